@@ -1,0 +1,97 @@
+#include "arch/arch.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* The kernel keeps the TSC as its clock only while it finds it stable and in step across CPUs. */
+bool arch_counter_usable(unsigned *shift)
+{
+    char source[16] = "";
+    FILE *file = fopen("/sys/devices/system/clocksource/clocksource0/current_clocksource", "re");
+    if (!file)
+        return false;
+    bool is_tsc = fgets(source, sizeof source, file) && strcmp(source, "tsc\n") == 0;
+    fclose(file);
+    *shift = 10;
+    return is_tsc;
+}
+
+struct code {
+    const uint8_t *at;
+    const uint8_t *end;
+};
+
+static bool take_bytes(struct code *code, const char *bytes, size_t size)
+{
+    if ((size_t)(code->end - code->at) < size || memcmp(code->at, bytes, size) != 0)
+        return false;
+    code->at += size;
+    return true;
+}
+#define TAKE(code, literal) take_bytes(code, literal, sizeof(literal) - 1)
+
+/* Reads a non-negative immediate or displacement of 0, 1 or 4 bytes. */
+static bool take_number(struct code *code, size_t size, intptr_t *number)
+{
+    if ((size_t)(code->end - code->at) < size || (size > 0 && code->at[size - 1] >= 0x80))
+        return false;
+    *number = 0;
+    memcpy(number, code->at, size);
+    code->at += size;
+    return true;
+}
+
+/* sub rsp, N */
+static bool take_reservation(struct code *code, intptr_t *size)
+{
+    if (TAKE(code, "\x48\x83\xEC"))
+        return take_number(code, 1, size);
+    return TAKE(code, "\x48\x81\xEC") && take_number(code, 4, size);
+}
+
+/* mov [rsp + OFFSET], REG:  0100_1R00  89  mod_reg_100  24  displacement */
+static bool take_save(struct code *code, unsigned *reg, intptr_t *offset)
+{
+    static const size_t displacement_size[] = {0, 1, 4};
+    const uint8_t *at = code->at;
+    if (code->end - at < 4 || (at[0] & 0xFB) != 0x48 || at[1] != 0x89 || (at[2] & 7) != 4 ||
+        at[2] >> 6 == 3 || at[3] != 0x24)
+        return false;
+    *reg = (at[0] & 4U) << 1 | (at[2] >> 3 & 7U);
+    code->at += 4;
+    return take_number(code, displacement_size[at[2] >> 6], offset);
+}
+
+enum {
+    WORD = 8,
+    RBP = 5
+};
+
+struct step_rule arch_trampoline_rule(void)
+{
+    return (struct step_rule){STEP_FROM_FP, 2L * WORD, -WORD, -2L * WORD};
+}
+
+/* Mono has two prologues. The first is for methods with handlers, stack arguments or localloc:
+ *
+ *     push rbp                 sub rsp, N             a page at a time, each one touched
+ *     mov rbp, rsp             mov [rsp + x], reg     repeated; rbp may be among them
+ */
+struct step_rule arch_managed_rule(const uint8_t *code, size_t size)
+{
+    struct code prologue = {code, code + size};
+    if (TAKE(&prologue, "\x55\x48\x8B\xEC") || TAKE(&prologue, "\x55\x48\x89\xE5"))
+        return arch_trampoline_rule();
+
+    struct step_rule rule = {STEP_UNKNOWN, WORD, -WORD, 0};
+    intptr_t number;
+    while (take_reservation(&prologue, &number)) {
+        rule.base = STEP_FROM_SP;
+        rule.sp_offset += number;
+        TAKE(&prologue, "\x48\x85\x24\x24"); /* test [rsp], rsp */
+    }
+    for (unsigned reg; !rule.fp_slot && take_save(&prologue, &reg, &number);)
+        if (reg == RBP)
+            rule.fp_slot = number - rule.sp_offset;
+    return rule;
+}

@@ -1,0 +1,21 @@
+#ifndef ARCH_X86_64_CPU_H
+#define ARCH_X86_64_CPU_H
+
+#define ARCH_FP_REGISTER UNW_X86_64_RBP
+#define ARCH_PC_REGISTER UNW_X86_64_RIP
+
+/* Asking for the frame address makes the compiler keep a frame record: saved rbp, return address.
+ */
+#define ARCH_CALLER_FRAME() arch_frame_above(__builtin_frame_address(0))
+
+static inline struct arch_frame arch_frame_above(const uintptr_t *record)
+{
+    return (struct arch_frame){.pc = record[1], .sp = (uintptr_t)(record + 2), .fp = record[0]};
+}
+
+static inline uint64_t arch_counter(void)
+{
+    return __builtin_ia32_rdtsc();
+}
+
+#endif

@@ -1,0 +1,12 @@
+noinst_LTLIBRARIES += libformat.la
+libformat_la_SOURCES = \
+	format/chunk.c \
+	format/chunk.h \
+	format/events.h \
+	format/record_list.h \
+	format/rows.c \
+	format/rows.h \
+	format/schema.c \
+	format/schema.h \
+	format/wire.h
+libformat_la_LIBADD = $(ZSTD_LIBS) $(ZLIB_LIBS)

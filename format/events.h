@@ -1,0 +1,85 @@
+/* The one declaration of every event. The row encoders, the schema stored in each log and the
+ * decoder's event structures are all expanded from this table.
+ *
+ * Released logs must keep opening: append fields and add codes, but never change or reuse one.
+ * docs/log-format.md gives each event's meaning. */
+#ifndef FORMAT_EVENTS_H
+#define FORMAT_EVENTS_H
+
+/* clang-format off */
+#define LOG_EVENTS(EVENT, F) \
+    EVENT(1, process, F(UINT, pid) F(UINT, start_unix_ns) F(TEXT, arch) F(TEXT, runtime) \
+                      F(TEXT, options) F(TEXT, command)) \
+    EVENT(2, thread, F(THREAD, thread) F(UINT, tid) F(TEXT, name)) \
+    EVENT(3, thread_end, ) \
+    EVENT(4, epoch_end, F(UINT, epoch)) \
+    EVENT(5, image, F(UINT, id) F(TEXT, name) F(TEXT, path) F(TEXT, mvid)) \
+    EVENT(6, method, F(UINT, id) F(TEXT, name) F(IMAGE, image) F(ADDRESS, token)) \
+    EVENT(7, class, F(UINT, id) F(TEXT, name) F(IMAGE, image)) \
+    EVENT(8, stack, F(UINT, id) F(UINT, parent_distance) F(FRAME, frame)) \
+    EVENT(9, site, F(UINT, id) F(CLASS, class) F(STACK, stack) F(UINT, size)) \
+    EVENT(10, image_load, F(IMAGE, image)) \
+    EVENT(11, image_unload, F(IMAGE, image)) \
+    EVENT(12, domain_load, F(UINT, domain)) \
+    EVENT(13, domain_name, F(UINT, domain) F(TEXT, name)) \
+    EVENT(14, domain_unload, F(UINT, domain)) \
+    EVENT(15, jit, F(FRAME, method) F(DURATION, duration) F(ADDRESS, address) F(UINT, size)) \
+    EVENT(16, gc, F(UINT, generation) F(DURATION, pause) F(UINT, heap_bytes) \
+                  F(OPTIONAL, gen0) F(OPTIONAL, gen1) F(OPTIONAL, gen2) F(OPTIONAL, loh) \
+                  F(OPTIONAL, poh)) \
+    EVENT(17, pause, F(DURATION, pause)) \
+    EVENT(18, alloc, F(SITE, site)) \
+    EVENT(19, alloc_sized, F(SITE, site) F(UINT, size)) \
+    EVENT(20, enter, F(FRAME, method)) \
+    EVENT(21, leave, ) \
+    EVENT(22, calls_reset, ) \
+    EVENT(23, call_open, F(FRAME, method)) \
+    EVENT(24, call_too_deep, ) \
+    EVENT(25, throw, F(CLASS, class) F(STACK, stack)) \
+    EVENT(26, lock_wait, F(CLASS, class) F(STACK, stack)) \
+    EVENT(27, lock_end, F(UINT, acquired)) \
+    EVENT(28, stack_fallback, )
+/* clang-format on */
+
+#define LOG_IGNORE(...)
+
+#define LOG_EVENT_CODE(code, name, fields) EVENT_##name = (code),
+enum event_code {
+    LOG_EVENTS(LOG_EVENT_CODE, LOG_IGNORE)
+};
+#undef LOG_EVENT_CODE
+
+enum {
+    EVENT_CODE_LIMIT = 256,
+    EVENT_FIELD_LIMIT = 32
+};
+
+/* A type with FIELD_COUNTED set is a length and that many bytes; any other is one varint.
+ * That is all a reader needs to skip a field it does not know. */
+enum field_type {
+    FIELD_UINT = 1,
+    FIELD_ADDRESS = 2,  /* a number best shown in hexadecimal */
+    FIELD_OPTIONAL = 3, /* the value plus one; zero means absent */
+    FIELD_DURATION = 4, /* clock ticks */
+    FIELD_THREAD = 5,
+    FIELD_IMAGE = 6,
+    FIELD_FRAME = 7,
+    FIELD_CLASS = 8,
+    FIELD_STACK = 9,
+    FIELD_SITE = 10,
+    FIELD_COUNTED = 0x80,
+    FIELD_TEXT = FIELD_COUNTED | 1,
+};
+
+/* Stack ids that every epoch has without defining them. */
+enum {
+    STACK_ROOT = 1, /* the empty stack */
+    STACK_CUT = 2,  /* stands for outer frames that were not kept */
+};
+
+enum {
+    LOG_ID_LIMIT = 1 << 20, /* ids of each kind within an epoch are below this */
+    LOG_TEXT_LIMIT = 4000,  /* bytes in a text field */
+};
+
+#endif

@@ -1,0 +1,10 @@
+/* How `logprof record` learns which logs its command wrote.
+ *
+ * This variable names an empty file. Each process that loads the module locks it and appends its
+ * log's path and a zero byte; the path is empty if the process could start no log. */
+#ifndef FORMAT_RECORD_LIST_H
+#define FORMAT_RECORD_LIST_H
+
+#define RECORD_LIST_VARIABLE "LOGPROF_RECORD_LIST"
+
+#endif
