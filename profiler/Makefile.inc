@@ -1,0 +1,97 @@
+# The recorder and its adapters, apart from the shared object so that tests can reach inside.
+noinst_LTLIBRARIES += libprofiler.la
+libprofiler_la_SOURCES = \
+	profiler/array.h \
+	profiler/calls.c \
+	profiler/calls.h \
+	profiler/callspec.c \
+	profiler/callspec.h \
+	profiler/clock.c \
+	profiler/clock.h \
+	profiler/code_events.c \
+	profiler/code_map.c \
+	profiler/code_map.h \
+	profiler/compile_timer.c \
+	profiler/compile_timer.h \
+	profiler/compiler.h \
+	profiler/epoch.c \
+	profiler/epoch.h \
+	profiler/events.h \
+	profiler/helper_thread.c \
+	profiler/helper_thread.h \
+	profiler/id_map.c \
+	profiler/id_map.h \
+	profiler/ids.c \
+	profiler/ids.h \
+	profiler/message.c \
+	profiler/message.h \
+	profiler/named.c \
+	profiler/named.h \
+	profiler/native_rule.c \
+	profiler/native_rule.h \
+	profiler/options.c \
+	profiler/options.h \
+	profiler/output.c \
+	profiler/output.h \
+	profiler/output_name.c \
+	profiler/output_name.h \
+	profiler/pool.c \
+	profiler/pool.h \
+	profiler/process.c \
+	profiler/process.h \
+	profiler/process_events.c \
+	profiler/record_list.c \
+	profiler/record_list.h \
+	profiler/recorder.c \
+	profiler/recorder.h \
+	profiler/rules.c \
+	profiler/rules.h \
+	profiler/runtime.h \
+	profiler/settings.c \
+	profiler/settings.h \
+	profiler/stream.c \
+	profiler/stream.h \
+	profiler/thread.c \
+	profiler/thread.h \
+	profiler/thread_events.c \
+	profiler/unwind.c \
+	profiler/unwind.h \
+	profiler/writer.c \
+	profiler/writer.h \
+	profiler/mono/api.c \
+	profiler/mono/api.h \
+	profiler/mono/calls.c \
+	profiler/mono/collector.c \
+	profiler/mono/compiler.c \
+	profiler/mono/init.c \
+	profiler/mono/listeners.h \
+	profiler/mono/loader.c \
+	profiler/mono/metadata.c \
+	profiler/mono/metadata.h \
+	profiler/mono/objects.c
+libprofiler_la_CPPFLAGS = $(AM_CPPFLAGS) $(PROFILER_CPPFLAGS)
+libprofiler_la_LIBADD = libarch.la libformat.la $(UNWIND_LIBS)
+
+# now: a signal handler must not meet the lazy binder. nodelete: threads outlive a dlclose().
+lib_LTLIBRARIES = liblogprof.la
+liblogprof_la_SOURCES =
+liblogprof_la_LIBADD = libprofiler.la
+liblogprof_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,now -Wl,-z,nodelete
+
+# Mono finds the library under this name. The second link, alone in its folder, is for
+# `logprof record`.
+MODULE = libmono-profiler-logprof.so
+LIBRARY_SONAME = liblogprof.so.0
+
+noinst_DATA += module/$(MODULE)
+CLEANFILES += module/$(MODULE)
+module/$(MODULE): liblogprof.la
+	$(AM_V_GEN)$(MKDIR_P) module && $(LN_S) -f ../.libs/$(LIBRARY_SONAME) $@
+
+install-data-hook:
+	$(MKDIR_P) '$(DESTDIR)$(pkglibdir)'
+	$(LN_S) -f $(LIBRARY_SONAME) '$(DESTDIR)$(libdir)/$(MODULE)'
+	$(LN_S) -f ../$(LIBRARY_SONAME) '$(DESTDIR)$(pkglibdir)/$(MODULE)'
+
+uninstall-hook:
+	rm -f '$(DESTDIR)$(libdir)/$(MODULE)' '$(DESTDIR)$(pkglibdir)/$(MODULE)'

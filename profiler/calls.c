@@ -1,0 +1,95 @@
+#include "profiler/calls.h"
+
+#include "profiler/array.h"
+#include "profiler/settings.h"
+
+static bool make_room(struct call_stack *stack)
+{
+    struct open_call *calls =
+        array_reserve(stack->calls, &stack->capacity, (size_t)stack->depth + 2, sizeof *calls);
+    if (!calls)
+        return false;
+    stack->calls = calls;
+    calls[0] = (struct open_call){0};
+    stack->fast_depth =
+        stack->capacity - 1 < settings.call_levels ? stack->capacity - 1 : settings.call_levels;
+    return true;
+}
+
+/* Makes sure that the log knows the thread's open calls in its epoch. */
+static bool state_open_calls(struct thread *thread)
+{
+    struct call_stack *stack = &thread->calls;
+    if (stack->stated)
+        return true;
+    if (!STREAM_WRITE(&thread->stream, clock_ticks(), calls_reset, ))
+        return false;
+    for (uint32_t level = 1; level <= stack->depth && level <= settings.call_levels; level++) {
+        uint32_t id = method_id(thread, stack->calls[level].runtime, stack->calls[level].method).id;
+        if (!id || !STREAM_WRITE(&thread->stream, UNTIMED, call_open, .method = id))
+            return false;
+    }
+    stack->stated = thread->epoch;
+    stack->told_too_deep = false;
+    return true;
+}
+
+static void write_enter(const struct runtime *runtime, const void *method)
+{
+    for (struct thread *thread = thread_ready(); thread; thread = thread_retry(thread)) {
+        uint32_t id = state_open_calls(thread) ? method_id(thread, runtime, method).id : 0;
+        if (id) {
+            THREAD_WRITE(thread, clock_ticks(), enter, .method = id);
+            return;
+        }
+    }
+}
+
+static void write_leave(void)
+{
+    for (struct thread *thread = thread_ready(); thread; thread = thread_retry(thread)) {
+        if (state_open_calls(thread)) {
+            THREAD_WRITE(thread, clock_ticks(), leave, );
+            return;
+        }
+    }
+}
+
+void calls_enter_slowly(const struct runtime *runtime, const void *method)
+{
+    struct thread *thread = thread_self();
+    if (!thread)
+        return;
+    struct call_stack *stack = &thread->calls;
+    if (stack->untracked > 0 || !make_room(stack)) {
+        stack->untracked++;
+        thread_drop_event(thread);
+        return;
+    }
+    if (stack->depth < settings.call_levels) {
+        write_enter(runtime, method);
+    } else if (!stack->told_too_deep) {
+        stack->told_too_deep = true;
+        THREAD_WRITE(thread, UNTIMED, call_too_deep, );
+    }
+    stack->calls[++stack->depth] = (struct open_call){method, runtime};
+}
+
+void calls_leave_slowly(const void *method)
+{
+    struct thread *thread = thread_self();
+    if (!thread)
+        return;
+    struct call_stack *stack = &thread->calls;
+    if (stack->untracked > 0) {
+        stack->untracked--;
+        thread_drop_event(thread);
+        return;
+    }
+    uint32_t level = stack->depth;
+    while (level > 0 && stack->calls[level].method != method)
+        level--;
+    for (; level > 0 && stack->depth >= level; stack->depth--)
+        if (stack->depth <= settings.call_levels)
+            write_leave();
+}

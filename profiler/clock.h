@@ -1,0 +1,37 @@
+/* The event clock: the CPU's counter where that is trustworthy, else CLOCK_MONOTONIC. */
+#ifndef PROFILER_CLOCK_H
+#define PROFILER_CLOCK_H
+
+#include "arch/arch.h"
+#include "format/chunk.h"
+#include "profiler/compiler.h"
+
+#include <time.h>
+
+#define NS_PER_MS UINT64_C(1000000)
+#define NS_PER_SECOND UINT64_C(1000000000)
+
+struct event_clock {
+    bool from_counter;
+    unsigned shift; /* low bits finer than a tick, which would only be noise to compress */
+};
+extern INTERNAL struct event_clock event_clock;
+
+void clock_init(void);
+uint64_t clock_ns(clockid_t clock);
+struct clock_pair clock_read_pair(void);
+
+static inline uint64_t clock_ticks(void)
+{
+    uint64_t count = LIKELY(event_clock.from_counter) ? arch_counter() : clock_ns(CLOCK_MONOTONIC);
+    return count >> event_clock.shift;
+}
+
+static inline struct timespec clock_timespec(uint64_t ns)
+{
+    return (struct timespec){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
+}
+
+void clock_sleep(uint64_t ns);
+
+#endif

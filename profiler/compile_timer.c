@@ -1,0 +1,98 @@
+#include "profiler/compile_timer.h"
+
+#include "profiler/array.h"
+#include "profiler/events.h"
+#include "profiler/thread.h"
+
+#include <string.h>
+
+/* Also bounds the leftovers of a runtime that begins more than it ends. */
+enum {
+    NESTING_LIMIT = 1024
+};
+
+/* A compilation, or managed code that runs during one. */
+struct compile_step {
+    const void *method;
+    bool compiling;
+    const void *code;
+    uint64_t ticks;
+};
+
+static void charge_innermost(struct compile_timer *timer)
+{
+    uint64_t now = clock_ticks();
+    if (timer->depth > 0 && now > timer->since)
+        timer->steps[timer->depth - 1].ticks += now - timer->since;
+    timer->since = now;
+}
+
+static void begin(const void *method, bool compiling)
+{
+    struct thread *thread = thread_self();
+    if (!thread)
+        return;
+    struct compile_timer *timer = &thread->compiling;
+    charge_innermost(timer);
+    if (timer->depth == NESTING_LIMIT)
+        memmove(timer->steps, timer->steps + 1, --timer->depth * sizeof *timer->steps);
+    void *steps =
+        array_reserve(timer->steps, &timer->capacity, timer->depth + 1, sizeof *timer->steps);
+    if (!steps) {
+        pool_count_lost_event();
+        return;
+    }
+    timer->steps = steps;
+    timer->steps[timer->depth++] = (struct compile_step){method, compiling, NULL, 0};
+}
+
+/* Also ends the steps inside it, whose own ends an exception has skipped. */
+static struct compile_step end(const void *method, bool compiling, const void *code)
+{
+    struct compile_timer *timer = &thread_state->compiling;
+    for (uint32_t i = timer->depth; i-- > 0;) {
+        const struct compile_step *step = &timer->steps[i];
+        if (step->compiling == compiling &&
+            (step->method == method || (code && step->code == code))) {
+            charge_innermost(timer);
+            timer->depth = i;
+            return *step;
+        }
+    }
+    return (struct compile_step){0};
+}
+
+void compile_begin(const void *method)
+{
+    begin(method, true);
+}
+
+void compile_note_code(const void *method, const void *code)
+{
+    const struct compile_timer *timer = &thread_state->compiling;
+    if (timer->depth == 0 || !timer->steps[timer->depth - 1].compiling)
+        begin(method, true);
+    timer = &thread_state->compiling;
+    if (timer->depth > 0)
+        timer->steps[timer->depth - 1].code = code;
+}
+
+void compile_end(const struct runtime *runtime, const void *method, const struct code_info *code)
+{
+    struct compile_step compilation = end(method, true, code ? code->start : NULL);
+    if (!compilation.code || !code)
+        return;
+    record_compilation(runtime, code, compilation.ticks);
+    thread_state->compiling.since = clock_ticks(); /* naming the method was our own work */
+}
+
+void compile_suspend(const void *method)
+{
+    if (thread_state->compiling.depth > 0)
+        begin(method, false);
+}
+
+void compile_resume(const void *method)
+{
+    end(method, false, NULL);
+}

@@ -1,0 +1,24 @@
+/* Hints for the event path. */
+#ifndef PROFILER_COMPILER_H
+#define PROFILER_COMPILER_H
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define COLD __attribute__((cold, noinline))
+#define EXPORTED __attribute__((visibility("default")))
+
+/* For variables shared between files: saves a load through the global offset table. */
+#define INTERNAL __attribute__((visibility("hidden")))
+
+/* One instruction to reach, and safe to touch first in a signal handler. One such variable puts all
+ * of the module's thread-locals into a scarce static area, so there are only a few words of them.
+ */
+#define FAST_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+/* The largest among the supported CPUs (s390x). */
+#define CACHE_LINE_SIZE 256
+
+#define ARRAY_LENGTH(array) (sizeof(array) / sizeof *(array))
+
+#endif

@@ -1,0 +1,149 @@
+#include "profiler/epoch.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+static struct epoch not_running;
+_Atomic(struct epoch *) epoch_current = &not_running;
+
+static struct {
+    pthread_mutex_t lock;
+    int holder_errno;
+    struct stream shared;
+    struct epoch *held;  /* the current epoch, even if the recorder stops while the lock is held */
+    struct epoch *ended; /* without members, but the log does not say so yet */
+} epochs = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static struct epoch *new_epoch(uint32_t number)
+{
+    struct epoch *epoch = calloc(1, sizeof *epoch);
+    if (!epoch)
+        return NULL;
+    epoch->number = number;
+    for (size_t i = 0; i < TABLE_COUNT; i++)
+        id_map_init(&epoch->tables[i]);
+    return epoch;
+}
+
+bool epochs_start(void)
+{
+    epochs.held = new_epoch(0);
+    if (!epochs.held)
+        return false;
+    stream_init(&epochs.shared, LANE_SHARED, SHARED_STREAM);
+    atomic_store(&epoch_current, epochs.held);
+    return true;
+}
+
+void epochs_stop(void)
+{
+    atomic_store(&epoch_current, &not_running);
+}
+
+bool epochs_running(void)
+{
+    return atomic_load(&epoch_current) != &not_running;
+}
+
+struct epoch *epoch_lock(void)
+{
+    if (!epochs_running()) /* in the child of a fork the lock may be held for good */
+        return NULL;
+    pthread_mutex_lock(&epochs.lock);
+    epochs.holder_errno = errno;
+    return epochs.held;
+}
+
+void epoch_unlock(void)
+{
+    errno = epochs.holder_errno;
+    pthread_mutex_unlock(&epochs.lock);
+}
+
+bool epoch_lock_own(const struct epoch *epoch)
+{
+    const struct epoch *current = epoch_lock();
+    if (current && current != epoch)
+        epoch_unlock();
+    return current == epoch;
+}
+
+struct stream *epoch_shared_stream(void)
+{
+    return &epochs.shared;
+}
+
+static void end_if_deserted(struct epoch *epoch)
+{
+    if (epoch->members > 0 || epoch == epochs.held)
+        return;
+    for (size_t i = 0; i < TABLE_COUNT; i++)
+        id_map_destroy(&epoch->tables[i]);
+    epoch->next_ended = epochs.ended;
+    epochs.ended = epoch;
+}
+
+void epoch_advance(void)
+{
+    struct epoch *old = epochs.held;
+    struct epoch *next = new_epoch(old->number + 1);
+    if (!next) { /* going on with stale keys would give wrong names */
+        pool_count_lost_event();
+        epochs_stop();
+        return;
+    }
+    epochs.held = next;
+    struct epoch *expected = old;
+    atomic_compare_exchange_strong(&epoch_current, &expected, next); /* unless stopped meanwhile */
+    stream_set_epoch(&epochs.shared, next->number);
+    for (size_t i = 0; i < TABLE_COUNT; i++)
+        id_map_retire(&old->tables[i]);
+    end_if_deserted(old);
+}
+
+/* Methods are freed in bursts. After the first, the rest are unknown to the new epoch. */
+void epoch_forget_method(const void *method)
+{
+    struct epoch *epoch = epoch_lock();
+    if (!epoch)
+        return;
+    if (id_map_get(&epoch->tables[TABLE_METHODS], (uintptr_t)method))
+        epoch_advance();
+    epoch_unlock();
+}
+
+bool epoch_reserve(struct epoch *epoch, enum epoch_table table)
+{
+    if (id_map_reserve(&epoch->tables[table]))
+        return true;
+    if (epoch->tables[table].count > 0)
+        epoch_advance();
+    return false;
+}
+
+/* An epoch's end goes into a thread's stream, not the shared one, which the writer serves first:
+ * so it follows every buffer that the members submitted on leaving. */
+static void announce_ended(struct stream *stream)
+{
+    while (epochs.ended &&
+           STREAM_WRITE(stream, UNTIMED, epoch_end, .epoch = epochs.ended->number)) {
+        struct epoch *ended = epochs.ended;
+        epochs.ended = ended->next_ended;
+        free(ended);
+    }
+}
+
+void epoch_move_member(struct stream *stream, struct epoch *from, struct epoch *to)
+{
+    stream_submit(stream);
+    if (from) {
+        from->members--;
+        end_if_deserted(from);
+    }
+    if (to) {
+        to->members++;
+        stream_set_epoch(stream, to->number);
+        announce_ended(stream);
+    }
+}

@@ -1,0 +1,64 @@
+/* Epochs, the stream that all threads share, and the one lock that guards both.
+ *
+ * Ids hold within an epoch. A new epoch starts with empty tables, so everything is defined again
+ * on first use. That is the single answer to a full table and to keys that the runtime has freed.
+ *
+ * Whoever holds the lock never calls the runtime, and nobody takes it with the world stopped. */
+#ifndef PROFILER_EPOCH_H
+#define PROFILER_EPOCH_H
+
+#include "profiler/id_map.h"
+#include "profiler/stream.h"
+
+enum epoch_table {
+    TABLE_IMAGES,
+    TABLE_METHODS,
+    TABLE_CLASSES,
+    TABLE_STACKS,
+    TABLE_SITES,
+    TABLE_RULES,
+    TABLE_COUNT
+};
+
+struct epoch {
+    struct id_map tables[TABLE_COUNT];
+    uint32_t number;
+    uint32_t members; /* threads that may still read the tables or use the ids */
+    struct epoch *next_ended;
+};
+
+/* Never null, so that the event path needs one comparison. While the recorder is not running it
+ * is an epoch that no thread is a member of. */
+extern INTERNAL _Atomic(struct epoch *) epoch_current;
+
+static inline bool epoch_is_current(const struct epoch *epoch)
+{
+    return epoch == atomic_load_explicit(&epoch_current, memory_order_relaxed);
+}
+
+bool epochs_start(void);
+void epochs_stop(void); /* takes no lock */
+bool epochs_running(void);
+
+/* Returns the current epoch with the lock held, or null if the recorder is not running.
+ * epoch_unlock() restores the errno of that moment. */
+struct epoch *epoch_lock(void);
+void epoch_unlock(void);
+
+/* Takes the lock only if EPOCH is still the current one. */
+bool epoch_lock_own(const struct epoch *epoch);
+
+/* For a method key that is about to be freed: starts a new epoch if the current one knows it. */
+void epoch_forget_method(const void *method);
+
+/* The rest needs the lock. */
+struct stream *epoch_shared_stream(void);
+void epoch_advance(void);
+
+/* Makes room in a table of the current epoch. If it is full, advances the epoch and fails. */
+bool epoch_reserve(struct epoch *epoch, enum epoch_table table);
+
+/* Moves the owner of STREAM between epochs; either may be null. */
+void epoch_move_member(struct stream *stream, struct epoch *from, struct epoch *to);
+
+#endif

@@ -1,0 +1,41 @@
+/* What an adapter reports, apart from calls. All of it is for ordinary callbacks: not in a signal
+ * handler, nor with the world stopped. Durations are in the ticks of clock_ticks(). */
+#ifndef PROFILER_EVENTS_H
+#define PROFILER_EVENTS_H
+
+#include "arch/arch.h"
+#include "format/rows.h"
+#include "profiler/runtime.h"
+
+/* Events of the calling thread. They may ask the runtime for names and stacks.
+ * CALLER is where the stack walk starts; null leaves the walk to the runtime. */
+
+void record_thread_start(void);
+void record_allocation(const struct runtime *runtime, const void *class_key, const void *object,
+                       const struct arch_frame *caller);
+void record_throw(const struct runtime *runtime, const void *class_key,
+                  const struct arch_frame *caller);
+void record_lock_wait(const struct runtime *runtime, const void *class_key,
+                      const struct arch_frame *caller);
+void record_lock_end(bool acquired);
+
+/* These enter the code into the code map; only a compilation goes into the log, if `jit` is on. */
+void record_compilation(const struct runtime *runtime, const struct code_info *code,
+                        uint64_t duration);
+void record_trampoline(const uint8_t *start, size_t size, const char *name);
+
+/* Events of the process. They never call the runtime, so it may hold any of its own locks. */
+
+void record_process(const char *runtime_name, const char *options);
+void record_image_load(const struct image_info *image);
+void record_image_unload(const struct image_info *image);
+void record_domain_load(uint32_t domain);
+void record_domain_name(uint32_t domain, const char *name);
+void record_domain_unload(uint32_t domain);
+void record_collection(uint64_t end_ticks, struct gc_row collection);
+void record_pause(uint64_t end_ticks, uint64_t duration);
+
+/* The runtime is about to free keys or code, whose addresses may come back with other meanings. */
+void record_keys_freed(void);
+
+#endif

@@ -1,0 +1,114 @@
+#include "profiler/ids.h"
+
+_Static_assert(ID_MAP_CAPACITY + STACK_CUT < LOG_ID_LIMIT, "an id must fit the format");
+
+/* A table entry in the making. It appears only once its definition is in the shared stream, so no
+ * event can use an id that the log does not explain. */
+struct entry {
+    struct id_map *table;
+    uint64_t key;
+    uint64_t value; /* set if there is nothing to define */
+    uint32_t id;
+};
+
+/* Returns true if the caller is to write a definition for ENTRY->id and then publish(). */
+static bool prepare(struct entry *entry, struct epoch *epoch, enum epoch_table table, uint64_t key)
+{
+    *entry = (struct entry){.table = &epoch->tables[table], .key = key};
+    entry->value = id_map_get(entry->table, key);
+    entry->id = entry->table->count + 1 + (table == TABLE_STACKS ? STACK_CUT : 0);
+    return !entry->value && epoch_reserve(epoch, table);
+}
+
+static void publish(struct entry *entry, uint32_t detail)
+{
+    entry->value = id_pair(detail, entry->id);
+    id_map_add(entry->table, entry->key, entry->value);
+}
+
+#define DEFINE(...) STREAM_WRITE(epoch_shared_stream(), UNTIMED, __VA_ARGS__)
+
+/* Images are known by their content, which cannot go stale as a pointer would. */
+static uint64_t image_key(const struct image_info *image)
+{
+    const char *texts[] = {image->name, image->path, image->mvid};
+    uint64_t key = 0;
+    for (size_t i = 0; i < ARRAY_LENGTH(texts); i++)
+        for (const char *at = texts[i]; at && *at; at++)
+            key = id_map_hash((key ^ key >> 32) + (unsigned char)*at);
+    return key ? key : 1;
+}
+
+uint32_t image_id(struct epoch *epoch, const struct image_info *image)
+{
+    if (!image->name)
+        return 0;
+    struct entry entry;
+    if (prepare(&entry, epoch, TABLE_IMAGES, image_key(image)) &&
+        DEFINE(image, .id = entry.id, .name = image->name, .path = image->path,
+               .mvid = image->mvid))
+        publish(&entry, 0);
+    return (uint32_t)entry.value;
+}
+
+COLD uint64_t define_method(struct thread *thread, const struct runtime *runtime, const void *key)
+{
+    struct method_info info = {0};
+    struct entry entry = {0};
+    struct runtime_call call = thread_enter_runtime(thread);
+    runtime->describe_method(key, &info);
+    if (epoch_lock_own(thread->epoch)) {
+        uint32_t image = image_id(thread->epoch, &info.image);
+        if ((image || !info.image.name) &&
+            prepare(&entry, thread->epoch, TABLE_METHODS, (uintptr_t)key) &&
+            DEFINE(method, .id = entry.id, .name = info.name, .image = image, .token = info.token))
+            publish(&entry, info.hidden);
+        epoch_unlock();
+    }
+    runtime->release_name(info.name);
+    thread_leave_runtime(thread, call);
+    return entry.value;
+}
+
+COLD uint64_t define_class(struct thread *thread, const struct runtime *runtime, const void *key)
+{
+    struct class_info info = {0};
+    struct entry entry = {0};
+    struct runtime_call call = thread_enter_runtime(thread);
+    runtime->describe_class(key, &info);
+    if (epoch_lock_own(thread->epoch)) {
+        uint32_t image = image_id(thread->epoch, &info.image);
+        if ((image || !info.image.name) &&
+            prepare(&entry, thread->epoch, TABLE_CLASSES, (uintptr_t)key) &&
+            DEFINE(class, .id = entry.id, .name = info.name, .image = image))
+            publish(&entry, info.size);
+        epoch_unlock();
+    }
+    runtime->release_name(info.name);
+    thread_leave_runtime(thread, call);
+    return entry.value;
+}
+
+COLD uint64_t define_stack(struct thread *thread, uint32_t parent, uint32_t frame)
+{
+    if (!epoch_lock_own(thread->epoch))
+        return 0;
+    struct entry entry;
+    if (prepare(&entry, thread->epoch, TABLE_STACKS, id_pair(parent, frame)) &&
+        DEFINE(stack, .id = entry.id, .parent_distance = entry.id - parent, .frame = frame))
+        publish(&entry, 0);
+    epoch_unlock();
+    return entry.value;
+}
+
+COLD uint64_t define_site(struct thread *thread, struct known class, uint32_t stack)
+{
+    if (!epoch_lock_own(thread->epoch))
+        return 0;
+    struct entry entry;
+    if (prepare(&entry, thread->epoch, TABLE_SITES, id_pair(class.id, stack)) &&
+        DEFINE(site, .id = entry.id, .class = class.id, .stack = stack, .size = class.detail))
+        publish(&entry, 0);
+    epoch_unlock();
+    return entry.value;
+}

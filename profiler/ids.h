@@ -1,0 +1,60 @@
+/* Small ids for methods, classes, stacks and sites, defined in the log on first use.
+ *
+ * Each function returns 0 if the id cannot be had in the thread's epoch; see thread_retry(). */
+#ifndef PROFILER_IDS_H
+#define PROFILER_IDS_H
+
+#include "profiler/runtime.h"
+#include "profiler/thread.h"
+
+/* An id, with what the event path needs to know about the thing. */
+struct known {
+    uint32_t id;
+    uint32_t detail; /* a method's `hidden`, a class's `size` */
+};
+
+static inline struct known known_unpack(uint64_t value)
+{
+    return (struct known){(uint32_t)value, (uint32_t)(value >> 32)};
+}
+
+static inline uint64_t id_pair(uint32_t high, uint32_t low)
+{
+    return (uint64_t)high << 32 | low;
+}
+
+uint64_t define_method(struct thread *thread, const struct runtime *runtime, const void *key);
+uint64_t define_class(struct thread *thread, const struct runtime *runtime, const void *key);
+uint64_t define_stack(struct thread *thread, uint32_t parent, uint32_t frame);
+uint64_t define_site(struct thread *thread, struct known class, uint32_t stack);
+
+/* Needs the epoch lock. Also 0 for no image. */
+uint32_t image_id(struct epoch *epoch, const struct image_info *image);
+
+static ALWAYS_INLINE struct known method_id(struct thread *thread, const struct runtime *runtime,
+                                            const void *key)
+{
+    uint64_t value = id_map_get(&thread->epoch->tables[TABLE_METHODS], (uintptr_t)key);
+    return known_unpack(LIKELY(value) ? value : define_method(thread, runtime, key));
+}
+
+static ALWAYS_INLINE struct known class_id(struct thread *thread, const struct runtime *runtime,
+                                           const void *key)
+{
+    uint64_t value = id_map_get(&thread->epoch->tables[TABLE_CLASSES], (uintptr_t)key);
+    return known_unpack(LIKELY(value) ? value : define_class(thread, runtime, key));
+}
+
+static ALWAYS_INLINE uint32_t stack_id(struct thread *thread, uint32_t parent, uint32_t frame)
+{
+    uint64_t value = id_map_get(&thread->epoch->tables[TABLE_STACKS], id_pair(parent, frame));
+    return (uint32_t)(LIKELY(value) ? value : define_stack(thread, parent, frame));
+}
+
+static ALWAYS_INLINE uint32_t site_id(struct thread *thread, struct known class, uint32_t stack)
+{
+    uint64_t value = id_map_get(&thread->epoch->tables[TABLE_SITES], id_pair(class.id, stack));
+    return (uint32_t)(LIKELY(value) ? value : define_site(thread, class, stack));
+}
+
+#endif

@@ -1,0 +1,73 @@
+/* Mono's public functions, reached through one table. The library has no reference to Mono that
+ * the dynamic linker would have to resolve, so it loads into any process. */
+#ifndef PROFILER_MONO_API_H
+#define PROFILER_MONO_API_H
+
+#include "profiler/compiler.h"
+
+#include <mono/jit/jit.h>
+#include <mono/metadata/appdomain.h>
+#include <mono/metadata/assembly.h>
+#include <mono/metadata/class.h>
+#include <mono/metadata/debug-helpers.h>
+#include <mono/metadata/loader.h>
+#include <mono/metadata/mono-gc.h>
+#include <mono/metadata/object.h>
+#include <mono/metadata/profiler.h>
+#include <stdbool.h>
+
+/* clang-format off */
+
+/* Without these the module cannot work. */
+#define MONO_REQUIRED_FUNCTIONS(X) \
+    X(class_get_image) X(class_get_rank) X(class_get_type) X(class_instance_size) \
+    X(domain_get_id) X(free) X(gc_get_heap_size) X(get_root_domain) \
+    X(image_get_filename) X(image_get_guid) X(image_get_name) \
+    X(jit_info_get_code_size) X(jit_info_get_code_start) X(jit_info_get_method) \
+    X(jit_info_table_find) X(method_full_name) X(method_get_class) X(method_get_name) \
+    X(method_get_token) X(object_get_size) X(profiler_create) X(type_get_name) X(type_get_type) \
+    X(stack_walk_no_il) X(vtable_class)
+
+/* Each of these may be null; so may the setter of any callback. */
+#define MONO_OPTIONAL_FUNCTIONS(X) \
+    X(assembly_get_image) X(assembly_get_main) X(class_get_name) X(class_get_namespace) \
+    X(class_get_nesting_type) X(get_runtime_build_info) X(jit_aot_compiling) \
+    X(jit_set_aot_mode) X(profiler_enable_allocations) \
+    X(profiler_set_call_instrumentation_filter_callback)
+
+#define MONO_CALLBACKS(X) \
+    X(domain_loaded) X(domain_name) X(domain_unloading) X(exception_throw) X(gc_allocation) \
+    X(gc_event) X(image_loaded) X(image_unloading) X(jit_begin) X(jit_code_buffer) X(jit_done) \
+    X(jit_chunk_created) X(jit_chunk_destroyed) \
+    X(jit_failed) X(method_begin_invoke) X(method_end_invoke) X(method_enter) \
+    X(method_exception_leave) X(method_free) X(method_leave) X(method_tail_call) \
+    X(monitor_acquired) X(monitor_contention) X(monitor_failed) X(runtime_shutdown_end) \
+    X(thread_name) X(thread_started)
+
+/* clang-format on */
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a member's name. */
+#define MONO_FUNCTION_MEMBER(name) __typeof__(mono_##name) *name;
+#define MONO_SETTER_MEMBER(name) __typeof__(mono_profiler_set_##name##_callback) *set_##name;
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+struct mono_api {
+    MONO_REQUIRED_FUNCTIONS(MONO_FUNCTION_MEMBER)
+    MONO_OPTIONAL_FUNCTIONS(MONO_FUNCTION_MEMBER)
+    MONO_CALLBACKS(MONO_SETTER_MEMBER)
+};
+
+extern INTERNAL struct mono_api mono;
+
+/* Fills the table from the runtime that has code at CALLER. Returns null, or the name of a required
+ * function that is missing. */
+const char *mono_api_load(const void *caller);
+
+/* Mono fixes the callbacks' parameters, whether they are needed or not. */
+#define UNUSED __attribute__((unused))
+
+/* Evaluates to whether the runtime has that callback. */
+#define MONO_LISTEN(handle, event, callback) \
+    (mono.set_##event && (mono.set_##event(handle, callback), true))
+
+#endif

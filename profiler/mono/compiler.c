@@ -1,0 +1,108 @@
+/* Generated code. It is followed whatever the options, as stacks lead through it. */
+#include "profiler/code_map.h"
+#include "profiler/compile_timer.h"
+#include "profiler/events.h"
+#include "profiler/mono/listeners.h"
+#include "profiler/mono/metadata.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void on_begin(MonoProfiler *profiler UNUSED, MonoMethod *method)
+{
+    compile_begin(method);
+}
+
+static const char *trampoline_name(MonoProfilerCodeBufferType type)
+{
+    switch (type) {
+    case MONO_PROFILER_CODE_BUFFER_UNBOX_TRAMPOLINE:
+        return "(trampoline) unbox";
+    case MONO_PROFILER_CODE_BUFFER_IMT_TRAMPOLINE:
+        return "(trampoline) interface dispatch";
+    case MONO_PROFILER_CODE_BUFFER_GENERICS_TRAMPOLINE:
+        return "(trampoline) generic context";
+    case MONO_PROFILER_CODE_BUFFER_SPECIFIC_TRAMPOLINE:
+        return "(trampoline) first call";
+    case MONO_PROFILER_CODE_BUFFER_DELEGATE_INVOKE:
+        return "(trampoline) delegate invoke";
+    case MONO_PROFILER_CODE_BUFFER_EXCEPTION_HANDLING:
+        return "(trampoline) exception handling";
+    default:
+        return "(trampoline) helper";
+    }
+}
+
+static void on_code_buffer(MonoProfiler *profiler UNUSED, const mono_byte *code, uint64_t size,
+                           MonoProfilerCodeBufferType type, const void *method)
+{
+    if (type == MONO_PROFILER_CODE_BUFFER_METHOD)
+        compile_note_code(method, code);
+    else
+        record_trampoline(code, (size_t)size, trampoline_name(type));
+}
+
+static void on_chunk_created(MonoProfiler *profiler UNUSED, const mono_byte *chunk, uintptr_t size)
+{
+    code_map_add_arena(chunk, size);
+}
+
+static void on_chunk_destroyed(MonoProfiler *profiler UNUSED, const mono_byte *chunk)
+{
+    code_map_remove_arena(chunk);
+}
+
+/* This also comes for precompiled methods, and again for each alias of the same code. */
+static void on_done(MonoProfiler *profiler UNUSED, MonoMethod *method, MonoJitInfo *jit_info)
+{
+    struct code_info code = jit_info ? mono_describe_code(jit_info) : (struct code_info){0};
+    compile_end(&mono_runtime, method, code.method ? &code : NULL);
+}
+
+static void on_failed(MonoProfiler *profiler UNUSED, MonoMethod *method)
+{
+    compile_end(&mono_runtime, method, NULL);
+}
+
+static void on_invoke(MonoProfiler *profiler UNUSED, MonoMethod *method)
+{
+    compile_suspend(method);
+}
+
+static void on_invoked(MonoProfiler *profiler UNUSED, MonoMethod *method)
+{
+    compile_resume(method);
+}
+
+/* Mono generates its first trampolines before it loads profilers. They are in the only memory that
+ * is anonymous, writable and executable at that time. */
+static void add_earlier_chunks(void)
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    if (!maps)
+        return;
+    char *line = NULL;
+    for (size_t capacity = 0; getline(&line, &capacity, maps) > 0;) {
+        char *rest;
+        uintptr_t start = strtoul(line, &rest, 16);
+        uintptr_t end = *rest == '-' ? strtoul(rest + 1, &rest, 16) : start;
+        if (strncmp(rest, " rwxp", strlen(" rwxp")) == 0 && !strpbrk(rest, "/["))
+            code_map_add_arena((const uint8_t *)start, end - start);
+    }
+    free(line);
+    fclose(maps);
+}
+
+bool mono_listen_to_compiler(MonoProfilerHandle handle)
+{
+    add_earlier_chunks();
+    (void)(MONO_LISTEN(handle, method_end_invoke, on_invoked) &&
+           MONO_LISTEN(handle, method_begin_invoke, on_invoke));
+    (void)MONO_LISTEN(handle, jit_failed, on_failed);
+    return MONO_LISTEN(handle, jit_chunk_destroyed, on_chunk_destroyed) &&
+           MONO_LISTEN(handle, jit_chunk_created, on_chunk_created) &&
+           MONO_LISTEN(handle, jit_done, on_done) &&
+           MONO_LISTEN(handle, jit_code_buffer, on_code_buffer) &&
+           MONO_LISTEN(handle, jit_begin, on_begin);
+}

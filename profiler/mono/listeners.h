@@ -1,0 +1,15 @@
+/* Each of these sets the callbacks for one feature, or returns false if the runtime lacks them. */
+#ifndef PROFILER_MONO_LISTENERS_H
+#define PROFILER_MONO_LISTENERS_H
+
+#include "profiler/mono/api.h"
+
+bool mono_listen_to_loader(MonoProfilerHandle handle);
+bool mono_listen_to_compiler(MonoProfilerHandle handle);
+bool mono_listen_to_collector(MonoProfilerHandle handle);
+bool mono_listen_to_allocations(MonoProfilerHandle handle);
+bool mono_listen_to_exceptions(MonoProfilerHandle handle);
+bool mono_listen_to_monitors(MonoProfilerHandle handle);
+bool mono_listen_to_calls(MonoProfilerHandle handle);
+
+#endif

@@ -1,0 +1,94 @@
+#include "profiler/mono/metadata.h"
+
+#include <string.h>
+
+enum {
+    OBJECT_ALIGNMENT = 8
+};
+
+static uint64_t aligned_size(uint64_t size)
+{
+    return (size + OBJECT_ALIGNMENT - 1) & ~(uint64_t)(OBJECT_ALIGNMENT - 1);
+}
+
+struct image_info mono_describe_image(MonoImage *image)
+{
+    const char *name = mono.image_get_name(image); /* a module without an assembly has none */
+    return (struct image_info){name ? name : "", mono.image_get_filename(image),
+                               mono.image_get_guid(image)};
+}
+
+struct code_info mono_describe_code(MonoJitInfo *code)
+{
+    return (struct code_info){mono.jit_info_get_method(code), mono.jit_info_get_code_start(code),
+                              (size_t)mono.jit_info_get_code_size(code)};
+}
+
+static void describe_method(const void *key, struct method_info *info)
+{
+    MonoMethod *method = (MonoMethod *)key;
+    info->name = mono.method_full_name(method, true);
+    info->image = mono_describe_image(mono.class_get_image(mono.method_get_class(method)));
+    info->token = mono.method_get_token(method);
+    /* Which allocator and helpers serve a `new` or a `lock` varies from one run of it to the next.
+     */
+    info->hidden = IS_WRAPPER(info->name, "alloc)") ||
+                   (IS_WRAPPER(info->name, "") &&
+                    (strstr(info->name, ":__icall_wrapper_") || strstr(info->name, ":interp_in")));
+}
+
+static void describe_class(const void *key, struct class_info *info)
+{
+    MonoClass *class = mono.vtable_class((MonoVTable *)key);
+    MonoType *type = mono.class_get_type(class);
+    info->name = mono.type_get_name(type);
+    info->image = mono_describe_image(mono.class_get_image(class));
+    if (mono.class_get_rank(class) == 0 && mono.type_get_type(type) != MONO_TYPE_STRING)
+        info->size = (uint32_t)aligned_size((uint64_t)mono.class_instance_size(class));
+}
+
+static void release_name(void *name)
+{
+    mono.free(name);
+}
+
+static uint64_t object_size(const void *object)
+{
+    return aligned_size(mono.object_get_size((MonoObject *)object));
+}
+
+/* The root domain's table also covers every precompiled image. */
+static bool find_code(uintptr_t pc, struct code_info *code)
+{
+    MonoDomain *root = mono.get_root_domain();
+    MonoJitInfo *found = root ? mono.jit_info_table_find(root, (void *)pc) : NULL;
+    if (found)
+        *code = mono_describe_code(found);
+    return found;
+}
+
+struct stack_walk {
+    method_visitor *visit;
+    void *data;
+};
+
+static mono_bool on_frame(MonoMethod *method, int32_t offset UNUSED, int32_t il_offset UNUSED,
+                          mono_bool managed UNUSED, void *data)
+{
+    const struct stack_walk *walk = data;
+    return method && !walk->visit(method, walk->data);
+}
+
+static void walk_stack(method_visitor *visit, void *data)
+{
+    mono.stack_walk_no_il(on_frame, &(struct stack_walk){visit, data});
+}
+
+const struct runtime mono_runtime = {
+    .describe_method = describe_method,
+    .describe_class = describe_class,
+    .release_name = release_name,
+    .object_size = object_size,
+    .find_code = find_code,
+    .walk_stack = walk_stack,
+};

@@ -1,0 +1,16 @@
+/* Methods and classes whose descriptions the recorder keeps itself. Using them needs no runtime,
+ * so any thread can, and they outlive whatever the runtime frees. */
+#ifndef PROFILER_NAMED_H
+#define PROFILER_NAMED_H
+
+#include "profiler/compiler.h"
+#include "profiler/runtime.h"
+
+/* Each returns one block for free(), or null. It serves as a key for named_runtime. */
+struct method_info *named_method_new(const struct method_info *info);
+struct class_info *named_class_new(const struct class_info *info);
+
+/* Its objects are pointers to their uint64_t size. It has no code table and no walker. */
+extern INTERNAL const struct runtime named_runtime;
+
+#endif

@@ -1,0 +1,236 @@
+#include "profiler/options.h"
+
+#include "profiler/compiler.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DEFAULT_FEATURES (FEATURE_GC | FEATURE_JIT | FEATURE_EXCEPTION | FEATURE_MONITOR)
+#define DEFAULT_OUTPUT "%n.%p.logprof"
+
+enum {
+    DEFAULT_MAX_FRAMES = 512,
+    MAX_FRAMES_LIMIT = 65536
+};
+
+/* What has been asked for so far. `noX` wins over `X` in either order. */
+struct request {
+    struct options *options;
+    unsigned defaults;
+    unsigned enabled;
+    unsigned disabled;
+};
+
+/* Returns null, or what a good value would be. */
+typedef const char *option_setter(struct request *request, const char *value);
+
+static bool parse_number(const char *text, uint32_t limit, uint32_t *number)
+{
+    char *end;
+    errno = 0;
+    unsigned long long value = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || errno || value > limit)
+        return false;
+    *number = (uint32_t)value;
+    return true;
+}
+
+static const char *set_max_frames(struct request *request, const char *value)
+{
+    return parse_number(value, MAX_FRAMES_LIMIT, &request->options->max_frames)
+               ? NULL
+               : "a number from 0 to 65536";
+}
+
+static const char *set_call_depth(struct request *request, const char *value)
+{
+    uint32_t depth;
+    if (!parse_number(value, INT32_MAX, &depth))
+        return "a number, 0 or more";
+    request->options->call_levels = depth + 1;
+    return NULL;
+}
+
+static const char *set_callspec(struct request *request, const char *value)
+{
+    return callspec_add(&request->options->callspec, value)
+               ? NULL
+               : "a quoted list of: all, program, wrapper, ASSEMBLY, N:NAMESPACE, T:TYPE or "
+                 "M:TYPE:METHOD, each with - in front to exclude it";
+}
+
+static const char *set_output(struct request *request, const char *value)
+{
+    uint32_t fd;
+    if (!value[strchr("|+", *value) && *value] ||
+        (*value == '#' && !parse_number(value + 1, INT32_MAX, &fd)))
+        return "a file name, |COMMAND or #DESCRIPTOR";
+    free(request->options->output);
+    request->options->output = strdup(value);
+    return NULL;
+}
+
+static const char *set_no_defaults(struct request *request, const char *value)
+{
+    (void)value;
+    request->defaults = 0;
+    return NULL;
+}
+
+static const char *set_help(struct request *request, const char *value)
+{
+    (void)value;
+    request->options->help = true;
+    return NULL;
+}
+
+static const struct option_entry {
+    const char *name;
+    const char *value; /* "" for none, "=X" for a required one, "[=X]" for an optional one */
+    unsigned enables;
+    option_setter *set;
+    const char *help;
+} entries[] = {
+    {"alloc", "", FEATURE_ALLOC, NULL, "every allocation, with its class, size and stack"},
+    {"calls", "", FEATURE_CALLS, NULL, "every call and return; turns precompiled code off"},
+    {"gc", "", FEATURE_GC, NULL, "collections and their pauses"},
+    {"jit", "", FEATURE_JIT, NULL, "compiled methods and their compile times"},
+    {"exception", "", FEATURE_EXCEPTION, NULL, "thrown exceptions, with their stacks"},
+    {"monitor", "", FEATURE_MONITOR, NULL, "contended locks, with their waits and stacks"},
+    {"nodefaults", "", 0, set_no_defaults, "record only what other options turn on"},
+    {"callspec", "=SPEC", FEATURE_CALLS, set_callspec,
+     "calls of some methods only, as in callspec='program,-T:App.Log'"},
+    {"calldepth", "=N", 0, set_call_depth, "leave out calls more than N below the outermost"},
+    {"maxframes", "=N", 0, set_max_frames, "keep the innermost N frames of a stack (512)"},
+    {"output", "=NAME", 0, set_output,
+     "a file (" DEFAULT_OUTPUT "; %t is the time), |COMMAND or #DESCRIPTOR"},
+    {"help", "", 0, set_help, "print this list and exit"},
+};
+
+static bool is_switch(const struct option_entry *entry)
+{
+    return entry->enables && entry->value[0] != '=';
+}
+
+static const struct option_entry *find_entry(const char *name)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(entries); i++)
+        if (strcasecmp(name, entries[i].name) == 0)
+            return &entries[i];
+    return NULL;
+}
+
+#define FAIL(request, ...) \
+    (snprintf((request)->options->error, sizeof(request)->options->error, __VA_ARGS__), false)
+
+static bool apply(struct request *request, const char *name, const char *value)
+{
+    const struct option_entry *entry = find_entry(name);
+    const struct option_entry *negated = strncasecmp(name, "no", 2) ? NULL : find_entry(name + 2);
+    if (negated && is_switch(negated) && !value) {
+        request->disabled |= negated->enables;
+        return true;
+    }
+    if (!entry)
+        return FAIL(request, "unknown option '%s'; %s", name,
+                    request->options->callspec.count
+                        ? "a callspec with commas needs quotes, and the option help lists the rest"
+                        : "the option help lists them: --profile=logprof:help");
+    if (value && !entry->value[0])
+        return FAIL(request, "option '%s' takes no value; write just %s", name, entry->name);
+    if (!value && entry->value[0] == '=')
+        return FAIL(request, "option '%s' needs a value; write %s%s", name, entry->name,
+                    entry->value);
+
+    request->enabled |= entry->enables;
+    const char *expected = entry->set ? entry->set(request, value) : NULL;
+    return !expected ||
+           FAIL(request, "bad value '%.200s' for option '%s'; give %s", value, name, expected);
+}
+
+/* Copies from *TEXT up to one of STOPS into WORD. Quotes and backslashes protect what they cover;
+ * unprotected space around the word is dropped. Fails on a quote that is not closed. */
+static bool take_word(const char **text, const char *stops, char *word)
+{
+    const char *at = *text;
+    char *end = word;
+    char quote = 0;
+    while (isspace((unsigned char)*at))
+        at++;
+    for (; *at && (quote || !strchr(stops, *at)); at++) {
+        bool protected = quote;
+        if (*at == '\\' && at[1]) {
+            *word++ = *++at;
+            protected = true;
+        } else if (*at == quote) {
+            quote = 0;
+        } else if (!quote && (*at == '"' || *at == '\'')) {
+            quote = *at;
+        } else {
+            *word++ = *at;
+        }
+        if (protected || !isspace((unsigned char)*at))
+            end = word;
+    }
+    *end = '\0';
+    *text = at;
+    return !quote;
+}
+
+static bool parse_list(struct request *request, const char *text, char *name, char *value)
+{
+    for (; *text; text += *text == ',') {
+        bool closed = take_word(&text, ",=", name);
+        bool has_value = *text == '=';
+        if (has_value) {
+            text++;
+            closed = take_word(&text, ",", value);
+        }
+        if (!closed)
+            return FAIL(request,
+                        "option '%s' has a quote that is not closed; close it, or put a "
+                        "backslash before it",
+                        name);
+        if ((*name || has_value) && !apply(request, name, has_value ? value : NULL))
+            return false;
+    }
+    return true;
+}
+
+bool options_parse(struct options *options, const char *text)
+{
+    *options = (struct options){
+        .max_frames = DEFAULT_MAX_FRAMES,
+        .call_levels = UINT32_MAX,
+        .output = strdup(DEFAULT_OUTPUT),
+    };
+    struct request request = {.options = options, .defaults = DEFAULT_FEATURES};
+    size_t size = strlen(text) + 1;
+    char *words = malloc(2 * size);
+    bool parsed = words && parse_list(&request, text, words, words + size) && options->output;
+    free(words);
+    options->features = (request.defaults | request.enabled) & ~request.disabled;
+    return parsed || (!options->error[0] && FAIL(&request, "out of memory"));
+}
+
+void options_free(struct options *options)
+{
+    callspec_free(&options->callspec);
+    free(options->output);
+}
+
+void options_print_help(FILE *out)
+{
+    fputs("Usage: mono --profile=logprof[:OPTION,...] PROGRAM.exe\n\n", out);
+    for (size_t i = 0; i < ARRAY_LENGTH(entries); i++) {
+        const struct option_entry *entry = &entries[i];
+        char form[32];
+        snprintf(form, sizeof form, "%s%s%s", is_switch(entry) ? "[no]" : "", entry->name,
+                 entry->value);
+        fprintf(out, "  %-22s %s%s\n", form, entry->help,
+                entry->enables & DEFAULT_FEATURES ? " (default)" : "");
+    }
+    fputs("\nQuotes or a backslash protect a comma. Read the log with: logprof report LOG\n", out);
+}

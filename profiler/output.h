@@ -1,0 +1,30 @@
+/* Where the log goes: a file, a command or an inherited descriptor. */
+#ifndef PROFILER_OUTPUT_H
+#define PROFILER_OUTPUT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+struct output {
+    char *name;
+    int fd;
+    dev_t device; /* with the inode, tells whether the host has reused the descriptor */
+    ino_t inode;
+    pid_t command; /* 0 unless the output is a command */
+};
+
+/* Opens what the option output= names. With BESIDE, or if a live process is writing to that file,
+ * it opens NAME.PID instead. On failure it tells the user why. */
+bool output_open(struct output *output, const char *spec, bool beside);
+
+/* Writes some of the bytes, blocking if it must. Returns how many, or -1 and sets errno. */
+ssize_t output_write(const struct output *output, const void *bytes, size_t size);
+
+/* Gives a command some time to finish, so that what it prints comes before the shell's prompt. */
+void output_close(struct output *output);
+
+/* For the child of a fork, which must keep neither the file's lock nor the pipe open. */
+void output_abandon(struct output *output);
+
+#endif

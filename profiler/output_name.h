@@ -1,0 +1,8 @@
+#ifndef PROFILER_OUTPUT_NAME_H
+#define PROFILER_OUTPUT_NAME_H
+
+/* Replaces %p (process id), %t (UTC time), %n (program name) and %% in PATTERN.
+ * The caller frees the result, which is null if memory ran out. */
+char *output_name_expand(const char *pattern);
+
+#endif

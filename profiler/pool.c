@@ -1,0 +1,180 @@
+#include "profiler/pool.h"
+
+#include "profiler/clock.h"
+
+#include <semaphore.h>
+#include <sys/mman.h>
+
+enum {
+    SLAB_BUFFERS = 32,      /* one bit each in a word; the large buffers are a single slab */
+    QUEUE_BUDGET = 2 << 20, /* bytes that may await the writer before producers wait too */
+    MARKS_SHARE = 4,        /* a quarter of each buffer is for marks */
+    NAP_NS = 500000,
+};
+
+struct slab {
+    struct buffer buffers[SLAB_BUFFERS];
+    _Atomic uint32_t taken;
+    size_t buffer_size;
+    struct slab *next;
+};
+
+static struct {
+    _Atomic(struct slab *) slabs; /* only ever grows, by the most threads alive at once */
+    _Atomic(struct buffer *) queues[LANE_COUNT];
+    _Atomic size_t queued_bytes;
+    _Atomic uint64_t lost_events;
+    _Atomic uint64_t waited_since_ns; /* 0 while nobody has waited since the writer's last step */
+    _Atomic uint64_t naps;            /* taken by anyone since then */
+    atomic_bool closed;
+    sem_t work;
+} pool;
+
+static bool add_slab(size_t buffer_size)
+{
+    struct slab *slab = mmap(NULL, sizeof *slab + SLAB_BUFFERS * buffer_size,
+                             PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (slab == MAP_FAILED)
+        return false;
+    /* A huge page would make buffers resident that were never used. */
+    madvise(slab, sizeof *slab + SLAB_BUFFERS * buffer_size, MADV_NOHUGEPAGE);
+    slab->buffer_size = buffer_size;
+    for (size_t i = 0; i < SLAB_BUFFERS; i++) {
+        struct buffer *buffer = &slab->buffers[i];
+        buffer->slab = slab;
+        buffer->rows = (uint8_t *)(slab + 1) + i * buffer_size;
+        buffer->end = buffer->rows + buffer_size;
+        buffer->marks = buffer->end - buffer_size / MARKS_SHARE;
+    }
+    slab->next = atomic_load(&pool.slabs);
+    while (!atomic_compare_exchange_weak(&pool.slabs, &slab->next, slab))
+        continue;
+    return true;
+}
+
+void pool_init(void)
+{
+    sem_init(&pool.work, 0, 0);
+    add_slab(BUFFER_LARGE);
+}
+
+/* Takes the lowest free buffer, so that the same few stay in use and the rest stay untouched. */
+static struct buffer *take_free(size_t buffer_size)
+{
+    for (struct slab *slab = atomic_load(&pool.slabs); slab; slab = slab->next) {
+        uint32_t taken = atomic_load(&slab->taken);
+        while (slab->buffer_size == buffer_size && taken != UINT32_MAX) {
+            int index = __builtin_ctz(~taken);
+            if (atomic_compare_exchange_weak(&slab->taken, &taken, taken | 1U << index))
+                return &slab->buffers[index];
+        }
+    }
+    return NULL;
+}
+
+/* The clock alone would take a process that was stopped and continued for a stalled one, so a
+ * stall also needs a number of naps that brought nothing. */
+bool pool_await_writer(void)
+{
+    enum {
+        FUTILE_NAPS = 1000
+    };
+    uint64_t now = clock_ns(CLOCK_MONOTONIC);
+    uint64_t since = 0;
+    if (!atomic_compare_exchange_strong(&pool.waited_since_ns, &since, now) &&
+        now > since + STALL_SECONDS * NS_PER_SECOND && atomic_load(&pool.naps) > FUTILE_NAPS)
+        return false;
+    clock_sleep(NAP_NS);
+    atomic_fetch_add(&pool.naps, 1);
+    return true;
+}
+
+void pool_note_progress(void)
+{
+    atomic_store(&pool.waited_since_ns, 0);
+    atomic_store(&pool.naps, 0);
+}
+
+struct buffer *pool_acquire(bool large)
+{
+    while (!pool_is_closed() && atomic_load(&pool.queued_bytes) > QUEUE_BUDGET)
+        if (!pool_await_writer())
+            return NULL;
+    if (pool_is_closed())
+        return NULL;
+
+    struct buffer *buffer = large ? take_free(BUFFER_LARGE) : NULL;
+    while (!buffer && !(buffer = take_free(BUFFER_SMALL)))
+        if (!add_slab(BUFFER_SMALL))
+            return NULL;
+    return buffer;
+}
+
+void pool_submit(struct buffer *buffer)
+{
+    _Atomic(struct buffer *) *queue = &pool.queues[buffer->origin.lane];
+    atomic_fetch_add(&pool.queued_bytes, buffer->slab->buffer_size);
+    buffer->next_queued = atomic_load(queue);
+    while (!atomic_compare_exchange_weak(queue, &buffer->next_queued, buffer))
+        continue;
+    sem_post(&pool.work);
+}
+
+void pool_wait_for_work(uint64_t deadline_ns)
+{
+    struct timespec deadline = clock_timespec(deadline_ns);
+    sem_clockwait(&pool.work, CLOCK_MONOTONIC, &deadline);
+    while (sem_trywait(&pool.work) == 0)
+        continue;
+}
+
+struct buffer *pool_take_queue(enum lane lane)
+{
+    struct buffer *oldest = NULL;
+    struct buffer *newest = atomic_exchange(&pool.queues[lane], NULL);
+    while (newest) {
+        struct buffer *older = newest->next_queued;
+        newest->next_queued = oldest;
+        oldest = newest;
+        newest = older;
+    }
+    return oldest;
+}
+
+void pool_recycle(struct buffer *buffer)
+{
+    struct slab *slab = buffer->slab;
+    buffer->progress = (struct buffer_progress){0};
+    atomic_store(&buffer->fill, 0);
+    atomic_fetch_and(&slab->taken, ~(1U << (buffer - slab->buffers)));
+    atomic_fetch_sub(&pool.queued_bytes, slab->buffer_size);
+}
+
+void pool_each_taken(void (*visit)(struct buffer *buffer, enum lane lane), enum lane lane)
+{
+    for (struct slab *slab = atomic_load(&pool.slabs); slab; slab = slab->next)
+        for (uint32_t taken = atomic_load(&slab->taken); taken; taken &= taken - 1)
+            visit(&slab->buffers[__builtin_ctz(taken)], lane);
+}
+
+void pool_count_lost_event(void)
+{
+    if (!pool_is_closed())
+        atomic_fetch_add_explicit(&pool.lost_events, 1, memory_order_relaxed);
+}
+
+uint64_t pool_lost_events(void)
+{
+    return atomic_load(&pool.lost_events);
+}
+
+void pool_close(void)
+{
+    atomic_store(&pool.closed, true);
+    sem_post(&pool.work);
+}
+
+bool pool_is_closed(void)
+{
+    return atomic_load(&pool.closed);
+}

@@ -1,0 +1,29 @@
+#include "profiler/record_list.h"
+
+#include "format/record_list.h"
+#include "profiler/message.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+int record_list_open(bool *first)
+{
+    const char *path = secure_getenv(RECORD_LIST_VARIABLE);
+    int list = path ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW) : -1;
+    /* A list that is gone belonged to a command that this process has outlived. */
+    *first = !path || (list >= 0 && flock(list, LOCK_EX) == 0 && lseek(list, 0, SEEK_END) == 0);
+    return list;
+}
+
+void record_list_append_and_close(int list, const char *log_path)
+{
+    if (list < 0)
+        return;
+    if (write(list, log_path, strlen(log_path) + 1) < 0)
+        message("cannot tell `logprof record` about %s: %s", log_path, message_for_errno(errno));
+    close(list);
+}

@@ -1,0 +1,13 @@
+/* The module's side of format/record_list.h. */
+#ifndef PROFILER_RECORD_LIST_H
+#define PROFILER_RECORD_LIST_H
+
+#include <stdbool.h>
+
+/* Locks the list and returns its descriptor, or -1 outside `logprof record`. FIRST tells whether
+ * this process is the one that gets the log's plain name. */
+int record_list_open(bool *first);
+
+void record_list_append_and_close(int list, const char *log_path);
+
+#endif

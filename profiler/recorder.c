@@ -1,0 +1,113 @@
+#include "profiler/recorder.h"
+
+#include "profiler/events.h"
+#include "profiler/message.h"
+#include "profiler/record_list.h"
+#include "profiler/settings.h"
+#include "profiler/thread.h"
+#include "profiler/writer.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+/* Nothing is freed at the end: the runtime's threads may go on raising events until exit. */
+static struct {
+    pthread_mutex_t start_lock;
+    bool tried;
+    atomic_bool running;
+    atomic_uint users;
+    struct output output;
+} recorder = {.start_lock = PTHREAD_MUTEX_INITIALIZER};
+
+/* Takes no lock, as exit() may be called from anywhere. */
+static void finish(void)
+{
+    if (!atomic_exchange(&recorder.running, false))
+        return;
+    int host_errno = errno;
+    epochs_stop();
+    writer_finish();
+    errno = host_errno;
+}
+
+/* The child has the parent's buffers and descriptor, but no writer. */
+static void detach_after_fork(void)
+{
+    if (!atomic_exchange(&recorder.running, false))
+        return;
+    epochs_stop();
+    pool_close();
+    output_abandon(&recorder.output);
+}
+
+static bool start_recording(const char *runtime_name, const char *options_text)
+{
+    clock_init();
+    pool_init();
+    if (!threads_init() || !epochs_start() || atexit(finish) != 0 ||
+        pthread_atfork(NULL, NULL, detach_after_fork) != 0) {
+        message("out of memory or thread-local keys; the program runs unprofiled");
+        return false;
+    }
+    if (!writer_start(&recorder.output, epochs_stop))
+        return false;
+    atomic_store(&recorder.running, true);
+    record_process(runtime_name, options_text);
+    return true;
+}
+
+static bool start_first(const char *runtime_name, const char *options_text)
+{
+    bool first;
+    int list = record_list_open(&first);
+    bool started = output_open(&recorder.output, settings.output, !first);
+    if (started && !start_recording(runtime_name, options_text)) {
+        epochs_stop();
+        output_close(&recorder.output);
+        started = false;
+    }
+    record_list_append_and_close(list, started ? recorder.output.name : "");
+    return started;
+}
+
+static enum start_result refuse(const struct options *options, bool parsed)
+{
+    bool first;
+    record_list_append_and_close(record_list_open(&first), "");
+    if (!parsed) {
+        message("%s", options->error);
+        return START_BAD_OPTIONS;
+    }
+    options_print_help(stdout);
+    return START_HELP;
+}
+
+enum start_result recorder_start(const char *runtime_name, const char *options_text)
+{
+    struct options options;
+    bool parsed = options_parse(&options, options_text);
+    if (!parsed || options.help) {
+        enum start_result result = refuse(&options, parsed);
+        options_free(&options);
+        return result;
+    }
+
+    pthread_mutex_lock(&recorder.start_lock);
+    if (!recorder.tried) {
+        recorder.tried = true;
+        settings = options;
+        start_first(runtime_name, options_text);
+    } else {
+        options_free(&options);
+    }
+    bool running = atomic_load(&recorder.running);
+    atomic_fetch_add(&recorder.users, running);
+    pthread_mutex_unlock(&recorder.start_lock);
+    return running ? START_OK : START_FAILED;
+}
+
+void recorder_stop(void)
+{
+    if (atomic_fetch_sub(&recorder.users, 1) == 1)
+        finish();
+}

@@ -1,0 +1,19 @@
+/* Starting and stopping the process's one recorder. */
+#ifndef PROFILER_RECORDER_H
+#define PROFILER_RECORDER_H
+
+enum start_result {
+    START_OK,          /* the recorder runs, and recorder_stop() is owed */
+    START_FAILED,      /* the user has been told why */
+    START_BAD_OPTIONS, /* likewise */
+    START_HELP,        /* the options were printed */
+};
+
+/* A start while the recorder runs joins it, under the options that it already has.
+ * A process records one log: after the last stop, no start succeeds. */
+enum start_result recorder_start(const char *runtime_name, const char *options);
+
+/* The last stop closes the log. So does exit(). */
+void recorder_stop(void);
+
+#endif

@@ -1,0 +1,76 @@
+#include "profiler/rules.h"
+
+#include "profiler/code_map.h"
+#include "profiler/ids.h"
+#include "profiler/named.h"
+#include "profiler/native_rule.h"
+
+_Static_assert(sizeof(union rule) == sizeof(uint64_t), "a rule is one table value");
+
+/* A frame too large for the fields gets an unknown rule, and so the runtime's walker. */
+static union rule pack(struct step_rule step, uint32_t frame)
+{
+    const intptr_t word = sizeof(uintptr_t);
+    union rule rule = {0};
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion" /* checked below */
+    rule.base = step.base;
+    rule.sp_offset = (unsigned)(step.sp_offset / word);
+    rule.pc_slot = (int)(step.pc_slot / word);
+    rule.fp_slot = (int)(step.fp_slot / word);
+    rule.frame = frame;
+#pragma GCC diagnostic pop
+    if (rule.sp_offset * word != step.sp_offset || rule.pc_slot * word != step.pc_slot ||
+        rule.fp_slot * word != step.fp_slot)
+        rule.base = STEP_UNKNOWN;
+    if (rule.base == STEP_UNKNOWN)
+        rule.sp_offset = 1; /* zero bits would read as a miss */
+    return rule;
+}
+
+/* Returns zero bits if the method's id cannot be had. */
+static union rule managed_rule(struct thread *thread, const struct runtime *runtime,
+                               const struct code_info *code)
+{
+    struct known method = method_id(thread, runtime, code->method);
+    if (!method.id)
+        return (union rule){0};
+    return pack(arch_managed_rule(code->start, code->size), method.detail ? 0 : method.id);
+}
+
+static union rule find_rule(struct thread *thread, const struct runtime *runtime, uintptr_t pc)
+{
+    const struct code_entry *entry = code_map_lock_entry(pc);
+    bool in_arena = entry && !entry->method;
+    if (entry) {
+        struct code_info code = {entry->method, entry->start, entry->size};
+        union rule rule = in_arena ? (union rule){0} : managed_rule(thread, &named_runtime, &code);
+        code_map_unlock();
+        if (!in_arena)
+            return rule;
+    }
+
+    struct code_info code;
+    struct runtime_call call = thread_enter_runtime(thread);
+    bool managed = runtime->find_code && runtime->find_code(pc, &code);
+    /* Mono does not report the trampolines that lead into its compiler. */
+    struct step_rule step = managed || in_arena ? arch_trampoline_rule() : native_rule(pc);
+    thread_leave_runtime(thread, call);
+    return managed ? managed_rule(thread, runtime, &code) : pack(step, 0);
+}
+
+COLD union rule learn_rule(struct thread *thread, const struct runtime *runtime, uintptr_t pc)
+{
+    if (pc == 0)
+        return pack((struct step_rule){.base = STEP_UNKNOWN}, 0);
+
+    /* The call may be the last instruction of its function. */
+    union rule rule = find_rule(thread, runtime, pc - 1);
+    struct id_map *rules = &thread->epoch->tables[TABLE_RULES];
+    if (rule.bits && epoch_lock_own(thread->epoch)) {
+        if (!id_map_get(rules, pc) && epoch_reserve(thread->epoch, TABLE_RULES))
+            id_map_add(rules, pc, rule.bits);
+        epoch_unlock();
+    }
+    return rule;
+}

@@ -1,0 +1,56 @@
+/* What the recorder asks of a runtime's adapter.
+ *
+ * The adapter names methods and classes by keys of its own choosing. The recorder asks for
+ * a description the first time it meets a key in an epoch: on the thread that reported the event,
+ * and with none of the recorder's locks held. */
+#ifndef PROFILER_RUNTIME_H
+#define PROFILER_RUNTIME_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct image_info {
+    const char *name; /* null for no image */
+    const char *path;
+    const char *mvid;
+};
+
+struct method_info {
+    char *name;
+    struct image_info image;
+    uint32_t token;
+    bool hidden; /* the runtime's own machinery, left off stacks */
+};
+
+struct class_info {
+    char *name;
+    struct image_info image;
+    uint32_t size; /* of every instance; 0 if that varies */
+};
+
+struct code_info {
+    const void *method;
+    const uint8_t *start;
+    size_t size;
+};
+
+/* Returns false to end the walk. */
+typedef bool method_visitor(const void *method, void *data);
+
+struct runtime {
+    void (*describe_method)(const void *key, struct method_info *info);
+    void (*describe_class)(const void *key, struct class_info *info);
+    void (*release_name)(void *name);
+    uint64_t (*object_size)(const void *object);
+
+    /* The rest may be null. */
+
+    /* Finds managed code that is not in the code map, such as precompiled code. */
+    bool (*find_code)(uintptr_t pc, struct code_info *code);
+
+    /* The runtime's own, slow walk of the calling thread's methods, innermost first. */
+    void (*walk_stack)(method_visitor *visit, void *data);
+};
+
+#endif

@@ -1,0 +1,3 @@
+#include "profiler/settings.h"
+
+struct options settings;

@@ -1,0 +1,100 @@
+/* The recorder's state for each thread, made on the thread's first event. */
+#ifndef PROFILER_THREAD_H
+#define PROFILER_THREAD_H
+
+#include "profiler/epoch.h"
+
+#include <pthread.h>
+
+/* The calls that a thread has entered and not left; see calls.h. */
+struct call_stack {
+    struct open_call *calls; /* calls[0] is a sentinel */
+    uint32_t depth;
+    uint32_t capacity;
+    uint32_t fast_depth;  /* up to here, calls fit the array and are within calldepth= */
+    uint32_t untracked;   /* calls above the top that memory did not allow for */
+    struct epoch *stated; /* the epoch in which the log knows these calls, or null */
+    bool told_too_deep;
+};
+
+/* The thread's previous stack, outermost frame first; see unwind.c. */
+struct stack_cache {
+    struct cached_frame *frames;
+    uint32_t count;
+    uint32_t capacity;
+    struct walked_frame *walked; /* scratch */
+    uint32_t walked_capacity;
+    uintptr_t low; /* the stack's bounds, both 0 until needed */
+    uintptr_t high;
+};
+
+/* The compilations under way on a thread; see compile_timer.h. */
+struct compile_timer {
+    struct compile_step *steps;
+    uint32_t depth;
+    uint32_t capacity;
+    uint64_t since;
+};
+
+struct thread {
+    struct epoch *ready; /* equal to epoch, or null to send the next event down the slow path */
+    struct stream stream;
+    struct call_stack calls;
+    struct stack_cache stack;
+    struct epoch *epoch;
+    struct compile_timer compiling;
+    bool in_runtime; /* asking the runtime something, which may raise events of its own */
+    bool introduced; /* in this epoch */
+    bool ending;
+    uint32_t id;
+    pid_t tid;
+    pthread_t handle;
+    char *name;
+    struct thread *next;
+    struct thread **link; /* the pointer to this thread in the list of all */
+};
+
+/* Never null: a thread that is not attached has one that is never ready. */
+extern INTERNAL FAST_THREAD_LOCAL struct thread *thread_state;
+
+bool threads_init(void);
+
+/* Attaches the calling thread if need be. Returns null, with the event counted as lost, if it
+ * cannot record now. */
+struct thread *thread_self(void);
+
+/* Brings THREAD into the current epoch. Counts the event as lost if that fails. */
+bool thread_join(struct thread *thread);
+
+struct thread *thread_make_ready(void);
+
+/* The calling thread, in the current epoch; or null, with the event counted as lost. */
+static ALWAYS_INLINE struct thread *thread_ready(void)
+{
+    struct thread *thread = thread_state;
+    return LIKELY(epoch_is_current(thread->ready)) ? thread : thread_make_ready();
+}
+
+/* For after an id could not be had. Returns THREAD if that was because the epoch changed, and the
+ * event is to be tried again; else null, with the event counted as lost. */
+struct thread *thread_retry(struct thread *thread);
+
+void thread_drop_event(struct thread *thread);
+
+#define THREAD_WRITE(thread, ticks, ...)                                   \
+    (LIKELY(STREAM_WRITE(&(thread)->stream, ticks, __VA_ARGS__)) ? (void)0 \
+                                                                 : thread_drop_event(thread))
+
+/* These two bracket every call into the runtime. */
+struct runtime_call {
+    struct epoch *ready;
+    struct epoch *stated;
+    int host_errno;
+};
+struct runtime_call thread_enter_runtime(struct thread *thread);
+void thread_leave_runtime(struct thread *thread, struct runtime_call call);
+
+/* Names a live thread; any thread may call this. */
+void thread_rename(pthread_t handle, const char *name);
+
+#endif
