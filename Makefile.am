@@ -1,0 +1,16 @@
+ACLOCAL_AMFLAGS = -I build-aux/m4
+
+AM_CPPFLAGS = -include config.h -I$(top_srcdir) $(SYSTEM_CPPFLAGS)
+AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(WARNING_CFLAGS)
+
+bin_PROGRAMS =
+noinst_LTLIBRARIES =
+noinst_DATA =
+CLEANFILES =
+EXTRA_DIST = LICENSE README.md autogen.sh docs examples scripts
+
+include format/Makefile.inc
+include arch/Makefile.inc
+include profiler/Makefile.inc
+include decoder/Makefile.inc
+include tests/Makefile.inc

@@ -1,0 +1,61 @@
+AC_PREREQ([2.69])
+AC_INIT([logprof], [0.1.0])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([build-aux/m4])
+AC_CONFIG_SRCDIR([format/events.h])
+AC_CONFIG_HEADERS([config.h])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AC_CANONICAL_HOST
+
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AM_PROG_AR
+AC_PROG_AWK
+AC_PROG_LN_S
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+
+dnl LOGPROF_REQUIRE(VARIABLE, MODULES, DEBIAN-PACKAGE, FEDORA-PACKAGE)
+AC_DEFUN([LOGPROF_REQUIRE],
+    [PKG_CHECK_MODULES([$1], [$2], [],
+        [AC_MSG_ERROR([$2 is missing; install $3 (Debian, Ubuntu) or $4 (Fedora, RHEL)])])])
+
+LOGPROF_REQUIRE([ZSTD], [libzstd >= 1.4], [libzstd-dev], [libzstd-devel])
+LOGPROF_REQUIRE([ZLIB], [zlib], [zlib1g-dev], [zlib-devel])
+LOGPROF_REQUIRE([UNWIND], [libunwind-generic], [libunwind-dev], [libunwind-devel])
+LOGPROF_REQUIRE([GLIB], [glib-2.0 >= 2.68], [libglib2.0-dev], [glib2-devel])
+LOGPROF_REQUIRE([JSON], [json-glib-1.0], [libjson-glib-dev], [json-glib-devel])
+LOGPROF_REQUIRE([MONO], [mono-2], [libmono-2.0-dev], [mono-devel])
+
+# Other projects' headers are not held to our warnings.
+SYSTEM_CPPFLAGS=$(echo " $ZSTD_CFLAGS $ZLIB_CFLAGS" | sed 's/ -I/ -isystem /g')
+PROFILER_CPPFLAGS=$(echo " $UNWIND_CFLAGS $MONO_CFLAGS" | sed 's/ -I/ -isystem /g')
+DECODER_CPPFLAGS=$(echo " $GLIB_CFLAGS $JSON_CFLAGS" | sed 's/ -I/ -isystem /g')
+AC_SUBST([SYSTEM_CPPFLAGS])
+AC_SUBST([PROFILER_CPPFLAGS])
+AC_SUBST([DECODER_CPPFLAGS])
+
+AS_CASE([$host_cpu],
+    [x86_64], [ARCH=$host_cpu],
+    [AC_MSG_ERROR([there is no back end for $host_cpu])])
+AC_DEFINE_UNQUOTED([ARCH_NAME], ["$host_cpu"], [The CPU, as logs name it.])
+AC_DEFINE_UNQUOTED([ARCH_CPU_HEADER], ["arch/$ARCH/cpu.h"], [The inline part of the back end.])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wwrite-strings"
+WARNING_CFLAGS="$WARNING_CFLAGS -Wstrict-prototypes -Wmissing-prototypes -Wpointer-arith"
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+
+AC_ARG_VAR([EMULATOR], [command prefix with which the tests run programs for another CPU])
+AC_ARG_VAR([MONO], [the Mono runtime that the tests use])
+AC_ARG_VAR([MCS], [the C# compiler that the tests use])
+AC_PATH_PROG([MONO], [mono])
+AC_PATH_PROG([MCS], [mcs])
+AM_CONDITIONAL([HAVE_MCS], [test -n "$MCS"])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

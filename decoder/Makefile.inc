@@ -1,0 +1,74 @@
+noinst_LTLIBRARIES += libdecoder.la
+libdecoder_la_SOURCES = \
+	decoder/analyses/activity.c \
+	decoder/analyses/activity.h \
+	decoder/analyses/caveats.c \
+	decoder/analyses/caveats.h \
+	decoder/analyses/filter.c \
+	decoder/analyses/filter.h \
+	decoder/analyses/gc_summary.c \
+	decoder/analyses/gc_summary.h \
+	decoder/analyses/kinds.c \
+	decoder/analyses/kinds.h \
+	decoder/analyses/profile.c \
+	decoder/analyses/profile.h \
+	decoder/analyses/ranking.c \
+	decoder/analyses/ranking.h \
+	decoder/analyses/tally.c \
+	decoder/analyses/tally.h \
+	decoder/model/catalog.c \
+	decoder/model/catalog.h \
+	decoder/model/error.h \
+	decoder/model/event.h \
+	decoder/model/recording.c \
+	decoder/model/recording.h \
+	decoder/outputs/dump.c \
+	decoder/outputs/dump.h \
+	decoder/outputs/escape.c \
+	decoder/outputs/escape.h \
+	decoder/outputs/folded.c \
+	decoder/outputs/folded.h \
+	decoder/outputs/json.c \
+	decoder/outputs/json.h \
+	decoder/outputs/json_report.c \
+	decoder/outputs/json_report.h \
+	decoder/outputs/report_view.h \
+	decoder/outputs/text_report.c \
+	decoder/outputs/text_report.h \
+	decoder/outputs/text_table.c \
+	decoder/outputs/text_table.h \
+	decoder/outputs/units.c \
+	decoder/outputs/units.h \
+	decoder/readers/chunks.c \
+	decoder/readers/chunks.h \
+	decoder/readers/clock_map.c \
+	decoder/readers/clock_map.h \
+	decoder/readers/id_tables.c \
+	decoder/readers/id_tables.h \
+	decoder/readers/input.c \
+	decoder/readers/input.h \
+	decoder/readers/logprof_log.c \
+	decoder/readers/logprof_log.h \
+	decoder/readers/read_log.c \
+	decoder/readers/read_log.h
+libdecoder_la_CPPFLAGS = $(AM_CPPFLAGS) $(DECODER_CPPFLAGS)
+libdecoder_la_LIBADD = libformat.la $(GLIB_LIBS) $(JSON_LIBS)
+
+bin_PROGRAMS += logprof
+logprof_SOURCES = \
+	decoder/commands/arguments.c \
+	decoder/commands/arguments.h \
+	decoder/commands/commands.h \
+	decoder/commands/export.c \
+	decoder/commands/inspect.c \
+	decoder/commands/launch.c \
+	decoder/commands/launch.h \
+	decoder/commands/load.c \
+	decoder/commands/load.h \
+	decoder/commands/main.c \
+	decoder/commands/record.c \
+	decoder/commands/report.c
+logprof_CPPFLAGS = $(libdecoder_la_CPPFLAGS) -DBINDIR='"$(bindir)"' \
+	-DMODULE_FOLDER_IN_BUILD='"module"' \
+	-DMODULE_FOLDER_FROM_BINDIR="\"$$(realpath -sm --relative-to='$(bindir)' '$(pkglibdir)')\""
+logprof_LDADD = libdecoder.la

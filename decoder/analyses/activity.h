@@ -1,0 +1,27 @@
+/* Follows one thread through the events that last a while: calls and lock waits. */
+#ifndef DECODER_ANALYSES_ACTIVITY_H
+#define DECODER_ANALYSES_ACTIVITY_H
+
+#include "decoder/analyses/filter.h"
+#include "decoder/model/event.h"
+
+struct activity {
+    const struct thread *thread;
+    struct catalog *catalog;
+    const struct filter *filter;
+    struct tally *calls;
+    struct tally *locks;
+
+    const struct stack *stack; /* the open calls */
+    guint64 stack_since_ns;
+    struct amounts *wait; /* where the open wait counts, or null */
+    guint64 wait_since_ns;
+};
+
+/* Returns FALSE for an event of another kind. */
+gboolean activity_take(struct activity *activity, const struct event *event);
+
+/* What is still open counts up to TIME_NS. */
+void activity_end(struct activity *activity, guint64 time_ns);
+
+#endif

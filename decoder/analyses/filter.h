@@ -1,0 +1,39 @@
+/* Which part of a profile the user wants to see. */
+#ifndef DECODER_ANALYSES_FILTER_H
+#define DECODER_ANALYSES_FILTER_H
+
+#include "decoder/analyses/tally.h"
+
+/* Each pattern is null, or has * and ? as wildcards and ignores letter case. */
+struct filter {
+    char *thread;   /* a whole label, id or kernel id */
+    char *assembly; /* a whole name */
+    char *name;     /* any part of a method's or class's name */
+    guint64 from_ns;
+    guint64 to_ns;
+};
+
+#define FILTER_NONE ((struct filter){.to_ns = G_MAXUINT64})
+
+gboolean filter_is_active(const struct filter *filter);
+
+static inline gboolean filter_wants_time(const struct filter *filter, guint64 ns)
+{
+    return ns >= filter->from_ns && ns < filter->to_ns;
+}
+
+/* How much of that span lies within the time range. */
+static inline guint64 filter_overlap(const struct filter *filter, guint64 from_ns, guint64 to_ns)
+{
+    from_ns = MAX(from_ns, filter->from_ns);
+    to_ns = MIN(to_ns, filter->to_ns);
+    return to_ns > from_ns ? to_ns - from_ns : 0;
+}
+
+gboolean filter_wants_thread(const struct filter *filter, const struct thread *thread);
+
+/* Keeps the cells of wanted threads whose class or innermost method is in the assembly, and whose
+ * class or any method has the name. */
+void filter_apply(const struct filter *filter, const struct catalog *catalog, struct tally *tally);
+
+#endif

@@ -1,0 +1,26 @@
+#include "decoder/analyses/kinds.h"
+
+const struct kind kinds[] = {
+    {"alloc-bytes", TOPIC_ALLOCATIONS, MEASURE_BYTES, "alloc"},
+    {"alloc-count", TOPIC_ALLOCATIONS, MEASURE_COUNT, "alloc"},
+    {"calls", TOPIC_CALLS, MEASURE_NS, "calls"},
+    {"lock", TOPIC_LOCKS, MEASURE_NS, "monitor"},
+    {"exception", TOPIC_EXCEPTIONS, MEASURE_COUNT, "exception"},
+    {0},
+};
+
+const struct kind *kind_named(const char *name)
+{
+    for (const struct kind *kind = kinds; kind->name; kind++)
+        if (g_ascii_strcasecmp(kind->name, name) == 0)
+            return kind;
+    return NULL;
+}
+
+const struct kind *main_kind(const struct profile *profile)
+{
+    for (const struct kind *kind = kinds; kind->name; kind++)
+        if (profile->tallies[kind->topic]->cells->len > 0)
+            return kind;
+    return NULL;
+}

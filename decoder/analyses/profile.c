@@ -1,0 +1,210 @@
+#include "decoder/analyses/profile.h"
+
+#include "decoder/analyses/activity.h"
+
+const char *const heap_names[HEAP_COUNT] = {"gen0", "gen1", "gen2", "loh", "poh"};
+
+struct profile *profile_new(const struct filter *filter)
+{
+    struct profile *profile = g_new0(struct profile, 1);
+    profile->catalog = catalog_new();
+    profile->filter = filter;
+    profile->recordings = g_ptr_array_new_with_free_func((GDestroyNotify)recording_free);
+    for (int topic = 0; topic < TOPIC_COUNT; topic++)
+        profile->tallies[topic] = tally_new();
+    profile->collections = g_array_new(FALSE, FALSE, sizeof(struct collection));
+    profile->domains = g_ptr_array_new_with_free_func(g_free);
+    profile->images = g_ptr_array_new_with_free_func(g_free);
+    profile->activities = g_array_new(FALSE, TRUE, sizeof(struct activity));
+    profile->live_domains = g_hash_table_new(NULL, NULL);
+    profile->images_by_identity = g_hash_table_new(NULL, NULL);
+    return profile;
+}
+
+void profile_free(struct profile *profile)
+{
+    g_hash_table_unref(profile->images_by_identity);
+    g_hash_table_unref(profile->live_domains);
+    g_array_unref(profile->activities);
+    g_ptr_array_unref(profile->images);
+    g_ptr_array_unref(profile->domains);
+    g_array_unref(profile->collections);
+    for (int topic = 0; topic < TOPIC_COUNT; topic++)
+        tally_free(profile->tallies[topic]);
+    g_ptr_array_unref(profile->recordings);
+    catalog_free(profile->catalog);
+    g_free(profile);
+}
+
+static inline struct activity *activity_of(struct profile *profile, const struct thread *thread)
+{
+    if (G_UNLIKELY(thread->index >= profile->activities->len))
+        g_array_set_size(profile->activities, thread->index + 1);
+    struct activity *activity = &g_array_index(profile->activities, struct activity, thread->index);
+    if (G_UNLIKELY(!activity->thread))
+        *activity = (struct activity){.thread = thread,
+                                      .catalog = profile->catalog,
+                                      .filter = profile->filter,
+                                      .calls = profile->tallies[TOPIC_CALLS],
+                                      .locks = profile->tallies[TOPIC_LOCKS],
+                                      .stack = profile->catalog->root};
+    return activity;
+}
+
+static struct loaded_image *loaded_image(struct profile *profile, const struct image *image)
+{
+    struct loaded_image *loaded = g_hash_table_lookup(profile->images_by_identity, image);
+    if (!loaded) {
+        loaded = g_new0(struct loaded_image, 1);
+        loaded->image = image;
+        g_ptr_array_add(profile->images, loaded);
+        g_hash_table_insert(profile->images_by_identity, (gpointer)image, loaded);
+    }
+    return loaded;
+}
+
+/* Mono names a domain before or after it reports the load, and reuses the numbers at once. */
+static struct domain *live_domain(struct profile *profile, guint64 number, guint64 time_ns)
+{
+    struct domain *domain = g_hash_table_lookup(profile->live_domains, GUINT_TO_POINTER(number));
+    if (!domain) {
+        domain = g_new(struct domain, 1);
+        *domain = (struct domain){"", time_ns, G_MAXUINT64};
+        g_ptr_array_add(profile->domains, domain);
+        g_hash_table_insert(profile->live_domains, GUINT_TO_POINTER(number), domain);
+    }
+    return domain;
+}
+
+static void take_loader_event(struct profile *profile, const struct event *event)
+{
+    switch (event->code) {
+    case EVENT_image_load:
+        if (event->as.image_load.image)
+            loaded_image(profile, event->as.image_load.image)->loads++;
+        break;
+    case EVENT_image_unload:
+        if (event->as.image_unload.image)
+            loaded_image(profile, event->as.image_unload.image)->unloads++;
+        break;
+    case EVENT_domain_load:
+        live_domain(profile, event->as.domain_load.domain, event->time_ns);
+        break;
+    case EVENT_domain_name:
+        live_domain(profile, event->as.domain_name.domain, event->time_ns)->name =
+            catalog_text(profile->catalog, event->as.domain_name.name);
+        break;
+    case EVENT_domain_unload:
+        live_domain(profile, event->as.domain_unload.domain, 0)->unload_ns = event->time_ns;
+        g_hash_table_remove(profile->live_domains,
+                            GUINT_TO_POINTER(event->as.domain_unload.domain));
+        break;
+    default:
+        break;
+    }
+}
+
+static inline void add(struct profile *profile, enum topic topic, const struct event *event,
+                       const struct stack *stack, const struct symbol *class, guint64 bytes,
+                       guint64 ns)
+{
+    if (filter_wants_time(profile->filter, event->time_ns))
+        amounts_add(tally_at(profile->tallies[topic], event->thread, stack, class),
+                    &(struct amounts){{1, bytes, ns}});
+}
+
+static void add_collection(struct profile *profile, const struct event *event)
+{
+    const __typeof__(event->as.gc) *gc = &event->as.gc;
+    struct collection collection = {event->time_ns,
+                                    gc->generation,
+                                    gc->pause,
+                                    gc->heap_bytes,
+                                    {gc->gen0, gc->gen1, gc->gen2, gc->loh, gc->poh}};
+    if (filter_wants_time(profile->filter, event->time_ns))
+        g_array_append_val(profile->collections, collection);
+}
+
+static void take_event(const struct event *event, gpointer data)
+{
+    struct profile *profile = data;
+    const __typeof__(event->as) *as = &event->as;
+    switch (event->code) {
+    case EVENT_alloc:
+        add(profile, TOPIC_ALLOCATIONS, event, as->alloc.site->stack, as->alloc.site->class,
+            as->alloc.site->size, 0);
+        break;
+    case EVENT_alloc_sized:
+        add(profile, TOPIC_ALLOCATIONS, event, as->alloc_sized.site->stack,
+            as->alloc_sized.site->class, as->alloc_sized.size, 0);
+        break;
+    case EVENT_throw:
+        add(profile, TOPIC_EXCEPTIONS, event, as->throw.stack, as->throw.class, 0, 0);
+        break;
+    case EVENT_jit:
+        add(profile, TOPIC_JIT, event,
+            catalog_stack(profile->catalog, profile->catalog->root, as->jit.method), NULL,
+            as->jit.size, as->jit.duration);
+        break;
+    case EVENT_gc:
+        add_collection(profile, event);
+        break;
+    case EVENT_pause:
+        if (filter_wants_time(profile->filter, event->time_ns))
+            amounts_add(&profile->other_pauses, &(struct amounts){{1, 0, as->pause.pause}});
+        break;
+    case EVENT_stack_fallback:
+        profile->stack_fallbacks++;
+        break;
+    case EVENT_call_too_deep:
+        profile->calls_too_deep = TRUE;
+        break;
+    default:
+        if (!activity_take(activity_of(profile, event->thread), event))
+            take_loader_event(profile, event);
+    }
+}
+
+struct event_sink profile_sink(struct profile *profile)
+{
+    return (struct event_sink){take_event, profile};
+}
+
+void profile_add_recording(struct profile *profile, struct recording *recording)
+{
+    for (guint i = 0; i < recording->threads->len; i++)
+        activity_end(activity_of(profile, g_ptr_array_index(recording->threads, i)),
+                     recording->duration_ns);
+    g_hash_table_remove_all(profile->live_domains);
+    g_ptr_array_add(profile->recordings, recording);
+}
+
+void profile_finish(struct profile *profile)
+{
+    for (int topic = 0; topic < TOPIC_COUNT; topic++)
+        filter_apply(profile->filter, profile->catalog, profile->tallies[topic]);
+}
+
+gboolean profile_is_complete(const struct profile *profile)
+{
+    for (guint i = 0; i < profile->recordings->len; i++)
+        if (!recording_is_complete(g_ptr_array_index(profile->recordings, i)))
+            return FALSE;
+    return TRUE;
+}
+
+GPtrArray *profile_threads(const struct profile *profile)
+{
+    GPtrArray *threads = g_ptr_array_new();
+    for (guint i = 0; i < profile->recordings->len; i++) {
+        const struct recording *recording = g_ptr_array_index(profile->recordings, i);
+        for (guint j = 0; j < recording->threads->len; j++) {
+            struct thread *thread = g_ptr_array_index(recording->threads, j);
+            if (filter_wants_thread(profile->filter, thread) &&
+                thread->start_ns < profile->filter->to_ns &&
+                thread->end_ns >= profile->filter->from_ns)
+                g_ptr_array_add(threads, thread);
+        }
+    }
+    return threads;
+}

@@ -1,0 +1,75 @@
+/* Everything that reports and exports need, summed up from the events of one or more logs. */
+#ifndef DECODER_ANALYSES_PROFILE_H
+#define DECODER_ANALYSES_PROFILE_H
+
+#include "decoder/analyses/filter.h"
+#include "decoder/model/event.h"
+
+enum topic {
+    TOPIC_ALLOCATIONS, /* count and bytes, by class */
+    TOPIC_CALLS,       /* count and self time */
+    TOPIC_LOCKS,       /* count and wait time, by class */
+    TOPIC_EXCEPTIONS,  /* count, by class */
+    TOPIC_JIT,         /* count, code bytes and time; the stack is the method alone */
+    TOPIC_COUNT
+};
+
+enum {
+    HEAP_COUNT = 5
+};
+extern const char *const heap_names[HEAP_COUNT];
+
+struct collection {
+    guint64 time_ns; /* when its pause ended */
+    guint64 generation;
+    guint64 pause_ns;
+    guint64 heap_bytes;
+    guint64 heaps[HEAP_COUNT]; /* or FIELD_ABSENT */
+};
+
+struct domain {
+    const char *name;
+    guint64 load_ns;
+    guint64 unload_ns; /* G_MAXUINT64 if it stayed */
+};
+
+struct loaded_image {
+    const struct image *image;
+    guint64 loads;
+    guint64 unloads;
+};
+
+struct profile {
+    struct catalog *catalog;
+    const struct filter *filter;
+    GPtrArray *recordings;
+    struct tally *tallies[TOPIC_COUNT];
+    GArray *collections;
+    struct amounts other_pauses; /* in which no collection ended */
+    GPtrArray *domains;
+    GPtrArray *images;
+    guint64 stack_fallbacks; /* stacks that took the runtime's slow walker */
+    gboolean calls_too_deep; /* some were left out by calldepth= */
+
+    GArray *activities; /* by thread index */
+    GHashTable *live_domains;
+    GHashTable *images_by_identity;
+};
+
+/* FILTER must outlive the profile. */
+struct profile *profile_new(const struct filter *filter);
+void profile_free(struct profile *profile);
+
+/* For each log: its events go to the sink, and then its recording is handed over. */
+struct event_sink profile_sink(struct profile *profile);
+void profile_add_recording(struct profile *profile, struct recording *recording);
+
+/* Applies the filter. Threads may be named late, so this has to wait for the end. */
+void profile_finish(struct profile *profile);
+
+gboolean profile_is_complete(const struct profile *profile);
+
+/* The threads that the filter wants. The caller frees the array. */
+GPtrArray *profile_threads(const struct profile *profile);
+
+#endif

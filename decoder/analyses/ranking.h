@@ -1,0 +1,30 @@
+/* The rows of a report, heaviest first. */
+#ifndef DECODER_ANALYSES_RANKING_H
+#define DECODER_ANALYSES_RANKING_H
+
+#include "decoder/analyses/tally.h"
+
+struct row {
+    const struct symbol *symbol;
+    struct amounts self;
+    struct amounts total; /* for a method: with its callees, recursion counted once */
+    guint64 weight;       /* what it is ranked by */
+    GPtrArray *cells;     /* those that make up `self` */
+};
+
+/* Both return an array of struct row that frees its rows. */
+GPtrArray *rank_classes(const struct tally *tally, const struct catalog *catalog, enum measure by);
+GPtrArray *rank_methods(const struct tally *tally, const struct catalog *catalog, enum measure by);
+
+/* The stacks of a row that agree in their innermost DEPTH frames. */
+struct stack_group {
+    const struct stack *stack; /* any one of them */
+    guint depth;
+    struct amounts amounts;
+    guint64 weight;
+};
+
+/* Returns an array of struct stack_group that frees its groups. */
+GPtrArray *rank_stacks(const struct row *row, guint depth, enum measure by);
+
+#endif

@@ -1,0 +1,61 @@
+/* Sums of one kind of event, by thread, stack and class. */
+#ifndef DECODER_ANALYSES_TALLY_H
+#define DECODER_ANALYSES_TALLY_H
+
+#include "decoder/model/recording.h"
+
+enum measure {
+    MEASURE_COUNT,
+    MEASURE_BYTES,
+    MEASURE_NS,
+    MEASURE_LIMIT
+};
+
+struct amounts {
+    guint64 of[MEASURE_LIMIT];
+};
+
+static inline void amounts_add(struct amounts *sum, const struct amounts *more)
+{
+    for (int measure = 0; measure < MEASURE_LIMIT; measure++)
+        sum->of[measure] += more->of[measure];
+}
+
+struct cell {
+    const struct thread *thread;
+    const struct stack *stack;
+    const struct symbol *class; /* null for kinds that have none */
+    struct amounts amounts;
+};
+
+enum {
+    TALLY_RECENT_CELLS = 4096
+};
+
+struct tally {
+    GPtrArray *cells; /* in the order of first appearance */
+    GHashTable *set;
+    struct cell *recent[TALLY_RECENT_CELLS]; /* spares most events the table's indirect calls */
+};
+
+struct tally *tally_new(void);
+void tally_free(struct tally *tally);
+struct cell *tally_find_or_add(struct tally *tally, struct cell key);
+
+static inline struct amounts *tally_at(struct tally *tally, const struct thread *thread,
+                                       const struct stack *stack, const struct symbol *class)
+{
+    struct cell **recent = &tally->recent[hash_pointers(thread, stack, class) % TALLY_RECENT_CELLS];
+    if (!*recent || (*recent)->stack != stack || (*recent)->thread != thread ||
+        (*recent)->class != class)
+        *recent = tally_find_or_add(tally, (struct cell){thread, stack, class, {{0}}});
+    return &(*recent)->amounts;
+}
+
+/* Removes the cells that KEEP turns down, and those that are all zero. */
+void tally_retain(struct tally *tally, gboolean (*keep)(const struct cell *cell, gpointer data),
+                  gpointer data);
+
+struct amounts tally_total(const struct tally *tally);
+
+#endif

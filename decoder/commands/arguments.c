@@ -1,0 +1,123 @@
+#include "decoder/commands/arguments.h"
+
+#include "decoder/model/error.h"
+
+#include <string.h>
+
+/* A number with an optional unit; seconds without one. Empty text leaves NS as it is. */
+static gboolean parse_time(char *text, guint64 *ns)
+{
+    static const struct {
+        const char *name;
+        double ns;
+    } units[] = {{"", 1e9},  {"ns", 1},     {"us", 1e3}, {"ms", 1e6},
+                 {"s", 1e9}, {"min", 6e10}, {"h", 36e11}};
+
+    if (!*g_strstrip(text))
+        return TRUE;
+    char *unit;
+    double value = g_ascii_strtod(text, &unit);
+    for (gsize i = 0; unit != text && i < G_N_ELEMENTS(units); i++) {
+        if (g_ascii_strcasecmp(g_strchug(unit), units[i].name) == 0 && value >= 0 &&
+            value * units[i].ns < (double)G_MAXINT64) {
+            *ns = (guint64)(value * units[i].ns + 0.5);
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+static gboolean parse_time_range(const char *text, struct filter *filter, GError **error)
+{
+    g_auto(GStrv) ends = g_strsplit(text, "-", -1);
+    return (g_strv_length(ends) == 2 && parse_time(ends[0], &filter->from_ns) &&
+            parse_time(ends[1], &filter->to_ns) && filter->from_ns < filter->to_ns) ||
+           FAIL_USAGE(error, "bad time range '%s'; write FROM-TO, as in 1.5-3, 200ms-2s or 10s-",
+                      text);
+}
+
+static void tidy_pattern(char **pattern)
+{
+    if (!*pattern)
+        return;
+    g_autofree char *typed = *pattern;
+    *pattern = g_utf8_make_valid(g_strstrip(typed), -1);
+}
+
+static gboolean finish_filter(struct filter *filter, const char *time_range, GError **error)
+{
+    tidy_pattern(&filter->thread);
+    tidy_pattern(&filter->assembly);
+    tidy_pattern(&filter->name);
+    char *ending = filter->assembly ? strrchr(filter->assembly, '.') : NULL;
+    if (ending && (!g_ascii_strcasecmp(ending, ".dll") || !g_ascii_strcasecmp(ending, ".exe")))
+        *ending = '\0';
+    return !time_range || parse_time_range(time_range, filter, error);
+}
+
+static void add_filter_options(GOptionContext *context, struct filter *filter, char **time_range)
+{
+    const GOptionEntry options[] = {
+        {"thread", 0, 0, OPTION_TEXT, &filter->thread,
+         "Only threads with this name (* and ? are wildcards) or id", "PATTERN"},
+        {"time", 0, 0, OPTION_TEXT, time_range,
+         "Only this part of the run, as in 1.5-3, 200ms-2s or 10s-", "FROM-TO"},
+        {"assembly", 0, 0, OPTION_TEXT, &filter->assembly,
+         "Only classes of this assembly, and what its methods do themselves", "PATTERN"},
+        {"name", 0, 0, OPTION_TEXT, &filter->name,
+         "Only classes with this in their name, and all beneath methods with it", "PATTERN"},
+        {0},
+    };
+    g_option_context_add_main_entries(context, options, NULL);
+}
+
+char **parse_arguments(const struct syntax *syntax, int argc, char **argv, GError **error)
+{
+    g_autofree char *program = g_strconcat("logprof ", argv[0], NULL);
+    g_set_prgname(program);
+    g_autoptr(GOptionContext) context = g_option_context_new(syntax->operands);
+    g_option_context_set_summary(context, syntax->summary);
+    g_option_context_set_strict_posix(context, syntax->options_first);
+    if (syntax->options)
+        g_option_context_add_main_entries(context, syntax->options, NULL);
+    g_autofree char *time_range = NULL;
+    if (syntax->filter)
+        add_filter_options(context, syntax->filter, &time_range);
+
+    g_autoptr(GError) problem = NULL;
+    if (!g_option_context_parse(context, &argc, &argv, &problem)) {
+        (void)FAIL_USAGE(error, "%s; see `%s --help`", problem->message, program);
+        return NULL;
+    }
+    argv[argc] = NULL;
+    char **operands = argv + 1 + (argc > 1 && g_str_equal(argv[1], "--"));
+    int count = (int)g_strv_length(operands);
+    if (count == 0 || (syntax->most_operands && count > syntax->most_operands)) {
+        (void)FAIL_USAGE(error, "usage: %s [OPTION...] %s; see `%s --help`", program,
+                         syntax->operands, program);
+        return NULL;
+    }
+    return !syntax->filter || finish_filter(syntax->filter, time_range, error) ? operands : NULL;
+}
+
+void filter_clear(struct filter *filter)
+{
+    g_free(filter->thread);
+    g_free(filter->assembly);
+    g_free(filter->name);
+}
+
+gboolean parse_count(const char *option, const char *text, guint least, guint *count,
+                     GError **error)
+{
+    if (!text)
+        return TRUE;
+    g_autofree char *trimmed = g_strstrip(g_strdup(text));
+    guint64 number = G_MAXUINT;
+    if (g_ascii_strcasecmp(trimmed, "all") != 0 &&
+        !g_ascii_string_to_unsigned(trimmed, 10, least, G_MAXUINT, &number, NULL))
+        return FAIL_USAGE(error, "bad value '%s' for %s; give a number from %u, or all", text,
+                          option, least);
+    *count = (guint)number;
+    return TRUE;
+}

@@ -1,0 +1,28 @@
+/* Command lines, as far as the commands have them in common. */
+#ifndef DECODER_COMMANDS_ARGUMENTS_H
+#define DECODER_COMMANDS_ARGUMENTS_H
+
+#include "decoder/analyses/filter.h"
+
+/* Unlike G_OPTION_ARG_STRING, this takes UTF-8 in any locale. */
+#define OPTION_TEXT G_OPTION_ARG_FILENAME
+
+struct syntax {
+    const char *operands;
+    const char *summary;
+    const GOptionEntry *options;
+    struct filter *filter; /* if not null, the command has the filter options and they go here */
+    int most_operands;     /* 0 for any number; one is always needed */
+    gboolean options_first;
+};
+
+/* Returns the operands, a null-terminated part of ARGV, or null. */
+char **parse_arguments(const struct syntax *syntax, int argc, char **argv, GError **error);
+
+void filter_clear(struct filter *filter);
+
+/* "all" gives G_MAXUINT. A null TEXT leaves COUNT as it is. */
+gboolean parse_count(const char *option, const char *text, guint least, guint *count,
+                     GError **error);
+
+#endif

@@ -1,0 +1,55 @@
+#include "decoder/commands/load.h"
+
+#include "decoder/analyses/caveats.h"
+#include "decoder/model/error.h"
+#include "decoder/outputs/escape.h"
+#include "decoder/readers/read_log.h"
+
+static void warn_of_empty_filter(const struct profile *profile)
+{
+    for (int topic = 0; topic < TOPIC_COUNT; topic++)
+        if (profile->tallies[topic]->cells->len > 0)
+            return;
+    if (filter_is_active(profile->filter))
+        fputs(
+            "logprof: nothing passes the filter; `logprof report --section=summary,threads,images "
+            "--top=all LOG` shows what there is to choose from\n",
+            stderr);
+}
+
+struct profile *load_profile(char **paths, const struct filter *filter, GError **error)
+{
+    struct profile *profile = profile_new(filter);
+    for (; *paths; paths++) {
+        struct recording *recording =
+            read_log(*paths, TRUE, profile->catalog, profile_sink(profile), error);
+        if (!recording) {
+            profile_free(profile);
+            return NULL;
+        }
+        profile_add_recording(profile, recording);
+    }
+    profile_finish(profile);
+    warn_of_empty_filter(profile);
+    return profile;
+}
+
+static void warn(GPtrArray *sentences)
+{
+    for (guint i = 0; i < sentences->len; i++)
+        print_line(stderr, "logprof: %s", (const char *)g_ptr_array_index(sentences, i));
+    g_ptr_array_unref(sentences);
+}
+
+void warn_of_caveats(const struct profile *profile)
+{
+    warn(profile_problems(profile));
+    warn(profile_notes(profile));
+}
+
+int unload_profile(struct profile *profile)
+{
+    int status = profile_is_complete(profile) ? STATUS_DONE : STATUS_INCOMPLETE;
+    profile_free(profile);
+    return status;
+}

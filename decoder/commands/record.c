@@ -1,0 +1,148 @@
+#include "decoder/commands/arguments.h"
+#include "decoder/commands/commands.h"
+#include "decoder/commands/launch.h"
+#include "decoder/model/error.h"
+#include "decoder/outputs/escape.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Leaves an old log alone, in case the command turns out not to write a new one. */
+static gboolean check_output(const char *log, GError **error)
+{
+    g_autofree char *folder = log ? g_path_get_dirname(log) : g_get_current_dir();
+    int failure = 0;
+    if (log && (g_file_test(log, G_FILE_TEST_IS_DIR) || g_str_has_suffix(log, "/")))
+        failure = EISDIR;
+    else if (log && access(log, F_OK) == 0)
+        failure = access(log, W_OK) == 0 ? 0 : errno;
+    else if (log && errno != ENOENT)
+        failure = errno;
+    else {
+        g_autofree char *probe = g_build_filename(folder, ".logprof-XXXXXX", NULL);
+        int fd = g_mkstemp(probe);
+        failure = fd >= 0 && write(fd, "", 1) == 1 ? 0 : errno;
+        if (fd >= 0) {
+            close(fd);
+            unlink(probe);
+        }
+    }
+    return !failure || FAIL(error, "cannot write %s: %s; choose another place with -o",
+                            log ? log : folder, g_strerror(failure));
+}
+
+static void append_literal_path(GString *options, const char *path)
+{
+    for (; *path; path++) {
+        if (*path == '%')
+            g_string_append_c(options, '%');
+        else if (g_ascii_isspace(*path) || strchr("\\\"',", *path))
+            g_string_append_c(options, '\\');
+        g_string_append_c(options, *path);
+    }
+}
+
+/* The path is absolute, as the command may change its folder before it starts Mono. It comes first,
+ * where no quote that the user left open can swallow it. */
+static char *module_options(const char *log, char **user_options)
+{
+    GString *options = g_string_new("output=");
+    if (!log || !g_path_is_absolute(log)) {
+        g_autofree char *folder = g_get_current_dir();
+        append_literal_path(options, folder);
+        g_string_append(options, g_str_has_suffix(folder, "/") ? "" : "/");
+    }
+    if (log)
+        append_literal_path(options, log);
+    else
+        g_string_append(options, "%n.%p.logprof");
+    for (; user_options && *user_options; user_options++)
+        g_string_append_printf(options, ",%s", *user_options);
+    return g_string_free(options, FALSE);
+}
+
+static gboolean check_options(const char *log, char **user_options, GError **error)
+{
+    if (log && (!*log || g_str_equal(log, "-")))
+        return FAIL_USAGE(error, "-o needs a file's name; standard output belongs to the command");
+    for (; user_options && *user_options; user_options++)
+        if (g_regex_match_simple("(^|,)\\s*output\\s*=", *user_options,
+                                 G_REGEX_CASELESS | G_REGEX_RAW, 0))
+            return FAIL_USAGE(error, "record chooses the output itself; use -o LOG, not output=");
+    return TRUE;
+}
+
+/* As short as it can be typed from here. */
+static char *spell_for_shell(const char *path)
+{
+    g_autofree char *folder = g_get_current_dir();
+    gsize length = strlen(folder);
+    if (g_str_has_prefix(path, folder) && path[length] == '/' && path[length + 1] != '-')
+        path += length + 1;
+    return g_regex_match_simple("^[\\w./+-]+\\z", path, G_REGEX_RAW, 0) ? g_strdup(path)
+                                                                        : g_shell_quote(path);
+}
+
+static void list_logs(const char *list_path, const char *program)
+{
+    g_autofree char *list = NULL;
+    gsize size = 0;
+    g_file_get_contents(list_path, &list, &size, NULL);
+    if (size == 0)
+        print_line(stderr,
+                   "logprof: %s never loaded the module, so there is no log. It has to run Mono "
+                   "with MONO_ENV_OPTIONS and LD_LIBRARY_PATH left as they are",
+                   program);
+
+    g_autoptr(GString) logs = g_string_new(NULL);
+    for (gsize at = 0; at < size; at += strlen(list + at) + 1) {
+        if (!list[at])
+            continue;
+        g_autofree char *log = spell_for_shell(list + at);
+        print_line(stderr, "logprof: wrote %s", log);
+        g_string_append_printf(logs, " %s", log);
+    }
+    if (logs->len > 0)
+        print_line(stderr, "logprof: next, run: logprof report%s", logs->str);
+}
+
+static int record(char **command, const char *options, GError **error)
+{
+    g_autofree char *list_path = NULL;
+    int list = g_file_open_tmp("logprof-record-XXXXXX", &list_path, error);
+    if (list < 0)
+        return STATUS_FAILED;
+    close(list);
+
+    g_auto(GStrv) environment = launch_environment(options, list_path, error);
+    int status = environment ? launch_and_wait(command, environment, error) : STATUS_FAILED;
+    if (!*error)
+        list_logs(list_path, command[0]);
+    unlink(list_path);
+    return status;
+}
+
+int command_record(int argc, char **argv, GError **error)
+{
+    g_autofree char *log = NULL;
+    g_auto(GStrv) user_options = NULL;
+    const GOptionEntry options[] = {
+        {"output", 'o', 0, OPTION_TEXT, &log,
+         "The first process writes LOG, others LOG.PID (PROGRAM.PID.logprof)", "LOG"},
+        {"events", 'e', 0, G_OPTION_ARG_FILENAME_ARRAY, &user_options,
+         "The module's options, such as alloc or calls; help lists them", "OPTIONS"},
+        {0},
+    };
+    struct syntax syntax = {
+        .operands = "-- COMMAND...",
+        .summary = "Runs COMMAND, profiling each Mono process in it, and exits with its status.",
+        .options = options,
+        .options_first = TRUE};
+    char **command = parse_arguments(&syntax, argc, argv, error);
+    if (!command || !check_options(log, user_options, error) || !check_output(log, error))
+        return STATUS_FAILED;
+    g_autofree char *all_options = module_options(log, user_options);
+    return record(command, all_options, error);
+}

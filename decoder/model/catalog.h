@@ -1,0 +1,65 @@
+/* The names and stacks of one or more logs. Each exists once, so pointers compare as equality, and
+ * each has a dense index for arrays that analyses keep beside it. All live as long as the catalog.
+ */
+#ifndef DECODER_MODEL_CATALOG_H
+#define DECODER_MODEL_CATALOG_H
+
+#include <glib.h>
+
+/* Every text in the catalog is valid UTF-8, but may hold any character. */
+
+struct image {
+    const char *name;
+    const char *path;
+    const char *mvid;
+};
+
+/* A method or a class. */
+struct symbol {
+    const char *name;
+    const char *assembly; /* empty if unknown */
+    guint index;
+};
+
+struct stack {
+    const struct stack *parent;  /* null for the root; its index is always lower */
+    const struct symbol *method; /* the innermost; null for the root */
+    guint index;
+    gboolean cut; /* lacks its outer frames */
+    const struct stack *recent_child;
+};
+
+struct catalog {
+    GPtrArray *symbols;
+    GPtrArray *stacks;
+    const struct stack *root; /* the empty stack */
+    const struct stack *cut;  /* a frame that stands for outer frames that are missing */
+    const struct symbol *unknown;
+    guint thread_count;
+
+    GStringChunk *texts;
+    GHashTable *image_set;
+    GHashTable *symbol_set;
+    GHashTable *stack_set;
+};
+
+struct catalog *catalog_new(void);
+void catalog_free(struct catalog *catalog);
+
+const char *catalog_text(struct catalog *catalog, const char *text);
+const struct image *catalog_image(struct catalog *catalog, struct image image);
+const struct symbol *catalog_symbol(struct catalog *catalog, const char *name,
+                                    const char *assembly);
+const struct stack *catalog_stack(struct catalog *catalog, const struct stack *parent,
+                                  const struct symbol *method);
+
+/* Orders by name, then assembly. */
+int symbol_compare(const struct symbol *a, const struct symbol *b);
+
+static inline guint hash_pointers(gconstpointer a, gconstpointer b, gconstpointer c)
+{
+    const guint64 odd = G_GUINT64_CONSTANT(0x9E3779B97F4A7C15);
+    return (guint)((((guintptr)a * odd + (guintptr)b) * odd + (guintptr)c) * odd >> 32);
+}
+
+#endif

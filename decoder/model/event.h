@@ -1,0 +1,63 @@
+/* What every reader yields: the events of format/events.h, with ids resolved and times in
+ * nanoseconds. One thread's events come in order; between threads there is no order. */
+#ifndef DECODER_MODEL_EVENT_H
+#define DECODER_MODEL_EVENT_H
+
+#include "decoder/model/recording.h"
+#include "format/events.h"
+
+struct site {
+    const struct symbol *class;
+    const struct stack *stack;
+    guint64 size; /* 0 if each allocation gives its own */
+};
+
+#define FIELD_ABSENT G_MAXUINT64
+
+#define EVENT_TYPE_UINT guint64
+#define EVENT_TYPE_ADDRESS guint64
+#define EVENT_TYPE_OPTIONAL guint64 /* or FIELD_ABSENT */
+#define EVENT_TYPE_DURATION guint64
+#define EVENT_TYPE_THREAD struct thread *
+#define EVENT_TYPE_IMAGE const struct image * /* the only pointer that may be null */
+#define EVENT_TYPE_FRAME const struct symbol *
+#define EVENT_TYPE_CLASS const struct symbol *
+#define EVENT_TYPE_STACK const struct stack *
+#define EVENT_TYPE_SITE const struct site * /* valid during the event */
+#define EVENT_TYPE_TEXT const char *        /* likewise; not always valid UTF-8 */
+
+union field {
+    _Alignas(8) guint64 number;
+    const void *pointer;
+};
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and declarations. */
+#define EVENT_MEMBER(type, name) _Alignas(8) EVENT_TYPE_##type name;
+#define EVENT_STRUCT(code, name, members) \
+    struct {                              \
+        members char none;                \
+    } name;
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* Stands where some of a thread's events are missing. */
+enum {
+    EVENT_GAP = 0
+};
+
+struct event {
+    guint code;
+    guint64 time_ns;
+    struct thread *thread; /* for events of the process, a thread with the id 0 */
+    const struct recording *recording;
+    union {
+        union field fields[EVENT_FIELD_LIMIT]; /* in the order of log_schema */
+        LOG_EVENTS(EVENT_STRUCT, EVENT_MEMBER)
+    } as;
+};
+
+struct event_sink {
+    void (*take)(const struct event *event, gpointer data);
+    gpointer data;
+};
+
+#endif

@@ -1,0 +1,65 @@
+#include "decoder/model/recording.h"
+
+enum {
+    LISTED_PROBLEM_LIMIT = 20
+};
+
+struct recording *recording_new(struct catalog *catalog, const char *path)
+{
+    struct recording *recording = g_new0(struct recording, 1);
+    recording->path = catalog_text(catalog, path);
+    recording->arch = recording->runtime = recording->options = recording->command = "";
+    recording->threads = g_ptr_array_new();
+    recording->problems = g_ptr_array_new_with_free_func(g_free);
+    recording->threads_by_id = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+    return recording;
+}
+
+void recording_free(struct recording *recording)
+{
+    g_hash_table_unref(recording->threads_by_id);
+    g_ptr_array_unref(recording->problems);
+    g_ptr_array_unref(recording->threads);
+    g_free(recording);
+}
+
+struct thread *recording_thread(struct recording *recording, struct catalog *catalog, guint64 id,
+                                guint64 time_ns)
+{
+    struct thread *thread = g_hash_table_lookup(recording->threads_by_id, &id);
+    if (!thread) {
+        thread = g_new(struct thread, 1);
+        *thread =
+            (struct thread){recording, catalog->thread_count++, id, 0, "", time_ns, G_MAXUINT64};
+        if (id != 0)
+            g_ptr_array_add(recording->threads, thread);
+        g_hash_table_insert(recording->threads_by_id, &thread->id, thread);
+    }
+    return thread;
+}
+
+void recording_add_problem(struct recording *recording, const char *format, ...)
+{
+    GPtrArray *problems = recording->problems;
+    if (problems->len < LISTED_PROBLEM_LIMIT) {
+        va_list arguments;
+        va_start(arguments, format);
+        g_ptr_array_add(problems, g_strdup_vprintf(format, arguments));
+        va_end(arguments);
+        return;
+    }
+    g_ptr_array_set_size(problems, LISTED_PROBLEM_LIMIT);
+    g_ptr_array_add(problems, g_strdup_printf("and %" G_GUINT64_FORMAT " more such problems",
+                                              ++recording->unlisted_problems));
+}
+
+char *thread_label(const struct thread *thread)
+{
+    if (thread->name[0])
+        return g_strdup(thread->name);
+    if (thread->id == 0)
+        return g_strdup("process");
+    if (thread->tid != 0 && thread->tid == thread->recording->pid)
+        return g_strdup("main");
+    return g_strdup_printf("thread-%" G_GUINT64_FORMAT, thread->id);
+}

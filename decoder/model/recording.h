@@ -1,0 +1,58 @@
+/* One log as a whole: the process that wrote it, its threads, and what is missing from it. */
+#ifndef DECODER_MODEL_RECORDING_H
+#define DECODER_MODEL_RECORDING_H
+
+#include "decoder/model/catalog.h"
+
+/* Times are in nanoseconds since the start of the recording. */
+struct thread {
+    const struct recording *recording;
+    guint index; /* dense among all threads of the catalog */
+    guint64 id;  /* the log's own, never reused */
+    guint64 tid; /* the kernel's */
+    const char *name;
+    guint64 start_ns;
+    guint64 end_ns; /* G_MAXUINT64 if it lived to the end */
+};
+
+/* Texts belong to the catalog, and are empty when unknown. */
+struct recording {
+    const char *path;
+    const char *arch;
+    const char *runtime;
+    const char *options;
+    const char *command;
+    guint64 pid;
+    guint64 start_unix_ns;
+    guint64 duration_ns;
+    guint64 resolution_ns;
+    guint64 event_count;
+    guint64 lost_events;
+    guint64 unknown_events; /* of kinds that a later release added */
+    GPtrArray *threads;
+    GPtrArray *problems; /* sentences on what is missing; none in a complete log */
+    guint64 unlisted_problems;
+    GHashTable *threads_by_id;
+};
+
+struct recording *recording_new(struct catalog *catalog, const char *path);
+void recording_free(struct recording *recording);
+
+/* Finds the thread with that id, or adds it as starting at TIME_NS.
+ * The id 0 stands for the process as a whole, and is not listed among the threads. */
+struct thread *recording_thread(struct recording *recording, struct catalog *catalog, guint64 id,
+                                guint64 time_ns);
+
+/* Lists the first few problems and counts the rest. */
+void recording_add_problem(struct recording *recording, const char *format, ...)
+    G_GNUC_PRINTF(2, 3);
+
+static inline gboolean recording_is_complete(const struct recording *recording)
+{
+    return recording->problems->len == 0;
+}
+
+/* The thread's name, or "main" or "thread-ID" if it has none. The caller frees it. */
+char *thread_label(const struct thread *thread);
+
+#endif

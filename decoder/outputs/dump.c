@@ -1,0 +1,89 @@
+#include "decoder/outputs/dump.h"
+
+#include "decoder/outputs/escape.h"
+#include "format/schema.h"
+
+#include <inttypes.h>
+
+#define QUOTED "\"\\"
+
+static void append_text(GString *line, const char *key, const char *text)
+{
+    g_string_append_printf(line, " %s=\"", key);
+    append_escaped(line, text, QUOTED);
+    g_string_append_c(line, '"');
+}
+
+static void append_stack(const struct dump *dump, const struct stack *stack)
+{
+    g_string_append(dump->line, " stack=\"");
+    for (guint i = 0; stack->method && i <= dump->frames; i++, stack = stack->parent) {
+        g_string_append(dump->line, i > 0 ? " <- " : "");
+        append_escaped(dump->line, i < dump->frames ? stack->method->name : "...", QUOTED);
+    }
+    g_string_append_c(dump->line, '"');
+}
+
+static void append_site(const struct dump *dump, const struct site *site)
+{
+    append_text(dump->line, "class", site->class->name);
+    append_stack(dump, site->stack);
+    if (site->size)
+        g_string_append_printf(dump->line, " size=%" PRIu64, site->size);
+}
+
+static void append_image(GString *line, const struct image *image)
+{
+    append_text(line, "path", image ? image->path : "");
+    append_text(line, "mvid", image ? image->mvid : "");
+}
+
+static void append_field(const struct dump *dump, const struct field_schema *field,
+                         union field value)
+{
+    GString *line = dump->line;
+    switch (field->type) {
+    case FIELD_TEXT:
+        append_text(line, field->name, value.pointer);
+        break;
+    case FIELD_FRAME:
+    case FIELD_CLASS:
+        append_text(line, field->name, ((const struct symbol *)value.pointer)->name);
+        break;
+    case FIELD_IMAGE:
+        append_image(line, value.pointer);
+        break;
+    case FIELD_STACK:
+        append_stack(dump, value.pointer);
+        break;
+    case FIELD_SITE:
+        append_site(dump, value.pointer);
+        break;
+    case FIELD_THREAD:
+        g_string_append_printf(line, " %s=%" PRIu64, field->name,
+                               ((const struct thread *)value.pointer)->id);
+        break;
+    case FIELD_ADDRESS:
+        g_string_append_printf(line, " %s=0x%" PRIx64, field->name, value.number);
+        break;
+    case FIELD_DURATION:
+        g_string_append_printf(line, " %s_ns=%" PRIu64, field->name, value.number);
+        break;
+    default:
+        if (field->type != FIELD_OPTIONAL || value.number != FIELD_ABSENT)
+            g_string_append_printf(line, " %s=%" PRIu64, field->name, value.number);
+    }
+}
+
+void dump_event(const struct event *event, gpointer data)
+{
+    const struct dump *dump = data;
+    const struct event_schema *schema = &log_schema[event->code];
+    g_string_printf(dump->line, "%" PRIu64 ".%09" PRIu64 " %" PRIu64 " %s",
+                    event->time_ns / 1000000000, event->time_ns % 1000000000, event->thread->id,
+                    event->code == EVENT_GAP ? "gap" : schema->name);
+    for (guint i = 0; schema->name && schema->fields[i].name; i++)
+        append_field(dump, &schema->fields[i], event->as.fields[i]);
+    g_string_append_c(dump->line, '\n');
+    fputs(dump->line->str, dump->out);
+}

@@ -1,0 +1,62 @@
+#include "decoder/outputs/folded.h"
+
+#include "decoder/outputs/escape.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* flamegraph.pl would take a name that ends in a space and digits for a second weight. */
+static char *spell_frame(const char *name)
+{
+    GString *text = g_string_new(NULL);
+    append_escaped(text, name, ";");
+    char *space = strrchr(text->str, ' ');
+    if (space && space[1 + strspn(space + 1, "0123456789.")] == '\0')
+        *space = '_';
+    return g_string_free(text, FALSE);
+}
+
+static const char *frame_text(GPtrArray *spellings, const struct symbol *symbol)
+{
+    gpointer *text = &g_ptr_array_index(spellings, symbol->index);
+    if (!*text)
+        *text = spell_frame(symbol->name);
+    return *text;
+}
+
+static void print_cell(FILE *out, const struct cell *cell, guint64 weight, GPtrArray *spellings)
+{
+    g_autoptr(GPtrArray) frames = g_ptr_array_new();
+    if (cell->class)
+        g_ptr_array_add(frames, (gpointer)cell->class);
+    for (const struct stack *stack = cell->stack; stack->method; stack = stack->parent)
+        g_ptr_array_add(frames, (gpointer)stack->method);
+    if (frames->len == 0)
+        fputs("[unknown] ", out);
+    for (guint i = frames->len; i-- > 0;) {
+        fputs(frame_text(spellings, g_ptr_array_index(frames, i)), out);
+        fputc(i > 0 ? ';' : ' ', out);
+    }
+    fprintf(out, "%" PRIu64 "\n", weight);
+}
+
+/* Lines are printed as they are made, in the order of first appearance: all of them at once would
+ * take memory in the square of a recursion's depth. */
+void print_folded(FILE *out, const struct profile *profile, const struct kind *kind)
+{
+    const GPtrArray *cells = profile->tallies[kind->topic]->cells;
+    struct tally *merged = tally_new();
+    for (guint i = 0; i < cells->len; i++) {
+        const struct cell *cell = g_ptr_array_index(cells, i);
+        amounts_add(tally_at(merged, NULL, cell->stack, cell->class), &cell->amounts);
+    }
+
+    g_autoptr(GPtrArray) spellings = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(spellings, (gint)profile->catalog->symbols->len);
+    for (guint i = 0; i < merged->cells->len; i++) {
+        const struct cell *cell = g_ptr_array_index(merged->cells, i);
+        if (cell->amounts.of[kind->measure] > 0)
+            print_cell(out, cell, cell->amounts.of[kind->measure], spellings);
+    }
+    tally_free(merged);
+}

@@ -1,0 +1,175 @@
+#include "decoder/outputs/json_report.h"
+
+#include "decoder/analyses/caveats.h"
+#include "decoder/analyses/ranking.h"
+#include "decoder/outputs/json.h"
+
+struct report {
+    JsonObject *root;
+    const struct profile *profile;
+    const struct report_view *view;
+};
+
+/* The keys of a topic's rows; null for a measure that it does not have. */
+static const struct row_keys {
+    const char *list;
+    enum section section;
+    gboolean by_class;
+    enum measure rank;
+    const char *self[MEASURE_LIMIT];
+    const char *total_ns;
+} topic_keys[TOPIC_COUNT] = {
+    [TOPIC_ALLOCATIONS] =
+        {"allocations", SECTION_allocations, TRUE, MEASURE_BYTES, {"count", "bytes"}, NULL},
+    [TOPIC_CALLS] =
+        {"calls", SECTION_calls, FALSE, MEASURE_NS, {"calls", NULL, "self_ns"}, "total_ns"},
+    [TOPIC_LOCKS] =
+        {"locks", SECTION_locks, TRUE, MEASURE_NS, {"contentions", NULL, "wait_ns"}, NULL},
+    [TOPIC_EXCEPTIONS] = {"exceptions", SECTION_exceptions, TRUE, MEASURE_COUNT, {"count"}, NULL},
+    [TOPIC_JIT] =
+        {"jit", SECTION_jit, FALSE, MEASURE_NS, {"compilations", "code_bytes", "compile_ns"}, NULL},
+};
+
+static guint shown_rows(const struct report *report, enum section section, guint count)
+{
+    return report->view->sections & 1U << section ? MIN(count, report->view->rows) : 0;
+}
+
+static void set_end(JsonObject *object, const char *key, guint64 time_ns)
+{
+    if (time_ns == G_MAXUINT64)
+        json_object_set_null_member(object, key);
+    else
+        json_set_number(object, key, time_ns);
+}
+
+static void add_topic(const struct report *report, enum topic topic)
+{
+    const struct row_keys *keys = &topic_keys[topic];
+    g_autoptr(GPtrArray) rows = (keys->by_class ? rank_classes : rank_methods)(
+        report->profile->tallies[topic], report->profile->catalog, keys->rank);
+    JsonArray *list = json_add_array(report->root, keys->list);
+    for (guint i = 0; i < shown_rows(report, keys->section, rows->len); i++) {
+        const struct row *row = g_ptr_array_index(rows, i);
+        JsonObject *object = json_append_object(list);
+        json_object_set_string_member(object, keys->by_class ? "class" : "method",
+                                      row->symbol->name);
+        json_object_set_string_member(object, "assembly", row->symbol->assembly);
+        for (int measure = 0; measure < MEASURE_LIMIT; measure++)
+            if (keys->self[measure])
+                json_set_number(object, keys->self[measure], row->self.of[measure]);
+        if (keys->total_ns)
+            json_set_number(object, keys->total_ns, row->total.of[MEASURE_NS]);
+    }
+}
+
+static void add_logs(const struct report *report)
+{
+    const GPtrArray *recordings = report->profile->recordings;
+    const char *arch = ((const struct recording *)g_ptr_array_index(recordings, 0))->arch;
+    guint64 lost_events = 0;
+    JsonArray *list = json_array_new();
+    for (guint i = 0; i < recordings->len; i++) {
+        const struct recording *recording = g_ptr_array_index(recordings, i);
+        lost_events += recording->lost_events;
+        arch = g_str_equal(arch, recording->arch) ? arch : "mixed";
+        JsonObject *object = json_append_object(list);
+        json_object_set_string_member(object, "command", recording->command);
+        json_object_set_string_member(object, "runtime", recording->runtime);
+        json_object_set_string_member(object, "arch", recording->arch);
+        json_object_set_string_member(object, "options", recording->options);
+        json_set_number(object, "pid", recording->pid);
+        json_set_number(object, "start_unix_ms", recording->start_unix_ns / 1000000);
+        json_set_number(object, "duration_ns", recording->duration_ns);
+        json_set_number(object, "resolution_ns", recording->resolution_ns);
+    }
+    json_set_number(report->root, "lost_events", lost_events);
+    json_object_set_string_member(report->root, "arch", arch);
+    json_object_set_array_member(report->root, "logs", list);
+}
+
+static void add_threads(const struct report *report)
+{
+    g_autoptr(GPtrArray) threads = profile_threads(report->profile);
+    JsonArray *list = json_add_array(report->root, "threads");
+    for (guint i = 0; i < shown_rows(report, SECTION_threads, threads->len); i++) {
+        const struct thread *thread = g_ptr_array_index(threads, i);
+        g_autofree char *label = thread_label(thread);
+        JsonObject *object = json_append_object(list);
+        json_object_set_string_member(object, "name", label);
+        json_set_number(object, "id", thread->id);
+        json_set_number(object, "pid", thread->recording->pid);
+        json_set_number(object, "tid", thread->tid);
+        json_set_number(object, "start_ns", thread->start_ns);
+        set_end(object, "end_ns", thread->end_ns);
+    }
+}
+
+static void add_collections(const struct report *report)
+{
+    const GArray *collections = report->profile->collections;
+    JsonArray *list = json_add_array(report->root, "gc");
+    for (guint i = 0; i < shown_rows(report, SECTION_gc, collections->len); i++) {
+        const struct collection *gc = &g_array_index(collections, struct collection, i);
+        JsonObject *object = json_append_object(list);
+        json_set_number(object, "time_ns", gc->time_ns);
+        json_set_number(object, "generation", gc->generation);
+        json_set_number(object, "pause_ns", gc->pause_ns);
+        json_set_number(object, "heap_bytes", gc->heap_bytes);
+        JsonObject *heaps = json_add_object(object, "heaps");
+        for (int heap = 0; heap < HEAP_COUNT; heap++)
+            if (gc->heaps[heap] != FIELD_ABSENT)
+                json_set_number(heaps, heap_names[heap], gc->heaps[heap]);
+    }
+    JsonObject *other = json_add_object(report->root, "other_pauses");
+    json_set_number(other, "count", report->profile->other_pauses.of[MEASURE_COUNT]);
+    json_set_number(other, "pause_ns", report->profile->other_pauses.of[MEASURE_NS]);
+}
+
+static void add_images(const struct report *report)
+{
+    const GPtrArray *images = report->profile->images;
+    JsonArray *list = json_add_array(report->root, "images");
+    for (guint i = 0; i < shown_rows(report, SECTION_images, images->len); i++) {
+        const struct loaded_image *loaded = g_ptr_array_index(images, i);
+        JsonObject *object = json_append_object(list);
+        json_object_set_string_member(object, "name", loaded->image->name);
+        json_object_set_string_member(object, "path", loaded->image->path);
+        json_object_set_string_member(object, "mvid", loaded->image->mvid);
+        json_set_number(object, "loads", loaded->loads);
+        json_set_number(object, "unloads", loaded->unloads);
+    }
+}
+
+static void add_domains(const struct report *report)
+{
+    const GPtrArray *domains = report->profile->domains;
+    JsonArray *list = json_add_array(report->root, "domains");
+    for (guint i = 0; i < shown_rows(report, SECTION_domains, domains->len); i++) {
+        const struct domain *domain = g_ptr_array_index(domains, i);
+        JsonObject *object = json_append_object(list);
+        json_object_set_string_member(object, "name", domain->name);
+        json_set_number(object, "load_ns", domain->load_ns);
+        set_end(object, "unload_ns", domain->unload_ns);
+    }
+}
+
+void print_json_report(FILE *out, const struct profile *profile, const struct report_view *view)
+{
+    g_autoptr(JsonObject) root = json_object_new();
+    struct report report = {root, profile, view};
+    json_object_set_boolean_member(root, "complete", profile_is_complete(profile));
+    add_logs(&report);
+    json_set_texts(root, "problems", profile_problems(profile));
+    json_set_texts(root, "notes", profile_notes(profile));
+    json_set_number(root, "stack_fallbacks", profile->stack_fallbacks);
+    add_threads(&report);
+    for (int topic = 0; topic < TOPIC_COUNT; topic++)
+        add_topic(&report, (enum topic)topic);
+    add_collections(&report);
+    add_images(&report);
+    add_domains(&report);
+    json_add_array(root, "samples");
+    json_add_array(root, "heapshots");
+    json_print(out, root);
+}

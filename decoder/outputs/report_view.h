@@ -1,0 +1,27 @@
+/* How much of a profile a report shows. */
+#ifndef DECODER_OUTPUTS_REPORT_VIEW_H
+#define DECODER_OUTPUTS_REPORT_VIEW_H
+
+#include <glib.h>
+
+#define REPORT_SECTIONS(X) \
+    X(summary)             \
+    X(allocations) X(calls) X(locks) X(exceptions) X(gc) X(jit) X(threads) X(images) X(domains)
+
+#define SECTION_CONSTANT(name) SECTION_##name,
+enum section {
+    REPORT_SECTIONS(SECTION_CONSTANT) SECTION_COUNT
+};
+
+#define SECTION_BIT(name) (1U << SECTION_##name)
+#define ALL_SECTIONS ((1U << SECTION_COUNT) - 1)
+
+struct report_view {
+    guint sections;        /* a bit for each */
+    guint rows;            /* at most, in each section */
+    guint stacks;          /* under each row */
+    gboolean minor_stacks; /* after a row's first, also those under 1% of the section */
+    guint frames;          /* in each stack */
+};
+
+#endif

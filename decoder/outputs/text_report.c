@@ -1,0 +1,203 @@
+#include "decoder/outputs/text_report.h"
+
+#include "decoder/analyses/caveats.h"
+#include "decoder/analyses/gc_summary.h"
+#include "decoder/outputs/escape.h"
+#include "decoder/outputs/text_table.h"
+#include "decoder/outputs/units.h"
+
+#include <inttypes.h>
+
+static const struct table_layout layouts[TOPIC_COUNT] = {
+    [TOPIC_ALLOCATIONS] = {"Allocations",
+                           TRUE,
+                           TRUE,
+                           {{"bytes", MEASURE_BYTES, FALSE}, {"objects", MEASURE_COUNT, FALSE}}},
+    [TOPIC_CALLS] = {"Calls (wall time)",
+                     FALSE,
+                     TRUE,
+                     {{"self", MEASURE_NS, FALSE},
+                      {"total", MEASURE_NS, TRUE},
+                      {"calls", MEASURE_COUNT, FALSE}}},
+    [TOPIC_LOCKS] = {"Contended locks",
+                     TRUE,
+                     TRUE,
+                     {{"waited", MEASURE_NS, FALSE}, {"waits", MEASURE_COUNT, FALSE}}},
+    [TOPIC_EXCEPTIONS] = {"Exceptions", TRUE, TRUE, {{"thrown", MEASURE_COUNT, FALSE}}},
+    [TOPIC_JIT] = {"JIT compilation",
+                   FALSE,
+                   FALSE,
+                   {{"time", MEASURE_NS, FALSE}, {"code", MEASURE_BYTES, FALSE}}},
+};
+
+static void print_recording(FILE *out, const struct recording *recording)
+{
+    print_line(out, "%s: %s", recording->path, recording->command);
+    print_line(out, "  %-12s %s on %s, pid %" PRIu64 ", options: %s", "Process", recording->runtime,
+               recording->arch, recording->pid,
+               recording->options[0] ? recording->options : "the defaults");
+    print_line(out, "  %-12s %s on %s; the clock steps by %s", "Ran",
+               as_time(recording->duration_ns).text,
+               as_many(recording->threads->len, "thread", "threads").text,
+               as_time(recording->resolution_ns).text);
+}
+
+static void print_totals(FILE *out, const struct profile *profile)
+{
+    struct amounts totals[TOPIC_COUNT];
+    for (int topic = 0; topic < TOPIC_COUNT; topic++)
+        totals[topic] = tally_total(profile->tallies[topic]);
+
+    const guint64 *sum = totals[TOPIC_ALLOCATIONS].of;
+    if (sum[MEASURE_COUNT])
+        print_line(out, "  %-12s %s in %s", "Allocated", as_bytes(sum[MEASURE_BYTES]).text,
+                   as_many(sum[MEASURE_COUNT], "object", "objects").text);
+    sum = totals[TOPIC_CALLS].of;
+    if (sum[MEASURE_COUNT])
+        print_line(out, "  %-12s %s", "Made", as_many(sum[MEASURE_COUNT], "call", "calls").text);
+    sum = totals[TOPIC_LOCKS].of;
+    if (sum[MEASURE_COUNT])
+        print_line(out, "  %-12s %s for %s", "Waited", as_time(sum[MEASURE_NS]).text,
+                   as_many(sum[MEASURE_COUNT], "contended lock", "contended locks").text);
+    sum = totals[TOPIC_EXCEPTIONS].of;
+    if (sum[MEASURE_COUNT])
+        print_line(out, "  %-12s %s", "Threw",
+                   as_many(sum[MEASURE_COUNT], "exception", "exceptions").text);
+    struct gc_summary gc = gc_summarize(profile);
+    if (gc.all.count)
+        print_line(out, "  %-12s %s for %s", "Paused", as_time(gc.all.total_ns).text,
+                   as_many(gc.all.count, "collection", "collections").text);
+    sum = totals[TOPIC_JIT].of;
+    if (sum[MEASURE_COUNT])
+        print_line(out, "  %-12s %s in %s", "Compiled",
+                   as_many(sum[MEASURE_COUNT], "method", "methods").text,
+                   as_time(sum[MEASURE_NS]).text);
+}
+
+static void print_summary(FILE *out, const struct profile *profile)
+{
+    for (guint i = 0; i < profile->recordings->len; i++)
+        print_recording(out, g_ptr_array_index(profile->recordings, i));
+    if (profile->recordings->len > 1)
+        fputs("All together\n", out);
+    if (filter_is_active(profile->filter))
+        print_line(out, "  %-12s %s", "Filtered",
+                   "the figures below cover only what the filter keeps");
+    print_totals(out, profile);
+}
+
+static void print_sentences(FILE *out, const char *label, GPtrArray *sentences)
+{
+    for (guint i = 0; i < sentences->len; i++)
+        print_line(out, "  %-12s %s", label, (const char *)g_ptr_array_index(sentences, i));
+    g_ptr_array_unref(sentences);
+}
+
+static void print_heap_sizes(FILE *out, const struct gc_summary *gc)
+{
+    g_autoptr(GString) heaps = g_string_new(NULL);
+    for (int heap = 0; heap < HEAP_COUNT; heap++)
+        if (gc->last->heaps[heap] != FIELD_ABSENT)
+            g_string_append_printf(heaps, "%s%s %s", heaps->len ? ", " : ": ", heap_names[heap],
+                                   as_bytes(gc->last->heaps[heap]).text);
+    fprintf(out, "  The heap was at most %s, and %s after the last collection%s\n",
+            as_bytes(gc->largest_heap_bytes).text, as_bytes(gc->last->heap_bytes).text, heaps->str);
+}
+
+static void print_collections(FILE *out, const struct profile *profile)
+{
+    struct gc_summary gc = gc_summarize(profile);
+    const guint64 *other = profile->other_pauses.of;
+    if (!gc.last && !other[MEASURE_COUNT])
+        return;
+    fprintf(out, "\nGarbage collection\n %11s %11s %11s %11s  %s\n", "paused", "mean", "longest",
+            "count", "generation");
+    for (int generation = 0; generation < GENERATION_LIMIT; generation++) {
+        const struct pause_summary *pauses = &gc.by_generation[generation];
+        if (pauses->count)
+            fprintf(out, " %11s %11s %11s %11s  %d\n", as_time(pauses->total_ns).text,
+                    as_time(pauses->total_ns / pauses->count).text,
+                    as_time(pauses->longest_ns).text, as_count(pauses->count).text, generation);
+    }
+    if (other[MEASURE_COUNT])
+        fprintf(out, " %11s %11s %11s %11s  none: an unload, or the start of concurrent marking\n",
+                as_time(other[MEASURE_NS]).text,
+                as_time(other[MEASURE_NS] / other[MEASURE_COUNT]).text, "",
+                as_count(other[MEASURE_COUNT]).text);
+    if (gc.last)
+        print_heap_sizes(out, &gc);
+}
+
+static struct figure as_end(guint64 time_ns)
+{
+    return time_ns == G_MAXUINT64 ? (struct figure){"-"} : as_time(time_ns);
+}
+
+static void print_threads(FILE *out, const struct profile *profile, guint limit)
+{
+    g_autoptr(GPtrArray) threads = profile_threads(profile);
+    fprintf(out, "\nThreads\n %11s %11s %11s %11s  %s\n", "id", "kernel id", "start", "end",
+            "name");
+    for (guint i = 0; i < MIN(threads->len, limit); i++) {
+        const struct thread *thread = g_ptr_array_index(threads, i);
+        g_autofree char *label = thread_label(thread);
+        print_line(out, " %11" PRIu64 " %11" PRIu64 " %11s %11s  %s", thread->id, thread->tid,
+                   as_time(thread->start_ns).text, as_end(thread->end_ns).text, label);
+    }
+    print_remainder(out, limit, threads->len);
+}
+
+static void print_images(FILE *out, const GPtrArray *images, guint limit)
+{
+    fprintf(out, "\nImages\n %11s %11s  %-36s  %s\n", "loads", "unloads", "MVID", "path");
+    for (guint i = 0; i < MIN(images->len, limit); i++) {
+        const struct loaded_image *loaded = g_ptr_array_index(images, i);
+        print_line(out, " %11s %11s  %-36s  %s", as_count(loaded->loads).text,
+                   as_count(loaded->unloads).text, loaded->image->mvid, loaded->image->path);
+    }
+    print_remainder(out, limit, images->len);
+}
+
+static void print_domains(FILE *out, const GPtrArray *domains, guint limit)
+{
+    fprintf(out, "\nDomains\n %11s %11s  %s\n", "loaded", "unloaded", "name");
+    for (guint i = 0; i < MIN(domains->len, limit); i++) {
+        const struct domain *domain = g_ptr_array_index(domains, i);
+        print_line(out, " %11s %11s  %s", as_time(domain->load_ns).text,
+                   as_end(domain->unload_ns).text, domain->name);
+    }
+    print_remainder(out, limit, domains->len);
+}
+
+static void print_topic(FILE *out, const struct profile *profile, enum topic topic,
+                        const struct report_view *view)
+{
+    print_table(out, &layouts[topic], profile->tallies[topic], profile->catalog, view);
+}
+
+void print_text_report(FILE *out, const struct profile *profile, const struct report_view *view)
+{
+    if (view->sections & SECTION_BIT(summary))
+        print_summary(out, profile);
+    print_sentences(out, "INCOMPLETE", profile_problems(profile));
+    print_sentences(out, "Note", profile_notes(profile));
+
+    if (view->sections & SECTION_BIT(allocations))
+        print_topic(out, profile, TOPIC_ALLOCATIONS, view);
+    if (view->sections & SECTION_BIT(calls))
+        print_topic(out, profile, TOPIC_CALLS, view);
+    if (view->sections & SECTION_BIT(locks))
+        print_topic(out, profile, TOPIC_LOCKS, view);
+    if (view->sections & SECTION_BIT(exceptions))
+        print_topic(out, profile, TOPIC_EXCEPTIONS, view);
+    if (view->sections & SECTION_BIT(gc))
+        print_collections(out, profile);
+    if (view->sections & SECTION_BIT(jit))
+        print_topic(out, profile, TOPIC_JIT, view);
+    if (view->sections & SECTION_BIT(threads))
+        print_threads(out, profile, view->rows);
+    if (view->sections & SECTION_BIT(images))
+        print_images(out, profile->images, view->rows);
+    if (view->sections & SECTION_BIT(domains))
+        print_domains(out, profile->domains, view->rows);
+}

@@ -1,0 +1,120 @@
+#include "decoder/outputs/text_table.h"
+
+#include "decoder/analyses/ranking.h"
+#include "decoder/outputs/escape.h"
+#include "decoder/outputs/units.h"
+
+#include <string.h>
+
+enum {
+    COLUMN_WIDTH = 12,
+    SHARE_WIDTH = 7,
+    LINE_WIDTH = 110, /* a stack's frames share a line up to here */
+};
+
+static struct figure as_measure(enum measure measure, guint64 amount)
+{
+    if (measure == MEASURE_BYTES)
+        return as_bytes(amount);
+    return measure == MEASURE_NS ? as_time(amount) : as_count(amount);
+}
+
+/* A caller needs no parameter list to be recognised. */
+static int length_without_parameters(const char *method)
+{
+    const char *colon = strchr(method, ':');
+    const char *parameters = colon ? strstr(colon, " (") : NULL;
+    return (int)(parameters ? (gsize)(parameters - method) : strlen(method));
+}
+
+/* What Mono starts every thread's managed code through. */
+static gboolean is_entry_wrapper(const struct symbol *method)
+{
+    return g_str_has_prefix(method->name, "(wrapper runtime-invoke)");
+}
+
+static void print_stack(FILE *out, const struct stack_group *group, const struct row *row,
+                        gboolean row_is_site)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "%*s ", COLUMN_WIDTH + SHARE_WIDTH,
+                    as_share(group->weight, row->weight).text);
+    gsize margin = line->len;
+
+    const struct stack *stack = group->stack;
+    for (guint i = 0; i < group->depth && stack->method; i++, stack = stack->parent) {
+        if (i > 0 && !stack->parent->method && is_entry_wrapper(stack->method))
+            break;
+        const char *name = stack->method->name;
+        int length = length_without_parameters(name);
+        if (i == 0 && !row_is_site) {
+            g_string_append_printf(line, " %s", name);
+        } else if (i > 0) {
+            if (line->len > margin && line->len + (gsize)length > LINE_WIDTH) {
+                print_line(out, "%s", line->str);
+                g_string_printf(line, "%*s", (int)margin + 2, "");
+            }
+            g_string_append_printf(line, " <- %.*s", length, name);
+        }
+    }
+    if (line->len == margin)
+        g_string_append(line, row_is_site ? " [no caller]" : " [no managed frames]");
+    print_line(out, "%s", line->str);
+}
+
+static void print_stacks(FILE *out, const struct table_layout *layout, const struct row *row,
+                         guint64 whole, const struct report_view *view)
+{
+    g_autoptr(GPtrArray) groups = rank_stacks(row, view->frames, layout->columns[0].measure);
+    for (guint i = 0; i < MIN(groups->len, view->stacks); i++) {
+        const struct stack_group *group = g_ptr_array_index(groups, i);
+        if (i == 0 || view->minor_stacks || group->weight > whole / 100)
+            print_stack(out, group, row, !layout->by_class);
+    }
+}
+
+/* Prints the headings if ROW is null. */
+static void print_row(FILE *out, const struct table_layout *layout, const struct row *row,
+                      guint64 whole)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (const struct column *column = layout->columns; column->heading; column++) {
+        const struct amounts *amounts = !row ? NULL : column->inclusive ? &row->total : &row->self;
+        g_string_append_printf(line, " %*s", COLUMN_WIDTH - 1,
+                               row ? as_measure(column->measure, amounts->of[column->measure]).text
+                                   : column->heading);
+        if (column == layout->columns)
+            g_string_append_printf(line, "%*s", SHARE_WIDTH,
+                                   row ? as_share(row->weight, whole).text : "share");
+    }
+    const char *heading = layout->by_class ? "class" : "method";
+    print_line(out, "%s  %s", line->str, row ? row->symbol->name : heading);
+}
+
+void print_table(FILE *out, const struct table_layout *layout, const struct tally *tally,
+                 const struct catalog *catalog, const struct report_view *view)
+{
+    enum measure measure = layout->columns[0].measure;
+    g_autoptr(GPtrArray) rows =
+        (layout->by_class ? rank_classes : rank_methods)(tally, catalog, measure);
+    if (rows->len == 0)
+        return;
+
+    guint64 whole = tally_total(tally).of[measure];
+    fprintf(out, "\n%s\n", layout->title);
+    print_row(out, layout, NULL, whole);
+    for (guint i = 0; i < MIN(rows->len, view->rows); i++) {
+        const struct row *row = g_ptr_array_index(rows, i);
+        print_row(out, layout, row, whole);
+        if (layout->with_stacks && row->weight > 0)
+            print_stacks(out, layout, row, whole, view);
+    }
+    print_remainder(out, view->rows, rows->len);
+}
+
+void print_remainder(FILE *out, guint shown, guint count)
+{
+    if (count > shown)
+        fprintf(out, "%*s and %s more (--top=N shows N)\n", COLUMN_WIDTH, "...",
+                as_count(count - shown).text);
+}

@@ -1,0 +1,30 @@
+/* A ranked table of classes or methods, with the heaviest stacks under each row. */
+#ifndef DECODER_OUTPUTS_TEXT_TABLE_H
+#define DECODER_OUTPUTS_TEXT_TABLE_H
+
+#include "decoder/analyses/tally.h"
+#include "decoder/outputs/report_view.h"
+
+#include <stdio.h>
+
+struct column {
+    const char *heading; /* null after the last */
+    enum measure measure;
+    gboolean inclusive;
+};
+
+struct table_layout {
+    const char *title;
+    gboolean by_class;
+    gboolean with_stacks;
+    struct column columns[4]; /* the first ranks the rows */
+};
+
+/* Prints nothing for an empty tally. */
+void print_table(FILE *out, const struct table_layout *layout, const struct tally *tally,
+                 const struct catalog *catalog, const struct report_view *view);
+
+/* Says that a list goes on, if it does. */
+void print_remainder(FILE *out, guint shown, guint count);
+
+#endif

@@ -1,0 +1,87 @@
+#include "decoder/readers/input.h"
+
+#include "decoder/model/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    READ_SIZE = 256 << 10,
+    PROGRESS_DELAY_US = 700000,
+    PROGRESS_INTERVAL_US = 200000,
+};
+
+#define CLEAR_LINE "\r\033[K"
+
+gboolean input_open(struct input *input, const char *path, gboolean show_progress, GError **error)
+{
+    gboolean is_stdin = g_str_equal(path, "-");
+    *input = (struct input){
+        .name = is_stdin ? "standard input" : path,
+        .next_progress_us = show_progress && isatty(STDERR_FILENO)
+                                ? g_get_monotonic_time() + PROGRESS_DELAY_US
+                                : G_MAXINT64,
+    };
+    input->fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (input->fd < 0)
+        return FAIL(error, "cannot open %s: %s; check its name and permissions", input->name,
+                    g_strerror(errno));
+    struct stat status;
+    if (fstat(input->fd, &status) == 0 && S_ISREG(status.st_mode))
+        input->size = (guint64)status.st_size;
+    input->buffer = g_byte_array_sized_new(READ_SIZE);
+    return TRUE;
+}
+
+void input_close(struct input *input)
+{
+    if (input->progress_shown)
+        fputs(CLEAR_LINE, stderr);
+    g_byte_array_unref(input->buffer);
+    close(input->fd);
+}
+
+static void show_progress(struct input *input)
+{
+    gint64 now = g_get_monotonic_time();
+    if (now < input->next_progress_us)
+        return;
+    input->next_progress_us = now + PROGRESS_INTERVAL_US;
+    input->progress_shown = TRUE;
+    fprintf(stderr, CLEAR_LINE "logprof: read %.1f MB", (double)input->offset / 1e6);
+    if (input->size > input->offset)
+        fprintf(stderr, " (%" G_GUINT64_FORMAT "%%)", input->offset * 100 / input->size);
+}
+
+static void read_more(struct input *input)
+{
+    GByteArray *buffer = input->buffer;
+    g_byte_array_remove_range(buffer, 0, (guint)input->start);
+    input->start = 0;
+
+    guint kept = buffer->len;
+    g_byte_array_set_size(buffer, kept + READ_SIZE);
+    ssize_t count = TEMP_FAILURE_RETRY(read(input->fd, buffer->data + kept, READ_SIZE));
+    input->error = count < 0 ? errno : 0;
+    input->at_end = count <= 0;
+    g_byte_array_set_size(buffer, kept + (guint)MAX(count, 0));
+}
+
+const guint8 *input_peek(struct input *input, gsize wanted, gsize *available)
+{
+    if (input->next_progress_us != G_MAXINT64)
+        show_progress(input);
+    while (input->buffer->len - input->start < wanted && !input->at_end)
+        read_more(input);
+    *available = input->buffer->len - input->start;
+    return input->buffer->data + input->start;
+}
+
+void input_skip(struct input *input, gsize count)
+{
+    input->start += count;
+    input->offset += count;
+}
