@@ -14,3 +14,8 @@ include arch/Makefile.inc
 include profiler/Makefile.inc
 include decoder/Makefile.inc
 include tests/Makefile.inc
+
+.PHONY: print-lint-flags
+print-lint-flags:
+	@echo -I$(abs_builddir) -I$(abs_srcdir) -include config.h -std=c11 $(SYSTEM_CPPFLAGS) \
+		$(DECODER_CPPFLAGS) $(PROFILER_CPPFLAGS)

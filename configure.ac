@@ -55,6 +55,7 @@ AC_ARG_VAR([MONO], [the Mono runtime that the tests use])
 AC_ARG_VAR([MCS], [the C# compiler that the tests use])
 AC_PATH_PROG([MONO], [mono])
 AC_PATH_PROG([MCS], [mcs])
+AC_SUBST([MCS_EXE], ["${MCS%/bin/*}/lib/mono/4.5/mcs.exe"])
 AM_CONDITIONAL([HAVE_MCS], [test -n "$MCS"])
 
 AC_CONFIG_FILES([Makefile])

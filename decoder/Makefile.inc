@@ -68,7 +68,12 @@ logprof_SOURCES = \
 	decoder/commands/main.c \
 	decoder/commands/record.c \
 	decoder/commands/report.c
-logprof_CPPFLAGS = $(libdecoder_la_CPPFLAGS) -DBINDIR='"$(bindir)"' \
-	-DMODULE_FOLDER_IN_BUILD='"module"' \
-	-DMODULE_FOLDER_FROM_BINDIR="\"$$(realpath -sm --relative-to='$(bindir)' '$(pkglibdir)')\""
+logprof_CPPFLAGS = $(libdecoder_la_CPPFLAGS)
 logprof_LDADD = libdecoder.la
+
+# `logprof record` finds the module relative to itself, so an installed tree can be moved.
+BUILT_SOURCES = paths.h
+CLEANFILES += paths.h
+paths.h: Makefile
+	$(AM_V_GEN)printf '#define %s "%s"\n' BINDIR '$(bindir)' MODULE_FOLDER_IN_BUILD module \
+		MODULE_FOLDER_FROM_BINDIR "$$(realpath -sm --relative-to='$(bindir)' '$(pkglibdir)')" > $@

@@ -4,11 +4,12 @@
 #include <zlib.h>
 
 /* The header's fields with their sizes, between the marker and the header's own checksum. */
-#define HEADER_FIELDS(X)                                                                        \
-    X(kind, 2)                                                                                  \
-    X(encoding, 2) X(sequence, 4) X(epoch, 4) X(thread, 4) X(position, 8) X(rows_size, 4)       \
-        X(marks_size, 4) X(stored_size, 4) X(mark_lead, 4) X(mark_ticks, 8) X(written.ticks, 8) \
-            X(written.ns, 8) X(lost_events, 8) X(payload_checksum, 4)
+/* clang-format off */
+#define HEADER_FIELDS(X) \
+    X(kind, 2) X(encoding, 2) X(sequence, 4) X(epoch, 4) X(thread, 4) X(position, 8) \
+    X(rows_size, 4) X(marks_size, 4) X(stored_size, 4) X(mark_lead, 4) X(mark_ticks, 8) \
+    X(written.ticks, 8) X(written.ns, 8) X(lost_events, 8) X(payload_checksum, 4)
+/* clang-format on */
 
 enum {
     CHECKSUM_SIZE = 4,

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define FIELD_ENTRY(type, name) {FIELD_##type, #name},
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the fields are initializers. */
 #define EVENT_ENTRY(code, name, fields) [code] = {#name, (const struct field_schema[]){fields{0}}},
 const struct event_schema log_schema[EVENT_CODE_LIMIT] = {LOG_EVENTS(EVENT_ENTRY, FIELD_ENTRY)};
 

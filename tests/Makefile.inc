@@ -1,0 +1,85 @@
+UNIT_TESTS = tests/unit/id_map tests/unit/options tests/unit/reader
+END_TO_END_TESTS = \
+	tests/e2e/calls.sh \
+	tests/e2e/damage.sh \
+	tests/e2e/golden.sh \
+	tests/e2e/install.sh \
+	tests/e2e/module.sh \
+	tests/e2e/programs.sh \
+	tests/e2e/record.sh \
+	tests/e2e/report.sh \
+	tests/e2e/threads.sh \
+	tests/e2e/unwinder.sh
+TESTS = $(UNIT_TESTS) $(END_TO_END_TESTS)
+
+SUBJECTS = \
+	tests/programs/AllocSites.exe \
+	tests/programs/AsyncNames.exe \
+	tests/programs/CallShapes.exe \
+	tests/programs/CpuSplit.exe \
+	tests/programs/DeepThrow.exe \
+	tests/programs/DomainReload.exe \
+	tests/programs/DynamicChurn.exe \
+	tests/programs/EventLeak.exe \
+	tests/programs/Handlers.exe \
+	tests/programs/LockConvoy.exe \
+	tests/programs/ManyStacks.exe \
+	tests/programs/NativeThreads.exe \
+	tests/programs/Phases.exe \
+	tests/programs/SearchCallback.exe \
+	tests/programs/SlowStart.exe \
+	tests/programs/SuddenEnd.exe \
+	tests/programs/ThreadChurn.exe
+WORKLOADS = \
+	tests/workloads/calls.exe \
+	tests/workloads/heap.exe \
+	tests/workloads/hello.exe \
+	tests/workloads/orders.exe \
+	tests/workloads/trees.exe
+
+EXTRA_DIST += $(END_TO_END_TESTS) $(SUBJECTS:.exe=.cs) $(WORKLOADS:.exe=.cs) \
+	tests/bench/run.sh tests/golden tests/lib
+CLEANFILES += $(SUBJECTS) $(WORKLOADS)
+
+if HAVE_MCS
+check_DATA = $(SUBJECTS) $(WORKLOADS)
+endif
+
+SUFFIXES = .cs .exe
+.cs.exe:
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(MCS) -optimize+ -unsafe -r:System.Xml.Linq -out:$@ $<
+
+check_PROGRAMS = $(UNIT_TESTS)
+TEST_CPPFLAGS = $(AM_CPPFLAGS) $(DECODER_CPPFLAGS) $(PROFILER_CPPFLAGS)
+tests_unit_id_map_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_unit_id_map_LDADD = libprofiler.la $(GLIB_LIBS)
+tests_unit_options_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_unit_options_LDADD = libprofiler.la $(GLIB_LIBS)
+tests_unit_reader_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_unit_reader_LDADD = libdecoder.la
+
+# -rpath makes libtool build a shared object although it is never installed.
+check_LTLIBRARIES = tests/libmono-profiler-oracle.la
+tests_libmono_profiler_oracle_la_SOURCES = tests/helpers/walk_oracle.c
+tests_libmono_profiler_oracle_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_libmono_profiler_oracle_la_LDFLAGS = -module -avoid-version -rpath /nowhere
+tests_libmono_profiler_oracle_la_LIBADD = $(GLIB_LIBS)
+
+TEST_EXTENSIONS = .sh
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh --comments
+LOG_COMPILER = $(EMULATOR)
+SH_LOG_DRIVER = $(LOG_DRIVER)
+SH_LOG_COMPILER = bash
+AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcdir)' \
+	EMULATOR='$(EMULATOR)' MONO='$(MONO)' MCS='$(MCS)' MCS_EXE='$(MCS_EXE)' NM='$(NM)';
+
+# It times the emulator from outside, so it is built for the build machine.
+CLEANFILES += tests/bench/measure
+EXTRA_DIST += tests/bench/measure.c
+tests/bench/measure: tests/bench/measure.c
+	$(AM_V_CC)$(MKDIR_P) $(@D) && cc -O2 -D_GNU_SOURCE -o $@ $(srcdir)/tests/bench/measure.c
+
+.PHONY: bench
+bench: all tests/bench/measure $(WORKLOADS)
+	@$(AM_TESTS_ENVIRONMENT) MEASURE='$(abs_builddir)/tests/bench/measure' \
+		bash $(srcdir)/tests/bench/run.sh

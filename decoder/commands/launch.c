@@ -2,6 +2,7 @@
 
 #include "decoder/model/error.h"
 #include "format/record_list.h"
+#include "paths.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,0 +1,24 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: builds in folders under build/.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# build NAME [CONFIGURE_ARGUMENT...]: configures build/NAME, unless it already is so, and makes it.
+build() {
+    local folder=$root/build/$1
+    mkdir -p "$folder"
+    [ -x "$root/configure" ] || "$root/autogen.sh" > "$folder/autogen.log" 2>&1 ||
+        { cat "$folder/autogen.log" >&2; return 1; }
+    if [ "$(cat "$folder/arguments" 2> /dev/null)" != "$*" ]; then
+        [ ! -f "$folder/Makefile" ] || make -s -C "$folder" clean > /dev/null
+        (cd "$folder" && ../../configure --quiet "${@:2}") >&2
+        echo "$*" > "$folder/arguments"
+    fi
+    make -s -j "$(nproc)" -C "$folder" > /dev/null
+}
+
+# run_tests NAME [MAKE_ARGUMENT...]: prints all but the tests that pass.
+run_tests() {
+    make -s -j "$(nproc)" -C "$root/build/$1" check "${@:2}" 2>&1 |
+        tee "$root/build/$1/check.out" | grep -vE '^(PASS:|  [A-Z]+ |# tests/unit/.*(seed|tests$))'
+}

@@ -1,0 +1,33 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: the Debian packages that each job needs, and their installation.
+# shellcheck disable=SC2034 # the lists are for those scripts
+
+library_packages=(libzstd-dev zlib1g-dev libunwind-dev libglib2.0-dev libjson-glib-dev libmono-2.0-dev)
+build_packages=(gcc make autoconf automake libtool pkg-config libc6-dev "${library_packages[@]}")
+mono_packages=(mono-runtime mono-mcs)
+test_packages=(jq mono-utils libmono-profiler libmono-system-xml-linq4.0-cil)
+lint_packages=(clang-format clang-tidy shellcheck)
+
+# Installs those of the packages that are missing. Without apt it can only list them.
+install_packages() {
+    if ! command -v apt-get > /dev/null || ! command -v dpkg-query > /dev/null; then
+        echo "This needs your distribution's equivalents of these Debian packages: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package; do
+        dpkg-query -W -f '${Status}\n' "$package" 2> /dev/null | grep -q 'ok installed' ||
+            missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+
+    if [ "$(id -u)" -ne 0 ]; then
+        command -v sudo > /dev/null ||
+            { echo "There is no sudo. As root, run: apt-get install ${missing[*]}" >&2; return 1; }
+        as_root=(sudo)
+    fi
+    echo "Installing ${missing[*]}" >&2
+    "${as_root[@]}" apt-get -qq update >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq install -y --no-install-recommends "${missing[@]}" > /dev/null
+}

@@ -1,0 +1,126 @@
+#!/usr/bin/env bash
+# `make bench`: bare Mono, the stock log profiler and logprof side by side, taking turns.
+# BENCH selects parts (alloc calls startup memory); RUNS sets how often each command runs.
+set -euo pipefail
+
+runs=${RUNS:-5}
+workloads=$BUILD_DIR/tests/workloads
+read -ra emulator <<< "${EMULATOR:-}"
+mono=("${emulator[@]}" "$MONO")
+logprof=("${emulator[@]}" "$BUILD_DIR/logprof")
+export LD_LIBRARY_PATH=$BUILD_DIR/module
+
+command -v mprof-report > /dev/null ||
+    { echo "bench: install Mono's stock profiler: libmono-profiler and mono-utils" >&2; exit 1; }
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+CPU=1 WALL=2 MEMORY=3
+
+# measure NAME COMMAND...
+measure() {
+    "$MEASURE" "$1.times" "${@:2}" > "$1.out" || { echo "bench: failed: ${*:2}" >&2; exit 1; }
+}
+
+# median NAME COLUMN
+median() {
+    cut -d ' ' -f "$2" "$1.times" | sort -g | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }'
+}
+
+# added NAME COLUMN: over the bare run.
+added() {
+    calc "$(median "$1" "$2") - $(median bare "$2")"
+}
+
+calc() {
+    awk "BEGIN { printf \"${2:-%.6f}\", ($1) }"
+}
+
+# line MEASURE LOGPROF STOCK RESULT TARGET MET
+line() {
+    local verdict=MISSED
+    [ "$(calc "$6" %d)" = 0 ] || verdict=met
+    printf '%-40s %11s %11s %9s  %s\n' "$1" "$2" "$3" "$4" "${5:+$5: $verdict}"
+}
+
+# fraction MEASURE LOGPROF STOCK FORMAT TARGET_DIVISOR
+fraction() {
+    line "$1" "$(calc "$2" "$4")" "$(calc "$3" "$4")" "1/$(calc "$3 / $2" %.1f)" "1/$5" "$2 * $5 <= $3"
+}
+
+# A profiler that failed to load would look very fast.
+verify() {
+    cmp -s bare.out ours.out || { echo "bench: the program's output changed" >&2; exit 1; }
+    "${logprof[@]}" check ours.logprof > /dev/null
+}
+
+# versus_stock OPTION CPU_DIVISOR SIZE_DIVISOR NAME PROGRAM [ARGUMENT...]
+versus_stock() {
+    local options=nodefaults,$1 title="$4, $1" program=("${@:5}")
+    rm -f ./*.times ours.logprof stock.mlpd
+    for ((run = 0; run < runs; run++)); do
+        measure bare "${mono[@]}" "${program[@]}"
+        measure stock "${mono[@]}" "--profile=log:$options,output=stock.mlpd" "${program[@]}"
+        measure ours "${mono[@]}" "--profile=logprof:$options,output=ours.logprof" "${program[@]}"
+        verify
+        [ -z "${EMULATOR:-}" ] || continue
+        measure stock-report mprof-report --traces stock.mlpd
+        measure our-report "${logprof[@]}" report ours.logprof
+    done
+    measure zip "${mono[@]}" "--profile=log:$options,zip,output=zip.mlpd" "${program[@]}"
+
+    fraction "$title: added CPU" "$(added ours $CPU)" "$(added stock $CPU)" "%.3f s" "$2"
+    line "$title: CPU against the bare run" "$(calc "$(median ours $CPU) / $(median bare $CPU)" "%.2f x")" \
+        "$(calc "$(median stock $CPU) / $(median bare $CPU)" "%.1f x")" "" "" 1
+    fraction "$title: log against zip" "$(stat -c %s ours.logprof) / 1e3" "$(stat -c %s zip.mlpd) / 1e3" "%.0f kB" "$3"
+    [ -n "${EMULATOR:-}" ] ||
+        fraction "$title: time to report" "$(median our-report $WALL)" "$(median stock-report $WALL)" "%.3f s" 1
+}
+
+bench_alloc() {
+    versus_stock alloc 20 4 trees "$workloads/trees.exe"
+    versus_stock alloc 20 4 orders "$workloads/orders.exe"
+    versus_stock alloc 1 4 mcs "$MCS_EXE" -r:System.Xml.Linq -out:compiled.exe "$SOURCE_DIR/tests/workloads/orders.cs"
+}
+
+bench_calls() {
+    versus_stock calls 8 2 calls "$workloads/calls.exe"
+}
+
+bench_startup() {
+    rm -f ./*.times ours.logprof
+    for ((run = 0; run < 8 * runs; run++)); do
+        measure bare "${mono[@]}" "$workloads/hello.exe"
+        measure ours "${mono[@]}" --profile=logprof:output=ours.logprof "$workloads/hello.exe"
+        verify
+    done
+    measure stock "${mono[@]}" --profile=log:output=stock.mlpd "$workloads/hello.exe"
+    line "hello, defaults: added wall time" "$(calc "1e3 * $(added ours $WALL)" "%.1f ms")" \
+        "$(calc "1e3 * $(added stock $WALL)" "%.0f ms")" "" "20 ms" "$(added ours $WALL) < 0.02"
+}
+
+# memory OPTION NAME ARGUMENT
+memory() {
+    rm -f ./*.times ours.logprof
+    for ((run = 0; run < 3; run++)); do
+        measure bare "${mono[@]}" "$workloads/$2.exe" "$3"
+        measure ours "${mono[@]}" "--profile=logprof:$1,output=ours.logprof" "$workloads/$2.exe" "$3"
+        verify
+    done
+    line "$2 $3, $1: added memory" "$(calc "$(added ours $MEMORY) / 1e3" "%.1f MB")" "" "" "32 MB" \
+        "$(added ours $MEMORY) < 32e3"
+}
+
+# Each second run is about ten times as long as the first.
+bench_memory() {
+    memory alloc orders 100
+    memory alloc orders 1000
+    memory calls calls 32
+    memory calls calls 37
+}
+
+printf '%-40s %11s %11s %9s  %s\n' "Medians of $runs runs${EMULATOR:+, emulated}" logprof stock ratio target
+for part in ${BENCH:-alloc calls startup memory}; do
+    "bench_$part"
+done

@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# What `calls` counts, and the options that limit it.
+# shellcheck source=tests/lib/tap.sh
+. "$SOURCE_DIR/tests/lib/tap.sh"
+need_mono
+
+counts_of() {
+    query --arg part "$1" '[.calls[] | select(.method | contains($part)) | .calls] | join(" ")'
+}
+
+profile CallShapes calls
+ran_unharmed "done"
+is "a tail call" "$(counts_of :hop) $(counts_of :Land)" "100 100"
+is "exceptions through shared generic code" "$(counts_of :Fall)" 300
+is "the stack is balanced after both" \
+    "$(logprof report --section=calls --name=:After --stacks=all --frames=all --top=all "$log" | grep -A 1 ':After ()' | tail -n 1 | xargs)" \
+    "100.0% <- CallShapes:Main"
+is "synchronized and delegate wrappers are no calls" "$(counts_of :Guarded) $(counts_of :Target)" "100 100"
+is "a precompiled method" "$(counts_of Path:ChangeExtension)" 100
+is "no wrappers" "$(query '[.calls[].method | select(test("^\\(wrapper (?!dynamic)"))]')" "[]"
+is "self times add up to the outermost calls' totals" \
+    "$(weight calls '^CallShapes:Main ')" "$(row calls 'CallShapes:Main ()' .total_ns)"
+
+# selects CALLSPEC METHODS
+selects() {
+    variant=$1 profile CallShapes "callspec='$1'"
+    is "selected" "$(query '[.calls[].method | capture(":(?<name>\\w+)").name] | unique | join(" ")')" "$2"
+}
+selects M:CallShapes:After After
+selects 'N:Shop, m:System.IO.Path:Change*' "ChangeExtension Open"
+selects T:Shop.Till/Drawer Open
+selects 'program,-T:CallShapes,-M::hop,-T:Late' Open
+selects 'callshapes,-M:CallShapes:*,-M::hop,+M:CallShapes:Land' "Land Open"
+profile CallShapes callspec=wrapper
+is "the term wrapper selects P/Invokes" "$(counts_of :getpid)" 100
+
+profile DeepThrow calls,calldepth=9
+ran_unharmed "caught 50"
+is "calldepth=9 keeps ten levels" "$(counts_of :Descend) $(counts_of :After)" "400 50"
+like "and the report says so" "$(query .notes)" "calldepth="
+
+profile DeepThrow maxframes=3
+is "maxframes=3" "$(folded exception | grep Bottom)" \
+    "[stack cut];DeepThrow:Descend (int);DeepThrow:Descend (int);DeepThrow:Descend (int);BottomException 50"
+profile DeepThrow alloc,maxframes=2
+is "maxframes=2" "$(weight alloc-count '^\[stack cut\];DeepThrow:Main \(\);DeepThrow:After \(\);Marker$')" 50
+profile DeepThrow alloc,maxframes=3
+is "a stack that just fits is not cut" "$(weight alloc-count '^\(wrapper runtime-invoke\)[^;]*;[^;]*;[^;]*;Marker$')" 50
+profile DeepThrow alloc,maxframes=3000
+is "maxframes=3000" "$(folded alloc-count | grep ';BottomException 50' | grep -o Descend | wc -l)" 2000
+
+done_testing

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Logs that earlier releases wrote still open whole. They are never regenerated.
+# shellcheck source=tests/lib/tap.sh
+. "$SOURCE_DIR/tests/lib/tap.sh"
+
+# Handlers.cs with alloc,callspec=program,maxframes=2,nojit; the figures are those in its header.
+label="version 1"
+load "$SOURCE_DIR/tests/golden/v1-handlers-x86_64.logprof"
+is "opens whole" "$? $(query '[.complete, .lost_events, .arch]')" '0 [true,0,"x86_64"]'
+is "allocations" "$(row allocations InFinally .count,.bytes)" "7200 115200"
+is "stacks" "$(weight alloc-count ':AllocaLower \(int\);Handlers:Alloca \(int\);InAlloca$')" 1200
+is "calls" "$(row calls 'Handlers:Round (int)' .calls)" 1200
+is "exceptions" "$(row exceptions Mishap .count)" 1200
+is "domains" "$(query '[.domains[] | select(.unload_ns) | .name] | join(" ")')" "$(echo guest-{0..4})"
+
+done_testing

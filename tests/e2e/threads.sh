@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Foreign threads, unloads beside running threads and full tables, under both ways of suspending.
+# shellcheck source=tests/lib/tap.sh
+. "$SOURCE_DIR/tests/lib/tap.sh"
+need_mono
+
+for variant in hybrid preemptive; do
+    export MONO_THREADS_SUSPEND=$variant
+
+    profile NativeThreads alloc,calls
+    ran_unharmed "guests 1000"
+    is "Guest" "$(weight alloc-count ';NativeThreads:Visit \(intptr\);Guest$')" 1000
+    is "Visit" "$(row calls 'NativeThreads:Visit (intptr)' .calls)" 20
+    is "each on a thread of its own" "$(logprof dump "$log" | awk '/ enter .*:Visit / { print $2 }' | sort -u | wc -l)" 20
+
+    profile Handlers alloc,calls
+    ran_unharmed "rounds 1200"
+    is "objects" "$(query '[.allocations[] | select(.class | startswith("In")) | "\(.class)=\(.count)"] | sort | join(" ")')" \
+        "InAlloca=2400 InBigFrame=1200 InCatch=1200 InFilter=1200 InFinally=7200 InGuest=500 InHost=5"
+    is "calls" "$(row calls 'Handlers:Round (int)' .calls) $(row calls 'Handlers:Nest (int,bool)' .calls)" "1200 7200"
+    is "open calls outlast the unloads" "$(weight calls ':Work \(\);Handlers:Round ')" "$(weight calls 'Handlers:Round ')"
+    is "frames of varying size" "$(weight alloc-count ':AllocaLower \(int\);Handlers:Alloca \(int\);InAlloca$')" 1200
+done
+
+profile ManyStacks alloc,calls
+ran_unharmed "tips 524288"
+is "calls" "$(row calls 'ManyStacks:Left (int)' .calls) $(row calls 'ManyStacks:Right (int)' .calls)" "524286 524286"
+is "every stack has its object" \
+    "$(folded alloc-count | grep -cE ':Grow \(\)(;ManyStacks:(Left|Right) \(int\)){18};Tip 1$')" 524288
+load "$log" --name=Grow
+is "all calls stay beneath Grow" "$(row calls 'ManyStacks:Left (int)' .calls)" 524286
+
+done_testing

@@ -1,0 +1,224 @@
+/* The decoder, on logs that are spelled out byte by byte from docs/log-format.md. */
+#include "decoder/analyses/profile.h"
+#include "decoder/analyses/ranking.h"
+#include "decoder/readers/read_log.h"
+#include "format/chunk.h"
+#include "format/rows.h"
+#include "format/schema.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define BYTES(literal)                               \
+    ((struct wire_input){(const uint8_t *)(literal), \
+                         (const uint8_t *)(literal) + sizeof(literal) - 1})
+
+struct log {
+    GByteArray *bytes;
+    guint64 sequence;
+};
+
+/* The clock starts at tick 0, and every later chunk is written at tick 1000, which is 10 us. */
+static void add_chunk(struct log *log, struct chunk chunk, struct wire_input rows,
+                      struct wire_input marks)
+{
+    static uint8_t packed[CHUNK_PACKED_BOUND(SCHEMA_MAX_SIZE)];
+    chunk.sequence = log->sequence++;
+    chunk.written = chunk.sequence ? (struct clock_pair){1000, 10000} : (struct clock_pair){0};
+    chunk.rows_size = (guint64)(rows.end - rows.at);
+    chunk.marks_size = (guint64)(marks.end - marks.at);
+    ZSTD_CCtx *zstd = ZSTD_createCCtx();
+    g_byte_array_append(log->bytes, packed,
+                        (guint)chunk_pack(&chunk, rows.at, marks.at, zstd, packed));
+    ZSTD_freeCCtx(zstd);
+}
+
+/* AMENDMENTS replace or add to this release's schema. */
+static struct log start_log(struct wire_input amendments)
+{
+    struct log log = {g_byte_array_new(), 0};
+    uint8_t bytes[SCHEMA_MAX_SIZE];
+    log_put_preamble(bytes);
+    g_byte_array_append(log.bytes, bytes, LOG_PREAMBLE_SIZE);
+    const uint8_t *end = mempcpy(bytes + schema_encode(bytes), amendments.at,
+                                 (size_t)(amendments.end - amendments.at));
+    add_chunk(&log, (struct chunk){.kind = CHUNK_SCHEMA}, (struct wire_input){bytes, end},
+              BYTES(""));
+    return log;
+}
+
+static void add_events(struct log *log, guint64 epoch, guint64 thread, struct wire_input rows,
+                       struct wire_input marks)
+{
+    add_chunk(log, (struct chunk){.kind = CHUNK_EVENTS, .epoch = epoch, .thread = thread}, rows,
+              marks);
+}
+
+static void end_log(struct log *log)
+{
+    add_chunk(log, (struct chunk){.kind = CHUNK_END}, BYTES(""), BYTES(""));
+}
+
+/* Returns null for a file that is refused. */
+static struct profile *read_bytes(const guint8 *bytes, gsize size)
+{
+    static const struct filter filter = {.to_ns = G_MAXUINT64};
+    g_autofree char *path = NULL;
+    int fd = g_file_open_tmp(NULL, &path, NULL);
+    g_assert_cmpint(write(fd, bytes, size), ==, (gssize)size);
+    close(fd);
+
+    struct profile *profile = profile_new(&filter);
+    struct recording *recording =
+        read_log(path, FALSE, profile->catalog, profile_sink(profile), NULL);
+    g_unlink(path);
+    if (!recording) {
+        profile_free(profile);
+        return NULL;
+    }
+    profile_add_recording(profile, recording);
+    profile_finish(profile);
+    return profile;
+}
+
+static struct profile *finish_and_read(struct log *log)
+{
+    end_log(log);
+    struct profile *profile = read_bytes(log->bytes->data, log->bytes->len);
+    g_byte_array_unref(log->bytes);
+    return profile;
+}
+
+/* Below, each string is one row, mark or field. */
+/* clang-format off */
+
+static struct log recursive_calls(void)
+{
+    struct log log = start_log(BYTES(""));
+    add_events(&log, 0, 0, BYTES("\x06\x01\x01X\x00\x00" "\x06\x02\x01Y\x00\x00"), BYTES(""));
+    /* X at tick 10, Y at 11, X at 13; they leave at 17, 25 and 41. */
+    add_events(&log, 0, 1, BYTES("\x14\x01" "\x14\x02" "\x14\x01" "\x15" "\x15" "\x15"),
+               BYTES("\x00\x0A" "\x02\x01" "\x02\x02" "\x02\x04" "\x01\x08" "\x01\x10"));
+    return log;
+}
+
+static void test_call_times(void)
+{
+    struct log log = recursive_calls();
+    struct profile *profile = finish_and_read(&log);
+    g_assert_true(profile_is_complete(profile));
+    g_autoptr(GPtrArray) rows =
+        rank_methods(profile->tallies[TOPIC_CALLS], profile->catalog, MEASURE_NS);
+    const struct row *x = g_ptr_array_index(rows, 0);
+    const struct row *y = g_ptr_array_index(rows, 1);
+    g_assert_cmpstr(x->symbol->name, ==, "X");
+    g_assert_cmpuint(x->self.of[MEASURE_COUNT], ==, 2);
+    g_assert_cmpuint(x->self.of[MEASURE_NS], ==, 210);
+    g_assert_cmpuint(x->total.of[MEASURE_NS], ==, 310);
+    g_assert_cmpuint(y->self.of[MEASURE_NS], ==, 100);
+    g_assert_cmpuint(y->total.of[MEASURE_NS], ==, 140);
+    profile_free(profile);
+}
+
+static void test_later_release(void)
+{
+    /* `pause` has gained a text and a field of a new type, and the event 200 is new. */
+    struct log log = start_log(BYTES("\x11\x01p\x03" "\x04\x01r" "\x81\x01s" "\x7F\x01t"
+                                     "\xC8\x01\x01n\x01" "\xFF\x01u"));
+    add_events(&log, 0, 0, BYTES("\x11\x05\x02hi\x09" "\xC8\x03xyz" "\x11\x06\x00\x00"), BYTES(""));
+    struct profile *profile = finish_and_read(&log);
+    g_assert_true(profile_is_complete(profile));
+    g_assert_cmpuint(profile->other_pauses.of[MEASURE_NS], ==, 110);
+    g_assert_cmpuint(((struct recording *)profile->recordings->pdata[0])->unknown_events, ==, 1);
+    profile_free(profile);
+}
+
+static void test_earlier_release(void)
+{
+    /* `gc` ends after its first optional field. */
+    struct log log = start_log(BYTES("\x10\x02gc\x04" "\x01\x01g" "\x04\x01p" "\x01\x01h" "\x03\x01z"));
+    add_events(&log, 0, 0, BYTES("\x10\x01\x02\x64\x01"), BYTES(""));
+    struct profile *profile = finish_and_read(&log);
+    const struct collection *gc = &g_array_index(profile->collections, struct collection, 0);
+    g_assert_cmpuint(gc->heap_bytes, ==, 100);
+    g_assert_cmpuint(gc->heaps[0], ==, 0);
+    g_assert_cmpuint(gc->heaps[HEAP_COUNT - 1], ==, FIELD_ABSENT);
+    profile_free(profile);
+}
+
+static void test_ids_hold_within_an_epoch(void)
+{
+    struct log log = start_log(BYTES(""));
+    add_events(&log, 0, 0, BYTES("\x07\x01\x03Old\x00"), BYTES(""));
+    add_events(&log, 1, 0, BYTES("\x07\x01\x04New\xFF\x00"), BYTES(""));
+    add_events(&log, 1, 1, BYTES("\x19\x01\x01" "\x19\x01\x01" "\x19\x01\x01"), BYTES(""));
+    add_events(&log, 0, 2, BYTES("\x19\x01\x01" "\x19\x01\x01" "\x19\x02\x01"), BYTES(""));
+    struct profile *profile = finish_and_read(&log);
+    g_autoptr(GPtrArray) rows =
+        rank_classes(profile->tallies[TOPIC_EXCEPTIONS], profile->catalog, MEASURE_COUNT);
+    static const char *const names[] = {"New\xEF\xBF\xBD", "Old", "[unknown]"};
+    g_assert_cmpuint(rows->len, ==, G_N_ELEMENTS(names));
+    for (guint i = 0; i < G_N_ELEMENTS(names); i++)
+        g_assert_cmpstr(((struct row *)rows->pdata[i])->symbol->name, ==, names[i]);
+    g_assert_false(profile_is_complete(profile));
+    profile_free(profile);
+}
+
+/* clang-format on */
+
+static void test_lost_events(void)
+{
+    struct log log = start_log(BYTES(""));
+    add_chunk(&log, (struct chunk){.kind = CHUNK_END, .lost_events = 7}, BYTES(""), BYTES(""));
+    g_autoptr(GByteArray) bytes = log.bytes;
+    struct profile *profile = read_bytes(bytes->data, bytes->len);
+    g_assert_false(profile_is_complete(profile));
+    g_assert_cmpuint(((struct recording *)profile->recordings->pdata[0])->lost_events, ==, 7);
+    profile_free(profile);
+}
+
+static void assert_not_complete(const guint8 *bytes, gsize size)
+{
+    struct profile *profile = read_bytes(bytes, size);
+    g_assert_true(!profile || !profile_is_complete(profile));
+    if (profile)
+        profile_free(profile);
+}
+
+static void test_every_cut_and_flip_is_noticed(void)
+{
+    struct log log = recursive_calls();
+    end_log(&log);
+    g_autoptr(GByteArray) bytes = log.bytes;
+    for (guint at = 0; at < bytes->len; at++) {
+        assert_not_complete(bytes->data, at);
+        bytes->data[at] ^= (guint8)(1U << at % 8);
+        assert_not_complete(bytes->data, bytes->len);
+        bytes->data[at] ^= (guint8)(1U << at % 8);
+    }
+}
+
+static void test_long_names_stay_distinct(void)
+{
+    g_autofree char *name = g_strnfill(2 * (gsize)LOG_TEXT_LIMIT, 'x');
+    static uint8_t first[LOG_TEXT_LIMIT + VARINT_MAX_SIZE];
+    static uint8_t second[sizeof first];
+    g_assert_cmpint(row_put_text(first, name) - first, ==, LOG_TEXT_LIMIT + 2);
+    name[strlen(name) - 1] = 'y';
+    row_put_text(second, name);
+    g_assert_cmpint(memcmp(first, second, sizeof first), !=, 0);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/reader/call-times", test_call_times);
+    g_test_add_func("/reader/later-release", test_later_release);
+    g_test_add_func("/reader/earlier-release", test_earlier_release);
+    g_test_add_func("/reader/ids-hold-within-an-epoch", test_ids_hold_within_an_epoch);
+    g_test_add_func("/reader/lost-events", test_lost_events);
+    g_test_add_func("/reader/every-cut-and-flip-is-noticed", test_every_cut_and_flip_is_noticed);
+    g_test_add_func("/reader/long-names-stay-distinct", test_long_names_stay_distinct);
+    return g_test_run();
+}
