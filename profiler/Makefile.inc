@@ -17,6 +17,8 @@ libprofiler_la_SOURCES = \
 	profiler/epoch.c \
 	profiler/epoch.h \
 	profiler/events.h \
+	profiler/guess.c \
+	profiler/guess.h \
 	profiler/helper_thread.c \
 	profiler/helper_thread.h \
 	profiler/id_map.c \
@@ -49,6 +51,7 @@ libprofiler_la_SOURCES = \
 	profiler/runtime.h \
 	profiler/settings.c \
 	profiler/settings.h \
+	profiler/stack_cache.h \
 	profiler/stream.c \
 	profiler/stream.h \
 	profiler/thread.c \

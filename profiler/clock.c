@@ -6,6 +6,7 @@ enum {
 };
 
 struct event_clock event_clock;
+_Atomic uint32_t clock_beat = 1;
 
 void clock_init(void)
 {

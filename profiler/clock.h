@@ -6,6 +6,7 @@
 #include "format/chunk.h"
 #include "profiler/compiler.h"
 
+#include <stdatomic.h>
 #include <time.h>
 
 #define NS_PER_MS UINT64_C(1000000)
@@ -16,6 +17,11 @@ struct event_clock {
     unsigned shift; /* low bits finer than a tick, which would only be noise to compress */
 };
 extern INTERNAL struct event_clock event_clock;
+
+/* While allocations are recorded, the writer advances this every CLOCK_BEAT_NS. They read the
+ * clock only after it has moved, and so are dated up to that much early. */
+#define CLOCK_BEAT_NS (10 * NS_PER_MS)
+extern INTERNAL _Atomic uint32_t clock_beat;
 
 void clock_init(void);
 uint64_t clock_ns(clockid_t clock);

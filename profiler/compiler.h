@@ -5,6 +5,7 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+#define NEVER_INLINE __attribute__((noinline))
 #define COLD __attribute__((cold, noinline))
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -15,6 +16,9 @@
  * of the module's thread-locals into a scarce static area, so there are only a few words of them.
  */
 #define FAST_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+/* Earlier loads complete before later ones. */
+#define LOAD_FENCE() __atomic_thread_fence(__ATOMIC_ACQUIRE)
 
 /* The largest among the supported CPUs (s390x). */
 #define CACHE_LINE_SIZE 256

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 static struct epoch not_running;
 _Atomic(struct epoch *) epoch_current = &not_running;
@@ -80,6 +81,8 @@ static void end_if_deserted(struct epoch *epoch)
         return;
     for (size_t i = 0; i < TABLE_COUNT; i++)
         id_map_destroy(&epoch->tables[i]);
+    if (epoch->arena)
+        munmap(epoch->arena, EPOCH_ARENA_SIZE);
     epoch->next_ended = epochs.ended;
     epochs.ended = epoch;
 }
@@ -99,6 +102,8 @@ void epoch_advance(void)
     stream_set_epoch(&epochs.shared, next->number);
     for (size_t i = 0; i < TABLE_COUNT; i++)
         id_map_retire(&old->tables[i]);
+    if (old->arena)
+        madvise(old->arena, EPOCH_ARENA_SIZE, MADV_DONTNEED);
     end_if_deserted(old);
 }
 
@@ -120,6 +125,17 @@ bool epoch_reserve(struct epoch *epoch, enum epoch_table table)
     if (epoch->tables[table].count > 0)
         epoch_advance();
     return false;
+}
+
+void *epoch_allocate(struct epoch *epoch, size_t size)
+{
+    size_t used = atomic_fetch_add(&epoch->arena_used, size);
+    if (used == 0) {
+        void *arena = mmap(NULL, EPOCH_ARENA_SIZE, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        epoch->arena = arena == MAP_FAILED ? NULL : arena;
+    }
+    return epoch->arena && used + size <= EPOCH_ARENA_SIZE ? epoch->arena + used : NULL;
 }
 
 /* An epoch's end goes into a thread's stream, not the shared one, which the writer serves first:

@@ -17,11 +17,14 @@ enum epoch_table {
     TABLE_STACKS,
     TABLE_SITES,
     TABLE_RULES,
+    TABLE_GUESSES,
     TABLE_COUNT
 };
 
 struct epoch {
     struct id_map tables[TABLE_COUNT];
+    uint8_t *arena; /* for what the tables point to; like them, it reads as zeros once retired */
+    _Atomic size_t arena_used;
     uint32_t number;
     uint32_t members; /* threads that may still read the tables or use the ids */
     struct epoch *next_ended;
@@ -34,6 +37,15 @@ extern INTERNAL _Atomic(struct epoch *) epoch_current;
 static inline bool epoch_is_current(const struct epoch *epoch)
 {
     return epoch == atomic_load_explicit(&epoch_current, memory_order_relaxed);
+}
+
+enum {
+    EPOCH_ARENA_SIZE = 4 << 20
+};
+
+static inline bool epoch_arena_is_full(const struct epoch *epoch)
+{
+    return atomic_load_explicit(&epoch->arena_used, memory_order_relaxed) >= EPOCH_ARENA_SIZE;
 }
 
 bool epochs_start(void);
@@ -57,6 +69,9 @@ void epoch_advance(void);
 
 /* Makes room in a table of the current epoch. If it is full, advances the epoch and fails. */
 bool epoch_reserve(struct epoch *epoch, enum epoch_table table);
+
+/* SIZE is a multiple of the word size. Returns null once the arena is full. */
+void *epoch_allocate(struct epoch *epoch, size_t size);
 
 /* Moves the owner of STREAM between epochs; either may be null. */
 void epoch_move_member(struct stream *stream, struct epoch *from, struct epoch *to);

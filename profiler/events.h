@@ -8,7 +8,7 @@
 #include "profiler/runtime.h"
 
 /* Events of the calling thread. They may ask the runtime for names and stacks.
- * CALLER is where the stack walk starts; null leaves the walk to the runtime. */
+ * CALLER is where the stack walk starts; for a throw or wait, null leaves it to the runtime. */
 
 void record_thread_start(void);
 void record_allocation(const struct runtime *runtime, const void *class_key, const void *object,

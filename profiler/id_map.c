@@ -55,13 +55,23 @@ static bool grow(struct id_map *map)
     return true;
 }
 
-/* Tables stay under half full, as probing is the event path's main cost; the last may fill more. */
+/* A second probe is a mispredicted branch on the event path, so small tables stay a quarter full.
+ * Large ones, whose size matters, stay half full, and the last may fill further. */
+static size_t table_capacity(uint32_t index)
+{
+    enum {
+        SMALL_TABLE_BITS = 15
+    };
+    if (table_bits(index) == ID_MAP_LAST_BITS)
+        return ID_MAP_CAPACITY;
+    return table_slots(index) / (table_bits(index) <= SMALL_TABLE_BITS ? 4 : 2);
+}
+
 bool id_map_reserve(struct id_map *map)
 {
-    if (map->table_count == ARRAY_LENGTH(map->tables))
-        return map->count < ID_MAP_CAPACITY;
-    return (map->table_count > 0 && map->count < table_slots(map->table_count - 1) / 2) ||
-           grow(map);
+    if (map->table_count > 0 && map->count < table_capacity(map->table_count - 1))
+        return true;
+    return map->table_count < ARRAY_LENGTH(map->tables) && grow(map);
 }
 
 void id_map_add(struct id_map *map, uint64_t key, uint64_t value)

@@ -3,6 +3,7 @@
 #define PROFILER_THREAD_H
 
 #include "profiler/epoch.h"
+#include "profiler/stack_cache.h"
 
 #include <pthread.h>
 
@@ -17,15 +18,11 @@ struct call_stack {
     bool told_too_deep;
 };
 
-/* The thread's previous stack, outermost frame first; see unwind.c. */
-struct stack_cache {
-    struct cached_frame *frames;
-    uint32_t count;
-    uint32_t capacity;
-    struct walked_frame *walked; /* scratch */
-    uint32_t walked_capacity;
-    uintptr_t low; /* the stack's bounds, both 0 until needed */
-    uintptr_t high;
+/* See guess.h. */
+struct guessing {
+    uint32_t previous_site;
+    uint32_t doubt;
+    uint32_t random;
 };
 
 /* The compilations under way on a thread; see compile_timer.h. */
@@ -41,7 +38,9 @@ struct thread {
     struct stream stream;
     struct call_stack calls;
     struct stack_cache stack;
+    struct guessing guessing;
     struct epoch *epoch;
+    uint32_t beat; /* the clock_beat at which an allocation last read the clock */
     struct compile_timer compiling;
     bool in_runtime; /* asking the runtime something, which may raise events of its own */
     bool introduced; /* in this epoch */

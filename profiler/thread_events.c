@@ -1,38 +1,54 @@
 #include "profiler/events.h"
 
-#include "profiler/ids.h"
+#include "profiler/guess.h"
 #include "profiler/unwind.h"
 
-/* An allocation's time may be this much early, which makes its share of the marks negligible. */
-enum {
-    ALLOCATION_SLACK_TICKS = 256
-};
+static ALWAYS_INLINE uint64_t coarse_ticks(struct thread *thread)
+{
+    uint32_t beat = atomic_load_explicit(&clock_beat, memory_order_relaxed);
+    if (LIKELY(beat == thread->beat))
+        return UNTIMED;
+    thread->beat = beat;
+    return clock_ticks();
+}
 
 void record_thread_start(void)
 {
     thread_ready();
 }
 
-void record_allocation(const struct runtime *runtime, const void *class_key, const void *object,
-                       const struct arch_frame *caller)
+/* Returns the calling thread with SITE set, or null. */
+static NEVER_INLINE struct thread *find_site(const struct runtime *runtime, const void *class_key,
+                                const struct arch_frame *caller, struct known *site)
 {
     for (struct thread *thread = thread_ready(); thread; thread = thread_retry(thread)) {
         struct known class = class_id(thread, runtime, class_key);
         uint32_t stack = LIKELY(class.id) ? unwind_stack(thread, runtime, caller) : 0;
-        uint32_t site = LIKELY(stack) ? site_id(thread, class, stack) : 0;
-        if (UNLIKELY(!site))
-            continue;
-
-        uint64_t ticks = clock_ticks();
-        if (ticks - thread->stream.ticks < ALLOCATION_SLACK_TICKS)
-            ticks = UNTIMED;
-        if (class.detail)
-            THREAD_WRITE(thread, ticks, alloc, .site = site);
-        else
-            THREAD_WRITE(thread, ticks, alloc_sized, .site = site,
-                         .size = runtime->object_size(object));
-        return;
+        *site = (struct known){LIKELY(stack) ? site_id(thread, class, stack) : 0, class.detail};
+        if (LIKELY(site->id)) {
+            guess_learn(thread, class_key, caller, stack, *site);
+            return thread;
+        }
     }
+    return NULL;
+}
+
+READS_ANY_STACK_WORD void record_allocation(const struct runtime *runtime, const void *class_key, const void *object,
+                       const struct arch_frame *caller)
+{
+    struct thread *thread = thread_state;
+    struct known site = {0};
+    if (LIKELY(epoch_is_current(thread->ready)))
+        site = guess_site(thread, class_key, caller);
+    if (!site.id && !(thread = find_site(runtime, class_key, caller, &site)))
+        return;
+
+    uint64_t ticks = coarse_ticks(thread);
+    if (site.detail)
+        THREAD_WRITE(thread, ticks, alloc, .site = site.id);
+    else
+        THREAD_WRITE(thread, ticks, alloc_sized, .site = site.id,
+                     .size = runtime->object_size(object));
 }
 
 /* Returns the calling thread with the ids set, or null. */

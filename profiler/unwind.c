@@ -13,18 +13,6 @@
 #include "profiler/rules.h"
 #include "profiler/settings.h"
 
-/* SLOT is a word that the step out of this frame read. A frame whose step read two words that
- * matter has an extra entry before it, with a pc of 0. */
-struct cached_frame {
-    const uintptr_t *slot;
-    uintptr_t value;
-    uintptr_t pc;
-    uintptr_t sp;
-    uintptr_t fp; /* 0 if no step from here outwards uses it */
-    uint32_t stack;
-    uint32_t depth; /* frames in that stack */
-};
-
 struct walked_frame {
     struct arch_frame at;
     union rule rule;
@@ -72,9 +60,6 @@ static ALWAYS_INLINE struct walked_frame *add_walked(struct walk *walk)
     }
     return &cache->walked[walk->count++];
 }
-
-/* The words may by now belong to other frames, or to none. */
-#define READS_ANY_STACK_WORD __attribute__((no_sanitize("address", "thread")))
 
 static READS_ANY_STACK_WORD ALWAYS_INLINE uint32_t count_unchanged(const struct stack_cache *cache)
 {
@@ -182,11 +167,11 @@ static ALWAYS_INLINE uint32_t extend_cache(const struct walk *walk, struct threa
     return caller->stack;
 }
 
-static uint32_t stack_of_walked(const struct walk *walk, struct thread *thread, uint32_t stack)
+static uint32_t stack_of_walked(struct walk walk, struct thread *thread, uint32_t stack)
 {
-    for (uint32_t i = walk->count; stack && i-- > 0;)
-        if (walk->cache->walked[i].rule.frame)
-            stack = stack_id(thread, stack, walk->cache->walked[i].rule.frame);
+    for (uint32_t i = walk.count; stack && i-- > 0;)
+        if (walk.cache->walked[i].rule.frame)
+            stack = stack_id(thread, stack, walk.cache->walked[i].rule.frame);
     return stack;
 }
 
@@ -228,7 +213,7 @@ static COLD uint32_t walk_by_runtime(struct thread *thread, const struct runtime
             walk.kept = 1;
         }
     }
-    return stack_of_walked(&walk, thread, walk.kept ? STACK_CUT : STACK_ROOT);
+    return stack_of_walked(walk, thread, walk.kept ? STACK_CUT : STACK_ROOT);
 }
 
 static COLD uint32_t fall_back(struct thread *thread, const struct runtime *runtime)
@@ -258,7 +243,7 @@ READS_ANY_STACK_WORD uint32_t unwind_stack(struct thread *thread, const struct r
         return LIKELY(stack != STACK_ROOT) || !runtime->walk_stack ? stack
                                                                    : fall_back(thread, runtime);
     case WALK_TOO_DEEP:
-        return stack_of_walked(&walk, thread, STACK_CUT);
+        return stack_of_walked(walk, thread, STACK_CUT);
     case WALK_LOST:
         return fall_back(thread, runtime);
     case WALK_FAILED:

@@ -6,6 +6,7 @@
 #include "profiler/helper_thread.h"
 #include "profiler/message.h"
 #include "profiler/pool.h"
+#include "profiler/settings.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -124,12 +125,15 @@ static void write_round(bool flush)
     if (flush)
         pool_each_taken(note_due, LANE_THREADS);
     struct buffer *from_threads = pool_take_queue(LANE_THREADS);
-    pool_each_taken(note_due, LANE_SHARED);
+    bool with_shared = flush || from_threads;
+    if (with_shared)
+        pool_each_taken(note_due, LANE_SHARED);
     struct buffer *shared = pool_take_queue(LANE_SHARED);
     writer.clock = clock_read_pair();
 
     write_and_recycle(shared);
-    pool_each_taken(write_due, LANE_SHARED);
+    if (with_shared)
+        pool_each_taken(write_due, LANE_SHARED);
     write_and_recycle(from_threads);
     if (flush)
         pool_each_taken(write_due, LANE_THREADS);
@@ -140,7 +144,9 @@ static void *run_writer(void *unused)
     write_opening();
     uint64_t next_flush = writer.clock.ns + FLUSH_INTERVAL_NS;
     while (!pool_is_closed()) {
-        pool_wait_for_work(next_flush);
+        pool_wait_for_work(settings.features & FEATURE_ALLOC ? writer.clock.ns + CLOCK_BEAT_NS
+                                                             : next_flush);
+        atomic_fetch_add_explicit(&clock_beat, 1, memory_order_relaxed);
         bool flush = clock_ns(CLOCK_MONOTONIC) >= next_flush;
         write_round(flush);
         if (flush)

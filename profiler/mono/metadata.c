@@ -34,7 +34,7 @@ static void describe_method(const void *key, struct method_info *info)
      */
     info->hidden = IS_WRAPPER(info->name, "alloc)") ||
                    (IS_WRAPPER(info->name, "") &&
-                    (strstr(info->name, ":__icall_wrapper_") || strstr(info->name, ":interp_in")));
+                    (strstr(info->name, ":__icall_wrapper_") || strstr(info->name, " string:FastAllocateString ") || strstr(info->name, ":interp_in")));
 }
 
 static void describe_class(const void *key, struct class_info *info)

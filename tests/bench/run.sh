@@ -46,7 +46,7 @@ line() {
 
 # fraction MEASURE LOGPROF STOCK FORMAT TARGET_DIVISOR
 fraction() {
-    line "$1" "$(calc "$2" "$4")" "$(calc "$3" "$4")" "1/$(calc "$3 / $2" %.1f)" "1/$5" "$2 * $5 <= $3"
+    line "$1" "$(calc "$2" "$4")" "$(calc "$3" "$4")" "1/$(calc "($3) / ($2)" %.1f)" "1/$5" "($2) * $5 <= $3"
 }
 
 # A profiler that failed to load would look very fast.

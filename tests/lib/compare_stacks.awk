@@ -38,7 +38,7 @@ function plain(frame,    name) {
     sub(/ \([^()]*\)$/, "", name)
     while (gsub(/<[^<>]*>/, "", name))
         continue
-    if (name ~ /^\(wrapper alloc\)|:__icall_wrapper_/)
+    if (name ~ /^\(wrapper alloc\)|:__icall_wrapper_|^\(wrapper.* string:FastAllocateString/)
         name = ""
     return plain_names[frame] = name
 }

@@ -1,0 +1,32 @@
+/* A thread's previous stack, as unwind.c leaves it. */
+#ifndef PROFILER_STACK_CACHE_H
+#define PROFILER_STACK_CACHE_H
+
+#include <stdint.h>
+
+/* SLOT is a word that the step out of this frame read. A frame whose step read two words that
+ * matter has an extra entry before it, with a pc of 0. */
+struct cached_frame {
+    const uintptr_t *slot;
+    uintptr_t value;
+    uintptr_t pc;
+    uintptr_t sp;
+    uintptr_t fp; /* 0 if no step from here outwards uses it */
+    uint32_t stack;
+    uint32_t depth; /* frames in that stack */
+};
+
+struct stack_cache {
+    struct cached_frame *frames; /* outermost first */
+    uint32_t count;
+    uint32_t capacity;
+    struct walked_frame *walked; /* scratch */
+    uint32_t walked_capacity;
+    uintptr_t low; /* the stack's bounds, both 0 until needed */
+    uintptr_t high;
+};
+
+/* For functions that check slots, which may by now belong to other frames, or to none. */
+#define READS_ANY_STACK_WORD __attribute__((no_sanitize("address", "thread")))
+
+#endif
