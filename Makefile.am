@@ -12,6 +12,7 @@ EXTRA_DIST = LICENSE README.md autogen.sh docs examples scripts
 include format/Makefile.inc
 include arch/Makefile.inc
 include profiler/Makefile.inc
+include runtime_stub/Makefile.inc
 include decoder/Makefile.inc
 include tests/Makefile.inc
 

@@ -38,9 +38,17 @@ AC_SUBST([SYSTEM_CPPFLAGS])
 AC_SUBST([PROFILER_CPPFLAGS])
 AC_SUBST([DECODER_CPPFLAGS])
 
-AS_CASE([$host_cpu],
-    [x86_64], [ARCH=$host_cpu],
-    [AC_MSG_ERROR([there is no back end for $host_cpu])])
+AC_ARG_ENABLE([generic-arch],
+    [AS_HELP_STRING([--enable-generic-arch], [use the portable back end even on a CPU with its own])])
+AS_CASE([$enable_generic_arch:$host_cpu],
+    [yes:*], [ARCH=generic],
+    [*:x86_64 | *:s390x | *:aarch64], [ARCH=$host_cpu],
+    [ARCH=generic])
+AC_SUBST([ARCH])
+AM_CONDITIONAL([ARCH_X86_64], [test $ARCH = x86_64])
+AM_CONDITIONAL([ARCH_S390X], [test $ARCH = s390x])
+AM_CONDITIONAL([ARCH_AARCH64], [test $ARCH = aarch64])
+AM_CONDITIONAL([ARCH_GENERIC], [test $ARCH = generic])
 AC_DEFINE_UNQUOTED([ARCH_NAME], ["$host_cpu"], [The CPU, as logs name it.])
 AC_DEFINE_UNQUOTED([ARCH_CPU_HEADER], ["arch/$ARCH/cpu.h"], [The inline part of the back end.])
 
@@ -56,7 +64,8 @@ AC_ARG_VAR([MCS], [the C# compiler that the tests use])
 AC_PATH_PROG([MONO], [mono])
 AC_PATH_PROG([MCS], [mcs])
 AC_SUBST([MCS_EXE], ["${MCS%/bin/*}/lib/mono/4.5/mcs.exe"])
+AM_CONDITIONAL([EMULATED], [test -n "$EMULATOR"])
 AM_CONDITIONAL([HAVE_MCS], [test -n "$MCS"])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile profiler/logprof.pc])
 AC_OUTPUT

@@ -1,2 +1,23 @@
-noinst_LTLIBRARIES += libarch.la
-libarch_la_SOURCES = arch/arch.h arch/x86_64/cpu.c arch/x86_64/cpu.h
+noinst_LTLIBRARIES += libarch.la libarch_stub.la
+libarch_la_SOURCES = arch/arch.h
+libarch_stub_la_SOURCES =
+
+if ARCH_X86_64
+libarch_la_SOURCES += arch/x86_64/cpu.c arch/x86_64/cpu.h
+libarch_stub_la_SOURCES += arch/x86_64/stub_code.c
+endif
+
+if ARCH_S390X
+libarch_la_SOURCES += arch/s390x/cpu.c arch/s390x/cpu.h
+libarch_stub_la_SOURCES += arch/s390x/stub_code.c
+endif
+
+if ARCH_AARCH64
+libarch_la_SOURCES += arch/aarch64/cpu.c arch/aarch64/cpu.h
+libarch_stub_la_SOURCES += arch/aarch64/stub_code.c
+endif
+
+if ARCH_GENERIC
+libarch_la_SOURCES += arch/generic/cpu.c arch/generic/cpu.h
+libarch_stub_la_SOURCES += arch/generic/stub_code.c
+endif

@@ -1,5 +1,5 @@
 /* Everything that depends on the CPU. configure picks one folder beside this file; its cpu.h has
- * what must be inlined and its cpu.c the rest. */
+ * what must be inlined, its cpu.c the rest, and its stub_code.c the stub runtime's machine code. */
 #ifndef ARCH_ARCH_H
 #define ARCH_ARCH_H
 
@@ -19,34 +19,50 @@ enum step_base {
     STEP_UNKNOWN,
     STEP_FROM_SP,
     STEP_FROM_FP,
-    STEP_OUTERMOST, /* there is no caller */
+    STEP_FROM_CHAIN, /* the word that the stack pointer points to */
+    STEP_OUTERMOST,  /* there is no caller */
 };
 
 /* How to get from a frame to its caller's. All distances are in bytes. */
 struct step_rule {
     enum step_base base;
     intptr_t sp_offset; /* from the base to the caller's stack pointer */
-    intptr_t pc_slot;   /* from there to the saved return address */
+    intptr_t pc_slot;   /* from there to the saved return address; 0 if it is in the link register */
     intptr_t fp_slot;   /* from there to the saved frame pointer; 0 if the register still has it */
 };
 
 /* cpu.h defines:
  *
- *   ARCH_FP_REGISTER        libunwind's numbers for the frame pointer
- *   ARCH_PC_REGISTER        and the program counter
- *   ARCH_CALLER_FRAME()     a struct arch_frame for the current function or its caller
- *   uint64_t arch_counter(void)     the CPU's time counter
+ *   ARCH_CAN_STEP          0 if stacks are left to the runtime's walker
+ *   ARCH_ELF_MACHINE
+ *   ARCH_PC_REGISTER, ARCH_FP_REGISTER, ARCH_LINK_REGISTER     libunwind's numbers for them
+ *   ARCH_CALLER_FRAME()    the struct arch_frame of the current function's caller; its fp may be 0
+ *   uintptr_t arch_return_address(uintptr_t saved)     without any signature in its high bits
+ *   uint64_t arch_counter(void)                        the CPU's time counter
  */
 #include ARCH_CPU_HEADER
 
 /* Whether arch_counter() runs at a fixed rate and agrees between CPUs. If so, sets SHIFT to the
- * number of low bits to drop for a tick of 200 to 600 ns. */
+ * number of low bits to drop for a tick of 250 to 500 ns or so. */
 bool arch_counter_usable(unsigned *shift);
 
-/* The rule for the body of a method that a JIT compiled to CODE, read from its prologue. */
+/* The registers in a signal handler's CONTEXT. Safe to call there. */
+struct arch_frame arch_interrupted_frame(const void *context, uintptr_t *link_register);
+
+/* The rule for the calls that a JIT-compiled method makes, read from the prologue of its CODE. */
 struct step_rule arch_managed_rule(const uint8_t *code, size_t size);
 
-/* The rule for the body of generated code that keeps the CPU's usual chain of frames. */
+/* The rule just before any instruction of such a method, or of a trampoline without a frame. */
+struct step_rule arch_interrupted_rule(const uint8_t *code, size_t size, size_t offset);
+
+/* The rule for the calls of generated code whose start is not known, but that keeps the CPU's usual
+ * chain of frames. */
 struct step_rule arch_trampoline_rule(void);
+
+/* A method as a JIT would compile it, which counts ROUNDS down to zero and then calls BODY(DATA).
+ * It may be copied anywhere. The size is 0 on a CPU without a back end. */
+typedef void arch_stub_method(void *data, void (*body)(void *data), uintptr_t rounds);
+extern const uint8_t arch_stub_code[];
+extern const size_t arch_stub_code_size;
 
 #endif

@@ -38,7 +38,9 @@
     EVENT(25, throw, F(CLASS, class) F(STACK, stack)) \
     EVENT(26, lock_wait, F(CLASS, class) F(STACK, stack)) \
     EVENT(27, lock_end, F(UINT, acquired)) \
-    EVENT(28, stack_fallback, )
+    EVENT(28, stack_fallback, ) \
+    EVENT(29, span_begin, F(TEXT, name)) \
+    EVENT(30, span_end, )
 /* clang-format on */
 
 #define LOG_IGNORE(...)

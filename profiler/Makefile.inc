@@ -25,6 +25,7 @@ libprofiler_la_SOURCES = \
 	profiler/id_map.h \
 	profiler/ids.c \
 	profiler/ids.h \
+	profiler/logprof.c \
 	profiler/message.c \
 	profiler/message.h \
 	profiler/named.c \
@@ -79,7 +80,12 @@ libprofiler_la_LIBADD = libarch.la libformat.la $(UNWIND_LIBS)
 lib_LTLIBRARIES = liblogprof.la
 liblogprof_la_SOURCES =
 liblogprof_la_LIBADD = libprofiler.la
-liblogprof_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,now -Wl,-z,nodelete
+liblogprof_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^(logprof|mono_profiler_init)_' \
+	 -Wl,-z,now -Wl,-z,nodelete
+
+include_HEADERS = profiler/logprof.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = profiler/logprof.pc
 
 # Mono finds the library under this name. The second link, alone in its folder, is for
 # `logprof record`.

@@ -1,6 +1,7 @@
 #include "profiler/calls.h"
 
 #include "profiler/array.h"
+#include "profiler/named.h"
 #include "profiler/settings.h"
 
 static bool make_room(struct call_stack *stack)
@@ -68,7 +69,7 @@ void calls_enter_slowly(const struct runtime *runtime, const void *method)
     }
     if (stack->depth < settings.call_levels) {
         write_enter(runtime, method);
-    } else if (!stack->told_too_deep) {
+    } else if (!stack->told_too_deep && settings.call_levels > 0) {
         stack->told_too_deep = true;
         THREAD_WRITE(thread, UNTIMED, call_too_deep, );
     }
@@ -92,4 +93,12 @@ void calls_leave_slowly(const void *method)
     for (; level > 0 && stack->depth >= level; stack->depth--)
         if (stack->depth <= settings.call_levels)
             write_leave();
+}
+
+void calls_walk_open(method_visitor *visit, void *data)
+{
+    const struct call_stack *stack = &thread_state->calls;
+    for (uint32_t level = stack->depth; level > 0; level--)
+        if (stack->calls[level].runtime == &named_runtime && !visit(stack->calls[level].method, data))
+            return;
 }

@@ -12,6 +12,9 @@ struct open_call {
     const struct runtime *runtime;
 };
 
+/* A walker for named_runtime: the calling thread's open calls of its methods. */
+void calls_walk_open(method_visitor *visit, void *data);
+
 void calls_enter_slowly(const struct runtime *runtime, const void *method);
 void calls_leave_slowly(const void *method);
 

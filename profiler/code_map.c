@@ -43,7 +43,7 @@ static void remove_range(void **tree, const uint8_t *start, size_t size)
 {
     for (struct code_entry *entry; (entry = find(tree, start, size));) {
         tdelete(entry, tree, compare);
-        epoch_forget_method(entry->method);
+        epoch_forget(TABLE_METHODS, entry->method);
         free(entry->method);
         free(entry);
     }
@@ -76,7 +76,7 @@ const struct method_info *code_map_add(const uint8_t *start, size_t size,
 
 void code_map_remove(const uint8_t *start, size_t size)
 {
-    if (!lock())
+    if (size == 0 || !lock())
         return;
     remove_range(&map.code, start, size);
     code_map_unlock();

@@ -107,13 +107,13 @@ void epoch_advance(void)
     end_if_deserted(old);
 }
 
-/* Methods are freed in bursts. After the first, the rest are unknown to the new epoch. */
-void epoch_forget_method(const void *method)
+/* Keys are freed in bursts. After the first, the rest are unknown to the new epoch. */
+void epoch_forget(enum epoch_table table, const void *key)
 {
     struct epoch *epoch = epoch_lock();
     if (!epoch)
         return;
-    if (id_map_get(&epoch->tables[TABLE_METHODS], (uintptr_t)method))
+    if (key && id_map_get(&epoch->tables[table], (uintptr_t)key))
         epoch_advance();
     epoch_unlock();
 }

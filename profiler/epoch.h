@@ -60,8 +60,8 @@ void epoch_unlock(void);
 /* Takes the lock only if EPOCH is still the current one. */
 bool epoch_lock_own(const struct epoch *epoch);
 
-/* For a method key that is about to be freed: starts a new epoch if the current one knows it. */
-void epoch_forget_method(const void *method);
+/* For a key that is about to be freed: starts a new epoch if the current one knows it. */
+void epoch_forget(enum epoch_table table, const void *key);
 
 /* The rest needs the lock. */
 struct stream *epoch_shared_stream(void);

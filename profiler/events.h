@@ -18,6 +18,8 @@ void record_throw(const struct runtime *runtime, const void *class_key,
 void record_lock_wait(const struct runtime *runtime, const void *class_key,
                       const struct arch_frame *caller);
 void record_lock_end(bool acquired);
+void record_span_begin(const char *name);
+void record_span_end(void);
 
 /* These enter the code into the code map; only a compilation goes into the log, if `jit` is on. */
 void record_compilation(const struct runtime *runtime, const struct code_info *code,

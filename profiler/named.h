@@ -10,7 +10,7 @@
 struct method_info *named_method_new(const struct method_info *info);
 struct class_info *named_class_new(const struct class_info *info);
 
-/* Its objects are pointers to their uint64_t size. It has no code table and no walker. */
+/* Its objects are pointers to their uint64_t size. Whoever needs stacks adds a walker. */
 extern INTERNAL const struct runtime named_runtime;
 
 #endif

@@ -102,12 +102,13 @@ static struct step_rule read_rule(unw_cursor_t *caller)
     uint64_t own_fp = register_value(ARCH_FP_REGISTER);
     uint64_t base = is_near(sp, own_sp) ? own_sp : own_fp;
     uint64_t slots = sp | LOADED;
-    if (!is_near(sp, base) || !is_near(pc, slots) || (fp != own_fp && !is_near(fp, slots)))
+    bool in_link_register = pc == register_value(ARCH_LINK_REGISTER);
+    if (!is_near(sp, base) || (!in_link_register && !is_near(pc, slots)) || (fp != own_fp && !is_near(fp, slots)))
         return unknown;
     return (struct step_rule){
         .base = base == own_sp ? STEP_FROM_SP : STEP_FROM_FP,
         .sp_offset = (intptr_t)(sp - base),
-        .pc_slot = (intptr_t)(pc - slots),
+        .pc_slot = in_link_register ? 0 : (intptr_t)(pc - slots),
         .fp_slot = fp == own_fp ? 0 : (intptr_t)(fp - slots),
     };
 }

@@ -212,6 +212,8 @@ bool options_parse(struct options *options, const char *text)
     bool parsed = words && parse_list(&request, text, words, words + size) && options->output;
     free(words);
     options->features = (request.defaults | request.enabled) & ~request.disabled;
+    if (!(options->features & FEATURE_CALLS))
+        options->call_levels = 0;
     return parsed || (!options->error[0] && FAIL(&request, "out of memory"));
 }
 

@@ -19,7 +19,7 @@ enum feature {
 struct options {
     unsigned features;
     uint32_t max_frames;
-    uint32_t call_levels; /* how many calls deep to record: calldepth= plus one */
+    uint32_t call_levels; /* how many calls deep to record: calldepth= plus one, or 0 */
     struct callspec callspec;
     char *output;
     bool help;

@@ -99,6 +99,8 @@ enum start_result recorder_start(const char *runtime_name, const char *options_t
         start_first(runtime_name, options_text);
     } else {
         options_free(&options);
+        if (!atomic_load(&recorder.running))
+            message("this process's log is closed or could not be opened; it cannot start another");
     }
     bool running = atomic_load(&recorder.running);
     atomic_fetch_add(&recorder.users, running);
@@ -108,6 +110,9 @@ enum start_result recorder_start(const char *runtime_name, const char *options_t
 
 void recorder_stop(void)
 {
-    if (atomic_fetch_sub(&recorder.users, 1) == 1)
+    unsigned users = atomic_load(&recorder.users);
+    while (users > 0 && !atomic_compare_exchange_weak(&recorder.users, &users, users - 1))
+        continue;
+    if (users == 1)
         finish();
 }

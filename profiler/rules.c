@@ -20,7 +20,8 @@ static union rule pack(struct step_rule step, uint32_t frame)
     rule.fp_slot = (int)(step.fp_slot / word);
     rule.frame = frame;
 #pragma GCC diagnostic pop
-    if (rule.sp_offset * word != step.sp_offset || rule.pc_slot * word != step.pc_slot ||
+    bool in_link_register = !step.pc_slot && step.base != STEP_OUTERMOST; /* not after a call */
+    if (in_link_register || rule.sp_offset * word != step.sp_offset || rule.pc_slot * word != step.pc_slot ||
         rule.fp_slot * word != step.fp_slot)
         rule.base = STEP_UNKNOWN;
     if (rule.base == STEP_UNKNOWN)

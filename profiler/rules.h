@@ -10,8 +10,8 @@
 union rule {
     uint64_t bits;
     struct {
-        unsigned base : 2;
-        unsigned sp_offset : 16;
+        unsigned base : 3;
+        unsigned sp_offset : 15;
         signed pc_slot : 14;
         signed fp_slot : 12;
         unsigned frame : 20; /* 0 for native and hidden code */

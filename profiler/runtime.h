@@ -44,9 +44,7 @@ struct runtime {
     void (*release_name)(void *name);
     uint64_t (*object_size)(const void *object);
 
-    /* The rest may be null. */
-
-    /* Finds managed code that is not in the code map, such as precompiled code. */
+    /* Finds managed code that is not in the code map, such as precompiled code. May be null. */
     bool (*find_code)(uintptr_t pc, struct code_info *code);
 
     /* The runtime's own, slow walk of the calling thread's methods, innermost first. */

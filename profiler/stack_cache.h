@@ -4,8 +4,8 @@
 
 #include <stdint.h>
 
-/* SLOT is a word that the step out of this frame read. A frame whose step read two words that
- * matter has an extra entry before it, with a pc of 0. */
+/* SLOT is a word that the step out of this frame read. Further words that matter, a saved frame
+ * pointer or a back chain, have extra entries before the frame's, with a pc of 0. */
 struct cached_frame {
     const uintptr_t *slot;
     uintptr_t value;

@@ -92,3 +92,17 @@ void record_lock_end(bool acquired)
     if (thread)
         THREAD_WRITE(thread, clock_ticks(), lock_end, .acquired = acquired);
 }
+
+void record_span_begin(const char *name)
+{
+    struct thread *thread = thread_ready();
+    if (thread)
+        THREAD_WRITE(thread, clock_ticks(), span_begin, .name = name);
+}
+
+void record_span_end(void)
+{
+    struct thread *thread = thread_ready();
+    if (thread)
+        THREAD_WRITE(thread, clock_ticks(), span_end, );
+}

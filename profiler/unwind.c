@@ -74,6 +74,8 @@ static READS_ANY_STACK_WORD ALWAYS_INLINE bool step(struct arch_frame *at, union
                                                     uintptr_t stack_high)
 {
     uintptr_t base = rule.base == STEP_FROM_SP ? at->sp : at->fp;
+    if (rule.base == STEP_FROM_CHAIN)
+        base = *(const uintptr_t *)at->sp;
     const uintptr_t *sp = (const uintptr_t *)base + rule.sp_offset;
     const uintptr_t *pc_slot = sp + rule.pc_slot;
     const uintptr_t *fp_slot = sp + rule.fp_slot;
@@ -81,7 +83,7 @@ static READS_ANY_STACK_WORD ALWAYS_INLINE bool step(struct arch_frame *at, union
     if (UNLIKELY((uintptr_t)sp - at->sp - 1 >= room || (uintptr_t)pc_slot - at->sp >= room ||
                  (uintptr_t)fp_slot - at->sp >= room || base % sizeof *sp != 0))
         return false;
-    *at = (struct arch_frame){*pc_slot, (uintptr_t)sp, rule.fp_slot ? *fp_slot : at->fp};
+    *at = (struct arch_frame){arch_return_address(*pc_slot), (uintptr_t)sp, rule.fp_slot ? *fp_slot : at->fp};
     return true;
 }
 
@@ -124,13 +126,13 @@ static READS_ANY_STACK_WORD ALWAYS_INLINE enum walk_end walk_by_rules(struct wal
 }
 
 /* Makes the cache the kept frames followed by the walked ones, and returns their stack. */
-static ALWAYS_INLINE uint32_t extend_cache(const struct walk *walk, struct thread *thread)
+static READS_ANY_STACK_WORD ALWAYS_INLINE uint32_t extend_cache(const struct walk *walk, struct thread *thread)
 {
     static const uintptr_t unchanging;
     static const struct cached_frame beyond_outermost = {.stack = STACK_ROOT};
 
     struct stack_cache *cache = walk->cache;
-    size_t most = walk->kept + 2 * (size_t)walk->count;
+    size_t most = walk->kept + 3 * (size_t)walk->count;
     if (UNLIKELY(most > cache->capacity)) {
         void *grown = array_reserve(cache->frames, &cache->capacity, most, sizeof *cache->frames);
         if (!grown)
@@ -152,10 +154,14 @@ static ALWAYS_INLINE uint32_t extend_cache(const struct walk *walk, struct threa
         if (caller->fp && rule.fp_slot)
             *next++ = (struct cached_frame){
                 .slot = caller_sp + rule.fp_slot, .value = caller->fp, .sp = walked->at.sp};
+        if (rule.base == STEP_FROM_CHAIN)
+            *next++ = (struct cached_frame){
+                .slot = (const uintptr_t *)walked->at.sp, .value = caller->sp, .sp = walked->at.sp};
+        const uintptr_t *pc_slot = caller_sp ? caller_sp + rule.pc_slot : &unchanging;
         bool uses_fp = rule.base == STEP_FROM_FP || (caller->fp && !rule.fp_slot);
         *next = (struct cached_frame){
-            .slot = caller_sp ? caller_sp + rule.pc_slot : &unchanging,
-            .value = caller->pc,
+            .slot = pc_slot,
+            .value = *pc_slot,
             .pc = walked->at.pc,
             .sp = walked->at.sp,
             .fp = uses_fp ? walked->at.fp : 0,
@@ -195,8 +201,6 @@ static bool collect_method(const void *method, void *data)
 static COLD uint32_t walk_by_runtime(struct thread *thread, const struct runtime *runtime)
 {
     struct walk walk = {.cache = &thread->stack};
-    if (!runtime->walk_stack)
-        return STACK_CUT;
     struct runtime_call call = thread_enter_runtime(thread);
     runtime->walk_stack(collect_method, &walk);
     thread_leave_runtime(thread, call);
@@ -231,6 +235,8 @@ READS_ANY_STACK_WORD uint32_t unwind_stack(struct thread *thread, const struct r
         return STACK_CUT;
     if (UNLIKELY(!start))
         return walk_by_runtime(thread, runtime);
+    if (!ARCH_CAN_STEP)
+        return fall_back(thread, runtime);
     if (UNLIKELY(!thread->stack.high))
         find_bounds(&thread->stack);
 
@@ -240,7 +246,7 @@ READS_ANY_STACK_WORD uint32_t unwind_stack(struct thread *thread, const struct r
     case WALK_WHOLE:
         stack = extend_cache(&walk, thread);
         /* An interpreter's methods have no machine frames; only the runtime can see them. */
-        return LIKELY(stack != STACK_ROOT) || !runtime->walk_stack ? stack
+        return LIKELY(stack != STACK_ROOT) ? stack
                                                                    : fall_back(thread, runtime);
     case WALK_TOO_DEEP:
         return stack_of_walked(walk, thread, STACK_CUT);

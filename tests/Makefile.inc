@@ -1,4 +1,4 @@
-UNIT_TESTS = tests/unit/id_map tests/unit/options tests/unit/reader
+UNIT_TESTS = tests/unit/embedding tests/unit/id_map tests/unit/options tests/unit/reader
 END_TO_END_TESTS = \
 	tests/e2e/calls.sh \
 	tests/e2e/damage.sh \
@@ -8,9 +8,18 @@ END_TO_END_TESTS = \
 	tests/e2e/programs.sh \
 	tests/e2e/record.sh \
 	tests/e2e/report.sh \
+	tests/e2e/stub.sh \
 	tests/e2e/threads.sh \
 	tests/e2e/unwinder.sh
+CROSS_TESTS = tests/e2e/portable.sh
 TESTS = $(UNIT_TESTS) $(END_TO_END_TESTS)
+STUB_TESTS = $(UNIT_TESTS) tests/e2e/golden.sh tests/e2e/stub.sh
+SMOKE_TESTS = $(STUB_TESTS) tests/e2e/install.sh
+
+if EMULATED
+TESTS += $(CROSS_TESTS)
+SMOKE_TESTS += $(CROSS_TESTS)
+endif
 
 SUBJECTS = \
 	tests/programs/AllocSites.exe \
@@ -22,6 +31,7 @@ SUBJECTS = \
 	tests/programs/DynamicChurn.exe \
 	tests/programs/EventLeak.exe \
 	tests/programs/Handlers.exe \
+	tests/programs/Hosted.exe \
 	tests/programs/LockConvoy.exe \
 	tests/programs/ManyStacks.exe \
 	tests/programs/NativeThreads.exe \
@@ -37,7 +47,7 @@ WORKLOADS = \
 	tests/workloads/orders.exe \
 	tests/workloads/trees.exe
 
-EXTRA_DIST += $(END_TO_END_TESTS) $(SUBJECTS:.exe=.cs) $(WORKLOADS:.exe=.cs) \
+EXTRA_DIST += $(END_TO_END_TESTS) $(CROSS_TESTS) $(SUBJECTS:.exe=.cs) $(WORKLOADS:.exe=.cs) \
 	tests/bench/run.sh tests/golden tests/lib
 CLEANFILES += $(SUBJECTS) $(WORKLOADS)
 
@@ -51,6 +61,8 @@ SUFFIXES = .cs .exe
 
 check_PROGRAMS = $(UNIT_TESTS)
 TEST_CPPFLAGS = $(AM_CPPFLAGS) $(DECODER_CPPFLAGS) $(PROFILER_CPPFLAGS)
+tests_unit_embedding_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_unit_embedding_LDADD = libprofiler.la libdecoder.la
 tests_unit_id_map_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_id_map_LDADD = libprofiler.la $(GLIB_LIBS)
 tests_unit_options_CPPFLAGS = $(TEST_CPPFLAGS)
@@ -71,7 +83,8 @@ LOG_COMPILER = $(EMULATOR)
 SH_LOG_DRIVER = $(LOG_DRIVER)
 SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcdir)' \
-	EMULATOR='$(EMULATOR)' MONO='$(MONO)' MCS='$(MCS)' MCS_EXE='$(MCS_EXE)' NM='$(NM)';
+	EMULATOR='$(EMULATOR)' MONO='$(MONO)' MCS='$(MCS)' MCS_EXE='$(MCS_EXE)' \
+	ARCH='$(ARCH)' CC='$(CC)' NM='$(NM)' OBJDUMP='$(OBJDUMP)';
 
 # It times the emulator from outside, so it is built for the build machine.
 CLEANFILES += tests/bench/measure

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <ucontext.h>
 
 /* The kernel keeps the TSC as its clock only while it finds it stable and in step across CPUs. */
 bool arch_counter_usable(unsigned *shift)
@@ -14,6 +15,14 @@ bool arch_counter_usable(unsigned *shift)
     fclose(file);
     *shift = 10;
     return is_tsc;
+}
+
+struct arch_frame arch_interrupted_frame(const void *context, uintptr_t *link_register)
+{
+    const greg_t *registers = ((const ucontext_t *)context)->uc_mcontext.gregs;
+    *link_register = 0;
+    return (struct arch_frame){(uintptr_t)registers[REG_RIP], (uintptr_t)registers[REG_RSP],
+                               (uintptr_t)registers[REG_RBP]};
 }
 
 struct code {
@@ -94,4 +103,37 @@ struct step_rule arch_managed_rule(const uint8_t *code, size_t size)
         if (reg == RBP)
             rule.fp_slot = number - rule.sp_offset;
     return rule;
+}
+
+static bool ends_with(const uint8_t *code, size_t size, const void *bytes, size_t count)
+{
+    return size >= count && memcmp(code + size - count, bytes, count) == 0;
+}
+
+/* Whether the instruction at OFFSET returns or jumps away, right after the frame was released. */
+static bool is_leaving(const uint8_t *code, size_t size, size_t offset, struct step_rule body)
+{
+    struct code next = {code + offset, code + size};
+    if (!TAKE(&next, "\xC3") && !TAKE(&next, "\xE9") && !TAKE(&next, "\xFF\xE0") &&
+        !TAKE(&next, "\x48\xFF\xE0") && !TAKE(&next, "\x41\xFF\xE3"))
+        return false;
+    if (body.base == STEP_FROM_FP) /* pop rbp, or leave */
+        return code[offset - 1] == 0x5D || (code[offset - 1] == 0xC9 && code[offset] == 0xC3);
+
+    uint32_t frame_size = (uint32_t)(body.sp_offset - WORD);
+    uint8_t short_add[] = {0x48, 0x83, 0xC4, (uint8_t)frame_size};
+    uint8_t long_add[7] = {0x48, 0x81, 0xC4};
+    memcpy(long_add + 3, &frame_size, sizeof frame_size);
+    return ends_with(code, offset, short_add, sizeof short_add) ||
+           ends_with(code, offset, long_add, sizeof long_add);
+}
+
+struct step_rule arch_interrupted_rule(const uint8_t *code, size_t size, size_t offset)
+{
+    struct step_rule so_far = arch_managed_rule(code, offset);
+    if (so_far.base == STEP_UNKNOWN && offset > 0 && code[0] == 0x55)
+        return (struct step_rule){STEP_FROM_SP, 2L * WORD, -WORD, -2L * WORD};
+    if (so_far.base == STEP_UNKNOWN || is_leaving(code, size, offset, so_far))
+        return (struct step_rule){STEP_FROM_SP, WORD, -WORD, 0};
+    return so_far;
 }

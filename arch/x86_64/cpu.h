@@ -1,6 +1,9 @@
 #ifndef ARCH_X86_64_CPU_H
 #define ARCH_X86_64_CPU_H
 
+#define ARCH_CAN_STEP 1
+#define ARCH_ELF_MACHINE EM_X86_64
+#define ARCH_LINK_REGISTER UNW_X86_64_RIP /* there is none */
 #define ARCH_FP_REGISTER UNW_X86_64_RBP
 #define ARCH_PC_REGISTER UNW_X86_64_RIP
 
@@ -11,6 +14,11 @@
 static inline struct arch_frame arch_frame_above(const uintptr_t *record)
 {
     return (struct arch_frame){.pc = record[1], .sp = (uintptr_t)(record + 2), .fp = record[0]};
+}
+
+static inline uintptr_t arch_return_address(uintptr_t saved)
+{
+    return saved;
 }
 
 static inline uint64_t arch_counter(void)

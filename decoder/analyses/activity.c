@@ -1,24 +1,43 @@
 #include "decoder/analyses/activity.h"
 
-static inline gboolean is_in_call(const struct activity *activity)
+static inline gboolean is_open(const struct activity *activity, const struct nesting *nesting)
 {
-    return activity->stack != activity->catalog->root && activity->stack != activity->catalog->cut;
+    return nesting->open != activity->catalog->root && nesting->open != activity->catalog->cut;
 }
 
-/* Time goes to the innermost open call alone; totals are derived from the stacks later. */
-static inline void move_to(struct activity *activity, const struct stack *stack, guint64 time_ns)
+static inline struct amounts *innermost(const struct activity *activity, const struct nesting *nesting)
 {
-    if (time_ns > activity->stack_since_ns && is_in_call(activity))
-        tally_at(activity->calls, activity->thread, activity->stack, NULL)->of[MEASURE_NS] +=
-            filter_overlap(activity->filter, activity->stack_since_ns, time_ns);
-    activity->stack = stack;
-    activity->stack_since_ns = time_ns;
+    return tally_at(nesting->tally, activity->thread, nesting->open, NULL);
 }
 
-static inline void open_call(struct activity *activity, const struct symbol *method,
-                             guint64 time_ns)
+/* Time goes to the innermost alone; totals are derived from the stacks later. */
+static inline void move_to(const struct activity *activity, struct nesting *nesting,
+                           const struct stack *stack, guint64 time_ns)
 {
-    move_to(activity, catalog_stack(activity->catalog, activity->stack, method), time_ns);
+    if (time_ns > nesting->since_ns && is_open(activity, nesting))
+        innermost(activity, nesting)->of[MEASURE_NS] +=
+            filter_overlap(activity->filter, nesting->since_ns, time_ns);
+    nesting->open = stack;
+    nesting->since_ns = time_ns;
+}
+
+static inline void reopen(const struct activity *activity, struct nesting *nesting,
+                          const struct symbol *name, guint64 time_ns)
+{
+    move_to(activity, nesting, catalog_stack(activity->catalog, nesting->open, name), time_ns);
+}
+
+static inline void enter(const struct activity *activity, struct nesting *nesting,
+                         const struct symbol *name, guint64 time_ns)
+{
+    reopen(activity, nesting, name, time_ns);
+    innermost(activity, nesting)->of[MEASURE_COUNT] += (guint)filter_wants_time(activity->filter, time_ns);
+}
+
+static inline void leave(const struct activity *activity, struct nesting *nesting, guint64 time_ns)
+{
+    if (is_open(activity, nesting))
+        move_to(activity, nesting, nesting->open->parent, time_ns);
 }
 
 static void end_wait(struct activity *activity, guint64 time_ns)
@@ -39,22 +58,25 @@ static void begin_wait(struct activity *activity, const struct event *event)
 
 gboolean activity_take(struct activity *activity, const struct event *event)
 {
-    const struct catalog *catalog = activity->catalog;
+    struct catalog *catalog = activity->catalog;
     switch (event->code) {
     case EVENT_enter:
-        open_call(activity, event->as.enter.method, event->time_ns);
-        tally_at(activity->calls, activity->thread, activity->stack, NULL)->of[MEASURE_COUNT] +=
-            (guint)filter_wants_time(activity->filter, event->time_ns);
+        enter(activity, &activity->calls, event->as.enter.method, event->time_ns);
         return TRUE;
     case EVENT_leave:
-        if (is_in_call(activity))
-            move_to(activity, activity->stack->parent, event->time_ns);
+        leave(activity, &activity->calls, event->time_ns);
         return TRUE;
     case EVENT_calls_reset:
-        move_to(activity, catalog->root, event->time_ns);
+        move_to(activity, &activity->calls, catalog->root, event->time_ns);
         return TRUE;
     case EVENT_call_open:
-        open_call(activity, event->as.call_open.method, event->time_ns);
+        reopen(activity, &activity->calls, event->as.call_open.method, event->time_ns);
+        return TRUE;
+    case EVENT_span_begin:
+        enter(activity, &activity->spans, catalog_symbol(catalog, event->as.span_begin.name, ""), event->time_ns);
+        return TRUE;
+    case EVENT_span_end:
+        leave(activity, &activity->spans, event->time_ns);
         return TRUE;
     case EVENT_lock_wait:
         begin_wait(activity, event);
@@ -66,8 +88,7 @@ gboolean activity_take(struct activity *activity, const struct event *event)
         activity_end(activity, event->time_ns);
         return TRUE;
     case EVENT_GAP: /* what was open meanwhile is not known, so it gets no time */
-        activity->stack = catalog->cut;
-        activity->stack_since_ns = event->time_ns;
+        activity->calls.open = activity->spans.open = catalog->cut;
         activity->wait = NULL;
         return TRUE;
     default:
@@ -77,6 +98,7 @@ gboolean activity_take(struct activity *activity, const struct event *event)
 
 void activity_end(struct activity *activity, guint64 time_ns)
 {
-    move_to(activity, activity->catalog->root, time_ns);
+    move_to(activity, &activity->calls, activity->catalog->root, time_ns);
+    move_to(activity, &activity->spans, activity->catalog->root, time_ns);
     end_wait(activity, time_ns);
 }

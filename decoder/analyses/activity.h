@@ -1,19 +1,24 @@
-/* Follows one thread through the events that last a while: calls and lock waits. */
+/* Follows one thread through the events that last a while: calls, spans and lock waits. */
 #ifndef DECODER_ANALYSES_ACTIVITY_H
 #define DECODER_ANALYSES_ACTIVITY_H
 
 #include "decoder/analyses/filter.h"
 #include "decoder/model/event.h"
 
+/* Calls, or spans. */
+struct nesting {
+    struct tally *tally;
+    const struct stack *open;
+    guint64 since_ns;
+};
+
 struct activity {
     const struct thread *thread;
     struct catalog *catalog;
     const struct filter *filter;
-    struct tally *calls;
+    struct nesting calls;
+    struct nesting spans;
     struct tally *locks;
-
-    const struct stack *stack; /* the open calls */
-    guint64 stack_since_ns;
     struct amounts *wait; /* where the open wait counts, or null */
     guint64 wait_since_ns;
 };

@@ -45,9 +45,9 @@ static inline struct activity *activity_of(struct profile *profile, const struct
         *activity = (struct activity){.thread = thread,
                                       .catalog = profile->catalog,
                                       .filter = profile->filter,
-                                      .calls = profile->tallies[TOPIC_CALLS],
-                                      .locks = profile->tallies[TOPIC_LOCKS],
-                                      .stack = profile->catalog->root};
+                                      .calls = {profile->tallies[TOPIC_CALLS], profile->catalog->root, 0},
+.spans = {profile->tallies[TOPIC_SPANS], profile->catalog->root, 0},
+.locks = profile->tallies[TOPIC_LOCKS]};
     return activity;
 }
 

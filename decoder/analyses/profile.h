@@ -8,6 +8,7 @@
 enum topic {
     TOPIC_ALLOCATIONS, /* count and bytes, by class */
     TOPIC_CALLS,       /* count and self time */
+    TOPIC_SPANS,       /* likewise; their names stand in for methods */
     TOPIC_LOCKS,       /* count and wait time, by class */
     TOPIC_EXCEPTIONS,  /* count, by class */
     TOPIC_JIT,         /* count, code bytes and time; the stack is the method alone */

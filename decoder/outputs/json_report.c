@@ -13,6 +13,7 @@ struct report {
 /* The keys of a topic's rows; null for a measure that it does not have. */
 static const struct row_keys {
     const char *list;
+    const char *name;
     enum section section;
     gboolean by_class;
     enum measure rank;
@@ -20,14 +21,15 @@ static const struct row_keys {
     const char *total_ns;
 } topic_keys[TOPIC_COUNT] = {
     [TOPIC_ALLOCATIONS] =
-        {"allocations", SECTION_allocations, TRUE, MEASURE_BYTES, {"count", "bytes"}, NULL},
+        {"allocations", "class", SECTION_allocations, TRUE, MEASURE_BYTES, {"count", "bytes"}, NULL},
     [TOPIC_CALLS] =
-        {"calls", SECTION_calls, FALSE, MEASURE_NS, {"calls", NULL, "self_ns"}, "total_ns"},
+        {"calls", "method", SECTION_calls, FALSE, MEASURE_NS, {"calls", NULL, "self_ns"}, "total_ns"},
+    [TOPIC_SPANS] = {"spans", "name", SECTION_spans, FALSE, MEASURE_NS, {"count", NULL, "self_ns"}, "total_ns"},
     [TOPIC_LOCKS] =
-        {"locks", SECTION_locks, TRUE, MEASURE_NS, {"contentions", NULL, "wait_ns"}, NULL},
-    [TOPIC_EXCEPTIONS] = {"exceptions", SECTION_exceptions, TRUE, MEASURE_COUNT, {"count"}, NULL},
+        {"locks", "class", SECTION_locks, TRUE, MEASURE_NS, {"contentions", NULL, "wait_ns"}, NULL},
+    [TOPIC_EXCEPTIONS] = {"exceptions", "class", SECTION_exceptions, TRUE, MEASURE_COUNT, {"count"}, NULL},
     [TOPIC_JIT] =
-        {"jit", SECTION_jit, FALSE, MEASURE_NS, {"compilations", "code_bytes", "compile_ns"}, NULL},
+        {"jit", "method", SECTION_jit, FALSE, MEASURE_NS, {"compilations", "code_bytes", "compile_ns"}, NULL},
 };
 
 static guint shown_rows(const struct report *report, enum section section, guint count)
@@ -52,7 +54,7 @@ static void add_topic(const struct report *report, enum topic topic)
     for (guint i = 0; i < shown_rows(report, keys->section, rows->len); i++) {
         const struct row *row = g_ptr_array_index(rows, i);
         JsonObject *object = json_append_object(list);
-        json_object_set_string_member(object, keys->by_class ? "class" : "method",
+        json_object_set_string_member(object, keys->name,
                                       row->symbol->name);
         json_object_set_string_member(object, "assembly", row->symbol->assembly);
         for (int measure = 0; measure < MEASURE_LIMIT; measure++)

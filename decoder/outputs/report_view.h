@@ -6,8 +6,8 @@
 
 /* clang-format off */
 #define REPORT_SECTIONS(X) \
-    X(summary) X(allocations) X(calls) X(locks) X(exceptions) X(gc) X(jit) X(threads) X(images) \
-    X(domains)
+    X(summary) X(allocations) X(calls) X(spans) X(locks) X(exceptions) X(gc) X(jit) \
+    X(threads) X(images) X(domains)
 /* clang-format on */
 
 #define SECTION_CONSTANT(name) SECTION_##name,

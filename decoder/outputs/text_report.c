@@ -9,22 +9,23 @@
 #include <inttypes.h>
 
 static const struct table_layout layouts[TOPIC_COUNT] = {
-    [TOPIC_ALLOCATIONS] = {"Allocations",
+    [TOPIC_ALLOCATIONS] = {"Allocations", "class",
                            TRUE,
                            TRUE,
                            {{"bytes", MEASURE_BYTES, FALSE}, {"objects", MEASURE_COUNT, FALSE}}},
-    [TOPIC_CALLS] = {"Calls (wall time)",
+    [TOPIC_CALLS] = {"Calls (wall time)", "method",
                      FALSE,
                      TRUE,
                      {{"self", MEASURE_NS, FALSE},
                       {"total", MEASURE_NS, TRUE},
                       {"calls", MEASURE_COUNT, FALSE}}},
-    [TOPIC_LOCKS] = {"Contended locks",
+    [TOPIC_SPANS] = {"Spans (wall time)", "span", FALSE, FALSE, {{"self", MEASURE_NS, FALSE}, {"total", MEASURE_NS, TRUE}, {"count", MEASURE_COUNT, FALSE}}},
+    [TOPIC_LOCKS] = {"Contended locks", "class",
                      TRUE,
                      TRUE,
                      {{"waited", MEASURE_NS, FALSE}, {"waits", MEASURE_COUNT, FALSE}}},
-    [TOPIC_EXCEPTIONS] = {"Exceptions", TRUE, TRUE, {{"thrown", MEASURE_COUNT, FALSE}}},
-    [TOPIC_JIT] = {"JIT compilation",
+    [TOPIC_EXCEPTIONS] = {"Exceptions", "class", TRUE, TRUE, {{"thrown", MEASURE_COUNT, FALSE}}},
+    [TOPIC_JIT] = {"JIT compilation", "method",
                    FALSE,
                    FALSE,
                    {{"time", MEASURE_NS, FALSE}, {"code", MEASURE_BYTES, FALSE}}},
@@ -186,6 +187,8 @@ void print_text_report(FILE *out, const struct profile *profile, const struct re
         print_topic(out, profile, TOPIC_ALLOCATIONS, view);
     if (view->sections & SECTION_BIT(calls))
         print_topic(out, profile, TOPIC_CALLS, view);
+    if (view->sections & SECTION_BIT(spans))
+        print_topic(out, profile, TOPIC_SPANS, view);
     if (view->sections & SECTION_BIT(locks))
         print_topic(out, profile, TOPIC_LOCKS, view);
     if (view->sections & SECTION_BIT(exceptions))

@@ -87,8 +87,7 @@ static void print_row(FILE *out, const struct table_layout *layout, const struct
             g_string_append_printf(line, "%*s", SHARE_WIDTH,
                                    row ? as_share(row->weight, whole).text : "share");
     }
-    const char *heading = layout->by_class ? "class" : "method";
-    print_line(out, "%s  %s", line->str, row ? row->symbol->name : heading);
+    print_line(out, "%s  %s", line->str, row ? row->symbol->name : layout->subject);
 }
 
 void print_table(FILE *out, const struct table_layout *layout, const struct tally *tally,

@@ -15,6 +15,7 @@ struct column {
 
 struct table_layout {
     const char *title;
+    const char *subject; /* the heading over the names */
     gboolean by_class;
     gboolean with_stacks;
     struct column columns[4]; /* the first ranks the rows */

@@ -44,7 +44,7 @@ static void on_domain_unloading(MonoProfiler *profiler UNUSED, MonoDomain *domai
 
 static void on_method_free(MonoProfiler *profiler UNUSED, MonoMethod *method)
 {
-    epoch_forget_method(method);
+    epoch_forget(TABLE_METHODS, method);
 }
 
 bool mono_listen_to_loader(MonoProfilerHandle handle)

@@ -8,8 +8,11 @@ unset LD_LIBRARY_PATH
 MAKEFLAGS='' run make -s -C "$BUILD_DIR" install DESTDIR="$PWD/staged"
 is "make install" "$status" 0
 module=$(find staged -name libmono-profiler-logprof.so -not -path '*/logprof/*')
-is "the module's exports" "$($NM -D --defined-only --format=just-symbols "$module" | sort | xargs)" \
-    mono_profiler_init_logprof
+declared=$(sed -nE 's/^[a-z].*[ *](logprof_[a-z_]+)\(.*/\1/p' "$SOURCE_DIR/profiler/logprof.h")
+is "the module exports logprof.h and Mono's entry point, and nothing else" \
+    "$($NM -D --defined-only --format=just-symbols "$module" | sort | xargs)" \
+    "$(printf '%s\n' "$declared" mono_profiler_init_logprof | sort | xargs)"
+like "its soname has a version" "$($OBJDUMP -p "$module")" "SONAME +liblogprof\.so\.[0-9]+"
 is "it needs no symbol of Mono's, nor GLib" "$($NM -D --undefined-only "$module" | grep -cE ' (mono|g)_')" 0
 
 provide logprof "$PWD/$(find staged -path '*/bin/logprof')"
@@ -17,10 +20,46 @@ run logprof record -o a.log -e alloc -- mono "$programs/SearchCallback.exe"
 load a.log
 is "logprof record finds the module" "$(row allocations Visit .count)" 5000
 
-LD_LIBRARY_PATH=$PWD/$(dirname "$module") run mono --profile=logprof:alloc,output=b.log "$programs/SearchCallback.exe"
+provide logprof-stub "$PWD/$(find staged -path '*/bin/logprof-stub')"
+run logprof-stub --profile=logprof:alloc,output=stub.log demo
+load stub.log
+is "so does the stub" "$(row allocations Order .count)" 10015
+
+libdir=$PWD/$(dirname "$module")
+export LD_LIBRARY_PATH=$libdir
+run mono --profile=logprof:alloc,output=b.log "$programs/SearchCallback.exe"
 load b.log
 is "so does Mono" "$(row allocations Visit .count)" 5000
 
+# build_example NAME FLAGS: as a user of the installed files would.
+build_example() {
+    # shellcheck disable=SC2086 # both have several words
+    $CC -Wall -Wextra -Werror "$SOURCE_DIR/examples/$1.c" $2 -o "$1"
+    provide "$1" "$PWD/$1"
+}
+
+build_example embed_recorder "$(PKG_CONFIG_SYSROOT_DIR='' PKG_CONFIG_LIBDIR=$libdir/pkgconfig \
+    pkg-config --define-prefix --cflags --libs logprof)"
+for options in alloc,calls alloc; do
+    label="embed_recorder $options"
+    run embed_recorder "$options,output=toy.log"
+    load toy.log
+    ran_unharmed "parsed 1000 tokens"
+    is "allocations" "$(folded alloc-bytes)" "Script:Main ();Script:Parse (string);Token 40000"
+    is "calls" "$(query '[.calls[].calls] | add')" "$([ $options = alloc ] && echo null || echo 1001)"
+    is "thread, span and heaps" "$(query '[.threads[].name, .spans[].name, .gc[].heaps]')" '["interpreter","parsing",{"gen0":40000}]'
+done
+
+build_example mono_host "$(pkg-config --cflags mono-2)"
+for hosting in "" --like-dotnet; do
+    label="mono_host $hosting"
+    run mono_host $hosting logprof:alloc,output=host.log "$programs/Hosted.exe"
+    load host.log
+    ran_unharmed "" 42
+    is "allocations" "$(weight alloc-count ';Hosted:Fill \(\);Parcel$')" 1000
+done
+
+label=
 MAKEFLAGS='' run make -s -C "$BUILD_DIR" uninstall DESTDIR="$PWD/staged"
 is "make uninstall leaves nothing" "$status $(find staged -not -type d)" "0 "
 

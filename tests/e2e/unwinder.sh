@@ -20,7 +20,8 @@ compare() {
     between "allocations compared" "$compared" "$2" 1e9
     echo "# $label: $fallbacks of $compared stacks fell back on Mono's walker" \
         "($(jq -n "$fallbacks * 10000 / $compared | round / 100")%); $blind were in its blind spot"
-    between "the stacks came from our unwinder" "$fallbacks" 0 $((compared / 100))
+    [ "$ARCH" = generic ] ||
+        between "the stacks came from our unwinder" "$fallbacks" 0 $((compared / 100))
 }
 
 compare mcs 100000 "$MCS_EXE" -r:System.Xml.Linq -out:compiled.exe \

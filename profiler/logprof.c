@@ -1,0 +1,173 @@
+/* The adapter behind logprof.h. Its handles are keys of named_runtime. */
+#include "profiler/logprof.h"
+
+#include "profiler/calls.h"
+#include "profiler/code_map.h"
+#include "profiler/events.h"
+#include "profiler/named.h"
+#include "profiler/recorder.h"
+#include "profiler/settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Copies as much of the caller's structure as both sides know; TO is already zero. */
+static void read_sized(void *to, size_t size, const void *from)
+{
+    size_t given = *(const size_t *)from;
+    memcpy(to, from, given < size ? given : size);
+}
+
+static bool records(enum feature feature)
+{
+    return epochs_running() && (settings.features & feature);
+}
+
+/* Whether to report an event about HANDLE. */
+static bool can_report(const void *handle)
+{
+    if (!handle)
+        pool_count_lost_event();
+    return handle && epochs_running();
+}
+
+enum logprof_status logprof_start(const char *runtime, const char *options)
+{
+    enum start_result result = recorder_start(runtime, options ? options : "");
+    return result == START_OK ? LOGPROF_OK : result == START_FAILED ? LOGPROF_FAILED : LOGPROF_BAD_OPTIONS;
+}
+
+void logprof_stop(void)
+{
+    recorder_stop();
+}
+
+unsigned logprof_recording(void)
+{
+    return (records(FEATURE_ALLOC) ? LOGPROF_ALLOCATIONS : 0U) |
+           (records(FEATURE_CALLS) ? LOGPROF_CALLS : 0U) |
+           (records(FEATURE_GC) ? LOGPROF_COLLECTIONS : 0U);
+}
+
+uint64_t logprof_clock(void)
+{
+    return epochs_running() ? clock_ticks() : 0;
+}
+
+static uint64_t ticks_since(uint64_t start, uint64_t now)
+{
+    return start && start < now ? now - start : 0;
+}
+
+static struct method_info read_definition(const struct logprof_definition *definition)
+{
+    struct logprof_definition known = {0};
+    read_sized(&known, sizeof known, definition);
+    const char *assembly = !known.assembly && known.path ? "" : known.assembly;
+    return (struct method_info){.name = (char *)known.name,
+                                .image = {assembly, known.path, known.mvid},
+                                .token = known.token};
+}
+
+logprof_method *logprof_define_method(const struct logprof_definition *definition)
+{
+    struct method_info info = read_definition(definition);
+    return (logprof_method *)named_method_new(&info);
+}
+
+logprof_class *logprof_define_class(const struct logprof_definition *definition)
+{
+    struct method_info info = read_definition(definition);
+    return (logprof_class *)named_class_new(&(struct class_info){info.name, info.image, 0});
+}
+
+void logprof_release_method(logprof_method *method)
+{
+    epoch_forget(TABLE_METHODS, method);
+    free(method);
+}
+
+void logprof_release_class(logprof_class *type)
+{
+    epoch_forget(TABLE_CLASSES, type);
+    free(type);
+}
+
+void logprof_define_thread(const char *name)
+{
+    if (!epochs_running())
+        return;
+    record_thread_start();
+    thread_rename(pthread_self(), name);
+}
+
+void logprof_code_load(const struct logprof_code *code)
+{
+    struct logprof_code known = {0};
+    read_sized(&known, sizeof known, code);
+    if (can_report(known.method))
+        record_compilation(&named_runtime,
+                           &(struct code_info){known.method, known.address, known.code_size},
+                           ticks_since(known.start, clock_ticks()));
+}
+
+void logprof_code_unload(const void *address, size_t size)
+{
+    code_map_remove(address, size);
+}
+
+static uint64_t optional_heap(const struct logprof_collection *collection, enum logprof_heap heap)
+{
+    return collection->known_heaps & 1U << heap ? collection->heaps[heap] + 1 : 0;
+}
+
+void logprof_collection(const struct logprof_collection *collection)
+{
+    if (!records(FEATURE_GC))
+        return;
+    struct logprof_collection known = {0};
+    read_sized(&known, sizeof known, collection);
+    uint64_t now = clock_ticks();
+    record_collection(now, (struct gc_row){.generation = known.generation,
+                                           .pause = ticks_since(known.start, now),
+                                           .heap_bytes = known.heap_bytes,
+                                           .gen0 = optional_heap(&known, LOGPROF_HEAP_GEN0),
+                                           .gen1 = optional_heap(&known, LOGPROF_HEAP_GEN1),
+                                           .gen2 = optional_heap(&known, LOGPROF_HEAP_GEN2),
+                                           .loh = optional_heap(&known, LOGPROF_HEAP_LARGE),
+                                           .poh = optional_heap(&known, LOGPROF_HEAP_PINNED)});
+}
+
+void logprof_allocation(const logprof_class *type, uint64_t bytes)
+{
+    struct arch_frame caller = ARCH_CALLER_FRAME();
+    struct runtime runtime = named_runtime;
+    runtime.walk_stack = calls_walk_open;
+    if (records(FEATURE_ALLOC) && can_report(type))
+        record_allocation(&runtime, type, &bytes, &caller);
+}
+
+/* Without `calls` they are still followed, for the stacks of allocations. */
+void logprof_enter(const logprof_method *method)
+{
+    if (records(FEATURE_CALLS | FEATURE_ALLOC) && can_report(method))
+        record_enter(&named_runtime, method);
+}
+
+void logprof_leave(const logprof_method *method)
+{
+    if (records(FEATURE_CALLS | FEATURE_ALLOC) && can_report(method))
+        record_leave(method);
+}
+
+void logprof_span_begin(const char *name)
+{
+    if (epochs_running())
+        record_span_begin(name);
+}
+
+void logprof_span_end(void)
+{
+    if (epochs_running())
+        record_span_end();
+}

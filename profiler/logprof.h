@@ -1,0 +1,142 @@
+/* logprof's recorder, for runtimes and programs that report their own events.
+ * Build with `pkg-config --cflags --libs logprof`; docs/embedding.md has an example.
+ *
+ * Contexts. Unless a function says otherwise it needs an *ordinary* context: any thread, but not a
+ * signal handler, and not while other threads are frozen at arbitrary instructions, as by a
+ * collector that stops the world with signals. Such functions may call malloc, take a short lock,
+ * and wait up to three seconds for a slow output. None calls back into the program.
+ *
+ * While the recorder is not running, and for events that its options leave out, reports do nothing.
+ *
+ * Compatibility. Each structure starts with its own size, which the caller sets. Later releases
+ * only append fields, and read those that the caller's structure lacks as zero. Strings are UTF-8,
+ * and are copied. */
+#ifndef LOGPROF_H
+#define LOGPROF_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+/* Starting and stopping */
+
+enum logprof_status {
+    LOGPROF_OK = 0,
+    LOGPROF_BAD_OPTIONS = 1, /* or `help`, whose list went to standard output */
+    LOGPROF_FAILED = 2,      /* the output cannot be opened, or the process's log is closed */
+};
+
+/* OPTIONS are those of --profile=logprof:OPTIONS, or null. RUNTIME names the caller in reports.
+ * On failure a line on standard error says why. If the recorder already runs, whether through this
+ * function or through Mono, the caller joins it, and the first options stay. Ordinary context. */
+enum logprof_status logprof_start(const char *runtime, const char *options);
+
+/* Undoes one successful start. The last stop closes the log, and so does exit(). A process writes
+ * one log: it cannot start again. Ordinary context; other threads may still be reporting. */
+void logprof_stop(void);
+
+enum logprof_event {
+    LOGPROF_ALLOCATIONS = 1 << 0,
+    LOGPROF_CALLS = 1 << 1,
+    LOGPROF_COLLECTIONS = 1 << 2,
+};
+
+/* The events now being recorded, so that a runtime can leave the other hooks out. Any context. */
+unsigned logprof_recording(void);
+
+/* The recorder's clock, in units of its own, for the `start` fields below. Any context. */
+uint64_t logprof_clock(void);
+
+/* Definitions */
+
+typedef struct logprof_method logprof_method;
+typedef struct logprof_class logprof_class;
+
+struct logprof_definition {
+    size_t size;
+    const char *name;
+    const char *assembly; /* this and the rest are optional */
+    const char *path;
+    const char *mvid;
+    uint32_t token;
+};
+
+/* These return null only if memory runs out; reporting with null counts as a lost event.
+ * Ordinary context, before or after the start. */
+logprof_method *logprof_define_method(const struct logprof_definition *definition);
+logprof_class *logprof_define_class(const struct logprof_definition *definition);
+
+/* For when no thread will report it again and no call of it is open. Ordinary context. */
+void logprof_release_method(logprof_method *method);
+void logprof_release_class(logprof_class *type);
+
+/* Names the calling thread. Threads need no other definition, and end by themselves.
+ * Ordinary context. */
+void logprof_define_thread(const char *name);
+
+/* Generated code */
+
+struct logprof_code {
+    size_t size;
+    const logprof_method *method;
+    const void *address; /* the finished code, readable until it is unloaded or moved */
+    size_t code_size;
+    uint64_t start; /* when compiling began; 0 if unknown */
+};
+
+/* Stacks then lead through the code, if it starts with one of the prologues that docs/embedding.md
+ * lists. It replaces any code that it overlaps. Ordinary context. */
+void logprof_code_load(const struct logprof_code *code);
+
+/* Call it before the memory is freed or reused. Ordinary context. */
+void logprof_code_unload(const void *address, size_t size);
+
+/* Events */
+
+enum logprof_heap {
+    LOGPROF_HEAP_GEN0,
+    LOGPROF_HEAP_GEN1,
+    LOGPROF_HEAP_GEN2,
+    LOGPROF_HEAP_LARGE,
+    LOGPROF_HEAP_PINNED,
+};
+
+struct logprof_collection {
+    size_t size;
+    uint32_t generation; /* the oldest one collected */
+    uint64_t start;      /* when the pause began */
+    uint64_t heap_bytes;
+    uint32_t known_heaps; /* bit N is set if heaps[N] is known */
+    uint64_t heaps[5];    /* bytes after the collection, by enum logprof_heap */
+};
+
+/* The pause ends with this call: take `start` when the world stops, and report once it runs again.
+ * Ordinary context. */
+void logprof_collection(const struct logprof_collection *collection);
+
+/* The stack is that of the loaded code on the calling thread or, if there is none, its open calls.
+ * Ordinary context, on the thread that allocates. */
+void logprof_allocation(const logprof_class *type, uint64_t bytes);
+
+/* Leaving a method also leaves those entered since; leaving one that is not open is ignored.
+ * Ordinary context, on the thread that calls. */
+void logprof_enter(const logprof_method *method);
+void logprof_leave(const logprof_method *method);
+
+/* A named stretch of time on the calling thread. Spans nest, and are always recorded.
+ * Ordinary context. */
+void logprof_span_begin(const char *name);
+void logprof_span_end(void);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,78 @@
+/* Domains, and the code that is compiled into them. */
+#include "runtime_stub/profiler.h"
+
+#include "arch/arch.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    CHUNK_SIZE = 64 << 10,
+    CODE_ALIGNMENT = 16
+};
+
+MonoDomain root_domain;
+static pthread_mutex_t compiler_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* A domain that is loaded again gets its old chunk, so other methods come to the same addresses. */
+void domain_load(MonoDomain *domain, int id, const char *name)
+{
+    if (!domain->code)
+        domain->code = mmap(NULL, CHUNK_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC,
+                            MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (domain->code == MAP_FAILED)
+        g_error("cannot map executable memory: %s", g_strerror(errno));
+    *domain = (MonoDomain){id, {name}, domain->code, 0, g_ptr_array_new()};
+    RAISE(domain_loaded, domain);
+    RAISE(domain_name, domain, name);
+    RAISE(image_loaded, &domain->image);
+    RAISE(jit_chunk_created, domain->code, CHUNK_SIZE);
+    truth_add("domain", name, 0);
+}
+
+void domain_unload(MonoDomain *domain)
+{
+    RAISE(domain_unloading, domain);
+    stub_pause();
+    RAISE(image_unloading, &domain->image);
+    RAISE(jit_chunk_destroyed, domain->code);
+    for (guint i = 0; i < domain->methods->len; i++)
+        ((MonoMethod *)g_ptr_array_index(domain->methods, i))->code = NULL;
+    g_ptr_array_unref(domain->methods);
+    memset(domain->code, 0, domain->code_used);
+}
+
+/* Without a back end a method has a place, but nothing in it that runs. */
+gsize method_code_size(void)
+{
+    return MAX(arch_stub_code_size, 1);
+}
+
+static void emit(MonoMethod *method)
+{
+    MonoDomain *domain = method->class->domain;
+    RAISE(jit_begin, method);
+    guint8 *code = domain->code + domain->code_used;
+    domain->code_used += (method_code_size() / CODE_ALIGNMENT + 1) * CODE_ALIGNMENT;
+    g_assert(domain->code_used <= CHUNK_SIZE);
+    memcpy(code, arch_stub_code, arch_stub_code_size);
+    __builtin___clear_cache((char *)code, (char *)code + arch_stub_code_size);
+    g_ptr_array_add(domain->methods, method);
+    method->hooked = profiler.call_filter && profiler.call_filter(profiler.data, method);
+    RAISE(jit_code_buffer, code, method_code_size(), MONO_PROFILER_CODE_BUFFER_METHOD, method);
+
+    /* Other threads get to run it only once the profiler knows it. */
+    MonoMethod compiled = {method->name, method->class, 0, code, FALSE};
+    RAISE(jit_done, method, (MonoJitInfo *)&compiled);
+    method->code = code;
+    truth_add_method("jit", method, method_code_size());
+}
+
+void method_compile(MonoMethod *method)
+{
+    pthread_mutex_lock(&compiler_lock);
+    if (!method->code)
+        emit(method);
+    pthread_mutex_unlock(&compiler_lock);
+}

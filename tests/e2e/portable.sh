@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# A log from any CPU reads the same on any other. $NATIVE_LOGPROF is the build machine's decoder.
+# shellcheck source=tests/lib/tap.sh
+. "$SOURCE_DIR/tests/lib/tap.sh"
+[ -x "${NATIVE_LOGPROF:-}" ] || skip_all "there is no native build to compare with"
+provide logprof-stub "$BUILD_DIR/logprof-stub"
+
+logprof-stub --profile=logprof:alloc,calls,output=fresh.logprof demo > /dev/null
+for log in fresh.logprof "$SOURCE_DIR"/tests/golden/*.logprof; do
+    load "$log"
+    is "${log##*/} is whole" "$(query .complete)" true
+    is "${log##*/} gives the same JSON here" "$("$NATIVE_LOGPROF" report --json "$log" | cmp - "$scratch/report.json")" ""
+done
+
+done_testing

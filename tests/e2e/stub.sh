@@ -1,0 +1,70 @@
+#!/usr/bin/env bash
+# The stub's scenarios against the ground truth that they print.
+# shellcheck source=tests/lib/tap.sh
+. "$SOURCE_DIR/tests/lib/tap.sh"
+provide logprof-stub "$BUILD_DIR/logprof-stub"
+export G_SLICE=always-malloc # GLib's own allocator looks like a race to ThreadSanitizer
+
+# The loaded log in the form of the ground truth: KIND, NAME, COUNT, BYTES.
+reported() {
+    {
+        query '(.calls[] | ["call", .method, .calls, 0]),
+            (.jit[] | ["jit", .method, .compilations, .code_bytes]),
+            (.locks[] | ["lock", .class, .contentions, 0]),
+            (.spans[] | ["span", .name, .count, 0]),
+            (.threads[] | ["thread", .name, 1, 0]),
+            (.domains | group_by(.name)[] | ["domain", .[0].name, length, 0]),
+            (.other_pauses | ["pause", "", .count, 0]),
+            (.gc | to_entries[] | .key as $number | .value | (.heaps | [.gen0, .gen1, .gen2, .loh, .poh]) as $heaps |
+                ["gc", "\($number): generation \(.generation), heaps \($heaps | join(" "))", 1, .heap_bytes])
+            | @tsv'
+        paste <(folded alloc-count | sed -E 's/^(.*) /allocation\t\1\t/') <(folded alloc-bytes | sed 's/.* //')
+        folded exception | sed -E 's/^(.*) (.*)/exception\t\1\t\2\t0/'
+    } | sort
+}
+
+# matches_truth SCENARIO
+matches_truth() {
+    label=$1${variant:+ ($variant)}
+    run logprof-stub --profile=logprof:alloc,calls,output=stub.logprof "$1"
+    load stub.logprof
+    is "runs, and the log is complete" "$status [$err] $(query .complete)" "0 [] true"
+    between "there is a ground truth" "$(wc -l <<< "$out")" 20 1000
+    is "the report equals it" "$(diff <(reported) <(sort <<< "$out"))" ""
+}
+
+matches_truth threads
+threads_truth=$out
+run logprof-stub threads
+is "it is the same without a profiler" "$(diff <(echo "$out") <(echo "$threads_truth"))" ""
+
+matches_truth demo
+demo_truth=$out
+if [ "$ARCH" = generic ]; then
+    is "every stack came from the runtime's walker" "$(query .stack_fallbacks)" "$(query '[.allocations[].count, .locks[].contentions] | add')"
+else
+    is "every stack came from stepping through the machine code" "$(query .stack_fallbacks)" 0
+fi
+is "the plug-ins had the same address" "$(logprof dump "$log" | grep -o 'Plugin.:Run.*address=\w*' | sed 's/.*=//' | uniq -c | xargs | cut -d ' ' -f 1)" 3
+like "the GC report has the heaps" "$(logprof report --section=gc "$log")" "gen0 262 kB, .*loh 100 kB, poh 4.10 kB"
+is "the lock's stack" "$(folded lock | sed 's/ [0-9]*$//')" "App:Audit ();Ledger"
+between "a span holds the one within it" "$(query '.spans | INDEX(.name) | .collect.total_ns / .allocate.total_ns')" 1e-6 1
+
+run logprof record -o recorded.logprof -e alloc,calls -- logprof-stub demo
+load recorded.logprof
+is "under logprof record" "$(diff <(reported) <(sort <<< "$demo_truth"))" ""
+
+if [[ $ARCH = aarch64 && $EMULATOR ]]; then
+    QEMU_PAGESIZE=65536 variant="64 KiB pages" matches_truth threads
+fi
+
+label=
+run logprof-stub --profile=absent demo
+like "a module that is missing" "$status [$out] $err" "^1 \[\] .*libmono-profiler-absent.so: cannot open shared object"
+ln -s "$BUILD_DIR/module/libmono-profiler-logprof.so" libmono-profiler-other.so
+LD_LIBRARY_PATH=$PWD run logprof-stub --profile=other demo
+like "a module without the function" "$status $err" "^1 .*undefined symbol: mono_profiler_init_other"
+run logprof-stub nothing
+is "an unknown scenario" "$status" 2
+
+done_testing
