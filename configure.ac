@@ -50,7 +50,7 @@ AM_CONDITIONAL([ARCH_S390X], [test $ARCH = s390x])
 AM_CONDITIONAL([ARCH_AARCH64], [test $ARCH = aarch64])
 AM_CONDITIONAL([ARCH_GENERIC], [test $ARCH = generic])
 AC_DEFINE_UNQUOTED([ARCH_NAME], ["$host_cpu"], [The CPU, as logs name it.])
-AC_DEFINE_UNQUOTED([ARCH_CPU_HEADER], ["arch/$ARCH/cpu.h"], [The inline part of the back end.])
+AC_DEFINE_UNQUOTED([ARCH_CONFIGURED_HEADER], ["arch/$ARCH/cpu.h"], [The inline part of the back end.])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wwrite-strings"

@@ -36,10 +36,15 @@ struct step_rule {
  *   ARCH_CAN_STEP          0 if stacks are left to the runtime's walker
  *   ARCH_ELF_MACHINE
  *   ARCH_PC_REGISTER, ARCH_FP_REGISTER, ARCH_LINK_REGISTER     libunwind's numbers for them
+ *   ARCH_CFA_REGISTER      and for the canonical frame address after a step,
+ *   ARCH_CFA_BIAS          which lies this far above the caller's stack pointer
  *   ARCH_CALLER_FRAME()    the struct arch_frame of the current function's caller; its fp may be 0
  *   uintptr_t arch_return_address(uintptr_t saved)     without any signature in its high bits
  *   uint64_t arch_counter(void)                        the CPU's time counter
  */
+#ifndef ARCH_CPU_HEADER /* the linter names each in turn */
+#define ARCH_CPU_HEADER ARCH_CONFIGURED_HEADER
+#endif
 #include ARCH_CPU_HEADER
 
 /* Whether arch_counter() runs at a fixed rate and agrees between CPUs. If so, sets SHIFT to the

@@ -1,36 +1,30 @@
 /* A C program that embeds Mono, and has it load the profiler.
  *
- *     cc mono_host.c $(pkg-config --cflags mono-2) -o mono_host
- *     LD_LIBRARY_PATH=PREFIX/lib ./mono_host [--like-dotnet] logprof:alloc app.exe
+ *     cc mono_host.c $(pkg-config --cflags --libs monosgen-2) -o mono_host
+ *     LD_LIBRARY_PATH=PREFIX/lib ./mono_host logprof:alloc app.exe
  *
- * With --like-dotnet it hosts Mono as `dotnet` does on IBM Z: it keeps the runtime's symbols to
- * itself, and exits without shutting the runtime down.
+ * Built with -DLIKE_DOTNET and without Mono's library, it hosts Mono as `dotnet` does on IBM Z: it
+ * opens the runtime privately, and exits without shutting it down.
  */
 #include <dlfcn.h>
 #include <mono/jit/jit.h>
 #include <mono/metadata/assembly.h>
 #include <mono/metadata/mono-config.h>
 #include <mono/metadata/profiler.h>
-#include <stdbool.h>
 #include <stdio.h>
-#include <string.h>
 
-/* The function of that name in the library `runtime`. */
-#define MONO(function) ((__typeof__(function) *)dlsym(runtime, #function))
+#ifdef LIKE_DOTNET
+#define RUNTIME dlopen("libmonosgen-2.0.so.1", RTLD_NOW | RTLD_LOCAL)
+#define MONO(function) ((__typeof__(function) *)dlsym(RUNTIME, #function))
+#else
+#define MONO(function) function
+#endif
 
 int main(int argc, char **argv)
 {
-    bool like_dotnet = argc > 1 && strcmp(argv[1], "--like-dotnet") == 0;
-    argc -= like_dotnet;
-    argv += like_dotnet;
     if (argc < 3) {
-        fputs("usage: mono_host [--like-dotnet] PROFILER[:OPTIONS] PROGRAM.exe [ARGUMENT...]\n", stderr);
+        fputs("usage: mono_host PROFILER[:OPTIONS] PROGRAM.exe [ARGUMENT...]\n", stderr);
         return 2;
-    }
-    void *runtime = dlopen("libmonosgen-2.0.so.1", RTLD_NOW | (like_dotnet ? RTLD_LOCAL : RTLD_GLOBAL));
-    if (!runtime) {
-        fprintf(stderr, "mono_host: %s\n", dlerror());
-        return 1;
     }
 
     MONO(mono_profiler_load)(argv[1]); /* before the runtime starts */
@@ -42,7 +36,8 @@ int main(int argc, char **argv)
         return 1;
     }
     int status = MONO(mono_jit_exec)(domain, program, argc - 2, argv + 2);
-    if (!like_dotnet)
-        MONO(mono_jit_cleanup)(domain);
+#ifndef LIKE_DOTNET
+    mono_jit_cleanup(domain);
+#endif
     return status;
 }

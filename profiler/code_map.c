@@ -23,6 +23,12 @@ void code_map_unlock(void)
     pthread_mutex_unlock(&map.lock);
 }
 
+/* An empty range, or one that wraps around, would not compare equal to itself. */
+static bool is_range(const uint8_t *start, size_t size)
+{
+    return (uintptr_t)start + size > (uintptr_t)start;
+}
+
 /* Ranges that overlap are equal. */
 static int compare(const void *a, const void *b)
 {
@@ -51,7 +57,7 @@ static void remove_range(void **tree, const uint8_t *start, size_t size)
 
 static bool add(void **tree, struct code_entry entry)
 {
-    if (entry.size == 0 || !lock())
+    if (!is_range(entry.start, entry.size) || !lock())
         return false;
     remove_range(tree, entry.start, entry.size);
     struct code_entry *copy = malloc(sizeof *copy);
@@ -76,7 +82,7 @@ const struct method_info *code_map_add(const uint8_t *start, size_t size,
 
 void code_map_remove(const uint8_t *start, size_t size)
 {
-    if (size == 0 || !lock())
+    if (!is_range(start, size) || !lock())
         return;
     remove_range(&map.code, start, size);
     code_map_unlock();
@@ -101,7 +107,7 @@ void code_map_remove_arena(const uint8_t *start)
 
 const struct code_entry *code_map_lock_entry(uintptr_t pc)
 {
-    if (!lock())
+    if (!is_range((const uint8_t *)pc, 1) || !lock())
         return NULL;
     const struct code_entry *entry = find(&map.code, (const uint8_t *)pc, 1);
     if (!entry)

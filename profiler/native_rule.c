@@ -42,6 +42,17 @@ static int read_register(unw_addr_space_t space, unw_regnum_t reg, unw_word_t *v
     return write ? -UNW_EREADONLYREG : 0;
 }
 
+/* Leaf functions on s390x park general registers in these. */
+static int read_float_register(unw_addr_space_t space, unw_regnum_t reg, unw_fpreg_t *value,
+                               int write, void *query)
+{
+    (void)space;
+    (void)reg;
+    (void)query;
+    *value = 0;
+    return write ? -UNW_EREADONLYREG : 0;
+}
+
 /* Real addresses are those of unwind tables, or of the code at PC. */
 static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write,
                        void *query)
@@ -82,6 +93,7 @@ static void create_space(void)
         .get_dyn_info_list_addr = no_dynamic_tables,
         .access_mem = read_memory,
         .access_reg = read_register,
+        .access_fpreg = read_float_register,
     };
     unwinder.space = unw_create_addr_space(&accessors, 0);
     if (unwinder.space)
@@ -94,9 +106,10 @@ static struct step_rule read_rule(unw_cursor_t *caller)
     unw_word_t sp;
     unw_word_t pc;
     unw_word_t fp;
-    if (unw_get_reg(caller, UNW_REG_SP, &sp) || unw_get_reg(caller, UNW_REG_IP, &pc) ||
+    if (unw_get_reg(caller, ARCH_CFA_REGISTER, &sp) || unw_get_reg(caller, UNW_REG_IP, &pc) ||
         unw_get_reg(caller, ARCH_FP_REGISTER, &fp))
         return unknown;
+    sp -= ARCH_CFA_BIAS;
 
     uint64_t own_sp = register_value(UNW_REG_SP);
     uint64_t own_fp = register_value(ARCH_FP_REGISTER);

@@ -18,7 +18,8 @@ build() {
 }
 
 # run_tests NAME [MAKE_ARGUMENT...]: prints all but the tests that pass.
+test_prefix=()
 run_tests() {
-    make -s -j "$(nproc)" -C "$root/build/$1" check "${@:2}" 2>&1 |
-        tee "$root/build/$1/check.out" | grep -vE '^(PASS:|  [A-Z]+ |# tests/unit/.*(seed|tests$))'
+    "${test_prefix[@]}" make -s -j "$(nproc)" -C "$root/build/$1" check "${@:2}" 2>&1 |
+        grep --line-buffered -vE '^(PASS:|  [A-Z]+ |copying |# tests/unit/.*(seed|tests$))'
 }

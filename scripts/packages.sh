@@ -31,3 +31,9 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get -qq install -y --no-install-recommends "${missing[@]}" > /dev/null
 }
+
+# conda_install PREFIX PACKAGE: from conda-forge, for what Debian lacks. Fails without micromamba.
+conda_install() {
+    [ -d "$1/conda-meta" ] && return
+    command -v micromamba > /dev/null && micromamba create -q -y -p "$1" -c conda-forge "$2" > /dev/null
+}

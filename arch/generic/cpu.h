@@ -5,6 +5,8 @@
 #define ARCH_CAN_STEP 0
 #define ARCH_ELF_MACHINE arch_own_elf_machine()
 #define ARCH_PC_REGISTER UNW_REG_IP
+#define ARCH_CFA_REGISTER UNW_REG_SP
+#define ARCH_CFA_BIAS 0
 #define ARCH_FP_REGISTER UNW_REG_SP
 #define ARCH_LINK_REGISTER UNW_REG_IP
 #define ARCH_CALLER_FRAME() ((struct arch_frame){0})

@@ -39,6 +39,8 @@ static void on_code_buffer(MonoProfiler *profiler UNUSED, const mono_byte *code,
 {
     if (type == MONO_PROFILER_CODE_BUFFER_METHOD)
         compile_note_code(method, code);
+    else if ((int64_t)size < 0) /* on s390x some are reported from their end backwards */
+        record_trampoline(code + (int64_t)size, (size_t)-size, trampoline_name(type));
     else
         record_trampoline(code, (size_t)size, trampoline_name(type));
 }

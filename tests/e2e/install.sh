@@ -50,10 +50,10 @@ for options in alloc,calls alloc; do
     is "thread, span and heaps" "$(query '[.threads[].name, .spans[].name, .gc[].heaps]')" '["interpreter","parsing",{"gen0":40000}]'
 done
 
-build_example mono_host "$(pkg-config --cflags mono-2)"
-for hosting in "" --like-dotnet; do
+for hosting in -lmonosgen-2.0 -DLIKE_DOTNET; do
     label="mono_host $hosting"
-    run mono_host $hosting logprof:alloc,output=host.log "$programs/Hosted.exe"
+    build_example mono_host "$(pkg-config --cflags monosgen-2) $hosting"
+    run mono_host logprof:alloc,output=host.log "$programs/Hosted.exe"
     load host.log
     ran_unharmed "" 42
     is "allocations" "$(weight alloc-count ';Hosted:Fill \(\);Parcel$')" 1000

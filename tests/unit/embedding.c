@@ -26,6 +26,19 @@ static void report_from_later_release(void)
     logprof_collection(&later.known);
 }
 
+static void load_impossible_code(void)
+{
+    static const char code[16];
+    struct logprof_definition definition = {.size = sizeof definition, .name = "Wraps"};
+    logprof_method *method = logprof_define_method(&definition);
+    const size_t sizes[] = {sizeof code, (size_t)-10, 0, (size_t)-10, sizeof code};
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
+        logprof_code_load(&(struct logprof_code){sizeof(struct logprof_code), method, code, sizes[i], 0});
+        logprof_code_unload(code + 1, sizes[i]);
+    }
+    logprof_release_method(method);
+}
+
 static void allocate_in_child(const logprof_class *class)
 {
     pid_t child = fork();
@@ -59,6 +72,7 @@ static void record(const char *options)
     logprof_class *second = define_class("Again"); /* likely at the same address */
     logprof_allocation(second, 3);
     report_from_later_release();
+    load_impossible_code();
     logprof_stop();
 
     logprof_allocation(second, 1);
