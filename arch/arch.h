@@ -27,8 +27,8 @@ enum step_base {
 struct step_rule {
     enum step_base base;
     intptr_t sp_offset; /* from the base to the caller's stack pointer */
-    intptr_t pc_slot;   /* from there to the saved return address; 0 if it is in the link register */
-    intptr_t fp_slot;   /* from there to the saved frame pointer; 0 if the register still has it */
+    intptr_t pc_slot; /* from there to the saved return address; 0 if it is in the link register */
+    intptr_t fp_slot; /* from there to the saved frame pointer; 0 if the register still has it */
 };
 
 /* cpu.h defines:

@@ -67,7 +67,8 @@ static struct step_rule run_prologue(const uint8_t *code, size_t size)
             rule.pc_slot = rule.fp_slot + WORD;
         } else if ((instruction & 0xFFC003FF) == 0xD10003FF) { /* sub sp, sp, #N */
             rule.sp_offset += instruction >> 10 & 0xFFF;
-        } else if ((instruction & 0xDFC0001F) == 0xD2800010) { /* movz or movk x16, #N, lsl 0 or 16 */
+        } else if ((instruction & 0xDFC0001F) ==
+                   0xD2800010) { /* movz or movk x16, #N, lsl 0 or 16 */
             x16 |= (intptr_t)(instruction >> 5 & 0xFFFF) << (instruction >> 17 & 16);
         } else if (instruction == SP_FROM_X17) {
             rule.sp_offset += x16;
@@ -85,7 +86,8 @@ struct step_rule arch_managed_rule(const uint8_t *code, size_t size)
     return rule.base == STEP_FROM_FP ? rule : (struct step_rule){.base = STEP_UNKNOWN};
 }
 
-/* The stack pointer comes out too low, which the managed code that calls trampolines never minds. */
+/* The stack pointer comes out too low, which the managed code that calls trampolines never minds.
+ */
 struct step_rule arch_trampoline_rule(void)
 {
     return (struct step_rule){STEP_FROM_FP, 2L * WORD, -WORD, -2L * WORD};

@@ -9,9 +9,9 @@
 #define ARCH_FP_REGISTER UNW_AARCH64_X29
 #define ARCH_LINK_REGISTER UNW_AARCH64_X30
 
-#define ARCH_CALLER_FRAME() \
+#define ARCH_CALLER_FRAME()                                            \
     ((struct arch_frame){.pc = (uintptr_t)__builtin_return_address(0), \
-                         .sp = (uintptr_t)__builtin_dwarf_cfa(), \
+                         .sp = (uintptr_t)__builtin_dwarf_cfa(),       \
                          .fp = *(const uintptr_t *)__builtin_frame_address(0)})
 
 /* Pointer authentication signs the bits above the 48 that Linux gives out unasked. */

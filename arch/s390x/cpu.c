@@ -4,6 +4,11 @@
  *     caller's sp +  88   r11, the frame pointer          lgr  %r11,%r15
  *     ...                                                 aghi %r15,-N     once or more
  *     sp                  the caller's sp                 stg  %r11,0(%r15)
+ *                                                         lgr  %r11,%r15   with handlers or
+ * localloc
+ *
+ * A handler runs on top of the frames being unwound, with only r11 pointing to its method's frame.
+ * There the chain would lead through those frames, so a method that sets r11 is left by way of r11.
  */
 #include "arch/arch.h"
 
@@ -13,11 +18,12 @@
 enum {
     R11_SLOT = 88,
     R14_SLOT = 112,
-    SAVE_SIZE = 6, /* of the stmg, and of the lmg */
+    SAVE_SIZE = 6, /* of stmg, lmg and stg */
     STEP_SIZE = 4, /* of lgr and aghi */
 };
 
 #define SAVE_REGISTERS "\xEB\x6E\xF0\x30\x00\x24"
+#define SET_FP "\xB9\x04\x00\xBF"
 #define RESTORE_REGISTERS "\xEB\x6E\xF0\x30\x00\x04"
 
 /* The time-of-day clock counts 4096 to the microsecond, alike on every CPU of a machine. */
@@ -44,10 +50,25 @@ struct step_rule arch_trampoline_rule(void)
     return (struct step_rule){STEP_FROM_CHAIN, 0, R14_SLOT, R11_SLOT};
 }
 
+/* Adds up the aghi instructions before LIMIT, and returns the offset after them. */
+static size_t read_frame_size(const uint8_t *code, size_t limit, intptr_t *frame_size)
+{
+    size_t at = SAVE_SIZE + STEP_SIZE;
+    for (*frame_size = 0; at + STEP_SIZE <= limit && code[at] == 0xA7 && code[at + 1] == 0xFB;
+         at += STEP_SIZE)
+        *frame_size -= (int16_t)(code[at + 2] << 8 | code[at + 3]);
+    return at;
+}
+
 struct step_rule arch_managed_rule(const uint8_t *code, size_t size)
 {
-    return has_at(code, size, 0, SAVE_REGISTERS) ? arch_trampoline_rule()
-                                                 : (struct step_rule){.base = STEP_UNKNOWN};
+    if (!has_at(code, size, 0, SAVE_REGISTERS))
+        return (struct step_rule){.base = STEP_UNKNOWN};
+    struct step_rule by_fp = {STEP_FROM_FP, 0, R14_SLOT, R11_SLOT};
+    size_t after_chain = read_frame_size(code, size, &by_fp.sp_offset) + SAVE_SIZE;
+    bool sets_fp =
+        after_chain + STEP_SIZE <= size && memcmp(code + after_chain, SET_FP, STEP_SIZE) == 0;
+    return sets_fp ? by_fp : arch_trampoline_rule();
 }
 
 struct step_rule arch_interrupted_rule(const uint8_t *code, size_t size, size_t offset)
@@ -56,12 +77,10 @@ struct step_rule arch_interrupted_rule(const uint8_t *code, size_t size, size_t 
         has_at(code, size, offset - SAVE_SIZE, RESTORE_REGISTERS))
         return (struct step_rule){.base = STEP_FROM_SP};
 
-    /* The registers are saved, but the back chain is not stored yet, or no longer at sp. */
+    /* The registers are saved, but the back chain is no longer at sp, or not stored yet. */
     struct step_rule unchained = {STEP_FROM_SP, 0, R14_SLOT, R11_SLOT};
-    size_t at = SAVE_SIZE + STEP_SIZE;
-    if (offset <= at || has_at(code, size, offset, RESTORE_REGISTERS))
+    if (has_at(code, size, offset, RESTORE_REGISTERS) ||
+        read_frame_size(code, offset, &unchained.sp_offset) >= offset)
         return unchained;
-    for (; at < offset && code[at] == 0xA7 && code[at + 1] == 0xFB; at += STEP_SIZE)
-        unchained.sp_offset -= (int16_t)(code[at + 2] << 8 | code[at + 3]);
-    return at == offset ? unchained : arch_trampoline_rule();
+    return arch_managed_rule(code, offset);
 }

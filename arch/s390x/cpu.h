@@ -9,7 +9,7 @@
 #define ARCH_FP_REGISTER UNW_S390X_R11
 #define ARCH_LINK_REGISTER UNW_S390X_R14
 
-#define ARCH_CALLER_FRAME() \
+#define ARCH_CALLER_FRAME()                                            \
     ((struct arch_frame){.pc = (uintptr_t)__builtin_return_address(0), \
                          .sp = (uintptr_t)__builtin_dwarf_cfa() - ARCH_CFA_BIAS})
 

@@ -71,7 +71,7 @@ runs_on() {
 }
 runs_on missing/a.log "open missing/a.log: No such file"
 runs_on /dev/full "write to /dev/full: No space left"
-runs_on "#9" "open #9: Bad file descriptor"
+runs_on "#999" "open #999: Bad file descriptor"
 run mono "--profile=logprof:alloc,output=|true" "$programs/SuddenEnd.exe"
 like "so it does when the command is gone" "$status [$out] $err" "^0 \[orders 5000\] logprof: cannot write to \|true: Broken pipe"
 
