@@ -2,6 +2,8 @@ noinst_LTLIBRARIES += libdecoder.la
 libdecoder_la_SOURCES = \
 	decoder/analyses/activity.c \
 	decoder/analyses/activity.h \
+	decoder/analyses/call_tree.c \
+	decoder/analyses/call_tree.h \
 	decoder/analyses/caveats.c \
 	decoder/analyses/caveats.h \
 	decoder/analyses/filter.c \
@@ -16,10 +18,14 @@ libdecoder_la_SOURCES = \
 	decoder/analyses/ranking.h \
 	decoder/analyses/tally.c \
 	decoder/analyses/tally.h \
+	decoder/analyses/thread_times.c \
+	decoder/analyses/thread_times.h \
 	decoder/model/catalog.c \
 	decoder/model/catalog.h \
 	decoder/model/error.h \
 	decoder/model/event.h \
+	decoder/model/perf_record.c \
+	decoder/model/perf_record.h \
 	decoder/model/recording.c \
 	decoder/model/recording.h \
 	decoder/outputs/dump.c \
@@ -32,11 +38,15 @@ libdecoder_la_SOURCES = \
 	decoder/outputs/json.h \
 	decoder/outputs/json_report.c \
 	decoder/outputs/json_report.h \
+	decoder/outputs/names.c \
+	decoder/outputs/names.h \
 	decoder/outputs/report_view.h \
 	decoder/outputs/text_report.c \
 	decoder/outputs/text_report.h \
 	decoder/outputs/text_table.c \
 	decoder/outputs/text_table.h \
+	decoder/outputs/text_tree.c \
+	decoder/outputs/text_tree.h \
 	decoder/outputs/units.c \
 	decoder/outputs/units.h \
 	decoder/readers/chunks.c \
@@ -47,12 +57,18 @@ libdecoder_la_SOURCES = \
 	decoder/readers/id_tables.h \
 	decoder/readers/input.c \
 	decoder/readers/input.h \
+	decoder/readers/jitdump.c \
+	decoder/readers/jitdump.h \
 	decoder/readers/logprof_log.c \
 	decoder/readers/logprof_log.h \
+	decoder/readers/perf_map.c \
+	decoder/readers/perf_map.h \
 	decoder/readers/read_log.c \
-	decoder/readers/read_log.h
+	decoder/readers/read_log.h \
+	decoder/symbols/native.c \
+	decoder/symbols/native.h
 libdecoder_la_CPPFLAGS = $(AM_CPPFLAGS) $(DECODER_CPPFLAGS)
-libdecoder_la_LIBADD = libformat.la $(GLIB_LIBS) $(JSON_LIBS)
+libdecoder_la_LIBADD = libformat.la $(GLIB_LIBS) $(JSON_LIBS) $(DW_LIBS)
 
 bin_PROGRAMS += logprof
 logprof_SOURCES = \

@@ -3,6 +3,7 @@ libformat_la_SOURCES = \
 	format/chunk.c \
 	format/chunk.h \
 	format/events.h \
+	format/jitdump.h \
 	format/record_list.h \
 	format/rows.c \
 	format/rows.h \

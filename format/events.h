@@ -14,7 +14,8 @@
     EVENT(3, thread_end, ) \
     EVENT(4, epoch_end, F(UINT, epoch)) \
     EVENT(5, image, F(UINT, id) F(TEXT, name) F(TEXT, path) F(TEXT, mvid)) \
-    EVENT(6, method, F(UINT, id) F(TEXT, name) F(IMAGE, image) F(ADDRESS, token)) \
+    EVENT(6, method, F(UINT, id) F(TEXT, name) F(IMAGE, image) F(ADDRESS, token) \
+                     F(TEXT, file) F(UINT, line)) \
     EVENT(7, class, F(UINT, id) F(TEXT, name) F(IMAGE, image)) \
     EVENT(8, stack, F(UINT, id) F(UINT, parent_distance) F(FRAME, frame)) \
     EVENT(9, site, F(UINT, id) F(CLASS, class) F(STACK, stack) F(UINT, size)) \
@@ -40,7 +41,14 @@
     EVENT(27, lock_end, F(UINT, acquired)) \
     EVENT(28, stack_fallback, ) \
     EVENT(29, span_begin, F(TEXT, name)) \
-    EVENT(30, span_end, )
+    EVENT(30, span_end, ) \
+    EVENT(31, line_frame, F(UINT, id) F(FRAME, method) F(TEXT, file) F(UINT, line)) \
+    EVENT(32, native_frame, F(UINT, id) F(IMAGE, library) F(ADDRESS, address) \
+                            F(ADDRESS, function)) \
+    EVENT(33, sample, F(THREAD, thread) F(STACK, stack) F(UINT, cpu_ns)) \
+    EVENT(34, wall_sample, F(THREAD, thread) F(STACK, stack) F(UINT, wall_ns)) \
+    EVENT(35, unsampled, F(THREAD, thread) F(UINT, cpu_ns) F(UINT, wall_ns) F(UINT, lacked_timer)) \
+    EVENT(36, notice, F(TEXT, text))
 /* clang-format on */
 
 #define LOG_IGNORE(...)

@@ -25,6 +25,8 @@ libprofiler_la_SOURCES = \
 	profiler/id_map.h \
 	profiler/ids.c \
 	profiler/ids.h \
+	profiler/library.c \
+	profiler/library.h \
 	profiler/logprof.c \
 	profiler/message.c \
 	profiler/message.h \
@@ -68,11 +70,27 @@ libprofiler_la_SOURCES = \
 	profiler/mono/collector.c \
 	profiler/mono/compiler.c \
 	profiler/mono/init.c \
+	profiler/mono/lines.c \
+	profiler/mono/lines.h \
 	profiler/mono/listeners.h \
 	profiler/mono/loader.c \
 	profiler/mono/metadata.c \
 	profiler/mono/metadata.h \
-	profiler/mono/objects.c
+	profiler/mono/objects.c \
+	profiler/perf/jitdump.c \
+	profiler/perf/jitdump.h \
+	profiler/perf/perf_files.c \
+	profiler/perf/perf_files.h \
+	profiler/sampling/capture.c \
+	profiler/sampling/capture.h \
+	profiler/sampling/frames.c \
+	profiler/sampling/frames.h \
+	profiler/sampling/sampler.c \
+	profiler/sampling/sampler.h \
+	profiler/sampling/timers.c \
+	profiler/sampling/timers.h \
+	profiler/sampling/walk.c \
+	profiler/sampling/walk.h
 libprofiler_la_CPPFLAGS = $(AM_CPPFLAGS) $(PROFILER_CPPFLAGS)
 libprofiler_la_LIBADD = libarch.la libformat.la $(UNWIND_LIBS)
 

@@ -99,6 +99,7 @@ void calls_walk_open(method_visitor *visit, void *data)
 {
     const struct call_stack *stack = &thread_state->calls;
     for (uint32_t level = stack->depth; level > 0; level--)
-        if (stack->calls[level].runtime == &named_runtime && !visit(stack->calls[level].method, data))
+        if (stack->calls[level].runtime == &named_runtime &&
+            !visit(stack->calls[level].method, data))
             return;
 }

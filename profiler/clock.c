@@ -44,3 +44,11 @@ void clock_sleep(uint64_t ns)
     struct timespec duration = clock_timespec(ns);
     nanosleep(&duration, NULL);
 }
+
+void clock_wait(sem_t *semaphore, uint64_t deadline_ns)
+{
+    struct timespec deadline = clock_timespec(deadline_ns);
+    sem_clockwait(semaphore, CLOCK_MONOTONIC, &deadline);
+    while (sem_trywait(semaphore) == 0)
+        continue;
+}

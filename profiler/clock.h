@@ -6,6 +6,7 @@
 #include "format/chunk.h"
 #include "profiler/compiler.h"
 
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <time.h>
 
@@ -39,5 +40,8 @@ static inline struct timespec clock_timespec(uint64_t ns)
 }
 
 void clock_sleep(uint64_t ns);
+
+/* Waits for a post or for that CLOCK_MONOTONIC time, and uses up all posts so far. */
+void clock_wait(sem_t *semaphore, uint64_t deadline_ns);
 
 #endif

@@ -23,8 +23,8 @@ void code_map_unlock(void)
     pthread_mutex_unlock(&map.lock);
 }
 
-/* An empty range, or one that wraps around, would not compare equal to itself. */
-static bool is_range(const uint8_t *start, size_t size)
+/* Any other would not compare equal to itself. */
+bool code_map_is_range(const uint8_t *start, size_t size)
 {
     return (uintptr_t)start + size > (uintptr_t)start;
 }
@@ -32,8 +32,8 @@ static bool is_range(const uint8_t *start, size_t size)
 /* Ranges that overlap are equal. */
 static int compare(const void *a, const void *b)
 {
-    const struct code_entry *first = a;
-    const struct code_entry *second = b;
+    const struct code_info *first = a;
+    const struct code_info *second = b;
     if ((uintptr_t)first->start + first->size <= (uintptr_t)second->start)
         return -1;
     return (uintptr_t)second->start + second->size <= (uintptr_t)first->start;
@@ -41,48 +41,83 @@ static int compare(const void *a, const void *b)
 
 static struct code_entry *find(void *const *tree, const uint8_t *start, size_t size)
 {
-    struct code_entry **node = tfind(&(struct code_entry){start, size, NULL}, tree, compare);
+    struct code_entry **node =
+        tfind(&(struct code_info){.start = start, .size = size}, tree, compare);
     return node ? *node : NULL;
+}
+
+static void free_entry(struct code_entry *entry)
+{
+    epoch_forget(TABLE_METHODS, entry->code.method);
+    free((void *)entry->code.method);
+    free((void *)entry->code.lines);
+    free(entry);
 }
 
 static void remove_range(void **tree, const uint8_t *start, size_t size)
 {
     for (struct code_entry *entry; (entry = find(tree, start, size));) {
         tdelete(entry, tree, compare);
-        epoch_forget(TABLE_METHODS, entry->method);
-        free(entry->method);
-        free(entry);
+        free_entry(entry);
     }
 }
 
-static bool add(void **tree, struct code_entry entry)
+/* Takes over ENTRY, even on failure. */
+static bool insert(void **tree, struct code_entry *entry)
 {
-    if (!is_range(entry.start, entry.size) || !lock())
-        return false;
-    remove_range(tree, entry.start, entry.size);
+    bool valid = code_map_is_range(entry->code.start, entry->code.size);
+    if (valid)
+        remove_range(tree, entry->code.start, entry->code.size);
+    if (valid && tsearch(entry, tree, compare))
+        return true;
+    free_entry(entry);
+    return false;
+}
+
+static bool add(void **tree, struct code_entry entry, const struct method_info *method,
+                const struct method_info **key)
+{
     struct code_entry *copy = malloc(sizeof *copy);
-    if (copy)
-        *copy = entry;
-    bool added = copy && tsearch(copy, tree, compare);
-    if (!added)
+    if (!copy || !lock()) {
         free(copy);
+        return false;
+    }
+    *copy = entry;
+    copy->code.method = *key = method ? named_method_new(method) : NULL;
+    copy->code.lines = named_lines_new(entry.code.lines, entry.code.line_count);
+    if (!copy->code.lines)
+        copy->code.line_count = 0;
+    bool added = insert(tree, copy);
     code_map_unlock();
     return added;
 }
 
-const struct method_info *code_map_add(const uint8_t *start, size_t size,
-                                       const struct method_info *method)
+const struct method_info *code_map_add(struct code_entry entry, const struct method_info *method)
 {
-    struct method_info *named = named_method_new(method);
-    if (named && add(&map.code, (struct code_entry){start, size, named}))
-        return named;
-    free(named);
+    const struct method_info *key;
+    return add(&map.code, entry, method, &key) ? key : NULL;
+}
+
+const struct code_entry *code_map_move(const uint8_t *from, const uint8_t *to)
+{
+    if (!code_map_is_range(from, 1) || !lock())
+        return NULL;
+    struct code_entry *entry = find(&map.code, from, 1);
+    if (entry && entry->code.start == from) {
+        tdelete(entry, &map.code, compare);
+        epoch_forget(TABLE_METHODS, entry->code.method);
+        entry->code.start = to;
+        entry->since_ticks = clock_ticks();
+        if (insert(&map.code, entry))
+            return entry;
+    }
+    code_map_unlock();
     return NULL;
 }
 
 void code_map_remove(const uint8_t *start, size_t size)
 {
-    if (!is_range(start, size) || !lock())
+    if (!code_map_is_range(start, size) || !lock())
         return;
     remove_range(&map.code, start, size);
     code_map_unlock();
@@ -90,7 +125,8 @@ void code_map_remove(const uint8_t *start, size_t size)
 
 void code_map_add_arena(const uint8_t *start, size_t size)
 {
-    add(&map.arenas, (struct code_entry){start, size, NULL});
+    const struct method_info *key;
+    add(&map.arenas, (struct code_entry){.code = {.start = start, .size = size}}, NULL, &key);
 }
 
 void code_map_remove_arena(const uint8_t *start)
@@ -99,7 +135,7 @@ void code_map_remove_arena(const uint8_t *start)
         return;
     const struct code_entry *arena = find(&map.arenas, start, 1);
     if (arena) {
-        remove_range(&map.code, arena->start, arena->size);
+        remove_range(&map.code, arena->code.start, arena->code.size);
         remove_range(&map.arenas, start, 1);
     }
     code_map_unlock();
@@ -107,7 +143,7 @@ void code_map_remove_arena(const uint8_t *start)
 
 const struct code_entry *code_map_lock_entry(uintptr_t pc)
 {
-    if (!is_range((const uint8_t *)pc, 1) || !lock())
+    if (!code_map_is_range((const uint8_t *)pc, 1) || !lock())
         return NULL;
     const struct code_entry *entry = find(&map.code, (const uint8_t *)pc, 1);
     if (!entry)

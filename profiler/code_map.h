@@ -8,15 +8,21 @@
 #include "profiler/runtime.h"
 
 struct code_entry {
-    const uint8_t *start;
-    size_t size;
-    struct method_info *method; /* a key for named_runtime; null for an arena */
+    struct code_info code; /* its method is a key for named_runtime, or null for an arena */
+    uint64_t since_ticks;  /* before then, the addresses meant something else */
+    uint64_t perf_number;
 };
 
-/* Replaces whatever overlaps. Returns the new entry's key, or null if memory ran out. */
-const struct method_info *code_map_add(const uint8_t *start, size_t size,
-                                       const struct method_info *method);
+/* Whether the map takes such a range: one that is not empty and does not wrap around. */
+bool code_map_is_range(const uint8_t *start, size_t size);
+
+/* Copies ENTRY, with METHOD as its method, replacing whatever overlaps.
+ * Returns the copy's key, or null. */
+const struct method_info *code_map_add(struct code_entry entry, const struct method_info *method);
 void code_map_remove(const uint8_t *start, size_t size);
+
+/* Moves the code that starts at FROM. Returns its entry with the lock held, or null. */
+const struct code_entry *code_map_move(const uint8_t *from, const uint8_t *to);
 
 /* An arena is memory that a runtime generates code into. Removing one removes that code too. */
 void code_map_add_arena(const uint8_t *start, size_t size);

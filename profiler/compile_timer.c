@@ -1,7 +1,7 @@
 #include "profiler/compile_timer.h"
 
 #include "profiler/array.h"
-#include "profiler/events.h"
+#include "profiler/sampling/capture.h"
 #include "profiler/thread.h"
 
 #include <string.h>
@@ -27,6 +27,12 @@ static void charge_innermost(struct compile_timer *timer)
     timer->since = now;
 }
 
+static void show_in_samples(const struct compile_timer *timer)
+{
+    bool compiling = timer->depth > 0 && timer->steps[timer->depth - 1].compiling;
+    thread_doing = compiling ? DOING_COMPILATION : DOING_OTHER;
+}
+
 static void begin(const void *method, bool compiling)
 {
     struct thread *thread = thread_self();
@@ -44,6 +50,7 @@ static void begin(const void *method, bool compiling)
     }
     timer->steps = steps;
     timer->steps[timer->depth++] = (struct compile_step){method, compiling, NULL, 0};
+    show_in_samples(timer);
 }
 
 /* Also ends the steps inside it, whose own ends an exception has skipped. */
@@ -56,6 +63,7 @@ static struct compile_step end(const void *method, bool compiling, const void *c
             (step->method == method || (code && step->code == code))) {
             charge_innermost(timer);
             timer->depth = i;
+            show_in_samples(timer);
             return *step;
         }
     }
@@ -77,13 +85,11 @@ void compile_note_code(const void *method, const void *code)
         timer->steps[timer->depth - 1].code = code;
 }
 
-void compile_end(const struct runtime *runtime, const void *method, const struct code_info *code)
+bool compile_end(const void *method, const void *code, uint64_t *duration)
 {
-    struct compile_step compilation = end(method, true, code ? code->start : NULL);
-    if (!compilation.code || !code)
-        return;
-    record_compilation(runtime, code, compilation.ticks);
-    thread_state->compiling.since = clock_ticks(); /* naming the method was our own work */
+    struct compile_step compilation = end(method, true, code);
+    *duration = compilation.ticks;
+    return compilation.code && code;
 }
 
 void compile_suspend(const void *method)

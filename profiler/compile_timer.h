@@ -3,16 +3,17 @@
 #ifndef PROFILER_COMPILE_TIMER_H
 #define PROFILER_COMPILE_TIMER_H
 
-#include "profiler/runtime.h"
+#include <stdbool.h>
+#include <stdint.h>
 
 void compile_begin(const void *method);
 
 /* The innermost compilation has emitted machine code. A precompiled method never does. */
 void compile_note_code(const void *method, const void *code);
 
-/* Records the compilation of METHOD, or the one that emitted CODE, if it emitted any.
- * CODE is null after a failure. */
-void compile_end(const struct runtime *runtime, const void *method, const struct code_info *code);
+/* Ends the compilation of METHOD, or the one that emitted CODE, which is null after a failure.
+ * Returns whether it had emitted any, and sets its DURATION. */
+bool compile_end(const void *method, const void *code, uint64_t *duration);
 
 /* Bracket managed code that the runtime runs, whether during a compilation or not. */
 void compile_suspend(const void *method);

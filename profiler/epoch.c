@@ -10,6 +10,7 @@ _Atomic(struct epoch *) epoch_current = &not_running;
 
 static struct {
     pthread_mutex_t lock;
+    _Atomic uint32_t last_thread_id;
     int holder_errno;
     struct stream shared;
     struct epoch *held;  /* the current epoch, even if the recorder stops while the lock is held */
@@ -60,6 +61,18 @@ void epoch_unlock(void)
 {
     errno = epochs.holder_errno;
     pthread_mutex_unlock(&epochs.lock);
+}
+
+void epoch_unlock_after(bool written)
+{
+    if (!written)
+        pool_count_lost_event();
+    epoch_unlock();
+}
+
+uint32_t epoch_new_thread_id(void)
+{
+    return ++epochs.last_thread_id;
 }
 
 bool epoch_lock_own(const struct epoch *epoch)
@@ -115,6 +128,14 @@ void epoch_forget(enum epoch_table table, const void *key)
         return;
     if (key && id_map_get(&epoch->tables[table], (uintptr_t)key))
         epoch_advance();
+    epoch_unlock();
+}
+
+void epoch_forget_all(void)
+{
+    if (!epoch_lock())
+        return;
+    epoch_advance();
     epoch_unlock();
 }
 

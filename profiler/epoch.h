@@ -17,6 +17,7 @@ enum epoch_table {
     TABLE_STACKS,
     TABLE_SITES,
     TABLE_RULES,
+    TABLE_SAMPLE_RULES,
     TABLE_GUESSES,
     TABLE_COUNT
 };
@@ -56,12 +57,22 @@ bool epochs_running(void);
  * epoch_unlock() restores the errno of that moment. */
 struct epoch *epoch_lock(void);
 void epoch_unlock(void);
+void epoch_unlock_after(bool written); /* counts the event as lost if it was not */
 
 /* Takes the lock only if EPOCH is still the current one. */
 bool epoch_lock_own(const struct epoch *epoch);
 
 /* For a key that is about to be freed: starts a new epoch if the current one knows it. */
 void epoch_forget(enum epoch_table table, const void *key);
+void epoch_forget_all(void);
+
+/* Thread ids outlast epochs, and are never reused. */
+uint32_t epoch_new_thread_id(void);
+
+/* Writes one event to the shared stream. */
+#define SHARED_WRITE(ticks, ...)                                                                \
+    (epoch_lock() ? epoch_unlock_after(STREAM_WRITE(epoch_shared_stream(), ticks, __VA_ARGS__)) \
+                  : (void)0)
 
 /* The rest needs the lock. */
 struct stream *epoch_shared_stream(void);

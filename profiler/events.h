@@ -21,14 +21,18 @@ void record_lock_end(bool acquired);
 void record_span_begin(const char *name);
 void record_span_end(void);
 
-/* These enter the code into the code map; only a compilation goes into the log, if `jit` is on. */
+/* Generated code goes into the code map and perf's files. Only a compilation goes into the log. */
 void record_compilation(const struct runtime *runtime, const struct code_info *code,
                         uint64_t duration);
 void record_trampoline(const uint8_t *start, size_t size, const char *name);
+void record_code_move(const uint8_t *from, const uint8_t *to);
+void record_code_unload(const uint8_t *start, size_t size);
+void record_arena_unload(const uint8_t *start);
 
 /* Events of the process. They never call the runtime, so it may hold any of its own locks. */
 
 void record_process(const char *runtime_name, const char *options);
+void record_notice(const char *text); /* a limit that the report is to state */
 void record_image_load(const struct image_info *image);
 void record_image_unload(const struct image_info *image);
 void record_domain_load(uint32_t domain);
@@ -36,8 +40,5 @@ void record_domain_name(uint32_t domain, const char *name);
 void record_domain_unload(uint32_t domain);
 void record_collection(uint64_t end_ticks, struct gc_row collection);
 void record_pause(uint64_t end_ticks, uint64_t duration);
-
-/* The runtime is about to free keys or code, whose addresses may come back with other meanings. */
-void record_keys_freed(void);
 
 #endif

@@ -53,7 +53,8 @@ void guess_learn(struct thread *thread, const void *class_key, const struct arch
     state->random = state->random * 1664525 + 1013904223;
     if (state->random >> (32 - LEARNING_BITS) == 0) {
         state->doubt--;
-        for (unsigned way = 0; way < GUESS_WAYS && cache_proves(&thread->stack, start, stack); way++) {
+        for (unsigned way = 0; way < GUESS_WAYS && cache_proves(&thread->stack, start, stack);
+             way++) {
             uint64_t key = guess_key(thread, class_key, start->sp, way);
             const struct guess *guess = (const struct guess *)(uintptr_t)id_map_get(
                 &thread->epoch->tables[TABLE_GUESSES], key);

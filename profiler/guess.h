@@ -34,9 +34,9 @@ static ALWAYS_INLINE uint64_t guess_key(const struct thread *thread, const void 
 }
 
 /* A retired guess reads as zeros, which are harmless offsets; the last test then rejects it. */
-static READS_ANY_STACK_WORD ALWAYS_INLINE struct known
-confirm_guess(const struct guess *guess, const struct thread *thread, const void *class_key,
-              const struct arch_frame *start)
+static ALWAYS_INLINE struct known confirm_guess(const struct guess *guess,
+                                                const struct thread *thread, const void *class_key,
+                                                const struct arch_frame *start)
 {
     struct known none = {0};
     if (guess->class_key != class_key || guess->start.sp != start->sp ||
@@ -45,7 +45,7 @@ confirm_guess(const struct guess *guess, const struct thread *thread, const void
         return none;
     const struct guess_word *end = guess->words + guess->word_count;
     for (const struct guess_word *word = guess->words; word < end; word++)
-        if (*(const uintptr_t *)(start->sp + word->offset) != word->value)
+        if (read_stack_word((const uintptr_t *)(start->sp + word->offset)) != word->value)
             return none;
     struct known site = guess->site;
     LOAD_FENCE();

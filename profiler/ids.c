@@ -61,7 +61,8 @@ COLD uint64_t define_method(struct thread *thread, const struct runtime *runtime
         uint32_t image = image_id(thread->epoch, &info.image);
         if ((image || !info.image.name) &&
             prepare(&entry, thread->epoch, TABLE_METHODS, (uintptr_t)key) &&
-            DEFINE(method, .id = entry.id, .name = info.name, .image = image, .token = info.token))
+            DEFINE(method, .id = entry.id, .name = info.name, .image = image, .token = info.token,
+                   .file = info.file, .line = info.line))
             publish(&entry, info.hidden);
         epoch_unlock();
     }
@@ -87,6 +88,35 @@ COLD uint64_t define_class(struct thread *thread, const struct runtime *runtime,
     runtime->release_name(info.name);
     thread_leave_runtime(thread, call);
     return entry.value;
+}
+
+uint32_t define_line_frame(struct thread *thread, uintptr_t pc, uint32_t method,
+                           const struct code_line *line)
+{
+    if (!epoch_lock_own(thread->epoch))
+        return 0;
+    struct entry entry;
+    if (prepare(&entry, thread->epoch, TABLE_METHODS, pc) &&
+        DEFINE(line_frame, .id = entry.id, .method = method, .file = line->file,
+               .line = line->line))
+        publish(&entry, 0);
+    epoch_unlock();
+    return (uint32_t)entry.value;
+}
+
+uint32_t define_native_frame(struct thread *thread, uintptr_t pc, const struct image_info *library,
+                             uintptr_t bias, uintptr_t function)
+{
+    if (!epoch_lock_own(thread->epoch))
+        return 0;
+    struct entry entry = {0};
+    uint32_t image = image_id(thread->epoch, library);
+    if (image && prepare(&entry, thread->epoch, TABLE_METHODS, pc) &&
+        DEFINE(native_frame, .id = entry.id, .library = image, .address = pc - bias,
+               .function = function - bias))
+        publish(&entry, 0);
+    epoch_unlock();
+    return (uint32_t)entry.value;
 }
 
 COLD uint64_t define_stack(struct thread *thread, uint32_t parent, uint32_t frame)

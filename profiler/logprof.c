@@ -2,7 +2,6 @@
 #include "profiler/logprof.h"
 
 #include "profiler/calls.h"
-#include "profiler/code_map.h"
 #include "profiler/events.h"
 #include "profiler/named.h"
 #include "profiler/recorder.h"
@@ -34,7 +33,9 @@ static bool can_report(const void *handle)
 enum logprof_status logprof_start(const char *runtime, const char *options)
 {
     enum start_result result = recorder_start(runtime, options ? options : "");
-    return result == START_OK ? LOGPROF_OK : result == START_FAILED ? LOGPROF_FAILED : LOGPROF_BAD_OPTIONS;
+    return result == START_OK       ? LOGPROF_OK
+           : result == START_FAILED ? LOGPROF_FAILED
+                                    : LOGPROF_BAD_OPTIONS;
 }
 
 void logprof_stop(void)
@@ -101,19 +102,30 @@ void logprof_define_thread(const char *name)
     thread_rename(pthread_self(), name);
 }
 
+_Static_assert(sizeof(struct logprof_line) == sizeof(struct code_line) &&
+                   offsetof(struct logprof_line, line) == offsetof(struct code_line, line),
+               "one is read as the other");
+
 void logprof_code_load(const struct logprof_code *code)
 {
     struct logprof_code known = {0};
     read_sized(&known, sizeof known, code);
     if (can_report(known.method))
         record_compilation(&named_runtime,
-                           &(struct code_info){known.method, known.address, known.code_size},
+                           &(struct code_info){known.method, known.address, known.code_size,
+                                               (const struct code_line *)known.lines,
+                                               known.line_count},
                            ticks_since(known.start, clock_ticks()));
+}
+
+void logprof_code_move(const void *from, const void *to)
+{
+    record_code_move(from, to);
 }
 
 void logprof_code_unload(const void *address, size_t size)
 {
-    code_map_remove(address, size);
+    record_code_unload(address, size);
 }
 
 static uint64_t optional_heap(const struct logprof_collection *collection, enum logprof_heap heap)

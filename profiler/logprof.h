@@ -81,17 +81,30 @@ void logprof_define_thread(const char *name);
 
 /* Generated code */
 
+/* Holds from that offset in the code up to the next one's. This structure never grows. */
+struct logprof_line {
+    uint32_t offset;
+    uint32_t line;
+    const char *file; /* not null */
+};
+
 struct logprof_code {
     size_t size;
     const logprof_method *method;
     const void *address; /* the finished code, readable until it is unloaded or moved */
     size_t code_size;
-    uint64_t start; /* when compiling began; 0 if unknown */
+    uint64_t start;                   /* when compiling began; 0 if unknown */
+    const struct logprof_line *lines; /* by rising offset */
+    size_t line_count;
 };
 
 /* Stacks then lead through the code, if it starts with one of the prologues that docs/embedding.md
  * lists. It replaces any code that it overlaps. Ordinary context. */
 void logprof_code_load(const struct logprof_code *code);
+
+/* Call it once the code that was loaded at FROM has been copied, and before either place is run or
+ * reused. Ordinary context. */
+void logprof_code_move(const void *from, const void *to);
 
 /* Call it before the memory is freed or reused. Ordinary context. */
 void logprof_code_unload(const void *address, size_t size);

@@ -32,10 +32,13 @@ static void move_texts(char **name, struct image_info *image, char *room)
 
 struct method_info *named_method_new(const struct method_info *info)
 {
-    struct method_info *copy = malloc(sizeof *copy + texts_size(info->name, &info->image));
+    struct method_info *copy =
+        malloc(sizeof *copy + texts_size(info->name, &info->image) + text_size(info->file));
     if (copy) {
+        char *room = (char *)(copy + 1);
         *copy = *info;
-        move_texts(&copy->name, &copy->image, (char *)(copy + 1));
+        copy->file = move_text(info->file, &room);
+        move_texts(&copy->name, &copy->image, room);
     }
     return copy;
 }
@@ -46,6 +49,27 @@ struct class_info *named_class_new(const struct class_info *info)
     if (copy) {
         *copy = *info;
         move_texts(&copy->name, &copy->image, (char *)(copy + 1));
+    }
+    return copy;
+}
+
+static bool repeats_file(const struct code_line *lines, size_t index)
+{
+    return index > 0 && strcmp(lines[index].file, lines[index - 1].file) == 0;
+}
+
+struct code_line *named_lines_new(const struct code_line *lines, size_t count)
+{
+    size_t size = count * sizeof *lines;
+    for (size_t i = 0; i < count; i++)
+        size += repeats_file(lines, i) ? 0 : text_size(lines[i].file);
+    struct code_line *copy = count > 0 ? malloc(size) : NULL;
+    if (!copy)
+        return NULL;
+    char *room = (char *)(copy + count);
+    for (size_t i = 0; i < count; i++) {
+        copy[i] = lines[i];
+        copy[i].file = repeats_file(lines, i) ? copy[i - 1].file : move_text(lines[i].file, &room);
     }
     return copy;
 }

@@ -5,6 +5,7 @@
 
 #include <libunwind.h>
 #include <pthread.h>
+#include <sys/auxv.h>
 
 /*  0x7E57 | loaded from memory? | register | offset from that register's value, biased */
 #define IMAGINARY UINT64_C(0x7E57000000000000)
@@ -116,7 +117,8 @@ static struct step_rule read_rule(unw_cursor_t *caller)
     uint64_t base = is_near(sp, own_sp) ? own_sp : own_fp;
     uint64_t slots = sp | LOADED;
     bool in_link_register = pc == register_value(ARCH_LINK_REGISTER);
-    if (!is_near(sp, base) || (!in_link_register && !is_near(pc, slots)) || (fp != own_fp && !is_near(fp, slots)))
+    if (!is_near(sp, base) || (!in_link_register && !is_near(pc, slots)) ||
+        (fp != own_fp && !is_near(fp, slots)))
         return unknown;
     return (struct step_rule){
         .base = base == own_sp ? STEP_FROM_SP : STEP_FROM_FP,
@@ -126,7 +128,16 @@ static struct step_rule read_rule(unw_cursor_t *caller)
     };
 }
 
-struct step_rule native_rule(uintptr_t pc)
+/* Older C libraries have no tables for _start. */
+static bool is_program_entry(uintptr_t pc)
+{
+    enum {
+        ENTRY_SIZE = 48
+    };
+    return pc - getauxval(AT_ENTRY) < ENTRY_SIZE;
+}
+
+struct step_rule native_rule(uintptr_t pc, uintptr_t *function)
 {
     pthread_once(&unwinder.once, create_space);
     struct query query = {.pc = pc};
@@ -135,7 +146,9 @@ struct step_rule native_rule(uintptr_t pc)
     /* Without tables unw_step() would guess, and read wherever the guess leads. */
     if (!unwinder.space || unw_init_remote(&cursor, unwinder.space, &query) != 0 ||
         unw_get_proc_info(&cursor, &info) != 0 || !query.has_tables)
-        return (struct step_rule){.base = STEP_UNKNOWN};
+        return (struct step_rule){.base = is_program_entry(pc) ? STEP_OUTERMOST : STEP_UNKNOWN};
+    if (function)
+        *function = info.start_ip;
 
     int status = unw_step(&cursor);
     if (status <= 0)

@@ -4,7 +4,8 @@
 
 #include "arch/arch.h"
 
-/* The rule that holds at the instruction containing PC. Takes locks: not for signal handlers. */
-struct step_rule native_rule(uintptr_t pc);
+/* The rule that holds at the instruction containing PC. If FUNCTION is not null and the tables
+ * tell, sets it to where the function starts. Takes locks: not for signal handlers. */
+struct step_rule native_rule(uintptr_t pc, uintptr_t *function);
 
 #endif

@@ -7,10 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DEFAULT_FEATURES (FEATURE_GC | FEATURE_JIT | FEATURE_EXCEPTION | FEATURE_MONITOR)
+#define DEFAULT_FEATURES \
+    (FEATURE_SAMPLE | FEATURE_GC | FEATURE_JIT | FEATURE_EXCEPTION | FEATURE_MONITOR)
 #define DEFAULT_OUTPUT "%n.%p.logprof"
 
 enum {
+    DEFAULT_HERTZ = 100,
+    HERTZ_LIMIT = 10000,
     DEFAULT_MAX_FRAMES = 512,
     MAX_FRAMES_LIMIT = 65536
 };
@@ -53,6 +56,32 @@ static const char *set_call_depth(struct request *request, const char *value)
     return NULL;
 }
 
+/* Stock also takes the name of a counter before the rate, and ignores it. */
+static const char *set_hertz(uint32_t *hertz, const char *value)
+{
+    const char *slash = value ? strchr(value, '/') : NULL;
+    return !value || (parse_number(slash ? slash + 1 : value, HERTZ_LIMIT, hertz) && *hertz > 0)
+               ? NULL
+               : "samples a second, from 1 to 10000";
+}
+
+static const char *set_sample(struct request *request, const char *value)
+{
+    return set_hertz(&request->options->sample_hertz, value);
+}
+
+static const char *set_wall_sample(struct request *request, const char *value)
+{
+    return set_hertz(&request->options->wall_sample_hertz, value);
+}
+
+static const char *set_jitdump(struct request *request, const char *value)
+{
+    free(request->options->jitdump_folder);
+    request->options->jitdump_folder = value ? strdup(value) : NULL;
+    return !value || *value ? NULL : "a folder";
+}
+
 static const char *set_callspec(struct request *request, const char *value)
 {
     return callspec_add(&request->options->callspec, value)
@@ -93,12 +122,20 @@ static const struct option_entry {
     option_setter *set;
     const char *help;
 } entries[] = {
+    {"sample", "[=HZ]", FEATURE_SAMPLE, set_sample, "stacks of running threads, 100 a CPU second"},
+    {"sample-real", "[=HZ]", FEATURE_WALL_SAMPLE, set_wall_sample,
+     "stacks of all threads, by the wall clock; interrupts their sleeps"},
     {"alloc", "", FEATURE_ALLOC, NULL, "every allocation, with its class, size and stack"},
     {"calls", "", FEATURE_CALLS, NULL, "every call and return; turns precompiled code off"},
     {"gc", "", FEATURE_GC, NULL, "collections and their pauses"},
     {"jit", "", FEATURE_JIT, NULL, "compiled methods and their compile times"},
     {"exception", "", FEATURE_EXCEPTION, NULL, "thrown exceptions, with their stacks"},
     {"monitor", "", FEATURE_MONITOR, NULL, "contended locks, with their waits and stacks"},
+    {"lines", "", FEATURE_LINES, NULL,
+     "files and lines; also adds file names to the program's own stack traces"},
+    {"jitdump", "[=DIR]", FEATURE_JITDUMP, set_jitdump,
+     "jit-PID.dump for perf; keeps frame pointers, turns precompiled code off"},
+    {"perfmap", "", FEATURE_PERFMAP, NULL, "/tmp/perf-PID.map for perf"},
     {"nodefaults", "", 0, set_no_defaults, "record only what other options turn on"},
     {"callspec", "=SPEC", FEATURE_CALLS, set_callspec,
      "calls of some methods only, as in callspec='program,-T:App.Log'"},
@@ -204,6 +241,8 @@ bool options_parse(struct options *options, const char *text)
     *options = (struct options){
         .max_frames = DEFAULT_MAX_FRAMES,
         .call_levels = UINT32_MAX,
+        .sample_hertz = DEFAULT_HERTZ,
+        .wall_sample_hertz = DEFAULT_HERTZ,
         .output = strdup(DEFAULT_OUTPUT),
     };
     struct request request = {.options = options, .defaults = DEFAULT_FEATURES};
@@ -214,6 +253,10 @@ bool options_parse(struct options *options, const char *text)
     options->features = (request.defaults | request.enabled) & ~request.disabled;
     if (!(options->features & FEATURE_CALLS))
         options->call_levels = 0;
+    if (!(options->features & FEATURE_SAMPLE))
+        options->sample_hertz = 0;
+    if (!(options->features & FEATURE_WALL_SAMPLE))
+        options->wall_sample_hertz = 0;
     return parsed || (!options->error[0] && FAIL(&request, "out of memory"));
 }
 
@@ -221,6 +264,7 @@ void options_free(struct options *options)
 {
     callspec_free(&options->callspec);
     free(options->output);
+    free(options->jitdump_folder);
 }
 
 void options_print_help(FILE *out)

@@ -14,12 +14,20 @@ enum feature {
     FEATURE_MONITOR = 1 << 3,
     FEATURE_ALLOC = 1 << 4,
     FEATURE_CALLS = 1 << 5,
+    FEATURE_SAMPLE = 1 << 6,
+    FEATURE_WALL_SAMPLE = 1 << 7,
+    FEATURE_LINES = 1 << 8,
+    FEATURE_JITDUMP = 1 << 9,
+    FEATURE_PERFMAP = 1 << 10,
 };
 
 struct options {
     unsigned features;
     uint32_t max_frames;
-    uint32_t call_levels; /* how many calls deep to record: calldepth= plus one, or 0 */
+    uint32_t call_levels;  /* how many calls deep to record: calldepth= plus one, or 0 */
+    uint32_t sample_hertz; /* 0 if off */
+    uint32_t wall_sample_hertz;
+    char *jitdump_folder; /* null for the current one */
     struct callspec callspec;
     char *output;
     bool help;

@@ -124,20 +124,25 @@ static int open_descriptor(struct output *output, const char *spec, bool beside)
     return open_named(output, spec[0] == '+' || (beside && !strstr(spec, "%p")));
 }
 
-bool output_open(struct output *output, const char *spec, bool beside)
+bool output_adopt(struct output *output, int fd)
 {
-    *output = (struct output){.name = output_name_expand(spec + (spec[0] == '+'))};
-    output->fd = move_above_stdio(open_descriptor(output, spec, beside));
     struct stat status;
-    if (output->fd < 0 || fstat(output->fd, &status) != 0) {
-        message("cannot open %s: %s. The program runs unprofiled; "
-                "choose another place with output=",
-                output->name ? output->name : spec, message_for_errno(errno));
+    output->fd = move_above_stdio(fd);
+    if (output->fd < 0 || fstat(output->fd, &status) != 0)
         return false;
-    }
     output->device = status.st_dev;
     output->inode = status.st_ino;
     return true;
+}
+
+bool output_open(struct output *output, const char *spec, bool beside)
+{
+    *output = (struct output){.name = output_name_expand(spec + (spec[0] == '+'))};
+    if (output_adopt(output, open_descriptor(output, spec, beside)))
+        return true;
+    message("cannot open %s: %s. The program runs unprofiled; choose another place with output=",
+            output->name ? output->name : spec, message_for_errno(errno));
+    return false;
 }
 
 /* Daemons close every descriptor; the number may since have gone to one of the host's files. */

@@ -18,6 +18,9 @@ struct output {
  * it opens NAME.PID instead. On failure it tells the user why. */
 bool output_open(struct output *output, const char *spec, bool beside);
 
+/* For a descriptor that the caller opened, or failed to; it also sets the name. Keeps errno. */
+bool output_adopt(struct output *output, int fd);
+
 /* Writes some of the bytes, blocking if it must. Returns how many, or -1 and sets errno. */
 ssize_t output_write(const struct output *output, const void *bytes, size_t size);
 

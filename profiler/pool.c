@@ -122,10 +122,7 @@ void pool_submit(struct buffer *buffer)
 
 void pool_wait_for_work(uint64_t deadline_ns)
 {
-    struct timespec deadline = clock_timespec(deadline_ns);
-    sem_clockwait(&pool.work, CLOCK_MONOTONIC, &deadline);
-    while (sem_trywait(&pool.work) == 0)
-        continue;
+    clock_wait(&pool.work, deadline_ns);
 }
 
 struct buffer *pool_take_queue(enum lane lane)

@@ -1,6 +1,29 @@
-/* What the profiled process calls itself. The caller frees both results, which may be null. */
+/* What the system knows about the profiled process. */
 #ifndef PROFILER_PROCESS_H
 #define PROFILER_PROCESS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+struct address_range {
+    uintptr_t start;
+    uintptr_t end;
+};
+
+/* The calling thread's stack; on failure, an empty range that is not at 0. */
+struct address_range process_stack(void);
+
+/* REST is the line of /proc/self/maps after the addresses. */
+void process_each_mapping(void (*visit)(struct address_range mapping, const char *rest, void *data),
+                          void *data);
+
+enum {
+    PROCESS_THREAD_NAME_SIZE = 17
+};
+bool process_thread_name(pid_t tid, char name[PROCESS_THREAD_NAME_SIZE]);
+
+/* The caller frees the next two, which may be null. */
 
 /* The command line, with spaces between the arguments. */
 char *process_command(void);

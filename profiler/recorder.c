@@ -2,7 +2,9 @@
 
 #include "profiler/events.h"
 #include "profiler/message.h"
+#include "profiler/perf/perf_files.h"
 #include "profiler/record_list.h"
+#include "profiler/sampling/sampler.h"
 #include "profiler/settings.h"
 #include "profiler/thread.h"
 #include "profiler/writer.h"
@@ -19,12 +21,14 @@ static struct {
     struct output output;
 } recorder = {.start_lock = PTHREAD_MUTEX_INITIALIZER};
 
-/* Takes no lock, as exit() may be called from anywhere. */
+/* Waits for nothing without a limit, as exit() may be called from anywhere. */
 static void finish(void)
 {
     if (!atomic_exchange(&recorder.running, false))
         return;
     int host_errno = errno;
+    sampler_finish();
+    perf_files_close();
     epochs_stop();
     writer_finish();
     errno = host_errno;
@@ -53,6 +57,9 @@ static bool start_recording(const char *runtime_name, const char *options_text)
         return false;
     atomic_store(&recorder.running, true);
     record_process(runtime_name, options_text);
+    perf_files_open();
+    sampler_start();
+    record_thread_start();
     return true;
 }
 

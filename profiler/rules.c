@@ -7,8 +7,7 @@
 
 _Static_assert(sizeof(union rule) == sizeof(uint64_t), "a rule is one table value");
 
-/* A frame too large for the fields gets an unknown rule, and so the runtime's walker. */
-static union rule pack(struct step_rule step, uint32_t frame)
+union rule rule_pack(struct step_rule step, uint32_t frame)
 {
     const intptr_t word = sizeof(uintptr_t);
     union rule rule = {0};
@@ -20,8 +19,7 @@ static union rule pack(struct step_rule step, uint32_t frame)
     rule.fp_slot = (int)(step.fp_slot / word);
     rule.frame = frame;
 #pragma GCC diagnostic pop
-    bool in_link_register = !step.pc_slot && step.base != STEP_OUTERMOST; /* not after a call */
-    if (in_link_register || rule.sp_offset * word != step.sp_offset || rule.pc_slot * word != step.pc_slot ||
+    if (rule.sp_offset * word != step.sp_offset || rule.pc_slot * word != step.pc_slot ||
         rule.fp_slot * word != step.fp_slot)
         rule.base = STEP_UNKNOWN;
     if (rule.base == STEP_UNKNOWN)
@@ -36,16 +34,16 @@ static union rule managed_rule(struct thread *thread, const struct runtime *runt
     struct known method = method_id(thread, runtime, code->method);
     if (!method.id)
         return (union rule){0};
-    return pack(arch_managed_rule(code->start, code->size), method.detail ? 0 : method.id);
+    return rule_pack(arch_managed_rule(code->start, code->size), method.detail ? 0 : method.id);
 }
 
 static union rule find_rule(struct thread *thread, const struct runtime *runtime, uintptr_t pc)
 {
     const struct code_entry *entry = code_map_lock_entry(pc);
-    bool in_arena = entry && !entry->method;
+    bool in_arena = entry && !entry->code.method;
     if (entry) {
-        struct code_info code = {entry->method, entry->start, entry->size};
-        union rule rule = in_arena ? (union rule){0} : managed_rule(thread, &named_runtime, &code);
+        union rule rule =
+            in_arena ? (union rule){0} : managed_rule(thread, &named_runtime, &entry->code);
         code_map_unlock();
         if (!in_arena)
             return rule;
@@ -55,23 +53,31 @@ static union rule find_rule(struct thread *thread, const struct runtime *runtime
     struct runtime_call call = thread_enter_runtime(thread);
     bool managed = runtime->find_code && runtime->find_code(pc, &code);
     /* Mono does not report the trampolines that lead into its compiler. */
-    struct step_rule step = managed || in_arena ? arch_trampoline_rule() : native_rule(pc);
+    struct step_rule step = managed || in_arena ? arch_trampoline_rule() : native_rule(pc, NULL);
     thread_leave_runtime(thread, call);
-    return managed ? managed_rule(thread, runtime, &code) : pack(step, 0);
+    return managed ? managed_rule(thread, runtime, &code) : rule_pack(step, 0);
+}
+
+void rule_remember(struct thread *thread, enum epoch_table table, uint64_t key, union rule rule)
+{
+    struct id_map *rules = &thread->epoch->tables[table];
+    if (!rule.bits || !epoch_lock_own(thread->epoch))
+        return;
+    if (!id_map_get(rules, key) && epoch_reserve(thread->epoch, table))
+        id_map_add(rules, key, rule.bits);
+    epoch_unlock();
 }
 
 COLD union rule learn_rule(struct thread *thread, const struct runtime *runtime, uintptr_t pc)
 {
+    union rule unknown = rule_pack((struct step_rule){.base = STEP_UNKNOWN}, 0);
     if (pc == 0)
-        return pack((struct step_rule){.base = STEP_UNKNOWN}, 0);
+        return unknown;
 
     /* The call may be the last instruction of its function. */
     union rule rule = find_rule(thread, runtime, pc - 1);
-    struct id_map *rules = &thread->epoch->tables[TABLE_RULES];
-    if (rule.bits && epoch_lock_own(thread->epoch)) {
-        if (!id_map_get(rules, pc) && epoch_reserve(thread->epoch, TABLE_RULES))
-            id_map_add(rules, pc, rule.bits);
-        epoch_unlock();
-    }
+    if (rule.bits && rule.base != STEP_OUTERMOST && !rule.pc_slot)
+        rule = unknown; /* a call has overwritten the link register */
+    rule_remember(thread, TABLE_RULES, pc, rule);
     return rule;
 }

@@ -11,12 +11,17 @@ union rule {
     uint64_t bits;
     struct {
         unsigned base : 3;
-        unsigned sp_offset : 15;
+        unsigned sp_offset : 14;
         signed pc_slot : 14;
+        unsigned managed : 1; /* set only for samples */
         signed fp_slot : 12;
-        unsigned frame : 20; /* 0 for native and hidden code */
+        unsigned frame : 20; /* 0 for code that the stack does not show */
     };
 };
+
+/* A frame too large for the fields gets an unknown rule. The bits are never zero. */
+union rule rule_pack(struct step_rule step, uint32_t frame);
+void rule_remember(struct thread *thread, enum epoch_table table, uint64_t key, union rule rule);
 
 /* Returns zero bits if a method's id cannot be had. */
 union rule learn_rule(struct thread *thread, const struct runtime *runtime, uintptr_t pc);

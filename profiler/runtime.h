@@ -20,6 +20,8 @@ struct method_info {
     char *name;
     struct image_info image;
     uint32_t token;
+    const char *file; /* where it starts; null if unknown */
+    uint32_t line;
     bool hidden; /* the runtime's own machinery, left off stacks */
 };
 
@@ -29,10 +31,19 @@ struct class_info {
     uint32_t size; /* of every instance; 0 if that varies */
 };
 
+/* Holds from OFFSET in the code up to the next one's. */
+struct code_line {
+    uint32_t offset;
+    uint32_t line;
+    const char *file;
+};
+
 struct code_info {
     const void *method;
     const uint8_t *start;
     size_t size;
+    const struct code_line *lines; /* by rising offset */
+    size_t line_count;
 };
 
 /* Returns false to end the walk. */
@@ -49,6 +60,11 @@ struct runtime {
 
     /* The runtime's own, slow walk of the calling thread's methods, innermost first. */
     void (*walk_stack)(method_visitor *visit, void *data);
+
+    /* Only for sampler_use_runtime(). The sampler's thread calls the first once, and then the
+     * second and describe_method(), so what it finds must never be unloaded. */
+    void (*attach_helper_thread)(void);
+    bool (*find_precompiled_code)(uintptr_t pc, struct code_info *code);
 };
 
 #endif

@@ -26,7 +26,11 @@ struct stack_cache {
     uintptr_t high;
 };
 
-/* For functions that check slots, which may by now belong to other frames, or to none. */
-#define READS_ANY_STACK_WORD __attribute__((no_sanitize("address", "thread")))
+/* The word may by now belong to another frame, or to none; sanitizers would object. */
+static inline __attribute__((no_sanitize("address", "thread"))) uintptr_t
+read_stack_word(const uintptr_t *slot)
+{
+    return *(const volatile uintptr_t *)slot;
+}
 
 #endif

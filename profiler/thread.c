@@ -1,5 +1,7 @@
 #include "profiler/thread.h"
 
+#include "profiler/sampling/timers.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,14 +14,14 @@ FAST_THREAD_LOCAL struct thread *thread_state = &detached;
 static struct {
     pthread_key_t key;
     struct thread *first;
-    uint32_t last_id;
 } threads;
 
 static void detach(struct thread *thread)
 {
+    timers_remove_self();
     if (!epoch_lock())
         return;
-    if (thread->epoch)
+    if (thread->epoch && !thread->unlisted)
         THREAD_WRITE(thread, clock_ticks(), thread_end, );
     epoch_move_member(&thread->stream, thread->epoch, NULL);
     *thread->link = thread->next;
@@ -51,13 +53,14 @@ bool threads_init(void)
     return pthread_key_create(&threads.key, on_thread_exit) == 0;
 }
 
-static struct thread *attach(void)
+static struct thread *attach(bool unlisted)
 {
     if (!epoch_lock())
         return NULL;
     struct thread *thread = calloc(1, sizeof *thread);
     if (thread) {
-        thread->id = ++threads.last_id;
+        thread->id = epoch_new_thread_id();
+        thread->unlisted = unlisted;
         thread->tid = gettid();
         thread->handle = pthread_self();
         stream_init(&thread->stream, LANE_THREADS, thread->id);
@@ -69,12 +72,19 @@ static struct thread *attach(void)
         pthread_setspecific(threads.key, thread);
     }
     epoch_unlock();
+    if (thread && !unlisted)
+        timers_add_self(thread->id);
     return thread;
+}
+
+void thread_attach_unlisted(void)
+{
+    attach(true);
 }
 
 struct thread *thread_self(void)
 {
-    struct thread *thread = thread_state == &detached ? attach() : thread_state;
+    struct thread *thread = thread_state == &detached ? attach(false) : thread_state;
     if (thread && !thread->in_runtime)
         return thread;
     pool_count_lost_event();
@@ -97,7 +107,7 @@ bool thread_join(struct thread *thread)
     if (thread->epoch != epoch) {
         epoch_move_member(&thread->stream, thread->epoch, epoch);
         thread->epoch = epoch;
-        thread->introduced = false;
+        thread->introduced = thread->unlisted;
         thread->stack.count = 0;
         thread->calls.stated = NULL;
     }

@@ -44,6 +44,7 @@ struct thread {
     struct compile_timer compiling;
     bool in_runtime; /* asking the runtime something, which may raise events of its own */
     bool introduced; /* in this epoch */
+    bool unlisted;   /* one of the module's own */
     bool ending;
     uint32_t id;
     pid_t tid;
@@ -57,6 +58,7 @@ struct thread {
 extern INTERNAL FAST_THREAD_LOCAL struct thread *thread_state;
 
 bool threads_init(void);
+void thread_attach_unlisted(void);
 
 /* Attaches the calling thread if need be. Returns null, with the event counted as lost, if it
  * cannot record now. */

@@ -19,7 +19,7 @@ void record_thread_start(void)
 
 /* Returns the calling thread with SITE set, or null. */
 static NEVER_INLINE struct thread *find_site(const struct runtime *runtime, const void *class_key,
-                                const struct arch_frame *caller, struct known *site)
+                                             const struct arch_frame *caller, struct known *site)
 {
     for (struct thread *thread = thread_ready(); thread; thread = thread_retry(thread)) {
         struct known class = class_id(thread, runtime, class_key);
@@ -33,7 +33,7 @@ static NEVER_INLINE struct thread *find_site(const struct runtime *runtime, cons
     return NULL;
 }
 
-READS_ANY_STACK_WORD void record_allocation(const struct runtime *runtime, const void *class_key, const void *object,
+void record_allocation(const struct runtime *runtime, const void *class_key, const void *object,
                        const struct arch_frame *caller)
 {
     struct thread *thread = thread_state;

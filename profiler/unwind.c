@@ -10,6 +10,7 @@
 
 #include "profiler/array.h"
 #include "profiler/ids.h"
+#include "profiler/process.h"
 #include "profiler/rules.h"
 #include "profiler/settings.h"
 
@@ -36,15 +37,9 @@ enum walk_end {
 static COLD void find_bounds(struct stack_cache *cache)
 {
     int host_errno = errno;
-    pthread_attr_t attributes;
-    void *low = NULL;
-    size_t size = 1; /* on failure, bounds that no frame is within */
-    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
-        pthread_attr_getstack(&attributes, &low, &size);
-        pthread_attr_destroy(&attributes);
-    }
-    cache->low = (uintptr_t)low;
-    cache->high = cache->low + size;
+    struct address_range stack = process_stack();
+    cache->low = stack.start;
+    cache->high = stack.end;
     errno = host_errno;
 }
 
@@ -61,21 +56,20 @@ static ALWAYS_INLINE struct walked_frame *add_walked(struct walk *walk)
     return &cache->walked[walk->count++];
 }
 
-static READS_ANY_STACK_WORD ALWAYS_INLINE uint32_t count_unchanged(const struct stack_cache *cache)
+static ALWAYS_INLINE uint32_t count_unchanged(const struct stack_cache *cache)
 {
     const struct cached_frame *frame = cache->frames;
     uint32_t count = 0;
-    while (count < cache->count && *frame[count].slot == frame[count].value)
+    while (count < cache->count && read_stack_word(frame[count].slot) == frame[count].value)
         count++;
     return count;
 }
 
-static READS_ANY_STACK_WORD ALWAYS_INLINE bool step(struct arch_frame *at, union rule rule,
-                                                    uintptr_t stack_high)
+static ALWAYS_INLINE bool step(struct arch_frame *at, union rule rule, uintptr_t stack_high)
 {
     uintptr_t base = rule.base == STEP_FROM_SP ? at->sp : at->fp;
     if (rule.base == STEP_FROM_CHAIN)
-        base = *(const uintptr_t *)at->sp;
+        base = read_stack_word((const uintptr_t *)at->sp);
     const uintptr_t *sp = (const uintptr_t *)base + rule.sp_offset;
     const uintptr_t *pc_slot = sp + rule.pc_slot;
     const uintptr_t *fp_slot = sp + rule.fp_slot;
@@ -83,14 +77,14 @@ static READS_ANY_STACK_WORD ALWAYS_INLINE bool step(struct arch_frame *at, union
     if (UNLIKELY((uintptr_t)sp - at->sp - 1 >= room || (uintptr_t)pc_slot - at->sp >= room ||
                  (uintptr_t)fp_slot - at->sp >= room || base % sizeof *sp != 0))
         return false;
-    *at = (struct arch_frame){arch_return_address(*pc_slot), (uintptr_t)sp, rule.fp_slot ? *fp_slot : at->fp};
+    *at = (struct arch_frame){arch_return_address(read_stack_word(pc_slot)), (uintptr_t)sp,
+                              rule.fp_slot ? read_stack_word(fp_slot) : at->fp};
     return true;
 }
 
-static READS_ANY_STACK_WORD ALWAYS_INLINE enum walk_end walk_by_rules(struct walk *walk,
-                                                                      struct thread *thread,
-                                                                      const struct runtime *runtime,
-                                                                      struct arch_frame at)
+static ALWAYS_INLINE enum walk_end walk_by_rules(struct walk *walk, struct thread *thread,
+                                                 const struct runtime *runtime,
+                                                 struct arch_frame at)
 {
     const struct stack_cache *cache = walk->cache;
     if (UNLIKELY(at.sp < cache->low || at.sp >= cache->high))
@@ -126,7 +120,7 @@ static READS_ANY_STACK_WORD ALWAYS_INLINE enum walk_end walk_by_rules(struct wal
 }
 
 /* Makes the cache the kept frames followed by the walked ones, and returns their stack. */
-static READS_ANY_STACK_WORD ALWAYS_INLINE uint32_t extend_cache(const struct walk *walk, struct thread *thread)
+static ALWAYS_INLINE uint32_t extend_cache(const struct walk *walk, struct thread *thread)
 {
     static const uintptr_t unchanging;
     static const struct cached_frame beyond_outermost = {.stack = STACK_ROOT};
@@ -161,7 +155,7 @@ static READS_ANY_STACK_WORD ALWAYS_INLINE uint32_t extend_cache(const struct wal
         bool uses_fp = rule.base == STEP_FROM_FP || (caller->fp && !rule.fp_slot);
         *next = (struct cached_frame){
             .slot = pc_slot,
-            .value = *pc_slot,
+            .value = read_stack_word(pc_slot),
             .pc = walked->at.pc,
             .sp = walked->at.sp,
             .fp = uses_fp ? walked->at.fp : 0,
@@ -228,8 +222,8 @@ static COLD uint32_t fall_back(struct thread *thread, const struct runtime *runt
     return stack;
 }
 
-READS_ANY_STACK_WORD uint32_t unwind_stack(struct thread *thread, const struct runtime *runtime,
-                                           const struct arch_frame *start)
+uint32_t unwind_stack(struct thread *thread, const struct runtime *runtime,
+                      const struct arch_frame *start)
 {
     if (UNLIKELY(settings.max_frames == 0))
         return STACK_CUT;
@@ -246,8 +240,7 @@ READS_ANY_STACK_WORD uint32_t unwind_stack(struct thread *thread, const struct r
     case WALK_WHOLE:
         stack = extend_cache(&walk, thread);
         /* An interpreter's methods have no machine frames; only the runtime can see them. */
-        return LIKELY(stack != STACK_ROOT) ? stack
-                                                                   : fall_back(thread, runtime);
+        return LIKELY(stack != STACK_ROOT) ? stack : fall_back(thread, runtime);
     case WALK_TOO_DEEP:
         return stack_of_walked(walk, thread, STACK_CUT);
     case WALK_LOST:

@@ -49,15 +49,21 @@ gsize method_code_size(void)
     return MAX(arch_stub_code_size, 1);
 }
 
-static void emit(MonoMethod *method)
+static guint8 *place_code(MonoDomain *domain)
 {
-    MonoDomain *domain = method->class->domain;
-    RAISE(jit_begin, method);
     guint8 *code = domain->code + domain->code_used;
     domain->code_used += (method_code_size() / CODE_ALIGNMENT + 1) * CODE_ALIGNMENT;
     g_assert(domain->code_used <= CHUNK_SIZE);
     memcpy(code, arch_stub_code, arch_stub_code_size);
     __builtin___clear_cache((char *)code, (char *)code + arch_stub_code_size);
+    return code;
+}
+
+static void emit(MonoMethod *method)
+{
+    MonoDomain *domain = method->class->domain;
+    RAISE(jit_begin, method);
+    guint8 *code = place_code(domain);
     g_ptr_array_add(domain->methods, method);
     method->hooked = profiler.call_filter && profiler.call_filter(profiler.data, method);
     RAISE(jit_code_buffer, code, method_code_size(), MONO_PROFILER_CODE_BUFFER_METHOD, method);
@@ -74,5 +80,15 @@ void method_compile(MonoMethod *method)
     pthread_mutex_lock(&compiler_lock);
     if (!method->code)
         emit(method);
+    pthread_mutex_unlock(&compiler_lock);
+}
+
+void method_move(MonoMethod *method)
+{
+    pthread_mutex_lock(&compiler_lock);
+    guint8 *old_code = method->code;
+    method->code = place_code(method->class->domain);
+    REPORT(code_move, old_code, method->code);
+    memset(old_code, 0, method_code_size());
     pthread_mutex_unlock(&compiler_lock);
 }

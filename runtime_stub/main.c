@@ -56,8 +56,9 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     };
     g_autoptr(GOptionContext) context = g_option_context_new("SCENARIO");
     g_autofree char *scenario_list = describe_scenarios();
-    g_option_context_set_summary(context, "Runs a scenario on a small stand-in for Mono, and prints "
-                                          "what a profiler should report of it.");
+    g_option_context_set_summary(context,
+                                 "Runs a scenario on a small stand-in for Mono, and prints "
+                                 "what a profiler should report of it.");
     g_option_context_set_description(context, scenario_list);
     g_option_context_add_main_entries(context, options, NULL);
 
@@ -67,7 +68,8 @@ int main(G_GNUC_UNUSED int argc, char **argv)
         return fail(EXIT_USAGE, error->message, "; see --help");
     if (version)
         return puts("logprof-stub " PACKAGE_VERSION) < 0;
-    const struct scenario *scenario = g_strv_length(arguments) == 2 ? find_scenario(arguments[1]) : NULL;
+    const struct scenario *scenario =
+        g_strv_length(arguments) == 2 ? find_scenario(arguments[1]) : NULL;
     if (!scenario)
         return fail(EXIT_USAGE, "name one scenario", ", such as demo; --help lists them");
     if (description && !profiler_load(description, &error))

@@ -6,11 +6,11 @@
 
 #define UNUSED G_GNUC_UNUSED
 
-#define SETTER(name, type) \
-    void mono_profiler_set_##name##_callback(UNUSED MonoProfilerHandle handle, \
+#define SETTER(name, type)                                                          \
+    void mono_profiler_set_##name##_callback(UNUSED MonoProfilerHandle handle,      \
                                              MonoProfiler##type##Callback callback) \
-    { \
-        profiler.name = callback; \
+    {                                                                               \
+        profiler.name = callback;                                                   \
     }
 STUB_CALLBACKS(SETTER)
 
@@ -37,9 +37,9 @@ void mono_stack_walk_no_il(MonoStackWalk visit, void *data)
 }
 
 #define GETTER(type, function, parameters, value) \
-    type mono_##function parameters \
-    { \
-        return value; \
+    type mono_##function parameters               \
+    {                                             \
+        return value;                             \
     }
 
 /* clang-format off */

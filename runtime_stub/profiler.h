@@ -21,7 +21,7 @@
     X(thread_name, ThreadName) X(thread_started, ThreadStarted)
 
 /* What Mono's API cannot express goes through these functions of logprof.h. */
-#define STUB_EXTENSIONS(X) X(clock) X(collection) X(span_begin) X(span_end)
+#define STUB_EXTENSIONS(X) X(clock) X(code_move) X(collection) X(span_begin) X(span_end)
 
 /* clang-format on */
 

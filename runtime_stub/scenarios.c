@@ -89,6 +89,25 @@ static void span_begin(const char *name)
     truth_add("span", name, 0);
 }
 
+static MonoMethod hot_method = {.name = "Hot", .class = &app, .rounds = 9000000};
+static MonoMethod cold_method = {.name = "Cold", .class = &app, .rounds = 3000000};
+
+METHOD(spin, "Spin");
+static void spin(void *count)
+{
+    for (int i = 0; i < GPOINTER_TO_INT(count); i++) {
+        stub_call(&hot_method, NULL, NULL);
+        stub_call(&cold_method, NULL, NULL);
+        if (i == GPOINTER_TO_INT(count) / 2)
+            method_move(&hot_method);
+    }
+}
+
+static void run_spin(void)
+{
+    CALL(spin, GINT_TO_POINTER(200));
+}
+
 METHOD(demo, "Main");
 static void demo(G_GNUC_UNUSED void *data)
 {
@@ -106,6 +125,7 @@ static void demo(G_GNUC_UNUSED void *data)
         stub_try(&descend_method, descend, GINT_TO_POINTER(depth));
     contend();
     run_plugins(3);
+    CALL(spin, GINT_TO_POINTER(10));
 }
 
 static void run_demo(void)
@@ -137,6 +157,7 @@ static void run_threads(void)
 
 const struct scenario scenarios[] = {
     {"demo", run_demo, "a little of every kind of event"},
+    {"spin", run_spin, "Hot takes three times the CPU time of Cold, and is moved halfway"},
     {"threads", run_threads, "144 threads allocate and throw while plug-ins are unloaded"},
     {0},
 };

@@ -57,6 +57,7 @@ void domain_load(MonoDomain *domain, int id, const char *name);
 void domain_unload(MonoDomain *domain);
 gsize method_code_size(void);
 void method_compile(MonoMethod *method);
+void method_move(MonoMethod *method); /* while no thread is in it */
 
 /* calls.c */
 typedef void body_function(void *data);

@@ -2,10 +2,11 @@
 # Sourced by the other scripts: the Debian packages that each job needs, and their installation.
 # shellcheck disable=SC2034 # the lists are for those scripts
 
-library_packages=(libzstd-dev zlib1g-dev libunwind-dev libglib2.0-dev libjson-glib-dev libmono-2.0-dev)
+library_packages=(libzstd-dev zlib1g-dev libunwind-dev libglib2.0-dev libjson-glib-dev libdw-dev
+    libmono-2.0-dev)
 build_packages=(gcc make autoconf automake libtool pkg-config libc6-dev "${library_packages[@]}")
 mono_packages=(mono-runtime mono-mcs)
-test_packages=(jq mono-utils libmono-profiler libmono-system-xml-linq4.0-cil)
+test_packages=(jq linux-perf mono-utils libmono-profiler libmono-system-xml-linq4.0-cil)
 lint_packages=(clang-format clang-tidy shellcheck)
 
 # Installs those of the packages that are missing. Without apt it can only list them.

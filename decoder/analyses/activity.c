@@ -5,7 +5,8 @@ static inline gboolean is_open(const struct activity *activity, const struct nes
     return nesting->open != activity->catalog->root && nesting->open != activity->catalog->cut;
 }
 
-static inline struct amounts *innermost(const struct activity *activity, const struct nesting *nesting)
+static inline struct amounts *innermost(const struct activity *activity,
+                                        const struct nesting *nesting)
 {
     return tally_at(nesting->tally, activity->thread, nesting->open, NULL);
 }
@@ -31,7 +32,8 @@ static inline void enter(const struct activity *activity, struct nesting *nestin
                          const struct symbol *name, guint64 time_ns)
 {
     reopen(activity, nesting, name, time_ns);
-    innermost(activity, nesting)->of[MEASURE_COUNT] += (guint)filter_wants_time(activity->filter, time_ns);
+    innermost(activity, nesting)->of[MEASURE_COUNT] +=
+        (guint)filter_wants_time(activity->filter, time_ns);
 }
 
 static inline void leave(const struct activity *activity, struct nesting *nesting, guint64 time_ns)
@@ -61,7 +63,7 @@ gboolean activity_take(struct activity *activity, const struct event *event)
     struct catalog *catalog = activity->catalog;
     switch (event->code) {
     case EVENT_enter:
-        enter(activity, &activity->calls, event->as.enter.method, event->time_ns);
+        enter(activity, &activity->calls, event->as.enter.method->method, event->time_ns);
         return TRUE;
     case EVENT_leave:
         leave(activity, &activity->calls, event->time_ns);
@@ -70,10 +72,11 @@ gboolean activity_take(struct activity *activity, const struct event *event)
         move_to(activity, &activity->calls, catalog->root, event->time_ns);
         return TRUE;
     case EVENT_call_open:
-        reopen(activity, &activity->calls, event->as.call_open.method, event->time_ns);
+        reopen(activity, &activity->calls, event->as.call_open.method->method, event->time_ns);
         return TRUE;
     case EVENT_span_begin:
-        enter(activity, &activity->spans, catalog_symbol(catalog, event->as.span_begin.name, ""), event->time_ns);
+        enter(activity, &activity->spans, catalog_symbol(catalog, event->as.span_begin.name, ""),
+              event->time_ns);
         return TRUE;
     case EVENT_span_end:
         leave(activity, &activity->spans, event->time_ns);

@@ -29,22 +29,44 @@ static guint64 count_cut_stacks(const struct profile *profile)
     return count;
 }
 
+static void note_untimed_threads(GPtrArray *sentences, const GPtrArray *threads)
+{
+    enum {
+        NAMED_LIMIT = 5
+    };
+    if (threads->len == 0)
+        return;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < MIN(threads->len, NAMED_LIMIT); i++) {
+        g_autofree char *label = thread_label(g_ptr_array_index(threads, i));
+        g_string_append_printf(names, "%s%s", i ? ", " : "", label);
+    }
+    ADD(sentences, "timers ran out (see `ulimit -i`), so %u threads went unsampled: %s%s",
+        threads->len, names->str,
+        threads->len > NAMED_LIMIT ? ", and others that --json lists" : "");
+}
+
 GPtrArray *profile_notes(const struct profile *profile)
 {
     GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
     guint64 cut_stacks = count_cut_stacks(profile);
     if (cut_stacks > 0)
         ADD(sentences,
-            "%" PRIu64 " stacks lack their outer frames, shown as [stack cut]; the option "
-            "maxframes= sets how many are kept",
+            "%" PRIu64 " stacks lack their outer frames, shown as [stack cut]: they were deeper "
+                       "than maxframes=, or led through code that cannot be unwound",
             cut_stacks);
+    note_untimed_threads(sentences, profile->untimed_threads);
+    if (profile->missed_wall_ns > 0)
+        ADD(sentences,
+            "wall samples for %" PRIu64
+            " ms were dropped, as they came too fast; lower sample-real=",
+            profile->missed_wall_ns / 1000000);
     if (profile->calls_too_deep)
         ADD(sentences, "calls beyond calldepth= are left out, and their time is in their callers'");
     for (guint i = 0; i < profile->recordings->len; i++) {
         const struct recording *recording = g_ptr_array_index(profile->recordings, i);
-        if (recording->unknown_events > 0)
-            ADD(sentences, "%s has %" PRIu64 " events of kinds that only a later logprof knows",
-                recording->path, recording->unknown_events);
+        for (guint j = 0; j < recording->notes->len; j++)
+            ADD(sentences, "%s", (const char *)g_ptr_array_index(recording->notes, j));
     }
     return sentences;
 }

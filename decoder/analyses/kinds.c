@@ -4,6 +4,8 @@ const struct kind kinds[] = {
     {"alloc-bytes", TOPIC_ALLOCATIONS, MEASURE_BYTES, "alloc"},
     {"alloc-count", TOPIC_ALLOCATIONS, MEASURE_COUNT, "alloc"},
     {"calls", TOPIC_CALLS, MEASURE_NS, "calls"},
+    {"wall", TOPIC_WALL, MEASURE_NS, "sample-real"},
+    {"cpu", TOPIC_CPU, MEASURE_NS, "sample"},
     {"lock", TOPIC_LOCKS, MEASURE_NS, "monitor"},
     {"exception", TOPIC_EXCEPTIONS, MEASURE_COUNT, "exception"},
     {0},

@@ -11,7 +11,7 @@ struct kind {
     const char *option; /* that records it */
 };
 
-/* Ends with a null name. */
+/* Those that had to be asked for come first. Ends with a null name. */
 extern const struct kind kinds[];
 
 const struct kind *kind_named(const char *name);

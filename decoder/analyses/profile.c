@@ -15,6 +15,7 @@ struct profile *profile_new(const struct filter *filter)
     profile->collections = g_array_new(FALSE, FALSE, sizeof(struct collection));
     profile->domains = g_ptr_array_new_with_free_func(g_free);
     profile->images = g_ptr_array_new_with_free_func(g_free);
+    profile->untimed_threads = g_ptr_array_new();
     profile->activities = g_array_new(FALSE, TRUE, sizeof(struct activity));
     profile->live_domains = g_hash_table_new(NULL, NULL);
     profile->images_by_identity = g_hash_table_new(NULL, NULL);
@@ -26,6 +27,7 @@ void profile_free(struct profile *profile)
     g_hash_table_unref(profile->images_by_identity);
     g_hash_table_unref(profile->live_domains);
     g_array_unref(profile->activities);
+    g_ptr_array_unref(profile->untimed_threads);
     g_ptr_array_unref(profile->images);
     g_ptr_array_unref(profile->domains);
     g_array_unref(profile->collections);
@@ -42,12 +44,13 @@ static inline struct activity *activity_of(struct profile *profile, const struct
         g_array_set_size(profile->activities, thread->index + 1);
     struct activity *activity = &g_array_index(profile->activities, struct activity, thread->index);
     if (G_UNLIKELY(!activity->thread))
-        *activity = (struct activity){.thread = thread,
-                                      .catalog = profile->catalog,
-                                      .filter = profile->filter,
-                                      .calls = {profile->tallies[TOPIC_CALLS], profile->catalog->root, 0},
-.spans = {profile->tallies[TOPIC_SPANS], profile->catalog->root, 0},
-.locks = profile->tallies[TOPIC_LOCKS]};
+        *activity =
+            (struct activity){.thread = thread,
+                              .catalog = profile->catalog,
+                              .filter = profile->filter,
+                              .calls = {profile->tallies[TOPIC_CALLS], profile->catalog->root, 0},
+                              .spans = {profile->tallies[TOPIC_SPANS], profile->catalog->root, 0},
+                              .locks = profile->tallies[TOPIC_LOCKS]};
     return activity;
 }
 
@@ -113,6 +116,26 @@ static inline void add(struct profile *profile, enum topic topic, const struct e
                     &(struct amounts){{1, bytes, ns}});
 }
 
+/* These come from the recorder's own threads, and name the thread that they are about. */
+static void add_time(struct profile *profile, enum topic topic, const struct event *event,
+                     struct thread *thread, const struct stack *stack, guint64 ns)
+{
+    if (filter_wants_time(profile->filter, event->time_ns))
+        amounts_add(tally_at(profile->tallies[topic], thread, stack, NULL),
+                    &(struct amounts){{1, 0, ns}});
+}
+
+static void add_unsampled(struct profile *profile, const struct event *event)
+{
+    const __typeof__(event->as.unsampled) *unsampled = &event->as.unsampled;
+    if (unsampled->cpu_ns > 0)
+        add_time(profile, TOPIC_UNSAMPLED, event, unsampled->thread, profile->catalog->root,
+                 unsampled->cpu_ns);
+    profile->missed_wall_ns += unsampled->wall_ns;
+    if (unsampled->lacked_timer)
+        g_ptr_array_add(profile->untimed_threads, unsampled->thread);
+}
+
 static void add_collection(struct profile *profile, const struct event *event)
 {
     const __typeof__(event->as.gc) *gc = &event->as.gc;
@@ -138,12 +161,22 @@ static void take_event(const struct event *event, gpointer data)
         add(profile, TOPIC_ALLOCATIONS, event, as->alloc_sized.site->stack,
             as->alloc_sized.site->class, as->alloc_sized.size, 0);
         break;
+    case EVENT_sample:
+        add_time(profile, TOPIC_CPU, event, as->sample.thread, as->sample.stack, as->sample.cpu_ns);
+        break;
+    case EVENT_wall_sample:
+        add_time(profile, TOPIC_WALL, event, as->wall_sample.thread, as->wall_sample.stack,
+                 as->wall_sample.wall_ns);
+        break;
+    case EVENT_unsampled:
+        add_unsampled(profile, event);
+        break;
     case EVENT_throw:
         add(profile, TOPIC_EXCEPTIONS, event, as->throw.stack, as->throw.class, 0, 0);
         break;
     case EVENT_jit:
         add(profile, TOPIC_JIT, event,
-            catalog_stack(profile->catalog, profile->catalog->root, as->jit.method), NULL,
+            catalog_stack(profile->catalog, profile->catalog->root, as->jit.method->method), NULL,
             as->jit.size, as->jit.duration);
         break;
     case EVENT_gc:
@@ -172,15 +205,21 @@ struct event_sink profile_sink(struct profile *profile)
 
 void profile_add_recording(struct profile *profile, struct recording *recording)
 {
-    for (guint i = 0; i < recording->threads->len; i++)
-        activity_end(activity_of(profile, g_ptr_array_index(recording->threads, i)),
-                     recording->duration_ns);
+    for (guint i = 0; i < profile->activities->len; i++) {
+        struct activity *activity = &g_array_index(profile->activities, struct activity, i);
+        if (activity->thread && activity->thread->recording == recording)
+            activity_end(activity, recording->duration_ns);
+    }
     g_hash_table_remove_all(profile->live_domains);
     g_ptr_array_add(profile->recordings, recording);
 }
 
 void profile_finish(struct profile *profile)
 {
+    if (profile->filter->managed_only) {
+        tally_drop_native_frames(&profile->tallies[TOPIC_CPU], profile->catalog);
+        tally_drop_native_frames(&profile->tallies[TOPIC_WALL], profile->catalog);
+    }
     for (int topic = 0; topic < TOPIC_COUNT; topic++)
         filter_apply(profile->filter, profile->catalog, profile->tallies[topic]);
 }

@@ -6,12 +6,15 @@
 #include "decoder/model/event.h"
 
 enum topic {
+    TOPIC_CPU,         /* samples, and the CPU time they stand for */
+    TOPIC_WALL,        /* likewise, by the wall clock */
     TOPIC_ALLOCATIONS, /* count and bytes, by class */
     TOPIC_CALLS,       /* count and self time */
     TOPIC_SPANS,       /* likewise; their names stand in for methods */
     TOPIC_LOCKS,       /* count and wait time, by class */
     TOPIC_EXCEPTIONS,  /* count, by class */
     TOPIC_JIT,         /* count, code bytes and time; the stack is the method alone */
+    TOPIC_UNSAMPLED,   /* CPU time of threads that no sample covers; the stack is empty */
     TOPIC_COUNT
 };
 
@@ -49,8 +52,10 @@ struct profile {
     struct amounts other_pauses; /* in which no collection ended */
     GPtrArray *domains;
     GPtrArray *images;
-    guint64 stack_fallbacks; /* stacks that took the runtime's slow walker */
-    gboolean calls_too_deep; /* some were left out by calldepth= */
+    GPtrArray *untimed_threads; /* that got no timer, and so no samples */
+    guint64 missed_wall_ns;     /* in wall samples that found no room */
+    guint64 stack_fallbacks;    /* stacks that took the runtime's slow walker */
+    gboolean calls_too_deep;    /* some were left out by calldepth= */
 
     GArray *activities; /* by thread index */
     GHashTable *live_domains;

@@ -47,6 +47,8 @@ static int compare_rows(gconstpointer a, gconstpointer b)
     const struct row *first = *(struct row *const *)a;
     const struct row *second = *(struct row *const *)b;
     int order = heavier_first(first->weight, second->weight);
+    order =
+        order ? order : heavier_first(first->total.of[MEASURE_NS], second->total.of[MEASURE_NS]);
     return order ? order : symbol_compare(first->symbol, second->symbol);
 }
 
@@ -128,13 +130,42 @@ GPtrArray *rank_methods(const struct tally *tally, const struct catalog *catalog
     return table_finish(table, by);
 }
 
+struct amounts total_beneath(const struct tally *tally, const char *name)
+{
+    struct amounts total = {0};
+    for (guint i = 0; i < tally->cells->len; i++) {
+        const struct cell *cell = g_ptr_array_index(tally->cells, i);
+        const struct stack *stack = cell->stack;
+        while (stack->method && !g_str_equal(stack->method->name, name))
+            stack = stack->parent;
+        if (stack->method)
+            amounts_add(&total, &cell->amounts);
+    }
+    return total;
+}
+
+static gboolean is_machinery(const struct symbol *method)
+{
+    return method->kind == SYMBOL_NATIVE || g_str_has_prefix(method->name, "(trampoline)") ||
+           (g_str_has_prefix(method->name, "(wrapper ") &&
+            !g_str_has_prefix(method->name, "(wrapper dynamic-method)"));
+}
+
+const struct stack *group_caller(const struct stack_group *group, const struct stack *stack)
+{
+    do
+        stack = stack->parent;
+    while (group->depth != G_MAXUINT && stack->method && is_machinery(stack->method));
+    return stack;
+}
+
 static guint hash_group(gconstpointer key)
 {
     const struct stack_group *group = key;
     guint hash = 0;
     const struct stack *stack = group->stack;
-    for (guint i = 0; i < group->depth && stack->method; i++, stack = stack->parent)
-        hash = hash * 31 + hash_pointers(stack->method, NULL, NULL);
+    for (guint i = 0; i < group->depth && stack->method; i++, stack = group_caller(group, stack))
+        hash = hash * 31 + hash_pointers(stack->method, stack->location, NULL);
     return hash;
 }
 
@@ -142,11 +173,14 @@ static int compare_frames(const struct stack_group *first, const struct stack_gr
 {
     const struct stack *a = first->stack;
     const struct stack *b = second->stack;
-    for (guint i = 0; i < first->depth && a != b; i++, a = a->parent, b = b->parent) {
+    for (guint i = 0; i < first->depth && a != b;
+         i++, a = group_caller(first, a), b = group_caller(second, b)) {
         if (!a->method || !b->method)
             return a->method ? 1 : -1;
         if (a->method != b->method)
             return symbol_compare(a->method, b->method);
+        if (a->location != b->location)
+            return location_compare(a->location, b->location);
     }
     return 0;
 }

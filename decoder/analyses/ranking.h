@@ -16,13 +16,20 @@ struct row {
 GPtrArray *rank_classes(const struct tally *tally, const struct catalog *catalog, enum measure by);
 GPtrArray *rank_methods(const struct tally *tally, const struct catalog *catalog, enum measure by);
 
-/* The stacks of a row that agree in their innermost DEPTH frames. */
+/* The stacks of a row that agree in their innermost DEPTH frames, lines included. */
 struct stack_group {
     const struct stack *stack; /* any one of them */
     guint depth;
     struct amounts amounts;
     guint64 weight;
 };
+
+/* The group's next frame after STACK's innermost. Unless its depth is G_MAXUINT, that passes over
+ * native code, trampolines and wrappers, so that a few frames reach the program's own methods. */
+const struct stack *group_caller(const struct stack_group *group, const struct stack *stack);
+
+/* The total of the methods with that name, as rank_methods() would give it. */
+struct amounts total_beneath(const struct tally *tally, const char *name);
 
 /* Returns an array of struct stack_group that frees its groups. */
 GPtrArray *rank_stacks(const struct row *row, guint depth, enum measure by);

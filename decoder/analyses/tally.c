@@ -58,6 +58,33 @@ void tally_retain(struct tally *tally, gboolean (*keep)(const struct cell *cell,
     memset(tally->recent, 0, sizeof tally->recent);
 }
 
+void tally_drop_native_frames(struct tally **tally, struct catalog *catalog)
+{
+    guint count = (*tally)->cells->len > 0 ? catalog->stacks->len : 1;
+    g_autofree const struct stack **without = g_new(const struct stack *, count);
+    without[0] = catalog->root;
+    for (guint i = 1; i < count; i++) {
+        const struct stack *stack = g_ptr_array_index(catalog->stacks, i);
+        const struct stack *parent = without[stack->parent->index];
+        without[i] =
+            stack->method->kind == SYMBOL_NATIVE
+                ? parent
+                : catalog_stack_at(catalog, parent, (struct frame){stack->method, stack->location});
+    }
+
+    const struct stack *native =
+        catalog_stack(catalog, catalog->root, catalog_symbol(catalog, "[native code]", ""));
+    struct tally *result = tally_new();
+    for (guint i = 0; i < (*tally)->cells->len; i++) {
+        const struct cell *cell = g_ptr_array_index((*tally)->cells, i);
+        const struct stack *stack = without[cell->stack->index];
+        amounts_add(tally_at(result, cell->thread, stack->method ? stack : native, cell->class),
+                    &cell->amounts);
+    }
+    tally_free(*tally);
+    *tally = result;
+}
+
 struct amounts tally_total(const struct tally *tally)
 {
     struct amounts total = {0};

@@ -56,6 +56,9 @@ static inline struct amounts *tally_at(struct tally *tally, const struct thread 
 void tally_retain(struct tally *tally, gboolean (*keep)(const struct cell *cell, gpointer data),
                   gpointer data);
 
+/* Replaces the tally by one whose stacks have no native frames. */
+void tally_drop_native_frames(struct tally **tally, struct catalog *catalog);
+
 struct amounts tally_total(const struct tally *tally);
 
 #endif

@@ -66,6 +66,8 @@ static void add_filter_options(GOptionContext *context, struct filter *filter, c
          "Only classes of this assembly, and what its methods do themselves", "PATTERN"},
         {"name", 0, 0, OPTION_TEXT, &filter->name,
          "Only classes with this in their name, and all beneath methods with it", "PATTERN"},
+        {"managed", 0, 0, G_OPTION_ARG_NONE, &filter->managed_only,
+         "Leave out native frames, and give their time to their callers", NULL},
         {0},
     };
     g_option_context_add_main_entries(context, options, NULL);
@@ -83,6 +85,13 @@ char **parse_arguments(const struct syntax *syntax, int argc, char **argv, GErro
     g_autofree char *time_range = NULL;
     if (syntax->filter)
         add_filter_options(context, syntax->filter, &time_range);
+    const GOptionEntry sysroot_options[] = {
+        {"sysroot", 0, 0, G_OPTION_ARG_FILENAME, syntax->sysroot,
+         "Look for the profiled machine's libraries beneath this folder", "DIR"},
+        {0},
+    };
+    if (syntax->sysroot)
+        g_option_context_add_main_entries(context, sysroot_options, NULL);
 
     g_autoptr(GError) problem = NULL;
     if (!g_option_context_parse(context, &argc, &argv, &problem)) {
@@ -95,6 +104,12 @@ char **parse_arguments(const struct syntax *syntax, int argc, char **argv, GErro
     if (count == 0 || (syntax->most_operands && count > syntax->most_operands)) {
         (void)FAIL_USAGE(error, "usage: %s [OPTION...] %s; see `%s --help`", program,
                          syntax->operands, program);
+        return NULL;
+    }
+    if (syntax->sysroot && *syntax->sysroot && !g_file_test(*syntax->sysroot, G_FILE_TEST_IS_DIR)) {
+        (void)FAIL_USAGE(error,
+                         "--sysroot=%s is not a folder; give the one that holds usr/ and lib/",
+                         *syntax->sysroot);
         return NULL;
     }
     return !syntax->filter || finish_filter(syntax->filter, time_range, error) ? operands : NULL;
@@ -120,4 +135,20 @@ gboolean parse_count(const char *option, const char *text, guint least, guint *c
                           option, least);
     *count = (guint)number;
     return TRUE;
+}
+
+char *list_kinds(void)
+{
+    GString *list = g_string_new(NULL);
+    for (const struct kind *kind = kinds; kind->name; kind++)
+        g_string_append_printf(list, "%s%s", list->len ? ", " : "", kind->name);
+    return g_string_free(list, FALSE);
+}
+
+gboolean parse_kind(const char *name, const struct kind **kind, GError **error)
+{
+    g_autofree char *trimmed = name ? g_strstrip(g_strdup(name)) : NULL;
+    g_autofree char *list = list_kinds();
+    *kind = name ? kind_named(trimmed) : NULL;
+    return !name || *kind || FAIL_USAGE(error, "unknown kind '%s'; choose from %s", name, list);
 }

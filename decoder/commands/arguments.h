@@ -2,7 +2,7 @@
 #ifndef DECODER_COMMANDS_ARGUMENTS_H
 #define DECODER_COMMANDS_ARGUMENTS_H
 
-#include "decoder/analyses/filter.h"
+#include "decoder/analyses/kinds.h"
 
 /* Unlike G_OPTION_ARG_STRING, this takes UTF-8 in any locale. */
 #define OPTION_TEXT G_OPTION_ARG_FILENAME
@@ -12,6 +12,7 @@ struct syntax {
     const char *summary;
     const GOptionEntry *options;
     struct filter *filter; /* if not null, the command has the filter options and they go here */
+    char **sysroot;        /* likewise for --sysroot */
     int most_operands;     /* 0 for any number; one is always needed */
     gboolean options_first;
 };
@@ -20,6 +21,10 @@ struct syntax {
 char **parse_arguments(const struct syntax *syntax, int argc, char **argv, GError **error);
 
 void filter_clear(struct filter *filter);
+
+/* A null NAME gives a null KIND. */
+gboolean parse_kind(const char *name, const struct kind **kind, GError **error);
+char *list_kinds(void);
 
 /* "all" gives G_MAXUINT. A null TEXT leaves COUNT as it is. */
 gboolean parse_count(const char *option, const char *text, guint least, guint *count,

@@ -7,14 +7,6 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-static char *list_kinds(void)
-{
-    GString *list = g_string_new(NULL);
-    for (const struct kind *kind = kinds; kind->name; kind++)
-        g_string_append_printf(list, "%s%s", list->len ? ", " : "", kind->name);
-    return g_string_free(list, FALSE);
-}
-
 static gboolean is_same_file(const char *path, const char *other_path)
 {
     struct stat file;
@@ -32,7 +24,7 @@ static gboolean check_output(const char *output, char **logs, GError **error)
 }
 
 static gboolean write_export(const char *output, const struct profile *profile,
-                             const struct kind *kind, GError **error)
+                             const struct kind *kind, gboolean lines, GError **error)
 {
     if (!kind)
         return FAIL(error, "there are no stacks to export; record with `-e alloc` or `-e calls`");
@@ -40,12 +32,12 @@ static gboolean write_export(const char *output, const struct profile *profile,
         fprintf(stderr, "logprof: there is no data of the kind %s, which the option %s records\n",
                 kind->name, kind->option);
     if (!output || g_str_equal(output, "-")) {
-        print_folded(stdout, profile, kind);
+        print_folded(stdout, profile, kind, lines);
         return TRUE;
     }
     FILE *out = fopen(output, "we");
     if (out)
-        print_folded(out, profile, kind);
+        print_folded(out, profile, kind, lines);
     gboolean written = out && !ferror(out);
     return (out && fclose(out) == 0 && written) ||
            FAIL(error, "cannot write %s: %s; choose another place with -o", output,
@@ -57,18 +49,22 @@ static int export(int argc, char **argv, struct filter *filter, GError **error)
     g_autofree char *format = NULL;
     g_autofree char *kind_name = NULL;
     g_autofree char *output = NULL;
+    g_autofree char *sysroot = NULL;
+    gboolean lines = FALSE;
     g_autofree char *kind_list = list_kinds();
     g_autofree char *kind_help = g_strconcat(kind_list, " (the first with data)", NULL);
     const GOptionEntry options[] = {
         {"format", 'f', 0, OPTION_TEXT, &format, "folded, for flame graph tools", "FORMAT"},
         {"kind", 'k', 0, OPTION_TEXT, &kind_name, kind_help, "KIND"},
         {"output", 'o', 0, OPTION_TEXT, &output, "Write here (standard output)", "FILE"},
+        {"lines", 0, 0, G_OPTION_ARG_NONE, &lines, "Tell frames apart by file and line", NULL},
         {0},
     };
     struct syntax syntax = {.operands = "LOG...",
                             .summary = "Converts logs for other tools; - is standard input.",
                             .options = options,
-                            .filter = filter};
+                            .filter = filter,
+                            .sysroot = &sysroot};
     char **paths = parse_arguments(&syntax, argc, argv, error);
     if (!paths || !check_output(output, paths, error))
         return STATUS_USAGE;
@@ -76,15 +72,15 @@ static int export(int argc, char **argv, struct filter *filter, GError **error)
         return FAIL_USAGE(error, "export needs a format; write --format=folded");
     if (g_ascii_strcasecmp(g_strstrip(format), "folded") != 0)
         return FAIL_USAGE(error, "unknown format '%s'; write --format=folded", format);
-    const struct kind *kind = kind_name ? kind_named(g_strstrip(kind_name)) : NULL;
-    if (kind_name && !kind)
-        return FAIL_USAGE(error, "unknown kind '%s'; choose from %s", kind_name, kind_list);
+    const struct kind *kind;
+    if (!parse_kind(kind_name, &kind, error))
+        return STATUS_USAGE;
 
-    struct profile *profile = load_profile(paths, filter, error);
+    struct profile *profile = load_profile(paths, filter, sysroot, error);
     if (!profile)
         return STATUS_FAILED;
     warn_of_caveats(profile);
-    write_export(output, profile, kind ? kind : main_kind(profile), error);
+    write_export(output, profile, kind ? kind : main_kind(profile), lines, error);
     return unload_profile(profile);
 }
 

@@ -5,6 +5,8 @@
 #include "decoder/outputs/dump.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/units.h"
+#include "decoder/readers/jitdump.h"
+#include "decoder/readers/perf_map.h"
 #include "decoder/readers/read_log.h"
 
 #include <unistd.h>
@@ -19,27 +21,23 @@ static void event_ignore(const struct event *event, gpointer data)
     (void)data;
 }
 
-static void print_verdict(FILE *out, const struct recording *recording)
+static void print_sentences(FILE *out, const char *path, const GPtrArray *sentences)
 {
-    for (guint i = 0; i < recording->problems->len; i++)
-        print_line(out, "%s: %s", recording->path,
-                   (const char *)g_ptr_array_index(recording->problems, i));
-    if (recording->unknown_events > 0)
-        print_line(out, "%s: skipped %s of kinds that only a later logprof knows", recording->path,
-                   as_many(recording->unknown_events, "event", "events").text);
+    fflush(stdout);
+    for (guint i = 0; i < sentences->len; i++)
+        print_line(out, "%s: %s", path, (const char *)g_ptr_array_index(sentences, i));
 }
 
-static int inspect(const char *path, struct dump *dump, GError **error)
+/* DUMP is null for `check`. */
+static int inspect_log(struct input *input, struct dump *dump, const char *sysroot, GError **error)
 {
-    struct catalog *catalog = catalog_new();
-    struct recording *recording =
-        read_log(path, !dump || !isatty(STDOUT_FILENO), catalog,
-                 (struct event_sink){dump ? dump_event : event_ignore, dump}, error);
+    struct reading reading = {catalog_new(), {dump ? dump_event : event_ignore, dump}, sysroot};
+    struct recording *recording = read_open_log(input, &reading, error);
     int status = STATUS_FAILED;
     if (recording) {
         status = recording_is_complete(recording) ? STATUS_DONE : STATUS_INCOMPLETE;
-        fflush(stdout);
-        print_verdict(dump ? stderr : stdout, recording);
+        print_sentences(dump ? stderr : stdout, recording->path, recording->problems);
+        print_sentences(dump ? stderr : stdout, recording->path, recording->notes);
         if (!dump)
             print_line(stdout, "%s: %s, %s of %s over %s", recording->path,
                        status == STATUS_DONE ? "complete" : "incomplete",
@@ -48,34 +46,69 @@ static int inspect(const char *path, struct dump *dump, GError **error)
                        as_time(recording->duration_ns).text);
         recording_free(recording);
     }
-    catalog_free(catalog);
+    catalog_free(reading.catalog);
+    return status;
+}
+
+static int inspect_perf_file(struct input *input, gboolean is_jitdump, gboolean dump)
+{
+    struct perf_reading reading = perf_reading_new(dump ? dump_perf_record : NULL, stdout);
+    (is_jitdump ? jitdump_read : perf_map_read)(input, &reading);
+    g_autoptr(GPtrArray) mistakes = perf_reading_mistakes(&reading);
+    print_sentences(dump ? stderr : stdout, input->name, mistakes);
+    if (!dump)
+        print_line(stdout, "%s: %s %s with %s", input->name,
+                   reading.damaged ? "a faulty" : "a usable",
+                   is_jitdump ? "jitdump file" : "perf map",
+                   as_many(reading.code_count, "piece of code", "pieces of code").text);
+    perf_reading_clear(&reading);
+    return reading.damaged ? STATUS_INCOMPLETE : STATUS_DONE;
+}
+
+static int inspect(const char *path, struct dump *dump, const char *sysroot, GError **error)
+{
+    struct input input;
+    if (!input_open(&input, path, !dump || !isatty(STDOUT_FILENO), error))
+        return STATUS_FAILED;
+    gboolean is_jitdump = jitdump_recognize(&input);
+    int status = is_jitdump || perf_map_recognize(&input)
+                     ? inspect_perf_file(&input, is_jitdump, dump != NULL)
+                     : inspect_log(&input, dump, sysroot, error);
+    input_close(&input);
     return status;
 }
 
 int command_dump(int argc, char **argv, GError **error)
 {
     g_autofree char *frames = NULL;
+    g_autofree char *sysroot = NULL;
     const GOptionEntry options[] = {
         {"frames", 0, 0, OPTION_TEXT, &frames, "Frames in each stack, or all (3)", "N"},
         {0},
     };
     struct syntax syntax = {.operands = "FILE",
-                            .summary = "Prints one event a line: seconds, thread, kind, fields.",
+                            .summary =
+                                "Prints a log, a jitdump file or a perf map, one event a line.",
                             .options = options,
+                            .sysroot = &sysroot,
                             .most_operands = 1};
     g_autoptr(GString) line = g_string_new(NULL);
     struct dump dump = {stdout, DEFAULT_DUMP_FRAMES, line};
     char **paths = parse_arguments(&syntax, argc, argv, error);
     if (!paths || !parse_count("--frames", frames, 0, &dump.frames, error))
         return STATUS_USAGE;
-    return inspect(paths[0], &dump, error);
+    return inspect(paths[0], &dump, sysroot, error);
 }
 
 int command_check(int argc, char **argv, GError **error)
 {
-    struct syntax syntax = {.operands = "FILE",
-                            .summary = "Reads a whole log. Exits 0 if it is complete, 3 if not.",
-                            .most_operands = 1};
+    g_autofree char *sysroot = NULL;
+    struct syntax syntax = {
+        .operands = "FILE",
+        .summary = "Reads a log, a jitdump file or a perf map, and names what is wrong with it.\n"
+                   "Exits 0 if it is whole, 3 if not.",
+        .sysroot = &sysroot,
+        .most_operands = 1};
     char **paths = parse_arguments(&syntax, argc, argv, error);
-    return paths ? inspect(paths[0], NULL, error) : STATUS_USAGE;
+    return paths ? inspect(paths[0], NULL, sysroot, error) : STATUS_USAGE;
 }

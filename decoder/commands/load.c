@@ -17,12 +17,13 @@ static void warn_of_empty_filter(const struct profile *profile)
             stderr);
 }
 
-struct profile *load_profile(char **paths, const struct filter *filter, GError **error)
+struct profile *load_profile(char **paths, const struct filter *filter, const char *sysroot,
+                             GError **error)
 {
     struct profile *profile = profile_new(filter);
     for (; *paths; paths++) {
-        struct recording *recording =
-            read_log(*paths, TRUE, profile->catalog, profile_sink(profile), error);
+        struct recording *recording = read_log(
+            *paths, &(struct reading){profile->catalog, profile_sink(profile), sysroot}, error);
         if (!recording) {
             profile_free(profile);
             return NULL;

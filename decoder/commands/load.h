@@ -4,7 +4,8 @@
 
 #include "decoder/analyses/profile.h"
 
-struct profile *load_profile(char **paths, const struct filter *filter, GError **error);
+struct profile *load_profile(char **paths, const struct filter *filter, const char *sysroot,
+                             GError **error);
 
 /* For outputs that have no place for them: prints problems and notes on standard error. */
 void warn_of_caveats(const struct profile *profile);

@@ -14,7 +14,8 @@ static const char *const section_names[] = {REPORT_SECTIONS(SECTION_NAME) NULL};
 #define SECTION_LIST REPORT_SECTIONS(SECTION_IN_LIST) "all"
 
 static const struct report_view text_view = {
-    .sections = ALL_SECTIONS & ~(SECTION_BIT(threads) | SECTION_BIT(images) | SECTION_BIT(domains)),
+    .sections = ALL_SECTIONS & ~(SECTION_BIT(tree) | SECTION_BIT(inverted) | SECTION_BIT(threads) |
+                                 SECTION_BIT(images) | SECTION_BIT(domains)),
     .rows = 5,
     .stacks = 2,
     .frames = 3,
@@ -57,29 +58,35 @@ static int report(int argc, char **argv, struct filter *filter, GError **error)
     g_autofree char *rows = NULL;
     g_autofree char *stacks = NULL;
     g_autofree char *frames = NULL;
+    g_autofree char *kind = NULL;
+    g_autofree char *sysroot = NULL;
     const GOptionEntry options[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print one JSON object, with every row", NULL},
         {"section", 's', 0, G_OPTION_ARG_FILENAME_ARRAY, &sections, "Show only: " SECTION_LIST,
          "A,B"},
         {"top", 'n', 0, OPTION_TEXT, &rows, "Rows in each section, or all (5)", "N"},
         {"stacks", 0, 0, OPTION_TEXT, &stacks, "Stacks under each row, or all (up to 2)", "N"},
-        {"frames", 0, 0, OPTION_TEXT, &frames, "Frames in each stack, or all (3)", "N"},
+        {"frames", 0, 0, OPTION_TEXT, &frames, "Frames in each stack (3); all includes native ones",
+         "N"},
+        {"kind", 'k', 0, OPTION_TEXT, &kind, "What the trees weigh, as for export (cpu)", "KIND"},
         {0},
     };
     struct syntax syntax = {.operands = "LOG...",
                             .summary = "Summarises logs; - is standard input.",
                             .options = options,
-                            .filter = filter};
+                            .filter = filter,
+                            .sysroot = &sysroot};
     char **paths = parse_arguments(&syntax, argc, argv, error);
     struct report_view view = json ? json_view : text_view;
     if (!paths || !parse_sections(sections, &view.sections, error) ||
+        !parse_kind(kind, &view.tree_kind, error) ||
         !parse_count("--top", rows, 1, &view.rows, error) ||
         !parse_count("--stacks", stacks, 0, &view.stacks, error) ||
         !parse_count("--frames", frames, 1, &view.frames, error))
         return STATUS_USAGE;
     view.minor_stacks = stacks != NULL;
 
-    struct profile *profile = load_profile(paths, filter, error);
+    struct profile *profile = load_profile(paths, filter, sysroot, error);
     if (!profile)
         return STATUS_FAILED;
     (json ? print_json_report : print_text_report)(stdout, profile, &view);

@@ -13,6 +13,25 @@ static gboolean images_equal(gconstpointer a, gconstpointer b)
     return memcmp(a, b, sizeof(struct image)) == 0;
 }
 
+static guint hash_location(gconstpointer key)
+{
+    const struct location *location = key;
+    return hash_pointers(location->file, GSIZE_TO_POINTER(location->line), NULL);
+}
+
+int location_compare(const struct location *a, const struct location *b)
+{
+    if (!a || !b)
+        return !b - !a;
+    int order = strcmp(a->file, b->file);
+    return order ? order : (a->line > b->line) - (a->line < b->line);
+}
+
+static gboolean locations_equal(gconstpointer a, gconstpointer b)
+{
+    return location_compare(a, b) == 0;
+}
+
 static guint hash_symbol(gconstpointer key)
 {
     const struct symbol *symbol = key;
@@ -27,7 +46,7 @@ static gboolean symbols_equal(gconstpointer a, gconstpointer b)
 static guint hash_stack(gconstpointer key)
 {
     const struct stack *stack = key;
-    return hash_pointers(stack->parent, stack->method, NULL);
+    return hash_pointers(stack->parent, stack->method, stack->location);
 }
 
 static gboolean stacks_equal(gconstpointer a, gconstpointer b)
@@ -55,13 +74,15 @@ struct catalog *catalog_new(void)
     catalog->stacks = g_ptr_array_new_with_free_func(g_free);
     catalog->texts = g_string_chunk_new(1 << 16);
     catalog->image_set = g_hash_table_new_full(hash_image, images_equal, g_free, NULL);
+    catalog->location_set = g_hash_table_new_full(hash_location, locations_equal, g_free, NULL);
     catalog->symbol_set = g_hash_table_new(hash_symbol, symbols_equal);
     catalog->stack_set = g_hash_table_new(hash_stack, stacks_equal);
 
-    struct stack root = {0};
-    catalog->root = intern(catalog->stack_set, catalog->stacks, &root, sizeof root);
-    struct stack cut = {catalog->root, catalog_symbol(catalog, "[stack cut]", ""), 1, TRUE, NULL};
-    catalog->cut = intern(catalog->stack_set, catalog->stacks, &cut, sizeof cut);
+    struct stack *root =
+        intern(catalog->stack_set, catalog->stacks, &(struct stack){0}, sizeof *root);
+    catalog->root = root->plain = root;
+    catalog->cut = catalog_stack(catalog, root, catalog_symbol(catalog, "[stack cut]", ""));
+    ((struct stack *)g_ptr_array_index(catalog->stacks, catalog->cut->index))->cut = TRUE;
     catalog->unknown = catalog_symbol(catalog, "[unknown]", "");
     return catalog;
 }
@@ -70,6 +91,7 @@ void catalog_free(struct catalog *catalog)
 {
     g_hash_table_unref(catalog->stack_set);
     g_hash_table_unref(catalog->symbol_set);
+    g_hash_table_unref(catalog->location_set);
     g_hash_table_unref(catalog->image_set);
     g_string_chunk_free(catalog->texts);
     g_ptr_array_unref(catalog->stacks);
@@ -90,22 +112,41 @@ const struct image *catalog_image(struct catalog *catalog, struct image image)
     return intern(catalog->image_set, NULL, &key, sizeof key);
 }
 
-const struct symbol *catalog_symbol(struct catalog *catalog, const char *name, const char *assembly)
+struct symbol *catalog_symbol(struct catalog *catalog, const char *name, const char *assembly)
 {
-    struct symbol key = {catalog_text(catalog, name), catalog_text(catalog, assembly),
-                         catalog->symbols->len};
+    struct symbol key = {.name = catalog_text(catalog, name),
+                         .assembly = catalog_text(catalog, assembly),
+                         .index = catalog->symbols->len};
     return intern(catalog->symbol_set, catalog->symbols, &key, sizeof key);
 }
 
-const struct stack *catalog_stack(struct catalog *catalog, const struct stack *parent,
-                                  const struct symbol *method)
+const struct location *catalog_location(struct catalog *catalog, const char *file, guint64 line)
 {
-    if (!parent->recent_child || parent->recent_child->method != method) {
-        struct stack key = {parent, method, catalog->stacks->len, parent->cut, NULL};
-        struct stack *writable = g_ptr_array_index(catalog->stacks, parent->index);
-        writable->recent_child = intern(catalog->stack_set, catalog->stacks, &key, sizeof key);
+    if (!file || !*file || line == 0)
+        return NULL;
+    struct location key = {catalog_text(catalog, file), line};
+    return intern(catalog->location_set, NULL, &key, sizeof key);
+}
+
+static struct stack *intern_stack(struct catalog *catalog, const struct stack *parent,
+                                  struct frame frame)
+{
+    struct stack key = {parent, frame.method, frame.location, catalog->stacks->len, parent->cut,
+                        NULL,   NULL};
+    return intern(catalog->stack_set, catalog->stacks, &key, sizeof key);
+}
+
+const struct stack *catalog_stack_at(struct catalog *catalog, const struct stack *parent,
+                                     struct frame frame)
+{
+    struct stack *stack = intern_stack(catalog, parent, frame);
+    if (!stack->plain) {
+        struct stack *plain =
+            intern_stack(catalog, parent->plain, (struct frame){frame.method, NULL});
+        stack->plain = plain->plain = plain;
     }
-    return parent->recent_child;
+    ((struct stack *)g_ptr_array_index(catalog->stacks, parent->index))->recent_child = stack;
+    return stack;
 }
 
 int symbol_compare(const struct symbol *a, const struct symbol *b)

@@ -14,18 +14,37 @@ struct image {
     const char *mvid;
 };
 
-/* A method or a class. */
+struct location {
+    const char *file;
+    guint64 line;
+};
+
+enum symbol_kind {
+    SYMBOL_MANAGED,
+    SYMBOL_NATIVE, /* its assembly is the library's file name */
+};
+
+/* A method, a function or a class. */
 struct symbol {
     const char *name;
     const char *assembly; /* empty if unknown */
     guint index;
+    enum symbol_kind kind;
+    const struct location *start; /* null if unknown */
+};
+
+struct frame {
+    const struct symbol *method;
+    const struct location *location; /* within the method; null if unknown */
 };
 
 struct stack {
     const struct stack *parent;  /* null for the root; its index is always lower */
     const struct symbol *method; /* the innermost; null for the root */
+    const struct location *location;
     guint index;
-    gboolean cut; /* lacks its outer frames */
+    gboolean cut;              /* lacks its outer frames */
+    const struct stack *plain; /* the same methods without locations, which may be this stack */
     const struct stack *recent_child;
 };
 
@@ -39,6 +58,7 @@ struct catalog {
 
     GStringChunk *texts;
     GHashTable *image_set;
+    GHashTable *location_set;
     GHashTable *symbol_set;
     GHashTable *stack_set;
 };
@@ -48,10 +68,24 @@ void catalog_free(struct catalog *catalog);
 
 const char *catalog_text(struct catalog *catalog, const char *text);
 const struct image *catalog_image(struct catalog *catalog, struct image image);
-const struct symbol *catalog_symbol(struct catalog *catalog, const char *name,
-                                    const char *assembly);
-const struct stack *catalog_stack(struct catalog *catalog, const struct stack *parent,
-                                  const struct symbol *method);
+struct symbol *catalog_symbol(struct catalog *catalog, const char *name, const char *assembly);
+
+/* Null without both a file and a line. */
+const struct location *catalog_location(struct catalog *catalog, const char *file, guint64 line);
+const struct stack *catalog_stack_at(struct catalog *catalog, const struct stack *parent,
+                                     struct frame frame);
+
+static inline const struct stack *catalog_stack(struct catalog *catalog, const struct stack *parent,
+                                                const struct symbol *method)
+{
+    const struct stack *recent = parent->recent_child;
+    return recent && recent->method == method && !recent->location
+               ? recent
+               : catalog_stack_at(catalog, parent, (struct frame){method, NULL});
+}
+
+/* Null comes first. */
+int location_compare(const struct location *a, const struct location *b);
 
 /* Orders by name, then assembly. */
 int symbol_compare(const struct symbol *a, const struct symbol *b);

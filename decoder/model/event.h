@@ -20,10 +20,10 @@ struct site {
 #define EVENT_TYPE_DURATION guint64
 #define EVENT_TYPE_THREAD struct thread *
 #define EVENT_TYPE_IMAGE const struct image * /* the only pointer that may be null */
-#define EVENT_TYPE_FRAME const struct symbol *
+#define EVENT_TYPE_FRAME const struct frame * /* valid during the event */
 #define EVENT_TYPE_CLASS const struct symbol *
 #define EVENT_TYPE_STACK const struct stack *
-#define EVENT_TYPE_SITE const struct site * /* valid during the event */
+#define EVENT_TYPE_SITE const struct site * /* likewise */
 #define EVENT_TYPE_TEXT const char *        /* likewise; not always valid UTF-8 */
 
 union field {
@@ -58,6 +58,13 @@ struct event {
 struct event_sink {
     void (*take)(const struct event *event, gpointer data);
     gpointer data;
+};
+
+/* What a reader is given, apart from its input. */
+struct reading {
+    struct catalog *catalog;
+    struct event_sink sink;
+    const char *sysroot; /* where the profiled machine's files are; null for this machine's own */
 };
 
 #endif

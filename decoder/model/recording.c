@@ -1,7 +1,8 @@
 #include "decoder/model/recording.h"
 
 enum {
-    LISTED_PROBLEM_LIMIT = 20
+    LISTED_PROBLEM_LIMIT = 20,
+    NOTE_LIMIT = 100
 };
 
 struct recording *recording_new(struct catalog *catalog, const char *path)
@@ -11,6 +12,7 @@ struct recording *recording_new(struct catalog *catalog, const char *path)
     recording->arch = recording->runtime = recording->options = recording->command = "";
     recording->threads = g_ptr_array_new();
     recording->problems = g_ptr_array_new_with_free_func(g_free);
+    recording->notes = g_ptr_array_new_with_free_func(g_free);
     recording->threads_by_id = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     return recording;
 }
@@ -18,6 +20,7 @@ struct recording *recording_new(struct catalog *catalog, const char *path)
 void recording_free(struct recording *recording)
 {
     g_hash_table_unref(recording->threads_by_id);
+    g_ptr_array_unref(recording->notes);
     g_ptr_array_unref(recording->problems);
     g_ptr_array_unref(recording->threads);
     g_free(recording);
@@ -29,13 +32,27 @@ struct thread *recording_thread(struct recording *recording, struct catalog *cat
     struct thread *thread = g_hash_table_lookup(recording->threads_by_id, &id);
     if (!thread) {
         thread = g_new(struct thread, 1);
-        *thread =
-            (struct thread){recording, catalog->thread_count++, id, 0, "", time_ns, G_MAXUINT64};
-        if (id != 0)
-            g_ptr_array_add(recording->threads, thread);
+        *thread = (struct thread){recording,  catalog->thread_count++, id, 0, "", FALSE, time_ns,
+                                  G_MAXUINT64};
         g_hash_table_insert(recording->threads_by_id, &thread->id, thread);
     }
     return thread;
+}
+
+void recording_list_thread(struct recording *recording, struct thread *thread)
+{
+    if (!thread->listed)
+        g_ptr_array_add(recording->threads, thread);
+    thread->listed = TRUE;
+}
+
+void recording_add_note(struct recording *recording, char *note)
+{
+    if (recording->notes->len < NOTE_LIMIT &&
+        !g_ptr_array_find_with_equal_func(recording->notes, note, g_str_equal, NULL))
+        g_ptr_array_add(recording->notes, note);
+    else
+        g_free(note);
 }
 
 void recording_add_problem(struct recording *recording, const char *format, ...)

@@ -11,6 +11,7 @@ struct thread {
     guint64 id;  /* the log's own, never reused */
     guint64 tid; /* the kernel's */
     const char *name;
+    gboolean listed;
     guint64 start_ns;
     guint64 end_ns; /* G_MAXUINT64 if it lived to the end */
 };
@@ -31,6 +32,7 @@ struct recording {
     guint64 unknown_events; /* of kinds that a later release added */
     GPtrArray *threads;
     GPtrArray *problems; /* sentences on what is missing; none in a complete log */
+    GPtrArray *notes;    /* sentences on limits of a log that may be complete */
     guint64 unlisted_problems;
     GHashTable *threads_by_id;
 };
@@ -39,9 +41,15 @@ struct recording *recording_new(struct catalog *catalog, const char *path);
 void recording_free(struct recording *recording);
 
 /* Finds the thread with that id, or adds it as starting at TIME_NS.
- * The id 0 stands for the process as a whole, and is not listed among the threads. */
+ * It is among `threads` only once listed: the process as a whole (id 0) and the recorder's own
+ * threads never are. */
 struct thread *recording_thread(struct recording *recording, struct catalog *catalog, guint64 id,
                                 guint64 time_ns);
+
+void recording_list_thread(struct recording *recording, struct thread *thread);
+
+/* Takes over NOTE; a repeat, or one too many, is dropped. */
+void recording_add_note(struct recording *recording, char *note);
 
 /* Lists the first few problems and counts the rest. */
 void recording_add_problem(struct recording *recording, const char *format, ...)

@@ -1,6 +1,7 @@
 #include "decoder/outputs/dump.h"
 
 #include "decoder/outputs/escape.h"
+#include "decoder/outputs/names.h"
 #include "format/schema.h"
 
 #include <inttypes.h>
@@ -20,6 +21,8 @@ static void append_stack(const struct dump *dump, const struct stack *stack)
     for (guint i = 0; stack->method && i <= dump->frames; i++, stack = stack->parent) {
         g_string_append(dump->line, i > 0 ? " <- " : "");
         append_escaped(dump->line, i < dump->frames ? stack->method->name : "...", QUOTED);
+        if (i < dump->frames)
+            append_location(dump->line, stack->location, QUOTED);
     }
     g_string_append_c(dump->line, '"');
 }
@@ -47,6 +50,8 @@ static void append_field(const struct dump *dump, const struct field_schema *fie
         append_text(line, field->name, value.pointer);
         break;
     case FIELD_FRAME:
+        append_text(line, field->name, ((const struct frame *)value.pointer)->method->name);
+        break;
     case FIELD_CLASS:
         append_text(line, field->name, ((const struct symbol *)value.pointer)->name);
         break;
@@ -86,4 +91,17 @@ void dump_event(const struct event *event, gpointer data)
         append_field(dump, &schema->fields[i], event->as.fields[i]);
     g_string_append_c(dump->line, '\n');
     fputs(dump->line->str, dump->out);
+}
+
+void dump_perf_record(const struct perf_record *record, gpointer data)
+{
+    g_autoptr(GString) line = g_string_new(record->kind);
+    for (const struct perf_field *field = record->fields; field->name; field++) {
+        if (field->text)
+            append_text(line, field->name, field->text);
+        else
+            g_string_append_printf(line, field->is_address ? " %s=0x%" PRIx64 : " %s=%" PRIu64,
+                                   field->name, field->number);
+    }
+    fprintf(data, "%s\n", line->str);
 }

@@ -3,6 +3,7 @@
 #define DECODER_OUTPUTS_DUMP_H
 
 #include "decoder/model/event.h"
+#include "decoder/model/perf_record.h"
 
 #include <stdio.h>
 
@@ -14,5 +15,8 @@ struct dump {
 
 /* DATA is a struct dump. */
 void dump_event(const struct event *event, gpointer data);
+
+/* DATA is a FILE. */
+void dump_perf_record(const struct perf_record *record, gpointer data);
 
 #endif

@@ -1,6 +1,7 @@
 #include "decoder/outputs/folded.h"
 
 #include "decoder/outputs/escape.h"
+#include "decoder/outputs/names.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -27,28 +28,31 @@ static const char *frame_text(GPtrArray *spellings, const struct symbol *symbol)
 static void print_cell(FILE *out, const struct cell *cell, guint64 weight, GPtrArray *spellings)
 {
     g_autoptr(GPtrArray) frames = g_ptr_array_new();
-    if (cell->class)
-        g_ptr_array_add(frames, (gpointer)cell->class);
     for (const struct stack *stack = cell->stack; stack->method; stack = stack->parent)
-        g_ptr_array_add(frames, (gpointer)stack->method);
-    if (frames->len == 0)
-        fputs("[unknown] ", out);
+        g_ptr_array_add(frames, (gpointer)stack);
+
+    g_autoptr(GString) line = g_string_new(NULL);
     for (guint i = frames->len; i-- > 0;) {
-        fputs(frame_text(spellings, g_ptr_array_index(frames, i)), out);
-        fputc(i > 0 ? ';' : ' ', out);
+        const struct stack *frame = g_ptr_array_index(frames, i);
+        g_string_append(line, frame_text(spellings, frame->method));
+        append_location(line, frame->location, ";");
+        g_string_append(line, i > 0 || cell->class ? ";" : "");
     }
-    fprintf(out, "%" PRIu64 "\n", weight);
+    if (cell->class || frames->len == 0)
+        g_string_append(line, cell->class ? frame_text(spellings, cell->class) : "[unknown]");
+    fprintf(out, "%s %" PRIu64 "\n", line->str, weight);
 }
 
 /* Lines are printed as they are made, in the order of first appearance: all of them at once would
  * take memory in the square of a recursion's depth. */
-void print_folded(FILE *out, const struct profile *profile, const struct kind *kind)
+void print_folded(FILE *out, const struct profile *profile, const struct kind *kind, gboolean lines)
 {
     const GPtrArray *cells = profile->tallies[kind->topic]->cells;
     struct tally *merged = tally_new();
     for (guint i = 0; i < cells->len; i++) {
         const struct cell *cell = g_ptr_array_index(cells, i);
-        amounts_add(tally_at(merged, NULL, cell->stack, cell->class), &cell->amounts);
+        amounts_add(tally_at(merged, NULL, lines ? cell->stack : cell->stack->plain, cell->class),
+                    &cell->amounts);
     }
 
     g_autoptr(GPtrArray) spellings = g_ptr_array_new_with_free_func(g_free);

@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 
-void print_folded(FILE *out, const struct profile *profile, const struct kind *kind);
+void print_folded(FILE *out, const struct profile *profile, const struct kind *kind,
+                  gboolean lines);
 
 #endif

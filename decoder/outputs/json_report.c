@@ -2,7 +2,9 @@
 
 #include "decoder/analyses/caveats.h"
 #include "decoder/analyses/ranking.h"
+#include "decoder/analyses/thread_times.h"
 #include "decoder/outputs/json.h"
+#include "decoder/outputs/names.h"
 
 struct report {
     JsonObject *root;
@@ -20,16 +22,47 @@ static const struct row_keys {
     const char *self[MEASURE_LIMIT];
     const char *total_ns;
 } topic_keys[TOPIC_COUNT] = {
-    [TOPIC_ALLOCATIONS] =
-        {"allocations", "class", SECTION_allocations, TRUE, MEASURE_BYTES, {"count", "bytes"}, NULL},
-    [TOPIC_CALLS] =
-        {"calls", "method", SECTION_calls, FALSE, MEASURE_NS, {"calls", NULL, "self_ns"}, "total_ns"},
-    [TOPIC_SPANS] = {"spans", "name", SECTION_spans, FALSE, MEASURE_NS, {"count", NULL, "self_ns"}, "total_ns"},
+    [TOPIC_CPU] = {"samples",
+                   "method",
+                   SECTION_cpu,
+                   FALSE,
+                   MEASURE_NS,
+                   {"samples", NULL, "self_ns"},
+                   "total_ns"},
+    [TOPIC_WALL] = {"wall_samples",
+                    "method",
+                    SECTION_wall,
+                    FALSE,
+                    MEASURE_NS,
+                    {"samples", NULL, "self_ns"},
+                    "total_ns"},
+    [TOPIC_ALLOCATIONS] = {"allocations",
+                           "class",
+                           SECTION_allocations,
+                           TRUE,
+                           MEASURE_BYTES,
+                           {"count", "bytes"},
+                           NULL},
+    [TOPIC_CALLS] = {"calls",
+                     "method",
+                     SECTION_calls,
+                     FALSE,
+                     MEASURE_NS,
+                     {"calls", NULL, "self_ns"},
+                     "total_ns"},
+    [TOPIC_SPANS] =
+        {"spans", "name", SECTION_spans, FALSE, MEASURE_NS, {"count", NULL, "self_ns"}, "total_ns"},
     [TOPIC_LOCKS] =
         {"locks", "class", SECTION_locks, TRUE, MEASURE_NS, {"contentions", NULL, "wait_ns"}, NULL},
-    [TOPIC_EXCEPTIONS] = {"exceptions", "class", SECTION_exceptions, TRUE, MEASURE_COUNT, {"count"}, NULL},
-    [TOPIC_JIT] =
-        {"jit", "method", SECTION_jit, FALSE, MEASURE_NS, {"compilations", "code_bytes", "compile_ns"}, NULL},
+    [TOPIC_EXCEPTIONS] =
+        {"exceptions", "class", SECTION_exceptions, TRUE, MEASURE_COUNT, {"count"}, NULL},
+    [TOPIC_JIT] = {"jit",
+                   "method",
+                   SECTION_jit,
+                   FALSE,
+                   MEASURE_NS,
+                   {"compilations", "code_bytes", "compile_ns"},
+                   NULL},
 };
 
 static guint shown_rows(const struct report *report, enum section section, guint count)
@@ -45,6 +78,40 @@ static void set_end(JsonObject *object, const char *key, guint64 time_ns)
         json_set_number(object, key, time_ns);
 }
 
+static void set_location(JsonObject *object, const struct location *location)
+{
+    if (!location)
+        return;
+    json_object_set_string_member(object, "file", location->file);
+    json_set_number(object, "line", location->line);
+}
+
+static void add_lines(JsonObject *object, const struct row *row)
+{
+    g_autoptr(GPtrArray) groups = rank_stacks(row, 1, MEASURE_NS);
+    JsonArray *lines = NULL;
+    for (guint i = 0; i < groups->len; i++) {
+        const struct stack_group *group = g_ptr_array_index(groups, i);
+        if (!group->stack->location)
+            continue;
+        lines = lines ? lines : json_add_array(object, "lines");
+        JsonObject *line = json_append_object(lines);
+        set_location(line, group->stack->location);
+        json_set_number(line, "self_ns", group->weight);
+    }
+}
+
+static void describe_method(JsonObject *object, const struct row *row)
+{
+    g_autofree char *source_name = readable_name(row->symbol, TRUE);
+    if (!g_str_equal(source_name, row->symbol->name))
+        json_object_set_string_member(object, "source_method", source_name);
+    if (row->symbol->kind == SYMBOL_NATIVE)
+        json_object_set_boolean_member(object, "native", TRUE);
+    set_location(object, row->symbol->start);
+    add_lines(object, row);
+}
+
 static void add_topic(const struct report *report, enum topic topic)
 {
     const struct row_keys *keys = &topic_keys[topic];
@@ -54,14 +121,15 @@ static void add_topic(const struct report *report, enum topic topic)
     for (guint i = 0; i < shown_rows(report, keys->section, rows->len); i++) {
         const struct row *row = g_ptr_array_index(rows, i);
         JsonObject *object = json_append_object(list);
-        json_object_set_string_member(object, keys->name,
-                                      row->symbol->name);
+        json_object_set_string_member(object, keys->name, row->symbol->name);
         json_object_set_string_member(object, "assembly", row->symbol->assembly);
         for (int measure = 0; measure < MEASURE_LIMIT; measure++)
             if (keys->self[measure])
                 json_set_number(object, keys->self[measure], row->self.of[measure]);
         if (keys->total_ns)
             json_set_number(object, keys->total_ns, row->total.of[MEASURE_NS]);
+        if (!keys->by_class)
+            describe_method(object, row);
     }
 }
 
@@ -93,6 +161,7 @@ static void add_logs(const struct report *report)
 static void add_threads(const struct report *report)
 {
     g_autoptr(GPtrArray) threads = profile_threads(report->profile);
+    g_autofree struct thread_time *times = thread_times(report->profile);
     JsonArray *list = json_add_array(report->root, "threads");
     for (guint i = 0; i < shown_rows(report, SECTION_threads, threads->len); i++) {
         const struct thread *thread = g_ptr_array_index(threads, i);
@@ -104,6 +173,10 @@ static void add_threads(const struct report *report)
         json_set_number(object, "tid", thread->tid);
         json_set_number(object, "start_ns", thread->start_ns);
         set_end(object, "end_ns", thread->end_ns);
+        json_set_number(object, "cpu_ns", times[thread->index].cpu_ns);
+        json_set_number(object, "unsampled_ns", times[thread->index].unsampled_ns);
+        json_set_number(object, "wall_ns", times[thread->index].wall_ns);
+        json_object_set_boolean_member(object, "lacked_timer", times[thread->index].lacked_timer);
     }
 }
 
@@ -167,11 +240,11 @@ void print_json_report(FILE *out, const struct profile *profile, const struct re
     json_set_number(root, "stack_fallbacks", profile->stack_fallbacks);
     add_threads(&report);
     for (int topic = 0; topic < TOPIC_COUNT; topic++)
-        add_topic(&report, (enum topic)topic);
+        if (topic_keys[topic].list)
+            add_topic(&report, (enum topic)topic);
     add_collections(&report);
     add_images(&report);
     add_domains(&report);
-    json_add_array(root, "samples");
     json_add_array(root, "heapshots");
     json_print(out, root);
 }

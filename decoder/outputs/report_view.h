@@ -2,12 +2,12 @@
 #ifndef DECODER_OUTPUTS_REPORT_VIEW_H
 #define DECODER_OUTPUTS_REPORT_VIEW_H
 
-#include <glib.h>
+#include "decoder/analyses/kinds.h"
 
 /* clang-format off */
 #define REPORT_SECTIONS(X) \
-    X(summary) X(allocations) X(calls) X(spans) X(locks) X(exceptions) X(gc) X(jit) \
-    X(threads) X(images) X(domains)
+    X(summary) X(cpu) X(wall) X(tree) X(inverted) X(allocations) X(calls) X(spans) X(locks) \
+    X(exceptions) X(gc) X(jit) X(threads) X(images) X(domains)
 /* clang-format on */
 
 #define SECTION_CONSTANT(name) SECTION_##name,
@@ -19,11 +19,12 @@ enum section {
 #define ALL_SECTIONS ((1U << SECTION_COUNT) - 1)
 
 struct report_view {
-    guint sections;        /* a bit for each */
-    guint rows;            /* at most, in each section */
-    guint stacks;          /* under each row */
-    gboolean minor_stacks; /* after a row's first, also those under 1% of the section */
-    guint frames;          /* in each stack */
+    const struct kind *tree_kind; /* null for time, from whichever kind has it */
+    guint sections;               /* a bit for each */
+    guint rows;                   /* at most, in each section */
+    guint stacks;                 /* under each row */
+    gboolean minor_stacks;        /* after a row's first, also those under 1% of the section */
+    guint frames;                 /* in each stack */
 };
 
 #endif

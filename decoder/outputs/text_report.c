@@ -2,30 +2,52 @@
 
 #include "decoder/analyses/caveats.h"
 #include "decoder/analyses/gc_summary.h"
+#include "decoder/analyses/ranking.h"
+#include "decoder/analyses/thread_times.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/text_table.h"
-#include "decoder/outputs/units.h"
+#include "decoder/outputs/text_tree.h"
 
 #include <inttypes.h>
 
 static const struct table_layout layouts[TOPIC_COUNT] = {
-    [TOPIC_ALLOCATIONS] = {"Allocations", "class",
+    [TOPIC_CPU] = {"CPU time (sampled)",
+                   "method",
+                   FALSE,
+                   TRUE,
+                   {{"self", MEASURE_NS, FALSE}, {"total", MEASURE_NS, TRUE}}},
+    [TOPIC_WALL] = {"Wall time (sampled)",
+                    "method",
+                    FALSE,
+                    TRUE,
+                    {{"self", MEASURE_NS, FALSE}, {"total", MEASURE_NS, TRUE}}},
+    [TOPIC_ALLOCATIONS] = {"Allocations",
+                           "class",
                            TRUE,
                            TRUE,
                            {{"bytes", MEASURE_BYTES, FALSE}, {"objects", MEASURE_COUNT, FALSE}}},
-    [TOPIC_CALLS] = {"Calls (wall time)", "method",
+    [TOPIC_CALLS] = {"Calls (wall time)",
+                     "method",
                      FALSE,
                      TRUE,
                      {{"self", MEASURE_NS, FALSE},
                       {"total", MEASURE_NS, TRUE},
                       {"calls", MEASURE_COUNT, FALSE}}},
-    [TOPIC_SPANS] = {"Spans (wall time)", "span", FALSE, FALSE, {{"self", MEASURE_NS, FALSE}, {"total", MEASURE_NS, TRUE}, {"count", MEASURE_COUNT, FALSE}}},
-    [TOPIC_LOCKS] = {"Contended locks", "class",
+    [TOPIC_SPANS] = {"Spans (wall time)",
+                     "span",
+                     FALSE,
+                     FALSE,
+                     {{"self", MEASURE_NS, FALSE},
+                      {"total", MEASURE_NS, TRUE},
+                      {"count", MEASURE_COUNT, FALSE}}},
+    [TOPIC_LOCKS] = {"Contended locks",
+                     "class",
                      TRUE,
                      TRUE,
                      {{"waited", MEASURE_NS, FALSE}, {"waits", MEASURE_COUNT, FALSE}}},
     [TOPIC_EXCEPTIONS] = {"Exceptions", "class", TRUE, TRUE, {{"thrown", MEASURE_COUNT, FALSE}}},
-    [TOPIC_JIT] = {"JIT compilation", "method",
+    [TOPIC_JIT] = {"JIT compilation",
+                   "method",
                    FALSE,
                    FALSE,
                    {{"time", MEASURE_NS, FALSE}, {"code", MEASURE_BYTES, FALSE}}},
@@ -41,6 +63,21 @@ static void print_recording(FILE *out, const struct recording *recording)
                as_time(recording->duration_ns).text,
                as_many(recording->threads->len, "thread", "threads").text,
                as_time(recording->resolution_ns).text);
+}
+
+static void print_cpu_total(FILE *out, const struct profile *profile)
+{
+    const struct tally *cpu = profile->tallies[TOPIC_CPU];
+    struct amounts sampled = tally_total(cpu);
+    guint64 ns = sampled.of[MEASURE_NS];
+    guint64 unsampled_ns = tally_total(profile->tallies[TOPIC_UNSAMPLED]).of[MEASURE_NS];
+    if (ns || unsampled_ns)
+        print_line(out, "  %-12s %s in %s (GC %s, JIT %s), and %s that no sample covers",
+                   "Used CPU", as_time(ns).text,
+                   as_many(sampled.of[MEASURE_COUNT], "sample", "samples").text,
+                   as_share(total_beneath(cpu, "[GC]").of[MEASURE_NS], ns).text,
+                   as_share(total_beneath(cpu, "[JIT]").of[MEASURE_NS], ns).text,
+                   as_time(unsampled_ns).text);
 }
 
 static void print_totals(FILE *out, const struct profile *profile)
@@ -84,6 +121,7 @@ static void print_summary(FILE *out, const struct profile *profile)
     if (filter_is_active(profile->filter))
         print_line(out, "  %-12s %s", "Filtered",
                    "the figures below cover only what the filter keeps");
+    print_cpu_total(out, profile);
     print_totals(out, profile);
 }
 
@@ -170,6 +208,23 @@ static void print_domains(FILE *out, const GPtrArray *domains, guint limit)
     print_remainder(out, limit, domains->len);
 }
 
+static void print_thread_times(FILE *out, const struct profile *profile, guint limit)
+{
+    g_autoptr(GArray) times = rank_threads_by_cpu(profile);
+    guint64 whole = tally_total(profile->tallies[TOPIC_CPU]).of[MEASURE_NS];
+    if (whole == 0 || times->len < 2)
+        return;
+    fprintf(out, "\nCPU time by thread\n %11s %6s %11s  %s\n", "sampled", "share", "unsampled",
+            "thread");
+    for (guint i = 0; i < MIN(times->len, limit); i++) {
+        const struct thread_time *time = &g_array_index(times, struct thread_time, i);
+        g_autofree char *label = thread_label(time->thread);
+        print_line(out, " %11s %6s %11s  %s", as_time(time->cpu_ns).text,
+                   as_share(time->cpu_ns, whole).text, as_time(time->unsampled_ns).text, label);
+    }
+    print_remainder(out, limit, times->len);
+}
+
 static void print_topic(FILE *out, const struct profile *profile, enum topic topic,
                         const struct report_view *view)
 {
@@ -183,6 +238,16 @@ void print_text_report(FILE *out, const struct profile *profile, const struct re
     print_sentences(out, "INCOMPLETE", profile_problems(profile));
     print_sentences(out, "Note", profile_notes(profile));
 
+    if (view->sections & SECTION_BIT(cpu)) {
+        print_topic(out, profile, TOPIC_CPU, view);
+        print_thread_times(out, profile, view->rows);
+    }
+    if (view->sections & SECTION_BIT(wall))
+        print_topic(out, profile, TOPIC_WALL, view);
+    if (view->sections & SECTION_BIT(tree))
+        print_tree(out, profile, view, FALSE);
+    if (view->sections & SECTION_BIT(inverted))
+        print_tree(out, profile, view, TRUE);
     if (view->sections & SECTION_BIT(allocations))
         print_topic(out, profile, TOPIC_ALLOCATIONS, view);
     if (view->sections & SECTION_BIT(calls))

@@ -2,9 +2,8 @@
 
 #include "decoder/analyses/ranking.h"
 #include "decoder/outputs/escape.h"
+#include "decoder/outputs/names.h"
 #include "decoder/outputs/units.h"
-
-#include <string.h>
 
 enum {
     COLUMN_WIDTH = 12,
@@ -12,25 +11,11 @@ enum {
     LINE_WIDTH = 110, /* a stack's frames share a line up to here */
 };
 
-static struct figure as_measure(enum measure measure, guint64 amount)
+struct figure as_measure(enum measure measure, guint64 amount)
 {
     if (measure == MEASURE_BYTES)
         return as_bytes(amount);
     return measure == MEASURE_NS ? as_time(amount) : as_count(amount);
-}
-
-/* A caller needs no parameter list to be recognised. */
-static int length_without_parameters(const char *method)
-{
-    const char *colon = strchr(method, ':');
-    const char *parameters = colon ? strstr(colon, " (") : NULL;
-    return (int)(parameters ? (gsize)(parameters - method) : strlen(method));
-}
-
-/* What Mono starts every thread's managed code through. */
-static gboolean is_entry_wrapper(const struct symbol *method)
-{
-    return g_str_has_prefix(method->name, "(wrapper runtime-invoke)");
 }
 
 static void print_stack(FILE *out, const struct stack_group *group, const struct row *row,
@@ -42,23 +27,18 @@ static void print_stack(FILE *out, const struct stack_group *group, const struct
     gsize margin = line->len;
 
     const struct stack *stack = group->stack;
-    for (guint i = 0; i < group->depth && stack->method; i++, stack = stack->parent) {
-        if (i > 0 && !stack->parent->method && is_entry_wrapper(stack->method))
-            break;
-        const char *name = stack->method->name;
-        int length = length_without_parameters(name);
-        if (i == 0 && !row_is_site) {
-            g_string_append_printf(line, " %s", name);
-        } else if (i > 0) {
-            if (line->len > margin && line->len + (gsize)length > LINE_WIDTH) {
-                print_line(out, "%s", line->str);
-                g_string_printf(line, "%*s", (int)margin + 2, "");
-            }
-            g_string_append_printf(line, " <- %.*s", length, name);
+    for (guint i = 0; i < group->depth && stack->method; i++, stack = group_caller(group, stack)) {
+        g_autofree char *name = readable_name(stack->method, i == 0);
+        g_autoptr(GString) frame = g_string_new(i == 0 && row_is_site ? "" : name);
+        append_location(frame, stack->location, "");
+        if (line->len > margin && line->len + frame->len > LINE_WIDTH) {
+            print_line(out, "%s", line->str);
+            g_string_printf(line, "%*s", (int)margin + 2, "");
         }
+        g_string_append_printf(line, "%s%s", i > 0 ? " <- " : row_is_site ? "" : " ", frame->str);
     }
     if (line->len == margin)
-        g_string_append(line, row_is_site ? " [no caller]" : " [no managed frames]");
+        g_string_append(line, row_is_site ? " [no managed caller]" : " [no managed frames]");
     print_line(out, "%s", line->str);
 }
 
@@ -87,7 +67,10 @@ static void print_row(FILE *out, const struct table_layout *layout, const struct
             g_string_append_printf(line, "%*s", SHARE_WIDTH,
                                    row ? as_share(row->weight, whole).text : "share");
     }
-    print_line(out, "%s  %s", line->str, row ? row->symbol->name : layout->subject);
+    g_autofree char *name = row ? readable_name(row->symbol, TRUE) : g_strdup(layout->subject);
+    g_string_append_printf(line, "  %s", name);
+    append_location(line, row ? row->symbol->start : NULL, "");
+    print_line(out, "%s", line->str);
 }
 
 void print_table(FILE *out, const struct table_layout *layout, const struct tally *tally,

@@ -4,6 +4,7 @@
 
 #include "decoder/analyses/tally.h"
 #include "decoder/outputs/report_view.h"
+#include "decoder/outputs/units.h"
 
 #include <stdio.h>
 
@@ -20,6 +21,8 @@ struct table_layout {
     gboolean with_stacks;
     struct column columns[4]; /* the first ranks the rows */
 };
+
+struct figure as_measure(enum measure measure, guint64 amount);
 
 /* Prints nothing for an empty tally. */
 void print_table(FILE *out, const struct table_layout *layout, const struct tally *tally,

@@ -6,6 +6,11 @@ enum {
     SKIPPED_ID_LIMIT = 16 * LOG_ID_LIMIT
 };
 
+static gboolean is_owned(int kind)
+{
+    return kind == ID_SITE || kind == ID_FRAME;
+}
+
 static void free_epoch(gpointer data)
 {
     struct epoch_ids *epoch = data;
@@ -33,7 +38,7 @@ void id_tables_select(struct id_tables *tables, guint32 epoch)
     tables->selected = g_new(struct epoch_ids, 1);
     for (int kind = 0; kind < ID_KIND_COUNT; kind++) {
         tables->selected->by_kind[kind] =
-            g_ptr_array_new_with_free_func(kind == ID_SITE ? g_free : NULL);
+            g_ptr_array_new_with_free_func(is_owned(kind) ? g_free : NULL);
         g_ptr_array_add(tables->selected->by_kind[kind], NULL);
     }
     g_hash_table_insert(tables->epochs, GUINT_TO_POINTER(epoch), tables->selected);
@@ -53,7 +58,7 @@ gboolean id_tables_define(struct id_tables *tables, enum id_kind kind, guint64 i
     GPtrArray *table = tables->selected->by_kind[kind];
     if (id < table->len || id >= LOG_ID_LIMIT ||
         tables->skipped_ids + (id - table->len) > SKIPPED_ID_LIMIT) {
-        if (kind == ID_SITE)
+        if (is_owned(kind))
             g_free((gpointer)meaning);
         return FALSE;
     }

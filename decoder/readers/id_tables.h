@@ -31,7 +31,8 @@ void id_tables_select(struct id_tables *tables, guint32 epoch);
 /* Frees the tables of an epoch other than the selected one. */
 void id_tables_end(struct id_tables *tables, guint32 epoch);
 
-/* Fails on an id that is taken or beyond the format's limits. Takes over the memory of a site. */
+/* Fails on an id that is taken or beyond the format's limits. Takes over the memory of a site or
+ * frame. */
 gboolean id_tables_define(struct id_tables *tables, enum id_kind kind, guint64 id,
                           gconstpointer meaning);
 

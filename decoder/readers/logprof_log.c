@@ -3,6 +3,7 @@
 #include "decoder/model/error.h"
 #include "decoder/readers/chunks.h"
 #include "decoder/readers/id_tables.h"
+#include "decoder/symbols/native.h"
 #include "format/schema.h"
 
 #include <inttypes.h>
@@ -18,6 +19,7 @@ struct row_plan {
 
 struct reader {
     struct catalog *catalog;
+    struct native_symbols *natives;
     struct recording *recording;
     struct event_sink sink;
     struct chunk_reader chunks;
@@ -27,6 +29,7 @@ struct reader {
     GArray *positions; /* by thread index: where the thread's next chunk should start */
     GString *texts[EVENT_FIELD_LIMIT];
     struct site unknown_site;
+    struct frame unknown_frame;
     guint64 undefined_ids;
     struct event event;
 };
@@ -78,7 +81,7 @@ static inline union field interpret(struct reader *reader, enum field_type type,
     struct catalog *catalog = reader->catalog;
     switch (type) {
     case FIELD_FRAME:
-        return (union field){.pointer = resolve(reader, ID_FRAME, value, catalog->unknown)};
+        return (union field){.pointer = resolve(reader, ID_FRAME, value, &reader->unknown_frame)};
     case FIELD_SITE:
         return (union field){.pointer = resolve(reader, ID_SITE, value, &reader->unknown_site)};
     case FIELD_CLASS:
@@ -135,10 +138,23 @@ static inline gboolean read_fields(struct reader *reader, const struct row_plan 
     return TRUE;
 }
 
-static const struct symbol *named(struct reader *reader, const char *name,
-                                  const struct image *image)
+static struct symbol *named(struct reader *reader, const char *name, const struct image *image)
 {
     return catalog_symbol(reader->catalog, name, image ? image->name : "");
+}
+
+static gboolean define_frame(struct reader *reader, guint64 id, struct frame frame)
+{
+    return id_tables_define(&reader->ids, ID_FRAME, id, g_memdup2(&frame, sizeof frame));
+}
+
+static gboolean define_method(struct reader *reader, const struct event *event)
+{
+    struct symbol *method = named(reader, event->as.method.name, event->as.method.image);
+    if (!method->start)
+        method->start =
+            catalog_location(reader->catalog, event->as.method.file, event->as.method.line);
+    return define_frame(reader, event->as.method.id, (struct frame){method, NULL});
 }
 
 static void describe_process(struct reader *reader, const struct event *event)
@@ -164,8 +180,17 @@ static inline gboolean dispatch(struct reader *reader, const struct event *event
             ids, ID_IMAGE, as->image.id,
             catalog_image(catalog, (struct image){as->image.name, as->image.path, as->image.mvid}));
     case EVENT_method:
-        return id_tables_define(ids, ID_FRAME, as->method.id,
-                                named(reader, as->method.name, as->method.image));
+        return define_method(reader, event);
+    case EVENT_line_frame:
+        return define_frame(
+            reader, as->line_frame.id,
+            (struct frame){as->line_frame.method->method,
+                           catalog_location(catalog, as->line_frame.file, as->line_frame.line)});
+    case EVENT_native_frame:
+        return define_frame(reader, as->native_frame.id,
+                            native_symbols_frame(reader->natives, reader->recording,
+                                                 as->native_frame.library, as->native_frame.address,
+                                                 as->native_frame.function));
     case EVENT_class:
         return id_tables_define(ids, ID_CLASS, as->class.id,
                                 named(reader, as->class.name, as->class.image));
@@ -173,7 +198,7 @@ static inline gboolean dispatch(struct reader *reader, const struct event *event
         const struct stack *parent =
             resolve(reader, ID_STACK, as->stack.id - as->stack.parent_distance, catalog->cut);
         return id_tables_define(ids, ID_STACK, as->stack.id,
-                                catalog_stack(catalog, parent, as->stack.frame));
+                                catalog_stack_at(catalog, parent, *as->stack.frame));
     }
     case EVENT_site: {
         struct site site = {as->site.class, as->site.stack, as->site.size};
@@ -186,8 +211,12 @@ static inline gboolean dispatch(struct reader *reader, const struct event *event
         describe_process(reader, event);
         break;
     case EVENT_thread:
+        recording_list_thread(reader->recording, as->thread.thread);
         as->thread.thread->tid = as->thread.tid;
         as->thread.thread->name = catalog_text(catalog, as->thread.name);
+        break;
+    case EVENT_notice:
+        recording_add_note(reader->recording, g_utf8_make_valid(as->notice.text, -1));
         break;
     case EVENT_thread_end:
         event->thread->end_ns = event->time_ns;
@@ -285,6 +314,11 @@ static void read_chunks(struct reader *reader)
     struct recording *recording = reader->recording;
     recording->duration_ns = clock_map_latest(&chunks->clock);
     recording->resolution_ns = clock_map_duration(&chunks->clock, 1);
+    if (recording->unknown_events > 0)
+        recording_add_note(recording,
+                           g_strdup_printf("%" PRIu64
+                                           " events are of kinds that only a later logprof knows",
+                                           recording->unknown_events));
     if (reader->undefined_ids > 0)
         recording_add_problem(recording,
                               "%" PRIu64 " references to names or stacks have no definition, and "
@@ -312,16 +346,19 @@ static gboolean read_preamble(struct input *input, GError **error)
                 input->name, version, LOG_FORMAT_VERSION);
 }
 
-gboolean logprof_log_read(struct input *input, struct catalog *catalog, struct recording *recording,
-                          struct event_sink sink, GError **error)
+gboolean logprof_log_read(struct input *input, const struct reading *reading,
+                          struct recording *recording, GError **error)
 {
+    struct catalog *catalog = reading->catalog;
     if (!read_preamble(input, error))
         return FALSE;
 
     g_autofree struct reader *reader = g_new0(struct reader, 1);
     reader->catalog = catalog;
     reader->event.recording = reader->recording = recording;
-    reader->sink = sink;
+    reader->sink = reading->sink;
+    reader->natives = native_symbols_new(catalog, reading->sysroot);
+    reader->unknown_frame = (struct frame){catalog->unknown, NULL};
     reader->positions = g_array_new(FALSE, TRUE, sizeof(guint64));
     reader->unknown_site = (struct site){catalog->unknown, catalog->cut, 0};
     chunk_reader_init(&reader->chunks, input, recording);
@@ -329,6 +366,7 @@ gboolean logprof_log_read(struct input *input, struct catalog *catalog, struct r
 
     read_chunks(reader);
 
+    native_symbols_free(reader->natives);
     id_tables_clear(&reader->ids);
     chunk_reader_clear(&reader->chunks);
     g_array_unref(reader->positions);

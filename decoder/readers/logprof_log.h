@@ -8,7 +8,7 @@
 gboolean logprof_log_recognize(struct input *input);
 
 /* Damage is no error: it goes into the recording's problems. */
-gboolean logprof_log_read(struct input *input, struct catalog *catalog, struct recording *recording,
-                          struct event_sink sink, GError **error);
+gboolean logprof_log_read(struct input *input, const struct reading *reading,
+                          struct recording *recording, GError **error);
 
 #endif

@@ -11,9 +11,11 @@
 #include <mono/metadata/class.h>
 #include <mono/metadata/debug-helpers.h>
 #include <mono/metadata/loader.h>
+#include <mono/metadata/mono-debug.h>
 #include <mono/metadata/mono-gc.h>
 #include <mono/metadata/object.h>
 #include <mono/metadata/profiler.h>
+#include <mono/metadata/threads.h>
 #include <stdbool.h>
 
 /* clang-format off */
@@ -32,7 +34,10 @@
 #define MONO_OPTIONAL_FUNCTIONS(X) \
     X(assembly_get_image) X(assembly_get_main) X(class_get_name) X(class_get_namespace) \
     X(class_get_nesting_type) X(get_runtime_build_info) X(jit_aot_compiling) \
-    X(jit_set_aot_mode) X(profiler_enable_allocations) \
+    X(debug_enabled) X(debug_find_method) X(debug_free_method_jit_info) \
+    X(debug_free_source_location) X(debug_init) X(debug_lookup_method) \
+    X(debug_method_lookup_location) X(domain_get) X(jit_parse_options) \
+    X(threads_attach_tools_thread) X(jit_set_aot_mode) X(profiler_enable_allocations) \
     X(profiler_set_call_instrumentation_filter_callback)
 
 #define MONO_CALLBACKS(X) \
@@ -42,7 +47,7 @@
     X(jit_failed) X(method_begin_invoke) X(method_end_invoke) X(method_enter) \
     X(method_exception_leave) X(method_free) X(method_leave) X(method_tail_call) \
     X(monitor_acquired) X(monitor_contention) X(monitor_failed) X(runtime_shutdown_end) \
-    X(thread_name) X(thread_started)
+    X(runtime_initialized) X(runtime_shutdown_begin) X(thread_name) X(thread_started)
 
 /* clang-format on */
 

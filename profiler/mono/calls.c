@@ -114,7 +114,5 @@ bool mono_listen_to_calls(MonoProfilerHandle handle)
         !MONO_LISTEN(handle, method_enter, on_enter))
         return false;
     mono.profiler_set_call_instrumentation_filter_callback(handle, choose_hooks);
-    if (mono.jit_set_aot_mode) /* precompiled code has no hooks */
-        mono.jit_set_aot_mode(MONO_AOT_MODE_NONE);
     return true;
 }

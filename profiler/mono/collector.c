@@ -2,6 +2,8 @@
 #include "profiler/clock.h"
 #include "profiler/events.h"
 #include "profiler/mono/listeners.h"
+#include "profiler/sampling/capture.h"
+#include "profiler/settings.h"
 
 /* Mono holds its GC lock from the first phase of a pause to the last. */
 static struct {
@@ -10,17 +12,18 @@ static struct {
     uint64_t heap_bytes;
     uint32_t generation;
     bool collected;
-} pause;
+    sig_atomic_t interrupted; /* what the collecting thread was doing */
+} current;
 
 static void write_pause(void)
 {
-    uint64_t duration = pause.end > pause.start ? pause.end - pause.start : 0;
-    if (pause.collected)
-        record_collection(pause.end, (struct gc_row){.generation = pause.generation,
-                                                     .pause = duration,
-                                                     .heap_bytes = pause.heap_bytes});
+    uint64_t duration = current.end > current.start ? current.end - current.start : 0;
+    if (current.collected)
+        record_collection(current.end, (struct gc_row){.generation = current.generation,
+                                                       .pause = duration,
+                                                       .heap_bytes = current.heap_bytes});
     else
-        record_pause(pause.end, duration);
+        record_pause(current.end, duration);
 }
 
 static void on_phase(MonoProfiler *profiler UNUSED, MonoProfilerGCEvent phase, uint32_t generation,
@@ -28,22 +31,26 @@ static void on_phase(MonoProfiler *profiler UNUSED, MonoProfilerGCEvent phase, u
 {
     switch (phase) {
     case MONO_GC_EVENT_PRE_STOP_WORLD:
-        pause.start = clock_ticks();
-        pause.generation = 0;
-        pause.collected = false;
+        current.start = clock_ticks();
+        current.interrupted = thread_doing;
+        thread_doing = DOING_COLLECTION;
+        current.generation = 0;
+        current.collected = false;
         break;
     case MONO_GC_EVENT_END: /* a concurrent collection counts in the pause that ends it */
-        pause.generation = generation > pause.generation ? generation : pause.generation;
-        pause.collected = true;
+        current.generation = generation > current.generation ? generation : current.generation;
+        current.collected = true;
         break;
     case MONO_GC_EVENT_PRE_START_WORLD:
-        pause.heap_bytes = (uint64_t)mono.gc_get_heap_size();
+        current.heap_bytes = (uint64_t)mono.gc_get_heap_size();
         break;
     case MONO_GC_EVENT_POST_START_WORLD:
-        pause.end = clock_ticks();
+        current.end = clock_ticks();
         break;
     case MONO_GC_EVENT_POST_START_WORLD_UNLOCKED:
-        write_pause();
+        thread_doing = current.interrupted;
+        if (settings.features & FEATURE_GC)
+            write_pause();
         break;
     default:
         break;

@@ -2,11 +2,15 @@
 #include "profiler/code_map.h"
 #include "profiler/compile_timer.h"
 #include "profiler/events.h"
+#include "profiler/library.h"
+#include "profiler/mono/lines.h"
 #include "profiler/mono/listeners.h"
 #include "profiler/mono/metadata.h"
+#include "profiler/perf/perf_files.h"
+#include "profiler/process.h"
+#include "profiler/settings.h"
 
-#include <stdio.h>
-#include <stdlib.h>
+#include <stdatomic.h>
 #include <string.h>
 
 static void on_begin(MonoProfiler *profiler UNUSED, MonoMethod *method)
@@ -52,19 +56,38 @@ static void on_chunk_created(MonoProfiler *profiler UNUSED, const mono_byte *chu
 
 static void on_chunk_destroyed(MonoProfiler *profiler UNUSED, const mono_byte *chunk)
 {
-    code_map_remove_arena(chunk);
+    record_arena_unload(chunk);
+}
+
+/* Mono 5 ignores the request to turn precompiled code off. */
+static void notice_if_precompiled(const struct code_info *code)
+{
+    static atomic_bool noticed;
+    if ((settings.features & (FEATURE_CALLS | FEATURE_JITDUMP)) && !noticed &&
+        library_find((uintptr_t)code->start, NULL) && !atomic_exchange(&noticed, true))
+        record_notice(
+            "this runtime kept precompiled code on, so its calls are not counted and perf "
+            "cannot walk through it; run `mono -O=-aot`");
 }
 
 /* This also comes for precompiled methods, and again for each alias of the same code. */
 static void on_done(MonoProfiler *profiler UNUSED, MonoMethod *method, MonoJitInfo *jit_info)
 {
     struct code_info code = jit_info ? mono_describe_code(jit_info) : (struct code_info){0};
-    compile_end(&mono_runtime, method, code.method ? &code : NULL);
+    uint64_t duration;
+    if (!compile_end(method, code.start, &duration) || !code.method) {
+        notice_if_precompiled(&code);
+        return;
+    }
+    mono_lines_find(&code);
+    record_compilation(&mono_runtime, &code, duration);
+    mono_lines_release(&code);
 }
 
 static void on_failed(MonoProfiler *profiler UNUSED, MonoMethod *method)
 {
-    compile_end(&mono_runtime, method, NULL);
+    uint64_t duration;
+    compile_end(method, NULL, &duration);
 }
 
 static void on_invoke(MonoProfiler *profiler UNUSED, MonoMethod *method)
@@ -79,26 +102,29 @@ static void on_invoked(MonoProfiler *profiler UNUSED, MonoMethod *method)
 
 /* Mono generates its first trampolines before it loads profilers. They are in the only memory that
  * is anonymous, writable and executable at that time. */
-static void add_earlier_chunks(void)
+static void add_if_earlier_chunk(struct address_range mapping, const char *rest, void *data UNUSED)
 {
-    FILE *maps = fopen("/proc/self/maps", "re");
-    if (!maps)
+    enum {
+        CHUNK_SIZE_LIMIT = 1 << 20
+    };
+    const uint8_t *start = (const uint8_t *)mapping.start;
+    size_t size = mapping.end - mapping.start;
+    if (strncmp(rest, " rwxp", strlen(" rwxp")) != 0 || strpbrk(rest, "/[") ||
+        size > CHUNK_SIZE_LIMIT)
         return;
-    char *line = NULL;
-    for (size_t capacity = 0; getline(&line, &capacity, maps) > 0;) {
-        char *rest;
-        uintptr_t start = strtoul(line, &rest, 16);
-        uintptr_t end = *rest == '-' ? strtoul(rest + 1, &rest, 16) : start;
-        if (strncmp(rest, " rwxp", strlen(" rwxp")) == 0 && !strpbrk(rest, "/["))
-            code_map_add_arena((const uint8_t *)start, end - start);
+    code_map_add_arena(start, size);
+    if (settings.features & (FEATURE_JITDUMP | FEATURE_PERFMAP)) {
+        while (size > 0 && start[size - 1] == 0)
+            size--;
+        if (size > 0)
+            perf_files_load("(trampoline) runtime",
+                            &(struct code_info){.start = start, .size = size});
     }
-    free(line);
-    fclose(maps);
 }
 
 bool mono_listen_to_compiler(MonoProfilerHandle handle)
 {
-    add_earlier_chunks();
+    process_each_mapping(add_if_earlier_chunk, NULL);
     (void)(MONO_LISTEN(handle, method_end_invoke, on_invoked) &&
            MONO_LISTEN(handle, method_begin_invoke, on_invoke));
     (void)MONO_LISTEN(handle, jit_failed, on_failed);

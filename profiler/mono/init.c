@@ -1,6 +1,10 @@
+#include "profiler/events.h"
 #include "profiler/message.h"
+#include "profiler/mono/lines.h"
 #include "profiler/mono/listeners.h"
+#include "profiler/mono/metadata.h"
 #include "profiler/recorder.h"
+#include "profiler/sampling/sampler.h"
 #include "profiler/settings.h"
 
 #include <stdlib.h>
@@ -10,12 +14,51 @@ enum {
     EXIT_USAGE = 2
 };
 
+static void tell_unserved(const char *option)
+{
+    char text[128];
+    snprintf(text, sizeof text,
+             "this runtime cannot serve the option '%s', so that is not recorded", option);
+    message("%s", text);
+    record_notice(text);
+}
+
+static void on_initialized(MonoProfiler *profiler UNUSED)
+{
+    sampler_use_runtime(&mono_runtime);
+}
+
+static void on_shutdown_begin(MonoProfiler *profiler UNUSED)
+{
+    sampler_leave_runtime();
+}
+
+static void serve_sampler(MonoProfilerHandle handle)
+{
+    sampler_name_collector_threads("SGen worker");
+    /* Without these, precompiled methods show in samples as native code. */
+    (void)(mono.threads_attach_tools_thread &&
+           MONO_LISTEN(handle, runtime_shutdown_begin, on_shutdown_begin) &&
+           MONO_LISTEN(handle, runtime_initialized, on_initialized));
+}
+
+/* The hooks of `calls` and the frame pointers that perf follows are only in code from the JIT. */
+static void adjust_compiler(void)
+{
+    if ((settings.features & (FEATURE_CALLS | FEATURE_JITDUMP)) && mono.jit_set_aot_mode)
+        mono.jit_set_aot_mode(MONO_AOT_MODE_NONE);
+    if ((settings.features & FEATURE_JITDUMP) && mono.jit_parse_options)
+        mono.jit_parse_options(1, (char *[]){(char[]){"--disable_omit_fp"}});
+    if ((settings.features & FEATURE_LINES) && !mono_lines_enable())
+        tell_unserved("lines");
+}
+
 static const struct {
-    enum feature feature;
+    unsigned feature;
     const char *option;
     bool (*listen)(MonoProfilerHandle handle);
 } listeners[] = {
-    {FEATURE_GC, "gc", mono_listen_to_collector},
+    {FEATURE_GC | FEATURE_SAMPLE | FEATURE_WALL_SAMPLE, "gc", mono_listen_to_collector},
     {FEATURE_ALLOC, "alloc", mono_listen_to_allocations},
     {FEATURE_EXCEPTION, "exception", mono_listen_to_exceptions},
     {FEATURE_MONITOR, "monitor", mono_listen_to_monitors},
@@ -37,8 +80,9 @@ static void listen_to_runtime(void)
     }
     for (size_t i = 0; i < ARRAY_LENGTH(listeners); i++)
         if ((settings.features & listeners[i].feature) && !listeners[i].listen(handle))
-            message("this runtime cannot serve the option '%s', so that is not recorded",
-                    listeners[i].option);
+            tell_unserved(listeners[i].option);
+    serve_sampler(handle);
+    adjust_compiler();
     (void)MONO_LISTEN(handle, runtime_shutdown_end, on_shutdown_end);
 }
 

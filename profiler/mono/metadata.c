@@ -1,5 +1,7 @@
 #include "profiler/mono/metadata.h"
 
+#include "profiler/library.h"
+
 #include <string.h>
 
 enum {
@@ -20,8 +22,9 @@ struct image_info mono_describe_image(MonoImage *image)
 
 struct code_info mono_describe_code(MonoJitInfo *code)
 {
-    return (struct code_info){mono.jit_info_get_method(code), mono.jit_info_get_code_start(code),
-                              (size_t)mono.jit_info_get_code_size(code)};
+    return (struct code_info){.method = mono.jit_info_get_method(code),
+                              .start = mono.jit_info_get_code_start(code),
+                              .size = (size_t)mono.jit_info_get_code_size(code)};
 }
 
 static void describe_method(const void *key, struct method_info *info)
@@ -32,9 +35,11 @@ static void describe_method(const void *key, struct method_info *info)
     info->token = mono.method_get_token(method);
     /* Which allocator and helpers serve a `new` or a `lock` varies from one run of it to the next.
      */
-    info->hidden = IS_WRAPPER(info->name, "alloc)") ||
-                   (IS_WRAPPER(info->name, "") &&
-                    (strstr(info->name, ":__icall_wrapper_") || strstr(info->name, " string:FastAllocateString ") || strstr(info->name, ":interp_in")));
+    info->hidden =
+        IS_WRAPPER(info->name, "alloc)") ||
+        (IS_WRAPPER(info->name, "") &&
+         (strstr(info->name, ":__icall_wrapper_") ||
+          strstr(info->name, " string:FastAllocateString ") || strstr(info->name, ":interp_in")));
 }
 
 static void describe_class(const void *key, struct class_info *info)
@@ -67,6 +72,18 @@ static bool find_code(uintptr_t pc, struct code_info *code)
     return found;
 }
 
+/* Mono never unloads a precompiled image. Code outside any file may go at any moment. */
+static bool find_precompiled_code(uintptr_t pc, struct code_info *code)
+{
+    return library_find(pc, NULL) && find_code(pc, code);
+}
+
+/* Such a thread is not stopped for collections, and must touch no object. */
+static void attach_helper_thread(void)
+{
+    mono.threads_attach_tools_thread();
+}
+
 struct stack_walk {
     method_visitor *visit;
     void *data;
@@ -91,4 +108,6 @@ const struct runtime mono_runtime = {
     .object_size = object_size,
     .find_code = find_code,
     .walk_stack = walk_stack,
+    .attach_helper_thread = attach_helper_thread,
+    .find_precompiled_code = find_precompiled_code,
 };

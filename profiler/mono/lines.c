@@ -1,0 +1,78 @@
+#include "profiler/mono/lines.h"
+
+#include "profiler/mono/api.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The public header leaves MonoDebugLineNumberEntry opaque. */
+struct offset_pair {
+    uint32_t il;
+    uint32_t native;
+};
+
+static bool can_find_lines(void)
+{
+    return mono.debug_enabled && mono.debug_find_method && mono.debug_free_method_jit_info &&
+           mono.debug_lookup_method && mono.debug_method_lookup_location &&
+           mono.debug_free_source_location && mono.domain_get;
+}
+
+bool mono_lines_enable(void)
+{
+    if (!can_find_lines() || !mono.debug_init)
+        return false;
+    if (!mono.debug_enabled())
+        mono.debug_init(MONO_DEBUG_FORMAT_MONO);
+    return true;
+}
+
+static int by_offset(const void *a, const void *b)
+{
+    uint32_t first = ((const struct code_line *)a)->offset;
+    uint32_t second = ((const struct code_line *)b)->offset;
+    return (first > second) - (first < second);
+}
+
+static size_t read_lines(MonoDebugMethodInfo *source, const MonoDebugMethodJitInfo *compiled,
+                         size_t code_size, struct code_line *lines)
+{
+    const struct offset_pair *pairs = (const struct offset_pair *)compiled->line_numbers;
+    size_t count = 0;
+    for (uint32_t i = 0; i < compiled->num_line_numbers; i++) {
+        MonoDebugSourceLocation *location =
+            mono.debug_method_lookup_location(source, (int)pairs[i].il);
+        if (!location)
+            continue;
+        char *file = location->source_file && location->row > 0 && pairs[i].native < code_size
+                         ? strdup(location->source_file)
+                         : NULL;
+        if (file)
+            lines[count++] = (struct code_line){pairs[i].native, location->row, file};
+        mono.debug_free_source_location(location);
+    }
+    qsort(lines, count, sizeof *lines, by_offset);
+    return count;
+}
+
+void mono_lines_find(struct code_info *code)
+{
+    MonoMethod *method = (MonoMethod *)code->method;
+    MonoDebugMethodInfo *source =
+        can_find_lines() && mono.debug_enabled() ? mono.debug_lookup_method(method) : NULL;
+    MonoDebugMethodJitInfo *compiled =
+        source ? mono.debug_find_method(method, mono.domain_get()) : NULL;
+    if (!compiled)
+        return;
+    struct code_line *lines = calloc(compiled->num_line_numbers + 1, sizeof *lines);
+    code->lines = lines;
+    code->line_count = lines ? read_lines(source, compiled, code->size, lines) : 0;
+    mono.debug_free_method_jit_info(compiled);
+}
+
+void mono_lines_release(struct code_info *code)
+{
+    for (size_t i = 0; i < code->line_count; i++)
+        free((char *)code->lines[i].file);
+    free((struct code_line *)code->lines);
+}

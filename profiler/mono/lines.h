@@ -1,0 +1,14 @@
+/* Source lines of JIT-compiled code, from Mono's debug support. */
+#ifndef PROFILER_MONO_LINES_H
+#define PROFILER_MONO_LINES_H
+
+#include "profiler/runtime.h"
+
+/* Turns that support on, as `mono --debug` does. Only for the init function. */
+bool mono_lines_enable(void);
+
+/* Gives CODE its lines, if Mono knows them; mono_lines_release() frees them. */
+void mono_lines_find(struct code_info *code);
+void mono_lines_release(struct code_info *code);
+
+#endif

@@ -1,0 +1,167 @@
+#include "profiler/perf/perf_files.h"
+
+#include "profiler/epoch.h"
+#include "profiler/message.h"
+#include "profiler/output.h"
+#include "profiler/perf/jitdump.h"
+#include "profiler/settings.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct perf_file {
+    struct output output;
+    atomic_bool open;
+    uint64_t size;
+    FILE *pending; /* the records of one event, which are written together */
+    char *bytes;
+    size_t byte_count;
+};
+
+static struct {
+    pthread_mutex_t lock;
+    struct perf_file dump;
+    struct perf_file map;
+    uint64_t last_number;
+} files = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+/* These files have predictable names in shared folders. O_EXCL follows no link and opens nothing
+ * that exists; the only thing removed to make way is a plain file of our own user's. */
+static int create_afresh(const char *path)
+{
+    struct stat old;
+    if (lstat(path, &old) == 0 && S_ISREG(old.st_mode) && old.st_uid == geteuid())
+        unlink(path);
+    return open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+}
+
+static bool open_file(struct perf_file *file, const char *folder, const char *stem,
+                      const char *ending)
+{
+    if (asprintf(&file->output.name, "%s/%s-%d.%s", folder, stem, (int)getpid(), ending) < 0)
+        return false;
+    file->pending = open_memstream(&file->bytes, &file->byte_count);
+    file->open = file->pending && output_adopt(&file->output, create_afresh(file->output.name));
+    if (!file->open)
+        message("cannot create %s: %s. The program runs on without it; %s", file->output.name,
+                message_for_errno(errno),
+                errno == EEXIST ? "remove what is there: a link, or another user's file"
+                                : "check the folder");
+    return file->open;
+}
+
+/* These are written on the host's threads, where exceeding the limit would raise SIGXFSZ. */
+static bool fits_size_limit(uint64_t size)
+{
+    struct rlimit limit;
+    errno = EFBIG;
+    return getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur;
+}
+
+static void write_pending(struct perf_file *file)
+{
+    bool good = fflush(file->pending) == 0 && fits_size_limit(file->size + file->byte_count);
+    for (size_t done = 0; good && done < file->byte_count;) {
+        ssize_t written = output_write(&file->output, file->bytes + done, file->byte_count - done);
+        good = written > 0;
+        done += (size_t)written;
+    }
+    file->size += file->byte_count;
+    if (!good) {
+        message("cannot write to %s: %s. It ends here and the program runs on", file->output.name,
+                message_for_errno(errno));
+        file->open = false;
+    }
+    rewind(file->pending);
+}
+
+/* perf finds the dump by seeing it mapped as code. */
+static void announce_dump(const struct output *dump)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    if (mmap(NULL, page, PROT_READ | PROT_EXEC, MAP_PRIVATE, dump->fd, 0) == MAP_FAILED)
+        message("perf will not find %s, as it cannot be mapped as code: %s; give jitdump= a folder "
+                "that is not mounted noexec",
+                dump->name, message_for_errno(errno));
+}
+
+void perf_files_open(void)
+{
+    if ((settings.features & FEATURE_JITDUMP) &&
+        open_file(&files.dump, settings.jitdump_folder ? settings.jitdump_folder : ".", "jit",
+                  "dump")) {
+        jitdump_put_header(files.dump.pending);
+        write_pending(&files.dump);
+        announce_dump(&files.dump.output);
+    }
+    if (settings.features & FEATURE_PERFMAP)
+        open_file(&files.map, "/tmp", "perf", "map");
+}
+
+/* It may be called from exit() with the lock held; the closing record is optional. */
+void perf_files_close(void)
+{
+    struct timespec deadline = clock_timespec(clock_ns(CLOCK_REALTIME) + NS_PER_SECOND);
+    if (pthread_mutex_timedlock(&files.lock, &deadline) != 0)
+        return;
+    if (files.dump.open) {
+        jitdump_put_close(files.dump.pending);
+        write_pending(&files.dump);
+    }
+    files.dump.open = files.map.open = false;
+    pthread_mutex_unlock(&files.lock);
+}
+
+static bool lock(void)
+{
+    return (files.dump.open || files.map.open) && epochs_running() &&
+           pthread_mutex_lock(&files.lock) == 0;
+}
+
+/* A control character in a name would end its line, or reach the terminal through perf. */
+static void add_to_map(const char *name, const struct code_info *code)
+{
+    if (!files.map.open)
+        return;
+    fprintf(files.map.pending, "%" PRIxPTR " %zx ", (uintptr_t)code->start, code->size);
+    for (const char *at = name; *at; at++)
+        fputc((unsigned char)*at < ' ' || *at == 0x7F ? '?' : *at, files.map.pending);
+    fputc('\n', files.map.pending);
+    write_pending(&files.map);
+}
+
+uint64_t perf_files_load(const char *name, const struct code_info *code)
+{
+    if (!lock())
+        return 0;
+    int host_errno = errno;
+    uint64_t number = ++files.last_number;
+    if (files.dump.open) {
+        jitdump_put_load(files.dump.pending, name, code, number);
+        write_pending(&files.dump);
+    }
+    add_to_map(name, code);
+    errno = host_errno;
+    pthread_mutex_unlock(&files.lock);
+    return number;
+}
+
+void perf_files_move(const char *name, const struct code_info *code, const uint8_t *from,
+                     uint64_t number)
+{
+    if (!lock())
+        return;
+    if (files.dump.open) {
+        jitdump_put_move(files.dump.pending, code, from, number);
+        write_pending(&files.dump);
+    }
+    add_to_map(name, code);
+    pthread_mutex_unlock(&files.lock);
+}

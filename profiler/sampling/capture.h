@@ -1,0 +1,70 @@
+/* The signal handler, and the ring in which it leaves registers and a copy of the stack.
+ *
+ * The handler takes no lock, allocates nothing, and follows no pointer that it finds on the stack.
+ * Walking and naming are the sampler thread's work. */
+#ifndef PROFILER_SAMPLING_CAPTURE_H
+#define PROFILER_SAMPLING_CAPTURE_H
+
+#include "arch/arch.h"
+#include "profiler/compiler.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <time.h>
+
+enum sample_kind {
+    SAMPLE_CPU,
+    SAMPLE_WALL,
+    SAMPLE_KIND_COUNT
+};
+
+/* What a thread is doing that its stack does not show, the runtime's own code having no symbols. */
+enum doing {
+    DOING_OTHER,
+    DOING_COLLECTION,
+    DOING_COMPILATION,
+};
+extern INTERNAL FAST_THREAD_LOCAL volatile sig_atomic_t thread_doing;
+
+/* What a timer's signal points to. Late signals are possible, so these are reused, never freed. */
+struct sample_source {
+    _Atomic pid_t tid; /* 0 while unused */
+    _Atomic uint32_t thread;
+    enum sample_kind kind;
+    _Atomic enum doing always_doing;
+    _Atomic uintptr_t stack_low;
+    _Atomic uintptr_t stack_high; /* 0 if unknown */
+    _Atomic uint64_t sampled_until_ns;
+    _Atomic uint64_t missed_ns; /* for want of room in the ring */
+};
+
+struct raw_sample {
+    _Atomic uint64_t seal;
+    uint64_t size;                /* of this record */
+    struct sample_source *source; /* null for padding */
+    uint32_t thread;
+    enum doing doing;
+    uint64_t ticks;
+    uint64_t weight_ns;
+    struct arch_frame at;
+    uintptr_t link_register;
+    uintptr_t thread_pointer; /* pthread_self(), which lies at the top of a thread's stack */
+    size_t stack_size;        /* in bytes, from at.sp upwards */
+    uintptr_t stack[];
+};
+
+/* Installs the handler. Returns the signal's number, or 0. */
+int capture_start(void);
+
+/* For the one consumer. capture_peek() returns null if no sample is ready. */
+void capture_wait(uint64_t deadline_ns);
+const struct raw_sample *capture_peek(void);
+void capture_pop(const struct raw_sample *sample);
+
+void capture_wake(void);
+
+/* Positions in the ring, which only rise. */
+uint64_t capture_taken(void);
+uint64_t capture_consumed(void);
+
+#endif

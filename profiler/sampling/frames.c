@@ -1,0 +1,105 @@
+#include "profiler/sampling/frames.h"
+
+#include "profiler/code_map.h"
+#include "profiler/ids.h"
+#include "profiler/library.h"
+#include "profiler/named.h"
+#include "profiler/native_rule.h"
+
+static const struct method_info unreported_trampoline = {.name = (char *)"(trampoline) runtime"};
+
+/* The address within the instruction that matters: a call may be the last of its function. */
+static uintptr_t instruction_of(struct frame_query query)
+{
+    return query.pc - !query.interrupted;
+}
+
+static union rule unknown_frame(void)
+{
+    return rule_pack((struct step_rule){.base = STEP_UNKNOWN}, 0);
+}
+
+static union rule pack_if_defined(struct step_rule step, uint32_t frame)
+{
+    return frame ? rule_pack(step, frame) : (union rule){0};
+}
+
+static const struct code_line *line_at(const struct code_info *code, size_t offset)
+{
+    size_t count = code->line_count;
+    while (count > 1 && code->lines[count - 1].offset > offset)
+        count--;
+    return count > 0 ? &code->lines[count - 1] : NULL;
+}
+
+static union rule managed_frame(struct thread *sampler, const struct runtime *runtime,
+                                const struct code_info *code, struct frame_query query)
+{
+    size_t offset = instruction_of(query) - (uintptr_t)code->start;
+    uint32_t frame = method_id(sampler, runtime, code->method).id;
+    const struct code_line *line = line_at(code, offset);
+    if (frame && line)
+        frame = define_line_frame(sampler, instruction_of(query), frame, line);
+    union rule rule =
+        pack_if_defined(query.interrupted ? arch_interrupted_rule(code->start, code->size, offset)
+                                          : arch_managed_rule(code->start, code->size),
+                        frame);
+    rule.managed = rule.bits && (runtime != &named_runtime ||
+                                 !((const struct method_info *)code->method)->hidden);
+    return rule;
+}
+
+static union rule native_frame(struct thread *sampler, uintptr_t pc)
+{
+    struct library library;
+    if (!library_find(pc, &library))
+        return unknown_frame();
+    uintptr_t function = pc;
+    struct step_rule step = ARCH_CAN_STEP ? native_rule(pc, &function) : arch_trampoline_rule();
+    struct image_info image = {"", library.path, library.build_id};
+    return pack_if_defined(step, define_native_frame(sampler, pc, &image, library.bias, function));
+}
+
+/* Sets LASTING to false if the answer must not be remembered. */
+static union rule find_frame(struct thread *sampler, const struct runtime *runtime,
+                             struct frame_query query, bool *lasting)
+{
+    uintptr_t pc = instruction_of(query);
+    const struct code_entry *entry = code_map_lock_entry(pc);
+    if (entry) {
+        union rule rule = unknown_frame();
+        *lasting = entry->code.method && entry->since_ticks <= query.ticks;
+        if (*lasting)
+            rule = managed_frame(sampler, &named_runtime, &entry->code, query);
+        else if (!entry->code.method) /* or a method that is not reported yet */
+            rule = pack_if_defined(arch_trampoline_rule(),
+                                   method_id(sampler, &named_runtime, &unreported_trampoline).id);
+        code_map_unlock();
+        return rule;
+    }
+
+    struct code_info code;
+    struct runtime_call call = thread_enter_runtime(sampler);
+    bool precompiled = runtime && runtime->find_precompiled_code(pc, &code);
+    thread_leave_runtime(sampler, call);
+    union rule rule =
+        precompiled ? managed_frame(sampler, runtime, &code, query) : native_frame(sampler, pc);
+    *lasting = rule.frame != 0;
+    return rule;
+}
+
+union rule sample_rule(struct thread *sampler, const struct runtime *runtime,
+                       struct frame_query query)
+{
+    uint64_t key = (uint64_t)query.pc << 1 | query.interrupted;
+    if (query.pc <= 1)
+        return unknown_frame();
+    union rule rule = {id_map_get(&sampler->epoch->tables[TABLE_SAMPLE_RULES], key)};
+    if (rule.bits)
+        return rule;
+    bool lasting;
+    rule = find_frame(sampler, runtime, query, &lasting);
+    if (lasting)
+        rule_remember(sampler, TABLE_SAMPLE_RULES, key, rule);
+    return rule;
+}

@@ -1,0 +1,170 @@
+#include "profiler/sampling/sampler.h"
+
+#include "profiler/helper_thread.h"
+#include "profiler/message.h"
+#include "profiler/sampling/timers.h"
+#include "profiler/sampling/walk.h"
+#include "profiler/settings.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#define DRAIN_INTERVAL_NS (100 * NS_PER_MS)
+#define DISCOVERY_INTERVAL_NS (500 * NS_PER_MS)
+#define CATCH_UP_LIMIT_NS (100 * NS_PER_MS)
+#define FINISH_LIMIT_NS (3 * NS_PER_SECOND)
+#define NAP_NS (NS_PER_MS / 10)
+
+static struct {
+    pthread_t thread;
+    uint32_t *frames;
+    _Atomic(const struct runtime *) offered;
+    _Atomic(const struct runtime *) in_use;
+    _Atomic(const char *) collector_name;
+    bool attached;
+    atomic_bool running;
+    atomic_bool finishing;
+    atomic_bool done;
+} sampler;
+
+static void write_sample(const struct runtime *runtime, const struct raw_sample *sample)
+{
+    timers_acquaint(sample);
+    for (struct thread *self = thread_ready(); self; self = thread_retry(self)) {
+        uint32_t stack = walk_sample(self, runtime, sample, sampler.frames);
+        if (!stack)
+            continue;
+        if (sample->source->kind == SAMPLE_CPU)
+            THREAD_WRITE(self, sample->ticks, sample, .thread = sample->thread, .stack = stack,
+                         .cpu_ns = sample->weight_ns);
+        else
+            THREAD_WRITE(self, sample->ticks, wall_sample, .thread = sample->thread, .stack = stack,
+                         .wall_ns = sample->weight_ns);
+        return;
+    }
+}
+
+/* Publishes the use first and checks again, so that sampler_leave_runtime() cannot miss it. */
+static const struct runtime *borrow_runtime(void)
+{
+    const struct runtime *runtime = sampler.offered;
+    sampler.in_use = runtime;
+    if (!runtime || sampler.offered != runtime)
+        return NULL;
+    if (!sampler.attached)
+        runtime->attach_helper_thread();
+    sampler.attached = true;
+    return runtime;
+}
+
+static void drain(void)
+{
+    uint64_t end = capture_taken();
+    for (const struct raw_sample *sample; capture_consumed() < end && (sample = capture_peek());) {
+        write_sample(borrow_runtime(), sample);
+        sampler.in_use = NULL;
+        capture_pop(sample);
+    }
+}
+
+static void *run_sampler(void *unused)
+{
+    thread_attach_unlisted();
+    uint64_t next_discovery = 0;
+    while (!sampler.finishing && epochs_running()) {
+        capture_wait(clock_ns(CLOCK_MONOTONIC) + DRAIN_INTERVAL_NS);
+        drain();
+        uint64_t now = clock_ns(CLOCK_MONOTONIC);
+        if (now >= next_discovery && !sampler.finishing) {
+            timers_discover(sampler.collector_name);
+            next_discovery = now + DISCOVERY_INTERVAL_NS;
+        }
+    }
+    timers_stop();
+    drain();
+    sampler.done = true;
+    while (sampler.attached) /* ending would call into a runtime that may be gone by now */
+        pause();
+    return unused;
+}
+
+void sampler_start(void)
+{
+    if (!settings.sample_hertz && !settings.wall_sample_hertz)
+        return;
+    sampler.frames = calloc(settings.max_frames + 1, sizeof *sampler.frames);
+    int signal_number = sampler.frames ? capture_start() : 0;
+    if (!signal_number || helper_thread_start(&sampler.thread, "logprof-sampler", run_sampler)) {
+        message("there is no free signal, thread or memory for sampling, so it is off");
+        SHARED_WRITE(clock_ticks(), notice, .text = "sampling could not be started");
+        return;
+    }
+    pthread_detach(sampler.thread);
+    timers_start(signal_number);
+    sampler.running = true;
+}
+
+static bool wait_until(bool (*condition)(uint64_t), uint64_t argument, uint64_t limit_ns)
+{
+    uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + limit_ns;
+    while (!condition(argument)) {
+        if (!epochs_running() || clock_ns(CLOCK_MONOTONIC) > deadline)
+            return false;
+        capture_wake();
+        clock_sleep(NAP_NS);
+    }
+    return true;
+}
+
+static bool has_consumed(uint64_t position)
+{
+    return capture_consumed() >= position;
+}
+
+static bool has_left_runtime(uint64_t unused)
+{
+    (void)unused;
+    return !sampler.in_use;
+}
+
+static bool is_done(uint64_t unused)
+{
+    (void)unused;
+    return sampler.done;
+}
+
+void sampler_catch_up(void)
+{
+    if (sampler.running)
+        wait_until(has_consumed, capture_taken(), CATCH_UP_LIMIT_NS);
+}
+
+void sampler_name_collector_threads(const char *name)
+{
+    sampler.collector_name = name;
+}
+
+void sampler_use_runtime(const struct runtime *runtime)
+{
+    sampler.offered = runtime;
+    if (capture_consumed() > 0) /* precompiled code may have been taken for native */
+        epoch_forget_all();
+}
+
+void sampler_leave_runtime(void)
+{
+    if (!sampler.running)
+        return;
+    wait_until(has_consumed, capture_taken(), FINISH_LIMIT_NS);
+    sampler.offered = NULL;
+    wait_until(has_left_runtime, 0, FINISH_LIMIT_NS);
+}
+
+void sampler_finish(void)
+{
+    if (!atomic_exchange(&sampler.running, false))
+        return;
+    sampler.finishing = true;
+    if (!wait_until(is_done, 0, FINISH_LIMIT_NS))
+        pool_count_lost_event();
+}

@@ -1,0 +1,272 @@
+#include "profiler/sampling/timers.h"
+
+#include "profiler/epoch.h"
+#include "profiler/process.h"
+#include "profiler/settings.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <pthread.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Runtimes protect pages at the low end of a stack, and the handler must not read those. */
+enum {
+    GUARD_ALLOWANCE = 64 << 10
+};
+
+struct timed_thread {
+    pid_t tid;
+    struct sample_source sources[SAMPLE_KIND_COUNT];
+    timer_t timers[SAMPLE_KIND_COUNT];
+    bool armed[SAMPLE_KIND_COUNT];
+    bool lacks_timer;
+    bool discovered;
+    bool introduced;
+    bool seen; /* in the latest search */
+    char name[PROCESS_THREAD_NAME_SIZE];
+    struct timed_thread *next;
+    struct timed_thread *next_unused;
+};
+
+/* The lock is taken before the epoch lock. */
+static struct {
+    pthread_mutex_t lock;
+    atomic_int signal_number; /* 0 unless sampling */
+    void *by_tid;             /* a tsearch() tree of those in use */
+    struct timed_thread *all;
+    struct timed_thread *unused;
+} timers = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static bool lock(void)
+{
+    if (!timers.signal_number || !epochs_running())
+        return false;
+    pthread_mutex_lock(&timers.lock);
+    if (!timers.signal_number)
+        pthread_mutex_unlock(&timers.lock);
+    return timers.signal_number;
+}
+
+static int compare_tids(const void *a, const void *b)
+{
+    return *(const pid_t *)a - *(const pid_t *)b;
+}
+
+static struct timed_thread *find(pid_t tid)
+{
+    struct timed_thread **node = tfind(&tid, &timers.by_tid, compare_tids);
+    return node ? *node : NULL;
+}
+
+/* pthread_getcpuclockid() needs a handle that is certain to be live. This is the kernel's encoding
+ * of the same: the thread id inverted, then "per thread" and "scheduler time". */
+static clockid_t clock_of(pid_t tid, enum sample_kind kind)
+{
+    return kind == SAMPLE_CPU ? (clockid_t)(~(unsigned)tid << 3 | 6) : CLOCK_MONOTONIC;
+}
+
+static bool arm(struct timed_thread *thread, enum sample_kind kind, uint32_t hertz)
+{
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+                             .sigev_signo = timers.signal_number,
+                             .sigev_value.sival_ptr = &thread->sources[kind],
+                             ._sigev_un._tid = thread->tid};
+    if (timer_create(clock_of(thread->tid, kind), &event, &thread->timers[kind]) != 0)
+        return false;
+    /* Threads start at scattered points of the period, so that short ones have their chance. */
+    uint64_t period = NS_PER_SECOND / hertz;
+    uint64_t first = 1 + (id_map_hash((uint64_t)thread->tid) >> 32) % period;
+    timer_settime(thread->timers[kind], 0,
+                  &(struct itimerspec){clock_timespec(period), clock_timespec(first)}, NULL);
+    return true;
+}
+
+static struct timed_thread *take_unused(void)
+{
+    struct timed_thread *thread = timers.unused;
+    if (thread) {
+        timers.unused = thread->next_unused;
+    } else if ((thread = calloc(1, sizeof *thread))) {
+        thread->sources[SAMPLE_WALL].kind = SAMPLE_WALL;
+        thread->next = timers.all;
+        timers.all = thread;
+    }
+    return thread;
+}
+
+static void set_stack(struct timed_thread *thread, struct address_range stack)
+{
+    size_t quarter = (stack.end - stack.start) / 4;
+    for (int kind = 0; kind < SAMPLE_KIND_COUNT; kind++) {
+        thread->sources[kind].stack_high = 0;
+        thread->sources[kind].stack_low =
+            stack.start + (quarter < GUARD_ALLOWANCE ? quarter : GUARD_ALLOWANCE);
+        thread->sources[kind].stack_high = stack.end;
+    }
+}
+
+static struct timed_thread *add(pid_t tid, uint32_t id, struct address_range stack,
+                                enum doing doing)
+{
+    struct timed_thread *thread = take_unused();
+    if (!thread)
+        return NULL;
+    thread->tid = tid;
+    tsearch(thread, &timers.by_tid, compare_tids);
+    thread->lacks_timer = thread->discovered = false;
+    thread->introduced = thread->seen = true;
+    set_stack(thread, stack);
+
+    const uint32_t hertz[] = {settings.sample_hertz, settings.wall_sample_hertz};
+    for (enum sample_kind kind = 0; kind < SAMPLE_KIND_COUNT; kind++) {
+        struct sample_source *source = &thread->sources[kind];
+        source->thread = id;
+        source->always_doing = doing;
+        source->missed_ns = 0;
+        source->sampled_until_ns = clock_ns(clock_of(tid, kind));
+        source->tid = tid;
+        thread->armed[kind] = hertz[kind] && arm(thread, kind, hertz[kind]);
+        thread->lacks_timer |= hertz[kind] && !thread->armed[kind];
+    }
+    return thread;
+}
+
+static void introduce(struct timed_thread *thread)
+{
+    if (!thread->introduced)
+        SHARED_WRITE(clock_ticks(), thread, .thread = thread->sources[0].thread,
+                     .tid = (uint64_t)thread->tid, .name = thread->name);
+    thread->introduced = true;
+}
+
+static void report_unsampled(struct timed_thread *thread)
+{
+    struct sample_source *cpu = &thread->sources[SAMPLE_CPU];
+    uint64_t now = settings.sample_hertz ? clock_ns(clock_of(thread->tid, SAMPLE_CPU)) : 0;
+    uint64_t until = atomic_exchange(&cpu->sampled_until_ns, UINT64_MAX);
+    struct unsampled_row row = {.thread = cpu->thread,
+                                .cpu_ns = cpu->missed_ns + (now > until ? now - until : 0),
+                                .wall_ns = thread->sources[SAMPLE_WALL].missed_ns,
+                                .lacked_timer = thread->lacks_timer};
+    if (row.cpu_ns || row.wall_ns)
+        introduce(thread);
+    if (thread->introduced && epoch_lock())
+        epoch_unlock_after(stream_put_unsampled(epoch_shared_stream(), clock_ticks(), row));
+}
+
+static void drop(struct timed_thread *thread)
+{
+    for (int kind = 0; kind < SAMPLE_KIND_COUNT; kind++) {
+        thread->sources[kind].tid = 0;
+        if (thread->armed[kind])
+            timer_delete(thread->timers[kind]);
+    }
+    report_unsampled(thread);
+    tdelete(thread, &timers.by_tid, compare_tids);
+    thread->tid = 0;
+    thread->next_unused = timers.unused;
+    timers.unused = thread;
+}
+
+void timers_start(int signal_number)
+{
+    timers.signal_number = signal_number;
+}
+
+void timers_stop(void)
+{
+    if (!lock())
+        return;
+    for (struct timed_thread *thread = timers.all; thread; thread = thread->next)
+        if (thread->tid)
+            drop(thread);
+    timers.signal_number = 0;
+    pthread_mutex_unlock(&timers.lock);
+}
+
+void timers_add_self(uint32_t thread)
+{
+    int host_errno = errno;
+    if (lock()) {
+        struct timed_thread *discovered = find(gettid());
+        if (discovered)
+            drop(discovered);
+        add(gettid(), thread, process_stack(), DOING_OTHER);
+        pthread_mutex_unlock(&timers.lock);
+    }
+    errno = host_errno;
+}
+
+void timers_remove_self(void)
+{
+    if (!lock())
+        return;
+    struct timed_thread *thread = find(gettid());
+    if (thread)
+        drop(thread);
+    pthread_mutex_unlock(&timers.lock);
+}
+
+static void discover(pid_t tid, const char *collector_name)
+{
+    struct timed_thread *thread = find(tid);
+    char name[PROCESS_THREAD_NAME_SIZE];
+    if (thread) {
+        thread->seen = true;
+    } else if (process_thread_name(tid, name) &&
+               strncmp(name, "logprof-", strlen("logprof-")) != 0) {
+        bool collects = collector_name && strcmp(name, collector_name) == 0;
+        thread = add(tid, epoch_new_thread_id(), (struct address_range){0},
+                     collects ? DOING_COLLECTION : DOING_OTHER);
+        if (thread) {
+            thread->discovered = true;
+            thread->introduced = false;
+            memcpy(thread->name, name, sizeof name);
+        }
+    }
+}
+
+void timers_discover(const char *collector_name)
+{
+    DIR *tasks = opendir("/proc/self/task");
+    if (tasks && lock()) {
+        for (const struct dirent *task; (task = readdir(tasks));)
+            if (task->d_name[0] != '.')
+                discover((pid_t)strtol(task->d_name, NULL, 10), collector_name);
+        for (struct timed_thread *thread = timers.all; thread; thread = thread->next) {
+            if (thread->tid && thread->discovered && !thread->seen)
+                drop(thread);
+            thread->seen = false;
+        }
+        pthread_mutex_unlock(&timers.lock);
+    }
+    if (tasks)
+        closedir(tasks);
+}
+
+static void keep_if_stack(struct address_range mapping, const char *rest, void *data)
+{
+    (void)rest;
+    struct address_range *stack = data; /* from the stack pointer to the thread pointer */
+    if (mapping.start <= stack[0].start && stack[0].start < stack[0].end &&
+        stack[0].end < mapping.end)
+        stack[1] = (struct address_range){mapping.start, stack[0].end};
+}
+
+void timers_acquaint(const struct raw_sample *sample)
+{
+    if (sample->source->stack_high || !lock())
+        return;
+    struct timed_thread *thread = find(sample->source->tid);
+    if (thread && thread->sources[0].thread == sample->thread) {
+        /* If nothing is found, a range that holds no frame saves searching again. */
+        struct address_range stack[] = {{sample->at.sp, sample->thread_pointer}, {1, 1}};
+        process_each_mapping(keep_if_stack, stack);
+        set_stack(thread, stack[1]);
+        introduce(thread);
+    }
+    pthread_mutex_unlock(&timers.lock);
+}

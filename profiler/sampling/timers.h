@@ -1,0 +1,24 @@
+/* A timer for each thread and kind of sample. CPU timers run on the thread's own CPU clock, so a
+ * thread that sleeps is never signalled. All of this is for ordinary contexts. */
+#ifndef PROFILER_SAMPLING_TIMERS_H
+#define PROFILER_SAMPLING_TIMERS_H
+
+#include "profiler/sampling/capture.h"
+
+void timers_start(int signal_number);
+
+/* Deletes every timer, and reports the CPU time that no sample covers. */
+void timers_stop(void);
+
+/* For the calling thread, as the recorder attaches and detaches it. */
+void timers_add_self(uint32_t thread);
+void timers_remove_self(void);
+
+/* Finds the threads that the runtime never reports, such as the collector's workers, which have
+ * COLLECTOR_NAME unless that is null. */
+void timers_discover(const char *collector_name);
+
+/* For a sample of a thread that may be such a one: names it in the log, and finds its stack. */
+void timers_acquaint(const struct raw_sample *sample);
+
+#endif

@@ -1,0 +1,95 @@
+#include "profiler/sampling/walk.h"
+
+#include "profiler/ids.h"
+#include "profiler/named.h"
+#include "profiler/sampling/frames.h"
+#include "profiler/settings.h"
+
+#define WORD sizeof(uintptr_t)
+
+static const struct method_info doing_frames[] = {
+    [DOING_OTHER] = {.name = (char *)"[unknown]"},
+    [DOING_COLLECTION] = {.name = (char *)"[GC]"},
+    [DOING_COMPILATION] = {.name = (char *)"[JIT]"},
+};
+
+static bool read_word(const struct raw_sample *sample, uintptr_t address, uintptr_t *word)
+{
+    uintptr_t offset = address - sample->at.sp;
+    if (offset >= sample->stack_size || offset % WORD != 0)
+        return false;
+    *word = sample->stack[offset / WORD];
+    return true;
+}
+
+static bool step(const struct raw_sample *sample, union rule rule, bool innermost,
+                 struct arch_frame *at)
+{
+    uintptr_t sp = rule.base == STEP_FROM_FP ? at->fp : at->sp;
+    if (rule.base == STEP_UNKNOWN || (rule.base == STEP_FROM_CHAIN && !read_word(sample, sp, &sp)))
+        return false;
+    sp += rule.sp_offset * WORD;
+    if (sp < at->sp + !innermost)
+        return false;
+
+    uintptr_t pc = sample->link_register;
+    if (rule.pc_slot ? !read_word(sample, sp + (uintptr_t)rule.pc_slot * WORD, &pc) : !innermost)
+        return false;
+    /* Tables for epilogues still point to a slot that has been popped; the register has it again.
+     */
+    uintptr_t fp_slot = sp + (uintptr_t)rule.fp_slot * WORD;
+    if (rule.fp_slot && fp_slot >= sample->at.sp && !read_word(sample, fp_slot, &at->fp))
+        return false;
+    at->pc = arch_return_address(pc);
+    at->sp = sp;
+    return true;
+}
+
+/* Innermost first. */
+struct path {
+    uint32_t *frames;
+    uint32_t count;
+    uint32_t in_runtime; /* how many of the innermost are not managed methods */
+    bool whole;
+};
+
+static bool find_path(struct thread *sampler, const struct runtime *runtime,
+                      const struct raw_sample *sample, struct path *path)
+{
+    struct arch_frame at = sample->at;
+    do {
+        bool innermost = path->count == 0;
+        union rule rule =
+            sample_rule(sampler, runtime, (struct frame_query){at.pc, innermost, sample->ticks});
+        if (!rule.bits)
+            return false;
+        if (!rule.frame)
+            break;
+        path->in_runtime += path->in_runtime == path->count && !rule.managed;
+        path->frames[path->count++] = rule.frame;
+        path->whole = rule.base == STEP_OUTERMOST;
+        if (path->whole || !step(sample, rule, innermost, &at))
+            break;
+    } while (path->count < settings.max_frames);
+    return true;
+}
+
+uint32_t walk_sample(struct thread *sampler, const struct runtime *runtime,
+                     const struct raw_sample *sample, uint32_t *frames)
+{
+    struct path path = {.frames = frames};
+    if (!find_path(sampler, runtime, sample, &path))
+        return 0;
+
+    uint32_t stack = path.whole ? STACK_ROOT : STACK_CUT;
+    for (uint32_t i = path.count + 1; stack && i-- > 0;) {
+        if (i < path.count)
+            stack = stack_id(sampler, stack, frames[i]);
+        /* Below the last managed method comes a frame that says what the native ones are for. */
+        if (stack && i == path.in_runtime && (sample->doing != DOING_OTHER || path.count == 0)) {
+            uint32_t frame = method_id(sampler, &named_runtime, &doing_frames[sample->doing]).id;
+            stack = frame ? stack_id(sampler, stack, frame) : 0;
+        }
+    }
+    return stack;
+}
