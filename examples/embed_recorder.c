@@ -8,7 +8,8 @@
 
 static logprof_method *define_method(const char *name)
 {
-    struct logprof_definition definition = {.size = sizeof definition, .name = name, .assembly = "toy"};
+    struct logprof_definition definition = {
+        .size = sizeof definition, .name = name, .assembly = "toy"};
     return logprof_define_method(&definition);
 }
 

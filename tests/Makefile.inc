@@ -1,13 +1,18 @@
-UNIT_TESTS = tests/unit/embedding tests/unit/id_map tests/unit/options tests/unit/reader
+UNIT_TESTS = tests/unit/embedding tests/unit/id_map tests/unit/names tests/unit/perf_readers \
+	 tests/unit/options tests/unit/reader
 END_TO_END_TESTS = \
 	tests/e2e/calls.sh \
 	tests/e2e/damage.sh \
 	tests/e2e/golden.sh \
 	tests/e2e/install.sh \
 	tests/e2e/module.sh \
+	tests/e2e/perf.sh \
+	tests/e2e/perf_files.sh \
 	tests/e2e/programs.sh \
 	tests/e2e/record.sh \
 	tests/e2e/report.sh \
+	tests/e2e/sampling.sh \
+	tests/e2e/soak.sh \
 	tests/e2e/stub.sh \
 	tests/e2e/threads.sh \
 	tests/e2e/unwinder.sh
@@ -24,6 +29,7 @@ endif
 SUBJECTS = \
 	tests/programs/AllocSites.exe \
 	tests/programs/AsyncNames.exe \
+	tests/programs/Callers.exe \
 	tests/programs/CallShapes.exe \
 	tests/programs/CpuSplit.exe \
 	tests/programs/DeepThrow.exe \
@@ -35,9 +41,11 @@ SUBJECTS = \
 	tests/programs/LockConvoy.exe \
 	tests/programs/ManyStacks.exe \
 	tests/programs/NativeThreads.exe \
+	tests/programs/Overheads.exe \
 	tests/programs/Phases.exe \
 	tests/programs/SearchCallback.exe \
 	tests/programs/SlowStart.exe \
+	tests/programs/Soak.exe \
 	tests/programs/SuddenEnd.exe \
 	tests/programs/ThreadChurn.exe
 WORKLOADS = \
@@ -48,8 +56,8 @@ WORKLOADS = \
 	tests/workloads/trees.exe
 
 EXTRA_DIST += $(END_TO_END_TESTS) $(CROSS_TESTS) $(SUBJECTS:.exe=.cs) $(WORKLOADS:.exe=.cs) \
-	tests/bench/run.sh tests/golden tests/lib
-CLEANFILES += $(SUBJECTS) $(WORKLOADS)
+	tests/bench/run.sh tests/helpers/spinner.c tests/golden tests/lib
+CLEANFILES += $(SUBJECTS) $(WORKLOADS) tests/*/*.mdb
 
 if HAVE_MCS
 check_DATA = $(SUBJECTS) $(WORKLOADS)
@@ -57,7 +65,7 @@ endif
 
 SUFFIXES = .cs .exe
 .cs.exe:
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(MCS) -optimize+ -unsafe -r:System.Xml.Linq -out:$@ $<
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(MCS) -optimize+ -debug -unsafe -r:System.Xml.Linq -out:$@ $<
 
 check_PROGRAMS = $(UNIT_TESTS)
 TEST_CPPFLAGS = $(AM_CPPFLAGS) $(DECODER_CPPFLAGS) $(PROFILER_CPPFLAGS)
@@ -65,6 +73,10 @@ tests_unit_embedding_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_embedding_LDADD = libprofiler.la libdecoder.la
 tests_unit_id_map_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_id_map_LDADD = libprofiler.la $(GLIB_LIBS)
+tests_unit_names_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_unit_names_LDADD = libdecoder.la
+tests_unit_perf_readers_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_unit_perf_readers_LDADD = libdecoder.la
 tests_unit_options_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_options_LDADD = libprofiler.la $(GLIB_LIBS)
 tests_unit_reader_CPPFLAGS = $(TEST_CPPFLAGS)
@@ -84,7 +96,7 @@ SH_LOG_DRIVER = $(LOG_DRIVER)
 SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcdir)' \
 	EMULATOR='$(EMULATOR)' MONO='$(MONO)' MCS='$(MCS)' MCS_EXE='$(MCS_EXE)' \
-	ARCH='$(ARCH)' CC='$(CC)' NM='$(NM)' OBJDUMP='$(OBJDUMP)';
+	ARCH='$(ARCH)' CC='$(CC)' NM='$(NM)' OBJDUMP='$(OBJDUMP)' CFLAGS='$(CFLAGS)';
 
 # It times the emulator from outside, so it is built for the build machine.
 CLEANFILES += tests/bench/measure

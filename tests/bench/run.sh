@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # `make bench`: bare Mono, the stock log profiler and logprof side by side, taking turns.
-# BENCH selects parts (alloc calls startup memory); RUNS sets how often each command runs.
+# BENCH selects parts (alloc calls defaults startup memory); RUNS sets how often each command runs.
 set -euo pipefail
 
 runs=${RUNS:-5}
@@ -88,6 +88,41 @@ bench_calls() {
     versus_stock calls 8 2 calls "$workloads/calls.exe"
 }
 
+# The effect is far below the noise between single runs. So each pair runs at the same time on one
+# CPU, where both feel the same noise, and the pairs give a mean with its standard error.
+with_defaults() {
+    local cpu=$(($(nproc) - 1)) mean error
+    rm -f ./*.times ours.logprof
+    for ((run = 0; run < 2 * runs; run++)); do
+        measure bare taskset -c $cpu "${mono[@]}" "${@:2}" &
+        measure ours taskset -c $cpu "${mono[@]}" --profile=logprof:output=ours.logprof "${@:2}"
+        wait $!
+        verify
+    done
+    read -r mean error < <(paste bare.times ours.times | awk '
+        { added = 100 * ($4 / $1 - 1); sum += added; squares += added * added }
+        END { mean = sum / NR; print mean, sqrt((squares / NR - mean * mean) / (NR - 1)) }')
+    line "$1 ($(calc "$(median bare $CPU)" %.1f) s), defaults: added CPU" "$(calc "$mean" %.2f%%)" "" \
+        "+-$(calc "$error" %.2f)" "2%" "$mean < 2"
+}
+
+# Enough generics, iterators and lambdas to keep mcs busy for some five seconds.
+write_large_source() {
+    local copy
+    for ((copy = 0; copy < ${SOURCE_COPIES:-2200}; copy++)); do
+        echo "namespace Copy$copy {"
+        sed 's/static void Main/static void Start/' "$SOURCE_DIR/tests/workloads/orders.cs"
+        echo "}"
+    done > large.cs
+}
+
+bench_defaults() {
+    [ -z "${EMULATOR:-}" ] || return 0
+    with_defaults orders "$workloads/orders.exe" 1700
+    write_large_source
+    with_defaults mcs "$MCS_EXE" -r:System.Xml.Linq -target:library -out:/dev/null large.cs
+}
+
 bench_startup() {
     rm -f ./*.times ours.logprof
     for ((run = 0; run < 8 * runs; run++)); do
@@ -121,6 +156,6 @@ bench_memory() {
 }
 
 printf '%-40s %11s %11s %9s  %s\n' "Medians of $runs runs${EMULATOR:+, emulated}" logprof stock ratio target
-for part in ${BENCH:-alloc calls startup memory}; do
+for part in ${BENCH:-alloc calls defaults startup memory}; do
     "bench_$part"
 done

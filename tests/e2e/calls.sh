@@ -8,7 +8,14 @@ counts_of() {
     query --arg part "$1" '[.calls[] | select(.method | contains($part)) | .calls] | join(" ")'
 }
 
+# Mono 5 cannot be made to turn precompiled code off from within; the report has to say so.
 profile CallShapes calls
+if [[ $(mono --version) = *"version 5."* ]]; then
+    like "the report asks for -O=-aot" "$(query .notes)" "mono -O=-aot"
+    export MONO_ENV_OPTIONS=-O=-aot
+    profile CallShapes calls
+fi
+is "nothing is left out" "$(query '.notes | map(select(contains("precompiled")))')" "[]"
 ran_unharmed "done"
 is "a tail call" "$(counts_of :hop) $(counts_of :Land)" "100 100"
 is "exceptions through shared generic code" "$(counts_of :Fall)" 300

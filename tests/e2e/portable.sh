@@ -5,11 +5,12 @@
 [ -x "${NATIVE_LOGPROF:-}" ] || skip_all "there is no native build to compare with"
 provide logprof-stub "$BUILD_DIR/logprof-stub"
 
+mkdir empty # so that names do not depend on which libraries each side has
 logprof-stub --profile=logprof:alloc,calls,output=fresh.logprof demo > /dev/null
 for log in fresh.logprof "$SOURCE_DIR"/tests/golden/*.logprof; do
-    load "$log"
+    load "$log" --sysroot=empty
     is "${log##*/} is whole" "$(query .complete)" true
-    is "${log##*/} gives the same JSON here" "$("$NATIVE_LOGPROF" report --json "$log" | cmp - "$scratch/report.json")" ""
+    is "${log##*/} gives the same JSON here" "$("$NATIVE_LOGPROF" report --json --sysroot=empty "$log" | cmp - "$scratch/report.json")" ""
 done
 
 done_testing

@@ -54,6 +54,19 @@ run logprof record -o recorded.logprof -e alloc,calls -- logprof-stub demo
 load recorded.logprof
 is "under logprof record" "$(diff <(reported) <(sort <<< "$demo_truth"))" ""
 
+label=spin
+run logprof-stub --profile=logprof:sample=1000,output=spin.logprof spin
+load spin.logprof
+is "runs, and the log is complete" "$status [$err] $(query .complete)" "0 [] true"
+if [ "$ARCH" = generic ]; then
+    between "samples give the innermost function" "$(query '.samples | (map(select(.assembly == "logprof-stub").self_ns) | add) / (map(.self_ns) | add)')" 0.9 1
+elif [[ $CFLAGS = *sanitize=thread* ]]; then
+    skip "the split" "ThreadSanitizer holds signals back until the next library call"
+else
+    between "Hot has 75%, before and after its move" "$(share cpu ';App:Hot \(\)$' ';App:(Hot|Cold) \(\)$')" 0.68 0.82
+    between "stacks are whole" "$(share cpu ';main;.*;App:Spin \(\);.*;App:(Hot|Cold) \(\)$' .)" 0.9 1
+fi
+
 if [[ $ARCH = aarch64 && $EMULATOR ]]; then
     QEMU_PAGESIZE=65536 variant="64 KiB pages" matches_truth threads
 fi

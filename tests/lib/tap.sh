@@ -132,3 +132,8 @@ weight() {
 of_method() {
     echo "(.$1[] | select(.method == \"$2\") | .$3)"
 }
+
+# share KIND PART WHOLE: the weight of the stacks that match PART, over that of those matching WHOLE.
+share() {
+    jq -n "$(weight "$1" "$2") / $(weight "$1" "$3")" 2> /dev/null
+}

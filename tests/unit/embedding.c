@@ -33,7 +33,8 @@ static void load_impossible_code(void)
     logprof_method *method = logprof_define_method(&definition);
     const size_t sizes[] = {sizeof code, (size_t)-10, 0, (size_t)-10, sizeof code};
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
-        logprof_code_load(&(struct logprof_code){sizeof(struct logprof_code), method, code, sizes[i], 0});
+        logprof_code_load(&(struct logprof_code){sizeof(struct logprof_code), method, code,
+                                                 sizes[i], 0, NULL, 0});
         logprof_code_unload(code + 1, sizes[i]);
     }
     logprof_release_method(method);
@@ -89,12 +90,15 @@ static void test_life_cycle(void)
 
     struct filter filter = FILTER_NONE;
     struct profile *profile = profile_new(&filter);
-    profile_add_recording(profile, read_log(path, FALSE, profile->catalog, profile_sink(profile), NULL));
+    profile_add_recording(
+        profile,
+        read_log(path, &(struct reading){profile->catalog, profile_sink(profile), NULL}, NULL));
     g_unlink(path);
     g_assert_true(profile_is_complete(profile));
     g_assert_cmpuint(g_array_index(profile->collections, struct collection, 0).heap_bytes, ==, 7);
 
-    GPtrArray *rows = rank_classes(profile->tallies[TOPIC_ALLOCATIONS], profile->catalog, MEASURE_BYTES);
+    GPtrArray *rows =
+        rank_classes(profile->tallies[TOPIC_ALLOCATIONS], profile->catalog, MEASURE_BYTES);
     g_assert_cmpuint(rows->len, ==, 2);
     const struct row *first = g_ptr_array_index(rows, 0);
     const struct row *second = g_ptr_array_index(rows, 1);

@@ -71,7 +71,7 @@ static struct profile *read_bytes(const guint8 *bytes, gsize size)
 
     struct profile *profile = profile_new(&filter);
     struct recording *recording =
-        read_log(path, FALSE, profile->catalog, profile_sink(profile), NULL);
+        read_log(path, &(struct reading){profile->catalog, profile_sink(profile), NULL}, NULL);
     g_unlink(path);
     if (!recording) {
         profile_free(profile);
@@ -96,7 +96,7 @@ static struct profile *finish_and_read(struct log *log)
 static struct log recursive_calls(void)
 {
     struct log log = start_log(BYTES(""));
-    add_events(&log, 0, 0, BYTES("\x06\x01\x01X\x00\x00" "\x06\x02\x01Y\x00\x00"), BYTES(""));
+    add_events(&log, 0, 0, BYTES("\x06\x01\x01X\x00\x00\x00\x00" "\x06\x02\x01Y\x00\x00\x00\x00"), BYTES(""));
     /* X at tick 10, Y at 11, X at 13; they leave at 17, 25 and 41. */
     add_events(&log, 0, 1, BYTES("\x14\x01" "\x14\x02" "\x14\x01" "\x15" "\x15" "\x15"),
                BYTES("\x00\x0A" "\x02\x01" "\x02\x02" "\x02\x04" "\x01\x08" "\x01\x10"));

@@ -1,0 +1,90 @@
+#!/usr/bin/env bash
+# The files for perf, field by field. od, on the build machine, is the independent reader.
+# shellcheck source=tests/lib/tap.sh
+. "$SOURCE_DIR/tests/lib/tap.sh"
+provide logprof-stub "$BUILD_DIR/logprof-stub"
+
+run logprof-stub --profile=logprof:jitdump,perfmap,output=stub.logprof demo
+load stub.logprof
+pid=$(query '.logs[0].pid')
+dump=jit-$pid.dump
+mv "/tmp/perf-$pid.map" .
+is "runs" "$status $err" "0 "
+
+# The stub's own ELF header says which byte order and machine to expect.
+endian=$([ "$(od -A n -t u1 -j 5 -N 1 "$BUILD_DIR/logprof-stub")" -eq 2 ] && echo big || echo little)
+# numbers SIZE OFFSET COUNT [FILE]
+numbers() {
+    od -A n -v --endian="$endian" -t "u$1" -j "$2" -N $(($1 * $3)) "${4:-$dump}" | xargs
+}
+is "header" "$(numbers 4 0 6) $(numbers 8 32 1)" "$((0x4A695444)) 1 40 $(numbers 2 18 1 "$BUILD_DIR/logprof-stub") 0 $pid 0"
+is "unwinding information" "$(numbers 4 40 2) $(numbers 8 56 3) $(numbers 1 80 4)" "4 60 20 20 0 1 27 3 59"
+
+read -r address size < <(logprof dump "$log" | sed -nE 's/.* jit method="App:Main.* address=(.*) size=(.*)/\1 \2/p')
+name="App:Main ()"
+is "load" "$(numbers 4 100 2) $(numbers 4 116 2) $(numbers 8 124 4)" \
+    "0 $((56 + ${#name} + 1 + size)) $pid $pid $((address)) $((address)) $size 1"
+is "its name" "$(tail -c +157 "$dump" | head -c $((${#name} + 1)) | tr '\0' '$')" "$name\$"
+[ "$ARCH" = generic ] || is "its code" "$(od -A n -v -t x1 -j $((157 + ${#name})) -N "$size" "$dump" | xargs)" \
+    "$(grep -oE '0x[0-9A-F]{2},' "$SOURCE_DIR/arch/$ARCH/stub_code.c" | cut -c 3-4 | tr A-F a-f | xargs)"
+between "times rise" "$(($(numbers 8 108 1) - $(numbers 8 24 1)))" 1 6e10
+is "close" "$(numbers 4 $(($(stat -c %s "$dump") - 16)) 2)" "3 16"
+
+logprof dump "$dump" > dumped
+like "logprof dump agrees" "$(cat dumped)" "byte_order=\"$endian\".*load .* address=$address size=$size index=1 name=\"App:Main \(\)\""
+read -r old index < <(sed -nE 's/^load .* address=(\w+) .* index=(\w+) name="App:Hot.*/\1 \2/p' dumped)
+new=$(grep ' App:Hot' "perf-$pid.map" | tail -n 1 | cut -d ' ' -f 1)
+like "move" "$(grep ^move dumped)" "vma=0x$new from=$old to=0x$new size=$size index=$index$"
+like "the map" "$(head -n 1 "perf-$pid.map")" "^$(printf '%x %x' "$address" "$size") App:Main \(\)$"
+run logprof check "$dump"
+like "logprof check finds no mistake" "$status $out" "^0 $dump: a usable jitdump file with [0-9]+ pieces of code$"
+[ ! -x "${NATIVE_LOGPROF:-}" ] || is "the build machine reads the same" "$("$NATIVE_LOGPROF" dump "$dump" | cmp - dumped)" ""
+
+# in_place_of_dump COMMAND: runs the stub after COMMAND has put something at "$path".
+in_place_of_dump() {
+    run sh -c 'path=jit-$$.dump; map=/tmp/perf-$$.map; echo $map > map-name; '"$1"'
+        exec logprof-stub --profile=logprof:jitdump,perfmap,output=stub.logprof demo'
+    rm -f "$(cat map-name)"
+}
+echo precious > victim
+in_place_of_dump 'ln -s victim $path; ln -s "$PWD/victim" $map'
+is "links are not followed" "$status $(cat victim) $(grep -c 'cannot create .*File exists' <<< "$err")" "0 precious 2"
+in_place_of_dump 'ln victim $path'
+is "an old file of our own is replaced, not written over" "$status $(cat victim) $err" "0 precious "
+if [ "$(id -u)" -eq 0 ]; then
+    in_place_of_dump 'echo theirs > $path; chown 12345 $path; ln $path theirs'
+    like "another user's file is left alone" "$status $(cat theirs) $(stat -c %h theirs) $err" "^0 theirs 2 logprof: cannot create"
+else
+    skip "another user's file is left alone" "only root can make one"
+fi
+
+if [ "$MONO" ] && [ "$MCS" ]; then
+    rm -f jit-*.dump
+    profile SearchCallback jitdump,lines
+    ran_unharmed "matches tried 5000"
+    run logprof check jit-*.dump
+    like "no mistake in Mono's dump" "$status $out" "^0 jit-[0-9]+.dump: a usable jitdump file"
+    logprof dump jit-*.dump > dumped
+    like "lines come before their code" "$(grep -B 2 'name="SearchCallback:Match (int' dumped | xargs)" \
+        "^line address=.* file=.*SearchCallback.cs unwinding_info .* load "
+    like "trampolines are named" "$(grep -o '"(trampoline) [a-z ]*' dumped | sort -u | xargs -d '\n')" "exception handling.*first call.*runtime"
+fi
+
+label="other writers"
+samples=$SOURCE_DIR/../shared/samples
+# sample FILE STATUS PATTERN
+sample() {
+    [ -f "$samples/$1" ] || { skip "$1" "the sample files are not here"; return; }
+    run logprof check "$samples/$1"
+    like "$1" "$status $out" "^$2 .*$3"
+}
+sample jitdump/mono68.dump 0 "20 pieces"
+sample jitdump/dotnet10.dump 0 "15 pieces"
+sample jitdump/node20.dump 0 "do not reach both ends.* 6 pieces"
+sample jitdump/node20-bad-filenames.dump 3 "file name is garbage.* 2 pieces"
+sample jitdump/dotnet10-truncated.dump 3 "byte 427: the last record is cut short.* 1 piece"
+sample perfmap/mono68.map 0 "127 pieces"
+sample perfmap/dotnet10.map 0 "218 pieces"
+sample perfmap/node20.map 0 "95 pieces"
+
+done_testing

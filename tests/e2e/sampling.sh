@@ -1,0 +1,128 @@
+#!/usr/bin/env bash
+# Where the time goes. Shares are of CPU time, so they hold however busy the machine is.
+# shellcheck source=tests/lib/tap.sh
+. "$SOURCE_DIR/tests/lib/tap.sh"
+need_mono
+
+line_of() {
+    grep -n -m 1 -F "$2" "$SOURCE_DIR/tests/programs/$1.cs" | cut -d : -f 1
+}
+
+# The split is random: a run must give enough samples for five points to be far outside chance.
+for rate in 100 1000; do
+    label="CpuSplit at $rate Hz"
+    logs=()
+    TIMEFORMAT='%U %S'
+    for copy in 1 2 3; do
+        logs+=("split-$copy.logprof")
+        { time run mono "--profile=logprof:sample=$rate,lines,output=${logs[-1]}" "$programs/CpuSplit.exe"; } 2> cpu-seconds
+        [ $rate = 100 ] || break
+    done
+    load "${logs[-1]}"
+    ran_unharmed "done 188286268"
+    [ "$EMULATOR" ] || between "sampled time is the process's CPU time" \
+        "$(query "([.samples[].self_ns] | add) / 1e9 / ($(tr ' ' + < cpu-seconds))")" 0.9 1.1
+    load "${logs[@]}"
+    hot=$(row samples 'CpuSplit:Hot (uint,int)' .self_ns)
+    cold=$(row samples 'CpuSplit:Cold (uint,int)' .self_ns)
+    between "Hot has 75%" "$(jq -n "$hot / ($hot + $cold)")" 0.70 0.80
+    between "idle threads have under 1%" \
+        "$(query '([.threads[] | select(.name | startswith("idle-")).cpu_ns] | add) / ([.threads[].cpu_ns] | add)')" 0 0.01
+done
+
+label=lines
+load split-1.logprof
+loop_line=$(line_of CpuSplit 'for (int i = 0; i < n')
+is "a row has its file and its hottest line" \
+    "$(row samples 'CpuSplit:Hot (uint,int)' '(.file | sub(".*/"; "")), .lines[0].line')" "CpuSplit.cs $loop_line"
+stack="CpuSplit:Main \(\) at CpuSplit.cs:$(line_of CpuSplit 'x = Hot(');CpuSplit:Hot \(uint,int\) at CpuSplit.cs:$loop_line"
+like "so have stacks" "$(folded cpu --lines)" "$stack [0-9]+"
+like "and the text report" "$(logprof report "$log")" "CpuSplit:Hot \(uint,int\) at CpuSplit.cs:[0-9]+"$'\n'"[^:]* at CpuSplit.cs:$loop_line <- CpuSplit:Main at"
+run mono --debug --profile=logprof:output=debug.logprof "$programs/SearchCallback.exe"
+load debug.logprof
+is "mono --debug gives them too" "$(row jit 'SearchCallback:Match (int&,int&)' '.file | sub(".*/"; "")')" SearchCallback.cs
+
+if [ "$ARCH" = generic ]; then
+    between "without a back end, stacks are marked as cut" "$(log=split-1.logprof share cpu '^\[stack cut\];' .)" 1 1
+    done_testing
+    exit
+fi
+
+profile Callers sample=1000
+ran_unharmed "done"
+leaf='Callers:Leaf \(int\)$'
+between "deep" "$(share cpu ":Deep \(int\);$leaf" "$leaf")" 0.33 0.47
+between "shallow" "$(share cpu ":Main \(\);Callers:Shallow \(\);$leaf" "$leaf")" 0.23 0.37
+between "through a callback, with the native frame in its place" \
+    "$(share cpu ":Main \(\);Callers:Search \(\);[^;]*:lfind [^;]*;lfind;.*Callers:Compare [^;]*;$leaf" "$leaf")" 0.13 0.27
+between "through the framework" "$(share cpu ":Main \(\);System.Array:ForEach.*;Callers:Visit \(string\);$leaf" "$leaf")" 0.04 0.16
+is "the deep stack has all its frames" "$(folded cpu | grep ':Deep (int);Callers:Leaf' | awk -F 'Callers:Deep' '{ print NF - 1 }' | sort -u)" 300
+is "no stack of Leaf is cut" "$(weight cpu "^\[stack cut\].*$leaf")" 0
+is "recursion counts once" "$(row samples 'Callers:Deep (int)' .total_ns)" "$(weight cpu Callers:Deep)"
+like "the tree, top-down" "$(logprof report --section=tree "$log")" \
+    "Callers:Main \(\)"$'\n'".*%  +Callers:Deep \(int\)"$'\n'"[^:]*  Callers:Leaf"
+like "and bottom-up" "$(logprof report --section=inverted "$log")" "method"$'\n'"[^:]*Callers:Leaf.*Callers:Shallow \(\)"$'\n'"[^:]*Callers:Main"
+is "--managed leaves native frames out" "$(folded cpu --managed | grep -cE '(^|;)(lfind|[^;]*\+0x)')" 0
+
+# QEMU delivers signals only between blocks of code, unless it takes single steps.
+QEMU_SINGLESTEP=1 variant=tiny profile Overheads sample=1000 tiny
+ran_unharmed "done"
+tiny='Overheads:(Guarded|Saving|Bare) '
+between "there are samples in the tiny methods" "$(weight cpu "$tiny")" 1e8 1e10
+is "prologues and epilogues lose no caller and gain none" \
+    "$(folded cpu | grep -E "${tiny}[^;]*$" | grep -vE '^[^[].*:Main [^;]*;Overheads:Run [^;]*;Overheads:Guarded [^;]*(;Overheads:Saving [^;]*(;Overheads:Bare [^;]*)?)?$')" ""
+
+variant=gc profile Overheads "" gc
+ran_unharmed "done"
+between "the collector's time shows as such" "$(share cpu '\[GC\]' .)" 0.6 1
+between "beneath the method that called for it" "$(share cpu 'Overheads:Collect .*;\[GC\]' .)" 0.3 1
+
+profile SlowStart sample=1000
+between "so does the compiler's" "$(share cpu ':Warm .*\[JIT\]' ':Warm ')" 0.5 1
+between "a sleep takes no CPU time" "$(weight cpu 'Settings:.cctor')" 0 1e8
+
+variant=sleep profile Overheads sample=1000 sleep
+ran_unharmed "slept"$'\n'"done"
+
+variant=wall profile LockConvoy sample-real
+ran_unharmed "contended 20"
+between "wall samples see the wait" "$(jq -n "$(weight wall 'LockConvoy:Read \(\)') / $(row locks Ledger .wait_ns)")" 0.8 1.2
+between "CPU samples do not" "$(weight cpu 'LockConvoy:Read \(\)')" 0 1e8
+
+(
+    ulimit -i 100 # each timer holds one queued signal
+    profile ThreadChurn ""
+    echo "$status $out $(query '[.threads[] | select(.lacked_timer and (.name | startswith("crowd-")))] | length >= 150') $(query .notes)"
+) > starved
+label="too few timers"
+like "the report names the threads" "$(cat starved)" "^0 tickets 125000 true .*timers ran out.* threads went unsampled: "
+
+label="native names"
+# build_spinner FOLDER [FLAG]: a stripped library, and its symbols in FOLDER.debug.
+build_spinner() {
+    mkdir -p "$1"
+    $CC -shared -fPIC -g -Wl,--build-id "${@:2}" "$SOURCE_DIR/tests/helpers/spinner.c" -o "$1/libspinner.so"
+    ${OBJDUMP%objdump}objcopy --only-keep-debug "$1/libspinner.so" "$1.debug"
+    ${OBJDUMP%objdump}strip "$1/libspinner.so"
+}
+build_spinner built
+LD_LIBRARY_PATH+=:built variant=native profile Overheads "" native
+spinner_rows() {
+    load "$log" "$@"
+    query '[.samples[] | select(.assembly == "libspinner.so" and .self_ns > 1e8) | .method] | sort | join(" ")'
+}
+private=$($NM built.debug | sed -nE 's/^0*(.*) t spin_privately/\1/p')
+is "a function without a symbol is not given its neighbour's" "$(spinner_rows)" "libspinner.so+0x$private spin_visibly"
+
+mkdir -p "root$PWD"
+mv built "root$PWD"
+build_spinner built -fstack-protector-all
+like "another build is refused" "$(spinner_rows) $(query .notes)" "^libspinner.so\+0x[0-9a-f]+ libspinner.so\+0x[0-9a-f]+ .*libspinner.so is missing or is not the build"
+is "--sysroot" "$(spinner_rows --sysroot=root)" "libspinner.so+0x$private spin_visibly"
+
+build_spinner built
+id=$(${OBJDUMP%objdump}readelf -n built/libspinner.so | sed -n 's/.*Build ID: //p')
+install -D built.debug "root/usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug"
+is "a separate debug file" "$(spinner_rows --sysroot=root)" "spin_privately spin_visibly"
+
+done_testing

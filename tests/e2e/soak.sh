@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Everything on at once, over and over. scripts/soak sets SOAK_RUNS for the long version.
+# shellcheck source=tests/lib/tap.sh
+. "$SOURCE_DIR/tests/lib/tap.sh"
+need_mono
+
+suspends=(hybrid preemptive)
+for ((number = 1; number <= ${SOAK_RUNS:-4}; number++)); do
+    export MONO_THREADS_SUSPEND=${suspends[number % 2]}
+    wall=$([ $((number % 4)) -lt 2 ] || echo ,sample-real=200)
+    TEST_TIMEOUT=120 variant="run $number, $MONO_THREADS_SUSPEND$wall" profile Soak "sample=1000,alloc,calls$wall"
+    is "unharmed, complete and exact" "$status [$out] [$err] $(query .complete) $(row allocations Morsel .count)" \
+        "0 [morsels 8000, faults 800] [] true 8000"
+done
+
+done_testing

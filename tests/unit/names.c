@@ -1,0 +1,58 @@
+#include "decoder/outputs/names.h"
+#include "decoder/outputs/escape.h"
+#include "decoder/outputs/units.h"
+
+static void test_generated_methods(void)
+{
+    static const char *const cases[][2] = {
+        /* mcs */
+        {"Shop.App/<Fetch>c__async0:MoveNext ()", "Shop.App:Fetch [async]"},
+        {"App/<Items>c__Iterator1<T_REF>:MoveNext ()", "App:Items [iterator]"},
+        {"App:<Main>m__2 (int)", "App:Main [lambda 2] (int)"},
+        {"App/<Main>c__AnonStorey0:<>m__1 ()", "App:Main [lambda 1] ()"},
+        {"App/<Main>c__AnonStorey1/<Main>c__async0:MoveNext ()", "App:Main [async]"},
+        /* Roslyn */
+        {"App/Inner/<Fetch>d__3:MoveNext ()", "App/Inner:Fetch [async or iterator]"},
+        {"App/<>c:<Main>b__0_1 (string)", "App:Main [lambda 0_1] (string)"},
+        {"App/<>c__DisplayClass2_0:<.ctor>b__0 ()", "App:.ctor [lambda 0] ()"},
+        {"App/<>c/<<Main>b__0_0>d:MoveNext ()", "App:Main [async lambda]"},
+        {"App:<Main>g__Parse|0_0 (int)", "App:Main [local Parse] (int)"},
+        /* not generated */
+        {"List`1<App/Inner>:Add (int)", "List`1<App/Inner>:Add (int)"},
+        {"App/<Items>d__3:Dispose ()", "App/<Items>d__3:Dispose ()"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *name = readable_name(&(struct symbol){.name = cases[i][0]}, TRUE);
+        g_assert_cmpstr(name, ==, cases[i][1]);
+    }
+}
+
+static void test_escaping(void)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_escaped(text, "ö;\x1B\xC2\x9B\xFF\xE2\x80\xA8", ";");
+    g_assert_cmpstr(text->str, ==, "ö\\x3b\\x1b\\u009b\\xff\\u2028");
+}
+
+static void test_units(void)
+{
+    const struct {
+        struct figure actual;
+        const char *expected;
+    } cases[] = {
+        {as_count(1234567), "1,234,567"}, {as_count(999), "999"},
+        {as_bytes(999), "999 B"},         {as_bytes(999500), "1.00 MB"},
+        {as_time(99960), "100 us"},       {as_time(G_GUINT64_CONSTANT(4000000000000)), "4000 s"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
+        g_assert_cmpstr(cases[i].actual.text, ==, cases[i].expected);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/names/generated-methods", test_generated_methods);
+    g_test_add_func("/names/escaping", test_escaping);
+    g_test_add_func("/names/units", test_units);
+    return g_test_run();
+}
