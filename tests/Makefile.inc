@@ -63,6 +63,8 @@ if HAVE_MCS
 check_DATA = $(SUBJECTS) $(WORKLOADS)
 endif
 
+$(SUBJECTS) $(WORKLOADS): tests/Makefile.inc
+
 SUFFIXES = .cs .exe
 .cs.exe:
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(MCS) -optimize+ -debug -unsafe -r:System.Xml.Linq -out:$@ $<

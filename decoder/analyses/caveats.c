@@ -53,7 +53,7 @@ GPtrArray *profile_notes(const struct profile *profile)
     if (cut_stacks > 0)
         ADD(sentences,
             "%" PRIu64 " stacks lack their outer frames, shown as [stack cut]: they were deeper "
-                       "than maxframes=, or led through code that cannot be unwound",
+            "than maxframes=, or led through code that cannot be unwound",
             cut_stacks);
     note_untimed_threads(sentences, profile->untimed_threads);
     if (profile->missed_wall_ns > 0)

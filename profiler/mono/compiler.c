@@ -59,7 +59,7 @@ static void on_chunk_destroyed(MonoProfiler *profiler UNUSED, const mono_byte *c
     record_arena_unload(chunk);
 }
 
-/* Mono 5 ignores the request to turn precompiled code off. */
+/* Precompiled code cannot always be turned off from within; see can_choose_aot_mode(). */
 static void notice_if_precompiled(const struct code_info *code)
 {
     static atomic_bool noticed;
@@ -102,29 +102,45 @@ static void on_invoked(MonoProfiler *profiler UNUSED, MonoMethod *method)
 
 /* Mono generates its first trampolines before it loads profilers. They are in the only memory that
  * is anonymous, writable and executable at that time. */
-static void add_if_earlier_chunk(struct address_range mapping, const char *rest, void *data UNUSED)
+static struct {
+    struct address_range ranges[4];
+    size_t count;
+} earlier_chunks;
+
+static void keep_if_chunk(struct address_range mapping, const char *rest, void *data UNUSED)
 {
     enum {
         CHUNK_SIZE_LIMIT = 1 << 20
     };
-    const uint8_t *start = (const uint8_t *)mapping.start;
-    size_t size = mapping.end - mapping.start;
-    if (strncmp(rest, " rwxp", strlen(" rwxp")) != 0 || strpbrk(rest, "/[") ||
-        size > CHUNK_SIZE_LIMIT)
+    if (strncmp(rest, " rwxp", strlen(" rwxp")) == 0 && !strpbrk(rest, "/[") &&
+        mapping.end - mapping.start <= CHUNK_SIZE_LIMIT &&
+        earlier_chunks.count < ARRAY_LENGTH(earlier_chunks.ranges))
+        earlier_chunks.ranges[earlier_chunks.count++] = mapping;
+}
+
+void mono_find_earlier_chunks(void)
+{
+    earlier_chunks.count = 0;
+    process_each_mapping(keep_if_chunk, NULL);
+}
+
+static void add_earlier_chunk(struct address_range chunk)
+{
+    struct code_info used = {.start = (const uint8_t *)chunk.start,
+                             .size = chunk.end - chunk.start};
+    code_map_add_arena(used.start, used.size);
+    if (!(settings.features & (FEATURE_JITDUMP | FEATURE_PERFMAP)))
         return;
-    code_map_add_arena(start, size);
-    if (settings.features & (FEATURE_JITDUMP | FEATURE_PERFMAP)) {
-        while (size > 0 && start[size - 1] == 0)
-            size--;
-        if (size > 0)
-            perf_files_load("(trampoline) runtime",
-                            &(struct code_info){.start = start, .size = size});
-    }
+    while (used.size > 0 && used.start[used.size - 1] == 0)
+        used.size--;
+    if (used.size > 0)
+        perf_files_load("(trampoline) runtime", &used);
 }
 
 bool mono_listen_to_compiler(MonoProfilerHandle handle)
 {
-    process_each_mapping(add_if_earlier_chunk, NULL);
+    for (size_t i = 0; i < earlier_chunks.count; i++)
+        add_earlier_chunk(earlier_chunks.ranges[i]);
     (void)(MONO_LISTEN(handle, method_end_invoke, on_invoked) &&
            MONO_LISTEN(handle, method_begin_invoke, on_invoke));
     (void)MONO_LISTEN(handle, jit_failed, on_failed);

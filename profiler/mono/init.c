@@ -3,6 +3,7 @@
 #include "profiler/mono/lines.h"
 #include "profiler/mono/listeners.h"
 #include "profiler/mono/metadata.h"
+#include "profiler/process.h"
 #include "profiler/recorder.h"
 #include "profiler/sampling/sampler.h"
 #include "profiler/settings.h"
@@ -42,10 +43,33 @@ static void serve_sampler(MonoProfilerHandle handle)
            MONO_LISTEN(handle, runtime_initialized, on_initialized));
 }
 
+static bool chooses_aot_mode(const char *arguments)
+{
+    return arguments && (strstr(arguments, "--full-aot") || strstr(arguments, "--hybrid-aot") ||
+                         strstr(arguments, "--llvmonly"));
+}
+
+/* Mono aborts if the mode is chosen twice, and does not tell whether it has been. So it is safe
+ * only in Mono's own executable, whose arguments we can see. Mono 5 ignores the choice. */
+static bool can_choose_aot_mode(void)
+{
+    static const char *const drivers[] = {"mono", "mono-sgen", "mono-boehm"};
+    char *executable = realpath("/proc/self/exe", NULL);
+    char *command = process_command();
+    bool is_driver = false;
+    for (size_t i = 0; executable && i < ARRAY_LENGTH(drivers); i++)
+        is_driver |= strcmp(basename(executable), drivers[i]) == 0;
+    bool is_free = is_driver && command && !chooses_aot_mode(command) &&
+                   !chooses_aot_mode(getenv("MONO_ENV_OPTIONS"));
+    free(command);
+    free(executable);
+    return is_free && mono.jit_set_aot_mode;
+}
+
 /* The hooks of `calls` and the frame pointers that perf follows are only in code from the JIT. */
 static void adjust_compiler(void)
 {
-    if ((settings.features & (FEATURE_CALLS | FEATURE_JITDUMP)) && mono.jit_set_aot_mode)
+    if ((settings.features & (FEATURE_CALLS | FEATURE_JITDUMP)) && can_choose_aot_mode())
         mono.jit_set_aot_mode(MONO_AOT_MODE_NONE);
     if ((settings.features & FEATURE_JITDUMP) && mono.jit_parse_options)
         mono.jit_parse_options(1, (char *[]){(char[]){"--disable_omit_fp"}});
@@ -93,6 +117,7 @@ static enum start_result start(const char *options)
     snprintf(name, sizeof name, "Mono %.*s", version ? (int)strcspn(version, " ") : 0,
              version ? version : "");
     mono.free(version);
+    mono_find_earlier_chunks();
     return recorder_start(name, options);
 }
 

@@ -1,8 +1,11 @@
-/* Each of these sets the callbacks for one feature, or returns false if the runtime lacks them. */
+/* Each listener sets the callbacks for one feature, or returns false if the runtime lacks them. */
 #ifndef PROFILER_MONO_LISTENERS_H
 #define PROFILER_MONO_LISTENERS_H
 
 #include "profiler/mono/api.h"
+
+/* Comes before the recorder maps memory: QEMU lists neighbouring mappings as one. */
+void mono_find_earlier_chunks(void);
 
 bool mono_listen_to_loader(MonoProfilerHandle handle);
 bool mono_listen_to_compiler(MonoProfilerHandle handle);

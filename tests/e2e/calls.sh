@@ -28,6 +28,9 @@ is "no wrappers" "$(query '[.calls[].method | select(test("^\\(wrapper (?!dynami
 is "self times add up to the outermost calls' totals" \
     "$(weight calls '^CallShapes:Main ')" "$(row calls 'CallShapes:Main ()' .total_ns)"
 
+MONO_ENV_OPTIONS=--hybrid-aot variant=--hybrid-aot profile CallShapes calls
+ran_unharmed "done"
+
 # selects CALLSPEC METHODS
 selects() {
     variant=$1 profile CallShapes "callspec='$1'"

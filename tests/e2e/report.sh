@@ -42,6 +42,7 @@ run logprof report --section=alloc --name=Early "$log"
 like "a row has readable units, and its stack site first" "$out" \
     "1\.60 kB 100\.0% +100  Early"$'\n'" +100\.0%  Phases:MakeEarly \(\) <- System.Threading"
 run logprof report --section=JIT --top=2 "$log"
+out=$(grep -v '^  Note ' <<< "$out")
 like "--section and --top" "$(wc -l <<< "$out") $out" "^6 "$'\n'"JIT compilation.*and [0-9,]+ more"
 is "- is standard input" "$(logprof report --json - < "$log" | cksum)" "$(logprof report --json "$log" | cksum)"
 load "$log" "$log"

@@ -26,7 +26,8 @@ for rate in 100 1000; do
     hot=$(row samples 'CpuSplit:Hot (uint,int)' .self_ns)
     cold=$(row samples 'CpuSplit:Cold (uint,int)' .self_ns)
     between "Hot has 75%" "$(jq -n "$hot / ($hot + $cold)")" 0.70 0.80
-    between "idle threads have under 1%" \
+    [ "$EMULATOR" ] || # there, compiling what they run takes longer than that
+        between "idle threads have under 1%" \
         "$(query '([.threads[] | select(.name | startswith("idle-")).cpu_ns] | add) / ([.threads[].cpu_ns] | add)')" 0 0.01
 done
 
