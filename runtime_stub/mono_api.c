@@ -47,6 +47,7 @@ GETTER(mono_bool, profiler_enable_allocations, (void), TRUE)
 GETTER(char *, get_runtime_build_info, (void), g_strdup("stub"))
 GETTER(int64_t, gc_get_heap_size, (void), (int64_t)heap_size())
 GETTER(MonoDomain *, get_root_domain, (void), &root_domain)
+GETTER(MonoDomain *, domain_get, (void), &root_domain)
 GETTER(int32_t, domain_get_id, (MonoDomain *domain), domain->id)
 
 GETTER(const char *, image_get_name, (MonoImage *image), image->name)

@@ -23,7 +23,7 @@
 /* Without these the module cannot work. */
 #define MONO_REQUIRED_FUNCTIONS(X) \
     X(class_get_image) X(class_get_rank) X(class_get_type) X(class_instance_size) \
-    X(domain_get_id) X(free) X(gc_get_heap_size) X(get_root_domain) \
+    X(domain_get) X(domain_get_id) X(free) X(gc_get_heap_size) X(get_root_domain) \
     X(image_get_filename) X(image_get_guid) X(image_get_name) \
     X(jit_info_get_code_size) X(jit_info_get_code_start) X(jit_info_get_method) \
     X(jit_info_table_find) X(method_full_name) X(method_get_class) X(method_get_name) \
@@ -36,7 +36,7 @@
     X(class_get_nesting_type) X(get_runtime_build_info) X(jit_aot_compiling) \
     X(debug_enabled) X(debug_find_method) X(debug_free_method_jit_info) \
     X(debug_free_source_location) X(debug_init) X(debug_lookup_method) \
-    X(debug_method_lookup_location) X(domain_get) X(jit_parse_options) \
+    X(debug_method_lookup_location) X(jit_parse_options) \
     X(threads_attach_tools_thread) X(jit_set_aot_mode) X(profiler_enable_allocations) \
     X(profiler_set_call_instrumentation_filter_callback)
 

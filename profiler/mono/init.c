@@ -145,10 +145,12 @@ void mono_profiler_init_logprof(const char *description)
     case START_FAILED:
         break;
     case START_OK:
-        if (listening)
+        if (listening) {
+            message("the profiler is named twice; the first options hold, not '%s'", description);
             recorder_stop();
-        else
+        } else {
             listen_to_runtime();
+        }
         listening = true;
         break;
     }

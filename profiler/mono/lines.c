@@ -15,7 +15,7 @@ static bool can_find_lines(void)
 {
     return mono.debug_enabled && mono.debug_find_method && mono.debug_free_method_jit_info &&
            mono.debug_lookup_method && mono.debug_method_lookup_location &&
-           mono.debug_free_source_location && mono.domain_get;
+           mono.debug_free_source_location;
 }
 
 bool mono_lines_enable(void)

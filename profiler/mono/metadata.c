@@ -2,6 +2,7 @@
 
 #include "profiler/library.h"
 
+#include <signal.h>
 #include <string.h>
 
 enum {
@@ -62,11 +63,15 @@ static uint64_t object_size(const void *object)
     return aligned_size(mono.object_get_size((MonoObject *)object));
 }
 
-/* The root domain's table also covers every precompiled image. */
+/* Each domain's table also covers precompiled code. It has a method as soon as other threads can
+ * run it, which is before its compiler reports it. */
 static bool find_code(uintptr_t pc, struct code_info *code)
 {
+    MonoDomain *current = mono.domain_get();
     MonoDomain *root = mono.get_root_domain();
-    MonoJitInfo *found = root ? mono.jit_info_table_find(root, (void *)pc) : NULL;
+    MonoJitInfo *found = current ? mono.jit_info_table_find(current, (void *)pc) : NULL;
+    if (!found && root && root != current)
+        found = mono.jit_info_table_find(root, (void *)pc);
     if (found)
         *code = mono_describe_code(found);
     return found;
@@ -78,10 +83,20 @@ static bool find_precompiled_code(uintptr_t pc, struct code_info *code)
     return library_find(pc, NULL) && find_code(pc, code);
 }
 
-/* Such a thread is not stopped for collections, and must touch no object. */
+/* Such a thread is not stopped for collections, and must touch no object. Until the call has marked
+ * it so, a collection may still try to stop it, and would wait for ever on a blocked signal. */
 static void attach_helper_thread(void)
 {
+    sigset_t suspending;
+    sigset_t previous;
+    sigemptyset(&suspending);
+    sigaddset(&suspending, SIGPWR);
+    sigaddset(&suspending, SIGXCPU);
+    for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+        sigaddset(&suspending, number);
+    pthread_sigmask(SIG_UNBLOCK, &suspending, &previous);
     mono.threads_attach_tools_thread();
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
 struct stack_walk {
