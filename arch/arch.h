@@ -19,7 +19,9 @@ enum step_base {
     STEP_UNKNOWN,
     STEP_FROM_SP,
     STEP_FROM_FP,
+    /* With the next two it is read from the stack. */
     STEP_FROM_CHAIN, /* the word that the stack pointer points to */
+    STEP_REALIGNED,  /* the word sp_offset below the frame pointer, which points to the saved one */
     STEP_OUTERMOST,  /* there is no caller */
 };
 

@@ -55,6 +55,12 @@ static bool parse_term(struct callspec_term *term)
     if (text[0] && text[1] == ':')
         return parse_prefixed(term, text[0], text + 2);
 
+    char *ending = strrchr(text, '.');
+    if (ending && (strcasecmp(ending, ".exe") == 0 || strcasecmp(ending, ".dll") == 0)) {
+        *ending = '\0';
+        *term = (struct callspec_term){TERM_ASSEMBLY, term->excludes, term->text, text, NULL};
+        return *text;
+    }
     term->name = text;
     term->kind = strcasecmp(text, "all") == 0       ? TERM_ALL
                  : strcasecmp(text, "program") == 0 ? TERM_PROGRAM

@@ -7,10 +7,12 @@
 #include <pthread.h>
 #include <sys/auxv.h>
 
-/*  0x7E57 | loaded from memory? | register | offset from that register's value, biased */
+/*  0x7E57 | loaded from memory, once or twice? | register | offset from that register's value,
+ * biased */
 #define IMAGINARY UINT64_C(0x7E57000000000000)
 #define IMAGINARY_MASK UINT64_C(0xFFFF000000000000)
 #define LOADED (UINT64_C(1) << 40)
+#define LOADED_TWICE (UINT64_C(1) << 41)
 #define OFFSET_RANGE (UINT64_C(1) << 32)
 
 struct query {
@@ -60,10 +62,10 @@ static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *v
 {
     (void)space;
     (void)query;
-    if (write || ((address & IMAGINARY_MASK) == IMAGINARY && (address & LOADED)))
+    if (write || ((address & IMAGINARY_MASK) == IMAGINARY && (address & LOADED_TWICE)))
         return -UNW_EINVAL;
     if ((address & IMAGINARY_MASK) == IMAGINARY)
-        *value = (unw_word_t)(address | LOADED);
+        *value = (unw_word_t)(address | (address & LOADED ? LOADED_TWICE : LOADED));
     else
         *value = *(const unw_word_t *)address;
     return 0;
@@ -114,6 +116,12 @@ static struct step_rule read_rule(unw_cursor_t *caller)
 
     uint64_t own_sp = register_value(UNW_REG_SP);
     uint64_t own_fp = register_value(ARCH_FP_REGISTER);
+    /* GCC's frames for over-aligned locals; Mono's thread pool runs on one. */
+    if (is_near(sp, own_fp | LOADED) && is_near(pc, sp | LOADED_TWICE) && fp == (own_fp | LOADED))
+        return (struct step_rule){.base = STEP_REALIGNED,
+                                  .sp_offset = (intptr_t)((own_fp | LOADED) - sp),
+                                  .pc_slot = (intptr_t)(pc - (sp | LOADED_TWICE))};
+
     uint64_t base = is_near(sp, own_sp) ? own_sp : own_fp;
     uint64_t slots = sp | LOADED;
     bool in_link_register = pc == register_value(ARCH_LINK_REGISTER);

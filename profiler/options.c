@@ -143,6 +143,7 @@ static const struct option_entry {
     {"maxframes", "=N", 0, set_max_frames, "keep the innermost N frames of a stack (512)"},
     {"output", "=NAME", 0, set_output,
      "a file (" DEFAULT_OUTPUT "; %t is the time), |COMMAND or #DESCRIPTOR"},
+    {"zip", "", 0, NULL, "nothing: logs are always compressed"},
     {"help", "", 0, set_help, "print this list and exit"},
 };
 

@@ -140,8 +140,10 @@ bool output_open(struct output *output, const char *spec, bool beside)
     *output = (struct output){.name = output_name_expand(spec + (spec[0] == '+'))};
     if (output_adopt(output, open_descriptor(output, spec, beside)))
         return true;
-    message("cannot open %s: %s. The program runs unprofiled; choose another place with output=",
-            output->name ? output->name : spec, message_for_errno(errno));
+    message("cannot open %s: %s. The program runs unprofiled; choose another place with record's "
+            "-o or output=",
+            output->name ? output->name : spec,
+            errno == ENXIO ? "nothing reads from it" : message_for_errno(errno));
     return false;
 }
 

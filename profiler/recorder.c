@@ -5,6 +5,7 @@
 #include "profiler/perf/perf_files.h"
 #include "profiler/record_list.h"
 #include "profiler/sampling/sampler.h"
+#include "profiler/sampling/timers.h"
 #include "profiler/settings.h"
 #include "profiler/thread.h"
 #include "profiler/writer.h"
@@ -37,6 +38,7 @@ static void finish(void)
 /* The child has the parent's buffers and descriptor, but no writer. */
 static void detach_after_fork(void)
 {
+    timers_abandon();
     if (!atomic_exchange(&recorder.running, false))
         return;
     epochs_stop();

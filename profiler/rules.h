@@ -19,6 +19,35 @@ union rule {
     };
 };
 
+#define STACK_WORD sizeof(uintptr_t)
+
+/* The address of the word that holds the caller's stack pointer, or 0 if that is computed. */
+static inline uintptr_t rule_sp_address(union rule rule, const struct arch_frame *at)
+{
+    if (rule.base == STEP_REALIGNED)
+        return at->fp - rule.sp_offset * STACK_WORD;
+    return rule.base == STEP_FROM_CHAIN ? at->sp : 0;
+}
+
+static inline uintptr_t rule_computed_sp(union rule rule, const struct arch_frame *at)
+{
+    return (rule.base == STEP_FROM_SP ? at->sp : at->fp) + rule.sp_offset * STACK_WORD;
+}
+
+static inline uintptr_t rule_pc_address(union rule rule, uintptr_t caller_sp)
+{
+    return caller_sp + (uintptr_t)rule.pc_slot * STACK_WORD;
+}
+
+/* The address of the caller's frame pointer, or 0 if the register still has it. */
+static inline uintptr_t rule_fp_address(union rule rule, const struct arch_frame *at,
+                                        uintptr_t caller_sp)
+{
+    if (rule.base == STEP_REALIGNED)
+        return at->fp;
+    return rule.fp_slot ? caller_sp + (uintptr_t)rule.fp_slot * STACK_WORD : 0;
+}
+
 /* A frame too large for the fields gets an unknown rule. The bits are never zero. */
 union rule rule_pack(struct step_rule step, uint32_t frame);
 void rule_remember(struct thread *thread, enum epoch_table table, uint64_t key, union rule rule);

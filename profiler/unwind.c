@@ -65,20 +65,28 @@ static ALWAYS_INLINE uint32_t count_unchanged(const struct stack_cache *cache)
     return count;
 }
 
+/* Reads a word if it lies between the frame AT and the top of the stack. */
+static ALWAYS_INLINE bool read_above(const struct arch_frame *at, uintptr_t stack_high,
+                                     uintptr_t address, uintptr_t *word)
+{
+    if (UNLIKELY(address - at->sp >= stack_high - at->sp || address % STACK_WORD != 0))
+        return false;
+    *word = read_stack_word((const uintptr_t *)address);
+    return true;
+}
+
 static ALWAYS_INLINE bool step(struct arch_frame *at, union rule rule, uintptr_t stack_high)
 {
-    uintptr_t base = rule.base == STEP_FROM_SP ? at->sp : at->fp;
-    if (rule.base == STEP_FROM_CHAIN)
-        base = read_stack_word((const uintptr_t *)at->sp);
-    const uintptr_t *sp = (const uintptr_t *)base + rule.sp_offset;
-    const uintptr_t *pc_slot = sp + rule.pc_slot;
-    const uintptr_t *fp_slot = sp + rule.fp_slot;
-    uintptr_t room = stack_high - at->sp;
-    if (UNLIKELY((uintptr_t)sp - at->sp - 1 >= room || (uintptr_t)pc_slot - at->sp >= room ||
-                 (uintptr_t)fp_slot - at->sp >= room || base % sizeof *sp != 0))
+    struct arch_frame caller = {.sp = rule_computed_sp(rule, at), .fp = at->fp};
+    if (rule.base >= STEP_FROM_CHAIN &&
+        !read_above(at, stack_high, rule_sp_address(rule, at), &caller.sp))
         return false;
-    *at = (struct arch_frame){arch_return_address(read_stack_word(pc_slot)), (uintptr_t)sp,
-                              rule.fp_slot ? read_stack_word(fp_slot) : at->fp};
+    uintptr_t fp_address = rule_fp_address(rule, at, caller.sp);
+    if (UNLIKELY(caller.sp <= at->sp || caller.sp > stack_high ||
+                 !read_above(at, stack_high, rule_pc_address(rule, caller.sp), &caller.pc) ||
+                 (fp_address && !read_above(at, stack_high, fp_address, &caller.fp))))
+        return false;
+    *at = (struct arch_frame){arch_return_address(caller.pc), caller.sp, caller.fp};
     return true;
 }
 
@@ -144,15 +152,18 @@ static ALWAYS_INLINE uint32_t extend_cache(const struct walk *walk, struct threa
             cache->count = 0;
             return 0;
         }
-        const uintptr_t *caller_sp = (const uintptr_t *)caller->sp;
-        if (caller->fp && rule.fp_slot)
+        uintptr_t fp_address = rule_fp_address(rule, &walked->at, caller->sp);
+        uintptr_t sp_address = rule_sp_address(rule, &walked->at);
+        if (caller->fp && fp_address)
             *next++ = (struct cached_frame){
-                .slot = caller_sp + rule.fp_slot, .value = caller->fp, .sp = walked->at.sp};
-        if (rule.base == STEP_FROM_CHAIN)
+                .slot = (const uintptr_t *)fp_address, .value = caller->fp, .sp = walked->at.sp};
+        if (sp_address)
             *next++ = (struct cached_frame){
-                .slot = (const uintptr_t *)walked->at.sp, .value = caller->sp, .sp = walked->at.sp};
-        const uintptr_t *pc_slot = caller_sp ? caller_sp + rule.pc_slot : &unchanging;
-        bool uses_fp = rule.base == STEP_FROM_FP || (caller->fp && !rule.fp_slot);
+                .slot = (const uintptr_t *)sp_address, .value = caller->sp, .sp = walked->at.sp};
+        const uintptr_t *pc_slot =
+            caller->sp ? (const uintptr_t *)rule_pc_address(rule, caller->sp) : &unchanging;
+        bool uses_fp =
+            rule.base == STEP_FROM_FP || rule.base == STEP_REALIGNED || (caller->fp && !fp_address);
         *next = (struct cached_frame){
             .slot = pc_slot,
             .value = read_stack_word(pc_slot),

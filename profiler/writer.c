@@ -32,7 +32,7 @@ static void write_bytes(const uint8_t *bytes, size_t size)
         pool_note_progress();
         if (written < 0) {
             message("cannot write to %s: %s. The log ends here and the program runs on; "
-                    "choose another place with output=",
+                    "choose another place with record's -o or output=",
                     writer.output->name, message_for_errno(errno));
             writer.failed = true;
             pool_close();

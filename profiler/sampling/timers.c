@@ -22,6 +22,7 @@ struct timed_thread {
     struct sample_source sources[SAMPLE_KIND_COUNT];
     timer_t timers[SAMPLE_KIND_COUNT];
     bool armed[SAMPLE_KIND_COUNT];
+    uint64_t first_cpu_ns;
     bool lacks_timer;
     bool discovered;
     bool introduced;
@@ -38,11 +39,12 @@ static struct {
     void *by_tid;             /* a tsearch() tree of those in use */
     struct timed_thread *all;
     struct timed_thread *unused;
+    uint64_t accounted_ns; /* process CPU time before the start, and that of dropped threads */
 } timers = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static bool lock(void)
 {
-    if (!timers.signal_number || !epochs_running())
+    if (!timers.signal_number)
         return false;
     pthread_mutex_lock(&timers.lock);
     if (!timers.signal_number)
@@ -124,9 +126,11 @@ static struct timed_thread *add(pid_t tid, uint32_t id, struct address_range sta
     for (enum sample_kind kind = 0; kind < SAMPLE_KIND_COUNT; kind++) {
         struct sample_source *source = &thread->sources[kind];
         source->thread = id;
-        source->always_doing = doing;
+        source->always_doing = kind == SAMPLE_CPU ? doing : DOING_OTHER; /* or it is just waiting */
         source->missed_ns = 0;
         source->sampled_until_ns = clock_ns(clock_of(tid, kind));
+        if (kind == SAMPLE_CPU)
+            thread->first_cpu_ns = source->sampled_until_ns;
         source->tid = tid;
         thread->armed[kind] = hertz[kind] && arm(thread, kind, hertz[kind]);
         thread->lacks_timer |= hertz[kind] && !thread->armed[kind];
@@ -151,6 +155,7 @@ static void report_unsampled(struct timed_thread *thread)
                                 .cpu_ns = cpu->missed_ns + (now > until ? now - until : 0),
                                 .wall_ns = thread->sources[SAMPLE_WALL].missed_ns,
                                 .lacked_timer = thread->lacks_timer};
+    timers.accounted_ns += (now > until ? now : until) - thread->first_cpu_ns;
     if (row.cpu_ns || row.wall_ns)
         introduce(thread);
     if (thread->introduced && epoch_lock())
@@ -173,7 +178,13 @@ static void drop(struct timed_thread *thread)
 
 void timers_start(int signal_number)
 {
+    timers.accounted_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
     timers.signal_number = signal_number;
+}
+
+void timers_abandon(void)
+{
+    timers.signal_number = 0;
 }
 
 void timers_stop(void)
@@ -183,6 +194,10 @@ void timers_stop(void)
     for (struct timed_thread *thread = timers.all; thread; thread = thread->next)
         if (thread->tid)
             drop(thread);
+    /* The rest is that of threads before they were found, or that never were, and our own. */
+    uint64_t used_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    if (settings.sample_hertz && used_ns > timers.accounted_ns)
+        SHARED_WRITE(clock_ticks(), unsampled, .cpu_ns = used_ns - timers.accounted_ns);
     timers.signal_number = 0;
     pthread_mutex_unlock(&timers.lock);
 }

@@ -10,6 +10,9 @@ void timers_start(int signal_number);
 /* Deletes every timer, and reports the CPU time that no sample covers. */
 void timers_stop(void);
 
+/* For the child of a fork, which has no timers and may find the lock held. */
+void timers_abandon(void);
+
 /* For the calling thread, as the recorder attaches and detaches it. */
 void timers_add_self(uint32_t thread);
 void timers_remove_self(void);

@@ -5,8 +5,6 @@
 #include "profiler/sampling/frames.h"
 #include "profiler/settings.h"
 
-#define WORD sizeof(uintptr_t)
-
 static const struct method_info doing_frames[] = {
     [DOING_OTHER] = {.name = (char *)"[unknown]"},
     [DOING_COLLECTION] = {.name = (char *)"[GC]"},
@@ -16,29 +14,28 @@ static const struct method_info doing_frames[] = {
 static bool read_word(const struct raw_sample *sample, uintptr_t address, uintptr_t *word)
 {
     uintptr_t offset = address - sample->at.sp;
-    if (offset >= sample->stack_size || offset % WORD != 0)
+    if (offset >= sample->stack_size || offset % STACK_WORD != 0)
         return false;
-    *word = sample->stack[offset / WORD];
+    *word = sample->stack[offset / STACK_WORD];
     return true;
 }
 
 static bool step(const struct raw_sample *sample, union rule rule, bool innermost,
                  struct arch_frame *at)
 {
-    uintptr_t sp = rule.base == STEP_FROM_FP ? at->fp : at->sp;
-    if (rule.base == STEP_UNKNOWN || (rule.base == STEP_FROM_CHAIN && !read_word(sample, sp, &sp)))
-        return false;
-    sp += rule.sp_offset * WORD;
-    if (sp < at->sp + !innermost)
+    uintptr_t sp = rule_computed_sp(rule, at);
+    if (rule.base == STEP_UNKNOWN ||
+        (rule.base >= STEP_FROM_CHAIN && !read_word(sample, rule_sp_address(rule, at), &sp)) ||
+        sp < at->sp + !innermost)
         return false;
 
     uintptr_t pc = sample->link_register;
-    if (rule.pc_slot ? !read_word(sample, sp + (uintptr_t)rule.pc_slot * WORD, &pc) : !innermost)
+    if (rule.pc_slot ? !read_word(sample, rule_pc_address(rule, sp), &pc) : !innermost)
         return false;
     /* Tables for epilogues still point to a slot that has been popped; the register has it again.
      */
-    uintptr_t fp_slot = sp + (uintptr_t)rule.fp_slot * WORD;
-    if (rule.fp_slot && fp_slot >= sample->at.sp && !read_word(sample, fp_slot, &at->fp))
+    uintptr_t fp_address = rule_fp_address(rule, at, sp);
+    if (fp_address >= sample->at.sp && !read_word(sample, fp_address, &at->fp))
         return false;
     at->pc = arch_return_address(pc);
     at->sp = sp;
