@@ -16,6 +16,8 @@ libdecoder_la_SOURCES = \
 	decoder/analyses/profile.h \
 	decoder/analyses/ranking.c \
 	decoder/analyses/ranking.h \
+	decoder/analyses/subtrees.c \
+	decoder/analyses/subtrees.h \
 	decoder/analyses/tally.c \
 	decoder/analyses/tally.h \
 	decoder/analyses/thread_times.c \

@@ -43,6 +43,7 @@ SUBJECTS = \
 	tests/programs/NativeThreads.exe \
 	tests/programs/Overheads.exe \
 	tests/programs/Phases.exe \
+	tests/programs/Races.exe \
 	tests/programs/SearchCallback.exe \
 	tests/programs/SlowStart.exe \
 	tests/programs/Soak.exe \

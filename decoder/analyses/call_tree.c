@@ -1,37 +1,96 @@
-/* Splits the stacks level by level and only where they are heavy enough, so the tree of all light
- * branches, which can be far larger than the stacks themselves, is never built. */
 #include "decoder/analyses/call_tree.h"
 
+#include "decoder/analyses/subtrees.h"
+
+/* What is left of one weighed stack, on the way from its innermost frame outwards. */
 struct path {
-    GPtrArray *methods; /* in the tree's order */
+    const struct stack *rest;
     guint64 weight;
 };
 
-/* A node with the paths that run through it. */
+/* A node whose children are still to be found. */
 struct branch {
     struct tree_node node;
-    GPtrArray *paths;
+    const struct stack *stack; /* top-down */
+    GArray *paths;             /* inverted */
 };
 
-static void free_path(gpointer data)
+static struct tally *simplify(const struct tally *tally, struct catalog *catalog)
 {
-    g_ptr_array_unref(((struct path *)data)->methods);
-    g_free(data);
+    guint count = catalog->stacks->len;
+    g_autofree const struct stack **simple = g_new(const struct stack *, count);
+    simple[0] = catalog->root;
+    for (guint i = 1; i < count; i++) {
+        const struct stack *stack = g_ptr_array_index(catalog->stacks, i);
+        const struct stack *parent = simple[stack->parent->index];
+        simple[i] = parent->method == stack->method ? parent
+                                                    : catalog_stack(catalog, parent, stack->method);
+    }
+    struct tally *result = tally_new();
+    for (guint i = 0; i < tally->cells->len; i++) {
+        const struct cell *cell = g_ptr_array_index(tally->cells, i);
+        const struct stack *stack = simple[cell->stack->index];
+        amounts_add(tally_at(result, NULL,
+                             cell->class ? catalog_stack(catalog, stack, cell->class) : stack,
+                             NULL),
+                    &cell->amounts);
+    }
+    return result;
 }
 
-static struct path *path_of(const struct cell *cell, enum measure by, gboolean inverted)
+static GList *callees(const struct branch *branch, const struct subtree *trees,
+                      const struct catalog *catalog, enum measure by)
 {
-    GPtrArray *methods = g_ptr_array_new();
-    if (cell->class)
-        g_ptr_array_add(methods, (gpointer)cell->class);
-    for (const struct stack *stack = cell->stack; stack->method; stack = stack->parent)
-        g_ptr_array_add(methods, (gpointer)stack->method);
-    for (guint i = 0; !inverted && i < methods->len / 2; i++) {
-        gpointer inner = methods->pdata[i];
-        methods->pdata[i] = methods->pdata[methods->len - 1 - i];
-        methods->pdata[methods->len - 1 - i] = inner;
+    GList *children = NULL;
+    for (guint i = trees[branch->stack->index].first_child; i != 0; i = trees[i].next_sibling) {
+        const struct stack *stack = g_ptr_array_index(catalog->stacks, i);
+        struct branch child = {{stack->method, 0, trees[i].amounts.of[by], 0}, stack, NULL};
+        children = g_list_prepend(children, g_memdup2(&child, sizeof child));
     }
-    return g_memdup2(&(struct path){methods, cell->amounts.of[by]}, sizeof(struct path));
+    return children;
+}
+
+static GList *callers(const struct branch *branch)
+{
+    g_autoptr(GHashTable) by_method = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < branch->paths->len; i++) {
+        struct path path = g_array_index(branch->paths, struct path, i);
+        const struct symbol *method = path.rest->method;
+        if (!method)
+            continue;
+        struct branch *child = g_hash_table_lookup(by_method, method);
+        if (!child) {
+            child = g_new0(struct branch, 1);
+            child->node.method = method;
+            child->paths = g_array_new(FALSE, FALSE, sizeof path);
+            g_hash_table_insert(by_method, (gpointer)method, child);
+        }
+        child->node.total += path.weight;
+        path.rest = path.rest->parent;
+        g_array_append_val(child->paths, path);
+    }
+    return g_hash_table_get_values(by_method);
+}
+
+static struct branch *new_root(const struct tally *tally, const struct catalog *catalog,
+                               enum measure by)
+{
+    struct branch *root = g_new0(struct branch, 1);
+    root->stack = catalog->root;
+    root->paths = g_array_new(FALSE, FALSE, sizeof(struct path));
+    for (guint i = 0; i < tally->cells->len; i++) {
+        const struct cell *cell = g_ptr_array_index(tally->cells, i);
+        struct path path = {cell->stack, cell->amounts.of[by]};
+        g_array_append_val(root->paths, path);
+    }
+    return root;
+}
+
+static void free_branch(struct branch *branch)
+{
+    if (branch->paths)
+        g_array_unref(branch->paths);
+    g_free(branch);
 }
 
 static int lighter_first(gconstpointer a, gconstpointer b)
@@ -42,51 +101,31 @@ static int lighter_first(gconstpointer a, gconstpointer b)
     return order ? order : symbol_compare(second->method, first->method);
 }
 
-/* Pushes the branches that PATHS split into at DEPTH, so that the heaviest is popped first. */
-static void push_branches(GQueue *pending, const GPtrArray *paths, guint depth, guint64 least)
+GArray *call_tree(const struct tally *tally, struct catalog *catalog, struct tree_shape shape)
 {
-    g_autoptr(GHashTable) by_method = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < paths->len; i++) {
-        struct path *path = g_ptr_array_index(paths, i);
-        if (depth >= path->methods->len)
-            continue;
-        const struct symbol *method = g_ptr_array_index(path->methods, depth);
-        struct branch *branch = g_hash_table_lookup(by_method, method);
-        if (!branch) {
-            branch = g_memdup2(&(struct branch){{method, depth, 0, 0}, g_ptr_array_new()},
-                               sizeof *branch);
-            g_hash_table_insert(by_method, (gpointer)method, branch);
-        }
-        branch->node.total += path->weight;
-        branch->node.self += depth + 1 == path->methods->len ? path->weight : 0;
-        g_ptr_array_add(branch->paths, path);
-    }
-
-    g_autoptr(GList) branches = g_list_sort(g_hash_table_get_values(by_method), lighter_first);
-    for (GList *link = branches; link; link = link->next) {
-        struct branch *branch = link->data;
-        if (branch->node.total >= least) {
-            g_queue_push_head(pending, branch);
-        } else {
-            g_ptr_array_unref(branch->paths);
-            g_free(branch);
-        }
-    }
-}
-
-GArray *call_tree(const struct tally *tally, enum measure by, gboolean inverted, guint64 least)
-{
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(free_path);
-    for (guint i = 0; i < tally->cells->len; i++)
-        g_ptr_array_add(paths, path_of(g_ptr_array_index(tally->cells, i), by, inverted));
-
+    struct tally *simple = simplify(tally, catalog);
+    g_autofree struct subtree *trees = sum_subtrees(simple, catalog);
     GArray *nodes = g_array_new(FALSE, FALSE, sizeof(struct tree_node));
     GQueue pending = G_QUEUE_INIT;
-    push_branches(&pending, paths, 0, least);
-    for (struct branch *branch; (branch = g_queue_pop_head(&pending)); g_free(branch)) {
-        g_array_append_val(nodes, branch->node);
-        push_branches(&pending, branch->paths, branch->node.depth + 1, least);
-        g_ptr_array_unref(branch->paths);
+    g_queue_push_head(&pending, new_root(simple, catalog, shape.by));
+    for (struct branch *branch; (branch = g_queue_pop_head(&pending)); free_branch(branch)) {
+        g_autoptr(GList) children = g_list_sort(
+            shape.inverted ? callers(branch) : callees(branch, trees, catalog, shape.by),
+            lighter_first);
+        branch->node.self = shape.inverted ? 0 : branch->node.total;
+        for (GList *link = children; link; link = link->next) {
+            struct branch *child = link->data;
+            child->node.depth = branch->node.method ? branch->node.depth + 1 : 0;
+            branch->node.self -= shape.inverted ? 0 : child->node.total;
+            if (child->node.total >= shape.least &&
+                (!shape.inverted || child->node.depth < shape.caller_levels))
+                g_queue_push_head(&pending, child);
+            else
+                free_branch(child);
+        }
+        if (branch->node.method)
+            g_array_append_val(nodes, branch->node);
     }
+    tally_free(simple);
     return nodes;
 }

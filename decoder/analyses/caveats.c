@@ -52,9 +52,9 @@ GPtrArray *profile_notes(const struct profile *profile)
     guint64 cut_stacks = count_cut_stacks(profile);
     if (cut_stacks > 0)
         ADD(sentences,
-            "%" PRIu64 " stacks lack their outer frames, shown as [stack cut]: they were deeper "
-            "than maxframes=, or led through code that cannot be unwound",
-            cut_stacks);
+            "%" PRIu64 " %s outer frames, shown as [stack cut]: past maxframes=, or past code that "
+                       "cannot be unwound",
+            cut_stacks, cut_stacks == 1 ? "stack lacks its" : "stacks lack their");
     note_untimed_threads(sentences, profile->untimed_threads);
     if (profile->missed_wall_ns > 0)
         ADD(sentences,
@@ -65,6 +65,9 @@ GPtrArray *profile_notes(const struct profile *profile)
         ADD(sentences, "calls beyond calldepth= are left out, and their time is in their callers'");
     for (guint i = 0; i < profile->recordings->len; i++) {
         const struct recording *recording = g_ptr_array_index(profile->recordings, i);
+        if (profile->tallies[TOPIC_CALLS]->cells->len == 0 && !filter_is_active(profile->filter) &&
+            g_regex_match_simple("(^|,)\\s*callspec", recording->options, G_REGEX_CASELESS, 0))
+            ADD(sentences, "callspec= selected no method that was called");
         for (guint j = 0; j < recording->notes->len; j++)
             ADD(sentences, "%s", (const char *)g_ptr_array_index(recording->notes, j));
     }

@@ -11,6 +11,7 @@ struct filter {
     char *name;     /* any part of a method's or class's name */
     guint64 from_ns;
     guint64 to_ns;
+    gboolean managed_wall; /* the next, for wall samples alone */
     gboolean managed_only; /* native frames' time goes to the method that called them */
 };
 

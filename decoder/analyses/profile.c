@@ -216,10 +216,10 @@ void profile_add_recording(struct profile *profile, struct recording *recording)
 
 void profile_finish(struct profile *profile)
 {
-    if (profile->filter->managed_only) {
+    if (profile->filter->managed_only)
         tally_drop_native_frames(&profile->tallies[TOPIC_CPU], profile->catalog);
+    if (profile->filter->managed_only || profile->filter->managed_wall)
         tally_drop_native_frames(&profile->tallies[TOPIC_WALL], profile->catalog);
-    }
     for (int topic = 0; topic < TOPIC_COUNT; topic++)
         filter_apply(profile->filter, profile->catalog, profile->tallies[topic]);
 }

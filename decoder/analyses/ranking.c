@@ -1,5 +1,7 @@
 #include "decoder/analyses/ranking.h"
 
+#include "decoder/analyses/subtrees.h"
+
 static void free_row(gpointer data)
 {
     struct row *row = data;
@@ -73,28 +75,6 @@ GPtrArray *rank_classes(const struct tally *tally, const struct catalog *catalog
     return table_finish(table, by);
 }
 
-/* A stack with everything beneath it. Links are stack indexes; 0, the root's, means none. */
-struct subtree {
-    struct amounts amounts;
-    gboolean has_cells;
-    guint first_child;
-    guint next_sibling;
-};
-
-static void sum_subtrees(struct subtree *trees, const GPtrArray *stacks)
-{
-    for (guint i = stacks->len - 1; i > 0; i--) {
-        if (!trees[i].has_cells)
-            continue;
-        const struct stack *stack = g_ptr_array_index(stacks, i);
-        struct subtree *parent = &trees[stack->parent->index];
-        amounts_add(&parent->amounts, &trees[i].amounts);
-        parent->has_cells = TRUE;
-        trees[i].next_sibling = parent->first_child;
-        parent->first_child = i;
-    }
-}
-
 /* A method's total is the sum of the subtrees at which it first appears on the way down. */
 static void add_totals(struct table table, const struct subtree *trees,
                        const struct catalog *catalog)
@@ -118,16 +98,24 @@ GPtrArray *rank_methods(const struct tally *tally, const struct catalog *catalog
     if (tally->cells->len == 0)
         return table_finish(table, by);
 
-    g_autofree struct subtree *trees = g_new0(struct subtree, catalog->stacks->len);
     for (guint i = 0; i < tally->cells->len; i++) {
         struct cell *cell = g_ptr_array_index(tally->cells, i);
         add_cell(row_of(table, cell->stack->method ? cell->stack->method : catalog->unknown), cell);
-        amounts_add(&trees[cell->stack->index].amounts, &cell->amounts);
-        trees[cell->stack->index].has_cells = TRUE;
     }
-    sum_subtrees(trees, catalog->stacks);
+    g_autofree struct subtree *trees = sum_subtrees(tally, catalog);
     add_totals(table, trees, catalog);
     return table_finish(table, by);
+}
+
+static int more_total_first(gconstpointer a, gconstpointer b)
+{
+    return heavier_first((*(struct row *const *)a)->total.of[MEASURE_NS],
+                         (*(struct row *const *)b)->total.of[MEASURE_NS]);
+}
+
+void sort_by_total_time(GPtrArray *rows)
+{
+    g_ptr_array_sort(rows, more_total_first);
 }
 
 struct amounts total_beneath(const struct tally *tally, const char *name)

@@ -16,6 +16,8 @@ struct row {
 GPtrArray *rank_classes(const struct tally *tally, const struct catalog *catalog, enum measure by);
 GPtrArray *rank_methods(const struct tally *tally, const struct catalog *catalog, enum measure by);
 
+void sort_by_total_time(GPtrArray *rows);
+
 /* The stacks of a row that agree in their innermost DEPTH frames, lines included. */
 struct stack_group {
     const struct stack *stack; /* any one of them */

@@ -7,28 +7,43 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+/* Returns 0 or an error number. Opening a FIFO here would end it for its reader. */
+static int probe_existing(const char *path, const struct stat *status)
+{
+    if (S_ISFIFO(status->st_mode))
+        return access(path, W_OK) == 0 ? 0 : errno;
+    int fd = open(path, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    int failure = fd >= 0 && write(fd, "", 0) == 0 ? 0 : errno;
+    if (fd >= 0)
+        close(fd);
+    return failure;
+}
+
+static int probe_folder(const char *folder)
+{
+    g_autofree char *probe = g_build_filename(folder, ".logprof-XXXXXX", NULL);
+    int fd = g_mkstemp(probe);
+    int failure = fd >= 0 && write(fd, "", 1) == 1 ? 0 : errno;
+    if (fd >= 0) {
+        close(fd);
+        unlink(probe);
+    }
+    return failure;
+}
 
 /* Leaves an old log alone, in case the command turns out not to write a new one. */
 static gboolean check_output(const char *log, GError **error)
 {
     g_autofree char *folder = log ? g_path_get_dirname(log) : g_get_current_dir();
-    int failure = 0;
-    if (log && (g_file_test(log, G_FILE_TEST_IS_DIR) || g_str_has_suffix(log, "/")))
-        failure = EISDIR;
-    else if (log && access(log, F_OK) == 0)
-        failure = access(log, W_OK) == 0 ? 0 : errno;
-    else if (log && errno != ENOENT)
-        failure = errno;
-    else {
-        g_autofree char *probe = g_build_filename(folder, ".logprof-XXXXXX", NULL);
-        int fd = g_mkstemp(probe);
-        failure = fd >= 0 && write(fd, "", 1) == 1 ? 0 : errno;
-        if (fd >= 0) {
-            close(fd);
-            unlink(probe);
-        }
-    }
+    struct stat status;
+    int failure;
+    if (log && stat(log, &status) == 0)
+        failure = probe_existing(log, &status);
+    else
+        failure = log && errno != ENOENT ? errno : probe_folder(folder);
     return !failure || FAIL(error, "cannot write %s: %s; choose another place with -o",
                             log ? log : folder, g_strerror(failure));
 }
@@ -130,9 +145,11 @@ int command_record(int argc, char **argv, GError **error)
     g_auto(GStrv) user_options = NULL;
     const GOptionEntry options[] = {
         {"output", 'o', 0, OPTION_TEXT, &log,
-         "The first process writes LOG, others LOG.PID (PROGRAM.PID.logprof)", "LOG"},
+         "The first process writes exactly LOG, others LOG.PID (PROGRAM.PID.logprof)", "LOG"},
         {"events", 'e', 0, G_OPTION_ARG_FILENAME_ARRAY, &user_options,
-         "The module's options, such as alloc or calls; help lists them", "OPTIONS"},
+         "The module's options: alloc, calls, lines, sample=HZ, ... (`mono --profile=logprof:help` "
+         "lists them)",
+         "OPTIONS"},
         {0},
     };
     struct syntax syntax = {

@@ -54,6 +54,7 @@ static gboolean parse_sections(char **lists, guint *sections, GError **error)
 static int report(int argc, char **argv, struct filter *filter, GError **error)
 {
     gboolean json = FALSE;
+    gboolean by_total = FALSE;
     g_auto(GStrv) sections = NULL;
     g_autofree char *rows = NULL;
     g_autofree char *stacks = NULL;
@@ -65,6 +66,8 @@ static int report(int argc, char **argv, struct filter *filter, GError **error)
         {"section", 's', 0, G_OPTION_ARG_FILENAME_ARRAY, &sections, "Show only: " SECTION_LIST,
          "A,B"},
         {"top", 'n', 0, OPTION_TEXT, &rows, "Rows in each section, or all (5)", "N"},
+        {"by-total", 0, 0, G_OPTION_ARG_NONE, &by_total,
+         "Rank methods with their callees, not by self time", NULL},
         {"stacks", 0, 0, OPTION_TEXT, &stacks, "Stacks under each row, or all (up to 2)", "N"},
         {"frames", 0, 0, OPTION_TEXT, &frames, "Frames in each stack (3); all includes native ones",
          "N"},
@@ -85,6 +88,10 @@ static int report(int argc, char **argv, struct filter *filter, GError **error)
         !parse_count("--frames", frames, 1, &view.frames, error))
         return STATUS_USAGE;
     view.minor_stacks = stacks != NULL;
+    view.by_total = by_total;
+    view.names_empty_sections = sections != NULL;
+    /* Nearly all waits end in the same native function, which says nothing about them. */
+    filter->managed_wall = !json && view.frames != G_MAXUINT;
 
     struct profile *profile = load_profile(paths, filter, sysroot, error);
     if (!profile)

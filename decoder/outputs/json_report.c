@@ -237,6 +237,8 @@ void print_json_report(FILE *out, const struct profile *profile, const struct re
     add_logs(&report);
     json_set_texts(root, "problems", profile_problems(profile));
     json_set_texts(root, "notes", profile_notes(profile));
+    json_set_number(root, "unsampled_ns",
+                    tally_total(profile->tallies[TOPIC_UNSAMPLED]).of[MEASURE_NS]);
     json_set_number(root, "stack_fallbacks", profile->stack_fallbacks);
     add_threads(&report);
     for (int topic = 0; topic < TOPIC_COUNT; topic++)

@@ -24,7 +24,9 @@ struct report_view {
     guint rows;                   /* at most, in each section */
     guint stacks;                 /* under each row */
     gboolean minor_stacks;        /* after a row's first, also those under 1% of the section */
-    guint frames;                 /* in each stack */
+    gboolean by_total;
+    gboolean names_empty_sections;
+    guint frames; /* in each stack */
 };
 
 #endif

@@ -73,14 +73,29 @@ static void print_row(FILE *out, const struct table_layout *layout, const struct
     print_line(out, "%s", line->str);
 }
 
+/* Methods with nothing of their own rank among the last. */
+static void drop_mere_callers(GPtrArray *rows)
+{
+    for (guint i = rows->len; i-- > 0;)
+        if (((struct row *)g_ptr_array_index(rows, i))->cells->len == 0)
+            g_ptr_array_remove_index(rows, i);
+}
+
 void print_table(FILE *out, const struct table_layout *layout, const struct tally *tally,
                  const struct catalog *catalog, const struct report_view *view)
 {
     enum measure measure = layout->columns[0].measure;
     g_autoptr(GPtrArray) rows =
         (layout->by_class ? rank_classes : rank_methods)(tally, catalog, measure);
-    if (rows->len == 0)
+    if (view->by_total)
+        sort_by_total_time(rows);
+    else if (view->rows != G_MAXUINT)
+        drop_mere_callers(rows);
+    if (rows->len == 0) {
+        if (view->names_empty_sections)
+            fprintf(out, "\n%s: nothing to show; %s records this\n", layout->title, layout->source);
         return;
+    }
 
     guint64 whole = tally_total(tally).of[measure];
     fprintf(out, "\n%s\n", layout->title);

@@ -16,6 +16,7 @@ struct column {
 
 struct table_layout {
     const char *title;
+    const char *source;  /* what records it */
     const char *subject; /* the heading over the names */
     gboolean by_class;
     gboolean with_stacks;
@@ -24,7 +25,6 @@ struct table_layout {
 
 struct figure as_measure(enum measure measure, guint64 amount);
 
-/* Prints nothing for an empty tally. */
 void print_table(FILE *out, const struct table_layout *layout, const struct tally *tally,
                  const struct catalog *catalog, const struct report_view *view);
 

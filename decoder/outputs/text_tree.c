@@ -6,7 +6,8 @@
 #include "decoder/outputs/text_table.h"
 
 enum {
-    INDENT_LIMIT = 60
+    INDENT_LIMIT = 60,
+    CALLER_LEVELS = 40,
 };
 
 static const struct kind *choose_kind(const struct profile *profile, const struct report_view *view)
@@ -23,7 +24,7 @@ static gboolean only_passes_on(const GArray *nodes, guint index)
     return index + 1 < nodes->len && node[1].depth > node->depth && node[1].total == node->total;
 }
 
-/* Native frames that only pass their time on, and direct recursion, take no lines of their own. */
+/* Native frames that only pass their time on take no lines of their own. */
 static gboolean is_folded(const GArray *nodes, guint index, gboolean inverted)
 {
     const struct tree_node *node = &g_array_index(nodes, struct tree_node, index);
@@ -31,8 +32,7 @@ static gboolean is_folded(const GArray *nodes, guint index, gboolean inverted)
         return FALSE;
     if (inverted && node->method->kind == SYMBOL_NATIVE && only_passes_on(nodes, index - 1))
         return TRUE;
-    return only_passes_on(nodes, index) &&
-           (node->method->kind == SYMBOL_NATIVE || node[1].method == node->method);
+    return node->method->kind == SYMBOL_NATIVE && only_passes_on(nodes, index);
 }
 
 void print_tree(FILE *out, const struct profile *profile, const struct report_view *view,
@@ -44,11 +44,14 @@ void print_tree(FILE *out, const struct profile *profile, const struct report_vi
     const struct tally *tally = profile->tallies[kind->topic];
     guint64 whole = tally_total(tally).of[kind->measure];
     gboolean all = view->rows == G_MAXUINT;
-    g_autoptr(GArray) nodes = call_tree(tally, kind->measure, inverted, all ? 1 : whole / 100 + 1);
+    g_autoptr(GArray) nodes =
+        call_tree(tally, profile->catalog,
+                  (struct tree_shape){kind->measure, inverted, all ? 1 : whole / 100 + 1,
+                                      all ? G_MAXUINT : CALLER_LEVELS});
 
     fprintf(out, "\n%s (%s%s)\n %11s %6s %11s  %s\n",
             inverted ? "Callers, bottom-up" : "Call tree, top-down", kind->name,
-            all ? "" : "; --top=all adds branches under 1%", "total", "share",
+            all ? "" : "; --top=all adds light and distant branches", "total", "share",
             inverted ? "" : "self", "method");
     g_autoptr(GArray) indents = g_array_new(FALSE, TRUE, sizeof(guint)); /* by depth */
     for (guint i = 0; i < nodes->len; i++) {

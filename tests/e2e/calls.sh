@@ -44,6 +44,14 @@ selects 'callshapes,-M:CallShapes:*,-M::hop,+M:CallShapes:Land' "Land Open"
 profile CallShapes callspec=wrapper
 is "the term wrapper selects P/Invokes" "$(counts_of :getpid)" 100
 
+profile CallShapes callspec=T:Absent
+like "a callspec that selects nothing is noted" "$(query .notes)" "callspec= selected no method"
+like "and so is a section that is asked for" "$(logprof report --section=alloc "$log")" "Allocations: nothing to show; the option alloc"
+
+profile DeepThrow calls
+is "the tree has direct recursion once" "$(logprof report --section=tree,inverted --kind=calls --name=Descend "$log" | grep -c ':Descend')" \
+    "$(logprof report --section=tree,inverted --kind=calls --name=Descend "$log" | grep -c ':Attempt')"
+
 profile DeepThrow calls,calldepth=9
 ran_unharmed "caught 50"
 is "calldepth=9 keeps ten levels" "$(counts_of :Descend) $(counts_of :After)" "400 50"

@@ -62,6 +62,7 @@ is "#FD" "$(visits_in descriptor.log)" "true 5000"
 
 run mono --profile=logprof:alloc,output=twice.log --profile=logprof:alloc,output=other.log "$programs/SearchCallback.exe"
 is "named twice, it records once" "$(visits_in twice.log) $(echo other.*)" "true 5000 other.*"
+like "and says so" "$err" "^logprof: the profiler is named twice.*other.log"
 
 # runs_on OUTPUT PATTERN
 runs_on() {

@@ -42,6 +42,8 @@ is "a missing command" "$status" 127
 run logprof record -o missing/a.log -- touch ran
 like "an output that cannot be written is refused first" "$status $(echo ran*) $err" \
     "^1 ran\* logprof: cannot write missing/a.log: No such file.*-o$"
+run logprof record -o /dev/full -- touch ran
+like "so is a full device" "$status $err" "^1 .*No space left"
 run logprof record -o sub -- touch ran
 like "so is a folder" "$status $err" "^1 .*Is a directory"
 

@@ -61,8 +61,9 @@ is "the deep stack has all its frames" "$(folded cpu | grep ':Deep (int);Callers
 is "no stack of Leaf is cut" "$(weight cpu "^\[stack cut\].*$leaf")" 0
 is "recursion counts once" "$(row samples 'Callers:Deep (int)' .total_ns)" "$(weight cpu Callers:Deep)"
 like "the tree, top-down" "$(logprof report --section=tree "$log")" \
-    "Callers:Main \(\)"$'\n'".*%  +Callers:Deep \(int\)"$'\n'"[^:]*  Callers:Leaf"
-like "and bottom-up" "$(logprof report --section=inverted "$log")" "method"$'\n'"[^:]*Callers:Leaf.*Callers:Shallow \(\)"$'\n'"[^:]*Callers:Main"
+    "Callers:Main \(\)"$'\n'".*  Callers:Deep \(int\)"$'\n'"[^:]*  Callers:Leaf"
+like "--by-total" "$(logprof report --section=cpu --managed --by-total --top=2 "$log")" "Callers:Main"
+like "the tree, bottom-up" "$(logprof report --section=inverted "$log")" "method"$'\n'"[^:]*Callers:Leaf.*Callers:Shallow \(\)"$'\n'"[^:]*Callers:Main"
 is "--managed leaves native frames out" "$(folded cpu --managed | grep -cE '(^|;)(lfind|[^;]*\+0x)')" 0
 
 # QEMU delivers signals only between blocks of code, unless it takes single steps.
@@ -88,7 +89,9 @@ ran_unharmed "slept"$'\n'"done"
 variant=wall profile LockConvoy sample-real
 ran_unharmed "contended 20"
 between "wall samples see the wait" "$(jq -n "$(weight wall 'LockConvoy:Read \(\)') / $(row locks Ledger .wait_ns)")" 0.8 1.2
-between "CPU samples do not" "$(weight cpu 'LockConvoy:Read \(\)')" 0 1e8
+like "and the report names the managed caller" "$(logprof report --section=wall "$log")" "<- LockConvoy:Read"
+between "an idle collector is not GC time" "$(weight wall '\[GC\]')" 0 2e8
+between "CPU samples do not see the wait" "$(weight cpu 'LockConvoy:Read \(\)')" 0 1e8
 
 (
     ulimit -i 100 # each timer holds one queued signal
@@ -107,6 +110,9 @@ build_spinner() {
     ${OBJDUMP%objdump}strip "$1/libspinner.so"
 }
 build_spinner built
+LD_LIBRARY_PATH+=:built variant=native profile Races "" native
+like "short native threads are accounted for" "$(query '(.unsampled_ns + ([.samples[].self_ns] | add)) >= 5e8')" true
+
 LD_LIBRARY_PATH+=:built variant=native profile Overheads "" native
 spinner_rows() {
     load "$log" "$@"

@@ -20,7 +20,27 @@ for variant in hybrid preemptive; do
     is "calls" "$(row calls 'Handlers:Round (int)' .calls) $(row calls 'Handlers:Nest (int,bool)' .calls)" "1200 7200"
     is "open calls outlast the unloads" "$(weight calls ':Work \(\);Handlers:Round ')" "$(weight calls 'Handlers:Round ')"
     is "frames of varying size" "$(weight alloc-count ':AllocaLower \(int\);Handlers:Alloca \(int\);InAlloca$')" 1200
+
+    # The sampler attaches to Mono once, so each start is one chance of meeting a collection.
+    outputs=$(for _ in $(seq "$([ "$EMULATOR" ] && echo 1 || echo 8)"); do
+        TEST_TIMEOUT=30 run mono --profile=logprof:output=collect.logprof "$programs/Races.exe" collect
+        echo "$status $out"
+    done | sort -u)
+    label="Races ($variant)" is "starts amid collections" "$outputs" "0 done"
 done
+variant=
+
+profile Races alloc domain
+ran_unharmed "done"
+is "a method that another thread has only just compiled" "$(weight alloc-count ';Racer:Run \(\);Runner[^;]*:Win \(\);Prize$')" 600
+
+profile Races alloc pool
+ran_unharmed "done"
+is "the thread pool's stacks" "$(weight alloc-count ':PerformWaitCallback .*;Races:Work \(object\);Prize$')" 100000
+if [ "$ARCH" != generic ]; then
+    between "come from our unwinder" "$(query .stack_fallbacks)" 0 100
+    between "and are whole in samples" "$(share cpu '^[^[].*;Races:Work ' ';Races:Work ')" 0.9 1
+fi
 
 profile ManyStacks alloc,calls
 ran_unharmed "tips 524288"

@@ -1,7 +1,10 @@
-/* A library that spends its time in an exported function, and then in a static one behind it. */
+/* A library that uses CPU time: in an exported function and then in a static one behind it, or on a
+ * thread of its own. */
+#include <pthread.h>
 #include <time.h>
 
 void spin_visibly(void);
+void spin_on_a_thread(void);
 static void spin_privately(void);
 
 #define SPIN_FOR_A_WHILE()                                           \
@@ -17,4 +20,19 @@ void spin_visibly(void)
 static void spin_privately(void)
 {
     SPIN_FOR_A_WHILE();
+}
+
+static void *spin_50_ms(void *unused)
+{
+    struct timespec used = {0};
+    while (used.tv_nsec < 50000000)
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return unused;
+}
+
+void spin_on_a_thread(void)
+{
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, spin_50_ms, NULL) == 0)
+        pthread_join(thread, NULL);
 }

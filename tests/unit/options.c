@@ -72,6 +72,7 @@ static void test_callspec(void)
         {"N:Shop", false},    {"N:Shop.*", true},         {"-N:Other", true},
         {"T:Cart", false},    {"T:Shop.Web.Cart*", true}, {"M:Cart/Line::Add", true},
         {"M::Remove", false}, {"wrapper", false},         {"mscorlib", false},
+        {"App.EXE", true},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct callspec spec = {0};
