@@ -69,7 +69,7 @@ static ALWAYS_INLINE uint32_t count_unchanged(const struct stack_cache *cache)
 static ALWAYS_INLINE bool read_above(const struct arch_frame *at, uintptr_t stack_high,
                                      uintptr_t address, uintptr_t *word)
 {
-    if (UNLIKELY(address - at->sp >= stack_high - at->sp || address % STACK_WORD != 0))
+    if (UNLIKELY(!address || address - at->sp >= stack_high - at->sp || address % STACK_WORD != 0))
         return false;
     *word = read_stack_word((const uintptr_t *)address);
     return true;

@@ -15,14 +15,14 @@
 STUB_CALLBACKS(SETTER)
 
 void mono_profiler_set_call_instrumentation_filter_callback(
-    UNUSED MonoProfilerHandle handle, MonoProfilerCallInstrumentationFilterCallback filter)
+    UNUSED MonoProfilerHandle handle, MonoProfilerCallInstrumentationFilterCallback cb)
 {
-    profiler.call_filter = filter;
+    profiler.call_filter = cb;
 }
 
-MonoProfilerHandle mono_profiler_create(MonoProfiler *data)
+MonoProfilerHandle mono_profiler_create(MonoProfiler *prof)
 {
-    profiler.data = data;
+    profiler.data = prof;
     return (MonoProfilerHandle)&profiler;
 }
 
@@ -31,9 +31,9 @@ void mono_free(void *memory)
     g_free(memory);
 }
 
-void mono_stack_walk_no_il(MonoStackWalk visit, void *data)
+void mono_stack_walk_no_il(MonoStackWalk func, void *user_data)
 {
-    stub_walk(visit, data);
+    stub_walk(func, user_data);
 }
 
 #define GETTER(type, function, parameters, value) \

@@ -53,7 +53,7 @@ GPtrArray *profile_notes(const struct profile *profile)
     if (cut_stacks > 0)
         ADD(sentences,
             "%" PRIu64 " %s outer frames, shown as [stack cut]: past maxframes=, or past code that "
-                       "cannot be unwound",
+            "cannot be unwound",
             cut_stacks, cut_stacks == 1 ? "stack lacks its" : "stacks lack their");
     note_untimed_threads(sentences, profile->untimed_threads);
     if (profile->missed_wall_ns > 0)

@@ -146,20 +146,21 @@ static void introduce(struct timed_thread *thread)
     thread->introduced = true;
 }
 
+/* A discovered thread without a sample may be one of the runtime's, caught just before it attached
+ * or after it left. It stays out of the log, and its time is in the process's remainder. */
 static void report_unsampled(struct timed_thread *thread)
 {
     struct sample_source *cpu = &thread->sources[SAMPLE_CPU];
     uint64_t now = settings.sample_hertz ? clock_ns(clock_of(thread->tid, SAMPLE_CPU)) : 0;
     uint64_t until = atomic_exchange(&cpu->sampled_until_ns, UINT64_MAX);
-    struct unsampled_row row = {.thread = cpu->thread,
-                                .cpu_ns = cpu->missed_ns + (now > until ? now - until : 0),
-                                .wall_ns = thread->sources[SAMPLE_WALL].missed_ns,
-                                .lacked_timer = thread->lacks_timer};
-    timers.accounted_ns += (now > until ? now : until) - thread->first_cpu_ns;
-    if (row.cpu_ns || row.wall_ns)
-        introduce(thread);
-    if (thread->introduced && epoch_lock())
-        epoch_unlock_after(stream_put_unsampled(epoch_shared_stream(), clock_ticks(), row));
+    if (!thread->introduced && until == thread->first_cpu_ns)
+        return;
+    introduce(thread);
+    uint64_t rest_ns = now > until ? now - until : 0;
+    timers.accounted_ns += until + rest_ns - thread->first_cpu_ns;
+    SHARED_WRITE(
+        clock_ticks(), unsampled, .thread = cpu->thread, .cpu_ns = cpu->missed_ns + rest_ns,
+        .wall_ns = thread->sources[SAMPLE_WALL].missed_ns, .lacked_timer = thread->lacks_timer);
 }
 
 static void drop(struct timed_thread *thread)

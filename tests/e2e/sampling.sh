@@ -83,7 +83,7 @@ profile SlowStart sample=1000
 between "so does the compiler's" "$(share cpu ':Warm .*\[JIT\]' ':Warm ')" 0.5 1
 between "a sleep takes no CPU time" "$(weight cpu 'Settings:.cctor')" 0 1e8
 
-variant=sleep profile Overheads sample=1000 sleep
+variant="sleep" profile Overheads sample=1000 sleep
 ran_unharmed "slept"$'\n'"done"
 
 variant=wall profile LockConvoy sample-real
@@ -106,8 +106,8 @@ label="native names"
 build_spinner() {
     mkdir -p "$1"
     $CC -shared -fPIC -g -Wl,--build-id "${@:2}" "$SOURCE_DIR/tests/helpers/spinner.c" -o "$1/libspinner.so"
-    ${OBJDUMP%objdump}objcopy --only-keep-debug "$1/libspinner.so" "$1.debug"
-    ${OBJDUMP%objdump}strip "$1/libspinner.so"
+    "${OBJDUMP%objdump}objcopy" --only-keep-debug "$1/libspinner.so" "$1.debug"
+    "${OBJDUMP%objdump}strip" "$1/libspinner.so"
 }
 build_spinner built
 LD_LIBRARY_PATH+=:built variant=native profile Races "" native
@@ -128,7 +128,7 @@ like "another build is refused" "$(spinner_rows) $(query .notes)" "^libspinner.s
 is "--sysroot" "$(spinner_rows --sysroot=root)" "libspinner.so+0x$private spin_visibly"
 
 build_spinner built
-id=$(${OBJDUMP%objdump}readelf -n built/libspinner.so | sed -n 's/.*Build ID: //p')
+id=$("${OBJDUMP%objdump}readelf" -n built/libspinner.so | sed -n 's/.*Build ID: //p')
 install -D built.debug "root/usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug"
 is "a separate debug file" "$(spinner_rows --sysroot=root)" "spin_privately spin_visibly"
 

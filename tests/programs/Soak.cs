@@ -18,6 +18,7 @@ static class Soak {
     static extern IntPtr lfind(ref int key, int[] items, ref IntPtr count, IntPtr size, Matcher matcher);
     static readonly Matcher matcher = Match;
     static readonly object gate = new object();
+    static readonly ManualResetEvent unloading = new ManualResetEvent(false);
     static int morsels, faults;
     public static object Sink;
 
@@ -53,18 +54,17 @@ static class Soak {
             var threads = new Thread[4];
             for (int i = 0; i < threads.Length; i++) (threads[i] = new Thread(Work)).Start();
             foreach (var thread in threads) thread.Join();
-            Thread.Sleep(20);
+            if (wave == 4) unloading.WaitOne(); // the later waves run during the unload
         }
     }
 
     static void Main() {
         var churn = new Thread(Churn);
         churn.Start();
-        for (int i = 0; i < 2; i++) {
-            var domain = AppDomain.CreateDomain("tenant");
-            ((Tenant)domain.CreateInstanceAndUnwrap(typeof(Tenant).Assembly.FullName, "Tenant")).Run();
-            AppDomain.Unload(domain);
-        }
+        var domain = AppDomain.CreateDomain("tenant");
+        ((Tenant)domain.CreateInstanceAndUnwrap(typeof(Tenant).Assembly.FullName, "Tenant")).Run();
+        unloading.Set();
+        AppDomain.Unload(domain);
         churn.Join();
         Console.WriteLine("morsels " + morsels + ", faults " + faults);
     }
