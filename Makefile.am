@@ -18,5 +18,5 @@ include tests/Makefile.inc
 
 .PHONY: print-lint-flags
 print-lint-flags:
-	@echo -I$(abs_builddir) -I$(abs_srcdir) -idirafter $(abs_srcdir)/profiler -include config.h -std=c11 $(SYSTEM_CPPFLAGS) \
+	@echo -I$(abs_builddir) -idirafter $(abs_srcdir)/profiler $(SYSTEM_CPPFLAGS) \
 		$(DECODER_CPPFLAGS) $(PROFILER_CPPFLAGS)

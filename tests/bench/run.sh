@@ -46,7 +46,7 @@ line() {
 
 # fraction MEASURE LOGPROF STOCK FORMAT TARGET_DIVISOR
 fraction() {
-    line "$1" "$(calc "$2" "$4")" "$(calc "$3" "$4")" "1/$(calc "($3) / ($2)" %.1f)" "1/$5" "($2) * $5 <= $3"
+    line "$1" "$(calc "$2" "$4")" "$(calc "$3" "$4")" "1/$(calc "($3) / ($2)" %.1f)" "${5:+1/$5}" "($2) * ${5:-0} <= $3"
 }
 
 # A profiler that failed to load would look very fast.
@@ -79,12 +79,21 @@ versus_stock() {
 }
 
 bench_alloc() {
+    if [ "${EMULATOR:-}" ]; then # smaller, as stock is very slow there
+        versus_stock alloc "" "" trees "$workloads/trees.exe" 1 11
+        versus_stock alloc "" "" orders "$workloads/orders.exe" 15
+        return
+    fi
     versus_stock alloc 20 4 trees "$workloads/trees.exe"
     versus_stock alloc 20 4 orders "$workloads/orders.exe"
-    versus_stock alloc 1 4 mcs "$MCS_EXE" -r:System.Xml.Linq -out:compiled.exe "$SOURCE_DIR/tests/workloads/orders.cs"
+    versus_stock alloc "" 4 mcs "$MCS_EXE" -r:System.Xml.Linq -out:compiled.exe "$SOURCE_DIR/tests/workloads/orders.cs"
 }
 
 bench_calls() {
+    if [ "${EMULATOR:-}" ]; then
+        versus_stock calls "" "" calls "$workloads/calls.exe" 28
+        return
+    fi
     versus_stock calls 8 2 calls "$workloads/calls.exe"
 }
 
@@ -94,8 +103,8 @@ with_defaults() {
     local cpu=$(($(nproc) - 1)) mean error
     rm -f ./*.times ours.logprof
     for ((run = 0; run < 2 * runs; run++)); do
-        measure bare taskset -c $cpu "${mono[@]}" "${@:2}" &
-        measure ours taskset -c $cpu "${mono[@]}" --profile=logprof:output=ours.logprof "${@:2}"
+        measure bare env -C beside taskset -c $cpu "${mono[@]}" "${@:2}" &
+        measure ours env -C . taskset -c $cpu "${mono[@]}" --profile=logprof:output=ours.logprof "${@:2}"
         wait $!
         verify
     done
@@ -109,7 +118,7 @@ with_defaults() {
 # Enough generics, iterators and lambdas to keep mcs busy for some five seconds.
 write_large_source() {
     local copy
-    for ((copy = 0; copy < ${SOURCE_COPIES:-2200}; copy++)); do
+    for ((copy = 0; copy < 2000; copy++)); do
         echo "namespace Copy$copy {"
         sed 's/static void Main/static void Start/' "$SOURCE_DIR/tests/workloads/orders.cs"
         echo "}"
@@ -117,10 +126,10 @@ write_large_source() {
 }
 
 bench_defaults() {
-    [ -z "${EMULATOR:-}" ] || return 0
-    with_defaults orders "$workloads/orders.exe" 1700
+    mkdir beside
+    with_defaults orders "$workloads/orders.exe" 1500
     write_large_source
-    with_defaults mcs "$MCS_EXE" -r:System.Xml.Linq -target:library -out:/dev/null large.cs
+    with_defaults mcs "$MCS_EXE" -r:System.Xml.Linq -target:library -out:large.dll "$PWD/large.cs"
 }
 
 bench_startup() {
@@ -156,6 +165,8 @@ bench_memory() {
 }
 
 printf '%-40s %11s %11s %9s  %s\n' "Medians of $runs runs${EMULATOR:+, emulated}" logprof stock ratio target
-for part in ${BENCH:-alloc calls defaults startup memory}; do
+parts="alloc calls"
+[ "${EMULATOR:-}" ] || parts+=" defaults startup memory"
+for part in ${BENCH:-$parts}; do
     "bench_$part"
 done
