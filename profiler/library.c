@@ -26,8 +26,12 @@ static void find_build_id(const uint8_t *notes, const ElfW(Phdr) * segment, stru
         if (at > segment->p_memsz || note->n_type != NT_GNU_BUILD_ID ||
             note->n_namesz != sizeof "GNU" || memcmp(note + 1, "GNU", sizeof "GNU") != 0)
             continue;
-        for (size_t i = 0; i < note->n_descsz && 2 * i + 2 < sizeof library->build_id; i++)
-            snprintf(library->build_id + 2 * i, 3, "%02x", notes[content + i]);
+        char *digit = library->build_id;
+        for (size_t i = 0; i < note->n_descsz && 2 * i + 2 < sizeof library->build_id; i++) {
+            *digit++ = "0123456789abcdef"[notes[content + i] >> 4];
+            *digit++ = "0123456789abcdef"[notes[content + i] & 15];
+        }
+        *digit = '\0';
     }
 }
 
@@ -58,16 +62,24 @@ static int visit(struct dl_phdr_info *object, size_t size, void *data)
     return 0;
 }
 
+static void make_absolute(struct library *library)
+{
+    if (!library->path[0]) { /* the executable has no name in the list */
+        ssize_t size = readlink("/proc/self/exe", library->path, sizeof library->path - 1);
+        library->path[size > 0 ? size : 0] = '\0';
+        return;
+    }
+    char *absolute = realpath(library->path, NULL);
+    if (absolute)
+        snprintf(library->path, sizeof library->path, "%s", absolute);
+    free(absolute);
+}
+
 bool library_find(uintptr_t pc, struct library *library)
 {
     if (!dl_iterate_phdr(visit, &(struct search){pc, library}))
         return false;
-    if (!library || library->path[0] == '/')
-        return true;
-    /* The executable has no name here, and the decoder may run in another folder. */
-    char *absolute = realpath(library->path[0] ? library->path : "/proc/self/exe", NULL);
-    if (absolute)
-        snprintf(library->path, sizeof library->path, "%s", absolute);
-    free(absolute);
+    if (library && library->path[0] != '/') /* the decoder may run in another folder */
+        make_absolute(library);
     return true;
 }

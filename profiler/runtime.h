@@ -62,9 +62,10 @@ struct runtime {
     void (*walk_stack)(method_visitor *visit, void *data);
 
     /* Only for sampler_use_runtime(). The sampler's thread calls the first once, and then the
-     * second and describe_method(), so what it finds must never be unloaded. */
+     * second and describe_method(), so what it finds must never be unloaded. PC is in the library
+     * at PATH; a null method stands for glue without a frame. */
     void (*attach_helper_thread)(void);
-    bool (*find_precompiled_code)(uintptr_t pc, struct code_info *code);
+    bool (*find_precompiled_code)(const char *path, uintptr_t pc, struct code_info *code);
 };
 
 #endif

@@ -86,9 +86,9 @@ static void open_file(struct native_symbols *symbols, struct library_file *file,
         *id ? g_strdup_printf("%s is missing or is not the build %s, so its frames have no "
                               "names; give the profiled machine's files with --sysroot",
                               library->path, id)
-            : g_strdup_printf("%s has no build id to check it by, so its frames have no "
-                              "names; link it with --build-id",
-                              library->path));
+            : g_strdup_printf(
+                  "%s has no build id to check it by, so native frames in it have no names",
+                  library->path));
 }
 
 static Dwfl_Module *module_of(struct native_symbols *symbols, struct recording *recording,

@@ -1,7 +1,6 @@
 #include "profiler/mono/metadata.h"
 
-#include "profiler/library.h"
-
+#include <fnmatch.h>
 #include <signal.h>
 #include <string.h>
 
@@ -77,10 +76,16 @@ static bool find_code(uintptr_t pc, struct code_info *code)
     return found;
 }
 
-/* Mono never unloads a precompiled image. Code outside any file may go at any moment. */
-static bool find_precompiled_code(uintptr_t pc, struct code_info *code)
+/* Mono names a precompiled image after its assembly, and never unloads it. What is not a method in
+ * it is a jump to one. */
+static bool find_precompiled_code(const char *path, uintptr_t pc, struct code_info *code)
 {
-    return library_find(pc, NULL) && find_code(pc, code);
+    *code = (struct code_info){0};
+    bool is_image = fnmatch("*.dll.so", path, FNM_CASEFOLD) == 0 ||
+                    fnmatch("*.exe.so", path, FNM_CASEFOLD) == 0;
+    if (is_image)
+        find_code(pc, code);
+    return is_image;
 }
 
 /* Such a thread is not stopped for collections, and must touch no object. Until the call has marked

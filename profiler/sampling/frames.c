@@ -49,15 +49,38 @@ static union rule managed_frame(struct thread *sampler, const struct runtime *ru
     return rule;
 }
 
-static union rule native_frame(struct thread *sampler, uintptr_t pc)
+static union rule trampoline_frame(struct thread *sampler, struct step_rule step)
 {
+    return pack_if_defined(step, method_id(sampler, &named_runtime, &unreported_trampoline).id);
+}
+
+static union rule native_frame(struct thread *sampler, const struct library *library, uintptr_t pc)
+{
+    uintptr_t function = pc;
+    struct step_rule step = ARCH_CAN_STEP ? native_rule(pc, &function) : arch_trampoline_rule();
+    struct image_info image = {"", library->path, library->build_id};
+    return pack_if_defined(step, define_native_frame(sampler, pc, &image, library->bias, function));
+}
+
+static union rule library_frame(struct thread *sampler, const struct runtime *runtime,
+                                struct frame_query query)
+{
+    uintptr_t pc = instruction_of(query);
     struct library library;
     if (!library_find(pc, &library))
         return unknown_frame();
-    uintptr_t function = pc;
-    struct step_rule step = ARCH_CAN_STEP ? native_rule(pc, &function) : arch_trampoline_rule();
-    struct image_info image = {"", library.path, library.build_id};
-    return pack_if_defined(step, define_native_frame(sampler, pc, &image, library.bias, function));
+
+    struct code_info code;
+    struct runtime_call call = thread_enter_runtime(sampler);
+    bool precompiled = runtime && runtime->find_precompiled_code(library.path, pc, &code);
+    thread_leave_runtime(sampler, call);
+    if (!precompiled)
+        return native_frame(sampler, &library, pc);
+    if (code.method)
+        return managed_frame(sampler, runtime, &code, query);
+    return query.interrupted
+               ? trampoline_frame(sampler, arch_interrupted_rule((const uint8_t *)pc, 0, 0))
+               : unknown_frame();
 }
 
 /* Sets LASTING to false if the answer must not be remembered. */
@@ -72,18 +95,12 @@ static union rule find_frame(struct thread *sampler, const struct runtime *runti
         if (*lasting)
             rule = managed_frame(sampler, &named_runtime, &entry->code, query);
         else if (!entry->code.method) /* or a method that is not reported yet */
-            rule = pack_if_defined(arch_trampoline_rule(),
-                                   method_id(sampler, &named_runtime, &unreported_trampoline).id);
+            rule = trampoline_frame(sampler, arch_trampoline_rule());
         code_map_unlock();
         return rule;
     }
 
-    struct code_info code;
-    struct runtime_call call = thread_enter_runtime(sampler);
-    bool precompiled = runtime && runtime->find_precompiled_code(pc, &code);
-    thread_leave_runtime(sampler, call);
-    union rule rule =
-        precompiled ? managed_frame(sampler, runtime, &code, query) : native_frame(sampler, pc);
+    union rule rule = library_frame(sampler, runtime, query);
     *lasting = rule.frame != 0;
     return rule;
 }

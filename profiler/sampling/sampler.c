@@ -9,8 +9,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define DRAIN_INTERVAL_NS (100 * NS_PER_MS)
-#define DISCOVERY_INTERVAL_NS (500 * NS_PER_MS)
+/* A batch finds the tables in the cache, where single samples would not. */
+#define DRAIN_INTERVAL_NS (250 * NS_PER_MS)
+#define DISCOVERY_INTERVAL_NS (2 * DRAIN_INTERVAL_NS)
 #define CATCH_UP_LIMIT_NS (100 * NS_PER_MS)
 #define FINISH_LIMIT_NS (3 * NS_PER_SECOND)
 #define NAP_NS (NS_PER_MS / 10)

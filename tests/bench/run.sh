@@ -98,14 +98,18 @@ bench_calls() {
 }
 
 # The effect is far below the noise between single runs. So each pair runs at the same time on one
-# CPU, where both feel the same noise, and the pairs give a mean with its standard error.
+# CPU, where both feel the same noise, and the pairs give a mean with its standard error. They take
+# turns at starting first, which is worth about a point.
 with_defaults() {
-    local cpu=$(($(nproc) - 1)) mean error
+    local cpu=$(($(nproc) - 1)) mean error name folder flag
     rm -f ./*.times ours.logprof
     for ((run = 0; run < 2 * runs; run++)); do
-        measure bare env -C beside taskset -c $cpu "${mono[@]}" "${@:2}" &
-        measure ours env -C . taskset -c $cpu "${mono[@]}" --profile=logprof:output=ours.logprof "${@:2}"
-        wait $!
+        local sides=("bare beside" "ours . --profile=logprof:output=ours.logprof") side
+        for side in $((run % 2)) $((1 - run % 2)); do
+            read -r name folder flag <<< "${sides[side]}"
+            measure "$name" env -C "$folder" taskset -c $cpu "${mono[@]}" ${flag:+"$flag"} "${@:2}" &
+        done
+        wait
         verify
     done
     read -r mean error < <(paste bare.times ours.times | awk '

@@ -13,4 +13,15 @@ is "calls" "$(row calls 'Handlers:Round (int)' .calls)" 1200
 is "exceptions" "$(row exceptions Mishap .count)" 1200
 is "domains" "$(query '[.domains[] | select(.unload_ns) | .name] | join(" ")')" "$(echo guest-{0..4})"
 
+# The stub's demo with alloc,calls,sample=1000,sample-real; the figures are those that it prints.
+for cpu in x86_64 s390x aarch64; do
+    label="version 1, $cpu"
+    load "$SOURCE_DIR/tests/golden/v1-stub-$cpu.logprof"
+    is "opens whole" "$? $(query '[.complete, .arch]')" "0 [true,\"$cpu\"]"
+    is "allocations" "$(weight alloc-bytes ':TakeOrders \(\);Order$')" 640000
+    is "calls, locks and spans" "$(row calls 'App:Descend ()' .calls) $(row locks Ledger .contentions) $(query '.spans | length')" "15 1 2"
+    is "heaps" "$(query '.gc[-1].heaps')" '{"gen0":262144,"gen1":0,"gen2":7400,"loh":100000,"poh":4096}'
+    is "samples of both kinds" "$(query '[.samples, .wall_samples | any(.method == "App:Hot ()")]')" "[true,true]"
+done
+
 done_testing

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The files for perf, field by field. od, on the build machine, is the independent reader.
+# The files for perf, field by field. od and awk, on the build machine, are the independent reader.
 # shellcheck source=tests/lib/tap.sh
 . "$SOURCE_DIR/tests/lib/tap.sh"
 provide logprof-stub "$BUILD_DIR/logprof-stub"
@@ -30,7 +30,14 @@ is "its name" "$(tail -c +157 "$dump" | head -c $((${#name} + 1)) | tr '\0' '$')
 between "times rise" "$(($(numbers 8 108 1) - $(numbers 8 24 1)))" 1 6e10
 is "close" "$(numbers 4 $(($(stat -c %s "$dump") - 16)) 2)" "3 16"
 
-logprof dump "$dump" > dumped
+# every_field_agrees FILE: leaves our reading of it in `dumped`.
+every_field_agrees() {
+    logprof dump "$1" > dumped
+    is "every field of every record" "$(diff <(od -A n -v -t u1 "$1" | awk -f "$SOURCE_DIR/tests/lib/jitdump.awk") \
+        <(LC_ALL=C awk -F '"' 'NR > 1 { print $1 (NF > 1 ? length($2) : "") }' dumped) | head)" ""
+}
+
+every_field_agrees "$dump"
 like "logprof dump agrees" "$(cat dumped)" "byte_order=\"$endian\".*load .* address=$address size=$size index=1 name=\"App:Main \(\)\""
 read -r old index < <(sed -nE 's/^load .* address=(\w+) .* index=(\w+) name="App:Hot.*/\1 \2/p' dumped)
 new=$(grep ' App:Hot' "perf-$pid.map" | tail -n 1 | cut -d ' ' -f 1)
@@ -64,7 +71,9 @@ if [ "$MONO" ] && [ "$MCS" ]; then
     ran_unharmed "matches tried 5000"
     run logprof check jit-*.dump
     like "no mistake in Mono's dump" "$status $out" "^0 jit-[0-9]+.dump: a usable jitdump file"
-    logprof dump jit-*.dump > dumped
+    every_field_agrees jit-*.dump
+    like "a method's first line" "$(grep -B 20 'name="SearchCallback:Match (int' dumped | grep -A 1 ^debug_info | tail -n 1)" \
+        " line=$(grep -n 'Sink = new Visit' "$SOURCE_DIR/tests/programs/SearchCallback.cs" | cut -d : -f 1) "
     like "lines come before their code" "$(grep -B 2 'name="SearchCallback:Match (int' dumped | xargs)" \
         "^line address=.* file=.*SearchCallback.cs unwinding_info .* load "
     like "trampolines are named" "$(grep -o '"(trampoline) [a-z ]*' dumped | sort -u | xargs -d '\n')" "exception handling.*first call.*runtime"

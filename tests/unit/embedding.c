@@ -29,12 +29,13 @@ static void report_from_later_release(void)
 static void load_impossible_code(void)
 {
     static const char code[16];
+    static const struct logprof_line lines[] = {{0, 12, "a.toy"}, {8, 13, "a.toy"}};
     struct logprof_definition definition = {.size = sizeof definition, .name = "Wraps"};
     logprof_method *method = logprof_define_method(&definition);
     const size_t sizes[] = {sizeof code, (size_t)-10, 0, (size_t)-10, sizeof code};
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
         logprof_code_load(&(struct logprof_code){sizeof(struct logprof_code), method, code,
-                                                 sizes[i], 0, NULL, 0});
+                                                 sizes[i], 0, lines, 2});
         logprof_code_unload(code + 1, sizes[i]);
     }
     logprof_release_method(method);
@@ -85,7 +86,7 @@ static void test_life_cycle(void)
 {
     g_autofree char *path = NULL;
     close(g_file_open_tmp(NULL, &path, NULL));
-    g_autofree char *options = g_strdup_printf("nodefaults,gc,alloc,output='%s'", path);
+    g_autofree char *options = g_strdup_printf("nodefaults,gc,jit,alloc,output='%s'", path);
     record(options);
 
     struct filter filter = FILTER_NONE;
@@ -95,6 +96,8 @@ static void test_life_cycle(void)
         read_log(path, &(struct reading){profile->catalog, profile_sink(profile), NULL}, NULL));
     g_unlink(path);
     g_assert_true(profile_is_complete(profile));
+    g_assert_cmpuint(tally_total(profile->tallies[TOPIC_JIT]).of[MEASURE_COUNT], ==, 2);
+    g_assert_cmpuint(catalog_symbol(profile->catalog, "Wraps", "")->start->line, ==, 12);
     g_assert_cmpuint(g_array_index(profile->collections, struct collection, 0).heap_bytes, ==, 7);
 
     GPtrArray *rows =
