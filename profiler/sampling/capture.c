@@ -14,7 +14,6 @@
 enum {
     RING_SIZE = 4 << 20,
     WAKE_SIZE = RING_SIZE / 4,
-    RELEASE_SIZE = RING_SIZE / 16,
     STACK_COPY_LIMIT = 256 << 10,
     RECORD_ALIGNMENT = 128,
     HIGHEST_SIGNAL = 60, /* QEMU has no room for the last few */
@@ -45,7 +44,6 @@ static void seal(uint64_t position, uint64_t size)
     atomic_store_explicit(&record_at(position)->seal, SEAL(position), memory_order_release);
 }
 
-/* It keeps clear of the block that the consumer is in, which will be released whole. */
 static bool take_room(uint64_t size, uint64_t *position)
 {
     uint64_t start = atomic_load(&ring.taken);
@@ -53,7 +51,7 @@ static bool take_room(uint64_t size, uint64_t *position)
     do {
         uint64_t until_wrap = RING_SIZE - start % RING_SIZE;
         padding = size > until_wrap ? until_wrap : 0;
-        if (start + padding + size > atomic_load(&ring.consumed) + RING_SIZE - RELEASE_SIZE)
+        if (start + padding + size > atomic_load(&ring.consumed) + RING_SIZE)
             return false;
     } while (!atomic_compare_exchange_weak(&ring.taken, &start, start + padding + size));
     if (padding) {
@@ -198,12 +196,15 @@ const struct raw_sample *capture_peek(void)
 
 void capture_pop(const struct raw_sample *sample)
 {
-    /* Blocks that are done with give their pages back, so only a backlog is resident. */
-    uint64_t start = capture_consumed();
-    uint64_t end = start + sample->size;
-    for (uint64_t block = start / RELEASE_SIZE; block < end / RELEASE_SIZE; block++)
-        madvise(record_at(block * RELEASE_SIZE), RELEASE_SIZE, MADV_DONTNEED);
-    atomic_store(&ring.consumed, end);
+    atomic_fetch_add(&ring.consumed, sample->size);
+}
+
+void capture_rewind(void)
+{
+    uint64_t position = capture_consumed();
+    uint64_t wrap = (position + RING_SIZE - 1) / RING_SIZE * RING_SIZE;
+    if (atomic_compare_exchange_strong(&ring.taken, &position, wrap))
+        atomic_store(&ring.consumed, wrap);
 }
 
 uint64_t capture_taken(void)

@@ -61,6 +61,9 @@ void capture_wait(uint64_t deadline_ns);
 const struct raw_sample *capture_peek(void);
 void capture_pop(const struct raw_sample *sample);
 
+/* If the ring is empty, starts again at its beginning, so that the same few pages stay in use. */
+void capture_rewind(void);
+
 void capture_wake(void);
 
 /* Positions in the ring, which only rise. */

@@ -66,6 +66,7 @@ static void drain(void)
         sampler.in_use = NULL;
         capture_pop(sample);
     }
+    capture_rewind();
 }
 
 static void *run_sampler(void *unused)
