@@ -72,7 +72,8 @@ if [ "$MONO" ] && [ "$MCS" ]; then
     run logprof check jit-*.dump
     like "no mistake in Mono's dump" "$status $out" "^0 jit-[0-9]+.dump: a usable jitdump file"
     every_field_agrees jit-*.dump
-    like "a method's first line" "$(grep -B 20 'name="SearchCallback:Match (int' dumped | grep -A 1 ^debug_info | tail -n 1)" \
+    like "a method's first line" \
+        "$(awk '/^debug_info/ { getline first } /name="SearchCallback:Match \(int/ { print first }' dumped)" \
         " line=$(grep -n 'Sink = new Visit' "$SOURCE_DIR/tests/programs/SearchCallback.cs" | cut -d : -f 1) "
     like "lines come before their code" "$(grep -B 2 'name="SearchCallback:Match (int' dumped | xargs)" \
         "^line address=.* file=.*SearchCallback.cs unwinding_info .* load "
