@@ -69,6 +69,8 @@ libprofiler_la_SOURCES = \
 	profiler/mono/calls.c \
 	profiler/mono/collector.c \
 	profiler/mono/compiler.c \
+	profiler/mono/earlier_code.c \
+	profiler/mono/earlier_code.h \
 	profiler/mono/init.c \
 	profiler/mono/lines.c \
 	profiler/mono/lines.h \

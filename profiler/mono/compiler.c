@@ -3,15 +3,13 @@
 #include "profiler/compile_timer.h"
 #include "profiler/events.h"
 #include "profiler/library.h"
+#include "profiler/mono/earlier_code.h"
 #include "profiler/mono/lines.h"
 #include "profiler/mono/listeners.h"
 #include "profiler/mono/metadata.h"
-#include "profiler/perf/perf_files.h"
-#include "profiler/process.h"
 #include "profiler/settings.h"
 
 #include <stdatomic.h>
-#include <string.h>
 
 static void on_begin(MonoProfiler *profiler UNUSED, MonoMethod *method)
 {
@@ -41,6 +39,8 @@ static const char *trampoline_name(MonoProfilerCodeBufferType type)
 static void on_code_buffer(MonoProfiler *profiler UNUSED, const mono_byte *code, uint64_t size,
                            MonoProfilerCodeBufferType type, const void *method)
 {
+    if (type == MONO_PROFILER_CODE_BUFFER_EXCEPTION_HANDLING)
+        mono_infer_earlier_chunk(code);
     if (type == MONO_PROFILER_CODE_BUFFER_METHOD)
         compile_note_code(method, code);
     else if ((int64_t)size < 0) /* on s390x some are reported from their end backwards */
@@ -100,47 +100,9 @@ static void on_invoked(MonoProfiler *profiler UNUSED, MonoMethod *method)
     compile_resume(method);
 }
 
-/* Mono generates its first trampolines before it loads profilers. They are in the only memory that
- * is anonymous, writable and executable at that time. */
-static struct {
-    struct address_range ranges[4];
-    size_t count;
-} earlier_chunks;
-
-static void keep_if_chunk(struct address_range mapping, const char *rest, void *data UNUSED)
-{
-    enum {
-        CHUNK_SIZE_LIMIT = 1 << 20
-    };
-    if (strncmp(rest, " rwxp", strlen(" rwxp")) == 0 && !strpbrk(rest, "/[") &&
-        mapping.end - mapping.start <= CHUNK_SIZE_LIMIT &&
-        earlier_chunks.count < ARRAY_LENGTH(earlier_chunks.ranges))
-        earlier_chunks.ranges[earlier_chunks.count++] = mapping;
-}
-
-void mono_find_earlier_chunks(void)
-{
-    earlier_chunks.count = 0;
-    process_each_mapping(keep_if_chunk, NULL);
-}
-
-static void add_earlier_chunk(struct address_range chunk)
-{
-    struct code_info used = {.start = (const uint8_t *)chunk.start,
-                             .size = chunk.end - chunk.start};
-    code_map_add_arena(used.start, used.size);
-    if (!(settings.features & (FEATURE_JITDUMP | FEATURE_PERFMAP)))
-        return;
-    while (used.size > 0 && used.start[used.size - 1] == 0)
-        used.size--;
-    if (used.size > 0)
-        perf_files_load("(trampoline) runtime", &used);
-}
-
 bool mono_listen_to_compiler(MonoProfilerHandle handle)
 {
-    for (size_t i = 0; i < earlier_chunks.count; i++)
-        add_earlier_chunk(earlier_chunks.ranges[i]);
+    mono_add_earlier_chunks();
     (void)(MONO_LISTEN(handle, method_end_invoke, on_invoked) &&
            MONO_LISTEN(handle, method_begin_invoke, on_invoke));
     (void)MONO_LISTEN(handle, jit_failed, on_failed);

@@ -1,5 +1,6 @@
 #include "profiler/events.h"
 #include "profiler/message.h"
+#include "profiler/mono/earlier_code.h"
 #include "profiler/mono/lines.h"
 #include "profiler/mono/listeners.h"
 #include "profiler/mono/metadata.h"

@@ -4,9 +4,6 @@
 
 #include "profiler/mono/api.h"
 
-/* Comes before the recorder maps memory: QEMU lists neighbouring mappings as one. */
-void mono_find_earlier_chunks(void);
-
 bool mono_listen_to_loader(MonoProfilerHandle handle);
 bool mono_listen_to_compiler(MonoProfilerHandle handle);
 bool mono_listen_to_collector(MonoProfilerHandle handle);

@@ -77,7 +77,12 @@ if [ "$MONO" ] && [ "$MCS" ]; then
         " line=$(grep -n 'Sink = new Visit' "$SOURCE_DIR/tests/programs/SearchCallback.cs" | cut -d : -f 1) "
     like "lines come before their code" "$(grep -B 2 'name="SearchCallback:Match (int' dumped | xargs)" \
         "^line address=.* file=.*SearchCallback.cs unwinding_info .* load "
-    like "trampolines are named" "$(grep -o '"(trampoline) [a-z ]*' dumped | sort -u | xargs -d '\n')" "exception handling.*first call.*runtime"
+    like "trampolines are named" "$(grep -o '"(trampoline) [a-z ]*' dumped | sort -u | xargs -d '\n')" "exception handling.*first call"
+    if [ "$EMULATOR" ]; then
+        skip "so are those from before the module was loaded" "QEMU's list of mappings may hide them"
+    else
+        like "so are those from before the module was loaded" "$(cat dumped)" '"\(trampoline\) runtime"'
+    fi
 fi
 
 label="other writers"
