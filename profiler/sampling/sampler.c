@@ -106,10 +106,15 @@ void sampler_start(void)
     sampler.running = true;
 }
 
+/* The limit is on time in which the sampler finishes no sample. */
 static bool wait_until(bool (*condition)(uint64_t), uint64_t argument, uint64_t limit_ns)
 {
     uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + limit_ns;
-    while (!condition(argument)) {
+    for (uint64_t consumed = capture_consumed(); !condition(argument);) {
+        if (capture_consumed() != consumed) {
+            consumed = capture_consumed();
+            deadline = clock_ns(CLOCK_MONOTONIC) + limit_ns;
+        }
         if (!epochs_running() || clock_ns(CLOCK_MONOTONIC) > deadline)
             return false;
         capture_wake();
