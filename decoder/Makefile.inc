@@ -6,10 +6,14 @@ libdecoder_la_SOURCES = \
 	decoder/analyses/call_tree.h \
 	decoder/analyses/caveats.c \
 	decoder/analyses/caveats.h \
+	decoder/analyses/counters.c \
+	decoder/analyses/counters.h \
 	decoder/analyses/filter.c \
 	decoder/analyses/filter.h \
 	decoder/analyses/gc_summary.c \
 	decoder/analyses/gc_summary.h \
+	decoder/analyses/handles.c \
+	decoder/analyses/handles.h \
 	decoder/analyses/kinds.c \
 	decoder/analyses/kinds.h \
 	decoder/analyses/profile.c \
@@ -22,6 +26,30 @@ libdecoder_la_SOURCES = \
 	decoder/analyses/tally.h \
 	decoder/analyses/thread_times.c \
 	decoder/analyses/thread_times.h \
+	decoder/heap/address_index.c \
+	decoder/heap/address_index.h \
+	decoder/heap/answers.c \
+	decoder/heap/answers.h \
+	decoder/heap/class_names.c \
+	decoder/heap/class_names.h \
+	decoder/heap/dominators.c \
+	decoder/heap/dominators.h \
+	decoder/heap/graph.c \
+	decoder/heap/graph.h \
+	decoder/heap/graph_builder.c \
+	decoder/heap/graph_builder.h \
+	decoder/heap/growth.c \
+	decoder/heap/growth.h \
+	decoder/heap/path.c \
+	decoder/heap/path.h \
+	decoder/heap/retained.c \
+	decoder/heap/retained.h \
+	decoder/heap/shapes.c \
+	decoder/heap/shapes.h \
+	decoder/heap/shots.c \
+	decoder/heap/shots.h \
+	decoder/heap/why.c \
+	decoder/heap/why.h \
 	decoder/model/catalog.c \
 	decoder/model/catalog.h \
 	decoder/model/error.h \
@@ -38,11 +66,23 @@ libdecoder_la_SOURCES = \
 	decoder/outputs/folded.h \
 	decoder/outputs/json.c \
 	decoder/outputs/json.h \
+	decoder/outputs/json_gc.c \
+	decoder/outputs/json_gc.h \
+	decoder/outputs/json_heap.c \
+	decoder/outputs/json_heap.h \
+	decoder/outputs/json_parts.c \
+	decoder/outputs/json_parts.h \
 	decoder/outputs/json_report.c \
 	decoder/outputs/json_report.h \
 	decoder/outputs/names.c \
 	decoder/outputs/names.h \
+	decoder/outputs/path_text.c \
+	decoder/outputs/path_text.h \
 	decoder/outputs/report_view.h \
+	decoder/outputs/text_gc.c \
+	decoder/outputs/text_gc.h \
+	decoder/outputs/text_heap.c \
+	decoder/outputs/text_heap.h \
 	decoder/outputs/text_report.c \
 	decoder/outputs/text_report.h \
 	decoder/outputs/text_table.c \
@@ -70,14 +110,16 @@ libdecoder_la_SOURCES = \
 	decoder/symbols/native.c \
 	decoder/symbols/native.h
 libdecoder_la_CPPFLAGS = $(AM_CPPFLAGS) $(DECODER_CPPFLAGS)
-libdecoder_la_LIBADD = libformat.la $(GLIB_LIBS) $(JSON_LIBS) $(DW_LIBS)
+libdecoder_la_LIBADD = libformat.la $(GLIB_LIBS) $(JSON_LIBS) $(DW_LIBS) -lm
 
 bin_PROGRAMS += logprof
 logprof_SOURCES = \
 	decoder/commands/arguments.c \
 	decoder/commands/arguments.h \
 	decoder/commands/commands.h \
+	decoder/commands/control.c \
 	decoder/commands/export.c \
+	decoder/commands/heap.c \
 	decoder/commands/inspect.c \
 	decoder/commands/launch.c \
 	decoder/commands/launch.h \

@@ -2,6 +2,7 @@ noinst_LTLIBRARIES += libformat.la
 libformat_la_SOURCES = \
 	format/chunk.c \
 	format/chunk.h \
+	format/control.h \
 	format/events.h \
 	format/jitdump.h \
 	format/record_list.h \
@@ -9,5 +10,6 @@ libformat_la_SOURCES = \
 	format/rows.h \
 	format/schema.c \
 	format/schema.h \
+	format/steps.h \
 	format/wire.h
 libformat_la_LIBADD = $(ZSTD_LIBS) $(ZLIB_LIBS)

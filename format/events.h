@@ -18,7 +18,7 @@
                      F(TEXT, file) F(UINT, line)) \
     EVENT(7, class, F(UINT, id) F(TEXT, name) F(IMAGE, image)) \
     EVENT(8, stack, F(UINT, id) F(UINT, parent_distance) F(FRAME, frame)) \
-    EVENT(9, site, F(UINT, id) F(CLASS, class) F(STACK, stack) F(UINT, size)) \
+    EVENT(9, site, F(UINT, id) F(CLASS, class) F(STACK, stack) F(UINT, size) F(UINT, origin)) \
     EVENT(10, image_load, F(IMAGE, image)) \
     EVENT(11, image_unload, F(IMAGE, image)) \
     EVENT(12, domain_load, F(UINT, domain)) \
@@ -27,7 +27,7 @@
     EVENT(15, jit, F(FRAME, method) F(DURATION, duration) F(ADDRESS, address) F(UINT, size)) \
     EVENT(16, gc, F(UINT, generation) F(DURATION, pause) F(UINT, heap_bytes) \
                   F(OPTIONAL, gen0) F(OPTIONAL, gen1) F(OPTIONAL, gen2) F(OPTIONAL, loh) \
-                  F(OPTIONAL, poh)) \
+                  F(OPTIONAL, poh) F(UINT, shot)) \
     EVENT(17, pause, F(DURATION, pause)) \
     EVENT(18, alloc, F(SITE, site)) \
     EVENT(19, alloc_sized, F(SITE, site) F(UINT, size)) \
@@ -48,7 +48,26 @@
     EVENT(33, sample, F(THREAD, thread) F(STACK, stack) F(UINT, cpu_ns)) \
     EVENT(34, wall_sample, F(THREAD, thread) F(STACK, stack) F(UINT, wall_ns)) \
     EVENT(35, unsampled, F(THREAD, thread) F(UINT, cpu_ns) F(UINT, wall_ns) F(UINT, lacked_timer)) \
-    EVENT(36, notice, F(TEXT, text))
+    EVENT(36, notice, F(TEXT, text)) \
+    EVENT(37, stopped, F(TEXT, events)) \
+    EVENT(38, alloc_sample, F(SITE, site) F(UINT, size) F(UINT, interval)) \
+    EVENT(39, gc_begin, F(UINT, generation) F(UINT, shot) F(UINT, with_roots)) \
+    EVENT(40, root, F(ADDRESS, object) F(UINT, kind) F(THREAD, thread) F(TEXT, owner) \
+                    F(TEXT, name)) \
+    EVENT(41, move, F(ADDRESS, from) F(ADDRESS, to)) \
+    EVENT(42, shot_class, F(TEXT, name) F(TEXT, assembly) F(UINT, size) F(UINT, first_element) \
+                          F(UINT, element_size)) \
+    EVENT(43, shot_field, F(UINT, offset) F(TEXT, name)) \
+    EVENT(44, shot_heap, F(UINT, heap)) \
+    EVENT(45, object, F(UINT, class) F(ADDRESS, address) F(UINT, size) F(ORIGIN, origin)) \
+    EVENT(46, reference, F(UINT, offset) F(ADDRESS, target)) \
+    EVENT(47, dependent, F(ADDRESS, key) F(ADDRESS, value)) \
+    EVENT(48, shot_end, F(UINT, whole)) \
+    EVENT(49, handle_new, F(ADDRESS, handle) F(UINT, type) F(CLASS, class) F(STACK, stack)) \
+    EVENT(50, handle_free, F(ADDRESS, handle) F(UINT, type)) \
+    EVENT(51, finalizer_begin, F(CLASS, class)) \
+    EVENT(52, finalizer_end, ) \
+    EVENT(53, counter, F(TEXT, section) F(TEXT, name) F(UINT, unit) F(REAL, value))
 /* clang-format on */
 
 #define LOG_IGNORE(...)
@@ -77,6 +96,8 @@ enum field_type {
     FIELD_CLASS = 8,
     FIELD_STACK = 9,
     FIELD_SITE = 10,
+    FIELD_ORIGIN = 11, /* a site, by a number that outlasts its epoch */
+    FIELD_REAL = 12,   /* see wire_from_real() */
     FIELD_COUNTED = 0x80,
     FIELD_TEXT = FIELD_COUNTED | 1,
 };
@@ -85,6 +106,41 @@ enum field_type {
 enum {
     STACK_ROOT = 1, /* the empty stack */
     STACK_CUT = 2,  /* stands for outer frames that were not kept */
+};
+
+/* The values of fields with these names. They too are only ever appended to. */
+enum root_kind {
+    ROOT_RUNTIME, /* one of the runtime's own tables */
+    ROOT_STATIC,
+    ROOT_THREAD_STATIC,
+    ROOT_STACK,
+    ROOT_HANDLE,
+    ROOT_FINALIZER_QUEUE,
+    ROOT_KIND_COUNT
+};
+
+enum heap {
+    HEAP_GEN0,
+    HEAP_GEN1,
+    HEAP_GEN2,
+    HEAP_LARGE,
+    HEAP_PINNED,
+    HEAP_COUNT
+};
+
+enum handle_type {
+    HANDLE_WEAK,
+    HANDLE_WEAK_TRACKING,
+    HANDLE_NORMAL,
+    HANDLE_PINNED,
+    HANDLE_TYPE_COUNT
+};
+
+enum counter_unit {
+    UNIT_NONE,
+    UNIT_BYTES,
+    UNIT_NS,
+    UNIT_COUNT
 };
 
 enum {

@@ -27,6 +27,8 @@ static inline size_t row_number_bound(uint64_t number)
 #define ROW_TYPE_CLASS uint64_t
 #define ROW_TYPE_STACK uint64_t
 #define ROW_TYPE_SITE uint64_t
+#define ROW_TYPE_ORIGIN uint64_t
+#define ROW_TYPE_REAL uint64_t
 #define ROW_TYPE_TEXT const char *
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and declarations. */

@@ -37,6 +37,22 @@ static inline uint64_t wire_fixed(const uint8_t *at, size_t size)
     return value;
 }
 
+/* A double's bits with their bytes reversed, so that round numbers make short varints. */
+static inline uint64_t wire_from_real(double real)
+{
+    uint64_t bits;
+    __builtin_memcpy(&bits, &real, sizeof bits);
+    return __builtin_bswap64(bits);
+}
+
+static inline double wire_to_real(uint64_t value)
+{
+    double real;
+    uint64_t bits = __builtin_bswap64(value);
+    __builtin_memcpy(&real, &bits, sizeof real);
+    return real;
+}
+
 /* Untrusted bytes that are still to be read. */
 struct wire_input {
     const uint8_t *at;

@@ -1,6 +1,10 @@
 # The recorder and its adapters, apart from the shared object so that tests can reach inside.
 noinst_LTLIBRARIES += libprofiler.la
 libprofiler_la_SOURCES = \
+	profiler/agent.c \
+	profiler/agent.h \
+	profiler/allocations.c \
+	profiler/allocations.h \
 	profiler/array.h \
 	profiler/calls.c \
 	profiler/calls.h \
@@ -52,11 +56,14 @@ libprofiler_la_SOURCES = \
 	profiler/rules.c \
 	profiler/rules.h \
 	profiler/runtime.h \
+	profiler/runtime_loan.h \
 	profiler/settings.c \
 	profiler/settings.h \
 	profiler/stack_cache.h \
 	profiler/stream.c \
 	profiler/stream.h \
+	profiler/switches.c \
+	profiler/switches.h \
 	profiler/thread.c \
 	profiler/thread.h \
 	profiler/thread_events.c \
@@ -64,14 +71,32 @@ libprofiler_la_SOURCES = \
 	profiler/unwind.h \
 	profiler/writer.c \
 	profiler/writer.h \
+	profiler/control/actions.c \
+	profiler/control/actions.h \
+	profiler/control/server.c \
+	profiler/control/server.h \
+	profiler/heap/collection.c \
+	profiler/heap/collection.h \
+	profiler/heap/origins.c \
+	profiler/heap/origins.h \
+	profiler/heap/schedule.c \
+	profiler/heap/schedule.h \
 	profiler/mono/api.c \
 	profiler/mono/api.h \
 	profiler/mono/calls.c \
 	profiler/mono/collector.c \
 	profiler/mono/compiler.c \
+	profiler/mono/counters.c \
+	profiler/mono/counters.h \
 	profiler/mono/earlier_code.c \
 	profiler/mono/earlier_code.h \
+	profiler/mono/fields.c \
+	profiler/mono/fields.h \
+	profiler/mono/heap.c \
+	profiler/mono/heap.h \
 	profiler/mono/init.c \
+	profiler/mono/layouts.c \
+	profiler/mono/layouts.h \
 	profiler/mono/lines.c \
 	profiler/mono/lines.h \
 	profiler/mono/listeners.h \
@@ -79,6 +104,8 @@ libprofiler_la_SOURCES = \
 	profiler/mono/metadata.c \
 	profiler/mono/metadata.h \
 	profiler/mono/objects.c \
+	profiler/mono/regions.c \
+	profiler/mono/regions.h \
 	profiler/perf/jitdump.c \
 	profiler/perf/jitdump.h \
 	profiler/perf/perf_files.c \
@@ -94,7 +121,7 @@ libprofiler_la_SOURCES = \
 	profiler/sampling/walk.c \
 	profiler/sampling/walk.h
 libprofiler_la_CPPFLAGS = $(AM_CPPFLAGS) $(PROFILER_CPPFLAGS)
-libprofiler_la_LIBADD = libarch.la libformat.la $(UNWIND_LIBS)
+libprofiler_la_LIBADD = libarch.la libformat.la $(UNWIND_LIBS) -lm
 
 # now: a signal handler must not meet the lazy binder. nodelete: threads outlive a dlclose().
 lib_LTLIBRARIES = liblogprof.la

@@ -4,6 +4,17 @@
 #include "profiler/named.h"
 #include "profiler/settings.h"
 
+static uint32_t recorded_levels(void)
+{
+    return is_recording(FEATURE_CALLS) ? settings.call_levels : 0;
+}
+
+static void set_fast_depth(struct call_stack *stack)
+{
+    uint32_t levels = recorded_levels();
+    stack->fast_depth = stack->capacity - 1 < levels ? stack->capacity - 1 : levels;
+}
+
 static bool make_room(struct call_stack *stack)
 {
     struct open_call *calls =
@@ -12,8 +23,7 @@ static bool make_room(struct call_stack *stack)
         return false;
     stack->calls = calls;
     calls[0] = (struct open_call){0};
-    stack->fast_depth =
-        stack->capacity - 1 < settings.call_levels ? stack->capacity - 1 : settings.call_levels;
+    set_fast_depth(stack);
     return true;
 }
 
@@ -25,13 +35,14 @@ static bool state_open_calls(struct thread *thread)
         return true;
     if (!STREAM_WRITE(&thread->stream, clock_ticks(), calls_reset, ))
         return false;
-    for (uint32_t level = 1; level <= stack->depth && level <= settings.call_levels; level++) {
+    for (uint32_t level = 1; level <= stack->depth && level <= recorded_levels(); level++) {
         uint32_t id = method_id(thread, stack->calls[level].runtime, stack->calls[level].method).id;
         if (!id || !STREAM_WRITE(&thread->stream, UNTIMED, call_open, .method = id))
             return false;
     }
     stack->stated = thread->epoch;
     stack->told_too_deep = false;
+    set_fast_depth(stack); /* the new epoch may be that in which calls were stopped */
     return true;
 }
 
@@ -67,9 +78,9 @@ void calls_enter_slowly(const struct runtime *runtime, const void *method)
         thread_drop_event(thread);
         return;
     }
-    if (stack->depth < settings.call_levels) {
+    if (stack->depth < recorded_levels()) {
         write_enter(runtime, method);
-    } else if (!stack->told_too_deep && settings.call_levels > 0) {
+    } else if (!stack->told_too_deep && recorded_levels() > 0) {
         stack->told_too_deep = true;
         THREAD_WRITE(thread, UNTIMED, call_too_deep, );
     }
@@ -91,7 +102,7 @@ void calls_leave_slowly(const void *method)
     while (level > 0 && stack->calls[level].method != method)
         level--;
     for (; level > 0 && stack->depth >= level; stack->depth--)
-        if (stack->depth <= settings.call_levels)
+        if (stack->depth <= recorded_levels())
             write_leave();
 }
 

@@ -47,7 +47,7 @@ void record_compilation(const struct runtime *runtime, const struct code_info *c
     runtime->release_name(info.name);
     thread_leave_runtime(thread, call);
 
-    if ((settings.features & FEATURE_JIT) && code_map_is_range(code->start, code->size))
+    if (is_recording(FEATURE_JIT) && code_map_is_range(code->start, code->size))
         write_compilation(key, code, ticks, duration);
 }
 

@@ -11,6 +11,7 @@ _Atomic(struct epoch *) epoch_current = &not_running;
 static struct {
     pthread_mutex_t lock;
     _Atomic uint32_t last_thread_id;
+    _Atomic uint32_t number;
     int holder_errno;
     struct stream shared;
     struct epoch *held;  /* the current epoch, even if the recorder stops while the lock is held */
@@ -46,6 +47,11 @@ void epochs_stop(void)
 bool epochs_running(void)
 {
     return atomic_load(&epoch_current) != &not_running;
+}
+
+uint32_t epoch_current_number(void)
+{
+    return epochs.number;
 }
 
 struct epoch *epoch_lock(void)
@@ -109,7 +115,9 @@ void epoch_advance(void)
         epochs_stop();
         return;
     }
+    next->earlier_sites = old->earlier_sites + old->tables[TABLE_SITES].count;
     epochs.held = next;
+    epochs.number = next->number;
     struct epoch *expected = old;
     atomic_compare_exchange_strong(&epoch_current, &expected, next); /* unless stopped meanwhile */
     stream_set_epoch(&epochs.shared, next->number);

@@ -27,7 +27,8 @@ struct epoch {
     uint8_t *arena; /* for what the tables point to; like them, it reads as zeros once retired */
     _Atomic size_t arena_used;
     uint32_t number;
-    uint32_t members; /* threads that may still read the tables or use the ids */
+    uint32_t earlier_sites; /* in all epochs before; with a site's id, this makes its origin */
+    uint32_t members;       /* threads that may still read the tables or use the ids */
     struct epoch *next_ended;
 };
 
@@ -52,6 +53,7 @@ static inline bool epoch_arena_is_full(const struct epoch *epoch)
 bool epochs_start(void);
 void epochs_stop(void); /* takes no lock */
 bool epochs_running(void);
+uint32_t epoch_current_number(void); /* takes no lock */
 
 /* Returns the current epoch with the lock held, or null if the recorder is not running.
  * epoch_unlock() restores the errno of that moment. */

@@ -1,5 +1,6 @@
-/* What an adapter reports, apart from calls. All of it is for ordinary callbacks: not in a signal
- * handler, nor with the world stopped. Durations are in the ticks of clock_ticks(). */
+/* What an adapter reports, apart from calls and allocations. All of it is for ordinary callbacks:
+ * not in a signal handler, nor with the world stopped. Durations are in the ticks of clock_ticks().
+ */
 #ifndef PROFILER_EVENTS_H
 #define PROFILER_EVENTS_H
 
@@ -11,13 +12,16 @@
  * CALLER is where the stack walk starts; for a throw or wait, null leaves it to the runtime. */
 
 void record_thread_start(void);
-void record_allocation(const struct runtime *runtime, const void *class_key, const void *object,
-                       const struct arch_frame *caller);
 void record_throw(const struct runtime *runtime, const void *class_key,
                   const struct arch_frame *caller);
 void record_lock_wait(const struct runtime *runtime, const void *class_key,
                       const struct arch_frame *caller);
 void record_lock_end(bool acquired);
+void record_handle_new(const struct runtime *runtime, uint64_t handle, enum handle_type type,
+                       const void *class_key /* may be null */, const struct arch_frame *caller);
+void record_handle_free(uint64_t handle, enum handle_type type);
+void record_finalizer_begin(const struct runtime *runtime, const void *class_key);
+void record_finalizer_end(void);
 void record_span_begin(const char *name);
 void record_span_end(void);
 
@@ -39,6 +43,7 @@ void record_domain_load(uint32_t domain);
 void record_domain_name(uint32_t domain, const char *name);
 void record_domain_unload(uint32_t domain);
 void record_collection(uint64_t end_ticks, struct gc_row collection);
+void record_counter(const char *section, const char *name, enum counter_unit unit, double value);
 void record_pause(uint64_t end_ticks, uint64_t duration);
 
 #endif

@@ -1,5 +1,7 @@
 #include "profiler/ids.h"
 
+#include "profiler/heap/origins.h"
+
 _Static_assert(ID_MAP_CAPACITY + STACK_CUT < LOG_ID_LIMIT, "an id must fit the format");
 
 /* A table entry in the making. It appears only once its definition is in the shared stream, so no
@@ -51,43 +53,65 @@ uint32_t image_id(struct epoch *epoch, const struct image_info *image)
     return (uint32_t)entry.value;
 }
 
+/* Like prepare(), for something in IMAGE, whose id it sets. */
+static bool prepare_in_image(struct entry *entry, struct epoch *epoch, enum epoch_table table,
+                             uintptr_t key, const struct image_info *image, uint32_t *id)
+{
+    *id = image_id(epoch, image);
+    return (*id || !image->name) && prepare(entry, epoch, table, key);
+}
+
+static uint64_t define_described_method(struct epoch *epoch, const void *key,
+                                        const struct method_info *info)
+{
+    struct entry entry = {0};
+    uint32_t image;
+    if (prepare_in_image(&entry, epoch, TABLE_METHODS, (uintptr_t)key, &info->image, &image) &&
+        DEFINE(method, .id = entry.id, .name = info->name, .image = image, .token = info->token,
+               .file = info->file, .line = info->line))
+        publish(&entry, info->hidden);
+    return entry.value;
+}
+
+static uint64_t define_described_class(struct epoch *epoch, const void *key,
+                                       const struct class_info *info)
+{
+    struct entry entry = {0};
+    uint32_t image;
+    if (prepare_in_image(&entry, epoch, TABLE_CLASSES, (uintptr_t)key, &info->image, &image) &&
+        DEFINE(class, .id = entry.id, .name = info->name, .image = image))
+        publish(&entry, info->size);
+    return entry.value;
+}
+
 COLD uint64_t define_method(struct thread *thread, const struct runtime *runtime, const void *key)
 {
     struct method_info info = {0};
-    struct entry entry = {0};
+    uint64_t value = 0;
     struct runtime_call call = thread_enter_runtime(thread);
     runtime->describe_method(key, &info);
     if (epoch_lock_own(thread->epoch)) {
-        uint32_t image = image_id(thread->epoch, &info.image);
-        if ((image || !info.image.name) &&
-            prepare(&entry, thread->epoch, TABLE_METHODS, (uintptr_t)key) &&
-            DEFINE(method, .id = entry.id, .name = info.name, .image = image, .token = info.token,
-                   .file = info.file, .line = info.line))
-            publish(&entry, info.hidden);
+        value = define_described_method(thread->epoch, key, &info);
         epoch_unlock();
     }
     runtime->release_name(info.name);
     thread_leave_runtime(thread, call);
-    return entry.value;
+    return value;
 }
 
 COLD uint64_t define_class(struct thread *thread, const struct runtime *runtime, const void *key)
 {
     struct class_info info = {0};
-    struct entry entry = {0};
+    uint64_t value = 0;
     struct runtime_call call = thread_enter_runtime(thread);
     runtime->describe_class(key, &info);
     if (epoch_lock_own(thread->epoch)) {
-        uint32_t image = image_id(thread->epoch, &info.image);
-        if ((image || !info.image.name) &&
-            prepare(&entry, thread->epoch, TABLE_CLASSES, (uintptr_t)key) &&
-            DEFINE(class, .id = entry.id, .name = info.name, .image = image))
-            publish(&entry, info.size);
+        value = define_described_class(thread->epoch, key, &info);
         epoch_unlock();
     }
     runtime->release_name(info.name);
     thread_leave_runtime(thread, call);
-    return entry.value;
+    return value;
 }
 
 uint32_t define_line_frame(struct thread *thread, uintptr_t pc, uint32_t method,
@@ -137,7 +161,8 @@ COLD uint64_t define_site(struct thread *thread, struct known class, uint32_t st
         return 0;
     struct entry entry;
     if (prepare(&entry, thread->epoch, TABLE_SITES, id_pair(class.id, stack)) &&
-        DEFINE(site, .id = entry.id, .class = class.id, .stack = stack, .size = class.detail))
+        DEFINE(site, .id = entry.id, .class = class.id, .stack = stack, .size = class.detail,
+               .origin = origins_are_followed() ? thread->epoch->earlier_sites + entry.id : 0))
         publish(&entry, 0);
     epoch_unlock();
     return entry.value;

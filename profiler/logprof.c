@@ -1,6 +1,7 @@
 /* The adapter behind logprof.h. Its handles are keys of named_runtime. */
 #include "profiler/logprof.h"
 
+#include "profiler/allocations.h"
 #include "profiler/calls.h"
 #include "profiler/events.h"
 #include "profiler/named.h"
@@ -17,9 +18,10 @@ static void read_sized(void *to, size_t size, const void *from)
     memcpy(to, from, given < size ? given : size);
 }
 
-static bool records(enum feature feature)
+/* Also while they are stopped, as `logprof control` may start them. */
+static bool records(unsigned features)
 {
-    return epochs_running() && (settings.features & feature);
+    return epochs_running() && (settings.features & features);
 }
 
 /* Whether to report an event about HANDLE. */
@@ -45,7 +47,7 @@ void logprof_stop(void)
 
 unsigned logprof_recording(void)
 {
-    return (records(FEATURE_ALLOC) ? LOGPROF_ALLOCATIONS : 0U) |
+    return (records(ALLOC_FEATURES) ? LOGPROF_ALLOCATIONS : 0U) |
            (records(FEATURE_CALLS) ? LOGPROF_CALLS : 0U) |
            (records(FEATURE_GC) ? LOGPROF_COLLECTIONS : 0U);
 }
@@ -135,7 +137,7 @@ static uint64_t optional_heap(const struct logprof_collection *collection, enum 
 
 void logprof_collection(const struct logprof_collection *collection)
 {
-    if (!records(FEATURE_GC))
+    if (!epochs_running() || !is_recording(FEATURE_GC))
         return;
     struct logprof_collection known = {0};
     read_sized(&known, sizeof known, collection);
@@ -155,20 +157,24 @@ void logprof_allocation(const logprof_class *type, uint64_t bytes)
     struct arch_frame caller = ARCH_CALLER_FRAME();
     struct runtime runtime = named_runtime;
     runtime.walk_stack = calls_walk_open;
-    if (records(FEATURE_ALLOC) && can_report(type))
+    if (!is_recording(ALLOC_FEATURES) || !can_report(type))
+        return;
+    if (settings.features & FEATURE_ALLOC)
         record_allocation(&runtime, type, &bytes, &caller);
+    else
+        sample_allocation(&runtime, type, bytes, &caller);
 }
 
 /* Without `calls` they are still followed, for the stacks of allocations. */
 void logprof_enter(const logprof_method *method)
 {
-    if (records(FEATURE_CALLS | FEATURE_ALLOC) && can_report(method))
+    if (records(FEATURE_CALLS | ALLOC_FEATURES) && can_report(method))
         record_enter(&named_runtime, method);
 }
 
 void logprof_leave(const logprof_method *method)
 {
-    if (records(FEATURE_CALLS | FEATURE_ALLOC) && can_report(method))
+    if (records(FEATURE_CALLS | ALLOC_FEATURES) && can_report(method))
         record_leave(method);
 }
 

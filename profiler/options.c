@@ -15,7 +15,8 @@ enum {
     DEFAULT_HERTZ = 100,
     HERTZ_LIMIT = 10000,
     DEFAULT_MAX_FRAMES = 512,
-    MAX_FRAMES_LIMIT = 65536
+    MAX_FRAMES_LIMIT = 65536,
+    DEFAULT_ALLOC_INTERVAL = 512 << 10,
 };
 
 /* What has been asked for so far. `noX` wins over `X` in either order. */
@@ -38,6 +39,51 @@ static bool parse_number(const char *text, uint32_t limit, uint32_t *number)
         return false;
     *number = (uint32_t)value;
     return true;
+}
+
+struct unit {
+    const char *name; /* null after the last */
+    uint64_t factor;
+};
+
+static const struct unit byte_units[] = {{"", 1},         {"b", 1},         {"k", 1 << 10},
+                                         {"kb", 1 << 10}, {"kib", 1 << 10}, {"m", 1 << 20},
+                                         {"mb", 1 << 20}, {"mib", 1 << 20}, {"g", 1 << 30},
+                                         {"gb", 1 << 30}, {"gib", 1 << 30}, {0}};
+static const struct unit ms_units[] = {{"ms", 1},      {"s", 1000},     {"min", 60000},
+                                       {"h", 3600000}, {"d", 86400000}, {0}};
+
+/* A whole number and one of UNITS. Returns their product, or 0 unless it is from 1 to LIMIT. */
+static uint64_t parse_amount(const char *text, const struct unit *units, uint64_t limit)
+{
+    char *unit;
+    unsigned long long number = strtoull(text, &unit, 10);
+    unit += strspn(unit, " \t");
+    for (; isdigit((unsigned char)*text) && units->name; units++)
+        if (strcasecmp(unit, units->name) == 0)
+            return number <= limit / units->factor ? number * units->factor : 0;
+    return 0;
+}
+
+static const char *set_alloc_sample(struct request *request, const char *value)
+{
+    if (value)
+        request->options->alloc_interval = parse_amount(value, byte_units, UINT32_MAX);
+    return request->options->alloc_interval ? NULL : "a size below 4G, such as 65536, 64k or 2M";
+}
+
+static const char *set_heapshot(struct request *request, const char *value)
+{
+    struct options *options = request->options;
+    options->shot_collections =
+        value ? (uint32_t)parse_amount(value, (const struct unit[]){{"gc", 1}, {0}}, UINT32_MAX)
+              : 1;
+    options->shot_interval_ms = value ? (uint32_t)parse_amount(value, ms_units, UINT32_MAX) : 0;
+    return options->shot_collections || options->shot_interval_ms ||
+                   strcasecmp(value, "ondemand") == 0
+               ? NULL
+               : "a number of major collections such as 5gc, a time such as 500ms or 10min, or "
+                 "ondemand";
 }
 
 static const char *set_max_frames(struct request *request, const char *value)
@@ -126,11 +172,24 @@ static const struct option_entry {
     {"sample-real", "[=HZ]", FEATURE_WALL_SAMPLE, set_wall_sample,
      "stacks of all threads, by the wall clock; interrupts their sleeps"},
     {"alloc", "", FEATURE_ALLOC, NULL, "every allocation, with its class, size and stack"},
+    {"alloc-sample", "[=BYTES]", FEATURE_ALLOC_SAMPLE, set_alloc_sample,
+     "one allocation in every 512k bytes, at random; gives estimates"},
     {"calls", "", FEATURE_CALLS, NULL, "every call and return; turns precompiled code off"},
     {"gc", "", FEATURE_GC, NULL, "collections and their pauses"},
     {"jit", "", FEATURE_JIT, NULL, "compiled methods and their compile times"},
     {"exception", "", FEATURE_EXCEPTION, NULL, "thrown exceptions, with their stacks"},
     {"monitor", "", FEATURE_MONITOR, NULL, "contended locks, with their waits and stacks"},
+    {"heapshot", "[=WHEN]", FEATURE_HEAPSHOT, set_heapshot,
+     "the live objects, at each major collection; WHEN is Ngc, Nms or ondemand"},
+    {"heapshot-on-shutdown", "", FEATURE_LAST_SHOT, NULL, "a heap shot as the program ends"},
+    {"gcmove", "", FEATURE_GC_MOVE, NULL, "objects that collections move"},
+    {"gcroot", "", FEATURE_GC_ROOT, NULL, "the roots of each collection"},
+    {"gchandle", "", FEATURE_GC_HANDLE, NULL, "GC handles, with the stacks that create them"},
+    {"finalization", "", FEATURE_FINALIZATION, NULL, "finalizers, with their classes and times"},
+    {"counter", "", FEATURE_COUNTER, NULL, "the runtime's counters, each second"},
+    {"control", "", FEATURE_CONTROL, NULL,
+     "listen for `logprof control`, on a socket for this user only"},
+    {"paused", "", FEATURE_PAUSED, NULL, "record nothing until `logprof control PID start`"},
     {"lines", "", FEATURE_LINES, NULL,
      "files and lines; also adds file names to the program's own stack traces"},
     {"jitdump", "[=DIR]", FEATURE_JITDUMP, set_jitdump,
@@ -158,6 +217,23 @@ static const struct option_entry *find_entry(const char *name)
         if (strcasecmp(name, entries[i].name) == 0)
             return &entries[i];
     return NULL;
+}
+
+unsigned options_feature_named(const char *name)
+{
+    const struct option_entry *entry = find_entry(name);
+    return entry && is_switch(entry) ? entry->enables : 0;
+}
+
+void options_spell_features(unsigned features, char names[FEATURE_NAMES_SIZE])
+{
+    *names = '\0';
+    for (size_t i = 0; i < ARRAY_LENGTH(entries); i++) {
+        size_t used = strlen(names);
+        if (is_switch(&entries[i]) && (features & entries[i].enables))
+            snprintf(names + used, FEATURE_NAMES_SIZE - used, "%s%s", used ? "," : "",
+                     entries[i].name);
+    }
 }
 
 #define FAIL(request, ...) \
@@ -237,6 +313,29 @@ static bool parse_list(struct request *request, const char *text, char *name, ch
     return true;
 }
 
+/* Settles what options imply for each other. */
+static bool reconcile(struct request *request)
+{
+    struct options *options = request->options;
+    if (request->enabled & ~request->disabled &
+        (FEATURE_HEAPSHOT | FEATURE_LAST_SHOT | FEATURE_GC_MOVE | FEATURE_GC_ROOT))
+        request->enabled |= FEATURE_GC;
+    options->features = (request->defaults | request->enabled) & ~request->disabled;
+    if (options->features & FEATURE_ALLOC)
+        options->features &= ~(unsigned)FEATURE_ALLOC_SAMPLE;
+    if (!(options->features & FEATURE_CALLS))
+        options->call_levels = 0;
+    if (!(options->features & FEATURE_SAMPLE))
+        options->sample_hertz = 0;
+    if (!(options->features & FEATURE_WALL_SAMPLE))
+        options->wall_sample_hertz = 0;
+    if (!(options->features & FEATURE_HEAPSHOT))
+        options->shot_collections = options->shot_interval_ms = 0;
+    return (options->features & (FEATURE_PAUSED | FEATURE_CONTROL)) != FEATURE_PAUSED ||
+           FAIL(request,
+                "with 'paused' alone nothing could start the recording; add the option control");
+}
+
 bool options_parse(struct options *options, const char *text)
 {
     *options = (struct options){
@@ -244,20 +343,15 @@ bool options_parse(struct options *options, const char *text)
         .call_levels = UINT32_MAX,
         .sample_hertz = DEFAULT_HERTZ,
         .wall_sample_hertz = DEFAULT_HERTZ,
+        .alloc_interval = DEFAULT_ALLOC_INTERVAL,
         .output = strdup(DEFAULT_OUTPUT),
     };
     struct request request = {.options = options, .defaults = DEFAULT_FEATURES};
     size_t size = strlen(text) + 1;
     char *words = malloc(2 * size);
-    bool parsed = words && parse_list(&request, text, words, words + size) && options->output;
+    bool parsed = words && parse_list(&request, text, words, words + size) && options->output &&
+                  reconcile(&request);
     free(words);
-    options->features = (request.defaults | request.enabled) & ~request.disabled;
-    if (!(options->features & FEATURE_CALLS))
-        options->call_levels = 0;
-    if (!(options->features & FEATURE_SAMPLE))
-        options->sample_hertz = 0;
-    if (!(options->features & FEATURE_WALL_SAMPLE))
-        options->wall_sample_hertz = 0;
     return parsed || (!options->error[0] && FAIL(&request, "out of memory"));
 }
 
@@ -276,7 +370,7 @@ void options_print_help(FILE *out)
         char form[32];
         snprintf(form, sizeof form, "%s%s%s", is_switch(entry) ? "[no]" : "", entry->name,
                  entry->value);
-        fprintf(out, "  %-22s %s%s\n", form, entry->help,
+        fprintf(out, "  %-25s %s%s\n", form, entry->help,
                 entry->enables & DEFAULT_FEATURES ? " (default)" : "");
     }
     fputs("\nQuotes or a backslash protect a comma. Read the log with: logprof report LOG\n", out);

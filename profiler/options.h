@@ -19,7 +19,27 @@ enum feature {
     FEATURE_LINES = 1 << 8,
     FEATURE_JITDUMP = 1 << 9,
     FEATURE_PERFMAP = 1 << 10,
+    FEATURE_ALLOC_SAMPLE = 1 << 11,
+    FEATURE_HEAPSHOT = 1 << 12,
+    FEATURE_LAST_SHOT = 1 << 13,
+    FEATURE_GC_MOVE = 1 << 14,
+    FEATURE_GC_ROOT = 1 << 15,
+    FEATURE_GC_HANDLE = 1 << 16,
+    FEATURE_FINALIZATION = 1 << 17,
+    FEATURE_COUNTER = 1 << 18,
+    FEATURE_CONTROL = 1 << 19,
+    FEATURE_PAUSED = 1 << 20,
 };
+
+/* Those that are kinds of event, and so can be stopped and started. */
+#define EVENT_FEATURES                                                                 \
+    (~(unsigned)(FEATURE_LINES | FEATURE_JITDUMP | FEATURE_PERFMAP | FEATURE_CONTROL | \
+                 FEATURE_PAUSED))
+
+#define ALLOC_FEATURES (FEATURE_ALLOC | FEATURE_ALLOC_SAMPLE)
+
+/* Those under which there may be heap shots. */
+#define SHOT_FEATURES (FEATURE_HEAPSHOT | FEATURE_LAST_SHOT | FEATURE_CONTROL)
 
 struct options {
     unsigned features;
@@ -27,7 +47,10 @@ struct options {
     uint32_t call_levels;  /* how many calls deep to record: calldepth= plus one, or 0 */
     uint32_t sample_hertz; /* 0 if off */
     uint32_t wall_sample_hertz;
-    char *jitdump_folder; /* null for the current one */
+    uint64_t alloc_interval;   /* the mean of the bytes between sampled allocations */
+    uint32_t shot_collections; /* a heap shot at every such major collection; 0 for none */
+    uint32_t shot_interval_ms; /* likewise by the clock */
+    char *jitdump_folder;      /* null for the current one */
     struct callspec callspec;
     char *output;
     bool help;
@@ -39,5 +62,14 @@ struct options {
 bool options_parse(struct options *options, const char *text);
 void options_free(struct options *options);
 void options_print_help(FILE *out);
+
+/* The feature that an option's name turns on, or 0. */
+unsigned options_feature_named(const char *name);
+
+/* Writes the names of FEATURES with commas between them. */
+enum {
+    FEATURE_NAMES_SIZE = 256
+};
+void options_spell_features(unsigned features, char names[FEATURE_NAMES_SIZE]);
 
 #endif

@@ -147,8 +147,7 @@ bool output_open(struct output *output, const char *spec, bool beside)
     return false;
 }
 
-/* Daemons close every descriptor; the number may since have gone to one of the host's files. */
-static bool still_ours(const struct output *output)
+bool output_is_ours(const struct output *output)
 {
     struct stat status;
     return fstat(output->fd, &status) == 0 && status.st_dev == output->device &&
@@ -157,7 +156,7 @@ static bool still_ours(const struct output *output)
 
 ssize_t output_write(const struct output *output, const void *bytes, size_t size)
 {
-    while (still_ours(output)) {
+    while (output_is_ours(output)) {
         ssize_t written = write(output->fd, bytes, size < WRITE_STEP ? size : WRITE_STEP);
         if (written >= 0 || (errno != EAGAIN && errno != EINTR))
             return written;
@@ -169,7 +168,7 @@ ssize_t output_write(const struct output *output, const void *bytes, size_t size
 
 void output_abandon(struct output *output)
 {
-    if (still_ours(output))
+    if (output_is_ours(output))
         close(output->fd);
     output->fd = -1;
 }

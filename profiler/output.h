@@ -21,6 +21,9 @@ bool output_open(struct output *output, const char *spec, bool beside);
 /* For a descriptor that the caller opened, or failed to; it also sets the name. Keeps errno. */
 bool output_adopt(struct output *output, int fd);
 
+/* Daemons close every descriptor; the number may since have gone to one of the host's files. */
+bool output_is_ours(const struct output *output);
+
 /* Writes some of the bytes, blocking if it must. Returns how many, or -1 and sets errno. */
 ssize_t output_write(const struct output *output, const void *bytes, size_t size);
 

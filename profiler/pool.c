@@ -120,6 +120,11 @@ void pool_submit(struct buffer *buffer)
     sem_post(&pool.work);
 }
 
+void pool_wake_writer(void)
+{
+    sem_post(&pool.work);
+}
+
 void pool_wait_for_work(uint64_t deadline_ns)
 {
     clock_wait(&pool.work, deadline_ns);

@@ -75,6 +75,7 @@ void pool_init(void);
 struct buffer *pool_acquire(bool large);
 void pool_submit(struct buffer *buffer);
 void pool_count_lost_event(void);
+void pool_wake_writer(void);
 
 /* For the writer. */
 void pool_wait_for_work(uint64_t deadline_ns);

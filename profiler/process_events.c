@@ -67,3 +67,9 @@ void record_pause(uint64_t end_ticks, uint64_t duration)
 {
     SHARED_WRITE(end_ticks, pause, .pause = duration);
 }
+
+void record_counter(const char *section, const char *name, enum counter_unit unit, double value)
+{
+    SHARED_WRITE(clock_ticks(), counter, .section = section, .name = name, .unit = unit,
+                 .value = wire_from_real(value));
+}

@@ -1,12 +1,16 @@
 #include "profiler/recorder.h"
 
+#include "profiler/agent.h"
+#include "profiler/control/server.h"
 #include "profiler/events.h"
+#include "profiler/heap/collection.h"
 #include "profiler/message.h"
 #include "profiler/perf/perf_files.h"
 #include "profiler/record_list.h"
 #include "profiler/sampling/sampler.h"
 #include "profiler/sampling/timers.h"
 #include "profiler/settings.h"
+#include "profiler/switches.h"
 #include "profiler/thread.h"
 #include "profiler/writer.h"
 
@@ -28,6 +32,8 @@ static void finish(void)
     if (!atomic_exchange(&recorder.running, false))
         return;
     int host_errno = errno;
+    control_close();
+    agent_finish();
     sampler_finish();
     perf_files_close();
     epochs_stop();
@@ -44,6 +50,7 @@ static void detach_after_fork(void)
     epochs_stop();
     pool_close();
     output_abandon(&recorder.output);
+    control_abandon();
 }
 
 static bool start_recording(const char *runtime_name, const char *options_text)
@@ -59,9 +66,13 @@ static bool start_recording(const char *runtime_name, const char *options_text)
         return false;
     atomic_store(&recorder.running, true);
     record_process(runtime_name, options_text);
+    switches_init();
     perf_files_open();
     sampler_start();
     record_thread_start();
+    collections_init();
+    agent_start();
+    control_open(&recorder.output);
     return true;
 }
 

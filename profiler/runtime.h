@@ -66,6 +66,12 @@ struct runtime {
      * at PATH; a null method stands for glue without a frame. */
     void (*attach_helper_thread)(void);
     bool (*find_precompiled_code)(const char *path, uintptr_t pc, struct code_info *code);
+
+    /* Only for agent_use_runtime(). The agent's thread calls attach_helper_thread() first. The one
+     * forces a full collection, the other calls record_counter(), for ALL or for those that
+     * changed. */
+    void (*collect)(void);
+    void (*report_counters)(bool all);
 };
 
 #endif

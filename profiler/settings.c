@@ -1,3 +1,4 @@
 #include "profiler/settings.h"
 
 struct options settings;
+atomic_uint active_features;

@@ -1,10 +1,22 @@
-/* The options that the recorder runs under: set before the first event, and constant afterwards. */
+/* What the recorder is to record. */
 #ifndef PROFILER_SETTINGS_H
 #define PROFILER_SETTINGS_H
 
 #include "profiler/compiler.h"
 #include "profiler/options.h"
 
+#include <stdatomic.h>
+
+/* Set before the first event, and constant afterwards. */
 extern INTERNAL struct options settings;
+
+/* Those of settings.features that are not stopped; see switches.h. */
+extern INTERNAL atomic_uint active_features;
+
+/* Any context. */
+static inline bool is_recording(unsigned features)
+{
+    return atomic_load_explicit(&active_features, memory_order_relaxed) & features;
+}
 
 #endif

@@ -40,8 +40,11 @@ struct thread {
     struct stack_cache stack;
     struct guessing guessing;
     struct epoch *epoch;
-    uint32_t beat; /* the clock_beat at which an allocation last read the clock */
+    uint32_t beat;            /* the clock_beat at which an allocation last read the clock */
+    uint64_t bytes_to_sample; /* until the next sampled allocation; 0 before the first draw */
+    unsigned short random[3];
     struct compile_timer compiling;
+    bool waiting;    /* for a lock, as far as the log knows */
     bool in_runtime; /* asking the runtime something, which may raise events of its own */
     bool introduced; /* in this epoch */
     bool unlisted;   /* one of the module's own */

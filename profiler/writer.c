@@ -22,6 +22,8 @@ static struct {
     uint32_t sequence;
     bool failed;
     atomic_bool done;
+    _Atomic uint64_t flushes_requested;
+    _Atomic uint64_t flushes_done;
     uint8_t packed[CHUNK_PACKED_BOUND(BUFFER_LARGE)];
 } writer;
 
@@ -147,8 +149,11 @@ static void *run_writer(void *unused)
         pool_wait_for_work(settings.features & FEATURE_ALLOC ? writer.clock.ns + CLOCK_BEAT_NS
                                                              : next_flush);
         atomic_fetch_add_explicit(&clock_beat, 1, memory_order_relaxed);
-        bool flush = clock_ns(CLOCK_MONOTONIC) >= next_flush;
+        uint64_t requested = writer.flushes_requested;
+        bool flush = requested > writer.flushes_done || clock_ns(CLOCK_MONOTONIC) >= next_flush;
         write_round(flush);
+        if (!writer.failed)
+            writer.flushes_done = requested;
         if (flush)
             next_flush = writer.clock.ns + FLUSH_INTERVAL_NS;
     }
@@ -175,6 +180,18 @@ bool writer_start(struct output *output, void (*on_failure)(void))
         free(workspace);
     }
     return !error;
+}
+
+uint64_t writer_request_flush(void)
+{
+    uint64_t ticket = ++writer.flushes_requested;
+    pool_wake_writer();
+    return ticket;
+}
+
+bool writer_has_flushed(uint64_t ticket)
+{
+    return writer.flushes_done >= ticket;
 }
 
 void writer_finish(void)

@@ -1,9 +1,11 @@
-UNIT_TESTS = tests/unit/embedding tests/unit/id_map tests/unit/names tests/unit/perf_readers \
+UNIT_TESTS = tests/unit/embedding tests/unit/heap_graph tests/unit/id_map tests/unit/names tests/unit/perf_readers \
 	 tests/unit/options tests/unit/reader
 END_TO_END_TESTS = \
 	tests/e2e/calls.sh \
+	tests/e2e/control.sh \
 	tests/e2e/damage.sh \
 	tests/e2e/golden.sh \
+	tests/e2e/heap.sh \
 	tests/e2e/install.sh \
 	tests/e2e/module.sh \
 	tests/e2e/perf.sh \
@@ -44,7 +46,9 @@ SUBJECTS = \
 	tests/programs/Overheads.exe \
 	tests/programs/Phases.exe \
 	tests/programs/Races.exe \
+	tests/programs/Roots.exe \
 	tests/programs/SearchCallback.exe \
+	tests/programs/Service.exe \
 	tests/programs/SlowStart.exe \
 	tests/programs/Soak.exe \
 	tests/programs/SuddenEnd.exe \
@@ -74,6 +78,8 @@ check_PROGRAMS = $(UNIT_TESTS)
 TEST_CPPFLAGS = $(AM_CPPFLAGS) $(DECODER_CPPFLAGS) $(PROFILER_CPPFLAGS)
 tests_unit_embedding_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_embedding_LDADD = libprofiler.la libdecoder.la
+tests_unit_heap_graph_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_unit_heap_graph_LDADD = libdecoder.la
 tests_unit_id_map_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_id_map_LDADD = libprofiler.la $(GLIB_LIBS)
 tests_unit_names_CPPFLAGS = $(TEST_CPPFLAGS)
@@ -92,6 +98,12 @@ tests_libmono_profiler_oracle_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_libmono_profiler_oracle_la_LDFLAGS = -module -avoid-version -rpath /nowhere
 tests_libmono_profiler_oracle_la_LIBADD = $(GLIB_LIBS)
 
+EXTRA_LTLIBRARIES = tests/libmono-profiler-pauses.la
+CLEANFILES += $(EXTRA_LTLIBRARIES)
+tests_libmono_profiler_pauses_la_SOURCES = tests/bench/pauses.c
+tests_libmono_profiler_pauses_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_libmono_profiler_pauses_la_LDFLAGS = $(tests_libmono_profiler_oracle_la_LDFLAGS)
+
 TEST_EXTENSIONS = .sh
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh --comments
 LOG_COMPILER = $(EMULATOR)
@@ -108,6 +120,6 @@ tests/bench/measure: tests/bench/measure.c
 	$(AM_V_CC)$(MKDIR_P) $(@D) && cc -O2 -D_GNU_SOURCE -o $@ $(srcdir)/tests/bench/measure.c
 
 .PHONY: bench
-bench: all tests/bench/measure $(WORKLOADS)
+bench: all tests/bench/measure $(EXTRA_LTLIBRARIES) $(WORKLOADS)
 	@$(AM_TESTS_ENVIRONMENT) MEASURE='$(abs_builddir)/tests/bench/measure' \
 		bash $(srcdir)/tests/bench/run.sh

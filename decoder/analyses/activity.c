@@ -42,20 +42,29 @@ static inline void leave(const struct activity *activity, struct nesting *nestin
         move_to(activity, nesting, nesting->open->parent, time_ns);
 }
 
-static void end_wait(struct activity *activity, guint64 time_ns)
+/* The calls that were open when `logprof control` stopped them get no time from then on. */
+static void forget_calls(struct activity *activity, guint64 time_ns)
 {
-    if (activity->wait)
-        activity->wait->of[MEASURE_NS] +=
-            filter_overlap(activity->filter, activity->wait_since_ns, time_ns);
-    activity->wait = NULL;
+    struct nesting *calls = &activity->calls;
+    move_to(activity, calls, activity->catalog->root,
+            recording_next_stop(activity->thread->recording, "calls", calls->since_ns, time_ns));
 }
 
-static void begin_wait(struct activity *activity, const struct event *event)
+static void end_interval(const struct activity *activity, struct interval *interval,
+                         guint64 time_ns)
 {
-    activity->wait = tally_at(activity->locks, activity->thread, event->as.lock_wait.stack,
-                              event->as.lock_wait.class);
-    activity->wait->of[MEASURE_COUNT] += (guint)filter_wants_time(activity->filter, event->time_ns);
-    activity->wait_since_ns = event->time_ns;
+    if (interval->open)
+        interval->open->of[MEASURE_NS] +=
+            filter_overlap(activity->filter, interval->since_ns, time_ns);
+    interval->open = NULL;
+}
+
+static void begin_interval(const struct activity *activity, struct interval *interval,
+                           const struct stack *stack, const struct symbol *class, guint64 time_ns)
+{
+    interval->open = tally_at(interval->tally, activity->thread, stack, class);
+    interval->open->of[MEASURE_COUNT] += (guint)filter_wants_time(activity->filter, time_ns);
+    interval->since_ns = time_ns;
 }
 
 gboolean activity_take(struct activity *activity, const struct event *event)
@@ -69,7 +78,7 @@ gboolean activity_take(struct activity *activity, const struct event *event)
         leave(activity, &activity->calls, event->time_ns);
         return TRUE;
     case EVENT_calls_reset:
-        move_to(activity, &activity->calls, catalog->root, event->time_ns);
+        forget_calls(activity, event->time_ns);
         return TRUE;
     case EVENT_call_open:
         reopen(activity, &activity->calls, event->as.call_open.method->method, event->time_ns);
@@ -82,17 +91,25 @@ gboolean activity_take(struct activity *activity, const struct event *event)
         leave(activity, &activity->spans, event->time_ns);
         return TRUE;
     case EVENT_lock_wait:
-        begin_wait(activity, event);
+        begin_interval(activity, &activity->wait, event->as.lock_wait.stack,
+                       event->as.lock_wait.class, event->time_ns);
         return TRUE;
     case EVENT_lock_end:
-        end_wait(activity, event->time_ns);
+        end_interval(activity, &activity->wait, event->time_ns);
+        return TRUE;
+    case EVENT_finalizer_begin:
+        begin_interval(activity, &activity->finalizer, catalog->root,
+                       event->as.finalizer_begin.class, event->time_ns);
+        return TRUE;
+    case EVENT_finalizer_end:
+        end_interval(activity, &activity->finalizer, event->time_ns);
         return TRUE;
     case EVENT_thread_end:
         activity_end(activity, event->time_ns);
         return TRUE;
     case EVENT_GAP: /* what was open meanwhile is not known, so it gets no time */
         activity->calls.open = activity->spans.open = catalog->cut;
-        activity->wait = NULL;
+        activity->wait.open = activity->finalizer.open = NULL;
         return TRUE;
     default:
         return FALSE;
@@ -101,7 +118,8 @@ gboolean activity_take(struct activity *activity, const struct event *event)
 
 void activity_end(struct activity *activity, guint64 time_ns)
 {
-    move_to(activity, &activity->calls, activity->catalog->root, time_ns);
+    forget_calls(activity, time_ns);
     move_to(activity, &activity->spans, activity->catalog->root, time_ns);
-    end_wait(activity, time_ns);
+    end_interval(activity, &activity->wait, time_ns);
+    end_interval(activity, &activity->finalizer, time_ns);
 }

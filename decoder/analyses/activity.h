@@ -1,4 +1,5 @@
-/* Follows one thread through the events that last a while: calls, spans and lock waits. */
+/* Follows one thread through the events that last a while: calls, spans, lock waits and finalizers.
+ */
 #ifndef DECODER_ANALYSES_ACTIVITY_H
 #define DECODER_ANALYSES_ACTIVITY_H
 
@@ -12,15 +13,21 @@ struct nesting {
     guint64 since_ns;
 };
 
+/* A lock wait, or a finalizer. */
+struct interval {
+    struct tally *tally;
+    struct amounts *open; /* where it counts, or null */
+    guint64 since_ns;
+};
+
 struct activity {
     const struct thread *thread;
     struct catalog *catalog;
     const struct filter *filter;
     struct nesting calls;
     struct nesting spans;
-    struct tally *locks;
-    struct amounts *wait; /* where the open wait counts, or null */
-    guint64 wait_since_ns;
+    struct interval wait;
+    struct interval finalizer;
 };
 
 /* Returns FALSE for an event of another kind. */

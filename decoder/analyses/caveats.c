@@ -13,6 +13,14 @@ GPtrArray *profile_problems(const struct profile *profile)
             ADD(sentences, "%s: %s", recording->path,
                 (const char *)g_ptr_array_index(recording->problems, j));
     }
+    for (guint i = 0; i < profile->shots->list->len; i++) {
+        const struct heap_shot *shot = g_ptr_array_index(profile->shots->list, i);
+        if (!shot->whole)
+            ADD(sentences,
+                "%s: heap shot %u is incomplete: it has only %" PRIu64
+                " of the objects, so sizes are too small and paths are missing",
+                shot->recording->path, shot->number, shot->count);
+    }
     return sentences;
 }
 
@@ -46,6 +54,39 @@ static void note_untimed_threads(GPtrArray *sentences, const GPtrArray *threads)
         threads->len > NAMED_LIMIT ? ", and others that --json lists" : "");
 }
 
+/* Events that were stopped equally long share a sentence. */
+static void note_stops(GPtrArray *sentences, const struct recording *recording)
+{
+    enum {
+        NAME_LIMIT = 64
+    };
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < recording->stops->len; i++) {
+        g_auto(GStrv) events =
+            g_strsplit(g_array_index(recording->stops, struct stop, i).events, ",", NAME_LIMIT);
+        for (char **event = events; *event && names->len < NAME_LIMIT; event++)
+            if (!g_ptr_array_find_with_equal_func(names, *event, g_str_equal, NULL))
+                g_ptr_array_add(names, g_strdup(*event));
+    }
+    guint64 times[NAME_LIMIT];
+    for (guint i = 0; i < names->len; i++)
+        times[i] = recording_time_stopped(recording, g_ptr_array_index(names, i), 0, G_MAXUINT64);
+    for (guint i = 0; i < names->len; i++) {
+        guint64 ns = times[i];
+        g_autoptr(GString) alike = g_string_new(NULL);
+        for (guint j = i; ns > 0 && j < names->len; j++) {
+            if (times[j] == ns) {
+                g_string_append_printf(alike, "%s%s", j > i ? ", " : "",
+                                       (const char *)g_ptr_array_index(names, j));
+                times[j] = 0;
+            }
+        }
+        if (ns > 0)
+            ADD(sentences, "recording was stopped for %.3f s of %.3f s: %s", (double)ns / 1e9,
+                (double)recording->duration_ns / 1e9, alike->str);
+    }
+}
+
 GPtrArray *profile_notes(const struct profile *profile)
 {
     GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
@@ -61,6 +102,11 @@ GPtrArray *profile_notes(const struct profile *profile)
             "wall samples for %" PRIu64
             " ms were dropped, as they came too fast; lower sample-real=",
             profile->missed_wall_ns / 1000000);
+    if (profile->allocations_sampled > 0)
+        ADD(sentences,
+            "allocations are estimates from %" PRIu64
+            " samples; a figure that rests on N of them is off by about 1/sqrt(N)",
+            profile->allocations_sampled);
     if (profile->calls_too_deep)
         ADD(sentences, "calls beyond calldepth= are left out, and their time is in their callers'");
     for (guint i = 0; i < profile->recordings->len; i++) {
@@ -68,6 +114,7 @@ GPtrArray *profile_notes(const struct profile *profile)
         if (profile->tallies[TOPIC_CALLS]->cells->len == 0 && !filter_is_active(profile->filter) &&
             g_regex_match_simple("(^|,)\\s*callspec", recording->options, G_REGEX_CASELESS, 0))
             ADD(sentences, "callspec= selected no method that was called");
+        note_stops(sentences, recording);
         for (guint j = 0; j < recording->notes->len; j++)
             ADD(sentences, "%s", (const char *)g_ptr_array_index(recording->notes, j));
     }

@@ -4,21 +4,31 @@
 
 #include "decoder/analyses/profile.h"
 
+enum {
+    GENERATION_LIMIT = 3, /* any older generation counts as the last of these */
+    PERCENTILE_COUNT = 3,
+    LONGEST_COUNT = 3,
+};
+extern const guint percentiles[PERCENTILE_COUNT];
+
 struct pause_summary {
     guint64 count;
     guint64 total_ns;
     guint64 longest_ns;
+    guint64 percentile_ns[PERCENTILE_COUNT]; /* the shortest pause that so many do not exceed */
 };
 
-enum {
-    GENERATION_LIMIT = 3 /* any older generation counts as the last of these */
-};
-
+/* Any collection here may be null. */
 struct gc_summary {
     struct pause_summary by_generation[GENERATION_LIMIT];
     struct pause_summary all;
+    const struct collection *longest[LONGEST_COUNT];
+    const struct collection *last;
+    const struct collection *last_with_heaps;
     guint64 largest_heap_bytes;
-    const struct collection *last; /* null if there is none */
+    guint64 paused_ns; /* in collections or not */
+    guint64 elapsed_ns;
+    guint64 allocated_per_second; /* bytes, while allocations were recorded */
 };
 
 struct gc_summary gc_summarize(const struct profile *profile);

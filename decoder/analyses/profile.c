@@ -2,6 +2,8 @@
 
 #include "decoder/analyses/activity.h"
 
+#include <math.h>
+
 const char *const heap_names[HEAP_COUNT] = {"gen0", "gen1", "gen2", "loh", "poh"};
 
 struct profile *profile_new(const struct filter *filter)
@@ -13,6 +15,9 @@ struct profile *profile_new(const struct filter *filter)
     for (int topic = 0; topic < TOPIC_COUNT; topic++)
         profile->tallies[topic] = tally_new();
     profile->collections = g_array_new(FALSE, FALSE, sizeof(struct collection));
+    profile->shots = shots_new(profile->catalog);
+    handles_init(&profile->handles);
+    counters_init(&profile->counters);
     profile->domains = g_ptr_array_new_with_free_func(g_free);
     profile->images = g_ptr_array_new_with_free_func(g_free);
     profile->untimed_threads = g_ptr_array_new();
@@ -30,6 +35,9 @@ void profile_free(struct profile *profile)
     g_ptr_array_unref(profile->untimed_threads);
     g_ptr_array_unref(profile->images);
     g_ptr_array_unref(profile->domains);
+    counters_clear(&profile->counters);
+    handles_clear(&profile->handles);
+    shots_free(profile->shots);
     g_array_unref(profile->collections);
     for (int topic = 0; topic < TOPIC_COUNT; topic++)
         tally_free(profile->tallies[topic]);
@@ -50,7 +58,8 @@ static inline struct activity *activity_of(struct profile *profile, const struct
                               .filter = profile->filter,
                               .calls = {profile->tallies[TOPIC_CALLS], profile->catalog->root, 0},
                               .spans = {profile->tallies[TOPIC_SPANS], profile->catalog->root, 0},
-                              .locks = profile->tallies[TOPIC_LOCKS]};
+                              .wait.tally = profile->tallies[TOPIC_LOCKS],
+                              .finalizer.tally = profile->tallies[TOPIC_FINALIZERS]};
     return activity;
 }
 
@@ -136,6 +145,23 @@ static void add_unsampled(struct profile *profile, const struct event *event)
         g_ptr_array_add(profile->untimed_threads, unsampled->thread);
 }
 
+/* It stands for the inverse of its chance to be sampled. What rounding takes from one goes to the
+ * next. */
+static void add_sampled_allocation(struct profile *profile, const struct event *event)
+{
+    const __typeof__(event->as.alloc_sample) *sample = &event->as.alloc_sample;
+    if (!filter_wants_time(profile->filter, event->time_ns))
+        return;
+    double size = (double)CLAMP(sample->size, 1, G_MAXINT64 / 2);
+    double objects = -1 / expm1(-size / (double)CLAMP(sample->interval, 1, G_MAXUINT32));
+    double count = round(objects + profile->count_remainder);
+    profile->count_remainder += objects - count;
+    profile->allocations_sampled++;
+    amounts_add(tally_at(profile->tallies[TOPIC_ALLOCATIONS], event->thread, sample->site->stack,
+                         sample->site->class),
+                &(struct amounts){{(guint64)count, (guint64)round(objects * size)}});
+}
+
 static void add_collection(struct profile *profile, const struct event *event)
 {
     const __typeof__(event->as.gc) *gc = &event->as.gc;
@@ -143,7 +169,8 @@ static void add_collection(struct profile *profile, const struct event *event)
                                     gc->generation,
                                     gc->pause,
                                     gc->heap_bytes,
-                                    {gc->gen0, gc->gen1, gc->gen2, gc->loh, gc->poh}};
+                                    {gc->gen0, gc->gen1, gc->gen2, gc->loh, gc->poh},
+                                    gc->shot != 0};
     if (filter_wants_time(profile->filter, event->time_ns))
         g_array_append_val(profile->collections, collection);
 }
@@ -152,6 +179,16 @@ static void take_event(const struct event *event, gpointer data)
 {
     struct profile *profile = data;
     const __typeof__(event->as) *as = &event->as;
+    if (event->code == EVENT_GAP ||
+        (event->code >= EVENT_gc_begin && event->code <= EVENT_shot_end)) {
+        if (event->code == EVENT_GAP || filter_wants_time(profile->filter, event->time_ns) ||
+            profile->shots->open)
+            shots_take(profile->shots, event);
+        if (event->code != EVENT_GAP)
+            return;
+    }
+    if (profile->heap_only)
+        return;
     switch (event->code) {
     case EVENT_alloc:
         add(profile, TOPIC_ALLOCATIONS, event, as->alloc.site->stack, as->alloc.site->class,
@@ -160,6 +197,16 @@ static void take_event(const struct event *event, gpointer data)
     case EVENT_alloc_sized:
         add(profile, TOPIC_ALLOCATIONS, event, as->alloc_sized.site->stack,
             as->alloc_sized.site->class, as->alloc_sized.size, 0);
+        break;
+    case EVENT_alloc_sample:
+        add_sampled_allocation(profile, event);
+        break;
+    case EVENT_handle_new:
+    case EVENT_handle_free:
+        handles_take(&profile->handles, event, profile->filter);
+        break;
+    case EVENT_counter:
+        counters_take(&profile->counters, profile->catalog, event, profile->filter);
         break;
     case EVENT_sample:
         add_time(profile, TOPIC_CPU, event, as->sample.thread, as->sample.stack, as->sample.cpu_ns);
@@ -210,12 +257,15 @@ void profile_add_recording(struct profile *profile, struct recording *recording)
         if (activity->thread && activity->thread->recording == recording)
             activity_end(activity, recording->duration_ns);
     }
+    shots_end_recording(profile->shots);
+    handles_settle(&profile->handles, &profile->tallies[TOPIC_HANDLES], profile->filter);
     g_hash_table_remove_all(profile->live_domains);
     g_ptr_array_add(profile->recordings, recording);
 }
 
 void profile_finish(struct profile *profile)
 {
+    counters_rank(&profile->counters);
     if (profile->filter->managed_only)
         tally_drop_native_frames(&profile->tallies[TOPIC_CPU], profile->catalog);
     if (profile->filter->managed_only || profile->filter->managed_wall)
@@ -228,6 +278,9 @@ gboolean profile_is_complete(const struct profile *profile)
 {
     for (guint i = 0; i < profile->recordings->len; i++)
         if (!recording_is_complete(g_ptr_array_index(profile->recordings, i)))
+            return FALSE;
+    for (guint i = 0; i < profile->shots->list->len; i++)
+        if (!((const struct heap_shot *)g_ptr_array_index(profile->shots->list, i))->whole)
             return FALSE;
     return TRUE;
 }

@@ -2,8 +2,9 @@
 #ifndef DECODER_ANALYSES_PROFILE_H
 #define DECODER_ANALYSES_PROFILE_H
 
-#include "decoder/analyses/filter.h"
-#include "decoder/model/event.h"
+#include "decoder/analyses/counters.h"
+#include "decoder/analyses/handles.h"
+#include "decoder/heap/shots.h"
 
 enum topic {
     TOPIC_CPU,         /* samples, and the CPU time they stand for */
@@ -15,12 +16,11 @@ enum topic {
     TOPIC_EXCEPTIONS,  /* count, by class */
     TOPIC_JIT,         /* count, code bytes and time; the stack is the method alone */
     TOPIC_UNSAMPLED,   /* CPU time of threads that no sample covers; the stack is empty */
-    TOPIC_COUNT
+    TOPIC_FINALIZERS,  /* count and time, by class; likewise */
+    TOPIC_HANDLES,     /* the count never freed, by class; there is a topic for each type */
+    TOPIC_COUNT = TOPIC_HANDLES + HANDLE_TYPE_COUNT
 };
 
-enum {
-    HEAP_COUNT = 5
-};
 extern const char *const heap_names[HEAP_COUNT];
 
 struct collection {
@@ -29,6 +29,7 @@ struct collection {
     guint64 pause_ns;
     guint64 heap_bytes;
     guint64 heaps[HEAP_COUNT]; /* or FIELD_ABSENT */
+    gboolean has_shot;
 };
 
 struct domain {
@@ -46,17 +47,23 @@ struct loaded_image {
 struct profile {
     struct catalog *catalog;
     const struct filter *filter;
+    gboolean heap_only; /* for the caller to set: leaves the tallies empty */
     GPtrArray *recordings;
     struct tally *tallies[TOPIC_COUNT];
     GArray *collections;
     struct amounts other_pauses; /* in which no collection ended */
+    struct shots *shots;
+    struct handles handles;
+    struct counters counters;
     GPtrArray *domains;
     GPtrArray *images;
-    GPtrArray *untimed_threads; /* that got no timer, and so no samples */
-    guint64 missed_wall_ns;     /* in wall samples that found no room */
-    guint64 stack_fallbacks;    /* stacks that took the runtime's slow walker */
-    gboolean calls_too_deep;    /* some were left out by calldepth= */
+    GPtrArray *untimed_threads;  /* that got no timer, and so no samples */
+    guint64 missed_wall_ns;      /* in wall samples that found no room */
+    guint64 stack_fallbacks;     /* stacks that took the runtime's slow walker */
+    gboolean calls_too_deep;     /* some were left out by calldepth= */
+    guint64 allocations_sampled; /* if not 0, allocations are estimates from so many */
 
+    double count_remainder;
     GArray *activities; /* by thread index */
     GHashTable *live_domains;
     GHashTable *images_by_identity;

@@ -7,6 +7,8 @@
 
 int command_record(int argc, char **argv, GError **error);
 int command_report(int argc, char **argv, GError **error);
+int command_heap(int argc, char **argv, GError **error);
+int command_control(int argc, char **argv, GError **error);
 int command_export(int argc, char **argv, GError **error);
 int command_dump(int argc, char **argv, GError **error);
 int command_check(int argc, char **argv, GError **error);

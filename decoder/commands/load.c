@@ -17,21 +17,27 @@ static void warn_of_empty_filter(const struct profile *profile)
             stderr);
 }
 
-struct profile *load_profile(char **paths, const struct filter *filter, const char *sysroot,
-                             GError **error)
+gboolean read_into_profile(struct profile *profile, char **paths, const char *sysroot,
+                           GError **error)
 {
-    struct profile *profile = profile_new(filter);
     for (; *paths; paths++) {
         struct recording *recording = read_log(
             *paths, &(struct reading){profile->catalog, profile_sink(profile), sysroot}, error);
-        if (!recording) {
-            profile_free(profile);
-            return NULL;
-        }
+        if (!recording)
+            return FALSE;
         profile_add_recording(profile, recording);
     }
     profile_finish(profile);
     warn_of_empty_filter(profile);
+    return TRUE;
+}
+
+struct profile *load_profile(char **paths, const struct filter *filter, const char *sysroot,
+                             GError **error)
+{
+    struct profile *profile = profile_new(filter);
+    if (!read_into_profile(profile, paths, sysroot, error))
+        g_clear_pointer(&profile, profile_free);
     return profile;
 }
 

@@ -12,7 +12,10 @@ static const struct command {
 } commands[] = {
     {"record", command_record, "run a command under the profiler"},
     {"report", command_report, "summarise logs, as text or JSON"},
+    {"heap", command_heap, "show what is alive in a heap shot, and why"},
     {"export", command_export, "convert logs for other tools"},
+    {"control", command_control,
+     "take a heap shot of a running process, or start and stop recording"},
     {"dump", command_dump, "print a log's events, one a line"},
     {"check", command_check, "tell whether a log is whole"},
 };

@@ -1,5 +1,5 @@
-/* What every reader yields: the events of format/events.h, with ids resolved and times in
- * nanoseconds. One thread's events come in order; between threads there is no order. */
+/* What every reader yields: the events of format/events.h, with ids and steps resolved, and
+ * times in nanoseconds. One thread's events come in order; between threads there is no order. */
 #ifndef DECODER_MODEL_EVENT_H
 #define DECODER_MODEL_EVENT_H
 
@@ -19,16 +19,19 @@ struct site {
 #define EVENT_TYPE_OPTIONAL guint64 /* or FIELD_ABSENT */
 #define EVENT_TYPE_DURATION guint64
 #define EVENT_TYPE_THREAD struct thread *
-#define EVENT_TYPE_IMAGE const struct image * /* the only pointer that may be null */
+#define EVENT_TYPE_IMAGE const struct image * /* may be null */
 #define EVENT_TYPE_FRAME const struct frame * /* valid during the event */
 #define EVENT_TYPE_CLASS const struct symbol *
 #define EVENT_TYPE_STACK const struct stack *
-#define EVENT_TYPE_SITE const struct site * /* likewise */
-#define EVENT_TYPE_TEXT const char *        /* likewise; not always valid UTF-8 */
+#define EVENT_TYPE_SITE const struct site *   /* likewise */
+#define EVENT_TYPE_ORIGIN const struct site * /* likewise; null if unknown */
+#define EVENT_TYPE_REAL double
+#define EVENT_TYPE_TEXT const char * /* likewise; not always valid UTF-8 */
 
 union field {
     _Alignas(8) guint64 number;
     const void *pointer;
+    double real;
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and declarations. */

@@ -11,6 +11,7 @@ struct recording *recording_new(struct catalog *catalog, const char *path)
     recording->path = catalog_text(catalog, path);
     recording->arch = recording->runtime = recording->options = recording->command = "";
     recording->threads = g_ptr_array_new();
+    recording->stops = g_array_new(FALSE, FALSE, sizeof(struct stop));
     recording->problems = g_ptr_array_new_with_free_func(g_free);
     recording->notes = g_ptr_array_new_with_free_func(g_free);
     recording->threads_by_id = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
@@ -23,6 +24,7 @@ void recording_free(struct recording *recording)
     g_ptr_array_unref(recording->notes);
     g_ptr_array_unref(recording->problems);
     g_ptr_array_unref(recording->threads);
+    g_array_unref(recording->stops);
     g_free(recording);
 }
 
@@ -44,6 +46,41 @@ void recording_list_thread(struct recording *recording, struct thread *thread)
     if (!thread->listed)
         g_ptr_array_add(recording->threads, thread);
     thread->listed = TRUE;
+}
+
+/* Narrows the span to the part in which that stop held for EVENT, and returns whether there is one.
+ */
+static gboolean narrow_to_stop(const struct recording *recording, guint index, const char *event,
+                               guint64 *from_ns, guint64 *to_ns)
+{
+    const struct stop *stop = &g_array_index(recording->stops, struct stop, index);
+    *from_ns = MAX(*from_ns, stop->time_ns);
+    *to_ns = MIN(*to_ns, index + 1 < recording->stops->len ? stop[1].time_ns : G_MAXUINT64);
+    g_auto(GStrv) events = *from_ns < *to_ns ? g_strsplit(stop->events, ",", -1) : NULL;
+    return events && g_strv_contains((const char *const *)events, event);
+}
+
+guint64 recording_time_stopped(const struct recording *recording, const char *event,
+                               guint64 from_ns, guint64 to_ns)
+{
+    guint64 total_ns = 0;
+    for (guint i = 0; i < recording->stops->len; i++) {
+        guint64 span[] = {from_ns, MIN(to_ns, recording->duration_ns)};
+        if (narrow_to_stop(recording, i, event, &span[0], &span[1]))
+            total_ns += span[1] - span[0];
+    }
+    return total_ns;
+}
+
+guint64 recording_next_stop(const struct recording *recording, const char *event, guint64 from_ns,
+                            guint64 to_ns)
+{
+    for (guint i = 0; i < recording->stops->len; i++) {
+        guint64 span[] = {from_ns, to_ns};
+        if (narrow_to_stop(recording, i, event, &span[0], &span[1]))
+            return span[0];
+    }
+    return to_ns;
 }
 
 void recording_add_note(struct recording *recording, char *note)

@@ -16,6 +16,12 @@ struct thread {
     guint64 end_ns; /* G_MAXUINT64 if it lived to the end */
 };
 
+/* From this moment until the next such, these kinds of event were not recorded. */
+struct stop {
+    guint64 time_ns;
+    const char *events; /* with commas between; may be empty */
+};
+
 /* Texts belong to the catalog, and are empty when unknown. */
 struct recording {
     const char *path;
@@ -31,6 +37,7 @@ struct recording {
     guint64 lost_events;
     guint64 unknown_events; /* of kinds that a later release added */
     GPtrArray *threads;
+    GArray *stops;
     GPtrArray *problems; /* sentences on what is missing; none in a complete log */
     GPtrArray *notes;    /* sentences on limits of a log that may be complete */
     guint64 unlisted_problems;
@@ -47,6 +54,13 @@ struct thread *recording_thread(struct recording *recording, struct catalog *cat
                                 guint64 time_ns);
 
 void recording_list_thread(struct recording *recording, struct thread *thread);
+
+/* How long the kind of event with that option's name was stopped within a span, and when it first
+ * was. */
+guint64 recording_time_stopped(const struct recording *recording, const char *event,
+                               guint64 from_ns, guint64 to_ns);
+guint64 recording_next_stop(const struct recording *recording, const char *event, guint64 from_ns,
+                            guint64 to_ns); /* or TO_NS */
 
 /* Takes over NOTE; a repeat, or one too many, is dropped. */
 void recording_add_note(struct recording *recording, char *note);

@@ -64,6 +64,13 @@ static void append_field(const struct dump *dump, const struct field_schema *fie
     case FIELD_SITE:
         append_site(dump, value.pointer);
         break;
+    case FIELD_ORIGIN:
+        if (value.pointer)
+            append_stack(dump, ((const struct site *)value.pointer)->stack);
+        break;
+    case FIELD_REAL:
+        g_string_append_printf(line, " %s=%.15g", field->name, value.real);
+        break;
     case FIELD_THREAD:
         g_string_append_printf(line, " %s=%" PRIu64, field->name,
                                ((const struct thread *)value.pointer)->id);

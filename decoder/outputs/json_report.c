@@ -1,9 +1,10 @@
 #include "decoder/outputs/json_report.h"
 
-#include "decoder/analyses/caveats.h"
 #include "decoder/analyses/ranking.h"
 #include "decoder/analyses/thread_times.h"
-#include "decoder/outputs/json.h"
+#include "decoder/outputs/json_gc.h"
+#include "decoder/outputs/json_heap.h"
+#include "decoder/outputs/json_parts.h"
 #include "decoder/outputs/names.h"
 
 struct report {
@@ -56,6 +57,13 @@ static const struct row_keys {
         {"locks", "class", SECTION_locks, TRUE, MEASURE_NS, {"contentions", NULL, "wait_ns"}, NULL},
     [TOPIC_EXCEPTIONS] =
         {"exceptions", "class", SECTION_exceptions, TRUE, MEASURE_COUNT, {"count"}, NULL},
+    [TOPIC_FINALIZERS] = {"finalizers",
+                          "class",
+                          SECTION_finalizers,
+                          TRUE,
+                          MEASURE_NS,
+                          {"count", NULL, "time_ns"},
+                          NULL},
     [TOPIC_JIT] = {"jit",
                    "method",
                    SECTION_jit,
@@ -121,8 +129,7 @@ static void add_topic(const struct report *report, enum topic topic)
     for (guint i = 0; i < shown_rows(report, keys->section, rows->len); i++) {
         const struct row *row = g_ptr_array_index(rows, i);
         JsonObject *object = json_append_object(list);
-        json_object_set_string_member(object, keys->name, row->symbol->name);
-        json_object_set_string_member(object, "assembly", row->symbol->assembly);
+        json_set_symbol(object, keys->name, row->symbol);
         for (int measure = 0; measure < MEASURE_LIMIT; measure++)
             if (keys->self[measure])
                 json_set_number(object, keys->self[measure], row->self.of[measure]);
@@ -180,27 +187,6 @@ static void add_threads(const struct report *report)
     }
 }
 
-static void add_collections(const struct report *report)
-{
-    const GArray *collections = report->profile->collections;
-    JsonArray *list = json_add_array(report->root, "gc");
-    for (guint i = 0; i < shown_rows(report, SECTION_gc, collections->len); i++) {
-        const struct collection *gc = &g_array_index(collections, struct collection, i);
-        JsonObject *object = json_append_object(list);
-        json_set_number(object, "time_ns", gc->time_ns);
-        json_set_number(object, "generation", gc->generation);
-        json_set_number(object, "pause_ns", gc->pause_ns);
-        json_set_number(object, "heap_bytes", gc->heap_bytes);
-        JsonObject *heaps = json_add_object(object, "heaps");
-        for (int heap = 0; heap < HEAP_COUNT; heap++)
-            if (gc->heaps[heap] != FIELD_ABSENT)
-                json_set_number(heaps, heap_names[heap], gc->heaps[heap]);
-    }
-    JsonObject *other = json_add_object(report->root, "other_pauses");
-    json_set_number(other, "count", report->profile->other_pauses.of[MEASURE_COUNT]);
-    json_set_number(other, "pause_ns", report->profile->other_pauses.of[MEASURE_NS]);
-}
-
 static void add_images(const struct report *report)
 {
     const GPtrArray *images = report->profile->images;
@@ -233,10 +219,9 @@ void print_json_report(FILE *out, const struct profile *profile, const struct re
 {
     g_autoptr(JsonObject) root = json_object_new();
     struct report report = {root, profile, view};
-    json_object_set_boolean_member(root, "complete", profile_is_complete(profile));
+    json_add_caveats(root, profile);
     add_logs(&report);
-    json_set_texts(root, "problems", profile_problems(profile));
-    json_set_texts(root, "notes", profile_notes(profile));
+    json_object_set_boolean_member(root, "allocations_estimated", profile->allocations_sampled > 0);
     json_set_number(root, "unsampled_ns",
                     tally_total(profile->tallies[TOPIC_UNSAMPLED]).of[MEASURE_NS]);
     json_set_number(root, "stack_fallbacks", profile->stack_fallbacks);
@@ -244,9 +229,11 @@ void print_json_report(FILE *out, const struct profile *profile, const struct re
     for (int topic = 0; topic < TOPIC_COUNT; topic++)
         if (topic_keys[topic].list)
             add_topic(&report, (enum topic)topic);
-    add_collections(&report);
+    json_add_collections(root, profile, shown_rows(&report, SECTION_gc, G_MAXUINT));
+    json_add_handles(root, profile, shown_rows(&report, SECTION_handles, G_MAXUINT));
+    json_add_counters(root, profile, shown_rows(&report, SECTION_counters, G_MAXUINT));
     add_images(&report);
     add_domains(&report);
-    json_add_array(root, "heapshots");
+    json_add_shots(root, profile->shots, shown_rows(&report, SECTION_heapshots, G_MAXUINT));
     json_print(out, root);
 }

@@ -5,6 +5,8 @@
 #include "decoder/analyses/ranking.h"
 #include "decoder/analyses/thread_times.h"
 #include "decoder/outputs/escape.h"
+#include "decoder/outputs/text_gc.h"
+#include "decoder/outputs/text_heap.h"
 #include "decoder/outputs/text_table.h"
 #include "decoder/outputs/text_tree.h"
 
@@ -57,6 +59,12 @@ static const struct table_layout layouts[TOPIC_COUNT] = {
                           TRUE,
                           TRUE,
                           {{"thrown", MEASURE_COUNT, FALSE}}},
+    [TOPIC_FINALIZERS] = {"Finalizers",
+                          "the option finalization",
+                          "class",
+                          TRUE,
+                          FALSE,
+                          {{"time", MEASURE_NS, FALSE}, {"objects", MEASURE_COUNT, FALSE}}},
     [TOPIC_JIT] = {"JIT compilation",
                    "the option jit",
                    "method",
@@ -100,8 +108,9 @@ static void print_totals(FILE *out, const struct profile *profile)
 
     const guint64 *sum = totals[TOPIC_ALLOCATIONS].of;
     if (sum[MEASURE_COUNT])
-        print_line(out, "  %-12s %s in %s", "Allocated", as_bytes(sum[MEASURE_BYTES]).text,
-                   as_many(sum[MEASURE_COUNT], "object", "objects").text);
+        print_line(out, "  %-12s %s in %s%s", "Allocated", as_bytes(sum[MEASURE_BYTES]).text,
+                   as_many(sum[MEASURE_COUNT], "object", "objects").text,
+                   profile->allocations_sampled ? " (estimated)" : "");
     sum = totals[TOPIC_CALLS].of;
     if (sum[MEASURE_COUNT])
         print_line(out, "  %-12s %s", "Made", as_many(sum[MEASURE_COUNT], "call", "calls").text);
@@ -144,39 +153,20 @@ static void print_sentences(FILE *out, const char *label, GPtrArray *sentences)
     g_ptr_array_unref(sentences);
 }
 
-static void print_heap_sizes(FILE *out, const struct gc_summary *gc)
+void print_caveats(FILE *out, const struct profile *profile)
 {
-    g_autoptr(GString) heaps = g_string_new(NULL);
-    for (int heap = 0; heap < HEAP_COUNT; heap++)
-        if (gc->last->heaps[heap] != FIELD_ABSENT)
-            g_string_append_printf(heaps, "%s%s %s", heaps->len ? ", " : ": ", heap_names[heap],
-                                   as_bytes(gc->last->heaps[heap]).text);
-    fprintf(out, "  The heap was at most %s, and %s after the last collection%s\n",
-            as_bytes(gc->largest_heap_bytes).text, as_bytes(gc->last->heap_bytes).text, heaps->str);
+    print_sentences(out, "INCOMPLETE", profile_problems(profile));
+    print_sentences(out, "Note", profile_notes(profile));
 }
 
-static void print_collections(FILE *out, const struct profile *profile)
+static void print_shots(FILE *out, const struct profile *profile, const struct report_view *view)
 {
-    struct gc_summary gc = gc_summarize(profile);
-    const guint64 *other = profile->other_pauses.of;
-    if (!gc.last && !other[MEASURE_COUNT])
-        return;
-    fprintf(out, "\nGarbage collection\n %11s %11s %11s %11s  %s\n", "paused", "mean", "longest",
-            "count", "generation");
-    for (int generation = 0; generation < GENERATION_LIMIT; generation++) {
-        const struct pause_summary *pauses = &gc.by_generation[generation];
-        if (pauses->count)
-            fprintf(out, " %11s %11s %11s %11s  %d\n", as_time(pauses->total_ns).text,
-                    as_time(pauses->total_ns / pauses->count).text,
-                    as_time(pauses->longest_ns).text, as_count(pauses->count).text, generation);
+    if (profile->shots->list->len > 0) {
+        print_shot_list(out, profile->shots, view->rows);
+        fputs("  `logprof heap LOG` shows what is in them, and why\n", out);
+    } else if (view->names_empty_sections) {
+        fputs("\nHeap shots: nothing to show; the option heapshot records this\n", out);
     }
-    if (other[MEASURE_COUNT])
-        fprintf(out, " %11s %11s %11s %11s  none: an unload, or the start of concurrent marking\n",
-                as_time(other[MEASURE_NS]).text,
-                as_time(other[MEASURE_NS] / other[MEASURE_COUNT]).text, "",
-                as_count(other[MEASURE_COUNT]).text);
-    if (gc.last)
-        print_heap_sizes(out, &gc);
 }
 
 static struct figure as_end(guint64 time_ns)
@@ -240,15 +230,17 @@ static void print_thread_times(FILE *out, const struct profile *profile, guint l
 static void print_topic(FILE *out, const struct profile *profile, enum topic topic,
                         const struct report_view *view)
 {
-    print_table(out, &layouts[topic], profile->tallies[topic], profile->catalog, view);
+    struct table_layout layout = layouts[topic];
+    if (topic == TOPIC_ALLOCATIONS && profile->allocations_sampled)
+        layout.title = "Allocations (estimated from samples)";
+    print_table(out, &layout, profile->tallies[topic], profile->catalog, view);
 }
 
 void print_text_report(FILE *out, const struct profile *profile, const struct report_view *view)
 {
     if (view->sections & SECTION_BIT(summary))
         print_summary(out, profile);
-    print_sentences(out, "INCOMPLETE", profile_problems(profile));
-    print_sentences(out, "Note", profile_notes(profile));
+    print_caveats(out, profile);
 
     if (view->sections & SECTION_BIT(cpu)) {
         print_topic(out, profile, TOPIC_CPU, view);
@@ -272,6 +264,14 @@ void print_text_report(FILE *out, const struct profile *profile, const struct re
         print_topic(out, profile, TOPIC_EXCEPTIONS, view);
     if (view->sections & SECTION_BIT(gc))
         print_collections(out, profile);
+    if (view->sections & SECTION_BIT(heapshots))
+        print_shots(out, profile, view);
+    if (view->sections & SECTION_BIT(handles))
+        print_handles(out, profile, view);
+    if (view->sections & SECTION_BIT(finalizers))
+        print_topic(out, profile, TOPIC_FINALIZERS, view);
+    if (view->sections & SECTION_BIT(counters))
+        print_counters(out, profile, view);
     if (view->sections & SECTION_BIT(jit))
         print_topic(out, profile, TOPIC_JIT, view);
     if (view->sections & SECTION_BIT(threads))

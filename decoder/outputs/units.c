@@ -53,3 +53,14 @@ struct figure as_many(guint64 count, const char *one, const char *several)
                count == 1 ? one : several);
     return figure;
 }
+
+struct figure as_change(struct figure (*as)(guint64), gint64 change)
+{
+    struct figure figure;
+    g_snprintf(figure.text, sizeof figure.text, "%s%s",
+               change > 0   ? "+"
+               : change < 0 ? "-"
+                            : "",
+               as(change < 0 ? -(guint64)change : (guint64)change).text);
+    return figure;
+}

@@ -12,6 +12,7 @@ struct figure as_count(guint64 count);               /* 1,234,567 */
 struct figure as_bytes(guint64 bytes);               /* 1.23 MB, in powers of 1000 */
 struct figure as_time(guint64 ns);                   /* 1.23 ms */
 struct figure as_share(guint64 part, guint64 whole); /* 12.3% */
+struct figure as_change(struct figure (*as)(guint64), gint64 change);       /* +1.23 MB */
 struct figure as_many(guint64 count, const char *one, const char *several); /* 2 classes */
 
 #endif

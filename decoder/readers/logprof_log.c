@@ -5,6 +5,7 @@
 #include "decoder/readers/id_tables.h"
 #include "decoder/symbols/native.h"
 #include "format/schema.h"
+#include "format/steps.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -28,6 +29,9 @@ struct reader {
     gboolean has_schema;
     GArray *positions; /* by thread index: where the thread's next chunk should start */
     GString *texts[EVENT_FIELD_LIMIT];
+    GHashTable *origins;
+    struct steps steps;
+    const struct thread *stepping_thread; /* null from a gap in its stream to the next gc_begin */
     struct site unknown_site;
     struct frame unknown_frame;
     guint64 undefined_ids;
@@ -90,6 +94,12 @@ static inline union field interpret(struct reader *reader, enum field_type type,
         return (union field){.pointer = resolve(reader, ID_STACK, value, catalog->cut)};
     case FIELD_IMAGE:
         return (union field){.pointer = resolve(reader, ID_IMAGE, value, NULL)};
+    case FIELD_ORIGIN: /* it may have been defined in an earlier piece of a rotated log */
+        return (union field){
+            .pointer =
+                value ? g_hash_table_lookup(reader->origins, GSIZE_TO_POINTER(value)) : NULL};
+    case FIELD_REAL:
+        return (union field){.real = wire_to_real(value)};
     case FIELD_THREAD:
         return (union field){
             .pointer = recording_thread(reader->recording, catalog, value, reader->event.time_ns)};
@@ -168,8 +178,27 @@ static void describe_process(struct reader *reader, const struct event *event)
     recording->command = catalog_text(reader->catalog, event->as.process.command);
 }
 
+/* Returns FALSE if the event's addresses cannot be known. */
+static inline gboolean take_steps(struct reader *reader, struct event *event)
+{
+    struct steps *steps = &reader->steps;
+    __typeof__(event->as) *as = &event->as;
+    if (event->code == EVENT_move) {
+        as->move.from = step_by(&steps->from, as->move.from, ADDRESS_UNIT);
+        as->move.to = step_by(&steps->to, as->move.to, ADDRESS_UNIT);
+    } else if (event->code == EVENT_object) {
+        as->object.address = step_by(&steps->address, as->object.address, ADDRESS_UNIT);
+        steps->class = as->object.class;
+        steps->offset = 0;
+    } else {
+        as->reference.offset = step_by(&steps->offset, as->reference.offset, OFFSET_UNIT);
+        as->reference.target = step_by(steps_target(steps), as->reference.target, ADDRESS_UNIT);
+    }
+    return event->thread == reader->stepping_thread;
+}
+
 /* Definitions stay in the reader; everything else goes to the sink. Fails on a bad definition. */
-static inline gboolean dispatch(struct reader *reader, const struct event *event)
+static inline gboolean dispatch(struct reader *reader, struct event *event)
 {
     struct id_tables *ids = &reader->ids;
     struct catalog *catalog = reader->catalog;
@@ -202,11 +231,24 @@ static inline gboolean dispatch(struct reader *reader, const struct event *event
     }
     case EVENT_site: {
         struct site site = {as->site.class, as->site.stack, as->site.size};
+        if (as->site.origin)
+            g_hash_table_insert(reader->origins, GSIZE_TO_POINTER(as->site.origin),
+                                g_memdup2(&site, sizeof site));
         return id_tables_define(ids, ID_SITE, as->site.id, g_memdup2(&site, sizeof site));
     }
     case EVENT_epoch_end:
         id_tables_end(ids, (guint32)as->epoch_end.epoch);
         return TRUE;
+    case EVENT_gc_begin:
+        reader->steps = (struct steps){0};
+        reader->stepping_thread = event->thread;
+        break;
+    case EVENT_move:
+    case EVENT_object:
+    case EVENT_reference:
+        if (!take_steps(reader, event))
+            return TRUE;
+        break;
     case EVENT_process:
         describe_process(reader, event);
         break;
@@ -217,6 +259,11 @@ static inline gboolean dispatch(struct reader *reader, const struct event *event
         break;
     case EVENT_notice:
         recording_add_note(reader->recording, g_utf8_make_valid(as->notice.text, -1));
+        break;
+    case EVENT_stopped:
+        g_array_append_vals(
+            reader->recording->stops,
+            &(struct stop){event->time_ns, catalog_text(catalog, as->stopped.events)}, 1);
         break;
     case EVENT_thread_end:
         event->thread->end_ns = event->time_ns;
@@ -271,6 +318,8 @@ static gboolean read_rows(struct reader *reader)
 
 static void send_gap(struct reader *reader)
 {
+    if (reader->event.thread == reader->stepping_thread)
+        reader->stepping_thread = NULL;
     reader->event.code = EVENT_GAP;
     reader->sink.take(&reader->event, reader->sink.data);
 }
@@ -361,6 +410,7 @@ gboolean logprof_log_read(struct input *input, const struct reading *reading,
     reader->unknown_frame = (struct frame){catalog->unknown, NULL};
     reader->positions = g_array_new(FALSE, TRUE, sizeof(guint64));
     reader->unknown_site = (struct site){catalog->unknown, catalog->cut, 0};
+    reader->origins = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     chunk_reader_init(&reader->chunks, input, recording);
     id_tables_init(&reader->ids, catalog);
 
@@ -370,6 +420,7 @@ gboolean logprof_log_read(struct input *input, const struct reading *reading,
     id_tables_clear(&reader->ids);
     chunk_reader_clear(&reader->chunks);
     g_array_unref(reader->positions);
+    g_hash_table_unref(reader->origins);
     for (guint i = 0; i < EVENT_FIELD_LIMIT; i++)
         if (reader->texts[i])
             g_string_free(reader->texts[i], TRUE);

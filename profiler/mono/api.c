@@ -15,7 +15,8 @@ static const struct {
 #define OPTIONAL(name) {"mono_" #name, offsetof(struct mono_api, name), false},
 #define SETTER(name) \
     {"mono_profiler_set_" #name "_callback", offsetof(struct mono_api, set_##name), false},
-    MONO_REQUIRED_FUNCTIONS(REQUIRED) MONO_OPTIONAL_FUNCTIONS(OPTIONAL) MONO_CALLBACKS(SETTER)};
+    MONO_REQUIRED_FUNCTIONS(REQUIRED) MONO_OPTIONAL_FUNCTIONS(OPTIONAL)
+        MONO_HEAP_FUNCTIONS(OPTIONAL) MONO_COUNTER_FUNCTIONS(OPTIONAL) MONO_CALLBACKS(SETTER)};
 
 /* A host that opened Mono with RTLD_LOCAL hides it from the default scope. */
 static void *find_runtime(const void *caller)

@@ -8,6 +8,7 @@
 #include <mono/jit/jit.h>
 #include <mono/metadata/appdomain.h>
 #include <mono/metadata/assembly.h>
+#include <mono/metadata/attrdefs.h>
 #include <mono/metadata/class.h>
 #include <mono/metadata/debug-helpers.h>
 #include <mono/metadata/loader.h>
@@ -15,7 +16,9 @@
 #include <mono/metadata/mono-gc.h>
 #include <mono/metadata/object.h>
 #include <mono/metadata/profiler.h>
+#include <mono/metadata/reflection.h>
 #include <mono/metadata/threads.h>
+#include <mono/utils/mono-counters.h>
 #include <stdbool.h>
 
 /* clang-format off */
@@ -40,7 +43,22 @@
     X(threads_attach_tools_thread) X(jit_set_aot_mode) X(profiler_enable_allocations) \
     X(profiler_set_call_instrumentation_filter_callback)
 
+/* Optional too. Each of these groups serves one feature, which needs all of it. */
+#define MONO_HEAP_FUNCTIONS(X) \
+    X(array_addr_with_size) X(array_element_size) X(array_length) X(class_from_mono_type) \
+    X(class_get_element_class) X(class_get_fields) X(class_get_parent) X(class_value_size) \
+    X(custom_attrs_free) X(custom_attrs_from_field) X(field_get_flags) X(field_get_name) \
+    X(field_get_offset) X(field_get_type) X(field_static_get_value) X(field_static_set_value) \
+    X(gc_collect) X(gc_get_generation) X(gc_get_used_size) X(gc_max_generation) X(gc_walk_heap) \
+    X(string_empty) X(type_is_reference) X(type_is_struct) X(vtable_domain)
+#define MONO_COUNTER_FUNCTIONS(X) \
+    X(counter_get_name) X(counter_get_section) X(counter_get_type) X(counter_get_unit) \
+    X(counters_foreach) X(counters_sample)
+
 #define MONO_CALLBACKS(X) \
+    X(domain_unloaded) X(gc_finalized_object) X(gc_finalizing_object) X(gc_handle_created) \
+    X(gc_handle_deleted) X(gc_moves) X(gc_root_register) X(gc_root_unregister) X(gc_roots) \
+    X(vtable_loaded) \
     X(domain_loaded) X(domain_name) X(domain_unloading) X(exception_throw) X(gc_allocation) \
     X(gc_event) X(image_loaded) X(image_unloading) X(jit_begin) X(jit_code_buffer) X(jit_done) \
     X(jit_chunk_created) X(jit_chunk_destroyed) \
@@ -59,6 +77,8 @@
 struct mono_api {
     MONO_REQUIRED_FUNCTIONS(MONO_FUNCTION_MEMBER)
     MONO_OPTIONAL_FUNCTIONS(MONO_FUNCTION_MEMBER)
+    MONO_HEAP_FUNCTIONS(MONO_FUNCTION_MEMBER)
+    MONO_COUNTER_FUNCTIONS(MONO_FUNCTION_MEMBER)
     MONO_CALLBACKS(MONO_SETTER_MEMBER)
 };
 
@@ -67,6 +87,9 @@ extern INTERNAL struct mono_api mono;
 /* Fills the table from the runtime that has code at CALLER. Returns null, or the name of a required
  * function that is missing. */
 const char *mono_api_load(const void *caller);
+
+#define MONO_AND_HAS(name) &&mono.name
+#define MONO_HAS_ALL(group) (true group(MONO_AND_HAS))
 
 /* Mono fixes the callbacks' parameters, whether they are needed or not. */
 #define UNUSED __attribute__((unused))

@@ -1,56 +1,90 @@
-/* Folds the phases of a pause into one event, written once the world runs again. */
+/* Follows the phases of a pause. They fold into one event, written once the world runs again. */
+#include "profiler/agent.h"
 #include "profiler/clock.h"
 #include "profiler/events.h"
+#include "profiler/heap/collection.h"
+#include "profiler/heap/origins.h"
+#include "profiler/heap/schedule.h"
+#include "profiler/mono/heap.h"
 #include "profiler/mono/listeners.h"
 #include "profiler/sampling/capture.h"
-#include "profiler/settings.h"
+
+enum {
+    MAJOR = 1
+};
 
 /* Mono holds its GC lock from the first phase of a pause to the last. */
-static struct {
+static struct pause {
     uint64_t start;
     uint64_t end;
-    uint64_t heap_bytes;
-    uint32_t generation;
+    struct gc_row collection;
     bool collected;
+    bool with_moves;
     sig_atomic_t interrupted; /* what the collecting thread was doing */
 } current;
 
-static void write_pause(void)
+/* A concurrent collection keeps what died while it ran, and has its roots in two pauses. */
+static void begin_collection(uint32_t generation, bool concurrent)
 {
-    uint64_t duration = current.end > current.start ? current.end - current.start : 0;
-    if (current.collected)
-        record_collection(current.end, (struct gc_row){.generation = current.generation,
-                                                       .pause = duration,
-                                                       .heap_bytes = current.heap_bytes});
-    else
-        record_pause(current.end, duration);
+    uint32_t shot = generation == MAJOR && !concurrent ? schedule_begin_full_collection() : 0;
+    bool with_roots = shot || (is_recording(FEATURE_GC_ROOT) && !concurrent);
+    current.collection.shot = shot;
+    current.with_moves = is_recording(FEATURE_GC_MOVE);
+    if (with_roots || current.with_moves)
+        collection_begin(generation, shot, with_roots);
+    mono_report_roots(with_roots);
 }
 
+static void take_shot(void)
+{
+    uint64_t bytes[HEAP_COUNT];
+    shot_end(mono_walk_heap(), bytes);
+    current.collection.gen0 = bytes[HEAP_GEN0] + 1;
+    current.collection.gen1 = bytes[HEAP_GEN1] + 1;
+    current.collection.loh = bytes[HEAP_LARGE] + 1;
+}
+
+static void write_pause(void)
+{
+    current.collection.pause = current.end > current.start ? current.end - current.start : 0;
+    if (current.collected)
+        record_collection(current.end, current.collection);
+    else
+        record_pause(current.end, current.collection.pause);
+}
+
+/* At the start and end of a collection, FLAG tells that it is concurrent. */
 static void on_phase(MonoProfiler *profiler UNUSED, MonoProfilerGCEvent phase, uint32_t generation,
-                     mono_bool is_serial UNUSED)
+                     mono_bool flag)
 {
     switch (phase) {
     case MONO_GC_EVENT_PRE_STOP_WORLD:
-        current.start = clock_ticks();
-        current.interrupted = thread_doing;
+        current = (struct pause){.start = clock_ticks(), .interrupted = thread_doing};
         thread_doing = DOING_COLLECTION;
-        current.generation = 0;
-        current.collected = false;
+        break;
+    case MONO_GC_EVENT_START:
+        begin_collection(generation, flag);
         break;
     case MONO_GC_EVENT_END: /* a concurrent collection counts in the pause that ends it */
-        current.generation = generation > current.generation ? generation : current.generation;
+        if (generation > current.collection.generation)
+            current.collection.generation = generation;
         current.collected = true;
         break;
     case MONO_GC_EVENT_PRE_START_WORLD:
-        current.heap_bytes = (uint64_t)mono.gc_get_heap_size();
+        mono_report_roots(false);
+        if (current.collection.shot)
+            take_shot();
+        current.collection.heap_bytes = (uint64_t)mono.gc_get_heap_size();
         break;
     case MONO_GC_EVENT_POST_START_WORLD:
         current.end = clock_ticks();
         break;
     case MONO_GC_EVENT_POST_START_WORLD_UNLOCKED:
         thread_doing = current.interrupted;
-        if (settings.features & FEATURE_GC)
+        if (is_recording(FEATURE_GC))
             write_pause();
+        if (schedule_end_pause(current.collection.generation == MAJOR, current.collection.shot))
+            agent_wake();
         break;
     default:
         break;
@@ -60,4 +94,24 @@ static void on_phase(MonoProfiler *profiler UNUSED, MonoProfilerGCEvent phase, u
 bool mono_listen_to_collector(MonoProfilerHandle handle)
 {
     return MONO_LISTEN(handle, gc_event, on_phase);
+}
+
+/* The pause that ends a concurrent collection has moves, but no start. */
+static void on_moves(MonoProfiler *profiler UNUSED, MonoObject *const *pairs, uint64_t count)
+{
+    if (!current.with_moves && is_recording(FEATURE_GC_MOVE) && !current.collection.shot) {
+        collection_begin(MAJOR, 0, false);
+        current.with_moves = true;
+    }
+    for (uint64_t i = 0; i + 1 < count; i += 2) {
+        if (origins_are_followed())
+            origin_set(pairs[i + 1], origin_of(pairs[i]));
+        if (current.with_moves)
+            collection_move(pairs[i], pairs[i + 1]);
+    }
+}
+
+bool mono_listen_to_moves(MonoProfilerHandle handle)
+{
+    return MONO_LISTEN(handle, gc_moves, on_moves);
 }

@@ -1,6 +1,9 @@
+#include "profiler/agent.h"
 #include "profiler/events.h"
+#include "profiler/heap/schedule.h"
 #include "profiler/message.h"
 #include "profiler/mono/earlier_code.h"
+#include "profiler/mono/layouts.h"
 #include "profiler/mono/lines.h"
 #include "profiler/mono/listeners.h"
 #include "profiler/mono/metadata.h"
@@ -16,32 +19,53 @@ enum {
     EXIT_USAGE = 2
 };
 
-static void tell_unserved(const char *option)
+static void tell_unserved(unsigned features)
 {
-    char text[128];
+    char names[FEATURE_NAMES_SIZE];
+    char text[FEATURE_NAMES_SIZE + 128];
+    options_spell_features(features & settings.features & ~(unsigned)FEATURE_CONTROL, names);
     snprintf(text, sizeof text,
-             "this runtime cannot serve the option '%s', so that is not recorded", option);
+             "this runtime cannot serve the option '%s', so that is not recorded", names);
+    if (!*names)
+        return;
     message("%s", text);
     record_notice(text);
 }
 
 static void on_initialized(MonoProfiler *profiler UNUSED)
 {
+    mono_layouts_start();
     sampler_use_runtime(&mono_runtime);
+    agent_use_runtime(&mono_runtime);
+}
+
+/* It takes the collector's lock, and so lets a collection that waits for this thread go on. */
+static void yield_to_collector(void)
+{
+    if (mono.gc_get_used_size)
+        mono.gc_get_used_size();
 }
 
 static void on_shutdown_begin(MonoProfiler *profiler UNUSED)
 {
+    agent_leave_runtime(yield_to_collector);
+    if (is_recording(FEATURE_LAST_SHOT))
+        schedule_request();
+    if (schedule_is_owed())
+        mono_runtime.collect();
+    schedule_close();
+    if (is_recording(FEATURE_COUNTER))
+        mono_runtime.report_counters(false);
     sampler_leave_runtime();
 }
 
-static void serve_sampler(MonoProfilerHandle handle)
+/* Without this, precompiled methods show in samples as native code. */
+static bool serve_helper_threads(MonoProfilerHandle handle)
 {
     sampler_name_collector_threads("SGen worker");
-    /* Without these, precompiled methods show in samples as native code. */
-    (void)(mono.threads_attach_tools_thread &&
+    return mono.threads_attach_tools_thread &&
            MONO_LISTEN(handle, runtime_shutdown_begin, on_shutdown_begin) &&
-           MONO_LISTEN(handle, runtime_initialized, on_initialized));
+           MONO_LISTEN(handle, runtime_initialized, on_initialized);
 }
 
 static bool chooses_aot_mode(const char *arguments)
@@ -75,19 +99,23 @@ static void adjust_compiler(void)
     if ((settings.features & FEATURE_JITDUMP) && mono.jit_parse_options)
         mono.jit_parse_options(1, (char *[]){(char[]){"--disable_omit_fp"}});
     if ((settings.features & FEATURE_LINES) && !mono_lines_enable())
-        tell_unserved("lines");
+        tell_unserved(FEATURE_LINES);
 }
 
 static const struct {
-    unsigned feature;
-    const char *option;
+    unsigned features;
     bool (*listen)(MonoProfilerHandle handle);
+    bool needs_helper_threads;
 } listeners[] = {
-    {FEATURE_GC | FEATURE_SAMPLE | FEATURE_WALL_SAMPLE, "gc", mono_listen_to_collector},
-    {FEATURE_ALLOC, "alloc", mono_listen_to_allocations},
-    {FEATURE_EXCEPTION, "exception", mono_listen_to_exceptions},
-    {FEATURE_MONITOR, "monitor", mono_listen_to_monitors},
-    {FEATURE_CALLS, "calls", mono_listen_to_calls},
+    {SHOT_FEATURES | FEATURE_GC_ROOT, mono_listen_to_heap, true},
+    {FEATURE_COUNTER, mono_listen_to_counters, true},
+    {FEATURE_GC_MOVE, mono_listen_to_moves, false},
+    {FEATURE_GC_HANDLE, mono_listen_to_handles, false},
+    {FEATURE_FINALIZATION, mono_listen_to_finalizers, false},
+    {ALLOC_FEATURES, mono_listen_to_allocations, false},
+    {FEATURE_EXCEPTION, mono_listen_to_exceptions, false},
+    {FEATURE_MONITOR, mono_listen_to_monitors, false},
+    {FEATURE_CALLS, mono_listen_to_calls, false},
 };
 
 /* Finalizers, a collection and thread exits still come after runtime_shutdown_begin. */
@@ -103,10 +131,14 @@ static void listen_to_runtime(void)
         message("this runtime does not report threads, code and unloading, so nothing is recorded");
         return;
     }
+    if (!mono_listen_to_collector(handle))
+        tell_unserved(FEATURE_GC);
+    bool has_helper_threads = serve_helper_threads(handle);
     for (size_t i = 0; i < ARRAY_LENGTH(listeners); i++)
-        if ((settings.features & listeners[i].feature) && !listeners[i].listen(handle))
-            tell_unserved(listeners[i].option);
-    serve_sampler(handle);
+        if ((settings.features & listeners[i].features) &&
+            ((listeners[i].needs_helper_threads && !has_helper_threads) ||
+             !listeners[i].listen(handle)))
+            tell_unserved(listeners[i].features);
     adjust_compiler();
     (void)MONO_LISTEN(handle, runtime_shutdown_end, on_shutdown_end);
 }

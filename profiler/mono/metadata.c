@@ -1,5 +1,7 @@
 #include "profiler/mono/metadata.h"
 
+#include "profiler/mono/counters.h"
+
 #include <fnmatch.h>
 #include <signal.h>
 #include <string.h>
@@ -121,6 +123,11 @@ static void walk_stack(method_visitor *visit, void *data)
     mono.stack_walk_no_il(on_frame, &(struct stack_walk){visit, data});
 }
 
+static void collect(void)
+{
+    mono.gc_collect(mono.gc_max_generation());
+}
+
 const struct runtime mono_runtime = {
     .describe_method = describe_method,
     .describe_class = describe_class,
@@ -130,4 +137,6 @@ const struct runtime mono_runtime = {
     .walk_stack = walk_stack,
     .attach_helper_thread = attach_helper_thread,
     .find_precompiled_code = find_precompiled_code,
+    .collect = collect,
+    .report_counters = mono_report_counters,
 };

@@ -1,18 +1,40 @@
-/* Events about one object: its allocation, its being thrown, and waits for its lock. */
+/* Events about one object: its allocation, being thrown, lock, handles and finalizer. */
+#include "profiler/allocations.h"
 #include "profiler/events.h"
+#include "profiler/heap/collection.h"
+#include "profiler/heap/origins.h"
 #include "profiler/mono/listeners.h"
 #include "profiler/mono/metadata.h"
+#include "profiler/sampling/capture.h"
 
 static void on_allocation(MonoProfiler *profiler UNUSED, MonoObject *object)
 {
     struct arch_frame caller = ARCH_CALLER_FRAME();
-    record_allocation(&mono_runtime, object->vtable, object, &caller);
+    if (LIKELY(is_recording(FEATURE_ALLOC)))
+        record_allocation(&mono_runtime, object->vtable, object, &caller);
+}
+
+static void on_followed_allocation(MonoProfiler *profiler UNUSED, MonoObject *object)
+{
+    struct arch_frame caller = ARCH_CALLER_FRAME();
+    record_followed_allocation(&mono_runtime, object->vtable, object, &caller);
+}
+
+static void on_sampled_allocation(MonoProfiler *profiler UNUSED, MonoObject *object)
+{
+    struct arch_frame caller = ARCH_CALLER_FRAME();
+    if (LIKELY(is_recording(FEATURE_ALLOC_SAMPLE)))
+        sample_allocation(&mono_runtime, object->vtable,
+                          allocation_size(&mono_runtime, object->vtable, object), &caller);
 }
 
 bool mono_listen_to_allocations(MonoProfilerHandle handle)
 {
+    MonoProfilerGCAllocationCallback exact =
+        origins_are_followed() ? on_followed_allocation : on_allocation;
     return mono.profiler_enable_allocations && mono.profiler_enable_allocations() &&
-           MONO_LISTEN(handle, gc_allocation, on_allocation);
+           MONO_LISTEN(handle, gc_allocation,
+                       settings.features & FEATURE_ALLOC ? exact : on_sampled_allocation);
 }
 
 /* A fault is handled on a stack that Mono has patched together, so only its walker knows the way.
@@ -48,4 +70,49 @@ bool mono_listen_to_monitors(MonoProfilerHandle handle)
     return MONO_LISTEN(handle, monitor_acquired, on_acquired) &&
            MONO_LISTEN(handle, monitor_failed, on_gave_up) &&
            MONO_LISTEN(handle, monitor_contention, on_contention);
+}
+
+_Static_assert((int)MONO_GC_HANDLE_WEAK == HANDLE_WEAK &&
+                   (int)MONO_GC_HANDLE_PINNED == HANDLE_PINNED,
+               "one is written as the other");
+
+static void on_handle_created(MonoProfiler *profiler UNUSED, uint32_t handle, MonoGCHandleType type,
+                              MonoObject *target)
+{
+    struct arch_frame caller = ARCH_CALLER_FRAME();
+    if (is_recording(FEATURE_GC_HANDLE))
+        record_handle_new(&mono_runtime, handle, (enum handle_type)type,
+                          target ? target->vtable : NULL, &caller);
+}
+
+/* The collector frees some itself. */
+static void on_handle_deleted(MonoProfiler *profiler UNUSED, uint32_t handle, MonoGCHandleType type)
+{
+    if (is_recording(FEATURE_GC_HANDLE))
+        (thread_doing == DOING_COLLECTION ? collection_free_handle
+                                          : record_handle_free)(handle, (enum handle_type)type);
+}
+
+bool mono_listen_to_handles(MonoProfilerHandle handle)
+{
+    return MONO_LISTEN(handle, gc_handle_deleted, on_handle_deleted) &&
+           MONO_LISTEN(handle, gc_handle_created, on_handle_created);
+}
+
+static void on_finalizing(MonoProfiler *profiler UNUSED, MonoObject *object)
+{
+    if (is_recording(FEATURE_FINALIZATION))
+        record_finalizer_begin(&mono_runtime, object->vtable);
+}
+
+/* Written even while stopped, as one may have begun before. */
+static void on_finalized(MonoProfiler *profiler UNUSED, MonoObject *object UNUSED)
+{
+    record_finalizer_end();
+}
+
+bool mono_listen_to_finalizers(MonoProfilerHandle handle)
+{
+    return MONO_LISTEN(handle, gc_finalized_object, on_finalized) &&
+           MONO_LISTEN(handle, gc_finalizing_object, on_finalizing);
 }

@@ -2,12 +2,12 @@
 
 #include "profiler/helper_thread.h"
 #include "profiler/message.h"
+#include "profiler/runtime_loan.h"
 #include "profiler/sampling/timers.h"
 #include "profiler/sampling/walk.h"
 #include "profiler/settings.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 /* A batch finds the tables in the cache, where single samples would not. */
 #define DRAIN_INTERVAL_NS (250 * NS_PER_MS)
@@ -19,10 +19,8 @@
 static struct {
     pthread_t thread;
     uint32_t *frames;
-    _Atomic(const struct runtime *) offered;
-    _Atomic(const struct runtime *) in_use;
+    struct runtime_loan loan;
     _Atomic(const char *) collector_name;
-    bool attached;
     atomic_bool running;
     atomic_bool finishing;
     atomic_bool done;
@@ -45,25 +43,12 @@ static void write_sample(const struct runtime *runtime, const struct raw_sample 
     }
 }
 
-/* Publishes the use first and checks again, so that sampler_leave_runtime() cannot miss it. */
-static const struct runtime *borrow_runtime(void)
-{
-    const struct runtime *runtime = sampler.offered;
-    sampler.in_use = runtime;
-    if (!runtime || sampler.offered != runtime)
-        return NULL;
-    if (!sampler.attached)
-        runtime->attach_helper_thread();
-    sampler.attached = true;
-    return runtime;
-}
-
 static void drain(void)
 {
     uint64_t end = capture_taken();
     for (const struct raw_sample *sample; capture_consumed() < end && (sample = capture_peek());) {
-        write_sample(borrow_runtime(), sample);
-        sampler.in_use = NULL;
+        write_sample(loan_borrow(&sampler.loan), sample);
+        loan_return(&sampler.loan);
         capture_pop(sample);
     }
     capture_rewind();
@@ -85,8 +70,7 @@ static void *run_sampler(void *unused)
     timers_stop();
     drain();
     sampler.done = true;
-    while (sampler.attached) /* ending would call into a runtime that may be gone by now */
-        pause();
+    loan_outlast(&sampler.loan);
     return unused;
 }
 
@@ -131,7 +115,7 @@ static bool has_consumed(uint64_t position)
 static bool has_left_runtime(uint64_t unused)
 {
     (void)unused;
-    return !sampler.in_use;
+    return !sampler.loan.in_use;
 }
 
 static bool is_done(uint64_t unused)
@@ -153,7 +137,7 @@ void sampler_name_collector_threads(const char *name)
 
 void sampler_use_runtime(const struct runtime *runtime)
 {
-    sampler.offered = runtime;
+    sampler.loan.offered = runtime;
     if (capture_consumed() > 0) /* precompiled code may have been taken for native */
         epoch_forget_all();
 }
@@ -163,7 +147,7 @@ void sampler_leave_runtime(void)
     if (!sampler.running)
         return;
     wait_until(has_consumed, capture_taken(), FINISH_LIMIT_NS);
-    sampler.offered = NULL;
+    sampler.loan.offered = NULL;
     wait_until(has_left_runtime, 0, FINISH_LIMIT_NS);
 }
 

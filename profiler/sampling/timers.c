@@ -22,6 +22,7 @@ struct timed_thread {
     struct sample_source sources[SAMPLE_KIND_COUNT];
     timer_t timers[SAMPLE_KIND_COUNT];
     bool armed[SAMPLE_KIND_COUNT];
+    bool ticking[SAMPLE_KIND_COUNT];
     uint64_t first_cpu_ns;
     bool lacks_timer;
     bool discovered;
@@ -70,7 +71,24 @@ static clockid_t clock_of(pid_t tid, enum sample_kind kind)
     return kind == SAMPLE_CPU ? (clockid_t)(~(unsigned)tid << 3 | 6) : CLOCK_MONOTONIC;
 }
 
-static bool arm(struct timed_thread *thread, enum sample_kind kind, uint32_t hertz)
+static uint32_t hertz_of(enum sample_kind kind)
+{
+    return kind == SAMPLE_CPU ? settings.sample_hertz : settings.wall_sample_hertz;
+}
+
+/* Threads start at scattered points of the period, so that short ones have their chance. */
+static void wind(struct timed_thread *thread, enum sample_kind kind)
+{
+    uint64_t period = NS_PER_SECOND / hertz_of(kind);
+    uint64_t first = 1 + (id_map_hash((uint64_t)thread->tid) >> 32) % period;
+    thread->ticking[kind] = is_recording(kind == SAMPLE_CPU ? FEATURE_SAMPLE : FEATURE_WALL_SAMPLE);
+    timer_settime(thread->timers[kind], 0,
+                  &(struct itimerspec){clock_timespec(period),
+                                       clock_timespec(thread->ticking[kind] ? first : 0)},
+                  NULL);
+}
+
+static bool arm(struct timed_thread *thread, enum sample_kind kind)
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = timers.signal_number,
@@ -78,11 +96,7 @@ static bool arm(struct timed_thread *thread, enum sample_kind kind, uint32_t her
                              ._sigev_un._tid = thread->tid};
     if (timer_create(clock_of(thread->tid, kind), &event, &thread->timers[kind]) != 0)
         return false;
-    /* Threads start at scattered points of the period, so that short ones have their chance. */
-    uint64_t period = NS_PER_SECOND / hertz;
-    uint64_t first = 1 + (id_map_hash((uint64_t)thread->tid) >> 32) % period;
-    timer_settime(thread->timers[kind], 0,
-                  &(struct itimerspec){clock_timespec(period), clock_timespec(first)}, NULL);
+    wind(thread, kind);
     return true;
 }
 
@@ -122,7 +136,6 @@ static struct timed_thread *add(pid_t tid, uint32_t id, struct address_range sta
     thread->introduced = thread->seen = true;
     set_stack(thread, stack);
 
-    const uint32_t hertz[] = {settings.sample_hertz, settings.wall_sample_hertz};
     for (enum sample_kind kind = 0; kind < SAMPLE_KIND_COUNT; kind++) {
         struct sample_source *source = &thread->sources[kind];
         source->thread = id;
@@ -132,8 +145,8 @@ static struct timed_thread *add(pid_t tid, uint32_t id, struct address_range sta
         if (kind == SAMPLE_CPU)
             thread->first_cpu_ns = source->sampled_until_ns;
         source->tid = tid;
-        thread->armed[kind] = hertz[kind] && arm(thread, kind, hertz[kind]);
-        thread->lacks_timer |= hertz[kind] && !thread->armed[kind];
+        thread->armed[kind] = hertz_of(kind) && arm(thread, kind);
+        thread->lacks_timer |= hertz_of(kind) && !thread->armed[kind];
     }
     return thread;
 }
@@ -200,6 +213,32 @@ void timers_stop(void)
     if (settings.sample_hertz && used_ns > timers.accounted_ns)
         SHARED_WRITE(clock_ticks(), unsampled, .cpu_ns = used_ns - timers.accounted_ns);
     timers.signal_number = 0;
+    pthread_mutex_unlock(&timers.lock);
+}
+
+/* The first sample after a stop must not stand for the time of the stop. */
+static void pass_over_stop(struct timed_thread *thread, enum sample_kind kind)
+{
+    struct sample_source *source = &thread->sources[kind];
+    uint64_t now = clock_ns(clock_of(thread->tid, kind));
+    uint64_t before = atomic_exchange(&source->sampled_until_ns, now);
+    if (kind == SAMPLE_CPU && now > before)
+        source->missed_ns += now - before;
+}
+
+void timers_follow_switches(void)
+{
+    if (!lock())
+        return;
+    for (struct timed_thread *thread = timers.all; thread; thread = thread->next) {
+        for (enum sample_kind kind = 0; thread->tid && kind < SAMPLE_KIND_COUNT; kind++) {
+            if (!thread->armed[kind])
+                continue;
+            if (!thread->ticking[kind])
+                pass_over_stop(thread, kind);
+            wind(thread, kind);
+        }
+    }
     pthread_mutex_unlock(&timers.lock);
 }
 

@@ -13,6 +13,9 @@ void timers_stop(void);
 /* For the child of a fork, which has no timers and may find the lock held. */
 void timers_abandon(void);
 
+/* For after samples were stopped or started. */
+void timers_follow_switches(void);
+
 /* For the calling thread, as the recorder attaches and detaches it. */
 void timers_add_self(uint32_t thread);
 void timers_remove_self(void);

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # `make bench`: bare Mono, the stock log profiler and logprof side by side, taking turns.
-# BENCH selects parts (alloc calls defaults startup memory); RUNS sets how often each command runs.
+# BENCH selects parts (alloc calls defaults alloc_sample heap startup memory); RUNS sets how often each command runs.
 set -euo pipefail
 
 runs=${RUNS:-5}
@@ -100,14 +100,16 @@ bench_calls() {
 # The effect is far below the noise between single runs. So each pair runs at the same time on one
 # CPU, where both feel the same noise, and the pairs give a mean with its standard error. They take
 # turns at starting first, which is worth about a point.
-with_defaults() {
+# side_by_side TITLE OPTIONS TARGET_PERCENT PROGRAM [ARGUMENT...]
+side_by_side() {
+    mkdir -p beside
     local cpu=$(($(nproc) - 1)) mean error name folder flag
     rm -f ./*.times ours.logprof
     for ((run = 0; run < 2 * runs; run++)); do
-        local sides=("bare beside" "ours . --profile=logprof:output=ours.logprof") side
+        local sides=("bare beside" "ours . --profile=logprof:output=ours.logprof,$2") side
         for side in $((run % 2)) $((1 - run % 2)); do
             read -r name folder flag <<< "${sides[side]}"
-            measure "$name" env -C "$folder" taskset -c $cpu "${mono[@]}" ${flag:+"$flag"} "${@:2}" &
+            measure "$name" env -C "$folder" taskset -c $cpu "${mono[@]}" ${flag:+"$flag"} "${@:4}" &
         done
         wait
         verify
@@ -115,8 +117,8 @@ with_defaults() {
     read -r mean error < <(paste bare.times ours.times | awk '
         { added = 100 * ($4 / $1 - 1); sum += added; squares += added * added }
         END { mean = sum / NR; print mean, sqrt((squares / NR - mean * mean) / (NR - 1)) }')
-    line "$1 ($(calc "$(median bare $CPU)" %.1f) s), defaults: added CPU" "$(calc "$mean" %.2f%%)" "" \
-        "+-$(calc "$error" %.2f)" "2%" "$mean < 2"
+    line "$1 ($(calc "$(median bare $CPU)" %.1f) s), ${2:-defaults}: added CPU" "$(calc "$mean" %.2f%%)" "" \
+        "+-$(calc "$error" %.2f)" "$3%" "$mean < $3"
 }
 
 # Enough generics, iterators and lambdas to keep mcs busy for some five seconds.
@@ -130,10 +132,57 @@ write_large_source() {
 }
 
 bench_defaults() {
-    mkdir beside
-    with_defaults orders "$workloads/orders.exe" 1500
+    side_by_side orders "" 2 "$workloads/orders.exe" 1500
     write_large_source
-    with_defaults mcs "$MCS_EXE" -r:System.Xml.Linq -target:library -out:large.dll "$PWD/large.cs"
+    side_by_side mcs "" 2 "$MCS_EXE" -r:System.Xml.Linq -target:library -out:large.dll "$PWD/large.cs"
+}
+
+# The sites are whole stacks, as the exact run ranks them.
+bench_alloc_sample() {
+    side_by_side orders alloc-sample 5 "$workloads/orders.exe" 1500
+    local option worst
+    for option in alloc alloc-sample; do
+        "${mono[@]}" "--profile=logprof:$option,output=$option.logprof" "$workloads/orders.exe" 10000 > /dev/null
+        "${logprof[@]}" export --format=folded --kind=alloc-bytes $option.logprof 2> /dev/null |
+            sed -E 's/(.*) ([0-9]+)$/\2\t\1/' | sort -rn > $option.sites
+    done
+    worst=$(awk -F '\t' 'NR == FNR { estimate[$2] = $1; next }
+        FNR <= 5 { off = 100 * (estimate[$2] / $1 - 1); off = off < 0 ? -off : off; if (off > worst) worst = off }
+        END { print worst }' alloc-sample.sites alloc.sites)
+    line "orders, alloc-sample: top 5 sites off by" "$(calc "$worst" %.1f%%)" "" "" "10%" "$worst < 10"
+}
+
+# heap_run NAME ENTRIES: the one shot is at the end, so that every run has the same.
+heap_run() {
+    local options=nodefaults,heapshot-on-shutdown
+    measure "$1" "${mono[@]}" "--profile=logprof:$options,output=$1.logprof" "$workloads/heap.exe" "$2"
+    measure "$1-decoder" "${logprof[@]}" heap "$1.logprof"
+}
+
+# A module of its own times the longest pause from outside, the same way for both.
+# pause NAME PROFILER
+pause() {
+    LD_LIBRARY_PATH+=:$BUILD_DIR/tests/.libs "${mono[@]}" --profile=pauses "--profile=$2" "$workloads/heap.exe" \
+        2>> "$1-pause.times" > /dev/null
+}
+
+bench_heap() {
+    rm -f ./*.times
+    local options=nodefaults,heapshot-on-shutdown
+    for ((run = 0; run < runs; run++)); do
+        heap_run ours 1000000
+        pause ours "logprof:$options,output=ours.logprof"
+        pause stock "log:$options,output=stock.mlpd"
+        measure stock-decoder mprof-report --traces stock.mlpd
+    done
+    measure zip "${mono[@]}" "--profile=log:$options,zip,output=zip.mlpd" "$workloads/heap.exe"
+    fraction "heap: log against zip" "$(stat -c %s ours.logprof) / 1e3" "$(stat -c %s zip.mlpd) / 1e3" "%.0f kB" 2
+    fraction "heap: pause with the shot" "$(median ours-pause 1)" "$(median stock-pause 1)" "%.3f s" 1
+    fraction "heap: time to decode" "$(median ours-decoder $WALL)" "$(median stock-decoder $WALL)" "%.3f s" 1
+    fraction "heap: memory to decode" "$(median ours-decoder $MEMORY) / 1e3" "$(median stock-decoder $MEMORY) / 1e3" "%.0f MB" 1
+    heap_run tenfold 10000000
+    line "heap, ten times the size: time" "$(calc "$(median tenfold-decoder $WALL) / $(median ours-decoder $WALL)" "%.1f x")" "" "" "" 1
+    line "heap, ten times the size: memory" "$(calc "$(median tenfold-decoder $MEMORY) / $(median ours-decoder $MEMORY)" "%.1f x")" "" "" "" 1
 }
 
 bench_startup() {
@@ -170,7 +219,7 @@ bench_memory() {
 
 printf '%-40s %11s %11s %9s  %s\n' "Medians of $runs runs${EMULATOR:+, emulated}" logprof stock ratio target
 parts="alloc calls"
-[ "${EMULATOR:-}" ] || parts+=" defaults startup memory"
+[ "${EMULATOR:-}" ] || parts+=" defaults alloc_sample heap startup memory"
 for part in ${BENCH:-$parts}; do
     "bench_$part"
 done

@@ -1,0 +1,141 @@
+#include "format/control.h"
+
+#include "decoder/commands/arguments.h"
+#include "decoder/commands/commands.h"
+#include "decoder/model/error.h"
+#include "decoder/outputs/escape.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+enum {
+    DEFAULT_TIMEOUT_SECONDS = 120,
+    ANSWER_LIMIT = 4096
+};
+
+/* A process in a container knows itself by another id: the last in that line. */
+static gboolean find_own_id(int pid, int *own_id, GError **error)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
+    g_autofree char *status = NULL;
+    if (!g_file_get_contents(path, &status, NULL, NULL))
+        return FAIL(error, "there is no process %d; give the id of the mono process", pid);
+    char *line = strstr(status, "\nNSpid:");
+    *own_id = pid;
+    if (line) {
+        line[1 + strcspn(line + 1, "\n")] = '\0';
+        const char *last = strrchr(line, '\t');
+        *own_id = last ? (int)g_ascii_strtoll(last, NULL, 10) : pid;
+    }
+    return TRUE;
+}
+
+static int try_connect(int fd, const char *root, int own_id)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    g_snprintf(address.sun_path, sizeof address.sun_path, "%s" CONTROL_SOCKET_FORMAT, root, own_id);
+    return connect(fd, (const struct sockaddr *)&address, sizeof address) == 0 ? 0 : errno;
+}
+
+/* The way through /proc reaches a service's private /tmp, but is closed for some processes. */
+static gboolean connect_to(int fd, int pid, GError **error)
+{
+    int own_id = pid;
+    if (!find_own_id(pid, &own_id, error))
+        return FALSE;
+    g_autofree char *root = g_strdup_printf("/proc/%d/root", pid);
+    int failure = try_connect(fd, root, own_id);
+    if (failure == EACCES || failure == ENOENT)
+        failure = try_connect(fd, "", own_id);
+    struct ucred peer = {0};
+    if (!failure)
+        getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
+    if (failure == EACCES)
+        return FAIL(error, "process %d belongs to another user; run this as that user, or as root",
+                    pid);
+    return peer.pid == pid || FAIL(error,
+                                   "process %d is not listening%s%s; give the id of a mono process "
+                                   "of yours that was started with the option control",
+                                   pid, failure && failure != ENOENT ? ": " : "",
+                                   failure && failure != ENOENT ? g_strerror(failure) : "");
+}
+
+static int show_answer(int pid, const char *answer, GError **error)
+{
+    g_auto(GStrv) lines = g_strsplit(answer + 1, "\n", -1);
+    if (*answer == CONTROL_MISTAKE)
+        return FAIL_USAGE(error, "%s", lines[0] ? lines[0] : "");
+    if (*answer != CONTROL_DONE)
+        return FAIL(error, "process %d cannot do that: %s", pid, lines[0] ? lines[0] : "");
+    for (char **line = lines; *line; line++)
+        if (**line)
+            print_line(stdout, "%s", *line);
+    return STATUS_DONE;
+}
+
+static int ask(int fd, int pid, const char *request, guint seconds, GError **error)
+{
+    struct timeval timeout = {.tv_sec = (time_t)seconds};
+    setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
+    setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
+    if (!connect_to(fd, pid, error))
+        return STATUS_FAILED;
+    char answer[ANSWER_LIMIT] = "";
+    ssize_t size = send(fd, request, strlen(request), MSG_NOSIGNAL) < 0
+                       ? -1
+                       : TEMP_FAILURE_RETRY(recv(fd, answer, sizeof answer - 1, MSG_WAITALL));
+    if (size > 0)
+        return show_answer(pid, answer, error);
+    if (size < 0 && errno == EAGAIN)
+        return FAIL(error,
+                    "process %d gave no answer in %u s, though it may still act; see whether it is "
+                    "stopped, or raise --timeout",
+                    pid, seconds);
+    return FAIL(
+        error,
+        "process %d hung up without an answer: it has ended, or has too many requests under way",
+        pid);
+}
+
+int command_control(int argc, char **argv, GError **error)
+{
+    g_autofree char *timeout = NULL;
+    const GOptionEntry options[] = {
+        {"timeout", 0, 0, OPTION_TEXT, &timeout, "Give up after so many seconds (120)", "N"},
+        {0},
+    };
+    struct syntax syntax = {.operands = "PID ACTION [EVENT...]",
+                            .summary = "Steers a process that was started with the option control, "
+                                       "and answers once that is done.\n\n"
+                                       "  status            what it records, and where\n"
+                                       "  heapshot          collects, and writes a heap shot\n"
+                                       "  start [EVENT...]  records events that were chosen at "
+                                       "launch, such as alloc; by default all\n"
+                                       "  stop [EVENT...]   stops recording them\n"
+                                       "  flush             writes all that is recorded so far",
+                            .options = options};
+    char **operands = parse_arguments(&syntax, argc, argv, error);
+    guint seconds = DEFAULT_TIMEOUT_SECONDS;
+    guint64 pid;
+    if (!operands || !parse_count("--timeout", timeout, 1, &seconds, error))
+        return STATUS_USAGE;
+    if (!operands[1] ||
+        !g_ascii_string_to_unsigned(g_strstrip(operands[0]), 10, 1, G_MAXINT, &pid, NULL))
+        return FAIL_USAGE(error, "usage: logprof control PID status|heapshot|start|stop|flush; see "
+                                 "`logprof control --help`");
+    g_autofree char *words = g_strjoinv(" ", operands + 1);
+    g_autofree char *request = g_strconcat(g_strdelimit(words, "\n", ' '), "\n", NULL);
+    if (strlen(request) > CONTROL_REQUEST_LIMIT)
+        return FAIL_USAGE(error, "the request has over %d bytes; name each event once",
+                          CONTROL_REQUEST_LIMIT);
+
+    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (fd < 0)
+        return FAIL(error, "cannot make a socket: %s", g_strerror(errno));
+    int status = ask(fd, (int)pid, request, seconds, error);
+    close(fd);
+    return status;
+}

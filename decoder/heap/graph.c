@@ -1,0 +1,55 @@
+#include "decoder/heap/graph.h"
+
+#include <string.h>
+
+void heap_graph_free(struct heap_graph *graph)
+{
+    g_free(graph->classes);
+    g_free(graph->sizes);
+    g_free(graph->origins);
+    g_free(graph->first_edge);
+    g_free(graph->targets);
+    g_free(graph->edge_links);
+    g_array_unref(graph->links);
+    g_ptr_array_unref(graph->roots);
+    g_free(graph);
+}
+
+struct search search_new(const struct heap_graph *graph)
+{
+    gsize count = (gsize)graph->top + 1;
+    struct search search = {g_new(guint32, count), g_new(guint32, count), g_new(guint32, count), 0,
+                            0};
+    memset(search.parents, 0xFF, count * sizeof *search.parents);
+    return search;
+}
+
+void search_clear(struct search *search)
+{
+    g_free(search->parents);
+    g_free(search->edges);
+    g_free(search->order);
+}
+
+static inline void reach(struct search *search, guint32 node, guint32 parent, guint32 edge)
+{
+    if (search->parents[node] != NO_NODE)
+        return;
+    search->parents[node] = parent;
+    search->edges[node] = edge;
+    search->order[search->reached++] = node;
+}
+
+void search_from(struct search *search, const struct heap_graph *graph, guint32 node)
+{
+    reach(search, node, graph->top, 0);
+}
+
+void search_run(struct search *search, const struct heap_graph *graph)
+{
+    while (search->expanded < search->reached) {
+        guint32 node = search->order[search->expanded++];
+        for (guint32 edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++)
+            reach(search, graph->targets[edge], node, edge);
+    }
+}

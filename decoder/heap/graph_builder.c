@@ -1,0 +1,276 @@
+#include "decoder/heap/graph_builder.h"
+
+#include "decoder/heap/address_index.h"
+
+#include <string.h>
+
+/* An edge that does not come with its source: from a root, or from a key. */
+struct late_edge {
+    guint64 from; /* a key's address or a root's number, and later a node */
+    guint64 to;
+    guint32 link; /* 0 from a root */
+};
+
+struct graph_builder {
+    struct catalog *catalog;
+    struct heap_graph *graph;
+    guint64 *addresses;
+    gsize object_capacity;
+    guint64 *target_addresses;
+    guint32 edge_count;
+    gsize edge_capacity;
+    GArray *late_edges;
+    GHashTable *link_numbers;
+    GHashTable *root_numbers;
+};
+
+static guint hash_root(gconstpointer key)
+{
+    const struct heap_root *root = key;
+    return hash_pointers(root->thread, root->owner, root->name);
+}
+
+static gboolean roots_equal(gconstpointer a, gconstpointer b)
+{
+    const struct heap_root *first = a;
+    const struct heap_root *second = b;
+    return first->kind == second->kind && first->thread == second->thread &&
+           first->owner == second->owner && first->name == second->name;
+}
+
+static guint32 add_link(struct heap_graph *graph, const char *field, guint32 table)
+{
+    struct link link = {field, table, {NO_NODE, NO_NODE}, ""};
+    return g_array_append_val(graph->links, link)->len - 1;
+}
+
+guint32 graph_builder_link(struct graph_builder *builder, const char *field)
+{
+    field = catalog_text(builder->catalog, field);
+    gpointer number;
+    if (!g_hash_table_lookup_extended(builder->link_numbers, field, NULL, &number)) {
+        number = GUINT_TO_POINTER(add_link(builder->graph, field, NO_NODE));
+        g_hash_table_insert(builder->link_numbers, (gpointer)field, number);
+    }
+    return GPOINTER_TO_UINT(number);
+}
+
+struct graph_builder *graph_builder_new(struct catalog *catalog)
+{
+    struct graph_builder *builder = g_new0(struct graph_builder, 1);
+    builder->catalog = catalog;
+    builder->graph = g_new0(struct heap_graph, 1);
+    builder->graph->catalog = catalog;
+    builder->graph->links = g_array_new(FALSE, FALSE, sizeof(struct link));
+    builder->graph->roots = g_ptr_array_new_with_free_func(g_free);
+    builder->late_edges = g_array_new(FALSE, FALSE, sizeof(struct late_edge));
+    builder->link_numbers = g_hash_table_new(NULL, NULL);
+    builder->root_numbers = g_hash_table_new(hash_root, roots_equal);
+    graph_builder_link(builder, "");
+    return builder;
+}
+
+void graph_builder_free(struct graph_builder *builder)
+{
+    g_clear_pointer(&builder->graph, heap_graph_free);
+    g_free(builder->addresses);
+    g_free(builder->target_addresses);
+    g_array_unref(builder->late_edges);
+    g_hash_table_unref(builder->link_numbers);
+    g_hash_table_unref(builder->root_numbers);
+    g_free(builder);
+}
+
+static guint32 root_number(struct graph_builder *builder, struct heap_root root)
+{
+    root.owner = catalog_text(builder->catalog, root.owner);
+    root.name = catalog_text(builder->catalog, root.name);
+    gpointer number;
+    if (!g_hash_table_lookup_extended(builder->root_numbers, &root, NULL, &number)) {
+        gpointer copy = g_memdup2(&root, sizeof root);
+        number = GUINT_TO_POINTER(builder->graph->roots->len);
+        g_ptr_array_add(builder->graph->roots, copy);
+        g_hash_table_insert(builder->root_numbers, copy, number);
+    }
+    return GPOINTER_TO_UINT(number);
+}
+
+void graph_builder_root(struct graph_builder *builder, struct heap_root root, guint64 object)
+{
+    g_array_append_vals(builder->late_edges,
+                        &(struct late_edge){root_number(builder, root), object, 0}, 1);
+}
+
+gboolean graph_builder_object(struct graph_builder *builder, guint64 address,
+                              const struct symbol *class, guint64 size, const struct stack *origin)
+{
+    struct heap_graph *graph = builder->graph;
+    if (graph->object_count == GRAPH_SIZE_LIMIT)
+        return FALSE;
+    guint32 object = graph->object_count++;
+    if (object == builder->object_capacity) {
+        gsize capacity = builder->object_capacity = 2 * (gsize)object + 1024;
+        builder->addresses = g_renew(guint64, builder->addresses, capacity);
+        graph->classes = g_renew(guint32, graph->classes, capacity);
+        graph->sizes = g_renew(guint32, graph->sizes, capacity);
+        graph->first_edge = g_renew(guint32, graph->first_edge, capacity);
+        graph->origins = graph->origins ? g_renew(guint32, graph->origins, capacity) : NULL;
+    }
+    if (origin && !graph->origins)
+        graph->origins = g_new0(guint32, builder->object_capacity);
+    if (graph->origins)
+        graph->origins[object] = origin ? origin->index + 1 : 0;
+    builder->addresses[object] = address;
+    graph->classes[object] = class->index;
+    graph->sizes[object] =
+        (guint32)MIN(size / GRAPH_SIZE_UNIT + (size % GRAPH_SIZE_UNIT > 0), G_MAXUINT32);
+    graph->first_edge[object] = builder->edge_count;
+    return TRUE;
+}
+
+gboolean graph_builder_reference(struct graph_builder *builder, guint32 link, guint64 target)
+{
+    if (builder->edge_count == GRAPH_SIZE_LIMIT || builder->graph->object_count == 0)
+        return FALSE;
+    guint32 edge = builder->edge_count++;
+    if (edge == builder->edge_capacity) {
+        builder->edge_capacity = 2 * (gsize)edge + 1024;
+        builder->target_addresses =
+            g_renew(guint64, builder->target_addresses, builder->edge_capacity);
+        builder->graph->edge_links =
+            g_renew(guint32, builder->graph->edge_links, builder->edge_capacity);
+    }
+    builder->target_addresses[edge] = target;
+    builder->graph->edge_links[edge] = link;
+    return TRUE;
+}
+
+void graph_builder_entry(struct graph_builder *builder, guint64 key, guint64 value)
+{
+    struct heap_graph *graph = builder->graph;
+    if (graph->object_count == 0)
+        return;
+    guint32 link = graph->links->len - 1;
+    if (g_array_index(graph->links, struct link, link).table != graph->object_count - 1)
+        link = add_link(graph, "", graph->object_count - 1);
+    g_array_append_vals(builder->late_edges, &(struct late_edge){key, value, link}, 1);
+}
+
+static int compare_sources(gconstpointer a, gconstpointer b)
+{
+    guint64 first = ((const struct late_edge *)a)->from;
+    guint64 second = ((const struct late_edge *)b)->from;
+    return (first > second) - (first < second);
+}
+
+static void resolve_late_edges(GArray *edges, const struct address_index *index)
+{
+    for (guint i = 0; i < edges->len; i++) {
+        struct late_edge *edge = &g_array_index(edges, struct late_edge, i);
+        edge->from = edge->link ? address_index_find(index, edge->from)
+                                : index->graph->object_count + edge->from;
+        edge->to = address_index_find(index, edge->to);
+    }
+    g_array_sort(edges, compare_sources);
+}
+
+static inline void add_edge(struct heap_graph *graph, guint32 *count, guint32 target, guint32 link)
+{
+    graph->targets[*count] = target;
+    graph->edge_links[*count] = link;
+    *count += target != NO_NODE;
+}
+
+/* Merges the late edges in, and returns how many there are of all. The last root and the top get
+ * none yet, but room is left for them. */
+static guint32 resolve_edges(struct graph_builder *builder)
+{
+    struct heap_graph *graph = builder->graph;
+    struct address_index index = address_index_new(graph, builder->addresses);
+    const GArray *late = builder->late_edges;
+    resolve_late_edges(builder->late_edges, &index);
+
+    gsize room = (gsize)builder->edge_count + late->len + graph->top + 1;
+    g_autofree guint32 *given_links = graph->edge_links;
+    graph->targets = g_new(guint32, room);
+    graph->edge_links = g_new(guint32, room);
+    graph->first_edge = g_renew(guint32, graph->first_edge, (gsize)graph->top + 2);
+    for (guint32 node = graph->object_count; node <= graph->top + 1; node++)
+        graph->first_edge[node] = builder->edge_count;
+
+    guint32 count = 0;
+    guint next = 0;
+    for (guint32 node = 0; node <= graph->top; node++) {
+        guint32 given = graph->first_edge[node];
+        graph->first_edge[node] = count;
+        for (; given < graph->first_edge[node + 1]; given++)
+            add_edge(graph, &count, address_index_find(&index, builder->target_addresses[given]),
+                     given_links[given]);
+        for (; next < late->len && g_array_index(late, struct late_edge, next).from == node;
+             next++) {
+            const struct late_edge *edge = &g_array_index(late, struct late_edge, next);
+            add_edge(graph, &count, (guint32)edge->to, edge->link);
+        }
+    }
+    address_index_clear(&index);
+    return count;
+}
+
+/* Those that nothing refers to come first, so that the others keep their holders. */
+static void adopt_orphans(struct heap_graph *graph, struct search *search, guint32 *count)
+{
+    if (search->reached == graph->top)
+        return;
+    g_autofree guint8 *is_held = g_new0(guint8, (gsize)graph->top);
+    for (guint32 edge = 0; edge < *count; edge++)
+        is_held[graph->targets[edge]] = TRUE;
+    for (int held = FALSE; held <= TRUE; held++) {
+        for (guint32 object = 0; object < graph->object_count; object++) {
+            if (is_held[object] != held || search->parents[object] != NO_NODE)
+                continue;
+            add_edge(graph, count, object, 0);
+            search_from(search, graph, object);
+            search_run(search, graph);
+        }
+    }
+}
+
+static void find_table_holders(struct heap_graph *graph, const struct search *search)
+{
+    for (guint i = 0; i < graph->links->len; i++) {
+        struct link *link = &g_array_index(graph->links, struct link, i);
+        guint32 table = link->table == NO_NODE ? NO_NODE : search->parents[link->table];
+        if (table >= graph->object_count)
+            continue;
+        link->table_holders[0] = table;
+        if (search->parents[table] != graph->top) {
+            link->table_holders[1] = search->parents[table];
+            link->table_field = graph_link(graph, search->edges[table])->field;
+        }
+    }
+}
+
+struct heap_graph *graph_builder_finish(struct graph_builder *builder)
+{
+    struct heap_graph *graph = builder->graph;
+    struct heap_root of_orphans = {ROOT_RUNTIME, NULL, "", "a root that it did not report"};
+    g_ptr_array_add(graph->roots, g_memdup2(&of_orphans, sizeof of_orphans));
+    graph->top = graph->object_count + graph->roots->len;
+    guint32 count = resolve_edges(builder);
+    builder->graph = NULL;
+    graph_builder_free(builder);
+
+    struct search search = search_new(graph);
+    for (guint32 root = graph->object_count; root < graph->top; root++)
+        search_from(&search, graph, root);
+    search_run(&search, graph);
+    adopt_orphans(graph, &search, &count);
+    find_table_holders(graph, &search);
+    search_clear(&search);
+
+    graph->first_edge[graph->top] = count;
+    for (guint32 root = graph->object_count; root < graph->top; root++)
+        add_edge(graph, &count, root, 0);
+    graph->first_edge[graph->top + 1] = count;
+    return graph;
+}

@@ -1,0 +1,53 @@
+#include "decoder/heap/path.h"
+
+static void clear_step(gpointer step)
+{
+    g_free(((struct step *)step)->field);
+}
+
+struct path *path_new(const struct heap_graph *graph, const struct heap_root *root)
+{
+    struct path *path = g_new(struct path, 1);
+    *path = (struct path){
+        .graph = graph, .root = root, .steps = g_array_new(FALSE, FALSE, sizeof(struct step))};
+    g_array_set_clear_func(path->steps, clear_step);
+    return path;
+}
+
+void path_add_step(struct path *path, const struct symbol *class, const struct link *link)
+{
+    struct step step = {class, g_strdup(link ? link->field : ""),
+                        link && link->table != NO_NODE ? link : NULL, 0, 0};
+    g_array_append_val(path->steps, step);
+}
+
+static void free_path(gpointer data)
+{
+    struct path *path = data;
+    if (!path)
+        return;
+    g_array_unref(path->steps);
+    g_free(path->shape);
+    g_free(path);
+}
+
+GPtrArray *path_array_new(void)
+{
+    return g_ptr_array_new_with_free_func(free_path);
+}
+
+static int compare_paths(gconstpointer a, gconstpointer b)
+{
+    const struct path *first = *(struct path *const *)a;
+    const struct path *second = *(struct path *const *)b;
+    if (first->is_further != second->is_further)
+        return first->is_further - second->is_further;
+    if (first->bytes_change != second->bytes_change)
+        return first->bytes_change < second->bytes_change ? 1 : -1;
+    return (first->bytes < second->bytes) - (first->bytes > second->bytes);
+}
+
+void sort_paths(GPtrArray *paths)
+{
+    g_ptr_array_sort(paths, compare_paths);
+}

@@ -1,0 +1,267 @@
+#include "decoder/heap/shots.h"
+
+#include "decoder/heap/graph_builder.h"
+
+#include <string.h>
+
+struct shot_class {
+    struct class_total total;
+    guint64 size;
+    guint64 first_element;
+    guint64 element_size;
+    GHashTable *links; /* by offset; null if it has no fields */
+};
+
+struct open_shot {
+    struct heap_shot *shot;
+    const struct thread *stream;
+    guint64 number_in_log;
+    GArray *classes;
+    guint class; /* of the last object */
+    enum heap heap;
+    guint32 unknown_link;
+    gboolean damaged;
+};
+
+static void free_shot(gpointer data)
+{
+    struct heap_shot *shot = data;
+    g_clear_pointer(&shot->builder, graph_builder_free);
+    g_clear_pointer(&shot->graph, heap_graph_free);
+    g_array_unref(shot->classes);
+    g_free(shot);
+}
+
+struct shots *shots_new(struct catalog *catalog)
+{
+    struct shots *shots = g_new0(struct shots, 1);
+    shots->catalog = catalog;
+    shots->list = g_ptr_array_new_with_free_func(free_shot);
+    return shots;
+}
+
+static int heavier_first(gconstpointer a, gconstpointer b)
+{
+    const struct class_total *first = a;
+    const struct class_total *second = b;
+    int order = (first->bytes < second->bytes) - (first->bytes > second->bytes);
+    return order ? order : symbol_compare(first->class, second->class);
+}
+
+/* A class has an entry for each domain that uses it. */
+static void sum_classes(const struct open_shot *open)
+{
+    GArray *totals = open->shot->classes;
+    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < open->classes->len; i++) {
+        const struct class_total *part = &g_array_index(open->classes, struct shot_class, i).total;
+        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, part->class));
+        if (place) {
+            g_array_index(totals, struct class_total, place - 1).count += part->count;
+            g_array_index(totals, struct class_total, place - 1).bytes += part->bytes;
+        } else if (part->count > 0) {
+            g_array_append_val(totals, *part);
+            g_hash_table_insert(places, (gpointer)part->class, GUINT_TO_POINTER(totals->len));
+        }
+    }
+    g_array_sort(totals, heavier_first);
+}
+
+static void close_shot(struct shots *shots, gboolean whole)
+{
+    g_autofree struct open_shot *open = g_steal_pointer(&shots->open);
+    if (!open)
+        return;
+    open->shot->whole = whole && !open->damaged;
+    sum_classes(open);
+    g_array_unref(open->classes);
+}
+
+void shots_end_recording(struct shots *shots)
+{
+    close_shot(shots, FALSE);
+}
+
+void shots_free(struct shots *shots)
+{
+    close_shot(shots, FALSE);
+    g_ptr_array_unref(shots->list);
+    g_free(shots);
+}
+
+static void clear_class(gpointer data)
+{
+    g_clear_pointer(&((struct shot_class *)data)->links, g_hash_table_unref);
+}
+
+static gboolean wants_graph(const struct shots *shots, guint number)
+{
+    return shots->with_graph[0] == number || shots->with_graph[1] == number;
+}
+
+static void open_shot(struct shots *shots, const struct event *event)
+{
+    struct heap_shot *previous = shots_find(shots, LAST_SHOT);
+    if (previous && !wants_graph(shots, previous->number))
+        g_clear_pointer(&previous->builder, graph_builder_free);
+
+    struct heap_shot *shot = g_new(struct heap_shot, 1);
+    *shot = (struct heap_shot){.number = shots->list->len + 1,
+                               .recording = event->recording,
+                               .time_ns = event->time_ns,
+                               .classes = g_array_new(FALSE, FALSE, sizeof(struct class_total))};
+    g_ptr_array_add(shots->list, shot);
+    struct open_shot *open = shots->open = g_new(struct open_shot, 1);
+    *open = (struct open_shot){.shot = shot,
+                               .stream = event->thread,
+                               .number_in_log = event->as.gc_begin.shot,
+                               .classes = g_array_new(FALSE, FALSE, sizeof(struct shot_class))};
+    g_array_set_clear_func(open->classes, clear_class);
+    if (wants_graph(shots, shot->number) || wants_graph(shots, LAST_SHOT)) {
+        shot->builder = graph_builder_new(shots->catalog);
+        open->unknown_link = graph_builder_link(shot->builder, "?");
+    }
+}
+
+/* A later collection in the same pause starts the shot afresh. */
+static void begin_collection(struct shots *shots, const struct event *event)
+{
+    gboolean superseded = shots->open && shots->open->shot->count == 0 && !shots->open->damaged &&
+                          shots->open->number_in_log == event->as.gc_begin.shot;
+    close_shot(shots, FALSE);
+    if (superseded)
+        g_ptr_array_set_size(shots->list, (gint)shots->list->len - 1);
+    if (event->as.gc_begin.shot)
+        open_shot(shots, event);
+    if (event->as.gc_begin.with_roots) {
+        shots->collections_with_roots++;
+        memset(shots->roots, 0, sizeof shots->roots);
+    }
+}
+
+static void take_root(struct shots *shots, const struct event *event)
+{
+    const __typeof__(event->as.root) *root = &event->as.root;
+    enum root_kind kind = root->kind < ROOT_KIND_COUNT ? (enum root_kind)root->kind : ROOT_RUNTIME;
+    shots->roots[kind]++;
+    if (shots->open && shots->open->shot->builder)
+        graph_builder_root(shots->open->shot->builder,
+                           (struct heap_root){kind, root->thread->id ? root->thread : NULL,
+                                              root->owner, root->name},
+                           root->object);
+}
+
+static void take_class(struct open_shot *open, struct catalog *catalog, const struct event *event)
+{
+    const __typeof__(event->as.shot_class) *given = &event->as.shot_class;
+    struct shot_class class = {{catalog_symbol(catalog, given->name, given->assembly), 0, 0},
+                               given->size,
+                               given->first_element,
+                               given->element_size,
+                               NULL};
+    g_array_append_val(open->classes, class);
+}
+
+static void take_field(struct open_shot *open, const struct event *event)
+{
+    if (!open->shot->builder || open->classes->len == 0)
+        return;
+    struct shot_class *class =
+        &g_array_index(open->classes, struct shot_class, open->classes->len - 1);
+    class->links = class->links ? class->links : g_hash_table_new(NULL, NULL);
+    guint32 link = graph_builder_link(open->shot->builder, event->as.shot_field.name);
+    g_hash_table_insert(class->links, GSIZE_TO_POINTER(event->as.shot_field.offset),
+                        GUINT_TO_POINTER(link + 1));
+}
+
+static gboolean take_object(struct open_shot *open, const struct event *event)
+{
+    const __typeof__(event->as.object) *object = &event->as.object;
+    if (object->class >= open->classes->len)
+        return FALSE;
+    open->class = (guint)object->class;
+    struct shot_class *class = &g_array_index(open->classes, struct shot_class, open->class);
+    struct heap_shot *shot = open->shot;
+    guint64 size = object->size ? object->size : class->size;
+    class->total.count++;
+    class->total.bytes += size;
+    shot->count++;
+    shot->bytes += size;
+    shot->heaps[open->heap] += size;
+    return !shot->builder ||
+           graph_builder_object(shot->builder, object->address, class->total.class, size,
+                                object->origin ? object->origin->stack : NULL);
+}
+
+static gboolean take_reference(struct open_shot *open, const struct event *event)
+{
+    if (!open->shot->builder || open->shot->count == 0)
+        return open->shot->count > 0;
+    const struct shot_class *class = &g_array_index(open->classes, struct shot_class, open->class);
+    guint64 offset = event->as.reference.offset;
+    if (class->element_size)
+        offset = (offset - class->first_element) % class->element_size;
+    guint32 link =
+        class->links ? GPOINTER_TO_UINT(g_hash_table_lookup(class->links, GSIZE_TO_POINTER(offset)))
+                     : 0;
+    return graph_builder_reference(open->shot->builder, link ? link - 1 : open->unknown_link,
+                                   event->as.reference.target);
+}
+
+static void take_into_shot(struct shots *shots, const struct event *event)
+{
+    struct open_shot *open = shots->open;
+    switch (event->code) {
+    case EVENT_object:
+        open->damaged = !take_object(open, event);
+        break;
+    case EVENT_reference:
+        open->damaged = !take_reference(open, event);
+        break;
+    case EVENT_shot_class:
+        take_class(open, shots->catalog, event);
+        break;
+    case EVENT_shot_field:
+        take_field(open, event);
+        break;
+    case EVENT_shot_heap:
+        open->heap = (enum heap)MIN(event->as.shot_heap.heap, HEAP_COUNT - 1);
+        break;
+    case EVENT_dependent:
+        if (open->shot->builder)
+            graph_builder_entry(open->shot->builder, event->as.dependent.key,
+                                event->as.dependent.value);
+        break;
+    case EVENT_shot_end:
+        close_shot(shots, event->as.shot_end.whole != 0);
+        break;
+    default:
+        open->damaged = TRUE;
+    }
+}
+
+void shots_take(struct shots *shots, const struct event *event)
+{
+    if (event->code == EVENT_gc_begin)
+        begin_collection(shots, event);
+    else if (event->code == EVENT_root)
+        take_root(shots, event);
+    else if (event->code == EVENT_move)
+        shots->moves++;
+    else if (shots->open && !shots->open->damaged && event->thread == shots->open->stream)
+        take_into_shot(shots, event);
+}
+
+struct heap_shot *shots_find(const struct shots *shots, guint number)
+{
+    number = number == LAST_SHOT ? shots->list->len : number;
+    return number >= 1 && number <= shots->list->len ? g_ptr_array_index(shots->list, number - 1)
+                                                     : NULL;
+}
+
+const struct heap_graph *heap_shot_graph(struct heap_shot *shot)
+{
+    if (shot->builder)
+        shot->graph = graph_builder_finish(g_steal_pointer(&shot->builder));
+    return shot->graph;
+}

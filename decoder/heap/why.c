@@ -1,0 +1,93 @@
+#include "decoder/heap/why.h"
+
+#include "decoder/heap/shapes.h"
+
+static struct weight weigh_by_class(const struct heap_graph *graph, guint32 object,
+                                    gconstpointer classes)
+{
+    return ((const guint8 *)classes)[graph->classes[object]]
+               ? (struct weight){1, graph_size(graph, object)}
+               : (struct weight){0};
+}
+
+GPtrArray *paths_to_classes(const struct heap_graph *graph, const guint8 *classes)
+{
+    return group_by_shape(graph, ALL_ROOTS, weigh_by_class, classes);
+}
+
+void add_further_paths(GPtrArray *paths, const struct heap_graph *graph, const guint8 *classes)
+{
+    unsigned present = 0;
+    for (guint i = 0; i < paths->len; i++)
+        present |= 1U << ((const struct path *)g_ptr_array_index(paths, i))->root->kind;
+    for (unsigned kind = 1; present && kind < 1U << ROOT_KIND_COUNT; kind <<= 1) {
+        g_autoptr(GPtrArray) further =
+            present & kind ? NULL : group_by_shape(graph, kind, weigh_by_class, classes);
+        if (further && further->len > 0) {
+            struct path *heaviest = g_ptr_array_steal_index(further, 0);
+            heaviest->is_further = TRUE;
+            g_ptr_array_add(paths, heaviest);
+        }
+    }
+    sort_paths(paths);
+}
+
+GPtrArray *paths_that_grew(const struct heap_graph *earlier, const struct heap_graph *later,
+                           const guint8 *classes)
+{
+    g_autoptr(GPtrArray) before = paths_to_classes(earlier, classes);
+    g_autoptr(GPtrArray) after = paths_to_classes(later, classes);
+    g_autoptr(GHashTable) by_shape = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < after->len; i++) {
+        struct path *path = g_ptr_array_index(after, i);
+        path->count_change = (gint64)path->count;
+        path->bytes_change = (gint64)path->bytes;
+        if (!g_hash_table_contains(by_shape, path->shape))
+            g_hash_table_insert(by_shape, path->shape, path);
+    }
+    for (guint i = 0; i < before->len; i++) {
+        const struct path *old = g_ptr_array_index(before, i);
+        struct path *path = g_hash_table_lookup(by_shape, old->shape);
+        if (path) {
+            path->count_change -= (gint64)old->count;
+            path->bytes_change -= (gint64)old->bytes;
+        }
+    }
+    GPtrArray *grown = path_array_new();
+    for (guint i = 0; i < after->len; i++)
+        if (((const struct path *)g_ptr_array_index(after, i))->bytes_change > 0)
+            g_ptr_array_add(grown, g_steal_pointer(&g_ptr_array_index(after, i)));
+    sort_paths(grown);
+    return grown;
+}
+
+/* Sums wrap round, so a cell that shrank ends up with its top bit set. */
+static void add_origins(struct tally *tally, const struct heap_graph *graph, const guint8 *classes,
+                        guint64 sign)
+{
+    for (guint32 object = 0; graph && graph->origins && object < graph->object_count; object++) {
+        if (!graph->origins[object] || !classes[graph->classes[object]])
+            continue;
+        const struct stack *stack =
+            g_ptr_array_index(graph->catalog->stacks, graph->origins[object] - 1);
+        amounts_add(tally_at(tally, NULL, stack, graph_class(graph, object)),
+                    &(struct amounts){{sign, sign * graph_size(graph, object)}});
+    }
+}
+
+static gboolean has_grown(const struct cell *cell, gpointer unused)
+{
+    (void)unused;
+    return (gint64)cell->amounts.of[MEASURE_BYTES] > 0 &&
+           (gint64)cell->amounts.of[MEASURE_COUNT] >= 0;
+}
+
+struct tally *tally_origins(const struct heap_graph *earlier, const struct heap_graph *graph,
+                            const guint8 *classes)
+{
+    struct tally *tally = tally_new();
+    add_origins(tally, graph, classes, 1);
+    add_origins(tally, earlier, classes, G_MAXUINT64);
+    tally_retain(tally, has_grown, NULL);
+    return tally;
+}

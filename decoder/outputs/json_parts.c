@@ -1,0 +1,59 @@
+#include "decoder/outputs/json_parts.h"
+
+#include "decoder/analyses/caveats.h"
+#include "decoder/analyses/ranking.h"
+
+void json_add_caveats(JsonObject *root, const struct profile *profile)
+{
+    json_object_set_boolean_member(root, "complete", profile_is_complete(profile));
+    json_set_texts(root, "problems", profile_problems(profile));
+    json_set_texts(root, "notes", profile_notes(profile));
+}
+
+void json_set_symbol(JsonObject *object, const char *key, const struct symbol *symbol)
+{
+    json_object_set_string_member(object, key, symbol->name);
+    json_object_set_string_member(object, "assembly", symbol->assembly);
+}
+
+void json_add_heaps(JsonObject *object, const guint64 heaps[HEAP_COUNT], guint64 omitted)
+{
+    JsonObject *sizes = json_add_object(object, "heaps");
+    for (int heap = 0; heap < HEAP_COUNT; heap++)
+        if (heaps[heap] != omitted)
+            json_set_number(sizes, heap_names[heap], heaps[heap]);
+}
+
+void json_add_frames(JsonObject *object, const struct stack *stack)
+{
+    JsonArray *frames = json_add_array(object, "frames");
+    for (; stack->method; stack = stack->parent)
+        json_array_add_string_element(frames, stack->method->name);
+}
+
+static void set_amounts(JsonObject *object, const struct amounts *amounts, enum measure by)
+{
+    json_set_number(object, "count", amounts->of[MEASURE_COUNT]);
+    if (by == MEASURE_BYTES)
+        json_set_number(object, "bytes", amounts->of[MEASURE_BYTES]);
+}
+
+void json_append_classes_with_stacks(JsonArray *list, const struct tally *tally,
+                                     const struct catalog *catalog, enum measure by, guint limit)
+{
+    g_autoptr(GPtrArray) rows = rank_classes(tally, catalog, by);
+    for (guint i = 0; i < MIN(rows->len, limit); i++) {
+        const struct row *row = g_ptr_array_index(rows, i);
+        JsonObject *object = json_append_object(list);
+        json_set_symbol(object, "class", row->symbol);
+        set_amounts(object, &row->self, by);
+        JsonArray *stacks = json_add_array(object, "stacks");
+        g_autoptr(GPtrArray) groups = rank_stacks(row, G_MAXUINT, by);
+        for (guint j = 0; j < MIN(groups->len, limit); j++) {
+            const struct stack_group *group = g_ptr_array_index(groups, j);
+            JsonObject *stack = json_append_object(stacks);
+            set_amounts(stack, &group->amounts, by);
+            json_add_frames(stack, group->stack);
+        }
+    }
+}

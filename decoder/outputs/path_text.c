@@ -1,0 +1,92 @@
+#include "decoder/outputs/path_text.h"
+
+#include "decoder/heap/class_names.h"
+#include "decoder/outputs/units.h"
+
+#include <string.h>
+
+const char *const root_kind_names[ROOT_KIND_COUNT] = {[ROOT_RUNTIME] = "runtime",
+                                                      [ROOT_STATIC] = "static",
+                                                      [ROOT_THREAD_STATIC] = "thread-static",
+                                                      [ROOT_STACK] = "stack",
+                                                      [ROOT_HANDLE] = "handle",
+                                                      [ROOT_FINALIZER_QUEUE] = "finalizer-queue"};
+
+/* The field behind a property goes by the property's name. */
+static void append_member(GString *text, const char *class, const char *field)
+{
+    g_autofree char *short_name = short_class_name(class);
+    g_autofree char *readable = strstr(field, ">k__BackingField") ? NULL : g_strdup(field);
+    if (!readable) {
+        g_autoptr(GRegex) backing = g_regex_new("<([^<>]+)>k__BackingField", 0, 0, NULL);
+        readable = g_regex_replace(backing, field, -1, 0, "\\1", 0, NULL);
+    }
+    g_string_append_printf(text, "%s%s%s", short_name, *field ? "." : "",
+                           readable ? readable : field);
+}
+
+static void append_root(GString *text, const struct heap_root *root)
+{
+    g_autofree char *thread = root->thread ? thread_label(root->thread) : g_strdup("?");
+    if (root->kind == ROOT_STATIC || root->kind == ROOT_THREAD_STATIC) {
+        g_string_append_printf(text, "%s ", root_kind_names[root->kind]);
+        append_member(text, root->owner, root->name);
+        if (root->kind == ROOT_THREAD_STATIC)
+            g_string_append_printf(text, " of thread %s", thread);
+    } else if (root->kind == ROOT_STACK) {
+        g_string_append_printf(text, "stack of thread %s", thread);
+    } else if (root->kind == ROOT_HANDLE) {
+        g_string_append_printf(text, "%s GC handle", root->name);
+    } else if (root->kind == ROOT_FINALIZER_QUEUE) {
+        g_string_append(text, "finalizer queue");
+    } else {
+        g_string_append_printf(text, "runtime (%s)", root->name);
+    }
+}
+
+static void append_table(GString *text, const struct heap_graph *graph, const struct link *entry)
+{
+    guint32 table = entry->table_holders[0] == NO_NODE ? entry->table : entry->table_holders[0];
+    guint32 holder = entry->table_holders[1];
+    g_string_append(text, " as a key in ");
+    append_member(text, graph_class(graph, table)->name, "");
+    if (holder == NO_NODE)
+        return;
+    g_string_append(text, " at ");
+    if (holder < graph->object_count)
+        append_member(text, graph_class(graph, holder)->name, entry->table_field);
+    else
+        append_root(text, graph_root(graph, holder));
+}
+
+GPtrArray *path_words(const struct path *path)
+{
+    GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
+    GString *text = g_string_new(NULL);
+    append_root(text, path->root);
+    g_ptr_array_add(words, g_string_free(text, FALSE));
+    for (guint i = 0; i < path->steps->len; i++) {
+        const struct step *step = &g_array_index(path->steps, struct step, i);
+        text = g_string_new(NULL);
+        append_member(text, step->class->name, step->field);
+        if (step->entry)
+            append_table(text, path->graph, step->entry);
+        if (step->span == 1)
+            g_string_append_printf(text, strchr(step->field, '|') ? " (%s deep)" : " (list of %s)",
+                                   as_count(step->length).text);
+        else if (step->span > 1)
+            g_string_append_printf(text, " (these %u steps up to %s)", step->span,
+                                   as_many(step->length, "time", "times").text);
+        if (path->is_shared && i + 1 == path->steps->len)
+            g_string_append(text, " (shared with other roots)");
+        g_ptr_array_add(words, g_string_free(text, FALSE));
+    }
+    return words;
+}
+
+char *path_text(const struct path *path)
+{
+    g_autoptr(GPtrArray) words = path_words(path);
+    g_ptr_array_add(words, NULL);
+    return g_strjoinv(" -> ", (char **)words->pdata);
+}

@@ -1,0 +1,99 @@
+#include "profiler/allocations.h"
+
+#include "profiler/guess.h"
+#include "profiler/heap/origins.h"
+#include "profiler/settings.h"
+#include "profiler/unwind.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static ALWAYS_INLINE uint64_t coarse_ticks(struct thread *thread)
+{
+    uint32_t beat = atomic_load_explicit(&clock_beat, memory_order_relaxed);
+    if (LIKELY(beat == thread->beat))
+        return UNTIMED;
+    thread->beat = beat;
+    return clock_ticks();
+}
+
+/* Returns the calling thread with SITE set, or null. */
+static NEVER_INLINE struct thread *find_site(const struct runtime *runtime, const void *class_key,
+                                             const struct arch_frame *caller, struct known *site)
+{
+    for (struct thread *thread = thread_ready(); thread; thread = thread_retry(thread)) {
+        struct known class = class_id(thread, runtime, class_key);
+        uint32_t stack = LIKELY(class.id) ? unwind_stack(thread, runtime, caller) : 0;
+        *site = (struct known){LIKELY(stack) ? site_id(thread, class, stack) : 0, class.detail};
+        if (LIKELY(site->id)) {
+            if (settings.features & FEATURE_ALLOC)
+                guess_learn(thread, class_key, caller, stack, *site);
+            return thread;
+        }
+    }
+    return NULL;
+}
+
+/* Returns the origin, or 0. */
+static ALWAYS_INLINE uint32_t write_allocation(const struct runtime *runtime, const void *class_key,
+                                               const void *object, const struct arch_frame *caller)
+{
+    struct thread *thread = thread_state;
+    struct known site = {0};
+    if (LIKELY(epoch_is_current(thread->ready)))
+        site = guess_site(thread, class_key, caller);
+    if (!site.id && !(thread = find_site(runtime, class_key, caller, &site)))
+        return 0;
+
+    uint64_t ticks = coarse_ticks(thread);
+    if (site.detail)
+        THREAD_WRITE(thread, ticks, alloc, .site = site.id);
+    else
+        THREAD_WRITE(thread, ticks, alloc_sized, .site = site.id,
+                     .size = runtime->object_size(object));
+    return thread->epoch->earlier_sites + site.id;
+}
+
+void record_allocation(const struct runtime *runtime, const void *class_key, const void *object,
+                       const struct arch_frame *caller)
+{
+    write_allocation(runtime, class_key, object, caller);
+}
+
+void record_followed_allocation(const struct runtime *runtime, const void *class_key,
+                                const void *object, const struct arch_frame *caller)
+{
+    origin_set(object, is_recording(FEATURE_ALLOC)
+                           ? write_allocation(runtime, class_key, object, caller)
+                           : 0);
+}
+
+/* Exponential gaps have no memory, so every byte has the same chance whatever came before it. */
+static uint64_t draw_gap(struct thread *thread)
+{
+    return 1 + (uint64_t)(-log1p(-erand48(thread->random)) * (double)settings.alloc_interval);
+}
+
+COLD void sample_allocation_slowly(const struct runtime *runtime, const void *class_key,
+                                   uint64_t size, const struct arch_frame *caller)
+{
+    struct thread *thread = thread_self();
+    if (!thread)
+        return;
+    if (thread->bytes_to_sample == 0) {
+        uint64_t seed = id_map_hash(clock_ns(CLOCK_MONOTONIC) ^ id_pair(thread->id, 0));
+        seed ^= seed >> 32;
+        memcpy(thread->random, &seed, sizeof thread->random);
+        thread->bytes_to_sample = draw_gap(thread);
+    }
+    if (size < thread->bytes_to_sample) {
+        thread->bytes_to_sample -= size;
+        return;
+    }
+    thread->bytes_to_sample = draw_gap(thread);
+    struct known site;
+    if (find_site(runtime, class_key, caller, &site))
+        THREAD_WRITE(thread, clock_ticks(), alloc_sample, .site = site.id, .size = size,
+                     .interval = settings.alloc_interval);
+}

@@ -1,0 +1,41 @@
+/* Allocations, on the thread that makes them. CALLER is where the stack walk starts.
+ * For ordinary callbacks: not in a signal handler, nor with the world stopped. */
+#ifndef PROFILER_ALLOCATIONS_H
+#define PROFILER_ALLOCATIONS_H
+
+#include "arch/arch.h"
+#include "profiler/ids.h"
+
+void record_allocation(const struct runtime *runtime, const void *class_key, const void *object,
+                       const struct arch_frame *caller);
+
+/* Also notes the object's origin, and so has to be called even while `alloc` is stopped. */
+void record_followed_allocation(const struct runtime *runtime, const void *class_key,
+                                const void *object, const struct arch_frame *caller);
+
+/* Asks the runtime only if the class does not tell. */
+static ALWAYS_INLINE uint64_t allocation_size(const struct runtime *runtime, const void *class_key,
+                                              const void *object)
+{
+    struct thread *thread = thread_state;
+    uint32_t size =
+        LIKELY(epoch_is_current(thread->ready)) ? class_id(thread, runtime, class_key).detail : 0;
+    return size ? size : runtime->object_size(object);
+}
+
+void sample_allocation_slowly(const struct runtime *runtime, const void *class_key, uint64_t size,
+                              const struct arch_frame *caller);
+
+/* Records the allocation if one of the points that lie at random along the thread's bytes is in it.
+ */
+static ALWAYS_INLINE void sample_allocation(const struct runtime *runtime, const void *class_key,
+                                            uint64_t size, const struct arch_frame *caller)
+{
+    struct thread *thread = thread_state;
+    if (LIKELY(size < thread->bytes_to_sample))
+        thread->bytes_to_sample -= size;
+    else
+        sample_allocation_slowly(runtime, class_key, size, caller);
+}
+
+#endif

@@ -1,0 +1,125 @@
+#include "profiler/heap/collection.h"
+
+#include "format/steps.h"
+#include "profiler/epoch.h"
+#include "profiler/heap/origins.h"
+
+#include <string.h>
+
+static struct {
+    struct stream stream;
+    struct steps steps;
+    bool broken; /* an event was dropped, and later steps would lead astray */
+    uint32_t shot;
+    uint32_t class_count;
+    enum heap heap;
+    uint64_t heap_bytes[HEAP_COUNT];
+} current;
+
+static ALWAYS_INLINE void note(bool written)
+{
+    if (LIKELY(written))
+        return;
+    current.broken = true;
+    pool_count_lost_event();
+}
+
+#define WRITE(...) note(!current.broken && STREAM_WRITE(&current.stream, UNTIMED, __VA_ARGS__))
+
+void collections_init(void)
+{
+    bool needed =
+        settings.features & (SHOT_FEATURES | FEATURE_GC_MOVE | FEATURE_GC_ROOT | FEATURE_GC_HANDLE);
+    if (needed)
+        stream_init(&current.stream, LANE_THREADS, epoch_new_thread_id());
+}
+
+static void follow_epoch(void)
+{
+    uint32_t epoch = epoch_current_number();
+    if (current.stream.origin.epoch != epoch)
+        stream_set_epoch(&current.stream, epoch);
+}
+
+void collection_begin(uint32_t generation, uint32_t shot, bool with_roots)
+{
+    follow_epoch();
+    current.steps = (struct steps){0};
+    current.broken = false;
+    current.shot = shot;
+    current.class_count = 0;
+    current.heap = HEAP_GEN0;
+    memset(current.heap_bytes, 0, sizeof current.heap_bytes);
+    note(STREAM_WRITE(&current.stream, clock_ticks(), gc_begin, .generation = generation,
+                      .shot = shot, .with_roots = with_roots));
+}
+
+void collection_root(const void *object, const struct root_info *root)
+{
+    WRITE(root, .object = (uintptr_t)object, .kind = root->kind, .thread = root->thread,
+          .owner = root->owner, .name = root->name);
+}
+
+void collection_move(const void *from, const void *to)
+{
+    struct steps *steps = &current.steps;
+    WRITE(move, .from = step_to(&steps->from, (uintptr_t)from, ADDRESS_UNIT),
+          .to = step_to(&steps->to, (uintptr_t)to, ADDRESS_UNIT));
+}
+
+void collection_free_handle(uint64_t handle, enum handle_type type)
+{
+    if (!current.shot)
+        follow_epoch();
+    if (!STREAM_WRITE(&current.stream, clock_ticks(), handle_free, .handle = handle, .type = type))
+        pool_count_lost_event();
+}
+
+static COLD void introduce(struct class_layout *class)
+{
+    class->shot = current.shot;
+    class->number = current.class_count++;
+    WRITE(shot_class, .name = class->name, .assembly = class->assembly, .size = class->size,
+          .first_element = class->first_element, .element_size = class->element_size);
+    for (uint32_t i = 0; i < class->field_count; i++)
+        WRITE(shot_field, .offset = class->fields[i].offset, .name = class->fields[i].name);
+}
+
+void shot_object(const void *object, struct class_layout *class, uint64_t size, enum heap heap)
+{
+    struct steps *steps = &current.steps;
+    if (UNLIKELY(class->shot != current.shot))
+        introduce(class);
+    if (UNLIKELY(heap != current.heap))
+        WRITE(shot_heap, .heap = heap);
+    current.heap = heap;
+    current.heap_bytes[heap] += size;
+    steps->class = class->number;
+    steps->offset = 0;
+    WRITE(object, .class = class->number,
+          .address = step_to(&steps->address, (uintptr_t)object, ADDRESS_UNIT),
+          .size = class->size ? 0 : size, .origin = origins_are_followed() ? origin_of(object) : 0);
+}
+
+void shot_references(size_t count, const void *const *targets, const uintptr_t *offsets)
+{
+    struct steps *steps = &current.steps;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t offset = step_to(&steps->offset, offsets[i], OFFSET_UNIT);
+        WRITE(reference, .offset = offset,
+              .target = step_to(steps_target(steps), (uintptr_t)targets[i], ADDRESS_UNIT));
+    }
+}
+
+void shot_dependent(const void *key, const void *value)
+{
+    WRITE(dependent, .key = (uintptr_t)key, .value = (uintptr_t)value);
+}
+
+void shot_end(bool whole, uint64_t heap_bytes[HEAP_COUNT])
+{
+    note(STREAM_WRITE(&current.stream, clock_ticks(), shot_end, .whole = whole && !current.broken));
+    stream_submit(&current.stream);
+    current.shot = 0;
+    memcpy(heap_bytes, current.heap_bytes, sizeof current.heap_bytes);
+}

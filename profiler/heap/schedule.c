@@ -1,0 +1,88 @@
+#include "profiler/heap/schedule.h"
+
+#include "profiler/epoch.h"
+#include "profiler/settings.h"
+
+#include <unistd.h>
+
+static struct {
+    atomic_bool open;
+    _Atomic uint64_t requested;
+    _Atomic uint64_t served;
+    _Atomic uint32_t shots;
+    _Atomic pid_t forcing_thread;
+    uint64_t serving; /* this and the next are guarded by the collector's lock */
+    uint64_t majors;
+} schedule;
+
+void schedule_open(void)
+{
+    schedule.open = true;
+}
+
+void schedule_close(void)
+{
+    schedule.open = false;
+}
+
+bool schedule_is_open(void)
+{
+    return schedule.open && epochs_running();
+}
+
+uint64_t schedule_request(void)
+{
+    return ++schedule.requested;
+}
+
+bool schedule_has_served(uint64_t ticket)
+{
+    return schedule.served >= ticket;
+}
+
+bool schedule_is_owed(void)
+{
+    return schedule_is_open() && !schedule_has_served(schedule.requested);
+}
+
+void schedule_force(void (*collect)(void))
+{
+    schedule.forcing_thread = gettid();
+    collect();
+    schedule.forcing_thread = 0;
+}
+
+/* As in stock, the count starts at zero: the first major collection always has a shot. */
+static bool is_due(void)
+{
+    return settings.shot_collections && is_recording(FEATURE_HEAPSHOT) &&
+           schedule.majors % settings.shot_collections == 0;
+}
+
+uint32_t schedule_begin_full_collection(void)
+{
+    schedule.serving = schedule.requested;
+    return schedule_is_open() && (is_due() || !schedule_has_served(schedule.serving))
+               ? schedule.shots + 1
+               : 0;
+}
+
+bool schedule_end_pause(bool ended_major, bool took_shot)
+{
+    if (took_shot) {
+        schedule.shots++;
+        schedule.served = schedule.serving;
+    }
+    if (!ended_major || !schedule_is_open() || schedule.forcing_thread == gettid())
+        return false;
+    bool owed = is_due() && !took_shot;
+    schedule.majors++;
+    if (owed)
+        schedule_request();
+    return owed;
+}
+
+uint32_t schedule_shots_taken(void)
+{
+    return schedule.shots;
+}

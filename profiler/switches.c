@@ -1,0 +1,42 @@
+#include "profiler/switches.h"
+
+#include "profiler/epoch.h"
+#include "profiler/sampling/timers.h"
+#include "profiler/settings.h"
+
+unsigned switches_stopped(void)
+{
+    return settings.features & ~active_features;
+}
+
+static void set_stopped(unsigned stopped)
+{
+    unsigned changed = stopped ^ switches_stopped();
+    if (!changed)
+        return;
+    char names[FEATURE_NAMES_SIZE];
+    options_spell_features(stopped, names);
+    SHARED_WRITE(clock_ticks(), stopped, .events = names);
+    active_features = settings.features & ~stopped;
+    if (changed & FEATURE_CALLS) /* takes every thread off its fast path */
+        epoch_forget_all();
+    if (changed & (FEATURE_SAMPLE | FEATURE_WALL_SAMPLE))
+        timers_follow_switches();
+}
+
+void switches_init(void)
+{
+    active_features = settings.features;
+    if (settings.features & FEATURE_PAUSED)
+        switches_stop(settings.features & EVENT_FEATURES);
+}
+
+void switches_stop(unsigned features)
+{
+    set_stopped(switches_stopped() | features);
+}
+
+void switches_start(unsigned features)
+{
+    set_stopped(switches_stopped() & ~features);
+}

@@ -1,0 +1,13 @@
+/* Stops and starts kinds of event while the program runs. The runtime's hooks stay in place. */
+#ifndef PROFILER_SWITCHES_H
+#define PROFILER_SWITCHES_H
+
+void switches_init(void);
+
+/* FEATURES are among those chosen at launch. For one thread at a time, in an ordinary context. */
+void switches_stop(unsigned features);
+void switches_start(unsigned features);
+
+unsigned switches_stopped(void);
+
+#endif
