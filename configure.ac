@@ -59,6 +59,9 @@ WARNING_CFLAGS="$WARNING_CFLAGS -Wstrict-prototypes -Wmissing-prototypes -Wpoint
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 AC_SUBST([WARNING_CFLAGS])
 
+AC_ARG_ENABLE([libfuzzer], [AS_HELP_STRING([--enable-libfuzzer], [link the fuzz targets with libFuzzer])])
+AM_CONDITIONAL([LIBFUZZER], [test "$enable_libfuzzer" = yes])
+
 AC_ARG_VAR([EMULATOR], [command prefix with which the tests run programs for another CPU])
 AC_ARG_VAR([MONO], [the Mono runtime that the tests use])
 AC_ARG_VAR([MCS], [the C# compiler that the tests use])

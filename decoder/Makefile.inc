@@ -54,6 +54,7 @@ libdecoder_la_SOURCES = \
 	decoder/model/catalog.h \
 	decoder/model/error.h \
 	decoder/model/event.h \
+	decoder/model/limits.h \
 	decoder/model/perf_record.c \
 	decoder/model/perf_record.h \
 	decoder/model/recording.c \
@@ -89,6 +90,8 @@ libdecoder_la_SOURCES = \
 	decoder/outputs/text_table.h \
 	decoder/outputs/text_tree.c \
 	decoder/outputs/text_tree.h \
+	decoder/outputs/text_unfinished.c \
+	decoder/outputs/text_unfinished.h \
 	decoder/outputs/units.c \
 	decoder/outputs/units.h \
 	decoder/readers/chunks.c \
@@ -107,6 +110,10 @@ libdecoder_la_SOURCES = \
 	decoder/readers/perf_map.h \
 	decoder/readers/read_log.c \
 	decoder/readers/read_log.h \
+	decoder/readers/rows.c \
+	decoder/readers/rows.h \
+	decoder/readers/tail.c \
+	decoder/readers/tail.h \
 	decoder/symbols/native.c \
 	decoder/symbols/native.h
 libdecoder_la_CPPFLAGS = $(AM_CPPFLAGS) $(DECODER_CPPFLAGS)

@@ -4,6 +4,7 @@ libformat_la_SOURCES = \
 	format/chunk.h \
 	format/control.h \
 	format/events.h \
+	format/facts.h \
 	format/jitdump.h \
 	format/record_list.h \
 	format/rows.c \
@@ -11,5 +12,6 @@ libformat_la_SOURCES = \
 	format/schema.c \
 	format/schema.h \
 	format/steps.h \
+	format/tail.h \
 	format/wire.h
 libformat_la_LIBADD = $(ZSTD_LIBS) $(ZLIB_LIBS)

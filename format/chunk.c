@@ -54,7 +54,7 @@ static size_t compress_columns(const struct chunk *chunk, const uint8_t *rows, c
                                ZSTD_CCtx *zstd, uint8_t *out)
 {
     size_t plain_size = chunk->rows_size + chunk->marks_size;
-    if (plain_size < SMALLEST_WORTH_COMPRESSING)
+    if (!zstd || plain_size < SMALLEST_WORTH_COMPRESSING)
         return 0;
     size_t room = CHUNK_PACKED_BOUND(plain_size) - CHUNK_HEADER_SIZE;
     size_t first = ZSTD_compressCCtx(zstd, out, room, rows, chunk->rows_size, CHUNK_ZSTD_LEVEL);

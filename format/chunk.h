@@ -23,6 +23,7 @@ enum chunk_kind {
     CHUNK_SCHEMA = 1,
     CHUNK_EVENTS = 2,
     CHUNK_END = 3,
+    CHUNK_FACTS = 4,
 };
 
 enum chunk_encoding {
@@ -65,7 +66,7 @@ enum {
 };
 
 /* Writes header and payload to OUT and returns their size. Sets CHUNK's encoding, stored size and
- * checksum. Allocates nothing if ZSTD is a static context. */
+ * checksum. Allocates nothing if ZSTD is a static context. Without one, the chunk is plain. */
 size_t chunk_pack(struct chunk *chunk, const uint8_t *rows, const uint8_t *marks, ZSTD_CCtx *zstd,
                   uint8_t *out);
 

@@ -67,8 +67,15 @@
     EVENT(50, handle_free, F(ADDRESS, handle) F(UINT, type)) \
     EVENT(51, finalizer_begin, F(CLASS, class)) \
     EVENT(52, finalizer_end, ) \
-    EVENT(53, counter, F(TEXT, section) F(TEXT, name) F(UINT, unit) F(REAL, value))
+    EVENT(53, counter, F(TEXT, section) F(TEXT, name) F(UINT, unit) F(REAL, value)) \
+    EVENT(54, still_calling, F(THREAD, thread) F(STACK, stack)) \
+    EVENT(55, still_waiting, F(THREAD, thread) F(CLASS, class) F(STACK, stack))
 /* clang-format on */
+
+/* These rows only explain others, and are not counted as events. */
+#define IS_DEFINITION(code)                                                               \
+    (((code) >= EVENT_epoch_end && (code) <= EVENT_site) || (code) == EVENT_line_frame || \
+     (code) == EVENT_native_frame)
 
 #define LOG_IGNORE(...)
 

@@ -42,13 +42,13 @@ libprofiler_la_SOURCES = \
 	profiler/options.h \
 	profiler/output.c \
 	profiler/output.h \
-	profiler/output_name.c \
-	profiler/output_name.h \
 	profiler/pool.c \
 	profiler/pool.h \
 	profiler/process.c \
 	profiler/process.h \
 	profiler/process_events.c \
+	profiler/quiet_signals.c \
+	profiler/quiet_signals.h \
 	profiler/record_list.c \
 	profiler/record_list.h \
 	profiler/recorder.c \
@@ -69,8 +69,6 @@ libprofiler_la_SOURCES = \
 	profiler/thread_events.c \
 	profiler/unwind.c \
 	profiler/unwind.h \
-	profiler/writer.c \
-	profiler/writer.h \
 	profiler/control/actions.c \
 	profiler/control/actions.h \
 	profiler/control/server.c \
@@ -81,6 +79,22 @@ libprofiler_la_SOURCES = \
 	profiler/heap/origins.h \
 	profiler/heap/schedule.c \
 	profiler/heap/schedule.h \
+	profiler/log/archive.c \
+	profiler/log/archive.h \
+	profiler/log/carry.c \
+	profiler/log/carry.h \
+	profiler/log/log_file.c \
+	profiler/log/log_file.h \
+	profiler/log/output_name.c \
+	profiler/log/output_name.h \
+	profiler/log/pieces.c \
+	profiler/log/pieces.h \
+	profiler/log/rotation.c \
+	profiler/log/rotation.h \
+	profiler/log/tail.c \
+	profiler/log/tail.h \
+	profiler/log/writer.c \
+	profiler/log/writer.h \
 	profiler/mono/api.c \
 	profiler/mono/api.h \
 	profiler/mono/calls.c \

@@ -4,6 +4,8 @@
 #include "profiler/events.h"
 #include "profiler/heap/schedule.h"
 #include "profiler/helper_thread.h"
+#include "profiler/log/pieces.h"
+#include "profiler/log/rotation.h"
 #include "profiler/message.h"
 #include "profiler/runtime_loan.h"
 #include "profiler/settings.h"
@@ -54,11 +56,17 @@ static uint64_t read_counters(const struct runtime *runtime)
     return agent.next_counters_ns = now + COUNTER_INTERVAL_NS;
 }
 
+static bool needs_runtime(void)
+{
+    return settings.features & (FEATURE_HEAPSHOT | FEATURE_CONTROL | FEATURE_COUNTER);
+}
+
 static void *run_agent(void *unused)
 {
     while (agent.running && epochs_running()) {
         uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + IDLE_NS;
-        const struct runtime *runtime = loan_borrow(&agent.loan);
+        rotation_tend();
+        const struct runtime *runtime = needs_runtime() ? loan_borrow(&agent.loan) : NULL;
         if (runtime) {
             deadline = earlier(deadline, take_shots(runtime));
             deadline = earlier(deadline, read_counters(runtime));
@@ -72,7 +80,7 @@ static void *run_agent(void *unused)
 
 void agent_start(void)
 {
-    if (!(settings.features & (FEATURE_HEAPSHOT | FEATURE_CONTROL | FEATURE_COUNTER)))
+    if (!needs_runtime() && !pieces_rotate())
         return;
     pthread_t thread;
     sem_init(&agent.wake, 0, 0);
@@ -83,7 +91,7 @@ void agent_start(void)
         return;
     }
     static const char text[] =
-        "a thread could not be started, so counters and forced heap shots are off";
+        "a thread could not be started, so counters, forced heap shots and rotation are off";
     agent.running = false;
     message("%s", text);
     record_notice(text);

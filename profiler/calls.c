@@ -15,14 +15,20 @@ static void set_fast_depth(struct call_stack *stack)
     stack->fast_depth = stack->capacity - 1 < levels ? stack->capacity - 1 : levels;
 }
 
+/* The array moves only under the epoch lock, as carry_over() may be reading it. */
 static bool make_room(struct call_stack *stack)
 {
-    struct open_call *calls =
-        array_reserve(stack->calls, &stack->capacity, (size_t)stack->depth + 2, sizeof *calls);
-    if (!calls)
+    if (stack->depth + 2 > stack->capacity && epoch_lock()) {
+        struct open_call *calls =
+            array_reserve(stack->calls, &stack->capacity, (size_t)stack->depth + 2, sizeof *calls);
+        if (calls) {
+            stack->calls = calls;
+            calls[0] = (struct open_call){0};
+        }
+        epoch_unlock();
+    }
+    if (stack->depth + 2 > stack->capacity)
         return false;
-    stack->calls = calls;
-    calls[0] = (struct open_call){0};
     set_fast_depth(stack);
     return true;
 }
@@ -41,6 +47,7 @@ static bool state_open_calls(struct thread *thread)
             return false;
     }
     stack->stated = thread->epoch;
+    stack->carried = 0;
     stack->told_too_deep = false;
     set_fast_depth(stack); /* the new epoch may be that in which calls were stopped */
     return true;
@@ -80,7 +87,7 @@ void calls_enter_slowly(const struct runtime *runtime, const void *method)
     }
     if (stack->depth < recorded_levels()) {
         write_enter(runtime, method);
-    } else if (!stack->told_too_deep && recorded_levels() > 0) {
+    } else if (!stack->told_too_deep && recorded_levels() > 0 && thread_join(thread)) {
         stack->told_too_deep = true;
         THREAD_WRITE(thread, UNTIMED, call_too_deep, );
     }

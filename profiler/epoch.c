@@ -4,15 +4,17 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
-static struct epoch not_running;
-_Atomic(struct epoch *) epoch_current = &not_running;
+struct epoch_page epoch_current;
 
 static struct {
     pthread_mutex_t lock;
     _Atomic uint32_t last_thread_id;
     _Atomic uint32_t number;
     int holder_errno;
+    void (*hook)(struct epoch *old, struct epoch *next);
+    bool in_hook;
     struct stream shared;
     struct epoch *held;  /* the current epoch, even if the recorder stops while the lock is held */
     struct epoch *ended; /* without members, but the log does not say so yet */
@@ -34,19 +36,21 @@ bool epochs_start(void)
     epochs.held = new_epoch(0);
     if (!epochs.held)
         return false;
-    stream_init(&epochs.shared, LANE_SHARED, SHARED_STREAM);
-    atomic_store(&epoch_current, epochs.held);
+    stream_init(&epochs.shared, SHARED_STREAM);
+    if (getpagesize() == EPOCH_PAGE_SIZE)
+        madvise(&epoch_current, sizeof epoch_current, MADV_WIPEONFORK);
+    epoch_current.token = (uintptr_t)epochs.held + 1;
     return true;
 }
 
 void epochs_stop(void)
 {
-    atomic_store(&epoch_current, &not_running);
+    epoch_current.token = 0;
 }
 
 bool epochs_running(void)
 {
-    return atomic_load(&epoch_current) != &not_running;
+    return epoch_current.token != 0;
 }
 
 uint32_t epoch_current_number(void)
@@ -106,6 +110,11 @@ static void end_if_deserted(struct epoch *epoch)
     epochs.ended = epoch;
 }
 
+void epoch_on_advance(void (*hook)(struct epoch *old, struct epoch *next))
+{
+    epochs.hook = hook;
+}
+
 void epoch_advance(void)
 {
     struct epoch *old = epochs.held;
@@ -118,9 +127,14 @@ void epoch_advance(void)
     next->earlier_sites = old->earlier_sites + old->tables[TABLE_SITES].count;
     epochs.held = next;
     epochs.number = next->number;
-    struct epoch *expected = old;
-    atomic_compare_exchange_strong(&epoch_current, &expected, next); /* unless stopped meanwhile */
+    uintptr_t unless_stopped = (uintptr_t)old + 1;
+    atomic_compare_exchange_strong(&epoch_current.token, &unless_stopped, (uintptr_t)next + 1);
     stream_set_epoch(&epochs.shared, next->number);
+    if (epochs.hook) {
+        epochs.in_hook = true;
+        epochs.hook(old, next);
+        epochs.in_hook = false;
+    }
     for (size_t i = 0; i < TABLE_COUNT; i++)
         id_map_retire(&old->tables[i]);
     if (old->arena)
@@ -151,7 +165,7 @@ bool epoch_reserve(struct epoch *epoch, enum epoch_table table)
 {
     if (id_map_reserve(&epoch->tables[table]))
         return true;
-    if (epoch->tables[table].count > 0)
+    if (epoch->tables[table].count > 0 && !epochs.in_hook)
         epoch_advance();
     return false;
 }

@@ -32,13 +32,19 @@ struct epoch {
     struct epoch *next_ended;
 };
 
-/* Never null, so that the event path needs one comparison. While the recorder is not running it
- * is an epoch that no thread is a member of. */
-extern INTERNAL _Atomic(struct epoch *) epoch_current;
+/* The current epoch's address plus one, or 0 while the recorder is not running: then no pointer
+ * matches, not even null. It has a page to itself, which the kernel clears in the child of any kind
+ * of fork. */
+enum {
+    EPOCH_PAGE_SIZE = 4096
+};
+extern INTERNAL struct epoch_page {
+    _Alignas(EPOCH_PAGE_SIZE) _Atomic uintptr_t token;
+} epoch_current;
 
 static inline bool epoch_is_current(const struct epoch *epoch)
 {
-    return epoch == atomic_load_explicit(&epoch_current, memory_order_relaxed);
+    return (uintptr_t)epoch + 1 == atomic_load_explicit(&epoch_current.token, memory_order_relaxed);
 }
 
 enum {
@@ -67,6 +73,9 @@ bool epoch_lock_own(const struct epoch *epoch);
 /* For a key that is about to be freed: starts a new epoch if the current one knows it. */
 void epoch_forget(enum epoch_table table, const void *key);
 void epoch_forget_all(void);
+
+/* HOOK runs with the lock held, while the old epoch's tables can still be read. */
+void epoch_on_advance(void (*hook)(struct epoch *old, struct epoch *next));
 
 /* Thread ids outlast epochs, and are never reused. */
 uint32_t epoch_new_thread_id(void);

@@ -36,6 +36,7 @@ void record_arena_unload(const uint8_t *start);
 /* Events of the process. They never call the runtime, so it may hold any of its own locks. */
 
 void record_process(const char *runtime_name, const char *options);
+void restate_process(void);           /* with the epoch lock held */
 void record_notice(const char *text); /* a limit that the report is to state */
 void record_image_load(const struct image_info *image);
 void record_image_unload(const struct image_info *image);

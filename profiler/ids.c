@@ -1,6 +1,7 @@
 #include "profiler/ids.h"
 
 #include "profiler/heap/origins.h"
+#include "profiler/log/archive.h"
 
 _Static_assert(ID_MAP_CAPACITY + STACK_CUT < LOG_ID_LIMIT, "an id must fit the format");
 
@@ -55,32 +56,34 @@ uint32_t image_id(struct epoch *epoch, const struct image_info *image)
 
 /* Like prepare(), for something in IMAGE, whose id it sets. */
 static bool prepare_in_image(struct entry *entry, struct epoch *epoch, enum epoch_table table,
-                             uintptr_t key, const struct image_info *image, uint32_t *id)
+                             uint64_t key, const struct image_info *image, uint32_t *id)
 {
     *id = image_id(epoch, image);
     return (*id || !image->name) && prepare(entry, epoch, table, key);
 }
 
-static uint64_t define_described_method(struct epoch *epoch, const void *key,
-                                        const struct method_info *info)
+uint64_t define_described_method(struct epoch *epoch, uint64_t key, const struct method_info *info)
 {
     struct entry entry = {0};
     uint32_t image;
-    if (prepare_in_image(&entry, epoch, TABLE_METHODS, (uintptr_t)key, &info->image, &image) &&
+    if (prepare_in_image(&entry, epoch, TABLE_METHODS, key, &info->image, &image) &&
         DEFINE(method, .id = entry.id, .name = info->name, .image = image, .token = info->token,
-               .file = info->file, .line = info->line))
+               .file = info->file, .line = info->line)) {
         publish(&entry, info->hidden);
+        archive_method(entry.id, info);
+    }
     return entry.value;
 }
 
-static uint64_t define_described_class(struct epoch *epoch, const void *key,
-                                       const struct class_info *info)
+uint64_t define_described_class(struct epoch *epoch, uint64_t key, const struct class_info *info)
 {
     struct entry entry = {0};
     uint32_t image;
-    if (prepare_in_image(&entry, epoch, TABLE_CLASSES, (uintptr_t)key, &info->image, &image) &&
-        DEFINE(class, .id = entry.id, .name = info->name, .image = image))
+    if (prepare_in_image(&entry, epoch, TABLE_CLASSES, key, &info->image, &image) &&
+        DEFINE(class, .id = entry.id, .name = info->name, .image = image)) {
         publish(&entry, info->size);
+        archive_class(entry.id, info);
+    }
     return entry.value;
 }
 
@@ -91,7 +94,7 @@ COLD uint64_t define_method(struct thread *thread, const struct runtime *runtime
     struct runtime_call call = thread_enter_runtime(thread);
     runtime->describe_method(key, &info);
     if (epoch_lock_own(thread->epoch)) {
-        value = define_described_method(thread->epoch, key, &info);
+        value = define_described_method(thread->epoch, (uintptr_t)key, &info);
         epoch_unlock();
     }
     runtime->release_name(info.name);
@@ -106,7 +109,7 @@ COLD uint64_t define_class(struct thread *thread, const struct runtime *runtime,
     struct runtime_call call = thread_enter_runtime(thread);
     runtime->describe_class(key, &info);
     if (epoch_lock_own(thread->epoch)) {
-        value = define_described_class(thread->epoch, key, &info);
+        value = define_described_class(thread->epoch, (uintptr_t)key, &info);
         epoch_unlock();
     }
     runtime->release_name(info.name);
@@ -143,16 +146,24 @@ uint32_t define_native_frame(struct thread *thread, uintptr_t pc, const struct i
     return (uint32_t)entry.value;
 }
 
+uint64_t define_stack_in(struct epoch *epoch, uint32_t parent, uint32_t frame)
+{
+    struct entry entry;
+    if (prepare(&entry, epoch, TABLE_STACKS, id_pair(parent, frame)) &&
+        DEFINE(stack, .id = entry.id, .parent_distance = entry.id - parent, .frame = frame)) {
+        publish(&entry, 0);
+        archive_stack(entry.id, entry.key);
+    }
+    return entry.value;
+}
+
 COLD uint64_t define_stack(struct thread *thread, uint32_t parent, uint32_t frame)
 {
     if (!epoch_lock_own(thread->epoch))
         return 0;
-    struct entry entry;
-    if (prepare(&entry, thread->epoch, TABLE_STACKS, id_pair(parent, frame)) &&
-        DEFINE(stack, .id = entry.id, .parent_distance = entry.id - parent, .frame = frame))
-        publish(&entry, 0);
+    uint64_t value = define_stack_in(thread->epoch, parent, frame);
     epoch_unlock();
-    return entry.value;
+    return value;
 }
 
 COLD uint64_t define_site(struct thread *thread, struct known class, uint32_t stack)

@@ -34,8 +34,11 @@ uint32_t define_line_frame(struct thread *thread, uintptr_t pc, uint32_t method,
 uint32_t define_native_frame(struct thread *thread, uintptr_t pc, const struct image_info *library,
                              uintptr_t bias, uintptr_t function);
 
-/* Needs the epoch lock. Also 0 for no image. */
-uint32_t image_id(struct epoch *epoch, const struct image_info *image);
+/* These need the epoch lock. */
+uint32_t image_id(struct epoch *epoch, const struct image_info *image); /* also 0 for no image */
+uint64_t define_described_method(struct epoch *epoch, uint64_t key, const struct method_info *info);
+uint64_t define_described_class(struct epoch *epoch, uint64_t key, const struct class_info *info);
+uint64_t define_stack_in(struct epoch *epoch, uint32_t parent, uint32_t frame);
 
 static ALWAYS_INLINE struct known method_id(struct thread *thread, const struct runtime *runtime,
                                             const void *key)

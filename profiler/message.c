@@ -1,9 +1,17 @@
 #include "profiler/message.h"
 
+#include "profiler/quiet_signals.h"
+
+#include <errno.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+enum {
+    PATIENCE_MS = 1000
+};
 
 void message(const char *format, ...)
 {
@@ -18,8 +26,14 @@ void message(const char *format, ...)
         if ((unsigned char)line[size] < ' ' || line[size] == 0x7F)
             line[size] = '?';
     line[size++] = '\n';
-    if (write(STDERR_FILENO, line, size) < 0)
-        return; /* there is nowhere else to say it */
+    /* Standard error may be the very pipe that is closed or stalled, and there is nowhere else to
+     * say it. */
+    int host_errno = errno;
+    struct quiet_signals quiet = quiet_signals_begin();
+    if (poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, PATIENCE_MS) != 0)
+        (void)!write(STDERR_FILENO, line, size);
+    quiet_signals_end(&quiet);
+    errno = host_errno;
 }
 
 const char *message_for_errno(int error)

@@ -86,6 +86,31 @@ static const char *set_heapshot(struct request *request, const char *value)
                  "ondemand";
 }
 
+static const char *set_rotate(struct request *request, const char *value)
+{
+    enum {
+        SMALLEST_PIECE = 4096,
+        SHORTEST_PIECE_MS = 100
+    };
+    uint64_t bytes = parse_amount(value, byte_units, INT64_MAX);
+    uint64_t ms = parse_amount(value, ms_units, INT64_MAX / 1000000);
+    if (bytes >= SMALLEST_PIECE)
+        request->options->rotate_bytes = bytes;
+    else if (ms >= SHORTEST_PIECE_MS)
+        request->options->rotate_ms = ms;
+    else
+        return "a size from 4k, such as 100M, or a time from 100ms, such as 30s, 10min, 1h or 1d";
+    return NULL;
+}
+
+static const char *set_keep(struct request *request, const char *value)
+{
+    return parse_number(value, UINT32_MAX, &request->options->kept_pieces) &&
+                   request->options->kept_pieces > 0
+               ? NULL
+               : "a number of files, 1 or more";
+}
+
 static const char *set_max_frames(struct request *request, const char *value)
 {
     return parse_number(value, MAX_FRAMES_LIMIT, &request->options->max_frames)
@@ -202,6 +227,8 @@ static const struct option_entry {
     {"maxframes", "=N", 0, set_max_frames, "keep the innermost N frames of a stack (512)"},
     {"output", "=NAME", 0, set_output,
      "a file (" DEFAULT_OUTPUT "; %t is the time), |COMMAND or #DESCRIPTOR"},
+    {"rotate", "=SIZE|TIME", 0, set_rotate, "start a new file after that much, as in 100M or 1h"},
+    {"keep", "=N", 0, set_keep, "with rotate, keep only the newest N files"},
     {"zip", "", 0, NULL, "nothing: logs are always compressed"},
     {"help", "", 0, set_help, "print this list and exit"},
 };
@@ -331,6 +358,13 @@ static bool reconcile(struct request *request)
         options->wall_sample_hertz = 0;
     if (!(options->features & FEATURE_HEAPSHOT))
         options->shot_collections = options->shot_interval_ms = 0;
+    bool rotates = options->rotate_bytes || options->rotate_ms;
+    if (options->kept_pieces && !rotates)
+        return FAIL(request, "option 'keep' needs pieces to count; add rotate=SIZE or rotate=TIME");
+    if (rotates && strchr("|#", options->output[0]))
+        return FAIL(
+            request,
+            "option 'rotate' cannot cut a command or a descriptor; give output= a file's name");
     return (options->features & (FEATURE_PAUSED | FEATURE_CONTROL)) != FEATURE_PAUSED ||
            FAIL(request,
                 "with 'paused' alone nothing could start the recording; add the option control");

@@ -50,7 +50,10 @@ struct options {
     uint64_t alloc_interval;   /* the mean of the bytes between sampled allocations */
     uint32_t shot_collections; /* a heap shot at every such major collection; 0 for none */
     uint32_t shot_interval_ms; /* likewise by the clock */
-    char *jitdump_folder;      /* null for the current one */
+    uint64_t rotate_bytes;     /* these three are 0 for no limit */
+    uint64_t rotate_ms;
+    uint32_t kept_pieces;
+    char *jitdump_folder; /* null for the current one */
     struct callspec callspec;
     char *output;
     bool help;

@@ -1,8 +1,8 @@
 #include "profiler/output.h"
 
 #include "profiler/clock.h"
+#include "profiler/log/output_name.h"
 #include "profiler/message.h"
-#include "profiler/output_name.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -47,6 +47,11 @@ static int move_above_stdio(int fd)
     return moved;
 }
 
+static bool is_in_use(int fd)
+{
+    return flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
 /* Fails with EWOULDBLOCK if another process is writing to the file. */
 static int open_file(const char *path)
 {
@@ -61,8 +66,9 @@ static int open_file(const char *path)
     struct stat status;
     if (fd < 0 || fstat(fd, &status) != 0 || !S_ISREG(status.st_mode))
         return fd;
-    if ((flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) || ftruncate(fd, 0) != 0)
+    if (is_in_use(fd) || (status.st_size > 0 && ftruncate(fd, 0) != 0))
         return discard(fd);
+    fchmod(fd, S_IRUSR | S_IWUSR); /* an old log may have been opened to others */
     return fd;
 }
 
@@ -135,11 +141,43 @@ bool output_adopt(struct output *output, int fd)
     return true;
 }
 
+bool output_is_at(const struct output *output, const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_dev == output->device &&
+           status.st_ino == output->inode;
+}
+
+/* The host may change its folder, and the name may be a link. */
+static void find_path(struct output *output, const char *spec)
+{
+    char *path = strchr("|#", spec[0]) ? NULL : realpath(output->name, NULL);
+    if (path && output_is_at(output, path))
+        output->path = path;
+    else
+        free(path);
+}
+
+bool output_create(struct output *output)
+{
+    return output_adopt(output, open_file(output->path));
+}
+
+bool output_reopen(struct output *output, uint64_t offset)
+{
+    int fd = output_is_at(output, output->path) ? open(output->path, O_WRONLY | O_CLOEXEC) : -1;
+    if (fd >= 0 && (is_in_use(fd) || lseek(fd, (off_t)offset, SEEK_SET) < 0))
+        fd = discard(fd);
+    return output_adopt(output, fd);
+}
+
 bool output_open(struct output *output, const char *spec, bool beside)
 {
     *output = (struct output){.name = output_name_expand(spec + (spec[0] == '+'))};
-    if (output_adopt(output, open_descriptor(output, spec, beside)))
+    if (output_adopt(output, open_descriptor(output, spec, beside))) {
+        find_path(output, spec);
         return true;
+    }
     message("cannot open %s: %s. The program runs unprofiled; choose another place with record's "
             "-o or output=",
             output->name ? output->name : spec,

@@ -4,10 +4,12 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 struct output {
     char *name;
+    char *path; /* absolute; null unless it is a regular file that was opened by name */
     int fd;
     dev_t device; /* with the inode, tells whether the host has reused the descriptor */
     ino_t inode;
@@ -23,6 +25,13 @@ bool output_adopt(struct output *output, int fd);
 
 /* Daemons close every descriptor; the number may since have gone to one of the host's files. */
 bool output_is_ours(const struct output *output);
+
+bool output_is_at(const struct output *output, const char *path);
+
+/* These two are for an output with a path, and do not call malloc. The first makes a new file
+ * there; the second opens the same one again after the host has closed it. */
+bool output_create(struct output *output);
+bool output_reopen(struct output *output, uint64_t offset);
 
 /* Writes some of the bytes, blocking if it must. Returns how many, or -1 and sets errno. */
 ssize_t output_write(const struct output *output, const void *bytes, size_t size);

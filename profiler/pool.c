@@ -1,19 +1,23 @@
 #include "profiler/pool.h"
 
 #include "profiler/clock.h"
+#include "profiler/log/tail.h"
 
 #include <semaphore.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     SLAB_BUFFERS = 32,      /* one bit each in a word; the large buffers are a single slab */
     QUEUE_BUDGET = 2 << 20, /* bytes that may await the writer before producers wait too */
-    MARKS_SHARE = 4,        /* a quarter of each buffer is for marks */
+    MARKS_SHARE = 4,        /* a quarter of each buffer is for its heading and its marks */
     NAP_NS = 500000,
 };
+_Static_assert(sizeof(struct buffer) <= CACHE_LINE_SIZE && (int)BUFFER_LARGE <= FILL_MASK,
+               "a buffer's layout");
 
 struct slab {
-    struct buffer buffers[SLAB_BUFFERS];
+    _Atomic(struct buffer *) buffers[SLAB_BUFFERS]; /* each is mapped when it is first taken */
     _Atomic uint32_t taken;
     size_t buffer_size;
     struct slab *next;
@@ -28,48 +32,74 @@ static struct {
     _Atomic uint64_t naps;            /* taken by anyone since then */
     atomic_bool closed;
     sem_t work;
+    void (*on_stall)(void);
 } pool;
+
+static void *map_anonymous(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
 
 static bool add_slab(size_t buffer_size)
 {
-    struct slab *slab = mmap(NULL, sizeof *slab + SLAB_BUFFERS * buffer_size,
-                             PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (slab == MAP_FAILED)
+    struct slab *slab = map_anonymous(sizeof *slab);
+    if (!slab)
         return false;
-    /* A huge page would make buffers resident that were never used. */
-    madvise(slab, sizeof *slab + SLAB_BUFFERS * buffer_size, MADV_NOHUGEPAGE);
     slab->buffer_size = buffer_size;
-    for (size_t i = 0; i < SLAB_BUFFERS; i++) {
-        struct buffer *buffer = &slab->buffers[i];
-        buffer->slab = slab;
-        buffer->rows = (uint8_t *)(slab + 1) + i * buffer_size;
-        buffer->end = buffer->rows + buffer_size;
-        buffer->marks = buffer->end - buffer_size / MARKS_SHARE;
-    }
     slab->next = atomic_load(&pool.slabs);
     while (!atomic_compare_exchange_weak(&pool.slabs, &slab->next, slab))
         continue;
     return true;
 }
 
-void pool_init(void)
+void pool_init(void (*on_stall)(void))
 {
+    pool.on_stall = on_stall;
     sem_init(&pool.work, 0, 0);
     add_slab(BUFFER_LARGE);
 }
 
-/* Takes the lowest free buffer, so that the same few stay in use and the rest stay untouched. */
-static struct buffer *take_free(size_t buffer_size)
+/* A small buffer that outlasts a kill is better than a large one that does not. */
+static struct buffer *map_buffer(struct slab *slab, int index)
 {
-    for (struct slab *slab = atomic_load(&pool.slabs); slab; slab = slab->next) {
+    bool large = slab->buffer_size == BUFFER_LARGE;
+    size_t page = (size_t)getpagesize();
+    size_t size = slab->buffer_size > page ? slab->buffer_size : page;
+    struct buffer *buffer = tail_map(size, large);
+    if (!buffer && !(large && tail_exists()) && (buffer = map_anonymous(size)))
+        tail_note_partial();
+    if (!buffer)
+        return NULL;
+    size_t marks_offset = CACHE_LINE_SIZE + size - size / MARKS_SHARE;
+    uint8_t *start = (uint8_t *)buffer;
+    *buffer = (struct buffer){.stored = {TAIL_BUFFER_MAGIC, CACHE_LINE_SIZE, marks_offset, size},
+                              .rows = start + CACHE_LINE_SIZE,
+                              .marks = start + marks_offset,
+                              .end = start + size,
+                              .slab = slab,
+                              .bit = 1U << index};
+    return slab->buffers[index] = buffer;
+}
+
+/* Takes the lowest free buffer, so that the same few stay in use and the rest stay unmapped.
+ * Returns false if there is none; BUFFER is null too if memory ran out. */
+static bool take_free(size_t buffer_size, struct buffer **buffer)
+{
+    struct slab *slab = atomic_load(&pool.slabs);
+    for (; slab; slab = slab->next) {
         uint32_t taken = atomic_load(&slab->taken);
         while (slab->buffer_size == buffer_size && taken != UINT32_MAX) {
             int index = __builtin_ctz(~taken);
-            if (atomic_compare_exchange_weak(&slab->taken, &taken, taken | 1U << index))
-                return &slab->buffers[index];
+            if (!atomic_compare_exchange_weak(&slab->taken, &taken, taken | 1U << index))
+                continue;
+            *buffer = slab->buffers[index] ? slab->buffers[index] : map_buffer(slab, index);
+            if (!*buffer)
+                atomic_fetch_and(&slab->taken, ~(1U << index));
+            return true;
         }
     }
-    return NULL;
+    return false;
 }
 
 /* The clock alone would take a process that was stopped and continued for a stalled one, so a
@@ -82,8 +112,10 @@ bool pool_await_writer(void)
     uint64_t now = clock_ns(CLOCK_MONOTONIC);
     uint64_t since = 0;
     if (!atomic_compare_exchange_strong(&pool.waited_since_ns, &since, now) &&
-        now > since + STALL_SECONDS * NS_PER_SECOND && atomic_load(&pool.naps) > FUTILE_NAPS)
+        now > since + STALL_SECONDS * NS_PER_SECOND && atomic_load(&pool.naps) > FUTILE_NAPS) {
+        pool.on_stall();
         return false;
+    }
     clock_sleep(NAP_NS);
     atomic_fetch_add(&pool.naps, 1);
     return true;
@@ -103,8 +135,10 @@ struct buffer *pool_acquire(bool large)
     if (pool_is_closed())
         return NULL;
 
-    struct buffer *buffer = large ? take_free(BUFFER_LARGE) : NULL;
-    while (!buffer && !(buffer = take_free(BUFFER_SMALL)))
+    struct buffer *buffer = NULL;
+    if (large)
+        take_free(BUFFER_LARGE, &buffer);
+    while (!buffer && !take_free(BUFFER_SMALL, &buffer))
         if (!add_slab(BUFFER_SMALL))
             return NULL;
     return buffer;
@@ -112,7 +146,7 @@ struct buffer *pool_acquire(bool large)
 
 void pool_submit(struct buffer *buffer)
 {
-    _Atomic(struct buffer *) *queue = &pool.queues[buffer->origin.lane];
+    _Atomic(struct buffer *) *queue = &pool.queues[lane_of(&buffer->stored.origin)];
     atomic_fetch_add(&pool.queued_bytes, buffer->slab->buffer_size);
     buffer->next_queued = atomic_load(queue);
     while (!atomic_compare_exchange_weak(queue, &buffer->next_queued, buffer))
@@ -147,8 +181,8 @@ void pool_recycle(struct buffer *buffer)
 {
     struct slab *slab = buffer->slab;
     buffer->progress = (struct buffer_progress){0};
-    atomic_store(&buffer->fill, 0);
-    atomic_fetch_and(&slab->taken, ~(1U << (buffer - slab->buffers)));
+    atomic_store(&buffer->stored.fill, 0);
+    atomic_fetch_and(&slab->taken, ~buffer->bit);
     atomic_fetch_sub(&pool.queued_bytes, slab->buffer_size);
 }
 
@@ -156,7 +190,8 @@ void pool_each_taken(void (*visit)(struct buffer *buffer, enum lane lane), enum 
 {
     for (struct slab *slab = atomic_load(&pool.slabs); slab; slab = slab->next)
         for (uint32_t taken = atomic_load(&slab->taken); taken; taken &= taken - 1)
-            visit(&slab->buffers[__builtin_ctz(taken)], lane);
+            if (slab->buffers[__builtin_ctz(taken)])
+                visit(slab->buffers[__builtin_ctz(taken)], lane);
 }
 
 void pool_count_lost_event(void)
@@ -170,8 +205,10 @@ uint64_t pool_lost_events(void)
     return atomic_load(&pool.lost_events);
 }
 
+/* An output that has stalled gets one more round of naps, in case it has just come back. */
 void pool_close(void)
 {
+    atomic_store(&pool.naps, 0);
     atomic_store(&pool.closed, true);
     sem_post(&pool.work);
 }

@@ -5,6 +5,7 @@
 #ifndef PROFILER_POOL_H
 #define PROFILER_POOL_H
 
+#include "format/tail.h"
 #include "profiler/compiler.h"
 
 #include <stdatomic.h>
@@ -24,30 +25,10 @@ enum lane {
     LANE_COUNT
 };
 
-/* The sizes of a buffer's two columns, in one word so that one store commits both. */
-static inline uint64_t fill_pack(size_t rows, size_t marks)
+static inline enum lane lane_of(const struct buffer_origin *origin)
 {
-    return (uint64_t)marks << 32 | rows;
+    return origin->thread == SHARED_STREAM ? LANE_SHARED : LANE_THREADS;
 }
-
-static inline uint32_t fill_rows(uint64_t fill)
-{
-    return (uint32_t)fill;
-}
-
-static inline uint32_t fill_marks(uint64_t fill)
-{
-    return (uint32_t)(fill >> 32);
-}
-
-/* Set by the owner before its first commit. */
-struct buffer_origin {
-    enum lane lane;
-    uint32_t thread;
-    uint32_t epoch;
-    uint64_t position; /* bytes of rows in the stream's earlier buffers */
-    uint64_t ticks;    /* the time until the first mark */
-};
 
 /* The writer's own notes on a buffer that it writes out piece by piece. */
 struct buffer_progress {
@@ -57,18 +38,20 @@ struct buffer_progress {
     uint64_t mark_ticks; /* since the origin's */
 };
 
+/* It heads its own memory, which is in the tail file if that has room. */
 struct buffer {
-    _Alignas(CACHE_LINE_SIZE) _Atomic uint64_t fill; /* the committed part, readable at any time */
+    struct tail_buffer stored;
     uint8_t *rows;
     uint8_t *marks;
     uint8_t *end;
-    struct buffer_origin origin;
     struct buffer_progress progress;
     struct buffer *next_queued;
     struct slab *slab;
+    uint32_t bit; /* its own, in the slab */
 };
 
-void pool_init(void);
+/* ON_STALL runs on a producer's thread, each time that it gives up. */
+void pool_init(void (*on_stall)(void));
 
 /* For producers. pool_acquire() gives a small buffer when no large one is free. It waits while
  * the writer is behind, and fails once the writer has stalled or stopped. */

@@ -3,16 +3,29 @@
 #include "profiler/ids.h"
 #include "profiler/process.h"
 
-#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
+
+static struct process_row process;
+
+void restate_process(void)
+{
+    process.start_unix_ns = clock_ns(CLOCK_REALTIME);
+    if (!stream_put_process(epoch_shared_stream(), clock_ticks(), process))
+        pool_count_lost_event();
+}
 
 void record_process(const char *runtime_name, const char *options)
 {
-    char *command = process_command();
-    SHARED_WRITE(clock_ticks(), process, .pid = (uint64_t)getpid(),
-                 .start_unix_ns = clock_ns(CLOCK_REALTIME), .arch = ARCH_NAME,
-                 .runtime = runtime_name, .options = options, .command = command);
-    free(command);
+    process = (struct process_row){.pid = (uint64_t)getpid(),
+                                   .arch = ARCH_NAME,
+                                   .runtime = runtime_name ? strdup(runtime_name) : NULL,
+                                   .options = strdup(options),
+                                   .command = process_command()};
+    if (!epoch_lock())
+        return;
+    restate_process();
+    epoch_unlock();
 }
 
 void record_notice(const char *text)

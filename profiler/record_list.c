@@ -2,6 +2,7 @@
 
 #include "format/record_list.h"
 #include "profiler/message.h"
+#include "profiler/quiet_signals.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,7 +24,9 @@ void record_list_append_and_close(int list, const char *log_path)
 {
     if (list < 0)
         return;
+    struct quiet_signals quiet = quiet_signals_begin();
     if (write(list, log_path, strlen(log_path) + 1) < 0)
         message("cannot tell `logprof record` about %s: %s", log_path, message_for_errno(errno));
+    quiet_signals_end(&quiet);
     close(list);
 }

@@ -4,6 +4,9 @@
 #include "profiler/control/server.h"
 #include "profiler/events.h"
 #include "profiler/heap/collection.h"
+#include "profiler/log/pieces.h"
+#include "profiler/log/rotation.h"
+#include "profiler/log/writer.h"
 #include "profiler/message.h"
 #include "profiler/perf/perf_files.h"
 #include "profiler/record_list.h"
@@ -12,15 +15,16 @@
 #include "profiler/settings.h"
 #include "profiler/switches.h"
 #include "profiler/thread.h"
-#include "profiler/writer.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* Nothing is freed at the end: the runtime's threads may go on raising events until exit. */
 static struct {
     pthread_mutex_t start_lock;
     bool tried;
+    pid_t pid; /* a fork by system call runs no handler of ours, but its exit() does */
     atomic_bool running;
     atomic_uint users;
     struct output output;
@@ -29,7 +33,7 @@ static struct {
 /* Waits for nothing without a limit, as exit() may be called from anywhere. */
 static void finish(void)
 {
-    if (!atomic_exchange(&recorder.running, false))
+    if (getpid() != recorder.pid || !atomic_exchange(&recorder.running, false))
         return;
     int host_errno = errno;
     control_close();
@@ -49,21 +53,22 @@ static void detach_after_fork(void)
         return;
     epochs_stop();
     pool_close();
-    output_abandon(&recorder.output);
+    pieces_abandon();
     control_abandon();
 }
 
 static bool start_recording(const char *runtime_name, const char *options_text)
 {
     clock_init();
-    pool_init();
+    recorder.pid = getpid();
     if (!threads_init() || !epochs_start() || atexit(finish) != 0 ||
         pthread_atfork(NULL, NULL, detach_after_fork) != 0) {
         message("out of memory or thread-local keys; the program runs unprofiled");
         return false;
     }
-    if (!writer_start(&recorder.output, epochs_stop))
+    if (!writer_start(&recorder.output, (struct writer_hooks){epochs_stop, agent_wake}))
         return false;
+    rotation_init();
     atomic_store(&recorder.running, true);
     record_process(runtime_name, options_text);
     switches_init();

@@ -2,9 +2,9 @@
 
 #include <errno.h>
 
-void stream_init(struct stream *stream, enum lane lane, uint32_t thread)
+void stream_init(struct stream *stream, uint32_t thread)
 {
-    *stream = (struct stream){.ticks = clock_ticks(), .origin = {.lane = lane, .thread = thread}};
+    *stream = (struct stream){.ticks = clock_ticks(), .origin.thread = thread};
 }
 
 void stream_submit(struct stream *stream)
@@ -36,7 +36,7 @@ COLD bool stream_refill(struct stream *stream, size_t size)
         return false;
 
     stream->origin.ticks = stream->ticks;
-    buffer->origin = stream->origin;
+    buffer->stored.origin = stream->origin;
     stream->buffer = buffer;
     stream->marked_row = stream->cursor = buffer->rows;
     stream->limit = buffer->marks;

@@ -17,7 +17,7 @@ struct stream {
     bool busy;                   /* has filled a buffer, and so earned a large one */
 };
 
-void stream_init(struct stream *stream, enum lane lane, uint32_t thread);
+void stream_init(struct stream *stream, uint32_t thread);
 
 /* Hands the current buffer, if any, to the writer. */
 void stream_submit(struct stream *stream);
@@ -36,7 +36,7 @@ static ALWAYS_INLINE void stream_mark(struct stream *stream, uint64_t ticks)
     uint8_t *start = buffer->marks + fill_marks(stream->fill);
     uint8_t *end = wire_put_varint(start, (uint64_t)(stream->cursor - stream->marked_row));
     end = wire_put_varint(end, ticks - stream->ticks);
-    stream->fill += fill_pack(0, (size_t)(end - start));
+    stream->fill += (uint64_t)(end - start) * FILL_ONE_MARK_BYTE;
     stream->marked_row = stream->cursor;
     stream->ticks = ticks;
     if (UNLIKELY(buffer->end - end < 2L * VARINT_MAX_SIZE))
@@ -53,23 +53,24 @@ static ALWAYS_INLINE bool stream_begin(struct stream *stream, size_t size, uint6
     return true;
 }
 
-static ALWAYS_INLINE void stream_commit(struct stream *stream, const uint8_t *start, uint8_t *end)
+static ALWAYS_INLINE void stream_commit(struct stream *stream, const uint8_t *start, uint8_t *end,
+                                        bool is_event)
 {
     stream->cursor = end;
-    stream->fill += (uint64_t)(end - start);
-    atomic_store_explicit(&stream->buffer->fill, stream->fill, memory_order_release);
+    stream->fill += (uint64_t)(end - start) + (is_event ? FILL_ONE_EVENT : 0);
+    atomic_store_explicit(&stream->buffer->stored.fill, stream->fill, memory_order_release);
 }
 
 /* stream_put_NAME(stream, ticks, row) for each event. It fails when no buffer can be had. */
-#define STREAM_PUT(code, name, fields)                                                 \
-    static ALWAYS_INLINE bool stream_put_##name(struct stream *stream, uint64_t ticks, \
-                                                struct name##_row row)                 \
-    {                                                                                  \
-        if (!stream_begin(stream, name##_row_bound(&row), ticks))                      \
-            return false;                                                              \
-        uint8_t *start = stream->cursor;                                               \
-        stream_commit(stream, start, name##_row_put(start, &row));                     \
-        return true;                                                                   \
+#define STREAM_PUT(code, name, fields)                                                   \
+    static ALWAYS_INLINE bool stream_put_##name(struct stream *stream, uint64_t ticks,   \
+                                                struct name##_row row)                   \
+    {                                                                                    \
+        if (!stream_begin(stream, name##_row_bound(&row), ticks))                        \
+            return false;                                                                \
+        uint8_t *start = stream->cursor;                                                 \
+        stream_commit(stream, start, name##_row_put(start, &row), !IS_DEFINITION(code)); \
+        return true;                                                                     \
     }
 LOG_EVENTS(STREAM_PUT, LOG_IGNORE)
 

@@ -9,14 +9,25 @@ unsigned switches_stopped(void)
     return settings.features & ~active_features;
 }
 
+static void write_stopped(unsigned stopped)
+{
+    char names[FEATURE_NAMES_SIZE];
+    options_spell_features(stopped, names);
+    SHARED_WRITE(clock_ticks(), stopped, .events = names);
+}
+
+void switches_restate(void)
+{
+    if (switches_stopped())
+        write_stopped(switches_stopped());
+}
+
 static void set_stopped(unsigned stopped)
 {
     unsigned changed = stopped ^ switches_stopped();
     if (!changed)
         return;
-    char names[FEATURE_NAMES_SIZE];
-    options_spell_features(stopped, names);
-    SHARED_WRITE(clock_ticks(), stopped, .events = names);
+    write_stopped(stopped);
     active_features = settings.features & ~stopped;
     if (changed & FEATURE_CALLS) /* takes every thread off its fast path */
         epoch_forget_all();

@@ -8,6 +8,9 @@ void switches_init(void);
 void switches_stop(unsigned features);
 void switches_start(unsigned features);
 
+/* Says again in the log what is stopped. */
+void switches_restate(void);
+
 unsigned switches_stopped(void);
 
 #endif

@@ -19,9 +19,11 @@ static struct {
 static void detach(struct thread *thread)
 {
     timers_remove_self();
+    bool is_listed =
+        thread->epoch && !thread->unlisted && thread_join(thread); /* for the current piece */
     if (!epoch_lock())
         return;
-    if (thread->epoch && !thread->unlisted)
+    if (is_listed)
         THREAD_WRITE(thread, clock_ticks(), thread_end, );
     epoch_move_member(&thread->stream, thread->epoch, NULL);
     *thread->link = thread->next;
@@ -63,7 +65,7 @@ static struct thread *attach(bool unlisted)
         thread->unlisted = unlisted;
         thread->tid = gettid();
         thread->handle = pthread_self();
-        stream_init(&thread->stream, LANE_THREADS, thread->id);
+        stream_init(&thread->stream, thread->id);
         thread->link = &threads.first;
         thread->next = threads.first;
         if (thread->next)
@@ -95,6 +97,17 @@ static bool introduce(const struct thread *thread)
 {
     return STREAM_WRITE(epoch_shared_stream(), clock_ticks(), thread, .thread = thread->id,
                         .tid = (uint64_t)thread->tid, .name = thread->name);
+}
+
+struct thread *threads_first(void)
+{
+    return threads.first;
+}
+
+void thread_restate(const struct thread *thread)
+{
+    if (!thread->unlisted && !introduce(thread))
+        pool_count_lost_event();
 }
 
 bool thread_join(struct thread *thread)
@@ -165,8 +178,7 @@ void thread_rename(pthread_t handle, const char *name)
     if (thread) {
         free(thread->name);
         thread->name = name ? strdup(name) : NULL;
-        if (!introduce(thread))
-            pool_count_lost_event();
+        thread_restate(thread);
     }
     epoch_unlock();
 }

@@ -15,8 +15,33 @@ struct call_stack {
     uint32_t fast_depth;  /* up to here, calls fit the array and are within calldepth= */
     uint32_t untracked;   /* calls above the top that memory did not allow for */
     struct epoch *stated; /* the epoch in which the log knows these calls, or null */
+    _Atomic uint32_t
+        carried; /* while the thread has not stated them, the calls as a stack; see log/carry.h */
     bool told_too_deep;
 };
+
+/* The ids of a wait for a lock, in one word so that another thread can replace them. */
+union open_wait {
+    uint64_t bits;
+    struct {
+        unsigned class : 20;
+        unsigned : 12;
+        unsigned stack : 20;
+        unsigned epoch : 12;
+    };
+};
+enum {
+    OPEN_WAIT_EPOCH_MASK = (1 << 12) - 1
+};
+
+static inline uint64_t open_wait_pack(const struct epoch *epoch, uint32_t class, uint32_t stack)
+{
+    union open_wait wait = {0};
+    wait.class = class & (LOG_ID_LIMIT - 1);
+    wait.stack = stack & (LOG_ID_LIMIT - 1);
+    wait.epoch = epoch->number & OPEN_WAIT_EPOCH_MASK;
+    return wait.bits;
+}
 
 /* See guess.h. */
 struct guessing {
@@ -44,10 +69,10 @@ struct thread {
     uint64_t bytes_to_sample; /* until the next sampled allocation; 0 before the first draw */
     unsigned short random[3];
     struct compile_timer compiling;
-    bool waiting;    /* for a lock, as far as the log knows */
-    bool in_runtime; /* asking the runtime something, which may raise events of its own */
-    bool introduced; /* in this epoch */
-    bool unlisted;   /* one of the module's own */
+    _Atomic uint64_t wait; /* a union open_wait, or 0 if the log knows of none */
+    bool in_runtime;       /* asking the runtime something, which may raise events of its own */
+    bool introduced;       /* in this epoch */
+    bool unlisted;         /* one of the module's own */
     bool ending;
     uint32_t id;
     pid_t tid;
@@ -97,6 +122,10 @@ struct runtime_call {
 };
 struct runtime_call thread_enter_runtime(struct thread *thread);
 void thread_leave_runtime(struct thread *thread, struct runtime_call call);
+
+/* These two need the epoch lock. The second names the thread in the log again. */
+struct thread *threads_first(void);
+void thread_restate(const struct thread *thread);
 
 /* Names a live thread; any thread may call this. */
 void thread_rename(pthread_t handle, const char *name);

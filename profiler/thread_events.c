@@ -47,16 +47,15 @@ void record_lock_wait(const struct runtime *runtime, const void *class_key,
     if (!thread)
         return;
     THREAD_WRITE(thread, ticks, lock_wait, .class = class, .stack = stack);
-    thread->waiting = true;
+    thread->wait = open_wait_pack(thread->epoch, class, stack);
 }
 
 void record_lock_end(bool acquired)
 {
-    struct thread *thread = thread_state->waiting ? thread_ready() : NULL;
-    if (!thread)
-        return;
-    thread->waiting = false;
-    THREAD_WRITE(thread, clock_ticks(), lock_end, .acquired = acquired);
+    /* Cleared first, so that a wait that was carried into a new epoch also ends there. */
+    struct thread *thread = atomic_exchange(&thread_state->wait, 0) ? thread_ready() : NULL;
+    if (thread)
+        THREAD_WRITE(thread, clock_ticks(), lock_end, .acquired = acquired);
 }
 
 void record_handle_new(const struct runtime *runtime, uint64_t handle, enum handle_type type,

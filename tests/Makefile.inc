@@ -4,15 +4,19 @@ END_TO_END_TESTS = \
 	tests/e2e/calls.sh \
 	tests/e2e/control.sh \
 	tests/e2e/damage.sh \
+	tests/e2e/faults.sh \
+	tests/e2e/fuzz.sh \
 	tests/e2e/golden.sh \
 	tests/e2e/heap.sh \
 	tests/e2e/install.sh \
+	tests/e2e/kills.sh \
 	tests/e2e/module.sh \
 	tests/e2e/perf.sh \
 	tests/e2e/perf_files.sh \
 	tests/e2e/programs.sh \
 	tests/e2e/record.sh \
 	tests/e2e/report.sh \
+	tests/e2e/rotation.sh \
 	tests/e2e/sampling.sh \
 	tests/e2e/soak.sh \
 	tests/e2e/stub.sh \
@@ -21,6 +25,7 @@ END_TO_END_TESTS = \
 CROSS_TESTS = tests/e2e/portable.sh
 TESTS = $(UNIT_TESTS) $(END_TO_END_TESTS)
 STUB_TESTS = $(UNIT_TESTS) tests/e2e/golden.sh tests/e2e/stub.sh
+ASAN_TESTS = $(STUB_TESTS) tests/e2e/fuzz.sh
 SMOKE_TESTS = $(STUB_TESTS) tests/e2e/install.sh
 
 if EMULATED
@@ -31,9 +36,11 @@ endif
 SUBJECTS = \
 	tests/programs/AllocSites.exe \
 	tests/programs/AsyncNames.exe \
+	tests/programs/Busy.exe \
 	tests/programs/Callers.exe \
 	tests/programs/CallShapes.exe \
 	tests/programs/CpuSplit.exe \
+	tests/programs/Deadlock.exe \
 	tests/programs/DeepThrow.exe \
 	tests/programs/DomainReload.exe \
 	tests/programs/DynamicChurn.exe \
@@ -61,7 +68,7 @@ WORKLOADS = \
 	tests/workloads/trees.exe
 
 EXTRA_DIST += $(END_TO_END_TESTS) $(CROSS_TESTS) $(SUBJECTS:.exe=.cs) $(WORKLOADS:.exe=.cs) \
-	tests/bench/run.sh tests/helpers/spinner.c tests/golden tests/lib
+	tests/bench/run.sh tests/fuzz/seeds.sh tests/helpers/spinner.c tests/golden tests/lib
 CLEANFILES += $(SUBJECTS) $(WORKLOADS) tests/*/*.mdb
 
 if HAVE_MCS
@@ -91,6 +98,9 @@ tests_unit_options_LDADD = libprofiler.la $(GLIB_LIBS)
 tests_unit_reader_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_reader_LDADD = libdecoder.la
 
+check_PROGRAMS += tests/helpers/emitter
+tests_helpers_emitter_LDADD = libprofiler.la
+
 # -rpath makes libtool build a shared object although it is never installed.
 check_LTLIBRARIES = tests/libmono-profiler-oracle.la
 tests_libmono_profiler_oracle_la_SOURCES = tests/helpers/walk_oracle.c
@@ -103,6 +113,35 @@ CLEANFILES += $(EXTRA_LTLIBRARIES)
 tests_libmono_profiler_pauses_la_SOURCES = tests/bench/pauses.c
 tests_libmono_profiler_pauses_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_libmono_profiler_pauses_la_LDFLAGS = $(tests_libmono_profiler_oracle_la_LDFLAGS)
+
+check_PROGRAMS += tests/fuzz/log tests/fuzz/options tests/fuzz/perf_files tests/fuzz/tail tests/fuzz/unpack
+check_LTLIBRARIES += tests/libfuzz.la
+tests_libfuzz_la_SOURCES = tests/fuzz/fuzz.c tests/fuzz/fuzz.h
+tests_libfuzz_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_libfuzz_la_LIBADD = libdecoder.la
+if LIBFUZZER
+FUZZ_ENGINE = -fsanitize=fuzzer
+else
+tests_libfuzz_la_SOURCES += tests/fuzz/replay.c
+endif
+tests_fuzz_log_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_fuzz_log_LDFLAGS = $(FUZZ_ENGINE)
+tests_fuzz_log_LDADD = tests/libfuzz.la
+tests_fuzz_options_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_fuzz_options_LDFLAGS = $(FUZZ_ENGINE)
+tests_fuzz_options_LDADD = libprofiler.la tests/libfuzz.la
+tests_fuzz_perf_files_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_fuzz_perf_files_LDFLAGS = $(FUZZ_ENGINE)
+tests_fuzz_perf_files_LDADD = tests/libfuzz.la
+tests_fuzz_tail_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_fuzz_tail_LDFLAGS = $(FUZZ_ENGINE)
+tests_fuzz_tail_LDADD = tests/libfuzz.la
+tests_fuzz_unpack_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_fuzz_unpack_LDADD = libformat.la $(GLIB_LIBS)
+
+.PHONY: fuzz
+fuzz:
+	$(top_srcdir)/scripts/fuzz $(FUZZ_SECONDS)
 
 TEST_EXTENSIONS = .sh
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh --comments

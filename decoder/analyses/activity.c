@@ -54,7 +54,7 @@ static void end_interval(const struct activity *activity, struct interval *inter
                          guint64 time_ns)
 {
     if (interval->open)
-        interval->open->of[MEASURE_NS] +=
+        interval->open->amounts.of[MEASURE_NS] +=
             filter_overlap(activity->filter, interval->since_ns, time_ns);
     interval->open = NULL;
 }
@@ -62,8 +62,10 @@ static void end_interval(const struct activity *activity, struct interval *inter
 static void begin_interval(const struct activity *activity, struct interval *interval,
                            const struct stack *stack, const struct symbol *class, guint64 time_ns)
 {
-    interval->open = tally_at(interval->tally, activity->thread, stack, class);
-    interval->open->of[MEASURE_COUNT] += (guint)filter_wants_time(activity->filter, time_ns);
+    interval->open =
+        tally_find_or_add(interval->tally, (struct cell){activity->thread, stack, class, {{0}}});
+    interval->open->amounts.of[MEASURE_COUNT] +=
+        (guint)filter_wants_time(activity->filter, time_ns);
     interval->since_ns = time_ns;
 }
 
@@ -114,6 +116,18 @@ gboolean activity_take(struct activity *activity, const struct event *event)
     default:
         return FALSE;
     }
+}
+
+void activity_restate(struct activity *activity, const struct event *event)
+{
+    if (event->code == EVENT_still_calling) {
+        move_to(activity, &activity->calls, event->as.still_calling.stack, event->time_ns);
+        return;
+    }
+    struct cell wait = {
+        activity->thread, event->as.still_waiting.stack, event->as.still_waiting.class, {{0}}};
+    activity->wait.open = tally_find_or_add(activity->wait.tally, wait);
+    activity->wait.since_ns = event->time_ns;
 }
 
 void activity_end(struct activity *activity, guint64 time_ns)

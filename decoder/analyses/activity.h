@@ -16,7 +16,7 @@ struct nesting {
 /* A lock wait, or a finalizer. */
 struct interval {
     struct tally *tally;
-    struct amounts *open; /* where it counts, or null */
+    struct cell *open; /* where it counts, or null */
     guint64 since_ns;
 };
 
@@ -32,6 +32,9 @@ struct activity {
 
 /* Returns FALSE for an event of another kind. */
 gboolean activity_take(struct activity *activity, const struct event *event);
+
+/* For still_calling and still_waiting, which come from another thread. */
+void activity_restate(struct activity *activity, const struct event *event);
 
 /* What is still open counts up to TIME_NS. */
 void activity_end(struct activity *activity, guint64 time_ns);

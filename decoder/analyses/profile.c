@@ -18,6 +18,7 @@ struct profile *profile_new(const struct filter *filter)
     profile->shots = shots_new(profile->catalog);
     handles_init(&profile->handles);
     counters_init(&profile->counters);
+    profile->unfinished = g_array_new(FALSE, FALSE, sizeof(struct unfinished));
     profile->domains = g_ptr_array_new_with_free_func(g_free);
     profile->images = g_ptr_array_new_with_free_func(g_free);
     profile->untimed_threads = g_ptr_array_new();
@@ -35,6 +36,7 @@ void profile_free(struct profile *profile)
     g_ptr_array_unref(profile->untimed_threads);
     g_ptr_array_unref(profile->images);
     g_ptr_array_unref(profile->domains);
+    g_array_unref(profile->unfinished);
     counters_clear(&profile->counters);
     handles_clear(&profile->handles);
     shots_free(profile->shots);
@@ -205,6 +207,12 @@ static void take_event(const struct event *event, gpointer data)
     case EVENT_handle_free:
         handles_take(&profile->handles, event, profile->filter);
         break;
+    case EVENT_still_calling:
+        activity_restate(activity_of(profile, as->still_calling.thread), event);
+        break;
+    case EVENT_still_waiting:
+        activity_restate(activity_of(profile, as->still_waiting.thread), event);
+        break;
     case EVENT_counter:
         counters_take(&profile->counters, profile->catalog, event, profile->filter);
         break;
@@ -250,13 +258,38 @@ struct event_sink profile_sink(struct profile *profile)
     return (struct event_sink){take_event, profile};
 }
 
+static void note_unfinished(struct profile *profile, const struct activity *activity,
+                            guint64 end_ns)
+{
+    const struct stack *calls = activity->calls.open;
+    const struct cell *wait = activity->wait.open;
+    gboolean in_calls = calls != profile->catalog->root && calls != profile->catalog->cut &&
+                        recording_next_stop(activity->thread->recording, "calls",
+                                            activity->calls.since_ns, end_ns) == end_ns;
+    struct unfinished unfinished = {activity->thread, in_calls ? calls : NULL,
+                                    wait ? wait->class : NULL, wait ? wait->stack : NULL,
+                                    wait ? end_ns - MIN(end_ns, activity->wait.since_ns) : 0};
+    if ((in_calls || wait) && filter_wants_thread(profile->filter, activity->thread))
+        g_array_append_val(profile->unfinished, unfinished);
+}
+
+static int longer_wait_first(gconstpointer a, gconstpointer b)
+{
+    guint64 first = ((const struct unfinished *)a)->waited_ns;
+    guint64 second = ((const struct unfinished *)b)->waited_ns;
+    return (first < second) - (first > second);
+}
+
 void profile_add_recording(struct profile *profile, struct recording *recording)
 {
-    for (guint i = 0; i < profile->activities->len; i++) {
+    for (guint i = profile->settled_threads; i < profile->activities->len; i++) {
         struct activity *activity = &g_array_index(profile->activities, struct activity, i);
-        if (activity->thread && activity->thread->recording == recording)
+        if (activity->thread) {
+            note_unfinished(profile, activity, recording->duration_ns);
             activity_end(activity, recording->duration_ns);
+        }
     }
+    profile->settled_threads = profile->catalog->thread_count;
     shots_end_recording(profile->shots);
     handles_settle(&profile->handles, &profile->tallies[TOPIC_HANDLES], profile->filter);
     g_hash_table_remove_all(profile->live_domains);
@@ -265,6 +298,7 @@ void profile_add_recording(struct profile *profile, struct recording *recording)
 
 void profile_finish(struct profile *profile)
 {
+    g_array_sort(profile->unfinished, longer_wait_first);
     counters_rank(&profile->counters);
     if (profile->filter->managed_only)
         tally_drop_native_frames(&profile->tallies[TOPIC_CPU], profile->catalog);

@@ -44,6 +44,15 @@ struct loaded_image {
     guint64 unloads;
 };
 
+/* Where a thread was when its log ended. */
+struct unfinished {
+    const struct thread *thread;
+    const struct stack *calls; /* null if none was open */
+    const struct symbol *lock; /* null unless it waited for one */
+    const struct stack *lock_stack;
+    guint64 waited_ns;
+};
+
 struct profile {
     struct catalog *catalog;
     const struct filter *filter;
@@ -55,6 +64,7 @@ struct profile {
     struct shots *shots;
     struct handles handles;
     struct counters counters;
+    GArray *unfinished; /* the longest waits first */
     GPtrArray *domains;
     GPtrArray *images;
     GPtrArray *untimed_threads;  /* that got no timer, and so no samples */
@@ -64,7 +74,8 @@ struct profile {
     guint64 allocations_sampled; /* if not 0, allocations are estimates from so many */
 
     double count_remainder;
-    GArray *activities; /* by thread index */
+    guint settled_threads; /* those of earlier recordings */
+    GArray *activities;    /* by thread index */
     GHashTable *live_domains;
     GHashTable *images_by_identity;
 };

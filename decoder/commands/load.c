@@ -20,9 +20,11 @@ static void warn_of_empty_filter(const struct profile *profile)
 gboolean read_into_profile(struct profile *profile, char **paths, const char *sysroot,
                            GError **error)
 {
-    for (; *paths; paths++) {
-        struct recording *recording = read_log(
-            *paths, &(struct reading){profile->catalog, profile_sink(profile), sysroot}, error);
+    g_autoptr(GPtrArray) groups = group_logs(paths);
+    for (guint i = 0; i < groups->len; i++) {
+        struct recording *recording =
+            read_log(g_ptr_array_index(groups, i),
+                     &(struct reading){profile->catalog, profile_sink(profile), sysroot}, error);
         if (!recording)
             return FALSE;
         profile_add_recording(profile, recording);

@@ -3,6 +3,8 @@
 #include "decoder/commands/launch.h"
 #include "decoder/model/error.h"
 #include "decoder/outputs/escape.h"
+#include "format/facts.h"
+#include "format/tail.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -100,6 +102,18 @@ static char *spell_for_shell(const char *path)
                                                                         : g_shell_quote(path);
 }
 
+static gboolean has_pieces(const char *log)
+{
+    g_autofree char *folder_path = g_path_get_dirname(log);
+    g_autofree char *name = g_path_get_basename(log);
+    g_autofree char *prefix = g_strconcat(name, PIECE_INFIX, NULL);
+    g_autoptr(GDir) folder = g_dir_open(folder_path, 0, NULL);
+    for (const char *entry; folder && (entry = g_dir_read_name(folder));)
+        if (g_str_has_prefix(entry, prefix))
+            return TRUE;
+    return FALSE;
+}
+
 static void list_logs(const char *list_path, const char *program)
 {
     g_autofree char *list = NULL;
@@ -116,7 +130,16 @@ static void list_logs(const char *list_path, const char *program)
         if (!list[at])
             continue;
         g_autofree char *log = spell_for_shell(list + at);
-        print_line(stderr, "logprof: wrote %s", log);
+        g_autofree char *tail = g_strconcat(list + at, TAIL_SUFFIX, NULL);
+        gboolean rotated = has_pieces(list + at);
+        print_line(stderr, "logprof: wrote %s%s%s", log,
+                   rotated ? ", and its earlier pieces beside it" : "",
+                   g_file_test(tail, G_FILE_TEST_EXISTS)
+                       ? "; its process was killed or still runs, so keep its " TAIL_SUFFIX
+                         " file with it"
+                       : "");
+        if (rotated)
+            g_string_append_printf(logs, " %s" PIECE_INFIX "*", log);
         g_string_append_printf(logs, " %s", log);
     }
     if (logs->len > 0)

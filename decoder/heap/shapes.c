@@ -139,6 +139,19 @@ static void add_ring_steps(struct path *path, const struct shape *start)
     mark_repeat(path, ring->len, start->ring_turns);
 }
 
+/* A weak table is known by what holds it. Several may still share a key. */
+static void append_link_key(GString *key, const struct heap_graph *graph, const struct link *link)
+{
+    guint32 holder = link->table_holders[1];
+    const struct heap_root *root = holder == NO_NODE ? NULL : graph_root(graph, holder);
+    g_string_append_printf(key, " %p", link->table == NO_NODE ? (const void *)link->field : NULL);
+    if (root)
+        g_string_append_printf(key, " %p %p", (const void *)root->owner, (const void *)root->name);
+    else if (holder != NO_NODE)
+        g_string_append_printf(key, " %u %p", graph->classes[holder],
+                               (const void *)link->table_field);
+}
+
 static struct path *path_of(const struct heap_graph *graph, const struct shape *last)
 {
     const struct heap_root *root = last->root;

@@ -43,6 +43,7 @@ struct stack {
     const struct symbol *method; /* the innermost; null for the root */
     const struct location *location;
     guint index;
+    guint depth;
     gboolean cut;              /* lacks its outer frames */
     const struct stack *plain; /* the same methods without locations, which may be this stack */
     const struct stack *recent_child;
@@ -55,6 +56,7 @@ struct catalog {
     const struct stack *cut;  /* a frame that stands for outer frames that are missing */
     const struct symbol *unknown;
     guint thread_count;
+    guint greatest_depth;
 
     GStringChunk *texts;
     GHashTable *image_set;

@@ -75,7 +75,11 @@ guint64 recording_time_stopped(const struct recording *recording, const char *ev
 guint64 recording_next_stop(const struct recording *recording, const char *event, guint64 from_ns,
                             guint64 to_ns)
 {
-    for (guint i = 0; i < recording->stops->len; i++) {
+    const GArray *stops = recording->stops;
+    guint i = 0;
+    for (guint count = stops->len; count > 1; count -= count / 2)
+        i += g_array_index(stops, struct stop, i + count / 2).time_ns <= from_ns ? count / 2 : 0;
+    for (; i < stops->len && g_array_index(stops, struct stop, i).time_ns < to_ns; i++) {
         guint64 span[] = {from_ns, to_ns};
         if (narrow_to_stop(recording, i, event, &span[0], &span[1]))
             return span[0];
@@ -98,7 +102,10 @@ void recording_add_problem(struct recording *recording, const char *format, ...)
     if (problems->len < LISTED_PROBLEM_LIMIT) {
         va_list arguments;
         va_start(arguments, format);
-        g_ptr_array_add(problems, g_strdup_vprintf(format, arguments));
+        g_autofree char *problem = g_strdup_vprintf(format, arguments);
+        g_ptr_array_add(problems, recording->piece_path
+                                      ? g_strdup_printf("in %s, %s", recording->piece_path, problem)
+                                      : g_utf8_make_valid(problem, -1));
         va_end(arguments);
         return;
     }

@@ -25,6 +25,7 @@ struct stop {
 /* Texts belong to the catalog, and are empty when unknown. */
 struct recording {
     const char *path;
+    const char *piece_path; /* while one of several pieces is being read */
     const char *arch;
     const char *runtime;
     const char *options;
@@ -36,6 +37,7 @@ struct recording {
     guint64 event_count;
     guint64 lost_events;
     guint64 unknown_events; /* of kinds that a later release added */
+    gboolean is_cut_short;
     GPtrArray *threads;
     GArray *stops;
     GPtrArray *problems; /* sentences on what is missing; none in a complete log */

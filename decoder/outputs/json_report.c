@@ -187,6 +187,27 @@ static void add_threads(const struct report *report)
     }
 }
 
+static void add_unfinished(const struct report *report)
+{
+    const GArray *all = report->profile->unfinished;
+    JsonArray *list = json_add_array(report->root, "open");
+    for (guint i = 0; i < shown_rows(report, SECTION_open, all->len); i++) {
+        const struct unfinished *open = &g_array_index(all, struct unfinished, i);
+        g_autofree char *label = thread_label(open->thread);
+        JsonObject *object = json_append_object(list);
+        json_object_set_string_member(object, "thread", label);
+        json_set_number(object, "pid", open->thread->recording->pid);
+        if (open->calls)
+            json_add_frames(json_add_object(object, "calls"), open->calls);
+        if (open->lock) {
+            JsonObject *lock = json_add_object(object, "lock");
+            json_set_symbol(lock, "class", open->lock);
+            json_set_number(lock, "wait_ns", open->waited_ns);
+            json_add_frames(lock, open->lock_stack);
+        }
+    }
+}
+
 static void add_images(const struct report *report)
 {
     const GPtrArray *images = report->profile->images;
@@ -232,6 +253,7 @@ void print_json_report(FILE *out, const struct profile *profile, const struct re
     json_add_collections(root, profile, shown_rows(&report, SECTION_gc, G_MAXUINT));
     json_add_handles(root, profile, shown_rows(&report, SECTION_handles, G_MAXUINT));
     json_add_counters(root, profile, shown_rows(&report, SECTION_counters, G_MAXUINT));
+    add_unfinished(&report);
     add_images(&report);
     add_domains(&report);
     json_add_shots(root, profile->shots, shown_rows(&report, SECTION_heapshots, G_MAXUINT));

@@ -9,6 +9,7 @@
 #include "decoder/outputs/text_heap.h"
 #include "decoder/outputs/text_table.h"
 #include "decoder/outputs/text_tree.h"
+#include "decoder/outputs/text_unfinished.h"
 
 #include <inttypes.h>
 
@@ -242,6 +243,8 @@ void print_text_report(FILE *out, const struct profile *profile, const struct re
         print_summary(out, profile);
     print_caveats(out, profile);
 
+    if (view->sections & SECTION_BIT(open))
+        print_unfinished(out, profile, view);
     if (view->sections & SECTION_BIT(cpu)) {
         print_topic(out, profile, TOPIC_CPU, view);
         print_thread_times(out, profile, view->rows);

@@ -18,15 +18,12 @@ struct figure as_measure(enum measure measure, guint64 amount)
     return measure == MEASURE_NS ? as_time(amount) : as_count(amount);
 }
 
-static void print_stack(FILE *out, const struct stack_group *group, const struct row *row,
-                        gboolean row_is_site)
+void print_frames(FILE *out, const char *lead, const struct stack *stack, guint depth,
+                  gboolean row_is_site)
 {
-    g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "%*s ", COLUMN_WIDTH + SHARE_WIDTH,
-                    as_share(group->weight, row->weight).text);
+    const struct stack_group *group = &(struct stack_group){.depth = depth};
+    g_autoptr(GString) line = g_string_new(lead);
     gsize margin = line->len;
-
-    const struct stack *stack = group->stack;
     for (guint i = 0; i < group->depth && stack->method; i++, stack = group_caller(group, stack)) {
         g_autofree char *name = readable_name(stack->method, i == 0);
         g_autoptr(GString) frame = g_string_new(i == 0 && row_is_site ? "" : name);
@@ -48,8 +45,10 @@ static void print_stacks(FILE *out, const struct table_layout *layout, const str
     g_autoptr(GPtrArray) groups = rank_stacks(row, view->frames, layout->columns[0].measure);
     for (guint i = 0; i < MIN(groups->len, view->stacks); i++) {
         const struct stack_group *group = g_ptr_array_index(groups, i);
+        g_autofree char *lead = g_strdup_printf("%*s ", COLUMN_WIDTH + SHARE_WIDTH,
+                                                as_share(group->weight, row->weight).text);
         if (i == 0 || view->minor_stacks || group->weight > whole / 100)
-            print_stack(out, group, row, !layout->by_class);
+            print_frames(out, lead, group->stack, group->depth, !layout->by_class);
     }
 }
 

@@ -28,6 +28,10 @@ struct figure as_measure(enum measure measure, guint64 amount);
 void print_table(FILE *out, const struct table_layout *layout, const struct tally *tally,
                  const struct catalog *catalog, const struct report_view *view);
 
+/* The innermost DEPTH frames after LEAD. With ROW_IS_SITE, the first has been named already. */
+void print_frames(FILE *out, const char *lead, const struct stack *stack, guint depth,
+                  gboolean row_is_site);
+
 /* Says that a list goes on, if it does. */
 void print_remainder(FILE *out, guint shown, guint count);
 

@@ -10,20 +10,19 @@ enum finding {
 };
 
 void chunk_reader_init(struct chunk_reader *reader, struct input *input,
-                       struct recording *recording)
+                       struct recording *recording, struct clock_map *clock)
 {
     *reader = (struct chunk_reader){.input = input,
                                     .recording = recording,
+                                    .clock = clock,
                                     .zstd = ZSTD_createDCtx(),
                                     .unpacked = g_byte_array_sized_new(1)};
     if (!reader->zstd)
         g_error("out of memory");
-    clock_map_init(&reader->clock);
 }
 
 void chunk_reader_clear(struct chunk_reader *reader)
 {
-    clock_map_clear(&reader->clock);
     g_byte_array_unref(reader->unpacked);
     ZSTD_freeDCtx(reader->zstd);
 }
@@ -67,24 +66,17 @@ static enum finding read_chunk(struct chunk_reader *reader)
 
 static double latest_seconds(const struct chunk_reader *reader)
 {
-    return (double)clock_map_latest(&reader->clock) / 1e9;
+    return (double)clock_map_latest(reader->clock) / 1e9;
 }
 
-static void note_missing_end(const struct chunk_reader *reader, guint64 sound_end)
+void chunk_reader_note_torn_end(const struct chunk_reader *reader)
 {
     const struct input *input = reader->input;
-    if (input->error)
-        recording_add_problem(reader->recording, "reading failed at byte %" PRIu64 ": %s",
-                              input->offset, g_strerror(input->error));
-    else if (input->offset > sound_end)
+    if (!input->error && input->offset > reader->sound_end)
         recording_add_problem(reader->recording,
                               "the last %" PRIu64 " bytes, from byte %" PRIu64
                               ", are cut off or damaged",
-                              input->offset - sound_end, sound_end);
-    recording_add_problem(reader->recording,
-                          "the log was cut short at %.3f s, and later events are missing: the "
-                          "process was killed or is still running, or the file is not whole",
-                          latest_seconds(reader));
+                              input->offset - reader->sound_end, reader->sound_end);
 }
 
 static void note_trailing_bytes(const struct chunk_reader *reader)
@@ -100,27 +92,32 @@ static void note_trailing_bytes(const struct chunk_reader *reader)
 
 gboolean chunk_reader_next(struct chunk_reader *reader)
 {
-    guint64 sound_end = reader->input->offset;
+    guint64 sound_end = reader->sound_end = reader->input->offset;
     enum finding finding;
     while ((finding = read_chunk(reader)) == FOUND_DAMAGE)
         continue;
     if (finding == FOUND_NOTHING) {
-        note_missing_end(reader, sound_end);
+        if (reader->input->error)
+            recording_add_problem(reader->recording, "reading failed at byte %" PRIu64 ": %s",
+                                  reader->input->offset, g_strerror(reader->input->error));
         return FALSE;
     }
 
     double before = latest_seconds(reader);
-    clock_map_add(&reader->clock, reader->chunk.written);
+    clock_map_add(reader->clock, reader->chunk.written);
     guint64 missing = (guint32)(reader->chunk.sequence - reader->next_sequence);
-    if (missing > 0 || reader->chunk_offset > sound_end)
+    gboolean follows_damage = missing > 0 || reader->chunk_offset > sound_end;
+    reader->is_damaged |= follows_damage;
+    if (follows_damage)
         recording_add_problem(reader->recording,
                               "damaged from byte %" PRIu64 " to byte %" PRIu64 ": %" PRIu64
                               " %s written between %.3f s and %.3f s missing",
                               sound_end, reader->chunk_offset, missing,
                               missing == 1 ? "chunk" : "chunks", before, latest_seconds(reader));
     reader->next_sequence = reader->chunk.sequence + 1;
-    reader->recording->lost_events = reader->chunk.lost_events;
-    if (reader->chunk.kind == CHUNK_END)
+    reader->lost_events = reader->chunk.lost_events;
+    reader->has_ended = reader->chunk.kind == CHUNK_END;
+    if (reader->has_ended)
         note_trailing_bytes(reader);
-    return reader->chunk.kind != CHUNK_END;
+    return !reader->has_ended;
 }

@@ -11,8 +11,12 @@ struct chunk_reader {
     guint64 chunk_offset;
     struct wire_input rows;
     struct wire_input marks;
-    struct clock_map clock;
+    guint64 lost_events;
+    gboolean is_damaged; /* anywhere so far */
+    gboolean has_ended;
 
+    struct clock_map *clock;
+    guint64 sound_end;
     struct input *input;
     struct recording *recording;
     ZSTD_DCtx *zstd;
@@ -22,10 +26,13 @@ struct chunk_reader {
 
 /* INPUT is just past the preamble. */
 void chunk_reader_init(struct chunk_reader *reader, struct input *input,
-                       struct recording *recording);
+                       struct recording *recording, struct clock_map *clock);
 void chunk_reader_clear(struct chunk_reader *reader);
 
 /* Returns FALSE at the end marker or the end of the input. */
 gboolean chunk_reader_next(struct chunk_reader *reader);
+
+/* For a log without its end marker: adds a problem if its last bytes are no whole chunk. */
+void chunk_reader_note_torn_end(const struct chunk_reader *reader);
 
 #endif

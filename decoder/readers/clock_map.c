@@ -82,3 +82,11 @@ guint64 clock_map_duration(const struct clock_map *map, guint64 ticks)
 {
     return scale(ticks, slope(map->origin, newest(map)));
 }
+
+void clock_map_extend(struct clock_map *map, guint64 ticks)
+{
+    struct clock_pair last = newest(map);
+    if (ticks > last.ticks)
+        clock_map_add(
+            map, (struct clock_pair){ticks, last.ns + clock_map_duration(map, ticks - last.ticks)});
+}

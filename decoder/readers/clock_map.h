@@ -21,6 +21,9 @@ void clock_map_clear(struct clock_map *map);
 /* The first pair is the origin. */
 void clock_map_add(struct clock_map *map, struct clock_pair pair);
 
+/* Adds a pair for TICKS, if that is later than all, by the average rate so far. */
+void clock_map_extend(struct clock_map *map, guint64 ticks);
+
 guint64 clock_map_time(struct clock_map *map, guint64 ticks);
 guint64 clock_map_latest(const struct clock_map *map);
 

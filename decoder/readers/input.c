@@ -16,11 +16,22 @@ enum {
 
 #define CLEAR_LINE "\r\033[K"
 
+const char *input_name(const char *path)
+{
+    return g_str_equal(path, "-") ? "standard input" : path;
+}
+
+void input_ignore_growth(struct input *input)
+{
+    input->ends_at_size = TRUE;
+}
+
 gboolean input_open(struct input *input, const char *path, gboolean show_progress, GError **error)
 {
     gboolean is_stdin = g_str_equal(path, "-");
     *input = (struct input){
-        .name = is_stdin ? "standard input" : path,
+        .name = input_name(path),
+        .path = is_stdin ? NULL : path,
         .next_progress_us = show_progress && isatty(STDERR_FILENO)
                                 ? g_get_monotonic_time() + PROGRESS_DELAY_US
                                 : G_MAXINT64,
@@ -66,7 +77,8 @@ static void read_more(struct input *input)
     g_byte_array_set_size(buffer, kept + READ_SIZE);
     ssize_t count = TEMP_FAILURE_RETRY(read(input->fd, buffer->data + kept, READ_SIZE));
     input->error = count < 0 ? errno : 0;
-    input->at_end = count <= 0;
+    input->at_end =
+        count <= 0 || (input->ends_at_size && input->offset + kept + (guint64)count >= input->size);
     g_byte_array_set_size(buffer, kept + (guint)MAX(count, 0));
 }
 

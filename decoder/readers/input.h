@@ -7,14 +7,16 @@
 
 struct input {
     const char *name;
-    guint64 offset; /* of the next byte */
-    int error;      /* the errno of a read that failed; the input ends there */
+    const char *path; /* null for standard input */
+    guint64 offset;   /* of the next byte */
+    int error;        /* the errno of a read that failed; the input ends there */
 
     int fd;
     GByteArray *buffer;
     gsize start;
     gboolean at_end;
     guint64 size; /* 0 if unknown */
+    gboolean ends_at_size;
     gint64 next_progress_us;
     gboolean progress_shown;
 };
@@ -22,6 +24,11 @@ struct input {
 /* "-" is standard input. */
 gboolean input_open(struct input *input, const char *path, gboolean show_progress, GError **error);
 void input_close(struct input *input);
+const char *input_name(const char *path);
+
+/* Ends a file about where it ended when it was opened, for one that may grow as fast as it is read.
+ */
+void input_ignore_growth(struct input *input);
 
 /* Returns the next bytes, valid until the next peek. AVAILABLE is below WANTED only at the end. */
 const guint8 *input_peek(struct input *input, gsize wanted, gsize *available);

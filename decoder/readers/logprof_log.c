@@ -2,427 +2,264 @@
 
 #include "decoder/model/error.h"
 #include "decoder/readers/chunks.h"
-#include "decoder/readers/id_tables.h"
-#include "decoder/symbols/native.h"
-#include "format/schema.h"
-#include "format/steps.h"
+#include "decoder/readers/rows.h"
+#include "decoder/readers/tail.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-/* How to read one kind of row, from the log's schema and ours. */
-struct row_plan {
-    struct stored_event stored;
-    guint8 known_count; /* fields that this release has, whether the log does or not */
-    guint8 known_types[EVENT_FIELD_LIMIT];
-    gboolean is_known;
+enum {
+    SEARCHED_SIZE = 256 << 10
 };
 
-struct reader {
-    struct catalog *catalog;
-    struct native_symbols *natives;
+struct logprof_log {
     struct recording *recording;
-    struct event_sink sink;
-    struct chunk_reader chunks;
-    struct id_tables ids;
-    struct row_plan plans[EVENT_CODE_LIMIT];
-    gboolean has_schema;
-    GArray *positions; /* by thread index: where the thread's next chunk should start */
-    GString *texts[EVENT_FIELD_LIMIT];
-    GHashTable *origins;
-    struct steps steps;
-    const struct thread *stepping_thread; /* null from a gap in its stream to the next gc_begin */
-    struct site unknown_site;
-    struct frame unknown_frame;
-    guint64 undefined_ids;
-    struct event event;
+    struct clock_map clock;
+    struct row_reader *rows;
+    guint pieces_read;
 };
+
+/* What is known of the file being read. */
+struct piece {
+    struct chunk_reader chunks;
+    struct log_facts facts; /* all 0 if it has none */
+    struct tail tail;
+    guint64 events_before;
+    guint64 lost_events;
+};
+
+static gboolean has_chunk_at(const guint8 *bytes, gsize available, gsize offset,
+                             struct chunk *chunk)
+{
+    return offset + CHUNK_HEADER_SIZE <= available && chunk_read_header(chunk, bytes + offset);
+}
+
+static gboolean has_magic(const guint8 *bytes, gsize available)
+{
+    return available >= LOG_MAGIC_SIZE && memcmp(bytes, LOG_MAGIC, LOG_MAGIC_SIZE) == 0;
+}
 
 gboolean logprof_log_recognize(struct input *input)
 {
     gsize available;
     const guint8 *bytes = input_peek(input, LOG_MAGIC_SIZE, &available);
-    return available >= LOG_MAGIC_SIZE && memcmp(bytes, LOG_MAGIC, LOG_MAGIC_SIZE) == 0;
-}
-
-static gboolean read_schema(struct reader *reader, struct wire_input bytes)
-{
-    struct stored_event stored[EVENT_CODE_LIMIT];
-    if (!schema_decode(bytes, stored))
-        return FALSE;
-    for (guint code = 0; code < EVENT_CODE_LIMIT; code++) {
-        const struct event_schema *known = &log_schema[code];
-        struct row_plan *plan = &reader->plans[code];
-        *plan = (struct row_plan){.stored = stored[code], .is_known = known->name != NULL};
-        for (; known->name && known->fields[plan->known_count].name; plan->known_count++)
-            plan->known_types[plan->known_count] = (guint8)known->fields[plan->known_count].type;
-    }
-    return TRUE;
-}
-
-static void assume_own_schema(struct reader *reader)
-{
-    guint8 bytes[SCHEMA_MAX_SIZE];
-    reader->has_schema =
-        read_schema(reader, (struct wire_input){bytes, bytes + schema_encode(bytes)});
-    recording_add_problem(reader->recording,
-                          "the list of event kinds is damaged; this release's was assumed");
-}
-
-static inline gconstpointer resolve(struct reader *reader, enum id_kind kind, guint64 id,
-                                    gconstpointer stand_in)
-{
-    gconstpointer meaning = id_tables_find(&reader->ids, kind, id);
-    if (G_LIKELY(meaning))
-        return meaning;
-    reader->undefined_ids += id != 0;
-    return stand_in;
-}
-
-/* A field that an older log lacks reads as if it were zero. */
-static inline union field interpret(struct reader *reader, enum field_type type, guint64 value)
-{
-    struct catalog *catalog = reader->catalog;
-    switch (type) {
-    case FIELD_FRAME:
-        return (union field){.pointer = resolve(reader, ID_FRAME, value, &reader->unknown_frame)};
-    case FIELD_SITE:
-        return (union field){.pointer = resolve(reader, ID_SITE, value, &reader->unknown_site)};
-    case FIELD_CLASS:
-        return (union field){.pointer = resolve(reader, ID_CLASS, value, catalog->unknown)};
-    case FIELD_STACK:
-        return (union field){.pointer = resolve(reader, ID_STACK, value, catalog->cut)};
-    case FIELD_IMAGE:
-        return (union field){.pointer = resolve(reader, ID_IMAGE, value, NULL)};
-    case FIELD_ORIGIN: /* it may have been defined in an earlier piece of a rotated log */
-        return (union field){
-            .pointer =
-                value ? g_hash_table_lookup(reader->origins, GSIZE_TO_POINTER(value)) : NULL};
-    case FIELD_REAL:
-        return (union field){.real = wire_to_real(value)};
-    case FIELD_THREAD:
-        return (union field){
-            .pointer = recording_thread(reader->recording, catalog, value, reader->event.time_ns)};
-    case FIELD_OPTIONAL:
-        return (union field){.number = value - 1};
-    case FIELD_DURATION:
-        return (union field){.number = clock_map_duration(&reader->chunks.clock, value)};
-    case FIELD_TEXT:
-        return (union field){.pointer = ""};
-    default:
-        return (union field){.number = value};
-    }
-}
-
-static gboolean read_counted_field(struct reader *reader, struct wire_input *rows, guint index)
-{
-    struct wire_input bytes;
-    if (!wire_get_counted(rows, &bytes))
-        return FALSE;
-    if (!reader->texts[index])
-        reader->texts[index] = g_string_new(NULL);
-    GString *text = g_string_truncate(reader->texts[index], 0);
-    g_string_append_len(text, (const char *)bytes.at, bytes.end - bytes.at);
-    reader->event.as.fields[index].pointer = text->str;
-    return TRUE;
-}
-
-static inline gboolean read_fields(struct reader *reader, const struct row_plan *plan,
-                                   struct wire_input *rows)
-{
-    union field *fields = reader->event.as.fields;
-    guint index = 0;
-    for (; index < plan->stored.field_count; index++) {
-        guint64 value;
-        if (plan->stored.types[index] & FIELD_COUNTED) {
-            if (!read_counted_field(reader, rows, index))
-                return FALSE;
-        } else if (!wire_get_varint(rows, &value)) {
-            return FALSE;
-        } else if (index < plan->known_count) {
-            fields[index] = interpret(reader, plan->known_types[index], value);
-        }
-    }
-    for (; index < plan->known_count; index++)
-        fields[index] = interpret(reader, plan->known_types[index], 0);
-    return TRUE;
-}
-
-static struct symbol *named(struct reader *reader, const char *name, const struct image *image)
-{
-    return catalog_symbol(reader->catalog, name, image ? image->name : "");
-}
-
-static gboolean define_frame(struct reader *reader, guint64 id, struct frame frame)
-{
-    return id_tables_define(&reader->ids, ID_FRAME, id, g_memdup2(&frame, sizeof frame));
-}
-
-static gboolean define_method(struct reader *reader, const struct event *event)
-{
-    struct symbol *method = named(reader, event->as.method.name, event->as.method.image);
-    if (!method->start)
-        method->start =
-            catalog_location(reader->catalog, event->as.method.file, event->as.method.line);
-    return define_frame(reader, event->as.method.id, (struct frame){method, NULL});
-}
-
-static void describe_process(struct reader *reader, const struct event *event)
-{
-    struct recording *recording = reader->recording;
-    recording->pid = event->as.process.pid;
-    recording->start_unix_ns = event->as.process.start_unix_ns;
-    recording->arch = catalog_text(reader->catalog, event->as.process.arch);
-    recording->runtime = catalog_text(reader->catalog, event->as.process.runtime);
-    recording->options = catalog_text(reader->catalog, event->as.process.options);
-    recording->command = catalog_text(reader->catalog, event->as.process.command);
-}
-
-/* Returns FALSE if the event's addresses cannot be known. */
-static inline gboolean take_steps(struct reader *reader, struct event *event)
-{
-    struct steps *steps = &reader->steps;
-    __typeof__(event->as) *as = &event->as;
-    if (event->code == EVENT_move) {
-        as->move.from = step_by(&steps->from, as->move.from, ADDRESS_UNIT);
-        as->move.to = step_by(&steps->to, as->move.to, ADDRESS_UNIT);
-    } else if (event->code == EVENT_object) {
-        as->object.address = step_by(&steps->address, as->object.address, ADDRESS_UNIT);
-        steps->class = as->object.class;
-        steps->offset = 0;
-    } else {
-        as->reference.offset = step_by(&steps->offset, as->reference.offset, OFFSET_UNIT);
-        as->reference.target = step_by(steps_target(steps), as->reference.target, ADDRESS_UNIT);
-    }
-    return event->thread == reader->stepping_thread;
-}
-
-/* Definitions stay in the reader; everything else goes to the sink. Fails on a bad definition. */
-static inline gboolean dispatch(struct reader *reader, struct event *event)
-{
-    struct id_tables *ids = &reader->ids;
-    struct catalog *catalog = reader->catalog;
-    const __typeof__(event->as) *as = &event->as;
-    switch (event->code) {
-    case EVENT_image:
-        return id_tables_define(
-            ids, ID_IMAGE, as->image.id,
-            catalog_image(catalog, (struct image){as->image.name, as->image.path, as->image.mvid}));
-    case EVENT_method:
-        return define_method(reader, event);
-    case EVENT_line_frame:
-        return define_frame(
-            reader, as->line_frame.id,
-            (struct frame){as->line_frame.method->method,
-                           catalog_location(catalog, as->line_frame.file, as->line_frame.line)});
-    case EVENT_native_frame:
-        return define_frame(reader, as->native_frame.id,
-                            native_symbols_frame(reader->natives, reader->recording,
-                                                 as->native_frame.library, as->native_frame.address,
-                                                 as->native_frame.function));
-    case EVENT_class:
-        return id_tables_define(ids, ID_CLASS, as->class.id,
-                                named(reader, as->class.name, as->class.image));
-    case EVENT_stack: {
-        const struct stack *parent =
-            resolve(reader, ID_STACK, as->stack.id - as->stack.parent_distance, catalog->cut);
-        return id_tables_define(ids, ID_STACK, as->stack.id,
-                                catalog_stack_at(catalog, parent, *as->stack.frame));
-    }
-    case EVENT_site: {
-        struct site site = {as->site.class, as->site.stack, as->site.size};
-        if (as->site.origin)
-            g_hash_table_insert(reader->origins, GSIZE_TO_POINTER(as->site.origin),
-                                g_memdup2(&site, sizeof site));
-        return id_tables_define(ids, ID_SITE, as->site.id, g_memdup2(&site, sizeof site));
-    }
-    case EVENT_epoch_end:
-        id_tables_end(ids, (guint32)as->epoch_end.epoch);
+    if (has_magic(bytes, available))
         return TRUE;
-    case EVENT_gc_begin:
-        reader->steps = (struct steps){0};
-        reader->stepping_thread = event->thread;
-        break;
-    case EVENT_move:
-    case EVENT_object:
-    case EVENT_reference:
-        if (!take_steps(reader, event))
+    bytes = input_peek(input, SEARCHED_SIZE, &available);
+    struct chunk chunk;
+    for (gsize offset = 0; offset < MIN(available, SEARCHED_SIZE); offset++)
+        if (has_chunk_at(bytes, available, offset, &chunk))
             return TRUE;
-        break;
-    case EVENT_process:
-        describe_process(reader, event);
-        break;
-    case EVENT_thread:
-        recording_list_thread(reader->recording, as->thread.thread);
-        as->thread.thread->tid = as->thread.tid;
-        as->thread.thread->name = catalog_text(catalog, as->thread.name);
-        break;
-    case EVENT_notice:
-        recording_add_note(reader->recording, g_utf8_make_valid(as->notice.text, -1));
-        break;
-    case EVENT_stopped:
-        g_array_append_vals(
-            reader->recording->stops,
-            &(struct stop){event->time_ns, catalog_text(catalog, as->stopped.events)}, 1);
-        break;
-    case EVENT_thread_end:
-        event->thread->end_ns = event->time_ns;
-        break;
-    default:
-        break;
-    }
-    reader->recording->event_count++;
-    reader->sink.take(event, reader->sink.data);
-    return TRUE;
+    return FALSE;
 }
 
-/* The next mark of a chunk. Past the last one, OFFSET is beyond every row. */
-struct mark {
-    guint64 offset;
-    guint64 ticks;
-};
-
-static inline void read_mark(struct wire_input *marks, struct mark *mark)
+gboolean logprof_log_peek_facts(struct input *input, struct log_facts *facts)
 {
-    guint64 bytes;
-    guint64 ticks;
-    if (wire_get_varint(marks, &bytes) && wire_get_varint(marks, &ticks))
-        *mark = (struct mark){mark->offset + bytes, mark->ticks + ticks};
-    else
-        mark->offset = G_MAXUINT64;
+    const gsize start = LOG_PREAMBLE_SIZE + CHUNK_HEADER_SIZE;
+    gsize available;
+    const guint8 *bytes = input_peek(input, start + FACTS_SIZE, &available);
+    struct chunk chunk;
+    return has_chunk_at(bytes, available, LOG_PREAMBLE_SIZE, &chunk) && chunk.kind == CHUNK_FACTS &&
+           chunk.encoding == CHUNK_PLAIN &&
+           facts_decode(facts, (struct wire_input){bytes + start, bytes + available});
 }
 
-static gboolean read_rows(struct reader *reader)
+struct logprof_log *logprof_log_new(const struct reading *reading, struct recording *recording)
 {
-    struct chunk_reader *chunks = &reader->chunks;
-    struct event *event = &reader->event;
-    struct wire_input rows = chunks->rows;
-    struct mark mark = {-chunks->chunk.mark_lead, chunks->chunk.mark_ticks};
-    read_mark(&chunks->marks, &mark);
-    while (rows.at < rows.end) {
-        while (mark.offset <= (guint64)(rows.at - chunks->rows.at)) {
-            event->time_ns = clock_map_time(&chunks->clock, mark.ticks);
-            read_mark(&chunks->marks, &mark);
-        }
-        event->code = *rows.at++;
-        const struct row_plan *plan = &reader->plans[event->code];
-        if (!plan->stored.declared || !read_fields(reader, plan, &rows))
-            return FALSE;
-        if (G_UNLIKELY(!plan->is_known))
-            reader->recording->unknown_events++;
-        else if (!dispatch(reader, event))
-            return FALSE;
-    }
-    return TRUE;
+    struct logprof_log *log = g_new0(struct logprof_log, 1);
+    log->recording = recording;
+    clock_map_init(&log->clock);
+    log->rows = row_reader_new(reading, recording, &log->clock);
+    return log;
 }
 
-static void send_gap(struct reader *reader)
+void logprof_log_finish(struct logprof_log *log)
 {
-    if (reader->event.thread == reader->stepping_thread)
-        reader->stepping_thread = NULL;
-    reader->event.code = EVENT_GAP;
-    reader->sink.take(&reader->event, reader->sink.data);
+    log->recording->duration_ns = clock_map_latest(&log->clock);
+    log->recording->resolution_ns = clock_map_duration(&log->clock, 1);
+    row_reader_finish(log->rows);
+    clock_map_clear(&log->clock);
+    g_free(log);
 }
 
-static void read_event_chunk(struct reader *reader)
-{
-    const struct chunk *chunk = &reader->chunks.chunk;
-    struct event *event = &reader->event;
-    event->time_ns = clock_map_time(&reader->chunks.clock, chunk->mark_ticks);
-    event->thread =
-        recording_thread(reader->recording, reader->catalog, chunk->thread, event->time_ns);
-    g_array_set_size(reader->positions, reader->catalog->thread_count);
-    guint64 *position = &g_array_index(reader->positions, guint64, event->thread->index);
-    if (*position != chunk->position)
-        send_gap(reader);
-    *position = chunk->position + chunk->rows_size;
-
-    id_tables_select(&reader->ids, (guint32)chunk->epoch);
-    if (!read_rows(reader)) {
-        recording_add_problem(reader->recording,
-                              "the chunk at byte %" PRIu64 " has a malformed event; the rest of "
-                              "that chunk is missing",
-                              reader->chunks.chunk_offset);
-        send_gap(reader);
-    }
-}
-
-static void read_chunks(struct reader *reader)
-{
-    struct chunk_reader *chunks = &reader->chunks;
-    while (chunk_reader_next(chunks)) {
-        if (chunks->chunk.kind == CHUNK_SCHEMA && !reader->has_schema) {
-            reader->has_schema = read_schema(reader, chunks->rows);
-        } else if (chunks->chunk.kind == CHUNK_EVENTS) {
-            if (!reader->has_schema)
-                assume_own_schema(reader);
-            read_event_chunk(reader);
-        }
-    }
-
-    struct recording *recording = reader->recording;
-    recording->duration_ns = clock_map_latest(&chunks->clock);
-    recording->resolution_ns = clock_map_duration(&chunks->clock, 1);
-    if (recording->unknown_events > 0)
-        recording_add_note(recording,
-                           g_strdup_printf("%" PRIu64
-                                           " events are of kinds that only a later logprof knows",
-                                           recording->unknown_events));
-    if (reader->undefined_ids > 0)
-        recording_add_problem(recording,
-                              "%" PRIu64 " references to names or stacks have no definition, and "
-                              "show as [unknown] or [stack cut]",
-                              reader->undefined_ids);
-    if (recording->lost_events > 0)
-        recording_add_problem(recording,
-                              "the recorder dropped %" PRIu64 " events, as its output stalled or "
-                              "memory ran out; write the log to a local file",
-                              recording->lost_events);
-}
-
-static gboolean read_preamble(struct input *input, GError **error)
+/* Another version is read as long as its chunks are framed as ours. */
+static gboolean read_preamble(struct recording *recording, struct input *input, GError **error)
 {
     gsize available;
-    const guint8 *bytes = input_peek(input, LOG_PREAMBLE_SIZE, &available);
+    const guint8 *bytes = input_peek(input, LOG_PREAMBLE_SIZE + CHUNK_HEADER_SIZE, &available);
+    if (!has_magic(bytes, available)) {
+        recording_add_problem(recording, "its first bytes are damaged or missing");
+        return TRUE;
+    }
+    struct chunk chunk;
     guint64 version = available < LOG_PREAMBLE_SIZE
                           ? LOG_FORMAT_VERSION
                           : wire_fixed(bytes + LOG_MAGIC_SIZE, LOG_PREAMBLE_SIZE - LOG_MAGIC_SIZE);
+    if (version != LOG_FORMAT_VERSION && !has_chunk_at(bytes, available, LOG_PREAMBLE_SIZE, &chunk))
+        return FAIL(error,
+                    "%s has format version %" PRIu64
+                    ", but this logprof reads only version %d; use the release that wrote it, or a "
+                    "later one",
+                    input->name, version, LOG_FORMAT_VERSION);
+    if (version != LOG_FORMAT_VERSION)
+        recording_add_problem(
+            recording,
+            "it has format version %" PRIu64
+            ", and was read as far as version %d goes; a later logprof may show more",
+            version, LOG_FORMAT_VERSION);
     input_skip(input, MIN(available, LOG_PREAMBLE_SIZE));
-    return version == LOG_FORMAT_VERSION ||
-           FAIL(error,
-                "%s has format version %" PRIu64 ", but this logprof reads only version %d; use "
-                "the release that wrote it, or a later one",
-                input->name, version, LOG_FORMAT_VERSION);
+    return TRUE;
 }
 
-gboolean logprof_log_read(struct input *input, const struct reading *reading,
-                          struct recording *recording, GError **error)
+static void take_facts(struct logprof_log *log, struct piece *piece)
 {
-    struct catalog *catalog = reading->catalog;
-    if (!read_preamble(input, error))
+    if (!facts_decode(&piece->facts, piece->chunks.rows) || piece->facts.piece <= 1 ||
+        log->pieces_read > 0)
+        return;
+    row_reader_start_midway(log->rows, TRUE);
+    recording_add_note(
+        log->recording,
+        g_strdup_printf("%s starts at piece %" PRIu64
+                        " of a rotated log; what happened before is in the earlier pieces",
+                        log->recording->path, piece->facts.piece));
+}
+
+static void read_chunks(struct logprof_log *log, struct piece *piece)
+{
+    struct chunk_reader *chunks = &piece->chunks;
+    while (!row_reader_excess(log->rows) && chunk_reader_next(chunks)) {
+        if (chunks->is_damaged)
+            row_reader_note_damage(log->rows);
+        if (chunks->chunk.kind == CHUNK_FACTS)
+            take_facts(log, piece);
+        else if (chunks->chunk.kind == CHUNK_SCHEMA)
+            row_reader_take_schema(log->rows, chunks->rows);
+        else if (chunks->chunk.kind == CHUNK_EVENTS &&
+                 !row_reader_read(log->rows, &chunks->chunk, chunks->rows, chunks->marks))
+            recording_add_problem(log->recording,
+                                  "the chunk at byte %" PRIu64
+                                  " has a malformed event; the rest of that chunk is missing",
+                                  chunks->chunk_offset);
+    }
+    piece->lost_events = chunks->lost_events;
+}
+
+static double latest_seconds(const struct logprof_log *log)
+{
+    return (double)clock_map_latest(&log->clock) / 1e9;
+}
+
+/* Returns whether the tail follows on from the log without a hole. */
+static gboolean read_tail(struct logprof_log *log, struct piece *piece)
+{
+    const struct tail *tail = &piece->tail;
+    if (tail->moment.piece == piece->facts.piece) {
+        clock_map_add(&log->clock, tail->moment.alive);
+        piece->lost_events = MAX(piece->lost_events, tail->moment.lost_events);
+    }
+    clock_map_extend(&log->clock, tail->latest_ticks);
+    gboolean whole = !tail->is_partial;
+    for (guint i = 0; i < tail->chunks->len && !row_reader_excess(log->rows); i++) {
+        struct tail_chunk found = g_array_index(tail->chunks, struct tail_chunk, i);
+        guint64 position = row_reader_position(log->rows, found.chunk.thread);
+        if (!tail_chunk_skip(&found, position))
+            continue;
+        whole &= found.chunk.position == position || (position == 0 && piece->facts.piece > 1);
+        whole &= row_reader_read(log->rows, &found.chunk, found.rows, found.marks);
+    }
+    return whole;
+}
+
+static void explain_failure(struct logprof_log *log, struct piece *piece)
+{
+    static const char *const causes[] = {[FAILURE_OTHER] = "it could not be written",
+                                         [FAILURE_NO_SPACE] = "the disk was full",
+                                         [FAILURE_SIZE_LIMIT] = "it reached the limit on file size",
+                                         [FAILURE_TRUNCATED] =
+                                             "it was truncated while it was written"};
+    const struct recording *recording = log->recording;
+    guint64 decoded = recording->event_count + recording->unknown_events - piece->events_before;
+    guint64 lost = piece->facts.offered - MIN(decoded, piece->facts.offered);
+    recording_add_problem(
+        log->recording, "the log was cut short at %.3f s, as %s: %s%" PRIu64 " events are lost",
+        latest_seconds(log),
+        causes[piece->facts.failure < G_N_ELEMENTS(causes) ? piece->facts.failure : FAILURE_OTHER],
+        piece->tail.exists ? "at least " : "", lost);
+    log->recording->lost_events += lost;
+    piece->lost_events = 0;
+}
+
+static void explain_live(struct logprof_log *log, const struct tail *tail)
+{
+    g_autofree char *process = tail->writer > 0 ? g_strdup_printf("process %d", (int)tail->writer)
+                                                : g_strdup("its process");
+    recording_add_problem(log->recording,
+                          "%s is still running and writing the log, which was read up to %.3f s",
+                          process, latest_seconds(log));
+}
+
+static void explain_kill(struct logprof_log *log, struct piece *piece)
+{
+    struct recording *recording = log->recording;
+    const char *trouble = !piece->facts.has_tail ? "was not kept"
+                          : piece->tail.path     ? tail_load(&piece->tail, &piece->facts)
+                                                 : "cannot be found without the log's name";
+    if (trouble) {
+        chunk_reader_note_torn_end(&piece->chunks);
+        recording_add_problem(
+            recording,
+            "the log was cut short at %.3f s, and later events are missing: the process was killed "
+            "or is still running, or the "
+            "file is not whole. A kill loses about the last half second, as the tail file%s%s %s",
+            latest_seconds(log), piece->facts.has_tail && piece->tail.path ? " " : "",
+            piece->facts.has_tail && piece->tail.path ? piece->tail.path : "", trouble);
+        return;
+    }
+    gboolean whole = read_tail(log, piece);
+    recording_add_problem(
+        recording, "the log was cut short at %.3f s, as the process was killed or crashed. %s%s",
+        latest_seconds(log),
+        whole ? "Its last events were recovered from the tail file"
+              : "The tail file had only some of its last events",
+        piece->tail.is_sampling ? ", apart from any samples of the last quarter second" : "");
+}
+
+gboolean logprof_log_read(struct logprof_log *log, struct input *input, GError **error)
+{
+    struct recording *recording = log->recording;
+    if (!read_preamble(recording, input, error))
         return FALSE;
+    struct piece piece = {.tail = tail_find(input->path),
+                          .events_before = recording->event_count + recording->unknown_events};
+    if (piece.tail.writer)
+        input_ignore_growth(input);
+    chunk_reader_init(&piece.chunks, input, recording, &log->clock);
+    row_reader_start_midway(log->rows, FALSE);
+    read_chunks(log, &piece);
 
-    g_autofree struct reader *reader = g_new0(struct reader, 1);
-    reader->catalog = catalog;
-    reader->event.recording = reader->recording = recording;
-    reader->sink = reading->sink;
-    reader->natives = native_symbols_new(catalog, reading->sysroot);
-    reader->unknown_frame = (struct frame){catalog->unknown, NULL};
-    reader->positions = g_array_new(FALSE, TRUE, sizeof(guint64));
-    reader->unknown_site = (struct site){catalog->unknown, catalog->cut, 0};
-    reader->origins = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    chunk_reader_init(&reader->chunks, input, recording);
-    id_tables_init(&reader->ids, catalog);
+    recording->is_cut_short = !piece.chunks.has_ended;
+    if (piece.facts.failure)
+        explain_failure(log, &piece);
+    else if (recording->is_cut_short && piece.tail.writer)
+        explain_live(log, &piece.tail);
+    else if (recording->is_cut_short)
+        explain_kill(log, &piece);
+    else if (piece.tail.exists && !piece.tail.writer && !tail_load(&piece.tail, &piece.facts))
+        read_tail(log, &piece); /* a slow thread may have added to a piece that was finished */
+    if (piece.lost_events > 0)
+        recording_add_problem(recording,
+                              "the recorder dropped %" PRIu64
+                              " events, as its output stalled or failed, or memory ran out; write "
+                              "the log to a local file",
+                              piece.lost_events);
+    recording->lost_events += piece.lost_events;
+    log->pieces_read++;
+    chunk_reader_clear(&piece.chunks);
+    tail_clear(&piece.tail);
 
-    read_chunks(reader);
-
-    native_symbols_free(reader->natives);
-    id_tables_clear(&reader->ids);
-    chunk_reader_clear(&reader->chunks);
-    g_array_unref(reader->positions);
-    g_hash_table_unref(reader->origins);
-    for (guint i = 0; i < EVENT_FIELD_LIMIT; i++)
-        if (reader->texts[i])
-            g_string_free(reader->texts[i], TRUE);
-    return TRUE;
+    const char *excess = row_reader_excess(log->rows);
+    return !excess || FAIL(error,
+                           "%s has %s, which is over logprof's limit; record less, or cut the log "
+                           "into pieces with rotate=",
+                           input->name, excess);
 }

@@ -4,10 +4,10 @@
 #include "profiler/agent.h"
 #include "profiler/epoch.h"
 #include "profiler/heap/schedule.h"
+#include "profiler/log/writer.h"
 #include "profiler/sampling/sampler.h"
 #include "profiler/settings.h"
 #include "profiler/switches.h"
-#include "profiler/writer.h"
 
 #include <inttypes.h>
 #include <string.h>

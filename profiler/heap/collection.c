@@ -31,7 +31,7 @@ void collections_init(void)
     bool needed =
         settings.features & (SHOT_FEATURES | FEATURE_GC_MOVE | FEATURE_GC_ROOT | FEATURE_GC_HANDLE);
     if (needed)
-        stream_init(&current.stream, LANE_THREADS, epoch_new_thread_id());
+        stream_init(&current.stream, epoch_new_thread_id());
 }
 
 static void follow_epoch(void)
@@ -43,9 +43,11 @@ static void follow_epoch(void)
 
 void collection_begin(uint32_t generation, uint32_t shot, bool with_roots)
 {
+    current.broken = !epochs_running(); /* in the child of a fork, the buffer is the parent's */
+    if (current.broken)
+        return;
     follow_epoch();
     current.steps = (struct steps){0};
-    current.broken = false;
     current.shot = shot;
     current.class_count = 0;
     current.heap = HEAP_GEN0;
@@ -69,6 +71,8 @@ void collection_move(const void *from, const void *to)
 
 void collection_free_handle(uint64_t handle, enum handle_type type)
 {
+    if (!epochs_running())
+        return;
     if (!current.shot)
         follow_epoch();
     if (!STREAM_WRITE(&current.stream, clock_ticks(), handle_free, .handle = handle, .type = type))

@@ -4,6 +4,7 @@
 #include "profiler/message.h"
 #include "profiler/output.h"
 #include "profiler/perf/jitdump.h"
+#include "profiler/quiet_signals.h"
 #include "profiler/settings.h"
 
 #include <errno.h>
@@ -12,14 +13,12 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 struct perf_file {
     struct output output;
     atomic_bool open;
-    uint64_t size;
     FILE *pending; /* the records of one event, which are written together */
     char *bytes;
     size_t byte_count;
@@ -57,23 +56,16 @@ static bool open_file(struct perf_file *file, const char *folder, const char *st
     return file->open;
 }
 
-/* These are written on the host's threads, where exceeding the limit would raise SIGXFSZ. */
-static bool fits_size_limit(uint64_t size)
-{
-    struct rlimit limit;
-    errno = EFBIG;
-    return getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur;
-}
-
 static void write_pending(struct perf_file *file)
 {
-    bool good = fflush(file->pending) == 0 && fits_size_limit(file->size + file->byte_count);
+    bool good = fflush(file->pending) == 0;
+    struct quiet_signals quiet = quiet_signals_begin();
     for (size_t done = 0; good && done < file->byte_count;) {
         ssize_t written = output_write(&file->output, file->bytes + done, file->byte_count - done);
         good = written > 0;
         done += (size_t)written;
     }
-    file->size += file->byte_count;
+    quiet_signals_end(&quiet);
     if (!good) {
         message("cannot write to %s: %s. It ends here and the program runs on", file->output.name,
                 message_for_errno(errno));

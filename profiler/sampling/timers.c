@@ -242,6 +242,19 @@ void timers_follow_switches(void)
     pthread_mutex_unlock(&timers.lock);
 }
 
+void timers_restate(void)
+{
+    if (!lock())
+        return;
+    for (struct timed_thread *thread = timers.all; thread; thread = thread->next) {
+        if (thread->tid && thread->discovered && thread->introduced) {
+            thread->introduced = false;
+            introduce(thread);
+        }
+    }
+    pthread_mutex_unlock(&timers.lock);
+}
+
 void timers_add_self(uint32_t thread)
 {
     int host_errno = errno;

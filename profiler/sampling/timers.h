@@ -16,6 +16,9 @@ void timers_abandon(void);
 /* For after samples were stopped or started. */
 void timers_follow_switches(void);
 
+/* Names in the log again the threads that only the timers know. */
+void timers_restate(void);
+
 /* For the calling thread, as the recorder attaches and detaches it. */
 void timers_add_self(uint32_t thread);
 void timers_remove_self(void);

@@ -24,4 +24,16 @@ for cpu in x86_64 s390x aarch64; do
     is "samples of both kinds" "$(query '[.samples, .wall_samples | any(.method == "App:Hot ()")]')" "[true,true]"
 done
 
+# Roots.cs 50 with nosample,nojit,alloc,heapshot,gcmove,gchandle,finalization,counter.
+label="version 1, heap shot"
+load "$SOURCE_DIR/tests/golden/v1-roots-x86_64.logprof"
+is "opens whole" "$? $(row finalizers ByFinalizer .count) $(query '.counters | length > 100')" "0 5 true"
+is "paths and origins" "$(logprof heap --json --why=Link "$log" | jq -r '.paths[0].path, .allocated_by[0].stacks[0].frames[0]')" \
+    "static Roots.head -> Link.next (list of 50) -> Link"$'\n'"Roots:Build (int)"
+
+# Deadlock.cs with nosample,callspec=program.
+label="version 1, killed"
+load "$SOURCE_DIR/tests/golden/v1-deadlock-x86_64.logprof"
+like "opens with its tail" "$? $(query '[.problems, (.open | map(.lock.class // empty) | sort)]')" '^3 .*were recovered.*"Ledger","Vault"'
+
 done_testing

@@ -23,7 +23,7 @@ struct log {
 static void add_chunk(struct log *log, struct chunk chunk, struct wire_input rows,
                       struct wire_input marks)
 {
-    static uint8_t packed[CHUNK_PACKED_BOUND(SCHEMA_MAX_SIZE)];
+    static uint8_t packed[CHUNK_PACKED_BOUND(CHUNK_SIZE_LIMIT)];
     chunk.sequence = log->sequence++;
     chunk.written = chunk.sequence ? (struct clock_pair){1000, 10000} : (struct clock_pair){0};
     chunk.rows_size = (guint64)(rows.end - rows.at);
@@ -71,7 +71,8 @@ static struct profile *read_bytes(const guint8 *bytes, gsize size)
 
     struct profile *profile = profile_new(&filter);
     struct recording *recording =
-        read_log(path, &(struct reading){profile->catalog, profile_sink(profile), NULL}, NULL);
+        read_log(&(GPtrArray){(gpointer[]){(gpointer)path}, 1},
+                 &(struct reading){profile->catalog, profile_sink(profile), NULL}, NULL);
     g_unlink(path);
     if (!recording) {
         profile_free(profile);
@@ -210,6 +211,23 @@ static void test_long_names_stay_distinct(void)
     g_assert_cmpint(memcmp(first, second, sizeof first), !=, 0);
 }
 
+/* A few kilobytes that would open three million calls. */
+static void test_depth_limit(void)
+{
+    enum {
+        CALLS = 1000000
+    };
+    struct log log = recursive_calls();
+    g_autofree guint8 *rows = g_malloc(2 * CALLS);
+    for (gsize i = 0; i < CALLS; i++)
+        memcpy(rows + 2 * i, "\x14\x01", 2);
+    for (guint64 i = 0; i < 3; i++)
+        add_chunk(&log,
+                  (struct chunk){.kind = CHUNK_EVENTS, .thread = 2, .position = i * 2 * CALLS},
+                  (struct wire_input){rows, rows + 2 * CALLS}, BYTES(""));
+    g_assert_null(finish_and_read(&log));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -220,5 +238,6 @@ int main(int argc, char **argv)
     g_test_add_func("/reader/lost-events", test_lost_events);
     g_test_add_func("/reader/every-cut-and-flip-is-noticed", test_every_cut_and_flip_is_noticed);
     g_test_add_func("/reader/long-names-stay-distinct", test_long_names_stay_distinct);
+    g_test_add_func("/reader/depth-limit", test_depth_limit);
     return g_test_run();
 }

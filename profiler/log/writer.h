@@ -2,15 +2,21 @@
  *
  * It never calls the runtime or malloc and takes no lock, so it goes on working while the
  * collector has frozen every other thread. */
-#ifndef PROFILER_WRITER_H
-#define PROFILER_WRITER_H
+#ifndef PROFILER_LOG_WRITER_H
+#define PROFILER_LOG_WRITER_H
 
 #include "profiler/output.h"
 
 #include <stdint.h>
 
-/* Takes over OUTPUT. ON_FAILURE runs on the writer's thread if the output stops working. */
-bool writer_start(struct output *output, void (*on_failure)(void));
+/* They run on the writer's thread. */
+struct writer_hooks {
+    void (*on_failure)(void); /* nothing more can be written, nor counted as lost */
+    void (*on_full_piece)(void);
+};
+
+/* Takes over OUTPUT, and starts the pool. */
+bool writer_start(const struct output *output, struct writer_hooks hooks);
 
 /* Asks for all that is committed to be written at once. Returns a ticket for the next. */
 uint64_t writer_request_flush(void);

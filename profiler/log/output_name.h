@@ -1,5 +1,5 @@
-#ifndef PROFILER_OUTPUT_NAME_H
-#define PROFILER_OUTPUT_NAME_H
+#ifndef PROFILER_LOG_OUTPUT_NAME_H
+#define PROFILER_LOG_OUTPUT_NAME_H
 
 /* Replaces %p (process id), %t (UTC time), %n (program name) and %% in PATTERN.
  * The caller frees the result, which is null if memory ran out. */

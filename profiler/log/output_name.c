@@ -1,4 +1,4 @@
-#include "profiler/output_name.h"
+#include "profiler/log/output_name.h"
 
 #include "profiler/process.h"
 

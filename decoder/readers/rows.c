@@ -1,0 +1,439 @@
+#include "decoder/readers/rows.h"
+
+#include "decoder/model/limits.h"
+#include "decoder/readers/id_tables.h"
+#include "decoder/symbols/native.h"
+#include "format/schema.h"
+#include "format/steps.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* How to read one kind of row, from the log's schema and ours. */
+struct row_plan {
+    struct stored_event stored;
+    guint8 known_count; /* fields that this release has, whether the log does or not */
+    guint8 known_types[EVENT_FIELD_LIMIT];
+    gboolean is_known;
+};
+
+struct row_reader {
+    struct catalog *catalog;
+    struct native_symbols *natives;
+    struct recording *recording;
+    struct event_sink sink;
+    struct clock_map *clock;
+    struct id_tables ids;
+    struct row_plan plans[EVENT_CODE_LIMIT];
+    gboolean has_schema;
+    gboolean is_midway;
+    gboolean has_unknown_starts; /* a stream's first position is no sign of a gap */
+    GArray *positions;           /* by thread index: where the thread's next chunk should start */
+    GString *texts[EVENT_FIELD_LIMIT];
+    GHashTable *origins;
+    struct steps steps;
+    const struct thread *stepping_thread; /* null from a gap in its stream to the next gc_begin */
+    struct site unknown_site;
+    struct frame unknown_frame;
+    guint64 undefined_ids;
+    struct event event;
+};
+
+static gboolean read_schema(struct row_reader *reader, struct wire_input bytes)
+{
+    struct stored_event stored[EVENT_CODE_LIMIT];
+    if (!schema_decode(bytes, stored))
+        return FALSE;
+    for (guint code = 0; code < EVENT_CODE_LIMIT; code++) {
+        const struct event_schema *known = &log_schema[code];
+        struct row_plan *plan = &reader->plans[code];
+        *plan = (struct row_plan){.stored = stored[code], .is_known = known->name != NULL};
+        for (; known->name && known->fields[plan->known_count].name; plan->known_count++)
+            plan->known_types[plan->known_count] = (guint8)known->fields[plan->known_count].type;
+    }
+    return TRUE;
+}
+
+void row_reader_take_schema(struct row_reader *reader, struct wire_input bytes)
+{
+    reader->has_schema = reader->has_schema || read_schema(reader, bytes);
+}
+
+static void assume_own_schema(struct row_reader *reader)
+{
+    guint8 bytes[SCHEMA_MAX_SIZE];
+    reader->has_schema =
+        read_schema(reader, (struct wire_input){bytes, bytes + schema_encode(bytes)});
+    recording_add_problem(reader->recording,
+                          "the list of event kinds is damaged; this release's was assumed");
+}
+
+static inline gconstpointer resolve(struct row_reader *reader, enum id_kind kind, guint64 id,
+                                    gconstpointer stand_in)
+{
+    gconstpointer meaning = id_tables_find(&reader->ids, kind, id);
+    if (G_LIKELY(meaning))
+        return meaning;
+    reader->undefined_ids += id != 0;
+    return stand_in;
+}
+
+/* A field that an older log lacks reads as if it were zero. */
+static inline union field interpret(struct row_reader *reader, enum field_type type, guint64 value)
+{
+    struct catalog *catalog = reader->catalog;
+    switch (type) {
+    case FIELD_FRAME:
+        return (union field){.pointer = resolve(reader, ID_FRAME, value, &reader->unknown_frame)};
+    case FIELD_SITE:
+        return (union field){.pointer = resolve(reader, ID_SITE, value, &reader->unknown_site)};
+    case FIELD_CLASS:
+        return (union field){.pointer = resolve(reader, ID_CLASS, value, catalog->unknown)};
+    case FIELD_STACK:
+        return (union field){.pointer = resolve(reader, ID_STACK, value, catalog->cut)};
+    case FIELD_IMAGE:
+        return (union field){.pointer = resolve(reader, ID_IMAGE, value, NULL)};
+    case FIELD_ORIGIN: /* it may have been defined in an earlier piece of a rotated log */
+        return (union field){
+            .pointer =
+                value ? g_hash_table_lookup(reader->origins, GSIZE_TO_POINTER(value)) : NULL};
+    case FIELD_REAL:
+        return (union field){.real = wire_to_real(value)};
+    case FIELD_THREAD:
+        return (union field){
+            .pointer = recording_thread(reader->recording, catalog, value, reader->event.time_ns)};
+    case FIELD_OPTIONAL:
+        return (union field){.number = value - 1};
+    case FIELD_DURATION:
+        return (union field){.number = clock_map_duration(reader->clock, value)};
+    case FIELD_TEXT:
+        return (union field){.pointer = ""};
+    default:
+        return (union field){.number = value};
+    }
+}
+
+static gboolean read_counted_field(struct row_reader *reader, struct wire_input *rows, guint index,
+                                   gboolean is_known)
+{
+    struct wire_input bytes;
+    if (!wire_get_counted(rows, &bytes) || (is_known && bytes.end - bytes.at > LOG_TEXT_LIMIT))
+        return FALSE;
+    if (!is_known)
+        return TRUE;
+    if (!reader->texts[index])
+        reader->texts[index] = g_string_new(NULL);
+    GString *text = g_string_truncate(reader->texts[index], 0);
+    g_string_append_len(text, (const char *)bytes.at, bytes.end - bytes.at);
+    reader->event.as.fields[index].pointer = text->str;
+    return TRUE;
+}
+
+static inline gboolean read_fields(struct row_reader *reader, const struct row_plan *plan,
+                                   struct wire_input *rows)
+{
+    union field *fields = reader->event.as.fields;
+    guint index = 0;
+    for (; index < plan->stored.field_count; index++) {
+        guint64 value;
+        if (plan->stored.types[index] & FIELD_COUNTED) {
+            if (!read_counted_field(reader, rows, index, index < plan->known_count))
+                return FALSE;
+        } else if (!wire_get_varint(rows, &value)) {
+            return FALSE;
+        } else if (index < plan->known_count) {
+            fields[index] = interpret(reader, plan->known_types[index], value);
+        }
+    }
+    for (; index < plan->known_count; index++)
+        fields[index] = interpret(reader, plan->known_types[index], 0);
+    return TRUE;
+}
+
+static struct symbol *named(struct row_reader *reader, const char *name, const struct image *image)
+{
+    return catalog_symbol(reader->catalog, name, image ? image->name : "");
+}
+
+static gboolean define_frame(struct row_reader *reader, guint64 id, struct frame frame)
+{
+    return id_tables_define(&reader->ids, ID_FRAME, id, g_memdup2(&frame, sizeof frame));
+}
+
+static gboolean define_method(struct row_reader *reader, const struct event *event)
+{
+    struct symbol *method = named(reader, event->as.method.name, event->as.method.image);
+    if (!method->start)
+        method->start =
+            catalog_location(reader->catalog, event->as.method.file, event->as.method.line);
+    return define_frame(reader, event->as.method.id, (struct frame){method, NULL});
+}
+
+static void describe_process(struct row_reader *reader, const struct event *event)
+{
+    struct recording *recording = reader->recording;
+    recording->pid = event->as.process.pid;
+    if (!recording->start_unix_ns) /* each piece has its own */
+        recording->start_unix_ns = event->as.process.start_unix_ns;
+    recording->arch = catalog_text(reader->catalog, event->as.process.arch);
+    recording->runtime = catalog_text(reader->catalog, event->as.process.runtime);
+    recording->options = catalog_text(reader->catalog, event->as.process.options);
+    recording->command = catalog_text(reader->catalog, event->as.process.command);
+}
+
+/* Returns FALSE if the event's addresses cannot be known. */
+static inline gboolean take_steps(struct row_reader *reader, struct event *event)
+{
+    struct steps *steps = &reader->steps;
+    __typeof__(event->as) *as = &event->as;
+    if (event->code == EVENT_move) {
+        as->move.from = step_by(&steps->from, as->move.from, ADDRESS_UNIT);
+        as->move.to = step_by(&steps->to, as->move.to, ADDRESS_UNIT);
+    } else if (event->code == EVENT_object) {
+        as->object.address = step_by(&steps->address, as->object.address, ADDRESS_UNIT);
+        steps->class = as->object.class;
+        steps->offset = 0;
+    } else {
+        as->reference.offset = step_by(&steps->offset, as->reference.offset, OFFSET_UNIT);
+        as->reference.target = step_by(steps_target(steps), as->reference.target, ADDRESS_UNIT);
+    }
+    return event->thread == reader->stepping_thread;
+}
+
+/* Definitions stay in the reader; everything else goes to the sink. Fails on a bad definition. */
+static inline gboolean dispatch(struct row_reader *reader, struct event *event)
+{
+    struct id_tables *ids = &reader->ids;
+    struct catalog *catalog = reader->catalog;
+    const __typeof__(event->as) *as = &event->as;
+    gboolean is_wanted = TRUE;
+    switch (event->code) {
+    case EVENT_image:
+        return id_tables_define(
+            ids, ID_IMAGE, as->image.id,
+            catalog_image(catalog, (struct image){as->image.name, as->image.path, as->image.mvid}));
+    case EVENT_method:
+        return define_method(reader, event);
+    case EVENT_line_frame:
+        return define_frame(
+            reader, as->line_frame.id,
+            (struct frame){as->line_frame.method->method,
+                           catalog_location(catalog, as->line_frame.file, as->line_frame.line)});
+    case EVENT_native_frame:
+        return define_frame(reader, as->native_frame.id,
+                            native_symbols_frame(reader->natives, reader->recording,
+                                                 as->native_frame.library, as->native_frame.address,
+                                                 as->native_frame.function));
+    case EVENT_class:
+        return id_tables_define(ids, ID_CLASS, as->class.id,
+                                named(reader, as->class.name, as->class.image));
+    case EVENT_stack: {
+        const struct stack *parent =
+            resolve(reader, ID_STACK, as->stack.id - as->stack.parent_distance, catalog->cut);
+        return id_tables_define(ids, ID_STACK, as->stack.id,
+                                catalog_stack_at(catalog, parent, *as->stack.frame));
+    }
+    case EVENT_site: {
+        struct site site = {as->site.class, as->site.stack, as->site.size};
+        if (as->site.origin)
+            g_hash_table_insert(reader->origins, GSIZE_TO_POINTER(as->site.origin),
+                                g_memdup2(&site, sizeof site));
+        return id_tables_define(ids, ID_SITE, as->site.id, g_memdup2(&site, sizeof site));
+    }
+    case EVENT_epoch_end:
+        id_tables_end(ids, (guint32)as->epoch_end.epoch);
+        return TRUE;
+    case EVENT_gc_begin:
+        reader->steps = (struct steps){0};
+        reader->stepping_thread = event->thread;
+        break;
+    case EVENT_move:
+    case EVENT_object:
+    case EVENT_reference:
+        is_wanted = take_steps(reader, event);
+        break;
+    case EVENT_still_calling: /* an earlier piece has told the same, and more */
+    case EVENT_still_waiting:
+        is_wanted = reader->is_midway;
+        break;
+    case EVENT_process:
+        describe_process(reader, event);
+        break;
+    case EVENT_thread:
+        recording_list_thread(reader->recording, as->thread.thread);
+        as->thread.thread->tid = as->thread.tid;
+        as->thread.thread->name = catalog_text(catalog, as->thread.name);
+        break;
+    case EVENT_notice:
+        recording_add_note(reader->recording, g_utf8_make_valid(as->notice.text, -1));
+        break;
+    case EVENT_stopped:
+        g_array_append_vals(
+            reader->recording->stops,
+            &(struct stop){event->time_ns, catalog_text(catalog, as->stopped.events)}, 1);
+        break;
+    case EVENT_thread_end:
+        event->thread->end_ns = event->time_ns;
+        break;
+    default:
+        break;
+    }
+    reader->recording->event_count++;
+    if (is_wanted)
+        reader->sink.take(event, reader->sink.data);
+    return TRUE;
+}
+
+/* The next mark of a chunk. Past the last one, OFFSET is beyond every row. */
+struct mark {
+    guint64 offset;
+    guint64 ticks;
+};
+
+static inline void read_mark(struct wire_input *marks, struct mark *mark)
+{
+    guint64 bytes;
+    guint64 ticks;
+    if (wire_get_varint(marks, &bytes) && wire_get_varint(marks, &ticks))
+        *mark = (struct mark){mark->offset + bytes, mark->ticks + ticks};
+    else
+        mark->offset = G_MAXUINT64;
+}
+
+static gboolean read_rows(struct row_reader *reader, const struct chunk *chunk,
+                          struct wire_input rows, struct wire_input marks)
+{
+    struct event *event = &reader->event;
+    const guint8 *start = rows.at;
+    struct mark mark = {-chunk->mark_lead, chunk->mark_ticks};
+    read_mark(&marks, &mark);
+    while (rows.at < rows.end) {
+        while (mark.offset <= (guint64)(rows.at - start)) {
+            event->time_ns = clock_map_time(reader->clock, mark.ticks);
+            read_mark(&marks, &mark);
+        }
+        event->code = *rows.at++;
+        const struct row_plan *plan = &reader->plans[event->code];
+        if (!plan->stored.declared || !read_fields(reader, plan, &rows))
+            return FALSE;
+        if (G_UNLIKELY(!plan->is_known))
+            reader->recording->unknown_events++;
+        else if (!dispatch(reader, event))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static void send_gap(struct row_reader *reader)
+{
+    if (reader->event.thread == reader->stepping_thread)
+        reader->stepping_thread = NULL;
+    reader->event.code = EVENT_GAP;
+    reader->sink.take(&reader->event, reader->sink.data);
+}
+
+static guint64 *position_of(struct row_reader *reader, const struct thread *thread)
+{
+    g_array_set_size(reader->positions, reader->catalog->thread_count);
+    return &g_array_index(reader->positions, guint64, thread->index);
+}
+
+guint64 row_reader_position(struct row_reader *reader, guint64 thread)
+{
+    const struct thread *known = g_hash_table_lookup(reader->recording->threads_by_id, &thread);
+    return known ? *position_of(reader, known) : 0;
+}
+
+void row_reader_start_midway(struct row_reader *reader, gboolean midway)
+{
+    reader->is_midway = midway;
+    reader->has_unknown_starts |= midway;
+}
+
+void row_reader_note_damage(struct row_reader *reader)
+{
+    reader->has_unknown_starts = FALSE;
+}
+
+gboolean row_reader_read(struct row_reader *reader, const struct chunk *chunk,
+                         struct wire_input rows, struct wire_input marks)
+{
+    struct event *event = &reader->event;
+    if (!reader->has_schema)
+        assume_own_schema(reader);
+    event->time_ns = clock_map_time(reader->clock, chunk->mark_ticks);
+    event->thread =
+        recording_thread(reader->recording, reader->catalog, chunk->thread, event->time_ns);
+    guint64 *position = position_of(reader, event->thread);
+    if (*position != chunk->position && (*position != 0 || !reader->has_unknown_starts))
+        send_gap(reader);
+    *position = chunk->position + chunk->rows_size;
+
+    id_tables_select(&reader->ids, (guint32)chunk->epoch);
+    gboolean whole = read_rows(reader, chunk, rows, marks);
+    if (!whole)
+        send_gap(reader);
+    return whole;
+}
+
+const char *row_reader_excess(const struct row_reader *reader)
+{
+    const struct catalog *catalog = reader->catalog;
+    const struct {
+        gboolean exceeded;
+        const char *what;
+    } limits[] = {
+        {catalog->greatest_depth > STACK_DEPTH_LIMIT, "a stack of over 2,000,000 frames"},
+        {catalog->stacks->len > STACK_COUNT_LIMIT, "over 100,000,000 distinct stacks"},
+        {catalog->symbols->len > NAME_COUNT_LIMIT, "over 20,000,000 names"},
+        {catalog->thread_count > THREAD_COUNT_LIMIT, "over 20,000,000 threads"},
+        {g_hash_table_size(reader->ids.epochs) > OPEN_EPOCH_LIMIT, "over 200,000 open epochs"},
+        {reader->recording->stops->len > STOP_COUNT_LIMIT, "over 1,000,000 starts and stops"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(limits); i++)
+        if (limits[i].exceeded)
+            return limits[i].what;
+    return NULL;
+}
+
+struct row_reader *row_reader_new(const struct reading *reading, struct recording *recording,
+                                  struct clock_map *clock)
+{
+    struct catalog *catalog = reading->catalog;
+    struct row_reader *reader = g_new0(struct row_reader, 1);
+    reader->catalog = catalog;
+    reader->event.recording = reader->recording = recording;
+    reader->sink = reading->sink;
+    reader->clock = clock;
+    reader->natives = native_symbols_new(catalog, reading->sysroot);
+    reader->unknown_frame = (struct frame){catalog->unknown, NULL};
+    reader->positions = g_array_new(FALSE, TRUE, sizeof(guint64));
+    reader->unknown_site = (struct site){catalog->unknown, catalog->cut, 0};
+    reader->origins = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    id_tables_init(&reader->ids, catalog);
+    return reader;
+}
+
+void row_reader_finish(struct row_reader *reader)
+{
+    struct recording *recording = reader->recording;
+    if (recording->unknown_events > 0)
+        recording_add_note(recording,
+                           g_strdup_printf("%" PRIu64
+                                           " events are of kinds that only a later logprof knows",
+                                           recording->unknown_events));
+    if (reader->undefined_ids > 0)
+        recording_add_problem(recording,
+                              "%" PRIu64 " references to names or stacks have no definition, and "
+                                         "show as [unknown] or [stack cut]",
+                              reader->undefined_ids);
+
+    native_symbols_free(reader->natives);
+    id_tables_clear(&reader->ids);
+    g_array_unref(reader->positions);
+    g_hash_table_unref(reader->origins);
+    for (guint i = 0; i < EVENT_FIELD_LIMIT; i++)
+        if (reader->texts[i])
+            g_string_free(reader->texts[i], TRUE);
+    g_free(reader);
+}

@@ -1,0 +1,54 @@
+/* The payload of a log's first chunk. Its size is fixed, so the recorder can rewrite it in place
+ * even when the file can grow no more. */
+#ifndef FORMAT_FACTS_H
+#define FORMAT_FACTS_H
+
+#include "format/wire.h"
+
+#define PIECE_INFIX ".piece-" /* between the log's name and the number of a finished piece */
+
+enum log_failure {
+    FAILURE_NONE,
+    FAILURE_OTHER,
+    FAILURE_NO_SPACE,
+    FAILURE_SIZE_LIMIT,
+    FAILURE_TRUNCATED,
+};
+
+/* clang-format off */
+#define LOG_FACTS(X) \
+    X(run)         /* a random number that the pieces and the tail file of one process share */ \
+    X(piece)       /* from 1 */ \
+    X(first_epoch) /* earlier ones are in earlier pieces */ \
+    X(has_tail) \
+    X(failure)     /* why the file could not be written on */ \
+    X(offered)     /* after a failure: all events that should be in this piece */
+/* clang-format on */
+
+#define FACT_MEMBER(name) uint64_t name;
+struct log_facts {
+    LOG_FACTS(FACT_MEMBER)
+};
+
+enum {
+    FACTS_SIZE = sizeof(struct log_facts)
+};
+
+static inline void facts_encode(const struct log_facts *facts, uint8_t *at)
+{
+#define FACT_PUT(name) at = wire_put_fixed(at, facts->name, sizeof facts->name);
+    LOG_FACTS(FACT_PUT) /* NOLINT(clang-analyzer-deadcode.DeadStores) */
+}
+
+static inline bool facts_decode(struct log_facts *facts, struct wire_input in)
+{
+    if (in.end - in.at < FACTS_SIZE)
+        return false;
+#define FACT_GET(name)                                   \
+    facts->name = wire_fixed(in.at, sizeof facts->name); \
+    in.at += sizeof facts->name;
+    LOG_FACTS(FACT_GET)
+    return true;
+}
+
+#endif

@@ -1,0 +1,47 @@
+/* One log, or one piece of a rotated one, and what is done when it cannot be written.
+ * Only log_files_init() calls malloc. For one thread at a time, with the failure signals held back.
+ */
+#ifndef PROFILER_LOG_LOG_FILE_H
+#define PROFILER_LOG_LOG_FILE_H
+
+#include "format/chunk.h"
+#include "format/facts.h"
+#include "profiler/output.h"
+
+struct log_file {
+    struct output output; /* it has a path if it can be rewritten in place */
+    struct log_facts facts;
+    struct clock_pair origin;
+    uint64_t lost_events; /* for the caller to keep up */
+
+    uint64_t size;     /* of the whole chunks written */
+    uint64_t produced; /* the same, but counting on after a failure */
+    uint64_t opening_size;
+    uint64_t committed; /* events given to it */
+    uint32_t sequence;
+    bool ended;
+};
+
+bool log_files_init(void);
+
+/* Writes the opening of a file whose first three members are set. */
+void log_file_begin(struct log_file *file);
+
+/* After a failure this only counts the EVENTS. A file that has ended is ended again after the
+ * chunk. */
+void log_file_write(struct log_file *file, struct chunk chunk, const uint8_t *rows,
+                    const uint8_t *marks, uint32_t events);
+
+/* Notices what has been done to the file, and brings its facts up to date if FORCE or it has
+ * failed. */
+void log_file_tend(struct log_file *file, bool force);
+
+void log_file_end(struct log_file *file, struct clock_pair now);
+
+/* Whether it has failed, and cannot even say how much is lost. */
+bool log_file_is_mute(const struct log_file *file);
+
+/* Tells the user, unless that has been done for some trouble with the log before. Any thread. */
+void log_complain(const char *name, const char *cause, const char *outcome);
+
+#endif

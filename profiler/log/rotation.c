@@ -1,0 +1,36 @@
+#include "profiler/log/rotation.h"
+
+#include "profiler/events.h"
+#include "profiler/log/carry.h"
+#include "profiler/log/pieces.h"
+#include "profiler/log/writer.h"
+#include "profiler/sampling/sampler.h"
+#include "profiler/sampling/timers.h"
+#include "profiler/switches.h"
+
+void rotation_init(void)
+{
+    if (pieces_rotate())
+        epoch_on_advance(carry_over);
+}
+
+void rotation_tend(void)
+{
+    if (!pieces_are_full())
+        return;
+    sampler_catch_up();
+    const struct epoch *epoch = epoch_lock();
+    if (!epoch)
+        return;
+    pieces_cut_before(epoch->number + 1);
+    epoch_advance();
+    restate_process();
+    for (const struct thread *thread = threads_first(); thread; thread = thread->next) {
+        thread_restate(thread);
+        carry_state(thread);
+    }
+    epoch_unlock();
+    switches_restate();
+    timers_restate();
+    writer_request_flush();
+}

@@ -1,0 +1,115 @@
+#!/usr/bin/env bash
+# Outputs that fail, and hosts that fork or close descriptors. The emitter offers an exact number of events.
+# shellcheck source=tests/lib/tap.sh
+. "$SOURCE_DIR/tests/lib/tap.sh"
+provide emitter "$BUILD_DIR/tests/helpers/emitter"
+
+spans=100000
+offered=$((2 * spans + 2))
+
+# The events that the log has, and those that it reports lost.
+accounts() {
+    load "$1"
+    echo "$(logprof dump "$1" 2> /dev/null | grep -vc ' gap$') $(query .lost_events)"
+}
+
+# survives DESCRIPTION PATTERN: for the emitter's run in $status, $out and $err.
+survives() {
+    like "$1: the host is unharmed, and one line tells" "$status ${out##*$'\n'} $(wc -l <<< "$err") $err" "^42 finished 1 logprof: cannot write to .*$2"
+}
+
+# accounted DESCRIPTION LOG PATTERN [OFFERED]
+accounted() {
+    local decoded lost
+    read -r decoded lost <<< "$(accounts "$2")"
+    like "$1: offered equals decoded plus lost" "$((decoded + lost)) $((lost > 0)) $(query .problems)" "^${4:-$offered} 1 .*$3"
+}
+
+# interrupt ACTION OPTIONS STEP...: does ACTION when the emitter waits.
+interrupt() {
+    rm -f go said
+    mkfifo go
+    emitter "nodefaults,$2" "${@:3}" <> go > said 2> complaints &
+    local pid=$!
+    until grep -q waiting said 2> /dev/null || ! kill -0 $pid; do sleep 0.02; done
+    eval "$1"
+    echo > go
+    wait $pid
+    status=$? out=$(cat said) err=$(cat complaints)
+}
+
+await_size() {
+    until [ "$(stat -c %s "$1")" -gt "$2" ]; do sleep 0.02; done
+}
+
+run emitter nodefaults,output=whole.log $spans
+is "without a fault" "$status $(accounts whole.log) $(echo whole.log*)" "42 $offered 0 whole.log"
+
+run prlimit --fsize=100000 emitter nodefaults,output=limited.log $spans
+survives "a size limit" "File too large"
+accounted "a size limit" limited.log "limit on file size"
+between "and it is readable up to there" "$(query '[.spans[].count] | add')" 10000 $spans
+run bash -c 'prlimit --fsize=0 emitter nodefaults,output=empty.log 10 2> refused | cat; echo "${PIPESTATUS[0]}"'
+is "a limit of nothing, on standard error too" "$out" $'finished\n42'
+
+mkdir small
+on_small_disk() {
+    unshare -rm sh -c 'mount -t tmpfs -o size=200k none small && { "$@"; status=$?; cp small/* .; exit $status; }' sh "$@"
+}
+if on_small_disk true 2> /dev/null; then
+    out=$(on_small_disk emitter nodefaults,output=small/full.log $spans 2> complaints)
+    status=$? err=$(cat complaints)
+    survives "a full disk" "No space left"
+    accounted "a full disk" full.log "the disk was full"
+    is "and one file is left" "$(echo full.log*)" full.log
+else
+    skip "a full disk" "this user cannot mount a small one"
+fi
+
+run emitter "nodefaults,output=|head -c 5000 > head.log" $((10 * spans))
+survives "a closed pipe" "Broken pipe"
+like "its reader has a log that is cut short" "$(logprof check head.log)" "cut short.*loses about the last half second"
+
+mkfifo resume
+interrupt "echo > resume" "output=|read _ < resume; cat > stalled.log" $((6 * spans)) wait 1000
+survives "a stalled pipe" "no data for 3 s"
+accounted "a stalled pipe" stalled.log "dropped" $((12 * spans + 2002))
+
+interrupt "rm deleted.log" output=deleted.log 1000 wait $spans
+survives "a deleted log" "it was deleted"
+is "leaves nothing" "$(echo deleted.log*)" "deleted.log*"
+
+for size in 0 50000; do
+    interrupt "await_size cut.log 60000; sleep 0.6; truncate -s $size cut.log" output=cut.log $((spans / 2)) wait $((spans / 2))
+    survives "truncated to $size" "it was truncated"
+    accounted "truncated to $size" cut.log "truncated while it was written"
+    rm cut.log
+done
+
+interrupt 'await_size live.log 60000; logprof check live.log > live.out; echo $? >> live.out; emitter nodefaults,output=live.log 5 > /dev/null' \
+    output=live.log $spans wait
+like "a log that is being written can be read" "$(cat live.out)" "process [0-9]+ is still running.*incomplete, [0-9,]{6,} events.*3$"
+is "a second process writes beside it" "$(accounts live.log), $(accounts live.log.[0-9]*)" "$offered 0, 12 0"
+
+chmod 644 whole.log
+for step in fork raw-fork close crowd; do
+    if [ $step = raw-fork ] && [ "$EMULATOR" ]; then
+        skip $step "QEMU does not clear pages in a child"
+        continue
+    fi
+    steps=($((spans / 2)) "$step" $((spans / 2)))
+    [ $step != crowd ] || steps=(crowd "$spans")
+    run prlimit --nofile=2048 emitter nodefaults,output=whole.log "${steps[@]}"
+    is "$step: the log is whole" "$status [$out] [$err] $(accounts whole.log) $(echo whole.log*)" "42 [finished] [] $offered 0 whole.log"
+done
+is "the host's own file is untouched" "$(stat -c %s own-file)" 0
+is "a replaced log is its owner's alone" "$(stat -c %a whole.log)" 600
+
+echo precious > kept.log.tail
+run emitter nodefaults,output=kept.log 5
+is "a file that is no tail is left alone" "$(cat kept.log.tail) $(accounts kept.log)" "precious 12 0"
+
+run emitter nodefaults,output=early.log 3 kill
+is "a kill at once loses nothing" "$status $(accounts early.log)" "137 8 0"
+
+done_testing

@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Replays seeded changes through each fuzz target. With FUZZ_SECONDS, as from `make fuzz`, libFuzzer runs instead.
+# shellcheck source=tests/lib/tap.sh
+. "$SOURCE_DIR/tests/lib/tap.sh"
+# shellcheck source=tests/fuzz/seeds.sh
+. "$SOURCE_DIR/tests/fuzz/seeds.sh"
+
+rounds=$([ "$EMULATOR" ] && echo 5 || echo 100)
+for target in ${FUZZ_TARGETS:-${fuzz_targets[*]}}; do
+    seeds=("$target"/*)
+    provide fuzzer "$BUILD_DIR/tests/fuzz/$target"
+    if [ "${FUZZ_SECONDS:-}" ]; then
+        mkdir -p "$BUILD_DIR/corpus/$target"
+        TEST_TIMEOUT=$((FUZZ_SECONDS + 600)) run env G_SLICE=always-malloc fuzzer -max_total_time="$FUZZ_SECONDS" -timeout=20 \
+            -artifact_prefix="$BUILD_DIR/$target-" "$BUILD_DIR/corpus/$target" "$target"
+        like "$target: $(tail -n 1 <<< "$err")" "$status $(tail -n 39 <<< "$err")" "^0 .*Done [0-9]+ runs"
+    else
+        run fuzzer "$rounds" "${seeds[@]}"
+        is "$target" "$status $out [$err]" "0 $((${#seeds[@]} * (rounds + 1))) inputs []"
+    fi
+done
+
+done_testing

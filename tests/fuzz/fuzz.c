@@ -1,0 +1,106 @@
+#include "tests/fuzz/fuzz.h"
+
+#include "decoder/heap/class_names.h"
+#include "decoder/outputs/dump.h"
+#include "decoder/outputs/folded.h"
+#include "decoder/outputs/json_heap.h"
+#include "decoder/outputs/json_report.h"
+#include "decoder/outputs/text_heap.h"
+#include "decoder/outputs/text_report.h"
+#include "decoder/readers/read_log.h"
+
+#include <glib/gstdio.h>
+#include <stdlib.h>
+
+static char *folder;
+
+static void remove_folder(void)
+{
+    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
+    for (const char *name; files && (name = g_dir_read_name(files));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_unlink(path);
+    }
+    g_rmdir(folder);
+}
+
+char *fuzz_file(const char *name, const void *data, size_t size)
+{
+    if (!folder) {
+        g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
+        folder = g_dir_make_tmp("logprof-fuzz-XXXXXX", NULL);
+        atexit(remove_folder);
+    }
+    char *path = g_build_filename(folder, name, NULL);
+    g_unlink(path);
+    g_assert_true(
+        g_file_set_contents_full(path, data, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    return path;
+}
+
+FILE *fuzz_nowhere(void)
+{
+    static FILE *nowhere;
+    return nowhere = nowhere ? nowhere : fopen("/dev/null", "we");
+}
+
+static const struct report_view view = {
+    .sections = ALL_SECTIONS, .rows = 20, .stacks = 2, .frames = 3};
+
+static void print_answer(const struct profile *profile, struct heap_answer answer)
+{
+    print_text_heap(fuzz_nowhere(), profile, &answer, &view);
+    print_json_heap(fuzz_nowhere(), profile, &answer, NULL, &view);
+    heap_answer_clear(&answer);
+}
+
+static void print_all(const struct profile *profile)
+{
+    print_text_report(fuzz_nowhere(), profile, &view);
+    print_json_report(fuzz_nowhere(), profile, &view);
+    if (main_kind(profile))
+        print_folded(fuzz_nowhere(), profile, main_kind(profile), TRUE);
+    struct heap_shot *last = shots_find(profile->shots, LAST_SHOT);
+    if (!last || !last->builder)
+        return;
+    g_autoptr(GPtrArray) classes = nearest_classes(last, "String", 5);
+    g_ptr_array_extend_and_steal(classes, classes_named(last, "*object*"));
+    print_answer(profile, answer_overview(profile->shots, last, BY_RETAINED));
+    print_answer(profile, answer_why(last, classes));
+    print_answer(profile, answer_diff(shots_find(profile->shots, 1), last, NULL));
+}
+
+struct sinks {
+    struct event_sink profile;
+    struct dump dump;
+};
+
+/* Printing every event would take most of the time. */
+static void take_both(const struct event *event, gpointer data)
+{
+    struct sinks *sinks = data;
+    sinks->profile.take(event, sinks->profile.data);
+    if (event->recording->event_count % 16 == 1)
+        dump_event(event, &sinks->dump);
+}
+
+/* The empty folder as sysroot keeps made-up paths away from this machine's libraries. */
+void fuzz_decode(char *path)
+{
+    struct filter filter = FILTER_NONE;
+    struct profile *profile = profile_new(&filter);
+    profile->shots->with_graph[0] = 1;
+    profile->shots->with_graph[1] = LAST_SHOT;
+    g_autoptr(GString) line = g_string_new(NULL);
+    struct sinks sinks = {profile_sink(profile), {fuzz_nowhere(), 3, line}};
+    g_autoptr(GPtrArray) groups = group_logs((char *[]){path, NULL});
+    struct recording *recording =
+        read_log(g_ptr_array_index(groups, 0),
+                 &(struct reading){profile->catalog, {take_both, &sinks}, folder}, NULL);
+    if (recording) {
+        profile_add_recording(profile, recording);
+        profile_finish(profile);
+        print_all(profile);
+    }
+    profile_free(profile);
+}

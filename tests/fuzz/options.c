@@ -1,0 +1,36 @@
+/* What the module parses: its options with their call specifications and names, and control
+ * requests. */
+#include "profiler/options.h"
+
+#include "format/control.h"
+#include "profiler/control/actions.h"
+#include "profiler/log/output_name.h"
+#include "profiler/settings.h"
+#include "tests/fuzz/fuzz.h"
+
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autofree char *text = g_strndup(size ? (const char *)data : "", size);
+    struct options options;
+    if (options_parse(&options, text)) {
+        callspec_selects(
+            &options.callspec,
+            &(struct callspec_subject){"App", "Shop.Web", "Cart/Line", "Add", true, false});
+        free(output_name_expand(options.output));
+        settings.features = options.features;
+    } else {
+        g_assert_cmpstr(options.error, !=, "");
+        settings.features = EVENT_FEATURES;
+    }
+    options_free(&options);
+
+    struct action action;
+    g_autofree char *request = g_strndup(text, CONTROL_REQUEST_LIMIT - 1);
+    action_begin(&action, request, &(struct output){.name = text});
+    g_assert_true(action_advance(&action));
+    g_assert_true(action.answer[0] == CONTROL_DONE || action.answer[0] == CONTROL_FAILED ||
+                  action.answer[0] == CONTROL_MISTAKE);
+    return 0;
+}
