@@ -62,6 +62,7 @@ SUBJECTS = \
 	tests/programs/ThreadChurn.exe
 WORKLOADS = \
 	tests/workloads/calls.exe \
+	tests/workloads/churn.exe \
 	tests/workloads/heap.exe \
 	tests/workloads/hello.exe \
 	tests/workloads/orders.exe \

@@ -69,6 +69,12 @@ static gboolean check_shot(const struct profile *profile, const char *path, guin
     guint count = profile->shots->list->len;
     if (count == 0) {
         warn_of_caveats(profile);
+        const struct recording *recording = g_ptr_array_index(profile->recordings, 0);
+        if (g_regex_match_simple("(^|,)\\s*heapshot", recording->options, G_REGEX_CASELESS, 0))
+            return FAIL(error,
+                        "%s has no heap shot, as none fell due while they were recorded; a time, "
+                        "as in heapshot=10s, does not wait for a collection or a clean exit",
+                        path);
         return FAIL(error,
                     "%s has no heap shot; record with `-e heapshot` for one at each major "
                     "collection, `-e heapshot-on-shutdown`, "

@@ -171,9 +171,8 @@ static struct path *path_of(const struct heap_graph *graph, const struct shape *
             add_list_step(path, shape);
         path_add_step(path, shape->class,
                       i > 0 ? ((const struct shape *)g_ptr_array_index(chain, i - 1))->link : NULL);
-        g_string_append_printf(
-            key, " %p %u", shape->link->table == NO_NODE ? (const void *)shape->link->field : NULL,
-            shape->class->index);
+        append_link_key(key, graph, shape->link);
+        g_string_append_printf(key, " %u", shape->class->index);
     }
     path->shape = g_string_free(key, FALSE);
     return path;

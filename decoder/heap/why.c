@@ -40,10 +40,16 @@ GPtrArray *paths_that_grew(const struct heap_graph *earlier, const struct heap_g
     g_autoptr(GHashTable) by_shape = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < after->len; i++) {
         struct path *path = g_ptr_array_index(after, i);
-        path->count_change = (gint64)path->count;
-        path->bytes_change = (gint64)path->bytes;
-        if (!g_hash_table_contains(by_shape, path->shape))
+        struct path *twin = g_hash_table_lookup(by_shape, path->shape);
+        if (twin) {
+            twin->count += path->count;
+            twin->bytes += path->bytes;
+        } else {
+            twin = path;
             g_hash_table_insert(by_shape, path->shape, path);
+        }
+        twin->count_change = (gint64)twin->count;
+        twin->bytes_change = (gint64)twin->bytes;
     }
     for (guint i = 0; i < before->len; i++) {
         const struct path *old = g_ptr_array_index(before, i);

@@ -4,6 +4,7 @@
 #include "profiler/agent.h"
 #include "profiler/epoch.h"
 #include "profiler/heap/schedule.h"
+#include "profiler/log/pieces.h"
 #include "profiler/log/writer.h"
 #include "profiler/sampling/sampler.h"
 #include "profiler/settings.h"
@@ -31,8 +32,8 @@ static void answer_status(struct action *action, const struct output *log)
            "pid: %d\nlog: %.1024s\nrecording: %s\nstopped: %s\nheap shots: %" PRIu32
            "\nlost events: %" PRIu64,
            (int)getpid(), log->name,
-           epochs_running() ? spell(active_features, active)
-                            : "nothing, as the log cannot be written",
+           epochs_running() && !pieces_have_failed() ? spell(active_features, active)
+                                                     : "nothing, as the log cannot be written",
            spell(switches_stopped(), stopped), schedule_shots_taken(), pool_lost_events());
 }
 
@@ -79,6 +80,7 @@ void action_begin(struct action *action, char *request, const struct output *log
         begin_flush(action);
     } else if (strcasecmp(verb, "heapshot") == 0) {
         ANSWER(action, CONTROL_DONE, "the heap shot is in %.1024s", log->name);
+        action->lost_before = pool_lost_events();
         action->shot_ticket = schedule_request();
         agent_wake();
     } else {
@@ -91,10 +93,17 @@ bool action_advance(struct action *action)
 {
     if (action->shot_ticket && schedule_has_served(action->shot_ticket)) {
         action->shot_ticket = 0;
+        if (pool_lost_events() > action->lost_before)
+            ANSWER(action, CONTROL_FAILED, "%s",
+                   "its output stalled, so the heap shot is incomplete; take another");
         begin_flush(action);
     }
-    if (!action->shot_ticket && writer_has_flushed(action->flush_ticket))
+    if (!action->shot_ticket && writer_has_flushed(action->flush_ticket)) {
+        if (action->flush_ticket && pieces_have_failed())
+            ANSWER(action, CONTROL_FAILED, "%s",
+                   "its log cannot be written; its standard error says why");
         return true;
+    }
     if (!epochs_running())
         ANSWER(action, CONTROL_FAILED, "%s",
                "its log cannot be written any more; its standard error says why");

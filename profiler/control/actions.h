@@ -9,6 +9,7 @@
 struct action {
     uint64_t shot_ticket; /* 0 once there is no need to wait for it */
     uint64_t flush_ticket;
+    uint64_t lost_before;
     char answer[2048];
 };
 

@@ -10,6 +10,8 @@ static struct {
     struct stream stream;
     struct steps steps;
     bool broken; /* an event was dropped, and later steps would lead astray */
+    struct gc_begin_row announced;
+    uint64_t announced_ticks; /* 0 once that is written */
     uint32_t shot;
     uint32_t class_count;
     enum heap heap;
@@ -43,21 +45,32 @@ static void follow_epoch(void)
 
 void collection_begin(uint32_t generation, uint32_t shot, bool with_roots)
 {
+    current.announced =
+        (struct gc_begin_row){.generation = generation, .shot = shot, .with_roots = with_roots};
+    current.announced_ticks = clock_ticks();
+}
+
+void collection_confirm(void)
+{
+    uint64_t ticks = current.announced_ticks;
+    if (LIKELY(!ticks))
+        return;
+    current.announced_ticks = 0;
     current.broken = !epochs_running(); /* in the child of a fork, the buffer is the parent's */
     if (current.broken)
         return;
     follow_epoch();
     current.steps = (struct steps){0};
-    current.shot = shot;
+    current.shot = (uint32_t)current.announced.shot;
     current.class_count = 0;
     current.heap = HEAP_GEN0;
     memset(current.heap_bytes, 0, sizeof current.heap_bytes);
-    note(STREAM_WRITE(&current.stream, clock_ticks(), gc_begin, .generation = generation,
-                      .shot = shot, .with_roots = with_roots));
+    note(stream_put_gc_begin(&current.stream, ticks, current.announced));
 }
 
 void collection_root(const void *object, const struct root_info *root)
 {
+    collection_confirm();
     WRITE(root, .object = (uintptr_t)object, .kind = root->kind, .thread = root->thread,
           .owner = root->owner, .name = root->name);
 }
@@ -65,6 +78,7 @@ void collection_root(const void *object, const struct root_info *root)
 void collection_move(const void *from, const void *to)
 {
     struct steps *steps = &current.steps;
+    collection_confirm();
     WRITE(move, .from = step_to(&steps->from, (uintptr_t)from, ADDRESS_UNIT),
           .to = step_to(&steps->to, (uintptr_t)to, ADDRESS_UNIT));
 }

@@ -43,6 +43,7 @@ void collections_init(void); /* in an ordinary context */
 /* SHOT is the number of the shot that is to follow, or 0. A pause may hold several collections; the
  * shot's roots are those of the last that has its number. */
 void collection_begin(uint32_t generation, uint32_t shot, bool with_roots);
+void collection_confirm(void); /* nothing is written until this, or a root or a move, follows */
 void collection_root(const void *object, const struct root_info *root);
 void collection_move(const void *from, const void *to);
 void collection_free_handle(uint64_t handle, enum handle_type type);

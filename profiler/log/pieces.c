@@ -27,6 +27,7 @@ static struct {
     uint64_t lost_before; /* the recorder's count when the current piece began */
     uint64_t began_ns;
 
+    atomic_bool failed;
     atomic_bool full;
     _Atomic uint32_t next_first_epoch; /* 0 unless a cut is waiting for its first chunk */
     struct clock_pair next_origin;
@@ -207,6 +208,7 @@ bool pieces_end_round(bool flushed)
         ((settings.rotate_bytes && file->produced >= settings.rotate_bytes) ||
          (settings.rotate_ms && pieces.now.ns >= pieces.began_ns + settings.rotate_ms * NS_PER_MS)))
         pieces.full = true;
+    pieces.failed = file->facts.failure;
     return pieces.rotates || !log_file_is_mute(file);
 }
 
@@ -228,6 +230,11 @@ void pieces_abandon(void)
     output_abandon(&pieces.current.output);
     if (pieces.previous.facts.piece)
         output_abandon(&pieces.previous.output);
+}
+
+bool pieces_have_failed(void)
+{
+    return pieces.failed;
 }
 
 bool pieces_rotate(void)

@@ -24,6 +24,9 @@ void pieces_end(void);
 void pieces_close(void);
 void pieces_abandon(void);
 
+/* Whether events are now being discarded. Any thread. */
+bool pieces_have_failed(void);
+
 /* For the agent. The second needs the epoch lock, and a new epoch with that number must follow. */
 bool pieces_rotate(void);
 bool pieces_are_full(void);

@@ -49,7 +49,8 @@
     X(class_get_element_class) X(class_get_fields) X(class_get_parent) X(class_value_size) \
     X(custom_attrs_free) X(custom_attrs_from_field) X(field_get_flags) X(field_get_name) \
     X(field_get_offset) X(field_get_type) X(field_static_get_value) X(field_static_set_value) \
-    X(gc_collect) X(gc_get_generation) X(gc_get_used_size) X(gc_max_generation) X(gc_walk_heap) \
+    X(gc_collect) X(gc_finalize_notify) X(gc_get_generation) \
+    X(gc_get_used_size) X(gc_max_generation) X(gc_walk_heap) \
     X(string_empty) X(type_is_reference) X(type_is_struct) X(vtable_domain)
 #define MONO_COUNTER_FUNCTIONS(X) \
     X(counter_get_name) X(counter_get_section) X(counter_get_type) X(counter_get_unit) \
@@ -58,7 +59,7 @@
 #define MONO_CALLBACKS(X) \
     X(domain_unloaded) X(gc_finalized_object) X(gc_finalizing_object) X(gc_handle_created) \
     X(gc_handle_deleted) X(gc_moves) X(gc_root_register) X(gc_root_unregister) X(gc_roots) \
-    X(vtable_loaded) \
+    X(gc_finalized) X(vtable_loaded) \
     X(domain_loaded) X(domain_name) X(domain_unloading) X(exception_throw) X(gc_allocation) \
     X(gc_event) X(image_loaded) X(image_unloading) X(jit_begin) X(jit_code_buffer) X(jit_done) \
     X(jit_chunk_created) X(jit_chunk_destroyed) \

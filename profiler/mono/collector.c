@@ -18,21 +18,34 @@ static struct pause {
     uint64_t start;
     uint64_t end;
     struct gc_row collection;
+    uint32_t shot_if_full;
     bool collected;
     bool with_moves;
     sig_atomic_t interrupted; /* what the collecting thread was doing */
 } current;
 
-/* A concurrent collection keeps what died while it ran, and has its roots in two pauses. */
-static void begin_collection(uint32_t generation, bool concurrent)
+/* A concurrent collection keeps what died while it ran, so it gets no shot. Mono 5 does not say
+ * which ones are; but they tell nothing more in the pause that starts them, and do not end in it.
+ */
+static void begin_collection(uint32_t generation)
 {
-    uint32_t shot = generation == MAJOR && !concurrent ? schedule_begin_full_collection() : 0;
-    bool with_roots = shot || (is_recording(FEATURE_GC_ROOT) && !concurrent);
-    current.collection.shot = shot;
+    current.shot_if_full = generation == MAJOR ? schedule_begin_full_collection() : 0;
     current.with_moves = is_recording(FEATURE_GC_MOVE);
+    bool with_roots = current.shot_if_full || is_recording(FEATURE_GC_ROOT);
     if (with_roots || current.with_moves)
-        collection_begin(generation, shot, with_roots);
+        collection_begin(generation, current.shot_if_full, with_roots);
     mono_report_roots(with_roots);
+}
+
+static void end_collection(uint32_t generation)
+{
+    if (generation > current.collection.generation)
+        current.collection.generation = generation;
+    current.collected = true;
+    if (generation == MAJOR && current.shot_if_full) {
+        current.collection.shot = current.shot_if_full;
+        collection_confirm();
+    }
 }
 
 static void take_shot(void)
@@ -53,9 +66,8 @@ static void write_pause(void)
         record_pause(current.end, current.collection.pause);
 }
 
-/* At the start and end of a collection, FLAG tells that it is concurrent. */
 static void on_phase(MonoProfiler *profiler UNUSED, MonoProfilerGCEvent phase, uint32_t generation,
-                     mono_bool flag)
+                     mono_bool is_serial UNUSED)
 {
     switch (phase) {
     case MONO_GC_EVENT_PRE_STOP_WORLD:
@@ -63,12 +75,10 @@ static void on_phase(MonoProfiler *profiler UNUSED, MonoProfilerGCEvent phase, u
         thread_doing = DOING_COLLECTION;
         break;
     case MONO_GC_EVENT_START:
-        begin_collection(generation, flag);
+        begin_collection(generation);
         break;
     case MONO_GC_EVENT_END: /* a concurrent collection counts in the pause that ends it */
-        if (generation > current.collection.generation)
-            current.collection.generation = generation;
-        current.collected = true;
+        end_collection(generation);
         break;
     case MONO_GC_EVENT_PRE_START_WORLD:
         mono_report_roots(false);
@@ -99,7 +109,7 @@ bool mono_listen_to_collector(MonoProfilerHandle handle)
 /* The pause that ends a concurrent collection has moves, but no start. */
 static void on_moves(MonoProfiler *profiler UNUSED, MonoObject *const *pairs, uint64_t count)
 {
-    if (!current.with_moves && is_recording(FEATURE_GC_MOVE) && !current.collection.shot) {
+    if (!current.with_moves && is_recording(FEATURE_GC_MOVE) && !current.shot_if_full) {
         collection_begin(MAJOR, 0, false);
         current.with_moves = true;
     }

@@ -1,9 +1,15 @@
-/* Mono's roots and objects. Both functions are for the collecting thread, with the world stopped.
+/* Mono's roots and objects.
  */
 #ifndef PROFILER_MONO_HEAP_H
 #define PROFILER_MONO_HEAP_H
 
 #include <stdbool.h>
+
+/* A full collection: on a thread of the program's, and from the agent's. */
+void mono_collect(void);
+void mono_force_collection(void);
+
+/* The rest is for the collecting thread, with the world stopped. */
 
 /* Mono looks for roots only while it has a callback for them. */
 void mono_report_roots(bool wanted);

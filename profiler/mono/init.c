@@ -3,6 +3,7 @@
 #include "profiler/heap/schedule.h"
 #include "profiler/message.h"
 #include "profiler/mono/earlier_code.h"
+#include "profiler/mono/heap.h"
 #include "profiler/mono/layouts.h"
 #include "profiler/mono/lines.h"
 #include "profiler/mono/listeners.h"
@@ -35,7 +36,9 @@ static void tell_unserved(unsigned features)
 static void on_initialized(MonoProfiler *profiler UNUSED)
 {
     mono_layouts_start();
-    sampler_use_runtime(&mono_runtime);
+    if (mono.threads_attach_tools_thread) /* else precompiled methods show in samples as native code
+                                           */
+        sampler_use_runtime(&mono_runtime);
     agent_use_runtime(&mono_runtime);
 }
 
@@ -52,19 +55,17 @@ static void on_shutdown_begin(MonoProfiler *profiler UNUSED)
     if (is_recording(FEATURE_LAST_SHOT))
         schedule_request();
     if (schedule_is_owed())
-        mono_runtime.collect();
+        mono_collect();
     schedule_close();
     if (is_recording(FEATURE_COUNTER))
         mono_runtime.report_counters(false);
     sampler_leave_runtime();
 }
 
-/* Without this, precompiled methods show in samples as native code. */
 static bool serve_helper_threads(MonoProfilerHandle handle)
 {
     sampler_name_collector_threads("SGen worker");
-    return mono.threads_attach_tools_thread &&
-           MONO_LISTEN(handle, runtime_shutdown_begin, on_shutdown_begin) &&
+    return MONO_LISTEN(handle, runtime_shutdown_begin, on_shutdown_begin) &&
            MONO_LISTEN(handle, runtime_initialized, on_initialized);
 }
 

@@ -1,6 +1,7 @@
 #include "profiler/mono/metadata.h"
 
 #include "profiler/mono/counters.h"
+#include "profiler/mono/heap.h"
 
 #include <fnmatch.h>
 #include <signal.h>
@@ -94,6 +95,8 @@ static bool find_precompiled_code(const char *path, uintptr_t pc, struct code_in
  * it so, a collection may still try to stop it, and would wait for ever on a blocked signal. */
 static void attach_helper_thread(void)
 {
+    if (!mono.threads_attach_tools_thread)
+        return;
     sigset_t suspending;
     sigset_t previous;
     sigemptyset(&suspending);
@@ -123,11 +126,6 @@ static void walk_stack(method_visitor *visit, void *data)
     mono.stack_walk_no_il(on_frame, &(struct stack_walk){visit, data});
 }
 
-static void collect(void)
-{
-    mono.gc_collect(mono.gc_max_generation());
-}
-
 const struct runtime mono_runtime = {
     .describe_method = describe_method,
     .describe_class = describe_class,
@@ -137,6 +135,6 @@ const struct runtime mono_runtime = {
     .walk_stack = walk_stack,
     .attach_helper_thread = attach_helper_thread,
     .find_precompiled_code = find_precompiled_code,
-    .collect = collect,
+    .collect = mono_force_collection,
     .report_counters = mono_report_counters,
 };

@@ -215,6 +215,8 @@ bench_memory() {
     memory alloc orders 1000
     memory calls calls 32
     memory calls calls 37
+    memory alloc,calls,rotate=1M,keep=2 churn 20
+    memory alloc,calls,rotate=1M,keep=2 churn 200
 }
 
 printf '%-40s %11s %11s %9s  %s\n' "Medians of $runs runs${EMULATOR:+, emulated}" logprof stock ratio target

@@ -62,8 +62,8 @@ is "handles never freed, by the stack that made them" \
 is "finalizers by class" "$(row finalizers ByFinalizer .count) $(row finalizers Blocker .count)" "5 1"
 between "moves" "$(query .gc_summary.moves)" 50000 110000
 is "roots by kind" "$(query '.gc_summary.roots | [.static > 8, .handle >= 5]')" "[true,true]"
-is "a counter follows the collections" \
-    "$(query '.counters[] | select(.name == "Major GC collections") | .values[-1].value')" 1
+is "a counter follows the major collections, of which each has a shot" \
+    "$(query '.counters[] | select(.name == "Major GC collections") | .values[-1].value')" "$(query '.heapshots | length')"
 is "percentiles are of the pauses" "$(query '(.gc | map(.pause_ns) | sort) as $all |
     [.gc_summary.p50_ns, .gc_summary.p99_ns] == [$all[($all | length - 1) / 2 | floor], $all[-1]]')" true
 like "the text report has each" "$(logprof report "$log")" \

@@ -188,6 +188,48 @@ static void test_no_root(void)
     check_chain(1, 1, FALSE, "runtime (a root that it did not report) -> A.next -> End");
 }
 
+/* One key in three weak tables, two of which have the same holder; ADDED more entries in the third.
+ */
+static struct heap_graph *weak_tables(struct catalog *catalog, guint64 added)
+{
+    struct graph_builder *builder = graph_builder_new(catalog);
+    graph_builder_root(builder, static_root("key"), 16);
+    graph_builder_object(builder, 16, catalog_symbol(catalog, "Key", ""), 16, NULL);
+    guint64 values = 0;
+    for (guint64 table = 0; table < 3; table++) {
+        graph_builder_root(builder, static_root(table < 2 ? "steady" : "growing"), 32 + 32 * table);
+        graph_builder_object(builder, 32 + 32 * table, catalog_symbol(catalog, "Table", ""), 16,
+                             NULL);
+        graph_builder_reference(builder, 0, 48 + 32 * table);
+        graph_builder_object(builder, 48 + 32 * table, catalog_symbol(catalog, "Entry[]", ""), 16,
+                             NULL);
+        for (guint64 i = 0; i < 10 + (table == 2 ? added : 0); i++)
+            graph_builder_entry(builder, 16, 4096 + 16 * values++);
+    }
+    for (guint64 i = 0; i < values; i++)
+        graph_builder_object(builder, 4096 + 16 * i, catalog_symbol(catalog, "Value", ""), 16,
+                             NULL);
+    return graph_builder_finish(builder);
+}
+
+static void test_growth_through_weak_tables(void)
+{
+    struct catalog *catalog = catalog_new();
+    struct heap_graph *earlier = weak_tables(catalog, 0);
+    struct heap_graph *later = weak_tables(catalog, 3);
+    g_autofree guint8 *classes = all_classes(catalog);
+    g_autoptr(GPtrArray) paths = paths_that_grew(earlier, later, classes);
+    g_assert_cmpuint(paths->len, ==, 1);
+    const struct path *path = g_ptr_array_index(paths, 0);
+    g_autofree char *text = path_text(path);
+    g_assert_cmpstr(text, ==,
+                    "static Test.key -> Key as a key in Table at static Test.growing -> Value");
+    g_assert_cmpint(path->count_change, ==, 3);
+    heap_graph_free(earlier);
+    heap_graph_free(later);
+    catalog_free(catalog);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -195,5 +237,6 @@ int main(int argc, char **argv)
     g_test_add_func("/heap/long-list", test_long_list);
     g_test_add_func("/heap/ring", test_ring);
     g_test_add_func("/heap/no-root", test_no_root);
+    g_test_add_func("/heap/growth-through-weak-tables", test_growth_through_weak_tables);
     return g_test_run();
 }
