@@ -14,6 +14,7 @@ include arch/Makefile.inc
 include profiler/Makefile.inc
 include runtime_stub/Makefile.inc
 include decoder/Makefile.inc
+include decoder/page/Makefile.inc
 include tests/Makefile.inc
 
 .PHONY: print-lint-flags

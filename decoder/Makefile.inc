@@ -63,6 +63,7 @@ libdecoder_la_SOURCES = \
 	decoder/outputs/dump.h \
 	decoder/outputs/escape.c \
 	decoder/outputs/escape.h \
+	decoder/outputs/export.h \
 	decoder/outputs/folded.c \
 	decoder/outputs/folded.h \
 	decoder/outputs/json.c \
@@ -133,10 +134,12 @@ logprof_SOURCES = \
 	decoder/commands/load.c \
 	decoder/commands/load.h \
 	decoder/commands/main.c \
+	decoder/commands/output.c \
+	decoder/commands/output.h \
 	decoder/commands/record.c \
 	decoder/commands/report.c
 logprof_CPPFLAGS = $(libdecoder_la_CPPFLAGS)
-logprof_LDADD = libdecoder.la
+logprof_LDADD = libpage.la libdecoder.la
 
 # `logprof record` finds the module relative to itself, so an installed tree can be moved.
 BUILT_SOURCES = paths.h

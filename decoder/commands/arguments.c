@@ -4,8 +4,7 @@
 
 #include <string.h>
 
-/* A number with an optional unit; seconds without one. Empty text leaves NS as it is. */
-static gboolean parse_time(char *text, guint64 *ns)
+gboolean parse_time(char *text, guint64 *ns)
 {
     static const struct {
         const char *name;

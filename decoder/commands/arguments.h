@@ -26,6 +26,9 @@ void filter_clear(struct filter *filter);
 gboolean parse_kind(const char *name, const struct kind **kind, GError **error);
 char *list_kinds(void);
 
+/* A number with an optional unit; seconds without one. Empty text leaves NS as it is. */
+gboolean parse_time(char *text, guint64 *ns);
+
 /* "all" gives G_MAXUINT. A null TEXT leaves COUNT as it is. */
 gboolean parse_count(const char *option, const char *text, guint least, guint *count,
                      GError **error);

@@ -1,63 +1,85 @@
 #include "decoder/commands/arguments.h"
 #include "decoder/commands/commands.h"
 #include "decoder/commands/load.h"
+#include "decoder/commands/output.h"
 #include "decoder/model/error.h"
 #include "decoder/outputs/folded.h"
+#include "decoder/page/page.h"
 
-#include <errno.h>
-#include <sys/stat.h>
+/* A name may end in several of these; the first format that fits is taken. */
+static const struct format {
+    const char *name;
+    const char *endings[4];
+    gboolean is_binary;
+    gboolean needs_stacks;
+    void (*prepare)(struct profile *profile,
+                    struct export *export); /* before any event; may be null */
+    void (*write)(FILE *out, struct profile *profile, const struct export *export);
+} formats[] = {
+    {"folded", {".folded", ".collapsed", ".txt"}, FALSE, TRUE, NULL, write_folded},
+    {"html", {".html", ".htm"}, FALSE, FALSE, prepare_page, write_page},
+};
+#define FORMAT_LIST "folded, chrome, speedscope, pprof, html"
 
-static gboolean is_same_file(const char *path, const char *other_path)
+static gboolean is_named_for(const struct format *format, const char *output)
 {
-    struct stat file;
-    struct stat other;
-    return stat(path, &file) == 0 && stat(other_path, &other) == 0 && S_ISREG(file.st_mode) &&
-           file.st_dev == other.st_dev && file.st_ino == other.st_ino;
+    g_autofree char *name = g_ascii_strdown(output, -1);
+    for (gsize i = 0; i < G_N_ELEMENTS(format->endings) && format->endings[i]; i++)
+        if (g_str_has_suffix(name, format->endings[i]))
+            return TRUE;
+    return FALSE;
 }
 
-static gboolean check_output(const char *output, char **logs, GError **error)
+static const struct format *choose_format(char *name, const char *output, GError **error)
 {
-    for (; output && *logs; logs++)
-        if (is_same_file(output, *logs))
-            return FAIL_USAGE(error, "-o %s would overwrite the log; choose another name", output);
-    return TRUE;
+    for (const struct format *format = formats; format < formats + G_N_ELEMENTS(formats); format++)
+        if (name ? g_ascii_strcasecmp(g_strstrip(name), format->name) == 0
+                 : output && is_named_for(format, output))
+            return format;
+    if (name)
+        (void)FAIL_USAGE(error, "unknown format '%s'; choose from " FORMAT_LIST, name);
+    else
+        (void)FAIL_USAGE(
+            error,
+            "export needs a format; write --format= with one of " FORMAT_LIST
+            ", or end the name after -o in .folded, .json, .speedscope.json, .pb.gz or .html");
+    return NULL;
 }
 
-static gboolean write_export(const char *output, const struct profile *profile,
-                             const struct kind *kind, gboolean lines, GError **error)
+static gboolean write_export(const char *output, const struct format *format,
+                             struct profile *profile, struct export *export, GError **error)
 {
-    if (!kind)
+    export->kind = export->kind_was_given ? export->kind : main_kind(profile);
+    if (!export->kind && format->needs_stacks)
         return FAIL(error, "there are no stacks to export; record with `-e alloc` or `-e calls`");
-    if (profile->tallies[kind->topic]->cells->len == 0)
+    if (export->kind && profile->tallies[export->kind->topic]->cells->len == 0)
         fprintf(stderr, "logprof: there is no data of the kind %s, which the option %s records\n",
-                kind->name, kind->option);
-    if (!output || g_str_equal(output, "-")) {
-        print_folded(stdout, profile, kind, lines);
-        return TRUE;
-    }
-    FILE *out = fopen(output, "we");
+                export->kind->name, export->kind->option);
+    FILE *out = output_open(output, error);
     if (out)
-        print_folded(out, profile, kind, lines);
-    gboolean written = out && !ferror(out);
-    return (out && fclose(out) == 0 && written) ||
-           FAIL(error, "cannot write %s: %s; choose another place with -o", output,
-                g_strerror(errno));
+        format->write(out, profile, export);
+    return out && output_close(out, output, error);
 }
 
 static int export(int argc, char **argv, struct filter *filter, GError **error)
 {
-    g_autofree char *format = NULL;
+    g_autofree char *format_name = NULL;
     g_autofree char *kind_name = NULL;
     g_autofree char *output = NULL;
     g_autofree char *sysroot = NULL;
-    gboolean lines = FALSE;
+    g_autofree char *granularity = NULL;
+    struct export export = {.granularity_ns = FIELD_ABSENT};
     g_autofree char *kind_list = list_kinds();
     g_autofree char *kind_help = g_strconcat(kind_list, " (the first with data)", NULL);
     const GOptionEntry options[] = {
-        {"format", 'f', 0, OPTION_TEXT, &format, "folded, for flame graph tools", "FORMAT"},
+        {"format", 'f', 0, OPTION_TEXT, &format_name, FORMAT_LIST " (by the name after -o)",
+         "FORMAT"},
         {"kind", 'k', 0, OPTION_TEXT, &kind_name, kind_help, "KIND"},
         {"output", 'o', 0, OPTION_TEXT, &output, "Write here (standard output)", "FILE"},
-        {"lines", 0, 0, G_OPTION_ARG_NONE, &lines, "Tell frames apart by file and line", NULL},
+        {"lines", 0, 0, G_OPTION_ARG_NONE, &export.lines,
+         "In folded and speedscope, tell frames apart by file and line", NULL},
+        {"granularity", 0, 0, OPTION_TEXT, &granularity,
+         "In chrome, drop slices shorter than this, as in 500us (as needed)", "TIME"},
         {0},
     };
     struct syntax syntax = {.operands = "LOG...",
@@ -66,21 +88,32 @@ static int export(int argc, char **argv, struct filter *filter, GError **error)
                             .filter = filter,
                             .sysroot = &sysroot};
     char **paths = parse_arguments(&syntax, argc, argv, error);
-    if (!paths || !check_output(output, paths, error))
+    const struct format *format = paths && output_check(output, paths, error)
+                                      ? choose_format(format_name, output, error)
+                                      : NULL;
+    if (!format || !parse_kind(kind_name, &export.kind, error))
         return STATUS_USAGE;
-    if (!format)
-        return FAIL_USAGE(error, "export needs a format; write --format=folded");
-    if (g_ascii_strcasecmp(g_strstrip(format), "folded") != 0)
-        return FAIL_USAGE(error, "unknown format '%s'; write --format=folded", format);
-    const struct kind *kind;
-    if (!parse_kind(kind_name, &kind, error))
-        return STATUS_USAGE;
+    if (granularity && !parse_time(granularity, &export.granularity_ns))
+        return FAIL_USAGE(error,
+                          "bad value '%s' for --granularity; give a time, as in 500us or 2ms",
+                          granularity);
+    if (granularity && !g_str_equal(format->name, "chrome"))
+        return FAIL_USAGE(
+            error, "only --format=chrome has slices for --granularity to drop; leave it out");
+    if (format->is_binary && output_is_terminal(output))
+        return FAIL_USAGE(error, "%s is binary, and is not written to a terminal; give -o FILE",
+                          format->name);
+    export.kind_was_given = export.kind != NULL;
 
-    struct profile *profile = load_profile(paths, filter, sysroot, error);
-    if (!profile)
-        return STATUS_FAILED;
-    warn_of_caveats(profile);
-    write_export(output, profile, kind ? kind : main_kind(profile), lines, error);
+    struct profile *profile = profile_new(filter);
+    if (format->prepare)
+        format->prepare(profile, &export);
+    if (read_into_profile(profile, paths, sysroot, error)) {
+        warn_of_caveats(profile);
+        write_export(output, format, profile, &export, error);
+    }
+    if (export.state)
+        export.free_state(export.state);
     return unload_profile(profile);
 }
 

@@ -45,14 +45,16 @@ static void print_cell(FILE *out, const struct cell *cell, guint64 weight, GPtrA
 
 /* Lines are printed as they are made, in the order of first appearance: all of them at once would
  * take memory in the square of a recursion's depth. */
-void print_folded(FILE *out, const struct profile *profile, const struct kind *kind, gboolean lines)
+void write_folded(FILE *out, struct profile *profile, const struct export *export)
 {
+    const struct kind *kind = export->kind;
     const GPtrArray *cells = profile->tallies[kind->topic]->cells;
     struct tally *merged = tally_new();
     for (guint i = 0; i < cells->len; i++) {
         const struct cell *cell = g_ptr_array_index(cells, i);
-        amounts_add(tally_at(merged, NULL, lines ? cell->stack : cell->stack->plain, cell->class),
-                    &cell->amounts);
+        amounts_add(
+            tally_at(merged, NULL, export->lines ? cell->stack : cell->stack->plain, cell->class),
+            &cell->amounts);
     }
 
     g_autoptr(GPtrArray) spellings = g_ptr_array_new_with_free_func(g_free);

@@ -2,11 +2,8 @@
 #ifndef DECODER_OUTPUTS_FOLDED_H
 #define DECODER_OUTPUTS_FOLDED_H
 
-#include "decoder/analyses/kinds.h"
+#include "decoder/outputs/export.h"
 
-#include <stdio.h>
-
-void print_folded(FILE *out, const struct profile *profile, const struct kind *kind,
-                  gboolean lines);
+void write_folded(FILE *out, struct profile *profile, const struct export *export);
 
 #endif

@@ -54,12 +54,13 @@ static void print_answer(const struct profile *profile, struct heap_answer answe
     heap_answer_clear(&answer);
 }
 
-static void print_all(const struct profile *profile)
+static void print_all(struct profile *profile)
 {
     print_text_report(fuzz_nowhere(), profile, &view);
     print_json_report(fuzz_nowhere(), profile, &view);
     if (main_kind(profile))
-        print_folded(fuzz_nowhere(), profile, main_kind(profile), TRUE);
+        write_folded(fuzz_nowhere(), profile,
+                     &(struct export){.kind = main_kind(profile), .lines = TRUE});
     struct heap_shot *last = shots_find(profile->shots, LAST_SHOT);
     if (!last || !last->builder)
         return;

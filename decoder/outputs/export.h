@@ -1,0 +1,21 @@
+/* What `logprof export` was asked for. */
+#ifndef DECODER_OUTPUTS_EXPORT_H
+#define DECODER_OUTPUTS_EXPORT_H
+
+#include "decoder/analyses/kinds.h"
+
+#include <stdio.h>
+
+struct export
+{
+    const struct kind
+        *kind; /* else the log's main kind, once it is read; null if it has no stacks */
+    gboolean kind_was_given;
+    gboolean lines;
+    guint64 granularity_ns; /* or FIELD_ABSENT */
+
+    gpointer state; /* what a format has prepared, if anything */
+    GDestroyNotify free_state;
+};
+
+#endif
