@@ -73,13 +73,17 @@ static struct buffer *map_buffer(struct slab *slab, int index)
         return NULL;
     size_t marks_offset = CACHE_LINE_SIZE + size - size / MARKS_SHARE;
     uint8_t *start = (uint8_t *)buffer;
-    *buffer = (struct buffer){.stored = {TAIL_BUFFER_MAGIC, CACHE_LINE_SIZE, marks_offset, size},
+    *buffer = (struct buffer){.stored = {.magic = TAIL_BUFFER_MAGIC,
+                                         .rows_offset = CACHE_LINE_SIZE,
+                                         .marks_offset = marks_offset,
+                                         .size = size},
                               .rows = start + CACHE_LINE_SIZE,
                               .marks = start + marks_offset,
                               .end = start + size,
                               .slab = slab,
                               .bit = 1U << index};
-    return slab->buffers[index] = buffer;
+    slab->buffers[index] = buffer;
+    return buffer;
 }
 
 /* Takes the lowest free buffer, so that the same few stay in use and the rest stay unmapped.

@@ -6,7 +6,7 @@ enum {
     SKIPPED_ID_LIMIT = 16 * LOG_ID_LIMIT
 };
 
-static gboolean is_owned(int kind)
+static gboolean is_owned(enum id_kind kind)
 {
     return kind == ID_SITE || kind == ID_FRAME;
 }
@@ -36,7 +36,7 @@ void id_tables_select(struct id_tables *tables, guint32 epoch)
     if (tables->selected)
         return;
     tables->selected = g_new(struct epoch_ids, 1);
-    for (int kind = 0; kind < ID_KIND_COUNT; kind++) {
+    for (enum id_kind kind = 0; kind < ID_KIND_COUNT; kind++) {
         tables->selected->by_kind[kind] =
             g_ptr_array_new_with_free_func(is_owned(kind) ? g_free : NULL);
         g_ptr_array_add(tables->selected->by_kind[kind], NULL);
