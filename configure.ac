@@ -27,7 +27,7 @@ LOGPROF_REQUIRE([ZSTD], [libzstd >= 1.4], [libzstd-dev], [libzstd-devel])
 LOGPROF_REQUIRE([ZLIB], [zlib], [zlib1g-dev], [zlib-devel])
 LOGPROF_REQUIRE([UNWIND], [libunwind-generic], [libunwind-dev], [libunwind-devel])
 LOGPROF_REQUIRE([GLIB], [glib-2.0 >= 2.68], [libglib2.0-dev], [glib2-devel])
-LOGPROF_REQUIRE([JSON], [json-glib-1.0], [libjson-glib-dev], [json-glib-devel])
+LOGPROF_REQUIRE([JSON], [json-glib-1.0 gio-2.0], [libjson-glib-dev], [json-glib-devel])
 LOGPROF_REQUIRE([DW], [libdw], [libdw-dev], [elfutils-devel])
 LOGPROF_REQUIRE([MONO], [mono-2], [libmono-2.0-dev], [mono-devel])
 

@@ -6,6 +6,8 @@ libdecoder_la_SOURCES = \
 	decoder/analyses/call_tree.h \
 	decoder/analyses/caveats.c \
 	decoder/analyses/caveats.h \
+	decoder/analyses/comparison.c \
+	decoder/analyses/comparison.h \
 	decoder/analyses/counters.c \
 	decoder/analyses/counters.h \
 	decoder/analyses/filter.c \
@@ -20,12 +22,16 @@ libdecoder_la_SOURCES = \
 	decoder/analyses/profile.h \
 	decoder/analyses/ranking.c \
 	decoder/analyses/ranking.h \
+	decoder/analyses/stack_filter.c \
+	decoder/analyses/stack_filter.h \
 	decoder/analyses/subtrees.c \
 	decoder/analyses/subtrees.h \
 	decoder/analyses/tally.c \
 	decoder/analyses/tally.h \
 	decoder/analyses/thread_times.c \
 	decoder/analyses/thread_times.h \
+	decoder/analyses/timeline.c \
+	decoder/analyses/timeline.h \
 	decoder/heap/address_index.c \
 	decoder/heap/address_index.h \
 	decoder/heap/answers.c \
@@ -59,6 +65,10 @@ libdecoder_la_SOURCES = \
 	decoder/model/perf_record.h \
 	decoder/model/recording.c \
 	decoder/model/recording.h \
+	decoder/outputs/chrome.c \
+	decoder/outputs/chrome.h \
+	decoder/outputs/diff_report.c \
+	decoder/outputs/diff_report.h \
 	decoder/outputs/dump.c \
 	decoder/outputs/dump.h \
 	decoder/outputs/escape.c \
@@ -66,6 +76,8 @@ libdecoder_la_SOURCES = \
 	decoder/outputs/export.h \
 	decoder/outputs/folded.c \
 	decoder/outputs/folded.h \
+	decoder/outputs/frame_table.c \
+	decoder/outputs/frame_table.h \
 	decoder/outputs/json.c \
 	decoder/outputs/json.h \
 	decoder/outputs/json_gc.c \
@@ -80,7 +92,11 @@ libdecoder_la_SOURCES = \
 	decoder/outputs/names.h \
 	decoder/outputs/path_text.c \
 	decoder/outputs/path_text.h \
+	decoder/outputs/pprof.c \
+	decoder/outputs/pprof.h \
 	decoder/outputs/report_view.h \
+	decoder/outputs/speedscope.c \
+	decoder/outputs/speedscope.h \
 	decoder/outputs/text_gc.c \
 	decoder/outputs/text_gc.h \
 	decoder/outputs/text_heap.c \
@@ -93,6 +109,8 @@ libdecoder_la_SOURCES = \
 	decoder/outputs/text_tree.h \
 	decoder/outputs/text_unfinished.c \
 	decoder/outputs/text_unfinished.h \
+	decoder/outputs/trace_events.c \
+	decoder/outputs/trace_events.h \
 	decoder/outputs/units.c \
 	decoder/outputs/units.h \
 	decoder/readers/chunks.c \
@@ -126,6 +144,7 @@ logprof_SOURCES = \
 	decoder/commands/arguments.h \
 	decoder/commands/commands.h \
 	decoder/commands/control.c \
+	decoder/commands/diff.c \
 	decoder/commands/export.c \
 	decoder/commands/heap.c \
 	decoder/commands/inspect.c \

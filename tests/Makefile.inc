@@ -4,6 +4,8 @@ END_TO_END_TESTS = \
 	tests/e2e/calls.sh \
 	tests/e2e/control.sh \
 	tests/e2e/damage.sh \
+	tests/e2e/diff.sh \
+	tests/e2e/exports.sh \
 	tests/e2e/faults.sh \
 	tests/e2e/fuzz.sh \
 	tests/e2e/golden.sh \
@@ -53,6 +55,7 @@ SUBJECTS = \
 	tests/programs/Overheads.exe \
 	tests/programs/Phases.exe \
 	tests/programs/Races.exe \
+	tests/programs/Regression.exe \
 	tests/programs/Roots.exe \
 	tests/programs/SearchCallback.exe \
 	tests/programs/Service.exe \
@@ -69,7 +72,7 @@ WORKLOADS = \
 	tests/workloads/trees.exe
 
 EXTRA_DIST += $(END_TO_END_TESTS) $(CROSS_TESTS) $(SUBJECTS:.exe=.cs) $(WORKLOADS:.exe=.cs) \
-	tests/bench/run.sh tests/fuzz/seeds.sh tests/helpers/spinner.c tests/golden tests/lib
+	tests/bench/run.sh tests/fuzz/seeds.sh tests/helpers/spinner.c tests/consumers tests/golden tests/lib
 CLEANFILES += $(SUBJECTS) $(WORKLOADS) tests/*/*.mdb
 
 if HAVE_MCS

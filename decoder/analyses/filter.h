@@ -18,6 +18,7 @@ struct filter {
 #define FILTER_NONE ((struct filter){.to_ns = G_MAXUINT64})
 
 gboolean filter_is_active(const struct filter *filter);
+gboolean pattern_matches(const char *pattern, const char *text);
 
 static inline gboolean filter_wants_time(const struct filter *filter, guint64 ns)
 {
@@ -34,8 +35,7 @@ static inline guint64 filter_overlap(const struct filter *filter, guint64 from_n
 
 gboolean filter_wants_thread(const struct filter *filter, const struct thread *thread);
 
-/* Keeps the cells of wanted threads whose class or innermost method is in the assembly, and whose
- * class or any method has the name. */
+/* Keeps the cells of wanted threads that stack_filter_wants(). */
 void filter_apply(const struct filter *filter, const struct catalog *catalog, struct tally *tally);
 
 #endif

@@ -172,7 +172,8 @@ static void add_collection(struct profile *profile, const struct event *event)
                                     gc->pause,
                                     gc->heap_bytes,
                                     {gc->gen0, gc->gen1, gc->gen2, gc->loh, gc->poh},
-                                    gc->shot != 0};
+                                    gc->shot != 0,
+                                    event->recording};
     if (filter_wants_time(profile->filter, event->time_ns))
         g_array_append_val(profile->collections, collection);
 }

@@ -30,6 +30,7 @@ struct collection {
     guint64 heap_bytes;
     guint64 heaps[HEAP_COUNT]; /* or FIELD_ABSENT */
     gboolean has_shot;
+    const struct recording *recording;
 };
 
 struct domain {

@@ -10,6 +10,7 @@ int command_report(int argc, char **argv, GError **error);
 int command_heap(int argc, char **argv, GError **error);
 int command_control(int argc, char **argv, GError **error);
 int command_export(int argc, char **argv, GError **error);
+int command_diff(int argc, char **argv, GError **error);
 int command_dump(int argc, char **argv, GError **error);
 int command_check(int argc, char **argv, GError **error);
 

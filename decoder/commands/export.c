@@ -3,7 +3,10 @@
 #include "decoder/commands/load.h"
 #include "decoder/commands/output.h"
 #include "decoder/model/error.h"
+#include "decoder/outputs/chrome.h"
 #include "decoder/outputs/folded.h"
+#include "decoder/outputs/pprof.h"
+#include "decoder/outputs/speedscope.h"
 #include "decoder/page/page.h"
 
 /* A name may end in several of these; the first format that fits is taken. */
@@ -17,6 +20,9 @@ static const struct format {
     void (*write)(FILE *out, struct profile *profile, const struct export *export);
 } formats[] = {
     {"folded", {".folded", ".collapsed", ".txt"}, FALSE, TRUE, NULL, write_folded},
+    {"speedscope", {".speedscope.json", ".speedscope"}, FALSE, TRUE, NULL, write_speedscope},
+    {"chrome", {".json", ".trace"}, FALSE, FALSE, prepare_chrome, write_chrome},
+    {"pprof", {".pb.gz", ".pprof", ".pprof.gz", ".pb"}, TRUE, TRUE, NULL, write_pprof},
     {"html", {".html", ".htm"}, FALSE, FALSE, prepare_page, write_page},
 };
 #define FORMAT_LIST "folded, chrome, speedscope, pprof, html"
@@ -68,7 +74,7 @@ static int export(int argc, char **argv, struct filter *filter, GError **error)
     g_autofree char *output = NULL;
     g_autofree char *sysroot = NULL;
     g_autofree char *granularity = NULL;
-    struct export export = {.granularity_ns = FIELD_ABSENT};
+    struct export export = {.granularity_ns = FIELD_ABSENT, .messages = stderr};
     g_autofree char *kind_list = list_kinds();
     g_autofree char *kind_help = g_strconcat(kind_list, " (the first with data)", NULL);
     const GOptionEntry options[] = {
@@ -97,9 +103,14 @@ static int export(int argc, char **argv, struct filter *filter, GError **error)
         return FAIL_USAGE(error,
                           "bad value '%s' for --granularity; give a time, as in 500us or 2ms",
                           granularity);
-    if (granularity && !g_str_equal(format->name, "chrome"))
+    if (granularity && format->write != write_chrome)
         return FAIL_USAGE(
             error, "only --format=chrome has slices for --granularity to drop; leave it out");
+    if (export.kind && format->write == write_chrome && !chrome_shows(export.kind))
+        return FAIL_USAGE(
+            error,
+            "allocations have no place in a trace; for --kind=%s choose html, speedscope or pprof",
+            export.kind->name);
     if (format->is_binary && output_is_terminal(output))
         return FAIL_USAGE(error, "%s is binary, and is not written to a terminal; give -o FILE",
                           format->name);
@@ -108,7 +119,7 @@ static int export(int argc, char **argv, struct filter *filter, GError **error)
     struct profile *profile = profile_new(filter);
     if (format->prepare)
         format->prepare(profile, &export);
-    if (read_into_profile(profile, paths, sysroot, error)) {
+    if (read_into_profile(profile, export.observer, paths, sysroot, error)) {
         warn_of_caveats(profile);
         write_export(output, format, profile, &export, error);
     }

@@ -128,7 +128,7 @@ static int run(char **paths, const struct request *request, GError **error)
     profile->heap_only = TRUE;
     profile->shots->with_graph[0] = request->earlier;
     profile->shots->with_graph[1] = request->shot;
-    if (read_into_profile(profile, paths, NULL, error) &&
+    if (read_into_profile(profile, (struct event_sink){0}, paths, NULL, error) &&
         check_shot(profile, paths[0], request->shot, error) &&
         check_shot(profile, paths[0], request->earlier, error))
         answer(profile, request, error);

@@ -17,14 +17,23 @@ static void warn_of_empty_filter(const struct profile *profile)
             stderr);
 }
 
-gboolean read_into_profile(struct profile *profile, char **paths, const char *sysroot,
-                           GError **error)
+static void take_in_both(const struct event *event, gpointer data)
 {
+    const struct event_sink *sinks = data;
+    sinks[0].take(event, sinks[0].data);
+    sinks[1].take(event, sinks[1].data);
+}
+
+gboolean read_into_profile(struct profile *profile, struct event_sink observer, char **paths,
+                           const char *sysroot, GError **error)
+{
+    struct event_sink sinks[] = {profile_sink(profile), observer};
+    struct event_sink sink = observer.take ? (struct event_sink){take_in_both, sinks} : sinks[0];
     g_autoptr(GPtrArray) groups = group_logs(paths);
     for (guint i = 0; i < groups->len; i++) {
         struct recording *recording =
             read_log(g_ptr_array_index(groups, i),
-                     &(struct reading){profile->catalog, profile_sink(profile), sysroot}, error);
+                     &(struct reading){profile->catalog, sink, sysroot}, error);
         if (!recording)
             return FALSE;
         profile_add_recording(profile, recording);
@@ -38,7 +47,7 @@ struct profile *load_profile(char **paths, const struct filter *filter, const ch
                              GError **error)
 {
     struct profile *profile = profile_new(filter);
-    if (!read_into_profile(profile, paths, sysroot, error))
+    if (!read_into_profile(profile, (struct event_sink){0}, paths, sysroot, error))
         g_clear_pointer(&profile, profile_free);
     return profile;
 }

@@ -13,9 +13,11 @@ struct export
     gboolean kind_was_given;
     gboolean lines;
     guint64 granularity_ns; /* or FIELD_ABSENT */
+    FILE *messages;
 
     gpointer state; /* what a format has prepared, if anything */
     GDestroyNotify free_state;
+    struct event_sink observer; /* gets every event too, if a format sets it */
 };
 
 #endif

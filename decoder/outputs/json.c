@@ -34,20 +34,33 @@ void json_set_texts(JsonObject *object, const char *key, GPtrArray *texts)
     g_ptr_array_unref(texts);
 }
 
-void json_print(FILE *out, JsonObject *root)
+/* JSON-GLib leaves U+001F bare, which is not JSON, and the C1 controls, which terminals obey. */
+static char *spell(JsonNode *node, gboolean pretty)
 {
-    g_autoptr(JsonNode) node = json_node_init_object(json_node_alloc(), root);
-    g_autofree char *text = json_to_string(node, TRUE);
-    /* JSON-GLib leaves U+001F bare, which is not JSON, and the C1 controls, which terminals obey.
-     */
+    g_autofree char *text = json_to_string(node, pretty);
+    GString *safe = g_string_sized_new(strlen(text));
     for (const char *at = text; *at; at++) {
         gunichar character = (guchar)*at == 0xC2 ? g_utf8_get_char(at) : (guchar)*at;
         if (*at == 0x1F || ((guchar)*at == 0xC2 && g_unichar_iscntrl(character))) {
-            fprintf(out, "\\u%04x", character);
+            g_string_append_printf(safe, "\\u%04x", character);
             at = g_utf8_next_char(at) - 1;
         } else {
-            putc_unlocked(*at, out);
+            g_string_append_c(safe, *at);
         }
     }
+    json_node_unref(node);
+    return g_string_free(safe, FALSE);
+}
+
+char *json_quote(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return spell(json_node_init_string(json_node_alloc(), valid), FALSE);
+}
+
+void json_print(FILE *out, JsonObject *root)
+{
+    g_autofree char *text = spell(json_node_init_object(json_node_alloc(), root), TRUE);
+    fputs(text, out);
     fputc('\n', out);
 }

@@ -17,4 +17,7 @@ void json_set_texts(JsonObject *object, const char *key, GPtrArray *texts);
 
 void json_print(FILE *out, JsonObject *root);
 
+/* TEXT as a JSON string, for outputs too large to build as a tree. The caller frees it. */
+char *json_quote(const char *text);
+
 #endif

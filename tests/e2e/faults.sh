@@ -49,8 +49,9 @@ run prlimit --fsize=100000 emitter nodefaults,output=limited.log $spans
 survives "a size limit" "File too large"
 accounted "a size limit" limited.log "limit on file size"
 between "and it is readable up to there" "$(query '[.spans[].count] | add')" 10000 $spans
-run bash -c 'prlimit --fsize=0 emitter nodefaults,output=empty.log 10 2> refused | cat; echo "${PIPESTATUS[0]}"'
-is "a limit of nothing, on standard error too" "$out" $'finished\n42'
+head -c 500 /dev/zero > full-already
+run bash -c 'prlimit --fsize=500 emitter nodefaults,output=tiny.log 10 2>> full-already | cat; echo "${PIPESTATUS[0]}"'
+is "a limit that standard error has reached too" "$out" $'finished\n42'
 
 mkdir small
 on_small_disk() {

@@ -9,7 +9,7 @@ mkdir empty # so that names do not depend on which libraries each side has
 logprof-stub --profile=logprof:alloc,calls,output=fresh.logprof demo > /dev/null
 for log in fresh.logprof "$SOURCE_DIR"/tests/golden/*.logprof; do
     load "$log" --sysroot=empty
-    is "${log##*/} is whole" "$(query .complete)" true
+    is "${log##*/} is whole, unless it was killed" "$(query .complete)" "$([ -e "$log.tail" ] && echo false || echo true)"
     is "${log##*/} gives the same JSON here" "$("$NATIVE_LOGPROF" report --json --sysroot=empty "$log" | cmp - "$scratch/report.json")" ""
 done
 

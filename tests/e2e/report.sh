@@ -67,7 +67,7 @@ like "check" "$status $out" "^0 Phases.logprof: complete, [0-9,]+ events"
 
 run logprof --version
 like "--version" "$status $out" "^0 logprof [0-9]+\.[0-9]+"
-for command in "" record report export dump check; do
+for command in "" record report heap export diff control dump check; do
     run logprof $command --help
     like "$command --help" "$status $out" "^0 Usage:"
 done

@@ -1,10 +1,13 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "decoder/heap/class_names.h"
+#include "decoder/outputs/chrome.h"
 #include "decoder/outputs/dump.h"
 #include "decoder/outputs/folded.h"
 #include "decoder/outputs/json_heap.h"
 #include "decoder/outputs/json_report.h"
+#include "decoder/outputs/pprof.h"
+#include "decoder/outputs/speedscope.h"
 #include "decoder/outputs/text_heap.h"
 #include "decoder/outputs/text_report.h"
 #include "decoder/readers/read_log.h"
@@ -54,13 +57,16 @@ static void print_answer(const struct profile *profile, struct heap_answer answe
     heap_answer_clear(&answer);
 }
 
-static void print_all(struct profile *profile)
+static void print_all(struct profile *profile, const struct export *export)
 {
     print_text_report(fuzz_nowhere(), profile, &view);
     print_json_report(fuzz_nowhere(), profile, &view);
-    if (main_kind(profile))
-        write_folded(fuzz_nowhere(), profile,
-                     &(struct export){.kind = main_kind(profile), .lines = TRUE});
+    write_chrome(fuzz_nowhere(), profile, export);
+    if (export->kind) {
+        write_folded(fuzz_nowhere(), profile, export);
+        write_speedscope(fuzz_nowhere(), profile, export);
+        write_pprof(fuzz_nowhere(), profile, export);
+    }
     struct heap_shot *last = shots_find(profile->shots, LAST_SHOT);
     if (!last || !last->builder)
         return;
@@ -73,14 +79,16 @@ static void print_all(struct profile *profile)
 
 struct sinks {
     struct event_sink profile;
+    struct event_sink export;
     struct dump dump;
 };
 
 /* Printing every event would take most of the time. */
-static void take_both(const struct event *event, gpointer data)
+static void take_in_all(const struct event *event, gpointer data)
 {
     struct sinks *sinks = data;
     sinks->profile.take(event, sinks->profile.data);
+    sinks->export.take(event, sinks->export.data);
     if (event->recording->event_count % 16 == 1)
         dump_event(event, &sinks->dump);
 }
@@ -93,15 +101,20 @@ void fuzz_decode(char *path)
     profile->shots->with_graph[0] = 1;
     profile->shots->with_graph[1] = LAST_SHOT;
     g_autoptr(GString) line = g_string_new(NULL);
-    struct sinks sinks = {profile_sink(profile), {fuzz_nowhere(), 3, line}};
+    struct export export = {
+        .lines = TRUE, .granularity_ns = FIELD_ABSENT, .messages = fuzz_nowhere()};
+    prepare_chrome(profile, &export);
+    struct sinks sinks = {profile_sink(profile), export.observer, {fuzz_nowhere(), 3, line}};
     g_autoptr(GPtrArray) groups = group_logs((char *[]){path, NULL});
     struct recording *recording =
         read_log(g_ptr_array_index(groups, 0),
-                 &(struct reading){profile->catalog, {take_both, &sinks}, folder}, NULL);
+                 &(struct reading){profile->catalog, {take_in_all, &sinks}, folder}, NULL);
     if (recording) {
         profile_add_recording(profile, recording);
         profile_finish(profile);
-        print_all(profile);
+        export.kind = main_kind(profile);
+        print_all(profile, &export);
     }
+    export.free_state(export.state);
     profile_free(profile);
 }

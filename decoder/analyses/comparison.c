@@ -1,0 +1,147 @@
+#include "decoder/analyses/comparison.h"
+
+#include "decoder/analyses/ranking.h"
+
+#include <math.h>
+
+enum {
+    STANDARD_ERRORS = 3,
+    LEAST_SHARE_PERCENT = 5
+};
+
+/* One run's tally, and how it was sampled. */
+struct side {
+    const struct tally *tally;
+    const struct catalog *catalog;
+    const struct kind *kind;
+    struct amounts whole;
+    guint64 samples; /* 0 if it is exact */
+};
+
+gboolean kind_is_never_empty(const struct kind *kind)
+{
+    return kind->topic != TOPIC_LOCKS && kind->topic != TOPIC_EXCEPTIONS;
+}
+
+static gboolean is_sampled_time(const struct kind *kind)
+{
+    return kind->topic == TOPIC_CPU || kind->topic == TOPIC_WALL;
+}
+
+static struct side side_of(const struct profile *profile, const struct kind *kind)
+{
+    struct side side = {profile->tallies[kind->topic], profile->catalog, kind,
+                        tally_total(profile->tallies[kind->topic]), 0};
+    side.samples = is_sampled_time(kind)              ? side.whole.of[MEASURE_COUNT]
+                   : kind->topic == TOPIC_ALLOCATIONS ? profile->allocations_sampled
+                                                      : 0;
+    return side;
+}
+
+/* Time samples divide up a total that was measured, so a part is binomial. Allocation samples fall
+ * at random along the bytes, so their number is Poisson. Neither can tell less than one sample. */
+static double variance(const struct side *side, const struct amounts *part)
+{
+    if (side->samples == 0)
+        return 0;
+    double samples = (double)side->samples;
+    double whole = (double)side->whole.of[side->kind->measure];
+    double value = (double)part->of[side->kind->measure];
+    enum measure sampled_by = is_sampled_time(side->kind) ? MEASURE_NS : MEASURE_BYTES;
+    double share =
+        MIN((double)part->of[sampled_by] / MAX((double)side->whole.of[sampled_by], 1), 1);
+    double spread = is_sampled_time(side->kind) ? whole * whole * share * (1 - share) / samples
+                                                : value * value / MAX(share * samples, 1);
+    return spread + (whole / samples) * (whole / samples);
+}
+
+static struct change change_of(const struct side sides[2], const struct amounts *before,
+                               const struct amounts *after)
+{
+    enum measure measure = sides->kind->measure;
+    double noise = STANDARD_ERRORS * sqrt(variance(&sides[0], before) + variance(&sides[1], after));
+    return (struct change){before->of[measure], after->of[measure], (guint64)MIN(noise, 1e18)};
+}
+
+static int by_name(gconstpointer a, gconstpointer b)
+{
+    return symbol_compare((*(struct row *const *)a)->symbol, (*(struct row *const *)b)->symbol);
+}
+
+static int growth_first(gconstpointer a, gconstpointer b)
+{
+    struct change first = ((const struct changed_row *)a)->self;
+    struct change second = ((const struct changed_row *)b)->self;
+    if (change_is_noise(first) != change_is_noise(second))
+        return change_is_noise(first) - change_is_noise(second);
+    return (change_amount(first) < change_amount(second)) -
+           (change_amount(first) > change_amount(second));
+}
+
+static GArray *compare_rows(const struct side sides[2], gboolean by_class)
+{
+    static const struct row absent;
+    g_autoptr(GPtrArray) before = (by_class ? rank_classes : rank_methods)(
+        sides[0].tally, sides[0].catalog, sides->kind->measure);
+    g_autoptr(GPtrArray) after = (by_class ? rank_classes : rank_methods)(
+        sides[1].tally, sides[1].catalog, sides->kind->measure);
+    g_ptr_array_sort(before, by_name);
+    g_ptr_array_sort(after, by_name);
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(struct changed_row));
+    for (guint i = 0, j = 0; i < before->len || j < after->len;) {
+        int order = i == before->len  ? 1
+                    : j == after->len ? -1
+                                      : by_name(&before->pdata[i], &after->pdata[j]);
+        const struct row *old = order <= 0 ? g_ptr_array_index(before, i++) : &absent;
+        const struct row *new = order >= 0 ? g_ptr_array_index(after, j++) : &absent;
+        struct change self = change_of(sides, &old->self, &new->self);
+        struct changed_row row = {order < 0 ? old->symbol : new->symbol, self,
+                                  by_class ? self : change_of(sides, &old->total, &new->total)};
+        g_array_append_val(rows, row);
+    }
+    g_array_sort(rows, growth_first);
+    return rows;
+}
+
+struct comparison compare_profiles(const struct profile *before, const struct profile *after,
+                                   const struct kind *kind)
+{
+    const struct side sides[] = {side_of(before, kind), side_of(after, kind)};
+    gboolean has_classes = !is_sampled_time(kind) && kind->topic != TOPIC_CALLS;
+    return (struct comparison){kind, change_of(sides, &sides[0].whole, &sides[1].whole),
+                               compare_rows(sides, FALSE),
+                               has_classes ? compare_rows(sides, TRUE)
+                                           : g_array_new(FALSE, FALSE, sizeof(struct changed_row))};
+}
+
+void comparison_clear(struct comparison *comparison)
+{
+    g_array_unref(comparison->methods);
+    g_array_unref(comparison->classes);
+}
+
+static gboolean grew_over(struct change change, double percent)
+{
+    return !change_is_noise(change) &&
+           (double)change.after > (double)change.before * (1 + percent / 100);
+}
+
+static struct regression find_in(const GArray *rows, struct change whole, double percent)
+{
+    for (guint i = 0; i < rows->len; i++) {
+        const struct changed_row *row = &g_array_index(rows, struct changed_row, i);
+        if (grew_over(row->total, percent) &&
+            row->total.after >= whole.after / 100 * LEAST_SHARE_PERCENT &&
+            change_amount(whole) >= change_amount(row->total) / 2 && change_amount(whole) > 0)
+            return (struct regression){TRUE, row->symbol, row->total};
+    }
+    return (struct regression){0};
+}
+
+struct regression find_regression(const struct comparison *comparison, double percent)
+{
+    if (grew_over(comparison->whole, percent))
+        return (struct regression){TRUE, NULL, comparison->whole};
+    struct regression of_class = find_in(comparison->classes, comparison->whole, percent);
+    return of_class.found ? of_class : find_in(comparison->methods, comparison->whole, percent);
+}

@@ -1,0 +1,185 @@
+#include "decoder/commands/arguments.h"
+#include "decoder/commands/commands.h"
+#include "decoder/commands/load.h"
+#include "decoder/commands/output.h"
+#include "decoder/model/error.h"
+#include "decoder/outputs/diff_report.h"
+#include "decoder/outputs/escape.h"
+#include "decoder/page/page.h"
+
+#include <math.h>
+
+enum diff_format {
+    DIFF_TEXT,
+    DIFF_JSON,
+    DIFF_HTML,
+};
+
+struct request {
+    const struct kind *kind; /* null for all that both logs have */
+    double fail_over;        /* negative if not asked */
+    enum diff_format format;
+    guint rows;
+    const char *output;
+};
+
+static gboolean parse_format(char *name, gboolean json, struct request *request, GError **error)
+{
+    static const char *const names[] = {
+        [DIFF_TEXT] = "text", [DIFF_JSON] = "json", [DIFF_HTML] = "html"};
+    const char *ending = request->output ? strrchr(request->output, '.') : NULL;
+    const char *wanted = name ? g_strstrip(name) : json ? "json" : ending ? ending + 1 : "";
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (g_ascii_strcasecmp(wanted, names[i]) == 0) {
+            request->format = (enum diff_format)i;
+            return TRUE;
+        }
+    }
+    return !name || FAIL_USAGE(error, "unknown format '%s'; choose from text, json, html", name);
+}
+
+static gboolean parse_percent(char *text, struct request *request, GError **error)
+{
+    if (!text)
+        return TRUE;
+    char *end;
+    request->fail_over = g_ascii_strtod(g_strstrip(text), &end);
+    if (end == text || !(request->fail_over >= 0) || isinf(request->fail_over) ||
+        (*end && !g_str_equal(g_strchug(end), "%")))
+        return FAIL_USAGE(
+            error, "bad value '%s' for --fail-over; give a percentage, as in 10 or 2.5", text);
+    return request->kind ||
+           FAIL_USAGE(
+               error,
+               "--fail-over needs to know what to judge; add --kind, as in --kind=alloc-bytes");
+}
+
+static gboolean has_kind(const struct profile *profile, const struct kind *kind)
+{
+    return profile->tallies[kind->topic]->cells->len > 0;
+}
+
+/* Null if it has, or could have. */
+static const char *log_without(const struct profile *profile, const struct kind *kind)
+{
+    return kind_is_never_empty(kind) && !has_kind(profile, kind)
+               ? ((const struct recording *)g_ptr_array_index(profile->recordings, 0))->path
+               : NULL;
+}
+
+static GArray *compare_kinds(const struct profile *before, const struct profile *after,
+                             const struct request *request, GError **error)
+{
+    GArray *comparisons = g_array_new(FALSE, FALSE, sizeof(struct comparison));
+    g_array_set_clear_func(comparisons, (GDestroyNotify)comparison_clear);
+    for (const struct kind *kind = kinds; kind->name; kind++) {
+        const char *lacking =
+            log_without(before, kind) ? log_without(before, kind) : log_without(after, kind);
+        gboolean is_minor = request->format == DIFF_TEXT && kind->topic == TOPIC_ALLOCATIONS &&
+                            kind->measure == MEASURE_COUNT;
+        if (request->kind ? kind != request->kind
+                          : is_minor || (!has_kind(before, kind) && !has_kind(after, kind)))
+            continue;
+        if (!lacking) {
+            struct comparison comparison = compare_profiles(before, after, kind);
+            g_array_append_val(comparisons, comparison);
+        } else if (request->kind) {
+            (void)FAIL(error, "%s has no data of the kind %s; record both runs with the option %s",
+                       lacking, kind->name, kind->option);
+        } else {
+            print_line(stderr, "logprof: %s is not compared, as %s has none", kind->name, lacking);
+        }
+    }
+    if (comparisons->len == 0 && !*error)
+        (void)FAIL(
+            error,
+            "the logs have no kind of data in common; record both runs with the same options");
+    return comparisons;
+}
+
+static void answer(struct profile *before, struct profile *after, const struct request *request,
+                   GError **error)
+{
+    g_autoptr(GArray) comparisons = compare_kinds(before, after, request, error);
+    FILE *out = *error ? NULL : output_open(request->output, error);
+    if (!out)
+        return;
+    const struct comparison *first = &g_array_index(comparisons, struct comparison, 0);
+    struct regression regression = request->fail_over >= 0
+                                       ? find_regression(first, request->fail_over)
+                                       : (struct regression){0};
+    struct diff_report report = {before, after, comparisons, request->rows,
+                                 request->fail_over >= 0 ? &regression : NULL};
+    if (request->format == DIFF_HTML)
+        write_diff_page(out, before, after, first->kind);
+    else
+        (request->format == DIFF_JSON ? print_json_diff : print_text_diff)(out, &report);
+    fflush(out);
+
+    g_autofree char *growth = describe_change(regression.change, first->kind->measure);
+    if (output_close(out, request->output, error) && regression.found)
+        (void)FAIL(error, "regression over %g%% in %s of %s: %s", request->fail_over,
+                   first->kind->name, regression.name ? regression.name->name : "the whole run",
+                   growth);
+}
+
+static int compare(char **paths, const struct filter *filter, const char *sysroot,
+                   const struct request *request, GError **error)
+{
+    struct profile *before = load_profile((char *[]){paths[0], NULL}, filter, sysroot, error);
+    struct profile *after = before ? load_profile(paths + 1, filter, sysroot, error) : NULL;
+    if (after)
+        answer(before, after, request, error);
+    int status = after ? unload_profile(after) : STATUS_FAILED;
+    return before && unload_profile(before) == STATUS_INCOMPLETE ? STATUS_INCOMPLETE : status;
+}
+
+static int diff(int argc, char **argv, struct filter *filter, GError **error)
+{
+    gboolean json = FALSE;
+    g_autofree char *format = NULL;
+    g_autofree char *output = NULL;
+    g_autofree char *kind = NULL;
+    g_autofree char *percent = NULL;
+    g_autofree char *rows = NULL;
+    g_autofree char *sysroot = NULL;
+    g_autofree char *kind_list = list_kinds();
+    const GOptionEntry options[] = {
+        {"kind", 'k', 0, OPTION_TEXT, &kind, kind_list, "KIND"},
+        {"fail-over", 0, 0, OPTION_TEXT, &percent,
+         "Exit 1 if that kind grew by more, beyond sampling noise", "PERCENT"},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print one JSON object, with every row", NULL},
+        {"format", 'f', 0, OPTION_TEXT, &format,
+         "text, json, or html for a flame graph (by the name after -o)", "FORMAT"},
+        {"output", 'o', 0, OPTION_TEXT, &output, "Write here (standard output)", "FILE"},
+        {"top", 'n', 0, OPTION_TEXT, &rows, "Rows in each table, or all (8)", "N"},
+        {0},
+    };
+    struct syntax syntax = {.operands = "BEFORE AFTER",
+                            .summary =
+                                "Shows what got slower or allocates more, by method and by class.",
+                            .options = options,
+                            .filter = filter,
+                            .sysroot = &sysroot,
+                            .most_operands = 2};
+    char **paths = parse_arguments(&syntax, argc, argv, error);
+    if (paths && !paths[1])
+        return FAIL_USAGE(error, "diff needs two logs; write logprof diff BEFORE AFTER");
+    struct request request = {.fail_over = -1, .output = output};
+    if (!paths || !output_check(output, paths, error) ||
+        !parse_format(format, json, &request, error))
+        return STATUS_USAGE;
+    request.rows = request.format == DIFF_TEXT ? 8 : G_MAXUINT;
+    if (!parse_kind(kind, &request.kind, error) || !parse_percent(percent, &request, error) ||
+        !parse_count("--top", rows, 1, &request.rows, error))
+        return STATUS_USAGE;
+    return compare(paths, filter, sysroot, &request, error);
+}
+
+int command_diff(int argc, char **argv, GError **error)
+{
+    struct filter filter = FILTER_NONE;
+    int status = diff(argc, argv, &filter, error);
+    filter_clear(&filter);
+    return status;
+}

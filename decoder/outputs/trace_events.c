@@ -1,0 +1,28 @@
+#include "decoder/outputs/trace_events.h"
+
+#include "decoder/outputs/json.h"
+
+#include <inttypes.h>
+
+void trace_put_microseconds(struct trace *trace, const char *key, guint64 ns)
+{
+    fprintf(trace->out, ",\"%s\":%" PRIu64 ".%03u", key, ns / 1000, (guint)(ns % 1000));
+}
+
+void trace_open_event(struct trace *trace, char phase, const char *name, const char *category,
+                      struct track track, guint64 time_ns)
+{
+    fprintf(trace->out,
+            "%s\n{\"ph\":\"%c\",\"name\":%s,\"cat\":\"%s\",\"pid\":%" PRIu64 ",\"tid\":%" PRIu64,
+            trace->has_events ? "," : "", phase, name, category, track.pid, track.tid);
+    trace_put_microseconds(trace, "ts", time_ns);
+    trace->has_events = TRUE;
+}
+
+void trace_name(struct trace *trace, const char *what, struct track track, const char *name)
+{
+    g_autofree char *event = g_strdup_printf("\"%s_name\"", what);
+    g_autofree char *quoted = json_quote(name);
+    trace_open_event(trace, 'M', event, "__metadata", track, 0);
+    fprintf(trace->out, ",\"args\":{\"name\":%s}}", quoted);
+}
