@@ -3,7 +3,6 @@
 #include "profiler/mono/counters.h"
 #include "profiler/mono/heap.h"
 
-#include <fnmatch.h>
 #include <signal.h>
 #include <string.h>
 
@@ -84,8 +83,8 @@ static bool find_code(uintptr_t pc, struct code_info *code)
 static bool find_precompiled_code(const char *path, uintptr_t pc, struct code_info *code)
 {
     *code = (struct code_info){0};
-    bool is_image = fnmatch("*.dll.so", path, FNM_CASEFOLD) == 0 ||
-                    fnmatch("*.exe.so", path, FNM_CASEFOLD) == 0;
+    const char *ending = path + strlen(path) - strnlen(path, strlen(".dll.so"));
+    bool is_image = strcasecmp(ending, ".dll.so") == 0 || strcasecmp(ending, ".exe.so") == 0;
     if (is_image)
         find_code(pc, code);
     return is_image;

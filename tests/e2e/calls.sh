@@ -2,6 +2,7 @@
 # What `calls` counts, and the options that limit it.
 # shellcheck source=tests/lib/tap.sh
 . "$SOURCE_DIR/tests/lib/tap.sh"
+decode_quickly
 need_mono
 
 counts_of() {

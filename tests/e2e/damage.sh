@@ -2,6 +2,7 @@
 # Logs that are cut or damaged, and files that are no logs.
 # shellcheck source=tests/lib/tap.sh
 . "$SOURCE_DIR/tests/lib/tap.sh"
+decode_quickly
 need_mono
 
 profile AllocSites alloc

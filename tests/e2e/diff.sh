@@ -2,6 +2,7 @@
 # `logprof diff`, on a program that does as much work as it is told.
 # shellcheck source=tests/lib/tap.sh
 . "$SOURCE_DIR/tests/lib/tap.sh"
+decode_quickly
 need_mono
 
 for run in before:100 again:100 slower:120; do

@@ -2,6 +2,7 @@
 # The exports, as the viewers' own code reads them. Their totals must equal those of `report --json`.
 # shellcheck source=tests/lib/tap.sh
 . "$SOURCE_DIR/tests/lib/tap.sh"
+decode_quickly
 need_mono
 need_tool go
 need_tool node

@@ -2,6 +2,7 @@
 # Heap shots and `logprof heap`, and the options for moves, roots, handles, finalizers and counters.
 # shellcheck source=tests/lib/tap.sh
 . "$SOURCE_DIR/tests/lib/tap.sh"
+decode_quickly
 need_mono
 
 # heap OPTION... JQ_FILTER

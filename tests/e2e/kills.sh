@@ -2,6 +2,7 @@
 # Processes that are killed or crash. scripts/soak sets KILLS for the long version.
 # shellcheck source=tests/lib/tap.sh
 . "$SOURCE_DIR/tests/lib/tap.sh"
+decode_quickly
 need_mono
 
 for ending in term:143 kill:137 segv:134; do
@@ -49,7 +50,7 @@ kill_at_random() {
     wait $pid 2> /dev/null
     read -ra counted <<< "$(od -An -tu8 -w32 -N 32 --endian="$([ "$ARCH" = s390x ] && echo big || echo little)" counts)"
     for thread in 0 1 2 3; do
-        "${NATIVE_LOGPROF:-logprof}" report --json --thread=busy-$thread busy.log* | jq -r --argjson counted "${counted[thread]}" '
+        logprof report --json --thread=busy-$thread busy.log* | jq -r --argjson counted "${counted[thread]}" '
             [(.allocations[] | select(.class == "Crumb").count) // 0, (.calls[] | select(.method == "Busy:Step ()").calls) // 0] as $seen
             | select((($seen | map(. - $counted)) - [0, 1]) != [] or .complete or (.problems | any(test("only some|no definition"))))
             | "counted \($counted), but the log has \($seen): \(.problems)"'

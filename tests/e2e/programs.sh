@@ -2,6 +2,7 @@
 # Each program gives the figures in its header.
 # shellcheck source=tests/lib/tap.sh
 . "$SOURCE_DIR/tests/lib/tap.sh"
+decode_quickly
 need_mono
 
 profile AllocSites alloc

@@ -25,7 +25,7 @@ is "together, in any order, they are one run" \
     "$(query "[.complete, (.logs | length), $counts, (.threads | map(.id) | length == (unique | length))]")" "[true,1,[600000,6],true]"
 is "with one unbroken call of Main" "$(row calls 'Service:Main ()' '.calls, .total_ns > 1.5e9')" "1 true"
 
-"${NATIVE_LOGPROF:-logprof}" report --json "$SOURCE_DIR"/tests/golden/v1-stub-*.logprof run.log* > "$scratch/report.json"
+logprof report --json "$SOURCE_DIR"/tests/golden/v1-stub-*.logprof run.log* > "$scratch/report.json"
 is "logs of other processes and CPUs merge with them" "$(query "[.arch, (.logs | length), $counts]")" '["mixed",4,[600000,6]]'
 
 echo notes > run.log.piece-000900

@@ -2,6 +2,7 @@
 # Everything on at once, over and over. scripts/soak sets SOAK_RUNS for the long version.
 # shellcheck source=tests/lib/tap.sh
 . "$SOURCE_DIR/tests/lib/tap.sh"
+decode_quickly
 need_mono
 
 suspends=(hybrid preemptive)

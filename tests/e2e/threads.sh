@@ -2,6 +2,7 @@
 # Foreign threads, unloads beside running threads and full tables, under both ways of suspending.
 # shellcheck source=tests/lib/tap.sh
 . "$SOURCE_DIR/tests/lib/tap.sh"
+decode_quickly
 need_mono
 
 for variant in hybrid preemptive; do

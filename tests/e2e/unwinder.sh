@@ -2,6 +2,7 @@
 # Our unwinder against Mono's walker, at every allocation.
 # shellcheck source=tests/lib/tap.sh
 . "$SOURCE_DIR/tests/lib/tap.sh"
+decode_quickly
 need_mono
 
 # compare LABEL FEWEST_ALLOCATIONS PROGRAM [ARGUMENT...]

@@ -24,6 +24,12 @@ provide() {
 provide logprof "$BUILD_DIR/logprof"
 provide mono "$MONO"
 
+# For tests of the recorder whose logs an emulated decoder would take minutes to read. With QUICK set, as by
+# scripts/check without --full, the build machine's decoder reads them.
+decode_quickly() {
+    [ -z "${QUICK:-}" ] || [ -z "${NATIVE_LOGPROF:-}" ] || EMULATOR='' provide logprof "$NATIVE_LOGPROF"
+}
+
 skip_all() {
     echo "1..0 # SKIP $1"
     exit 0

@@ -211,11 +211,11 @@ static void test_long_names_stay_distinct(void)
     g_assert_cmpint(memcmp(first, second, sizeof first), !=, 0);
 }
 
-/* A few kilobytes that would open three million calls. */
+/* A few kilobytes that would open one call too many. */
 static void test_depth_limit(void)
 {
     enum {
-        CALLS = 1000000
+        CALLS = 666667
     };
     struct log log = recursive_calls();
     g_autofree guint8 *rows = g_malloc(2 * CALLS);
