@@ -56,6 +56,26 @@ libdecoder_la_SOURCES = \
 	decoder/heap/shots.h \
 	decoder/heap/why.c \
 	decoder/heap/why.h \
+	decoder/mlpd/collections.c \
+	decoder/mlpd/collections.h \
+	decoder/mlpd/counters.c \
+	decoder/mlpd/counters.h \
+	decoder/mlpd/header.c \
+	decoder/mlpd/header.h \
+	decoder/mlpd/mlpd_log.c \
+	decoder/mlpd/mlpd_log.h \
+	decoder/mlpd/names.c \
+	decoder/mlpd/names.h \
+	decoder/mlpd/objects.c \
+	decoder/mlpd/objects.h \
+	decoder/mlpd/records.c \
+	decoder/mlpd/records.h \
+	decoder/mlpd/traces.c \
+	decoder/mlpd/traces.h \
+	decoder/mlpd/translator.c \
+	decoder/mlpd/translator.h \
+	decoder/mlpd/windows.c \
+	decoder/mlpd/windows.h \
 	decoder/model/catalog.c \
 	decoder/model/catalog.h \
 	decoder/model/error.h \

@@ -6,6 +6,8 @@ libformat_la_SOURCES = \
 	format/events.h \
 	format/facts.h \
 	format/jitdump.h \
+	format/mlpd.h \
+	format/mono_names.h \
 	format/record_list.h \
 	format/rows.c \
 	format/rows.h \

@@ -12,6 +12,7 @@ END_TO_END_TESTS = \
 	tests/e2e/heap.sh \
 	tests/e2e/install.sh \
 	tests/e2e/kills.sh \
+	tests/e2e/mlpd.sh \
 	tests/e2e/module.sh \
 	tests/e2e/perf.sh \
 	tests/e2e/perf_files.sh \
@@ -118,7 +119,7 @@ tests_libmono_profiler_pauses_la_SOURCES = tests/bench/pauses.c
 tests_libmono_profiler_pauses_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_libmono_profiler_pauses_la_LDFLAGS = $(tests_libmono_profiler_oracle_la_LDFLAGS)
 
-check_PROGRAMS += tests/fuzz/log tests/fuzz/options tests/fuzz/perf_files tests/fuzz/tail tests/fuzz/unpack
+check_PROGRAMS += tests/fuzz/log tests/fuzz/mlpd tests/fuzz/options tests/fuzz/perf_files tests/fuzz/tail tests/fuzz/unpack
 check_LTLIBRARIES += tests/libfuzz.la
 tests_libfuzz_la_SOURCES = tests/fuzz/fuzz.c tests/fuzz/fuzz.h
 tests_libfuzz_la_CPPFLAGS = $(TEST_CPPFLAGS)
@@ -131,6 +132,9 @@ endif
 tests_fuzz_log_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_fuzz_log_LDFLAGS = $(FUZZ_ENGINE)
 tests_fuzz_log_LDADD = tests/libfuzz.la
+tests_fuzz_mlpd_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_fuzz_mlpd_LDFLAGS = $(FUZZ_ENGINE)
+tests_fuzz_mlpd_LDADD = tests/libfuzz.la
 tests_fuzz_options_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_fuzz_options_LDFLAGS = $(FUZZ_ENGINE)
 tests_fuzz_options_LDADD = libprofiler.la tests/libfuzz.la

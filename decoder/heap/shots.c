@@ -19,7 +19,6 @@ struct open_shot {
     GArray *classes;
     guint class; /* of the last object */
     enum heap heap;
-    guint32 unknown_link;
     gboolean damaged;
 };
 
@@ -117,10 +116,8 @@ static void open_shot(struct shots *shots, const struct event *event)
                                .number_in_log = event->as.gc_begin.shot,
                                .classes = g_array_new(FALSE, FALSE, sizeof(struct shot_class))};
     g_array_set_clear_func(open->classes, clear_class);
-    if (wants_graph(shots, shot->number) || wants_graph(shots, LAST_SHOT)) {
+    if (wants_graph(shots, shot->number) || wants_graph(shots, LAST_SHOT))
         shot->builder = graph_builder_new(shots->catalog);
-        open->unknown_link = graph_builder_link(shot->builder, "?");
-    }
 }
 
 /* A later collection in the same pause starts the shot afresh. */
@@ -162,16 +159,20 @@ static void take_class(struct open_shot *open, struct catalog *catalog, const st
     g_array_append_val(open->classes, class);
 }
 
+static guint32 name_offset(struct open_shot *open, struct shot_class *class, guint64 offset,
+                           const char *name)
+{
+    guint32 link = graph_builder_link(open->shot->builder, name);
+    class->links = class->links ? class->links : g_hash_table_new(NULL, NULL);
+    g_hash_table_insert(class->links, GSIZE_TO_POINTER(offset), GUINT_TO_POINTER(link + 1));
+    return link;
+}
+
 static void take_field(struct open_shot *open, const struct event *event)
 {
-    if (!open->shot->builder || open->classes->len == 0)
-        return;
-    struct shot_class *class =
-        &g_array_index(open->classes, struct shot_class, open->classes->len - 1);
-    class->links = class->links ? class->links : g_hash_table_new(NULL, NULL);
-    guint32 link = graph_builder_link(open->shot->builder, event->as.shot_field.name);
-    g_hash_table_insert(class->links, GSIZE_TO_POINTER(event->as.shot_field.offset),
-                        GUINT_TO_POINTER(link + 1));
+    if (open->shot->builder && open->classes->len > 0)
+        name_offset(open, &g_array_index(open->classes, struct shot_class, open->classes->len - 1),
+                    event->as.shot_field.offset, event->as.shot_field.name);
 }
 
 static gboolean take_object(struct open_shot *open, const struct event *event)
@@ -197,14 +198,16 @@ static gboolean take_reference(struct open_shot *open, const struct event *event
 {
     if (!open->shot->builder || open->shot->count == 0)
         return open->shot->count > 0;
-    const struct shot_class *class = &g_array_index(open->classes, struct shot_class, open->class);
+    struct shot_class *class = &g_array_index(open->classes, struct shot_class, open->class);
     guint64 offset = event->as.reference.offset;
     if (class->element_size)
         offset = (offset - class->first_element) % class->element_size;
     guint32 link =
         class->links ? GPOINTER_TO_UINT(g_hash_table_lookup(class->links, GSIZE_TO_POINTER(offset)))
                      : 0;
-    return graph_builder_reference(open->shot->builder, link ? link - 1 : open->unknown_link,
+    g_autofree char *nameless = link ? NULL : g_strdup_printf("+0x%" G_GINT64_MODIFIER "x", offset);
+    return graph_builder_reference(open->shot->builder,
+                                   link ? link - 1 : name_offset(open, class, offset, nameless),
                                    event->as.reference.target);
 }
 

@@ -4,6 +4,8 @@
 #ifndef DECODER_MODEL_LIMITS_H
 #define DECODER_MODEL_LIMITS_H
 
+#include "decoder/model/catalog.h"
+
 enum {
     STACK_DEPTH_LIMIT = 2000000,
     STACK_COUNT_LIMIT = 100000000,
@@ -13,5 +15,15 @@ enum {
     STOP_COUNT_LIMIT = 1000000,
     TAIL_SIZE_LIMIT = 2000000000,
 };
+
+/* Null, or what the catalog has too many of. */
+static inline const char *catalog_excess(const struct catalog *catalog)
+{
+    return catalog->greatest_depth > STACK_DEPTH_LIMIT  ? "a stack of over 2,000,000 frames"
+           : catalog->stacks->len > STACK_COUNT_LIMIT   ? "over 100,000,000 distinct stacks"
+           : catalog->symbols->len > NAME_COUNT_LIMIT   ? "over 20,000,000 names"
+           : catalog->thread_count > THREAD_COUNT_LIMIT ? "over 20,000,000 threads"
+                                                        : NULL;
+}
 
 #endif

@@ -36,7 +36,7 @@ static void append_root(GString *text, const struct heap_root *root)
     } else if (root->kind == ROOT_STACK) {
         g_string_append_printf(text, "stack of thread %s", thread);
     } else if (root->kind == ROOT_HANDLE) {
-        g_string_append_printf(text, "%s GC handle", root->name);
+        g_string_append_printf(text, "%s%sGC handle", root->name, *root->name ? " " : "");
     } else if (root->kind == ROOT_FINALIZER_QUEUE) {
         g_string_append(text, "finalizer queue");
     } else {

@@ -131,7 +131,8 @@ static void print_totals(FILE *out, const struct profile *profile)
     if (sum[MEASURE_COUNT])
         print_line(out, "  %-12s %s in %s", "Compiled",
                    as_many(sum[MEASURE_COUNT], "method", "methods").text,
-                   as_time(sum[MEASURE_NS]).text);
+                   sum[MEASURE_NS] ? as_time(sum[MEASURE_NS]).text
+                                   : "a time that the log does not tell");
 }
 
 static void print_summary(FILE *out, const struct profile *profile)

@@ -99,7 +99,7 @@ gboolean chunk_reader_next(struct chunk_reader *reader)
     if (finding == FOUND_NOTHING) {
         if (reader->input->error)
             recording_add_problem(reader->recording, "reading failed at byte %" PRIu64 ": %s",
-                                  reader->input->offset, g_strerror(reader->input->error));
+                                  reader->input->offset, reader->input->error);
         return FALSE;
     }
 

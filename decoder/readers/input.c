@@ -16,11 +16,6 @@ enum {
 
 #define CLEAR_LINE "\r\033[K"
 
-const char *input_name(const char *path)
-{
-    return g_str_equal(path, "-") ? "standard input" : path;
-}
-
 void input_ignore_growth(struct input *input)
 {
     input->ends_at_size = TRUE;
@@ -30,18 +25,18 @@ gboolean input_open(struct input *input, const char *path, gboolean show_progres
 {
     gboolean is_stdin = g_str_equal(path, "-");
     *input = (struct input){
-        .name = input_name(path),
+        .name = is_stdin ? "standard input" : path,
         .path = is_stdin ? NULL : path,
         .next_progress_us = show_progress && isatty(STDERR_FILENO)
                                 ? g_get_monotonic_time() + PROGRESS_DELAY_US
                                 : G_MAXINT64,
     };
-    input->fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    if (input->fd < 0)
+    int fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0 || !(input->file = gzdopen(fd, "r")))
         return FAIL(error, "cannot open %s: %s; check its name and permissions", input->name,
                     g_strerror(errno));
     struct stat status;
-    if (fstat(input->fd, &status) == 0 && S_ISREG(status.st_mode))
+    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
         input->size = (guint64)status.st_size;
     input->buffer = g_byte_array_sized_new(READ_SIZE);
     return TRUE;
@@ -52,7 +47,7 @@ void input_close(struct input *input)
     if (input->progress_shown)
         fputs(CLEAR_LINE, stderr);
     g_byte_array_unref(input->buffer);
-    close(input->fd);
+    gzclose(input->file);
 }
 
 static void show_progress(struct input *input)
@@ -63,8 +58,9 @@ static void show_progress(struct input *input)
     input->next_progress_us = now + PROGRESS_INTERVAL_US;
     input->progress_shown = TRUE;
     fprintf(stderr, CLEAR_LINE "logprof: read %.1f MB", (double)input->offset / 1e6);
-    if (input->size > input->offset)
-        fprintf(stderr, " (%" G_GUINT64_FORMAT "%%)", input->offset * 100 / input->size);
+    guint64 stored = (guint64)gzoffset(input->file);
+    if (input->size > stored)
+        fprintf(stderr, " (%" G_GUINT64_FORMAT "%%)", stored * 100 / input->size);
 }
 
 static void read_more(struct input *input)
@@ -75,8 +71,13 @@ static void read_more(struct input *input)
 
     guint kept = buffer->len;
     g_byte_array_set_size(buffer, kept + READ_SIZE);
-    ssize_t count = TEMP_FAILURE_RETRY(read(input->fd, buffer->data + kept, READ_SIZE));
-    input->error = count < 0 ? errno : 0;
+    int count = gzread(input->file, buffer->data + kept, READ_SIZE);
+    int failure = Z_OK;
+    if (count <= 0)
+        gzerror(input->file, &failure);
+    input->error = failure == Z_OK      ? NULL
+                   : failure == Z_ERRNO ? g_strerror(errno)
+                                        : "its gzip stream is cut off or damaged";
     input->at_end =
         count <= 0 || (input->ends_at_size && input->offset + kept + (guint64)count >= input->size);
     g_byte_array_set_size(buffer, kept + (guint)MAX(count, 0));

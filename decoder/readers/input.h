@@ -1,17 +1,18 @@
-/* The bytes of a file or pipe, read once from front to back. Long reads show their progress if
- * standard error is a terminal. */
+/* The bytes of a file or pipe, gzipped or not, read once from front to back. Long reads show their
+ * progress if standard error is a terminal. */
 #ifndef DECODER_READERS_INPUT_H
 #define DECODER_READERS_INPUT_H
 
 #include <glib.h>
+#include <zlib.h>
 
 struct input {
     const char *name;
-    const char *path; /* null for standard input */
-    guint64 offset;   /* of the next byte */
-    int error;        /* the errno of a read that failed; the input ends there */
+    const char *path;  /* null for standard input */
+    guint64 offset;    /* of the next byte */
+    const char *error; /* why a read failed; the input ends there */
 
-    int fd;
+    gzFile file;
     GByteArray *buffer;
     gsize start;
     gboolean at_end;
@@ -24,7 +25,6 @@ struct input {
 /* "-" is standard input. */
 gboolean input_open(struct input *input, const char *path, gboolean show_progress, GError **error);
 void input_close(struct input *input);
-const char *input_name(const char *path);
 
 /* Ends a file about where it ended when it was opened, for one that may grow as fast as it is read.
  */

@@ -1,5 +1,6 @@
 #include "decoder/readers/read_log.h"
 
+#include "decoder/mlpd/mlpd_log.h"
 #include "decoder/model/error.h"
 #include "decoder/readers/jitdump.h"
 #include "decoder/readers/logprof_log.h"
@@ -20,7 +21,7 @@ static gboolean refuse(struct input *input, GError **error)
     input_peek(input, 1, &available);
     if (input->error)
         return FAIL(error, "cannot read %s: %s; give the name of a log file", input->name,
-                    g_strerror(input->error));
+                    input->error);
     if (tail_recognize(input))
         return FAIL(error,
                     "%s is the tail file of a log; give the log's name, without " TAIL_SUFFIX
@@ -54,23 +55,27 @@ static struct recording *finish(struct logprof_log *log, struct recording *recor
 struct recording *read_open_log(struct input *input, const struct reading *reading, GError **error)
 {
     struct recording *recording = recording_new(reading->catalog, input->name);
+    if (mlpd_log_recognize(input)) {
+        if (!mlpd_log_read(input, reading, recording, error))
+            g_clear_pointer(&recording, recording_free);
+        return recording;
+    }
     struct logprof_log *log = logprof_log_new(reading, recording);
     return finish(log, recording, read_piece(log, input, error));
 }
 
-struct recording *read_log(const GPtrArray *pieces, const struct reading *reading, GError **error)
+static struct recording *read_pieces(const GPtrArray *pieces, const struct reading *reading,
+                                     GError **error)
 {
-    const char *first = input_name(g_ptr_array_index(pieces, 0));
-    g_autofree char *name = pieces->len > 1
-                                ? g_strdup_printf("%s and %u more", first, pieces->len - 1)
-                                : g_strdup(first);
+    g_autofree char *name = g_strdup_printf(
+        "%s and %u more", (const char *)g_ptr_array_index(pieces, 0), pieces->len - 1);
     struct recording *recording = recording_new(reading->catalog, name);
     struct logprof_log *log = logprof_log_new(reading, recording);
     gboolean succeeded = TRUE;
     for (guint i = 0; succeeded && i < pieces->len; i++) {
         struct input input;
         const char *path = g_ptr_array_index(pieces, i);
-        recording->piece_path = pieces->len > 1 ? catalog_text(reading->catalog, path) : NULL;
+        recording->piece_path = catalog_text(reading->catalog, path);
         succeeded = input_open(&input, path, TRUE, error);
         if (succeeded) {
             succeeded = read_piece(log, &input, error);
@@ -78,6 +83,18 @@ struct recording *read_log(const GPtrArray *pieces, const struct reading *readin
         }
     }
     return finish(log, recording, succeeded);
+}
+
+struct recording *read_log(const GPtrArray *pieces, const struct reading *reading, GError **error)
+{
+    if (pieces->len > 1)
+        return read_pieces(pieces, reading, error);
+    struct input input;
+    if (!input_open(&input, g_ptr_array_index(pieces, 0), TRUE, error))
+        return NULL;
+    struct recording *recording = read_open_log(&input, reading, error);
+    input_close(&input);
+    return recording;
 }
 
 /* Only a regular file can be looked into and still be read. */

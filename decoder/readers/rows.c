@@ -378,22 +378,10 @@ gboolean row_reader_read(struct row_reader *reader, const struct chunk *chunk,
 
 const char *row_reader_excess(const struct row_reader *reader)
 {
-    const struct catalog *catalog = reader->catalog;
-    const struct {
-        gboolean exceeded;
-        const char *what;
-    } limits[] = {
-        {catalog->greatest_depth > STACK_DEPTH_LIMIT, "a stack of over 2,000,000 frames"},
-        {catalog->stacks->len > STACK_COUNT_LIMIT, "over 100,000,000 distinct stacks"},
-        {catalog->symbols->len > NAME_COUNT_LIMIT, "over 20,000,000 names"},
-        {catalog->thread_count > THREAD_COUNT_LIMIT, "over 20,000,000 threads"},
-        {g_hash_table_size(reader->ids.epochs) > OPEN_EPOCH_LIMIT, "over 200,000 open epochs"},
-        {reader->recording->stops->len > STOP_COUNT_LIMIT, "over 1,000,000 starts and stops"},
-    };
-    for (gsize i = 0; i < G_N_ELEMENTS(limits); i++)
-        if (limits[i].exceeded)
-            return limits[i].what;
-    return NULL;
+    if (g_hash_table_size(reader->ids.epochs) > OPEN_EPOCH_LIMIT)
+        return "over 200,000 open epochs";
+    return reader->recording->stops->len > STOP_COUNT_LIMIT ? "over 1,000,000 starts and stops"
+                                                            : catalog_excess(reader->catalog);
 }
 
 struct row_reader *row_reader_new(const struct reading *reading, struct recording *recording,
@@ -425,7 +413,7 @@ void row_reader_finish(struct row_reader *reader)
     if (reader->undefined_ids > 0)
         recording_add_problem(recording,
                               "%" PRIu64 " references to names or stacks have no definition, and "
-                                         "show as [unknown] or [stack cut]",
+                              "show as [unknown] or [stack cut]",
                               reader->undefined_ids);
 
     native_symbols_free(reader->natives);

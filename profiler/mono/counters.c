@@ -1,5 +1,6 @@
 #include "profiler/mono/counters.h"
 
+#include "format/mono_names.h"
 #include "profiler/array.h"
 #include "profiler/events.h"
 #include "profiler/mono/listeners.h"
@@ -18,17 +19,6 @@ static struct {
     uint32_t count;
     uint32_t capacity;
 } counters;
-
-static const char *section_name(int section)
-{
-    static const char *const names[] = {"JIT",      "GC",         "Metadata", "Generics",
-                                        "Security", "Runtime",    "System",   "Performance",
-                                        "Profiler", "Interpreter"};
-    for (size_t i = 0; i < ARRAY_LENGTH(names); i++)
-        if (section & MONO_COUNTER_JIT << i)
-            return names[i];
-    return "";
-}
 
 static bool read_value(MonoCounter *counter, double *value)
 {
@@ -53,8 +43,9 @@ static bool read_value(MonoCounter *counter, double *value)
 static mono_bool read_counter(MonoCounter *counter, void *data)
 {
     uint32_t *index = data;
-    struct reading reading = {section_name(mono.counter_get_section(counter)),
-                              mono.counter_get_name(counter), UNIT_NONE, 0, true};
+    struct reading reading = {
+        mono_counter_section_name((uint64_t)mono.counter_get_section(counter)),
+        mono.counter_get_name(counter), UNIT_NONE, 0, true};
     struct reading *readings =
         array_reserve(counters.readings, &counters.capacity, *index + 1, sizeof *readings);
     if (!readings)

@@ -35,13 +35,7 @@ static void describe_method(const void *key, struct method_info *info)
     info->name = mono.method_full_name(method, true);
     info->image = mono_describe_image(mono.class_get_image(mono.method_get_class(method)));
     info->token = mono.method_get_token(method);
-    /* Which allocator and helpers serve a `new` or a `lock` varies from one run of it to the next.
-     */
-    info->hidden =
-        IS_WRAPPER(info->name, "alloc)") ||
-        (IS_WRAPPER(info->name, "") &&
-         (strstr(info->name, ":__icall_wrapper_") ||
-          strstr(info->name, " string:FastAllocateString ") || strstr(info->name, ":interp_in")));
+    info->hidden = mono_name_is_hidden(info->name);
 }
 
 static void describe_class(const void *key, struct class_info *info)

@@ -2,6 +2,7 @@
 #ifndef PROFILER_MONO_METADATA_H
 #define PROFILER_MONO_METADATA_H
 
+#include "format/mono_names.h"
 #include "profiler/mono/api.h"
 #include "profiler/runtime.h"
 
@@ -9,8 +10,5 @@ extern INTERNAL const struct runtime mono_runtime;
 
 struct image_info mono_describe_image(MonoImage *image);
 struct code_info mono_describe_code(MonoJitInfo *code);
-
-/* Whether NAME, from mono_method_full_name(), is that of a wrapper of that kind. */
-#define IS_WRAPPER(name, kind) (strncmp(name, "(wrapper " kind, sizeof "(wrapper " kind - 1) == 0)
 
 #endif

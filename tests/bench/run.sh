@@ -67,6 +67,7 @@ versus_stock() {
         [ -z "${EMULATOR:-}" ] || continue
         measure stock-report mprof-report --traces stock.mlpd
         measure our-report "${logprof[@]}" report ours.logprof
+        measure mlpd-report "${logprof[@]}" report stock.mlpd
     done
     measure zip "${mono[@]}" "--profile=log:$options,zip,output=zip.mlpd" "${program[@]}"
 
@@ -74,8 +75,9 @@ versus_stock() {
     line "$title: CPU against the bare run" "$(calc "$(median ours $CPU) / $(median bare $CPU)" "%.2f x")" \
         "$(calc "$(median stock $CPU) / $(median bare $CPU)" "%.1f x")" "" "" 1
     fraction "$title: log against zip" "$(stat -c %s ours.logprof) / 1e3" "$(stat -c %s zip.mlpd) / 1e3" "%.0f kB" "$3"
-    [ -n "${EMULATOR:-}" ] ||
-        fraction "$title: time to report" "$(median our-report $WALL)" "$(median stock-report $WALL)" "%.3f s" 1
+    [ -z "${EMULATOR:-}" ] || return 0
+    fraction "$title: time to report" "$(median our-report $WALL)" "$(median stock-report $WALL)" "%.3f s" 1
+    fraction "$title: the same, on stock's log" "$(median mlpd-report $WALL)" "$(median stock-report $WALL)" "%.3f s" 1
 }
 
 bench_alloc() {

@@ -44,26 +44,13 @@ printf '\2' | dd of=newer.log bs=1 seek=8 conv=notrunc status=none
 load newer.log
 like "a later version with the same framing" "$? $(row allocations Leaf .count) $(query .problems)" "^3 1000000 .*format version 2"
 
-# Half are cut and half have a bit flipped. QEMU itself would not fit the cap on memory.
+is_told_or_harmless() {
+    [[ $1 = [13] ]] || { [ "$1" = 0 ] && cmp -s whole.json mangled.json; }
+}
 profile Roots alloc,heapshot,callspec=program,gchandle 100
 logprof report --json "$log" > whole.json
-size=$(stat -c %s "$log")
-mapfile -t bytes < <(od -An -v -tu1 -w1 "$log")
-cap=(prlimit --as=500000000 --cpu=10) rounds=1000
-[ -z "$EMULATOR" ] || cap=(timeout 100) rounds=10
-RANDOM=6
-for ((round = 0; round < rounds; round++)); do
-    at=$(((RANDOM << 15 | RANDOM) % size))
-    head -c $at "$log" > mangled.log
-    if ((round % 2)); then
-        printf -v flipped '\\x%02x' $((bytes[at] ^ 1 << RANDOM % 8))
-        { printf %b "$flipped"; tail -c +$((at + 2)) "$log"; } >> mangled.log
-    fi
-    "${cap[@]}" logprof report --json mangled.log > mangled.json 2> /dev/null
-    status=$?
-    [[ $status = [13] ]] || { [ $status = 0 ] && cmp -s whole.json mangled.json; } || echo "round $round, byte $at: status $status"
-done > wrong
-is "$rounds cuts and flips: no crash, hang or silent change" "$(jq .complete whole.json) [$(cat wrong)]" "true []"
+rounds=$([ "$EMULATOR" ] && echo 10 || echo 1000)
+is "$rounds cuts and flips: no crash, hang or silent change" "$(jq .complete whole.json) [$(mangle "$log" "$rounds" is_told_or_harmless)]" "true []"
 label=
 
 echo "some text" > text.log

@@ -55,7 +55,7 @@ is "a list is one step" "$(heap --why=Link '.paths[] | "\(.count) \(.path)"')" "
 is "one row still leaves out no kind of root" \
     "$(logprof heap --why='By*' --top=1 "$log" | sed '/^Other kinds/,$d' | grep -cE '[0-9]  (static|thread-static|stack of|normal GC|finalizer queue) ')" 5
 is "every object has a class, and every reference a field" \
-    "$(heap --why='*' '[.paths[] | .root.name, (.steps[] | .class, .field)] | map(select(test("[?]|unknown")))')" "[]"
+    "$(heap --why='*' '[.paths[] | .root.name, (.steps[] | .class, .field)] | map(select(test("[?+]|unknown")))')" "[]"
 is "handles never freed, by the stack that made them" \
     "$(query '.handles[] | .type as $type | .never_freed[] | select(.class | test("^(ByHandle|Pinned|System.Coll)")) |
         "\($type) \(.class) \(.count) \(.stacks[0].frames[0])"')" \

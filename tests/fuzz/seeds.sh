@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Sourced after tap.sh: makes a folder of seeds for each fuzz target, from real runs.
 
-fuzz_targets=(log tail perf_files options)
+fuzz_targets=(log tail mlpd perf_files options)
 mkdir "${fuzz_targets[@]}"
 provide emitter "$BUILD_DIR/tests/helpers/emitter"
 provide unpack "$BUILD_DIR/tests/fuzz/unpack"
@@ -14,6 +14,22 @@ unpack spans.log > log/spans
 
 run emitter nodefaults,output=killed.log 20 kill
 cp killed.log.tail tail/spans
+
+# A buffer with most kinds of event, under each version's header. A real log is added if Mono can make one.
+for version in 0d 0e 0f 11; do
+    printf '%b' "$(sed 's/#.*//; s/\([0-9a-f][0-9a-f]\) */\\x\1/g' << END | tr -d ' \n'
+01 5a 50 4d 03 00 $version 08 $(printf '00%.0s' {1..30}) 04000000 6c6f6700 01000000 00 01000000 00
+01 4c 50 4d 7f000000 $(printf '00%.0s' {1..40})
+22 00 05 01  22 00 01 08 00 4100  43 00 01 10 04 4d00  10 01 08 02 18 02 00 00  23 01 00  84 01 02 01 00  13 01 00
+11 01 06 01  06 01  11 01 00 01  31 01 02 02 04  11 01 05 01  26 01 04 08 18 01 01 10 04  16 01  11 01 09 01
+37 01 01 8002 4300 00 00 00 01  47 01 01 00 05 00  07 01 01 01 10 01 00  0a 01 00  42 01 05 01
+END
+    )" > mlpd/v$version
+done
+if [ "$MONO" ] && [ "$MCS" ] && [ -z "$EMULATOR" ]; then
+    run mono --profile=log:alloc,heapshot,legacy,maxframes=3,output=stock.mlpd "$programs/Roots.exe" 5
+    [ ! -e stock.mlpd ] || cp stock.mlpd mlpd/real
+fi
 
 run logprof-stub --profile=logprof:output=stub.log,jitdump=perf_files demo
 printf '7f00 10 A:B ()\r\n\n0x7F10 a second one\n' > perf_files/map

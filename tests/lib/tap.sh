@@ -134,6 +134,26 @@ weight() {
         END { printf "%.0f\n", sum }'
 }
 
+# mangle LOG ROUNDS JUDGE: cuts it, or flips a bit in it, at seeded places, and reports on the result under a cap on time
+# and memory. Prints the rounds that JUDGE turns down; it gets the exit status and whether a bit was flipped.
+mangle() {
+    local round at flipped bytes cap=(prlimit --as=500000000 --cpu=10)
+    [ -z "$EMULATOR" ] || cap=(timeout 100) # QEMU itself would not fit
+    mapfile -t bytes < <(od -An -v -tu1 -w1 "$1")
+    RANDOM=6
+    for ((round = 0; round < $2; round++)); do
+        at=$(((RANDOM << 15 | RANDOM) % ${#bytes[@]}))
+        head -c $at "$1" > mangled.log
+        if ((round % 2)); then
+            printf -v flipped '\\x%02x' $((bytes[at] ^ 1 << RANDOM % 8))
+            { printf %b "$flipped"; tail -c +$((at + 2)) "$1"; } >> mangled.log
+        fi
+        "${cap[@]}" logprof report --json mangled.log > mangled.json 2> /dev/null
+        status=$?
+        "$3" $status $((round % 2)) || echo "round $round, byte $at: status $status"
+    done
+}
+
 # The jq expression for a key of one method's row in a list.
 of_method() {
     echo "(.$1[] | select(.method == \"$2\") | .$3)"

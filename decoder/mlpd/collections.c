@@ -1,0 +1,290 @@
+#include "decoder/mlpd/collections.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    LARGEST_SMALL_OBJECT = 8000,
+    WEAK_TABLE_ADDRESS = 3,
+    /* Mono's sources of roots. */
+    SOURCE_STACK = 1,
+    SOURCE_FINALIZER_QUEUE = 2,
+    SOURCE_STATIC = 3,
+    SOURCE_THREAD_STATIC = 4,
+    SOURCE_HANDLE = 6,
+    SOURCE_HANDLE_STACK = 14,
+};
+
+struct region {
+    guint64 start;
+    guint64 size;
+    guint64 source;
+    guint64 key;
+    const char *label;
+};
+
+/* Before version 15 a root has its kind in place of an address. */
+struct root {
+    guint64 address;
+    guint64 object;
+};
+
+struct mlpd_collections {
+    struct translator *translator;
+    GTree *regions;
+    guint64 heap_bytes;
+
+    guint64 pause_start_ns;
+    guint64 generation;
+    gboolean collected;
+    gboolean has_shot;
+    GArray *roots; /* of the last collection; older versions give them before a shot begins */
+
+    guint64 shot_count;
+    enum {
+        SHOT_NONE,
+        SHOT_ANNOUNCED,
+        SHOT_OPEN
+    } shot;
+    GHashTable *class_numbers; /* plus one, by vtable */
+    enum heap heap;
+};
+
+static int compare_starts(gconstpointer a, gconstpointer b, gpointer unused)
+{
+    (void)unused;
+    return (*(const guint64 *)a > *(const guint64 *)b) -
+           (*(const guint64 *)a < *(const guint64 *)b);
+}
+
+struct mlpd_collections *mlpd_collections_new(struct translator *translator)
+{
+    struct mlpd_collections collections = {.translator = translator,
+                                           .regions =
+                                               g_tree_new_full(compare_starts, NULL, g_free, NULL),
+                                           .roots = g_array_new(FALSE, FALSE, sizeof(struct root)),
+                                           .class_numbers = g_hash_table_new(NULL, NULL)};
+    return g_memdup2(&collections, sizeof collections);
+}
+
+void mlpd_collections_free(struct mlpd_collections *collections)
+{
+    g_tree_unref(collections->regions);
+    g_array_unref(collections->roots);
+    g_hash_table_unref(collections->class_numbers);
+    g_free(collections);
+}
+
+static const struct region *region_at(GTree *regions, guint64 address)
+{
+    GTreeNode *after = g_tree_upper_bound(regions, &address);
+    GTreeNode *node = after ? g_tree_node_previous(after) : g_tree_node_last(regions);
+    const struct region *region = node ? g_tree_node_key(node) : NULL;
+    return region && address - region->start < region->size ? region : NULL;
+}
+
+/* MLPD has no names of fields, so a static one goes by its offset. */
+static void emit_root(struct mlpd_collections *collections, struct root root)
+{
+    static const enum root_kind old_kinds[] = {ROOT_STACK, ROOT_FINALIZER_QUEUE, ROOT_HANDLE};
+    struct translator *translator = collections->translator;
+    struct thread *nobody = translator->event.thread;
+    const struct region *region =
+        translator->version >= 15 ? region_at(collections->regions, root.address) : NULL;
+    if (!region) {
+        enum root_kind kind = translator->version < 15 && root.address < G_N_ELEMENTS(old_kinds)
+                                  ? old_kinds[root.address]
+                                  : ROOT_RUNTIME;
+        EMIT(translator, root, .object = root.object, .kind = kind, .thread = nobody, .owner = "",
+             .name = kind == ROOT_RUNTIME ? "a root that it does not name" : "");
+        return;
+    }
+    guint64 source = region->source;
+    gboolean is_of_thread =
+        source == SOURCE_STACK || source == SOURCE_HANDLE_STACK || source == SOURCE_THREAD_STATIC;
+    struct thread *thread =
+        is_of_thread ? translator_thread(translator, region->key, FALSE)->thread : nobody;
+    g_autofree char *offset = g_strdup_printf("+0x%" PRIx64, root.address - region->start);
+    if (source == SOURCE_STATIC || source == SOURCE_THREAD_STATIC)
+        EMIT(translator, root, .object = root.object,
+             .kind = is_of_thread ? ROOT_THREAD_STATIC : ROOT_STATIC, .thread = thread,
+             .owner = is_of_thread ? "[unknown]" : mlpd_class(translator->names, region->key)->name,
+             .name = offset);
+    else if (source == SOURCE_HANDLE)
+        EMIT(translator, root, .object = root.object, .kind = ROOT_HANDLE, .thread = thread,
+             .owner = "", .name = strstr(region->label, "Pinned") ? "pinned" : "normal");
+    else if (is_of_thread || source == SOURCE_FINALIZER_QUEUE)
+        EMIT(translator, root, .object = root.object,
+             .kind = is_of_thread ? ROOT_STACK : ROOT_FINALIZER_QUEUE, .thread = thread,
+             .owner = "", .name = "");
+    else
+        EMIT(translator, root, .object = root.object, .kind = ROOT_RUNTIME, .thread = thread,
+             .owner = "",
+             .name = root.address == WEAK_TABLE_ADDRESS ? "a weak table" : region->label);
+}
+
+static void emit_roots(struct mlpd_collections *collections, guint64 shot)
+{
+    EMIT(collections->translator, gc_begin, .generation = collections->generation, .shot = shot,
+         .with_roots = TRUE);
+    for (guint i = 0; i < collections->roots->len; i++)
+        emit_root(collections, g_array_index(collections->roots, struct root, i));
+    g_array_set_size(collections->roots, 0);
+}
+
+static void take_roots(struct mlpd_collections *collections, const struct record *record)
+{
+    struct cursor items = record->items;
+    for (guint64 i = 0; i < record->item_count; i++) {
+        struct root root = {.address = items.version >= 15 ? cursor_pointer(&items) : 0};
+        root.object = cursor_object(&items);
+        if (items.version < 15) {
+            root.address =
+                (items.version == 13 ? cursor_byte(&items) : cursor_number(&items)) & 0xFF;
+            cursor_number(&items);
+        }
+        g_array_append_val(collections->roots, root);
+    }
+}
+
+static void open_shot(struct mlpd_collections *collections)
+{
+    if (collections->shot != SHOT_ANNOUNCED)
+        return;
+    collections->shot = SHOT_OPEN;
+    collections->has_shot = TRUE;
+    collections->heap = HEAP_GEN0;
+    g_hash_table_remove_all(collections->class_numbers);
+    emit_roots(collections, ++collections->shot_count);
+}
+
+static guint64 class_number(struct mlpd_collections *collections, guint64 vtable)
+{
+    struct translator *translator = collections->translator;
+    guint number =
+        GPOINTER_TO_UINT(g_hash_table_lookup(collections->class_numbers, GSIZE_TO_POINTER(vtable)));
+    if (!number) {
+        const struct symbol *class = mlpd_class(translator->names, vtable);
+        gboolean is_array = g_str_has_suffix(class->name, "]");
+        EMIT(translator, shot_class, .name = class->name, .assembly = class->assembly,
+             .element_size = is_array ? 1 : 0);
+        if (is_array)
+            EMIT(translator, shot_field, .name = "");
+        number = g_hash_table_size(collections->class_numbers) + 1;
+        g_hash_table_insert(collections->class_numbers, GSIZE_TO_POINTER(vtable),
+                            GUINT_TO_POINTER(number));
+    }
+    return number - 1;
+}
+
+/* A size of 0 continues the previous object. */
+static void take_object(struct mlpd_collections *collections, const struct record *record)
+{
+    struct translator *translator = collections->translator;
+    guint64 address = record->numbers[0];
+    guint64 size = record->numbers[2];
+    if (size) {
+        enum heap heap = size > LARGEST_SMALL_OBJECT                      ? HEAP_LARGE
+                         : record->numbers[3] || translator->version < 16 ? HEAP_GEN1
+                                                                          : HEAP_GEN0;
+        if (heap != collections->heap)
+            EMIT(translator, shot_heap, .heap = collections->heap = heap);
+        guint64 class = class_number(collections, record->numbers[1]);
+        const struct site *origin = object_site(&translator->objects, address);
+        EMIT(translator, object, .class = class, .address = address, .size = size,
+             .origin = origin);
+    }
+    struct cursor items = record->items;
+    for (guint64 i = 0, offset = 0; i < record->item_count; i++) {
+        offset += cursor_number(&items);
+        EMIT(translator, reference, .offset = offset, .target = cursor_object(&items));
+    }
+}
+
+static void take_moves(struct translator *translator, const struct record *record)
+{
+    struct cursor items = record->items;
+    for (guint64 i = 0; i + 1 < record->item_count; i += 2) {
+        guint64 from = cursor_object(&items);
+        guint64 to = cursor_object(&items);
+        object_set_site(&translator->objects, to, object_site(&translator->objects, from));
+        EMIT(translator, move, .from = from, .to = to);
+    }
+}
+
+static void end_pause(struct mlpd_collections *collections)
+{
+    struct translator *translator = collections->translator;
+    guint64 pause_ns =
+        translator->event.time_ns - MIN(collections->pause_start_ns, translator->event.time_ns);
+    if (collections->roots->len > 0 && collections->shot == SHOT_NONE)
+        emit_roots(collections, 0);
+    if (collections->collected)
+        EMIT(translator, gc, .generation = collections->generation, .pause = pause_ns,
+             .heap_bytes = collections->heap_bytes, .gen0 = FIELD_ABSENT, .gen1 = FIELD_ABSENT,
+             .gen2 = FIELD_ABSENT, .loh = FIELD_ABSENT, .poh = FIELD_ABSENT,
+             .shot = collections->has_shot ? collections->shot_count : 0);
+    else
+        EMIT(translator, pause, .pause = pause_ns);
+}
+
+static void take_phase(struct mlpd_collections *collections, guint64 phase, guint64 generation)
+{
+    if (phase == MLPD_PAUSE_BEGINS) {
+        collections->pause_start_ns = collections->translator->event.time_ns;
+        collections->generation = 0;
+        collections->collected = collections->has_shot = FALSE;
+    } else if (phase == MLPD_COLLECTION_BEGINS) {
+        g_array_set_size(collections->roots, 0);
+    } else if (phase == MLPD_COLLECTION_ENDS) {
+        collections->generation = MAX(collections->generation, generation);
+        collections->collected = TRUE;
+    } else if (phase == MLPD_PAUSE_ENDS) {
+        end_pause(collections);
+    }
+}
+
+void mlpd_collections_take(struct mlpd_collections *collections, const struct record *record)
+{
+    struct translator *translator = collections->translator;
+    const guint64 *numbers = record->numbers;
+    translator->event.thread = recording_thread(translator->recording, translator->catalog, 0, 0);
+    switch (record->code) {
+    case MLPD_GC_PHASE:
+        take_phase(collections, numbers[0], numbers[1]);
+        break;
+    case MLPD_HEAP_RESIZE:
+        collections->heap_bytes = numbers[0];
+        break;
+    case MLPD_MOVES:
+        take_moves(translator, record);
+        break;
+    case MLPD_REGION: {
+        struct region region = {numbers[0], numbers[1], numbers[2], numbers[3],
+                                catalog_text(translator->catalog, record->texts[0])};
+        g_tree_replace(collections->regions, g_memdup2(&region, sizeof region), NULL);
+        break;
+    }
+    case MLPD_REGION_END:
+        g_tree_remove(collections->regions, &numbers[0]);
+        break;
+    case MLPD_ROOTS:
+        take_roots(collections, record);
+        break;
+    case MLPD_SHOT_BEGIN:
+        collections->shot = SHOT_ANNOUNCED;
+        break;
+    case MLPD_OBJECT:
+        open_shot(collections);
+        if (collections->shot == SHOT_OPEN)
+            take_object(collections, record);
+        break;
+    case MLPD_SHOT_END:
+        if (collections->shot == SHOT_OPEN)
+            EMIT(translator, shot_end, .whole = !translator->own->is_damaged);
+        collections->shot = SHOT_NONE;
+        break;
+    default:
+        break;
+    }
+}

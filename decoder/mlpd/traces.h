@@ -1,0 +1,27 @@
+/* The lists of frames in MLPD's records. They are most of a file and repeat all the time, so each
+ * is decoded once, and found again by its bytes. */
+#ifndef DECODER_MLPD_TRACES_H
+#define DECODER_MLPD_TRACES_H
+
+#include "decoder/mlpd/records.h"
+
+enum {
+    TRACE_FRAME_LIMIT = 4096
+};
+
+/* Valid until the next is read. */
+struct frame_list {
+    guint count;
+    guint64 *methods;
+    gconstpointer
+        meaning; /* these are for the caller to keep; this is null in a list that is new */
+    guint64 meant_for;
+};
+
+struct trace_cache *trace_cache_new(void);
+void trace_cache_free(struct trace_cache *cache);
+void trace_cache_forget_meanings(struct trace_cache *cache);
+
+struct frame_list *trace_cache_read(struct trace_cache *cache, struct cursor *cursor);
+
+#endif

@@ -1,0 +1,26 @@
+/* Puts the records of an MLPD file in the order of their times.
+ *
+ * Threads' buffers come in no order, but stock flushes them all before a sync point. So the buffers
+ * up to each are a window that can be merged alone. One more window is read ahead, for its
+ * definitions. */
+#ifndef DECODER_MLPD_WINDOWS_H
+#define DECODER_MLPD_WINDOWS_H
+
+#include "decoder/mlpd/records.h"
+#include "decoder/model/recording.h"
+#include "decoder/readers/input.h"
+
+struct record_sink {
+    void (*preview)(const struct record *record, gpointer data); /* in the order of the file */
+    void (*begin_buffer)(guint64 thread, gboolean is_damaged, gpointer data); /* in that window */
+    void (*take)(const struct record *record, guint64 thread, gpointer data);
+    gboolean (*goes_on)(gpointer data); /* asked between buffers */
+    gpointer data;
+    struct trace_cache *traces;
+};
+
+/* INPUT is past the file's header. What cannot be read becomes the recording's problems. */
+void read_windows(struct input *input, guint version, struct recording *recording,
+                  const struct record_sink *sink);
+
+#endif
