@@ -38,7 +38,8 @@ struct mlpd_collections {
     guint64 generation;
     gboolean collected;
     gboolean has_shot;
-    GArray *roots; /* of the last collection; older versions give them before a shot begins */
+    GArray *roots;     /* of the last collection; older versions give them before a shot begins */
+    GHashTable *moved; /* since they were given, which older versions do before the moves */
 
     guint64 shot_count;
     enum {
@@ -63,6 +64,7 @@ struct mlpd_collections *mlpd_collections_new(struct translator *translator)
                                            .regions =
                                                g_tree_new_full(compare_starts, NULL, g_free, NULL),
                                            .roots = g_array_new(FALSE, FALSE, sizeof(struct root)),
+                                           .moved = g_hash_table_new(NULL, NULL),
                                            .class_numbers = g_hash_table_new(NULL, NULL)};
     return g_memdup2(&collections, sizeof collections);
 }
@@ -71,6 +73,7 @@ void mlpd_collections_free(struct mlpd_collections *collections)
 {
     g_tree_unref(collections->regions);
     g_array_unref(collections->roots);
+    g_hash_table_unref(collections->moved);
     g_hash_table_unref(collections->class_numbers);
     g_free(collections);
 }
@@ -123,13 +126,23 @@ static void emit_root(struct mlpd_collections *collections, struct root root)
              .name = root.address == WEAK_TABLE_ADDRESS ? "a weak table" : region->label);
 }
 
+static void forget_roots(struct mlpd_collections *collections)
+{
+    g_array_set_size(collections->roots, 0);
+    g_hash_table_remove_all(collections->moved);
+}
+
 static void emit_roots(struct mlpd_collections *collections, guint64 shot)
 {
     EMIT(collections->translator, gc_begin, .generation = collections->generation, .shot = shot,
          .with_roots = TRUE);
-    for (guint i = 0; i < collections->roots->len; i++)
-        emit_root(collections, g_array_index(collections->roots, struct root, i));
-    g_array_set_size(collections->roots, 0);
+    for (guint i = 0; i < collections->roots->len; i++) {
+        struct root root = g_array_index(collections->roots, struct root, i);
+        gpointer moved = g_hash_table_lookup(collections->moved, GSIZE_TO_POINTER(root.object));
+        root.object = moved ? GPOINTER_TO_SIZE(moved) : root.object;
+        emit_root(collections, root);
+    }
+    forget_roots(collections);
 }
 
 static void take_roots(struct mlpd_collections *collections, const struct record *record)
@@ -201,13 +214,16 @@ static void take_object(struct mlpd_collections *collections, const struct recor
     }
 }
 
-static void take_moves(struct translator *translator, const struct record *record)
+static void take_moves(struct mlpd_collections *collections, const struct record *record)
 {
+    struct translator *translator = collections->translator;
     struct cursor items = record->items;
     for (guint64 i = 0; i + 1 < record->item_count; i += 2) {
         guint64 from = cursor_object(&items);
         guint64 to = cursor_object(&items);
         object_set_site(&translator->objects, to, object_site(&translator->objects, from));
+        if (translator->version < 15 && collections->roots->len > 0)
+            g_hash_table_insert(collections->moved, GSIZE_TO_POINTER(from), GSIZE_TO_POINTER(to));
         EMIT(translator, move, .from = from, .to = to);
     }
 }
@@ -235,7 +251,7 @@ static void take_phase(struct mlpd_collections *collections, guint64 phase, guin
         collections->generation = 0;
         collections->collected = collections->has_shot = FALSE;
     } else if (phase == MLPD_COLLECTION_BEGINS) {
-        g_array_set_size(collections->roots, 0);
+        forget_roots(collections);
     } else if (phase == MLPD_COLLECTION_ENDS) {
         collections->generation = MAX(collections->generation, generation);
         collections->collected = TRUE;
@@ -257,7 +273,7 @@ void mlpd_collections_take(struct mlpd_collections *collections, const struct re
         collections->heap_bytes = numbers[0];
         break;
     case MLPD_MOVES:
-        take_moves(translator, record);
+        take_moves(collections, record);
         break;
     case MLPD_REGION: {
         struct region region = {numbers[0], numbers[1], numbers[2], numbers[3],

@@ -42,10 +42,10 @@ head -c "${buffers[-2]}" plain.mlpd > cut.mlpd
 run logprof check cut.mlpd
 like "a cut between buffers is noticed" "$status $out" "^3 .*cut short"
 cp plain.mlpd damaged.mlpd
-printf '\xff' | dd of=damaged.mlpd bs=1 seek=$((buffers[-3] + 48)) conv=notrunc status=none
+printf '\xff' | dd of=damaged.mlpd bs=1 seek=$((buffers[-2] + 48)) conv=notrunc status=none
 load damaged.mlpd
 like "reading goes on after an unknown event" "$? $(row allocations ByHandle .count) $(query .problems)" \
-    "^3 4 ..damaged.mlpd: the event at byte $((buffers[-3] + 48)) cannot be read[^\"]*..$"
+    "^3 4 ..damaged.mlpd: the event at byte $((buffers[-2] + 48)) cannot be read[^\"]*..$"
 
 # The format has no checksums, so a flipped bit may pass for data.
 is_orderly() {
