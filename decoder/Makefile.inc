@@ -56,6 +56,8 @@ libdecoder_la_SOURCES = \
 	decoder/heap/shots.h \
 	decoder/heap/why.c \
 	decoder/heap/why.h \
+	decoder/mlpd/code.c \
+	decoder/mlpd/code.h \
 	decoder/mlpd/collections.c \
 	decoder/mlpd/collections.h \
 	decoder/mlpd/counters.c \
@@ -70,6 +72,7 @@ libdecoder_la_SOURCES = \
 	decoder/mlpd/objects.h \
 	decoder/mlpd/records.c \
 	decoder/mlpd/records.h \
+	decoder/mlpd/starts.h \
 	decoder/mlpd/traces.c \
 	decoder/mlpd/traces.h \
 	decoder/mlpd/translator.c \
@@ -108,6 +111,8 @@ libdecoder_la_SOURCES = \
 	decoder/outputs/json_parts.h \
 	decoder/outputs/json_report.c \
 	decoder/outputs/json_report.h \
+	decoder/outputs/mlpd_export.c \
+	decoder/outputs/mlpd_export.h \
 	decoder/outputs/names.c \
 	decoder/outputs/names.h \
 	decoder/outputs/path_text.c \

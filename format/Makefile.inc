@@ -15,5 +15,17 @@ libformat_la_SOURCES = \
 	format/schema.h \
 	format/steps.h \
 	format/tail.h \
-	format/wire.h
-libformat_la_LIBADD = $(ZSTD_LIBS) $(ZLIB_LIBS)
+	format/wire.h \
+	format/to_mlpd/bytes.c \
+	format/to_mlpd/bytes.h \
+	format/to_mlpd/collections.c \
+	format/to_mlpd/definitions.c \
+	format/to_mlpd/encoder.c \
+	format/to_mlpd/encoder.h \
+	format/to_mlpd/names.c \
+	format/to_mlpd/names.h \
+	format/to_mlpd/pages.c \
+	format/to_mlpd/pages.h \
+	format/to_mlpd/state.h \
+	format/to_mlpd/threads.c
+libformat_la_LIBADD = $(ZSTD_LIBS) $(ZLIB_LIBS) -lm

@@ -76,4 +76,27 @@ bool chunk_read_header(struct chunk *chunk, const uint8_t header[CHUNK_HEADER_SI
 /* Checks the stored payload and unpacks it into OUT, which holds rows_size + marks_size bytes. */
 bool chunk_unpack(const struct chunk *chunk, const uint8_t *stored, ZSTD_DCtx *zstd, uint8_t *out);
 
+/* The next mark of a chunk. Past the last one, OFFSET is beyond every row. */
+struct mark {
+    uint64_t offset;
+    uint64_t ticks;
+};
+
+static inline void mark_advance(struct mark *mark, struct wire_input *marks)
+{
+    uint64_t bytes;
+    uint64_t ticks;
+    if (wire_get_varint(marks, &bytes) && wire_get_varint(marks, &ticks))
+        *mark = (struct mark){mark->offset + bytes, mark->ticks + ticks};
+    else
+        mark->offset = UINT64_MAX;
+}
+
+static inline struct mark chunk_first_mark(const struct chunk *chunk, struct wire_input *marks)
+{
+    struct mark mark = {-chunk->mark_lead, chunk->mark_ticks};
+    mark_advance(&mark, marks);
+    return mark;
+}
+
 #endif

@@ -36,15 +36,15 @@
     EVENT(22, calls_reset, ) \
     EVENT(23, call_open, F(FRAME, method)) \
     EVENT(24, call_too_deep, ) \
-    EVENT(25, throw, F(CLASS, class) F(STACK, stack)) \
-    EVENT(26, lock_wait, F(CLASS, class) F(STACK, stack)) \
+    EVENT(25, throw, F(CLASS, class) F(STACK, stack) F(ADDRESS, object)) \
+    EVENT(26, lock_wait, F(CLASS, class) F(STACK, stack) F(ADDRESS, object)) \
     EVENT(27, lock_end, F(UINT, acquired)) \
     EVENT(28, stack_fallback, ) \
     EVENT(29, span_begin, F(TEXT, name)) \
     EVENT(30, span_end, ) \
     EVENT(31, line_frame, F(UINT, id) F(FRAME, method) F(TEXT, file) F(UINT, line)) \
     EVENT(32, native_frame, F(UINT, id) F(IMAGE, library) F(ADDRESS, address) \
-                            F(ADDRESS, function)) \
+                            F(ADDRESS, function) F(TEXT, name)) \
     EVENT(33, sample, F(THREAD, thread) F(STACK, stack) F(UINT, cpu_ns)) \
     EVENT(34, wall_sample, F(THREAD, thread) F(STACK, stack) F(UINT, wall_ns)) \
     EVENT(35, unsampled, F(THREAD, thread) F(UINT, cpu_ns) F(UINT, wall_ns) F(UINT, lacked_timer)) \
@@ -63,13 +63,20 @@
     EVENT(46, reference, F(UINT, offset) F(ADDRESS, target)) \
     EVENT(47, dependent, F(ADDRESS, key) F(ADDRESS, value)) \
     EVENT(48, shot_end, F(UINT, whole)) \
-    EVENT(49, handle_new, F(ADDRESS, handle) F(UINT, type) F(CLASS, class) F(STACK, stack)) \
+    EVENT(49, handle_new, F(ADDRESS, handle) F(UINT, type) F(CLASS, class) F(STACK, stack) \
+                          F(ADDRESS, object)) \
     EVENT(50, handle_free, F(ADDRESS, handle) F(UINT, type)) \
-    EVENT(51, finalizer_begin, F(CLASS, class)) \
+    EVENT(51, finalizer_begin, F(CLASS, class) F(ADDRESS, object)) \
     EVENT(52, finalizer_end, ) \
     EVENT(53, counter, F(TEXT, section) F(TEXT, name) F(UINT, unit) F(REAL, value)) \
     EVENT(54, still_calling, F(THREAD, thread) F(STACK, stack)) \
-    EVENT(55, still_waiting, F(THREAD, thread) F(CLASS, class) F(STACK, stack))
+    EVENT(55, still_waiting, F(THREAD, thread) F(CLASS, class) F(STACK, stack)) \
+    EVENT(56, alloc_at, F(SITE, site) F(UINT, size) F(ADDRESS, object)) \
+    EVENT(57, clause, F(UINT, type) F(UINT, index) F(FRAME, method) F(ADDRESS, object)) \
+    EVENT(58, code_buffer, F(UINT, type) F(ADDRESS, address) F(UINT, size) F(TEXT, name)) \
+    EVENT(59, assembly_load, F(IMAGE, image) F(TEXT, name)) \
+    EVENT(60, context_load, F(UINT, context) F(UINT, domain)) \
+    EVENT(61, heap_resize, F(UINT, bytes))
 /* clang-format on */
 
 /* These rows only explain others, and are not counted as events. */
@@ -114,6 +121,7 @@ enum {
     STACK_ROOT = 1, /* the empty stack */
     STACK_CUT = 2,  /* stands for outer frames that were not kept */
 };
+#define CUT_FRAME_NAME "[stack cut]"
 
 /* The values of fields with these names. They too are only ever appended to. */
 enum root_kind {

@@ -13,7 +13,17 @@ enum {
     MLPD_NEWEST_VERSION = 17,
     MLPD_OBJECT_UNIT = 8,
     MLPD_FRAME_LIMIT = 32, /* stock keeps no more */
+    MLPD_DEEPEST_TRACE = 4096,
+    MLPD_REFERENCE_LIMIT = 128, /* in one event */
+    MLPD_OLDEST_GENERATION = 2,
+    MLPD_NAMED_CODE_BUFFER = 5, /* one higher in version 13 */
 };
+
+/* What only logprof's own files have: a thread with this name, methods whose code is only there for
+ * samples to point at, and labels of roots that name a class and its field. */
+#define MLPD_OWN_THREAD_NAME "Profiler (logprof)"
+#define MLPD_TOKEN_CODE_SIZE 1
+#define MLPD_FIELD_INFIX "::"
 
 /* Version 13 has a monitor's `what` in bits 4 and 5 of its code. */
 enum mlpd_code {
@@ -76,7 +86,21 @@ enum mlpd_phase {
     MLPD_COLLECTION_BEGINS = 0,
     MLPD_COLLECTION_ENDS = 5,
     MLPD_PAUSE_BEGINS = 6,
+    MLPD_WORLD_STOPPED = 7,
+    MLPD_WORLD_RESTARTS = 8,
     MLPD_PAUSE_ENDS = 9,
+    MLPD_LOCKS_TAKEN = 10,
+    MLPD_LOCKS_RELEASED = 11,
+};
+
+enum mlpd_root_source {
+    MLPD_FROM_EMBEDDER = 0,
+    MLPD_FROM_STACK = 1,
+    MLPD_FROM_FINALIZER_QUEUE = 2,
+    MLPD_FROM_STATIC = 3,
+    MLPD_FROM_THREAD_STATIC = 4,
+    MLPD_FROM_HANDLE = 6,
+    MLPD_FROM_HANDLE_STACK = 14,
 };
 
 enum mlpd_monitor {
@@ -97,8 +121,11 @@ enum mlpd_counter_type {
 };
 
 enum {
+    MLPD_SYNC_PERIODIC = 0,
     MLPD_SYNC_WORLD_RESTARTS = 2, /* unlike the others, it flushes only one thread */
+    MLPD_RUNTIME_SECTION = 0x2000,
     MLPD_PERFORMANCE_SECTION = 0x8000,
+    MLPD_VARIABLE = 0x40000000,
     MLPD_UNIT_BYTES = 0x1000000,
     MLPD_UNIT_100_NS = 0x2000000,
 };

@@ -30,4 +30,13 @@ static inline const char *mono_counter_section_name(uint64_t section)
     return "";
 }
 
+/* The reverse, or 0. */
+static inline uint64_t mono_counter_section_named(const char *name)
+{
+    for (uint64_t section = 1 << 8; *mono_counter_section_name(section); section <<= 1)
+        if (strcmp(name, mono_counter_section_name(section)) == 0)
+            return section;
+    return 0;
+}
+
 #endif

@@ -32,12 +32,21 @@ static inline size_t row_number_bound(uint64_t number)
 #define ROW_TYPE_TEXT const char *
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and declarations. */
-#define ROW_MEMBER(type, name) ROW_TYPE_##type name;
+#define ROW_MEMBER(type, name) _Alignas(8) ROW_TYPE_##type name;
 #define ROW_STRUCT(code, name, members) \
     struct name##_row {                 \
         members char none;              \
     };
 LOG_EVENTS(ROW_STRUCT, ROW_MEMBER)
+
+#define ROW_IN_UNION(code, name, members) struct name##_row name;
+union row {
+    union {
+        _Alignas(8) uint64_t number;
+        const char *text;
+    } fields[EVENT_FIELD_LIMIT]; /* in the order of log_schema */
+    LOG_EVENTS(ROW_IN_UNION, LOG_IGNORE)
+};
 
 #define ROW_FIELD_BOUND(type, name) \
     +_Generic(row->name, uint64_t : row_number_bound, default : row_text_bound)(row->name)

@@ -42,4 +42,24 @@ static inline uint64_t *steps_target(struct steps *steps)
                            TARGET_SLOTS];
 }
 
+/* For readers: each turns an event's steps into addresses and offsets. */
+static inline void steps_take_move(struct steps *steps, uint64_t *from, uint64_t *to)
+{
+    *from = step_by(&steps->from, *from, ADDRESS_UNIT);
+    *to = step_by(&steps->to, *to, ADDRESS_UNIT);
+}
+
+static inline void steps_take_object(struct steps *steps, uint64_t class, uint64_t *address)
+{
+    *address = step_by(&steps->address, *address, ADDRESS_UNIT);
+    steps->class = class;
+    steps->offset = 0;
+}
+
+static inline void steps_take_reference(struct steps *steps, uint64_t *offset, uint64_t *target)
+{
+    *offset = step_by(&steps->offset, *offset, OFFSET_UNIT);
+    *target = step_by(steps_target(steps), *target, ADDRESS_UNIT);
+}
+
 #endif

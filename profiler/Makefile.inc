@@ -38,6 +38,8 @@ libprofiler_la_SOURCES = \
 	profiler/named.h \
 	profiler/native_rule.c \
 	profiler/native_rule.h \
+	profiler/option_list.c \
+	profiler/option_list.h \
 	profiler/options.c \
 	profiler/options.h \
 	profiler/output.c \
@@ -85,12 +87,15 @@ libprofiler_la_SOURCES = \
 	profiler/log/carry.h \
 	profiler/log/log_file.c \
 	profiler/log/log_file.h \
+	profiler/log/mlpd_file.c \
+	profiler/log/mlpd_file.h \
 	profiler/log/output_name.c \
 	profiler/log/output_name.h \
 	profiler/log/pieces.c \
 	profiler/log/pieces.h \
 	profiler/log/rotation.c \
 	profiler/log/rotation.h \
+	profiler/log/sink.h \
 	profiler/log/tail.c \
 	profiler/log/tail.h \
 	profiler/log/writer.c \
@@ -109,6 +114,7 @@ libprofiler_la_SOURCES = \
 	profiler/mono/heap.c \
 	profiler/mono/heap.h \
 	profiler/mono/init.c \
+	profiler/mono/init.h \
 	profiler/mono/layouts.c \
 	profiler/mono/layouts.h \
 	profiler/mono/lines.c \
@@ -133,7 +139,15 @@ libprofiler_la_SOURCES = \
 	profiler/sampling/timers.c \
 	profiler/sampling/timers.h \
 	profiler/sampling/walk.c \
-	profiler/sampling/walk.h
+	profiler/sampling/walk.h \
+	profiler/stock/entry.c \
+	profiler/stock/entry.h \
+	profiler/stock/managed.c \
+	profiler/stock/managed.h \
+	profiler/stock/options.c \
+	profiler/stock/options.h \
+	profiler/stock/port.c \
+	profiler/stock/port.h
 libprofiler_la_CPPFLAGS = $(AM_CPPFLAGS) $(PROFILER_CPPFLAGS)
 libprofiler_la_LIBADD = libarch.la libformat.la $(UNWIND_LIBS) -lm
 
@@ -157,6 +171,13 @@ noinst_DATA += module/$(MODULE)
 CLEANFILES += module/$(MODULE)
 module/$(MODULE): liblogprof.la
 	$(AM_V_GEN)$(MKDIR_P) module && $(LN_S) -f ../.libs/$(LIBRARY_SONAME) $@
+
+# The stand-in for Mono's own module. It is built as a plain file, to lie beside the link as it does once installed.
+compatdir = $(pkglibdir)/compat
+compat_PROGRAMS = module/compat/libmono-profiler-log.so
+module_compat_libmono_profiler_log_so_SOURCES = profiler/stock/stand_in.c
+module_compat_libmono_profiler_log_so_CFLAGS = $(AM_CFLAGS) -fPIC
+module_compat_libmono_profiler_log_so_LDFLAGS = -XCClinker -shared
 
 install-data-hook:
 	$(MKDIR_P) '$(DESTDIR)$(pkglibdir)'

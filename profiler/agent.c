@@ -18,7 +18,7 @@ static struct {
     sem_t wake;
     struct runtime_loan loan;
     atomic_bool running;
-    uint64_t next_shot_ns;
+    uint64_t last_shot_ns; /* by the clock */
     uint64_t next_counters_ns;
     uint32_t counters_epoch; /* plus one; the first reading in each epoch is a full one */
 } agent;
@@ -31,14 +31,15 @@ static uint64_t earlier(uint64_t a, uint64_t b)
 /* The interval runs from the end of a shot, so that slow shots cannot starve the program. */
 static uint64_t take_shots(const struct runtime *runtime)
 {
-    bool due = settings.shot_interval_ms && clock_ns(CLOCK_MONOTONIC) >= agent.next_shot_ns;
+    uint64_t interval_ns = settings.shot_interval_ms * NS_PER_MS;
+    bool due = interval_ns && clock_ns(CLOCK_MONOTONIC) >= agent.last_shot_ns + interval_ns;
     if (due && is_recording(FEATURE_HEAPSHOT))
         schedule_request();
     if (schedule_is_owed())
         schedule_force(runtime->collect);
     if (due)
-        agent.next_shot_ns = clock_ns(CLOCK_MONOTONIC) + settings.shot_interval_ms * NS_PER_MS;
-    return settings.shot_interval_ms ? agent.next_shot_ns : UINT64_MAX;
+        agent.last_shot_ns = clock_ns(CLOCK_MONOTONIC);
+    return interval_ns ? agent.last_shot_ns + interval_ns : UINT64_MAX;
 }
 
 static uint64_t read_counters(const struct runtime *runtime)
@@ -84,7 +85,7 @@ void agent_start(void)
         return;
     pthread_t thread;
     sem_init(&agent.wake, 0, 0);
-    agent.next_shot_ns = clock_ns(CLOCK_MONOTONIC) + settings.shot_interval_ms * NS_PER_MS;
+    agent.last_shot_ns = clock_ns(CLOCK_MONOTONIC);
     agent.running = true;
     if (helper_thread_start(&thread, "logprof-agent", run_agent) == 0) {
         pthread_detach(thread);

@@ -35,15 +35,32 @@ static NEVER_INLINE struct thread *find_site(const struct runtime *runtime, cons
     return NULL;
 }
 
+/* The same, by a guess if that holds. */
+static ALWAYS_INLINE struct thread *find_site_quickly(const struct runtime *runtime,
+                                                      const void *class_key,
+                                                      const struct arch_frame *caller,
+                                                      struct known *site)
+{
+    struct thread *thread = thread_state;
+    struct known found = {0};
+    if (LIKELY(epoch_is_current(thread->ready)))
+        found = guess_site(thread, class_key, caller);
+    if (!found.id) {
+        struct known walked = {0};
+        thread = find_site(runtime, class_key, caller, &walked);
+        found = walked;
+    }
+    *site = found;
+    return thread;
+}
+
 /* Returns the origin, or 0. */
 static ALWAYS_INLINE uint32_t write_allocation(const struct runtime *runtime, const void *class_key,
                                                const void *object, const struct arch_frame *caller)
 {
-    struct thread *thread = thread_state;
-    struct known site = {0};
-    if (LIKELY(epoch_is_current(thread->ready)))
-        site = guess_site(thread, class_key, caller);
-    if (!site.id && !(thread = find_site(runtime, class_key, caller, &site)))
+    struct known site;
+    struct thread *thread = find_site_quickly(runtime, class_key, caller, &site);
+    if (UNLIKELY(!thread))
         return 0;
 
     uint64_t ticks = coarse_ticks(thread);
@@ -67,6 +84,17 @@ void record_followed_allocation(const struct runtime *runtime, const void *class
     origin_set(object, is_recording(FEATURE_ALLOC)
                            ? write_allocation(runtime, class_key, object, caller)
                            : 0);
+}
+
+void record_placed_allocation(const struct runtime *runtime, const void *class_key,
+                              const void *object, const struct arch_frame *caller)
+{
+    struct known site;
+    struct thread *thread = find_site_quickly(runtime, class_key, caller, &site);
+    if (LIKELY(thread))
+        THREAD_WRITE(thread, clock_ticks(), alloc_at, .site = site.id,
+                     .size = site.detail ? site.detail : runtime->object_size(object),
+                     .object = (uintptr_t)object);
 }
 
 /* Exponential gaps have no memory, so every byte has the same chance whatever came before it. */

@@ -13,6 +13,10 @@ void record_allocation(const struct runtime *runtime, const void *class_key, con
 void record_followed_allocation(const struct runtime *runtime, const void *class_key,
                                 const void *object, const struct arch_frame *caller);
 
+/* With the object's address, and a time that is exact enough to order it among moves. */
+void record_placed_allocation(const struct runtime *runtime, const void *class_key,
+                              const void *object, const struct arch_frame *caller);
+
 /* Asks the runtime only if the class does not tell. */
 static ALWAYS_INLINE uint64_t allocation_size(const struct runtime *runtime, const void *class_key,
                                               const void *object)

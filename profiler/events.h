@@ -12,15 +12,18 @@
  * CALLER is where the stack walk starts; for a throw or wait, null leaves it to the runtime. */
 
 void record_thread_start(void);
-void record_throw(const struct runtime *runtime, const void *class_key,
+void record_throw(const struct runtime *runtime, const void *class_key, const void *object,
                   const struct arch_frame *caller);
-void record_lock_wait(const struct runtime *runtime, const void *class_key,
+void record_clause(const struct runtime *runtime, const void *method, struct clause_row clause);
+void record_lock_wait(const struct runtime *runtime, const void *class_key, const void *object,
                       const struct arch_frame *caller);
 void record_lock_end(bool acquired);
 void record_handle_new(const struct runtime *runtime, uint64_t handle, enum handle_type type,
-                       const void *class_key /* may be null */, const struct arch_frame *caller);
+                       const void *class_key /* may be null */, const void *object,
+                       const struct arch_frame *caller);
 void record_handle_free(uint64_t handle, enum handle_type type);
-void record_finalizer_begin(const struct runtime *runtime, const void *class_key);
+void record_finalizer_begin(const struct runtime *runtime, const void *class_key,
+                            const void *object);
 void record_finalizer_end(void);
 void record_span_begin(const char *name);
 void record_span_end(void);
@@ -40,6 +43,7 @@ void restate_process(void);           /* with the epoch lock held */
 void record_notice(const char *text); /* a limit that the report is to state */
 void record_image_load(const struct image_info *image);
 void record_image_unload(const struct image_info *image);
+void record_assembly_load(const struct image_info *image, const char *name);
 void record_domain_load(uint32_t domain);
 void record_domain_name(uint32_t domain, const char *name);
 void record_domain_unload(uint32_t domain);

@@ -132,7 +132,7 @@ uint32_t define_line_frame(struct thread *thread, uintptr_t pc, uint32_t method,
 }
 
 uint32_t define_native_frame(struct thread *thread, uintptr_t pc, const struct image_info *library,
-                             uintptr_t bias, uintptr_t function)
+                             uintptr_t bias, uintptr_t function, const char *name)
 {
     if (!epoch_lock_own(thread->epoch))
         return 0;
@@ -140,7 +140,7 @@ uint32_t define_native_frame(struct thread *thread, uintptr_t pc, const struct i
     uint32_t image = image_id(thread->epoch, library);
     if (image && prepare(&entry, thread->epoch, TABLE_METHODS, pc) &&
         DEFINE(native_frame, .id = entry.id, .library = image, .address = pc - bias,
-               .function = function - bias))
+               .function = function - bias, .name = name))
         publish(&entry, 0);
     epoch_unlock();
     return (uint32_t)entry.value;

@@ -32,7 +32,7 @@ uint64_t define_site(struct thread *thread, struct known class, uint32_t stack);
 uint32_t define_line_frame(struct thread *thread, uintptr_t pc, uint32_t method,
                            const struct code_line *line);
 uint32_t define_native_frame(struct thread *thread, uintptr_t pc, const struct image_info *library,
-                             uintptr_t bias, uintptr_t function);
+                             uintptr_t bias, uintptr_t function, const char *name);
 
 /* These need the epoch lock. */
 uint32_t image_id(struct epoch *epoch, const struct image_info *image); /* also 0 for no image */

@@ -1,9 +1,10 @@
 #include "profiler/options.h"
 
 #include "profiler/compiler.h"
+#include "profiler/option_list.h"
 
 #include <ctype.h>
-#include <errno.h>
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,8 +13,7 @@
 #define DEFAULT_OUTPUT "%n.%p.logprof"
 
 enum {
-    DEFAULT_HERTZ = 100,
-    HERTZ_LIMIT = 10000,
+
     DEFAULT_MAX_FRAMES = 512,
     MAX_FRAMES_LIMIT = 65536,
     DEFAULT_ALLOC_INTERVAL = 512 << 10,
@@ -29,17 +29,6 @@ struct request {
 
 /* Returns null, or what a good value would be. */
 typedef const char *option_setter(struct request *request, const char *value);
-
-static bool parse_number(const char *text, uint32_t limit, uint32_t *number)
-{
-    char *end;
-    errno = 0;
-    unsigned long long value = strtoull(text, &end, 10);
-    if (!isdigit((unsigned char)*text) || *end || errno || value > limit)
-        return false;
-    *number = (uint32_t)value;
-    return true;
-}
 
 struct unit {
     const char *name; /* null after the last */
@@ -113,9 +102,11 @@ static const char *set_keep(struct request *request, const char *value)
 
 static const char *set_max_frames(struct request *request, const char *value)
 {
-    return parse_number(value, MAX_FRAMES_LIMIT, &request->options->max_frames)
-               ? NULL
-               : "a number from 0 to 65536";
+    uint32_t frames;
+    if (!parse_number(value, MAX_FRAMES_LIMIT, &frames))
+        return "a number from 0 to 65536";
+    request->options->max_frames = frames;
+    return NULL;
 }
 
 static const char *set_call_depth(struct request *request, const char *value)
@@ -127,13 +118,13 @@ static const char *set_call_depth(struct request *request, const char *value)
     return NULL;
 }
 
-/* Stock also takes the name of a counter before the rate, and ignores it. */
-static const char *set_hertz(uint32_t *hertz, const char *value)
+static const char *set_hertz(_Atomic uint32_t *setting, const char *value)
 {
-    const char *slash = value ? strchr(value, '/') : NULL;
-    return !value || (parse_number(slash ? slash + 1 : value, HERTZ_LIMIT, hertz) && *hertz > 0)
-               ? NULL
-               : "samples a second, from 1 to 10000";
+    uint32_t hertz = *setting;
+    if (value && !parse_hertz(value, &hertz))
+        return "samples a second, from 1 to 10000";
+    *setting = hertz;
+    return NULL;
 }
 
 static const char *set_sample(struct request *request, const char *value)
@@ -291,50 +282,15 @@ static bool apply(struct request *request, const char *name, const char *value)
            FAIL(request, "bad value '%.200s' for option '%s'; give %s", value, name, expected);
 }
 
-/* Copies from *TEXT up to one of STOPS into WORD. Quotes and backslashes protect what they cover;
- * unprotected space around the word is dropped. Fails on a quote that is not closed. */
-static bool take_word(const char **text, const char *stops, char *word)
+static bool parse_list(struct request *request, struct option_list *list)
 {
-    const char *at = *text;
-    char *end = word;
-    char quote = 0;
-    while (isspace((unsigned char)*at))
-        at++;
-    for (; *at && (quote || !strchr(stops, *at)); at++) {
-        bool protected = quote;
-        if (*at == '\\' && at[1]) {
-            *word++ = *++at;
-            protected = true;
-        } else if (*at == quote) {
-            quote = 0;
-        } else if (!quote && (*at == '"' || *at == '\'')) {
-            quote = *at;
-        } else {
-            *word++ = *at;
-        }
-        if (protected || !isspace((unsigned char)*at))
-            end = word;
-    }
-    *end = '\0';
-    *text = at;
-    return !quote;
-}
-
-static bool parse_list(struct request *request, const char *text, char *name, char *value)
-{
-    for (; *text; text += *text == ',') {
-        bool closed = take_word(&text, ",=", name);
-        bool has_value = *text == '=';
-        if (has_value) {
-            text++;
-            closed = take_word(&text, ",", value);
-        }
-        if (!closed)
+    while (option_list_next(list)) {
+        if (list->has_open_quote)
             return FAIL(request,
                         "option '%s' has a quote that is not closed; close it, or put a "
                         "backslash before it",
-                        name);
-        if ((*name || has_value) && !apply(request, name, has_value ? value : NULL))
+                        list->name);
+        if (!apply(request, list->name, list->value))
             return false;
     }
     return true;
@@ -358,6 +314,8 @@ static bool reconcile(struct request *request)
         options->wall_sample_hertz = 0;
     if (!(options->features & FEATURE_HEAPSHOT))
         options->shot_collections = options->shot_interval_ms = 0;
+    if (options->features & FEATURE_PAUSED)
+        options->stopped_at_first = options->features & EVENT_FEATURES;
     bool rotates = options->rotate_bytes || options->rotate_ms;
     if (options->kept_pieces && !rotates)
         return FAIL(request, "option 'keep' needs pieces to count; add rotate=SIZE or rotate=TIME");
@@ -381,11 +339,10 @@ bool options_parse(struct options *options, const char *text)
         .output = strdup(DEFAULT_OUTPUT),
     };
     struct request request = {.options = options, .defaults = DEFAULT_FEATURES};
-    size_t size = strlen(text) + 1;
-    char *words = malloc(2 * size);
-    bool parsed = words && parse_list(&request, text, words, words + size) && options->output &&
-                  reconcile(&request);
-    free(words);
+    struct option_list list = option_list_new(text);
+    bool parsed =
+        list.name && parse_list(&request, &list) && options->output && reconcile(&request);
+    free(list.name);
     return parsed || (!options->error[0] && FAIL(&request, "out of memory"));
 }
 

@@ -29,33 +29,45 @@ enum feature {
     FEATURE_COUNTER = 1 << 18,
     FEATURE_CONTROL = 1 << 19,
     FEATURE_PAUSED = 1 << 20,
+    FEATURE_CODE_BUFFER = 1 << 21,
+    FEATURE_STOCK =
+        1 << 22, /* the log is MLPD, and has the addresses and details that stock's has */
+};
+
+enum {
+    DEFAULT_HERTZ = 100,
+    HERTZ_LIMIT = 10000,
 };
 
 /* Those that are kinds of event, and so can be stopped and started. */
 #define EVENT_FEATURES                                                                 \
     (~(unsigned)(FEATURE_LINES | FEATURE_JITDUMP | FEATURE_PERFMAP | FEATURE_CONTROL | \
-                 FEATURE_PAUSED))
+                 FEATURE_PAUSED | FEATURE_STOCK))
 
 #define ALLOC_FEATURES (FEATURE_ALLOC | FEATURE_ALLOC_SAMPLE)
 
 /* Those under which there may be heap shots. */
 #define SHOT_FEATURES (FEATURE_HEAPSHOT | FEATURE_LAST_SHOT | FEATURE_CONTROL)
 
+/* Under FEATURE_STOCK the program itself may change those that are atomic. */
 struct options {
     unsigned features;
-    uint32_t max_frames;
-    uint32_t call_levels;  /* how many calls deep to record: calldepth= plus one, or 0 */
-    uint32_t sample_hertz; /* 0 if off */
-    uint32_t wall_sample_hertz;
-    uint64_t alloc_interval;   /* the mean of the bytes between sampled allocations */
-    uint32_t shot_collections; /* a heap shot at every such major collection; 0 for none */
-    uint32_t shot_interval_ms; /* likewise by the clock */
-    uint64_t rotate_bytes;     /* these three are 0 for no limit */
+    unsigned stopped_at_first;
+    _Atomic uint32_t max_frames;
+    _Atomic uint32_t call_levels;  /* how many calls deep to record: calldepth= plus one, or 0 */
+    _Atomic uint32_t sample_hertz; /* 0 if off */
+    _Atomic uint32_t wall_sample_hertz;
+    _Atomic uint32_t shot_collections; /* a heap shot at every such major collection; 0 for none */
+    _Atomic uint32_t shot_interval_ms; /* likewise by the clock */
+    uint64_t alloc_interval;           /* the mean of the bytes between sampled allocations */
+    uint64_t rotate_bytes;             /* these three are 0 for no limit */
     uint64_t rotate_ms;
     uint32_t kept_pieces;
     char *jitdump_folder; /* null for the current one */
     struct callspec callspec;
     char *output;
+    bool zip;
+    uint16_t port; /* for the header of MLPD */
     bool help;
     char error[512];
 };

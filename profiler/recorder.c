@@ -4,7 +4,7 @@
 #include "profiler/control/server.h"
 #include "profiler/events.h"
 #include "profiler/heap/collection.h"
-#include "profiler/log/pieces.h"
+
 #include "profiler/log/rotation.h"
 #include "profiler/log/writer.h"
 #include "profiler/message.h"
@@ -53,7 +53,7 @@ static void detach_after_fork(void)
         return;
     epochs_stop();
     pool_close();
-    pieces_abandon();
+    writer_abandon();
     control_abandon();
 }
 
@@ -66,7 +66,8 @@ static bool start_recording(const char *runtime_name, const char *options_text)
         message("out of memory or thread-local keys; the program runs unprofiled");
         return false;
     }
-    if (!writer_start(&recorder.output, (struct writer_hooks){epochs_stop, agent_wake}))
+    if (!writer_start(&recorder.output, options_text,
+                      (struct writer_hooks){epochs_stop, agent_wake}))
         return false;
     rotation_init();
     atomic_store(&recorder.running, true);
@@ -116,14 +117,19 @@ enum start_result recorder_start(const char *runtime_name, const char *options_t
         options_free(&options);
         return result;
     }
+    return recorder_start_with(runtime_name, options_text, &options);
+}
 
+enum start_result recorder_start_with(const char *runtime_name, const char *options_text,
+                                      struct options *options)
+{
     pthread_mutex_lock(&recorder.start_lock);
     if (!recorder.tried) {
         recorder.tried = true;
-        settings = options;
+        settings = *options;
         start_first(runtime_name, options_text);
     } else {
-        options_free(&options);
+        options_free(options);
         if (!atomic_load(&recorder.running))
             message("this process's log is closed or could not be opened; it cannot start another");
     }

@@ -2,6 +2,8 @@
 #ifndef PROFILER_RECORDER_H
 #define PROFILER_RECORDER_H
 
+#include "profiler/options.h"
+
 enum start_result {
     START_OK,          /* the recorder runs, and recorder_stop() is owed */
     START_FAILED,      /* the user has been told why */
@@ -12,6 +14,10 @@ enum start_result {
 /* A start while the recorder runs joins it, under the options that it already has.
  * A process records one log: after the last stop, no start succeeds. */
 enum start_result recorder_start(const char *runtime_name, const char *options);
+
+/* The same with OPTIONS that are parsed already, which it takes over. */
+enum start_result recorder_start_with(const char *runtime_name, const char *options_text,
+                                      struct options *options);
 
 /* The last stop closes the log. So does exit(). */
 void recorder_stop(void);

@@ -7,7 +7,7 @@
 
 #include <stdatomic.h>
 
-/* Set before the first event, and constant afterwards. */
+/* Set before the first event, and constant afterwards but for its atomic members. */
 extern INTERNAL struct options settings;
 
 /* Those of settings.features that are not stopped; see switches.h. */

@@ -38,8 +38,7 @@ static void set_stopped(unsigned stopped)
 void switches_init(void)
 {
     active_features = settings.features;
-    if (settings.features & FEATURE_PAUSED)
-        switches_stop(settings.features & EVENT_FEATURES);
+    switches_stop(settings.stopped_at_first);
 }
 
 void switches_stop(unsigned features)

@@ -9,6 +9,11 @@ void record_thread_start(void)
     thread_ready();
 }
 
+static uint64_t address_if_wanted(const void *object)
+{
+    return settings.features & FEATURE_STOCK ? (uintptr_t)object : 0;
+}
+
 /* Returns the calling thread with the ids set, or null. */
 static struct thread *find_class_and_stack(const struct runtime *runtime, const void *class_key,
                                            const struct arch_frame *caller, uint32_t *class,
@@ -23,7 +28,7 @@ static struct thread *find_class_and_stack(const struct runtime *runtime, const 
     return NULL;
 }
 
-void record_throw(const struct runtime *runtime, const void *class_key,
+void record_throw(const struct runtime *runtime, const void *class_key, const void *object,
                   const struct arch_frame *caller)
 {
     if (!is_recording(FEATURE_EXCEPTION))
@@ -32,10 +37,23 @@ void record_throw(const struct runtime *runtime, const void *class_key,
     uint32_t stack;
     struct thread *thread = find_class_and_stack(runtime, class_key, caller, &class, &stack);
     if (thread)
-        THREAD_WRITE(thread, clock_ticks(), throw, .class = class, .stack = stack);
+        THREAD_WRITE(thread, clock_ticks(), throw, .class = class, .stack = stack,
+                     .object = address_if_wanted(object));
 }
 
-void record_lock_wait(const struct runtime *runtime, const void *class_key,
+void record_clause(const struct runtime *runtime, const void *method, struct clause_row clause)
+{
+    for (struct thread *thread = thread_ready(); thread; thread = thread_retry(thread)) {
+        uint32_t id = method_id(thread, runtime, method).id;
+        if (id) {
+            THREAD_WRITE(thread, clock_ticks(), clause, .type = clause.type, .index = clause.index,
+                         .method = id, .object = clause.object);
+            return;
+        }
+    }
+}
+
+void record_lock_wait(const struct runtime *runtime, const void *class_key, const void *object,
                       const struct arch_frame *caller)
 {
     if (!is_recording(FEATURE_MONITOR))
@@ -46,7 +64,8 @@ void record_lock_wait(const struct runtime *runtime, const void *class_key,
     struct thread *thread = find_class_and_stack(runtime, class_key, caller, &class, &stack);
     if (!thread)
         return;
-    THREAD_WRITE(thread, ticks, lock_wait, .class = class, .stack = stack);
+    THREAD_WRITE(thread, ticks, lock_wait, .class = class, .stack = stack,
+                 .object = address_if_wanted(object));
     thread->wait = open_wait_pack(thread->epoch, class, stack);
 }
 
@@ -59,14 +78,14 @@ void record_lock_end(bool acquired)
 }
 
 void record_handle_new(const struct runtime *runtime, uint64_t handle, enum handle_type type,
-                       const void *class_key, const struct arch_frame *caller)
+                       const void *class_key, const void *object, const struct arch_frame *caller)
 {
     uint32_t class;
     uint32_t stack;
     struct thread *thread = find_class_and_stack(runtime, class_key, caller, &class, &stack);
     if (thread)
         THREAD_WRITE(thread, clock_ticks(), handle_new, .handle = handle, .type = type,
-                     .class = class, .stack = stack);
+                     .class = class, .stack = stack, .object = address_if_wanted(object));
 }
 
 void record_handle_free(uint64_t handle, enum handle_type type)
@@ -76,12 +95,14 @@ void record_handle_free(uint64_t handle, enum handle_type type)
         THREAD_WRITE(thread, clock_ticks(), handle_free, .handle = handle, .type = type);
 }
 
-void record_finalizer_begin(const struct runtime *runtime, const void *class_key)
+void record_finalizer_begin(const struct runtime *runtime, const void *class_key,
+                            const void *object)
 {
     for (struct thread *thread = thread_ready(); thread; thread = thread_retry(thread)) {
         uint32_t class = class_id(thread, runtime, class_key).id;
         if (class) {
-            THREAD_WRITE(thread, clock_ticks(), finalizer_begin, .class = class);
+            THREAD_WRITE(thread, clock_ticks(), finalizer_begin, .class = class,
+                         .object = address_if_wanted(object));
             return;
         }
     }

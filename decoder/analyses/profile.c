@@ -201,6 +201,10 @@ static void take_event(const struct event *event, gpointer data)
         add(profile, TOPIC_ALLOCATIONS, event, as->alloc_sized.site->stack,
             as->alloc_sized.site->class, as->alloc_sized.size, 0);
         break;
+    case EVENT_alloc_at:
+        add(profile, TOPIC_ALLOCATIONS, event, as->alloc_at.site->stack, as->alloc_at.site->class,
+            as->alloc_at.size, 0);
+        break;
     case EVENT_alloc_sample:
         add_sampled_allocation(profile, event);
         break;

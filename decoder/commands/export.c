@@ -5,6 +5,7 @@
 #include "decoder/model/error.h"
 #include "decoder/outputs/chrome.h"
 #include "decoder/outputs/folded.h"
+#include "decoder/outputs/mlpd_export.h"
 #include "decoder/outputs/pprof.h"
 #include "decoder/outputs/speedscope.h"
 #include "decoder/page/page.h"
@@ -15,17 +16,19 @@ static const struct format {
     const char *endings[4];
     gboolean is_binary;
     gboolean needs_stacks;
+    gboolean streams;
     void (*prepare)(struct profile *profile,
                     struct export *export); /* before any event; may be null */
     void (*write)(FILE *out, struct profile *profile, const struct export *export);
 } formats[] = {
-    {"folded", {".folded", ".collapsed", ".txt"}, FALSE, TRUE, NULL, write_folded},
-    {"speedscope", {".speedscope.json", ".speedscope"}, FALSE, TRUE, NULL, write_speedscope},
-    {"chrome", {".json", ".trace"}, FALSE, FALSE, prepare_chrome, write_chrome},
-    {"pprof", {".pb.gz", ".pprof", ".pprof.gz", ".pb"}, TRUE, TRUE, NULL, write_pprof},
-    {"html", {".html", ".htm"}, FALSE, FALSE, prepare_page, write_page},
+    {"folded", {".folded", ".collapsed", ".txt"}, FALSE, TRUE, FALSE, NULL, write_folded},
+    {"speedscope", {".speedscope.json", ".speedscope"}, FALSE, TRUE, FALSE, NULL, write_speedscope},
+    {"chrome", {".json", ".trace"}, FALSE, FALSE, FALSE, prepare_chrome, write_chrome},
+    {"pprof", {".pb.gz", ".pprof", ".pprof.gz", ".pb"}, TRUE, TRUE, FALSE, NULL, write_pprof},
+    {"html", {".html", ".htm"}, FALSE, FALSE, FALSE, prepare_page, write_page},
+    {"mlpd", {".mlpd"}, TRUE, FALSE, TRUE, prepare_mlpd, write_mlpd},
 };
-#define FORMAT_LIST "folded, chrome, speedscope, pprof, html"
+#define FORMAT_LIST "folded, chrome, speedscope, pprof, html, mlpd"
 
 static gboolean is_named_for(const struct format *format, const char *output)
 {
@@ -45,10 +48,9 @@ static const struct format *choose_format(char *name, const char *output, GError
     if (name)
         (void)FAIL_USAGE(error, "unknown format '%s'; choose from " FORMAT_LIST, name);
     else
-        (void)FAIL_USAGE(
-            error,
-            "export needs a format; write --format= with one of " FORMAT_LIST
-            ", or end the name after -o in .folded, .json, .speedscope.json, .pb.gz or .html");
+        (void)FAIL_USAGE(error, "export needs a format; write --format= with one of " FORMAT_LIST
+                                ", or end the name after -o in .folded, .json, .speedscope.json, "
+                                ".pb.gz, .html or .mlpd");
     return NULL;
 }
 
@@ -61,7 +63,7 @@ static gboolean write_export(const char *output, const struct format *format,
     if (export->kind && profile->tallies[export->kind->topic]->cells->len == 0)
         fprintf(stderr, "logprof: there is no data of the kind %s, which the option %s records\n",
                 export->kind->name, export->kind->option);
-    FILE *out = output_open(output, error);
+    FILE *out = export->stream ? export->stream : output_open(output, error);
     if (out)
         format->write(out, profile, export);
     return out && output_close(out, output, error);
@@ -114,6 +116,13 @@ static int export(int argc, char **argv, struct filter *filter, GError **error)
     if (format->is_binary && output_is_terminal(output))
         return FAIL_USAGE(error, "%s is binary, and is not written to a terminal; give -o FILE",
                           format->name);
+    if (format->streams && (filter_is_active(filter) || filter->managed_only))
+        return FAIL_USAGE(error,
+                          "%s gets a log's events unfiltered; leave the filter out, and use "
+                          "mprof-report's --thread and --time",
+                          format->name);
+    if (format->streams && !(export.stream = output_open(output, error)))
+        return STATUS_FAILED;
     export.kind_was_given = export.kind != NULL;
 
     struct profile *profile = profile_new(filter);

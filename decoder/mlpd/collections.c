@@ -1,18 +1,13 @@
 #include "decoder/mlpd/collections.h"
 
+#include "decoder/mlpd/starts.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 enum {
     LARGEST_SMALL_OBJECT = 8000,
     WEAK_TABLE_ADDRESS = 3,
-    /* Mono's sources of roots. */
-    SOURCE_STACK = 1,
-    SOURCE_FINALIZER_QUEUE = 2,
-    SOURCE_STATIC = 3,
-    SOURCE_THREAD_STATIC = 4,
-    SOURCE_HANDLE = 6,
-    SOURCE_HANDLE_STACK = 14,
 };
 
 struct region {
@@ -51,13 +46,6 @@ struct mlpd_collections {
     enum heap heap;
 };
 
-static int compare_starts(gconstpointer a, gconstpointer b, gpointer unused)
-{
-    (void)unused;
-    return (*(const guint64 *)a > *(const guint64 *)b) -
-           (*(const guint64 *)a < *(const guint64 *)b);
-}
-
 struct mlpd_collections *mlpd_collections_new(struct translator *translator)
 {
     struct mlpd_collections collections = {.translator = translator,
@@ -80,13 +68,27 @@ void mlpd_collections_free(struct mlpd_collections *collections)
 
 static const struct region *region_at(GTree *regions, guint64 address)
 {
-    GTreeNode *after = g_tree_upper_bound(regions, &address);
-    GTreeNode *node = after ? g_tree_node_previous(after) : g_tree_node_last(regions);
-    const struct region *region = node ? g_tree_node_key(node) : NULL;
+    const struct region *region = last_starting_by(regions, address);
     return region && address - region->start < region->size ? region : NULL;
 }
 
-/* MLPD has no names of fields, so a static one goes by its offset. */
+/* Stock has no names of fields, so there a static one goes by its offset. */
+static void emit_field_root(struct translator *translator, const struct region *region,
+                            struct root root, struct thread *thread)
+{
+    gboolean is_static = region->source == MLPD_FROM_STATIC;
+    const char *infix = g_strrstr(region->label, MLPD_FIELD_INFIX);
+    g_autofree char *owner =
+        infix
+            ? g_strndup(region->label, (gsize)(infix - region->label))
+            : g_strdup(is_static ? mlpd_class(translator->names, region->key)->name : "[unknown]");
+    g_autofree char *name = infix ? g_strdup(infix + strlen(MLPD_FIELD_INFIX))
+                                  : g_strdup_printf("+0x%" PRIx64, root.address - region->start);
+    EMIT(translator, root, .object = root.object,
+         .kind = is_static ? ROOT_STATIC : ROOT_THREAD_STATIC, .thread = thread, .owner = owner,
+         .name = name);
+}
+
 static void emit_root(struct mlpd_collections *collections, struct root root)
 {
     static const enum root_kind old_kinds[] = {ROOT_STACK, ROOT_FINALIZER_QUEUE, ROOT_HANDLE};
@@ -103,20 +105,16 @@ static void emit_root(struct mlpd_collections *collections, struct root root)
         return;
     }
     guint64 source = region->source;
-    gboolean is_of_thread =
-        source == SOURCE_STACK || source == SOURCE_HANDLE_STACK || source == SOURCE_THREAD_STATIC;
+    gboolean is_of_thread = source == MLPD_FROM_STACK || source == MLPD_FROM_HANDLE_STACK ||
+                            source == MLPD_FROM_THREAD_STATIC;
     struct thread *thread =
         is_of_thread ? translator_thread(translator, region->key, FALSE)->thread : nobody;
-    g_autofree char *offset = g_strdup_printf("+0x%" PRIx64, root.address - region->start);
-    if (source == SOURCE_STATIC || source == SOURCE_THREAD_STATIC)
-        EMIT(translator, root, .object = root.object,
-             .kind = is_of_thread ? ROOT_THREAD_STATIC : ROOT_STATIC, .thread = thread,
-             .owner = is_of_thread ? "[unknown]" : mlpd_class(translator->names, region->key)->name,
-             .name = offset);
-    else if (source == SOURCE_HANDLE)
+    if (source == MLPD_FROM_STATIC || source == MLPD_FROM_THREAD_STATIC)
+        emit_field_root(translator, region, root, thread);
+    else if (source == MLPD_FROM_HANDLE)
         EMIT(translator, root, .object = root.object, .kind = ROOT_HANDLE, .thread = thread,
-             .owner = "", .name = strstr(region->label, "Pinned") ? "pinned" : "normal");
-    else if (is_of_thread || source == SOURCE_FINALIZER_QUEUE)
+             .owner = "", .name = strcasestr(region->label, "pinned") ? "pinned" : "normal");
+    else if (is_of_thread || source == MLPD_FROM_FINALIZER_QUEUE)
         EMIT(translator, root, .object = root.object,
              .kind = is_of_thread ? ROOT_STACK : ROOT_FINALIZER_QUEUE, .thread = thread,
              .owner = "", .name = "");
@@ -270,7 +268,7 @@ void mlpd_collections_take(struct mlpd_collections *collections, const struct re
         take_phase(collections, numbers[0], numbers[1]);
         break;
     case MLPD_HEAP_RESIZE:
-        collections->heap_bytes = numbers[0];
+        EMIT(translator, heap_resize, .bytes = collections->heap_bytes = numbers[0]);
         break;
     case MLPD_MOVES:
         take_moves(collections, record);

@@ -9,7 +9,6 @@
 enum {
     HEADER_SIZE_LIMIT = 64 << 10,
     FIRST_MAJOR_WITH_CLOCK = 3,
-    DEFAULT_HERTZ = 100,
 };
 
 static const char *take_text(struct wire_input *in, struct catalog *catalog)
@@ -22,24 +21,16 @@ static const char *take_text(struct wire_input *in, struct catalog *catalog)
     return catalog_text(catalog, text);
 }
 
-/* The number in the pattern's one group, or FALLBACK. */
-static guint64 option_number(const char *options, const char *pattern, guint64 fallback)
+/* An export has whole stacks, and marks those that are not. */
+static void read_options(struct mlpd_header *header, const struct recording *recording)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    g_autofree char *digits =
-        g_regex_match(regex, options, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-    return digits ? g_ascii_strtoull(digits, NULL, 10) : fallback;
-}
-
-static void read_options(struct mlpd_header *header, const char *options)
-{
-    guint64 hertz =
-        option_number(options, "(?:^|,)sample(?:-real)?=(?:\\w+/)?(\\d+)", DEFAULT_HERTZ);
-    guint64 frame_limit = option_number(options, "(?:^|,)maxframes=(\\d+)", MLPD_FRAME_LIMIT);
-    header->sample_ns = 1000000000 / MAX(hertz, 1);
-    header->samples_wall_time = g_regex_match_simple("(^|,)sampl(e|ing)-real", options, 0, 0);
-    header->frame_limit = MIN(frame_limit, MLPD_FRAME_LIMIT);
+    header->samples_wall_time =
+        g_regex_match_simple("(^|,)sampl(e|ing)-real", recording->options, 0, 0);
+    header->sample_ns = 1000000000 / recording_sample_hertz(recording, header->samples_wall_time);
+    header->frame_limit =
+        g_str_has_prefix(recording->command, "logprof:")
+            ? G_MAXUINT64
+            : MIN(recording_option(recording, "maxframes", MLPD_FRAME_LIMIT), MLPD_FRAME_LIMIT);
 }
 
 gboolean mlpd_header_read(struct mlpd_header *header, struct input *input, struct catalog *catalog,
@@ -73,7 +64,7 @@ gboolean mlpd_header_read(struct mlpd_header *header, struct input *input, struc
     header->pointer_size = bytes[7];
     recording->pid = wire_fixed(bytes + pid_at, 4);
     recording->resolution_ns = 1;
-    read_options(header, recording->options);
+    read_options(header, recording);
     input_skip(input, (gsize)(in.at - bytes));
     return TRUE;
 }

@@ -1,5 +1,6 @@
 #include "decoder/mlpd/mlpd_log.h"
 
+#include "decoder/mlpd/code.h"
 #include "decoder/mlpd/collections.h"
 #include "decoder/mlpd/counters.h"
 #include "decoder/mlpd/header.h"
@@ -16,6 +17,7 @@ struct reader {
     struct mlpd_header header;
     struct mlpd_collections *collections;
     struct trace_cache *traces;
+    GTree *code;
     GHashTable *counters;
     GHashTable *sites;
     guint64 own_id;
@@ -25,6 +27,7 @@ struct reader {
     guint64 first_thread;
     guint64 unknown_classes;
     gboolean has_samples;
+    gboolean is_ours;
 };
 
 gboolean mlpd_log_recognize(struct input *input)
@@ -54,7 +57,7 @@ static const struct stack *stack_of(struct reader *reader, const struct record *
     if (list)
         return mlpd_stack(names, list->methods, list->count,
                           list->count >= reader->header.frame_limit);
-    guint count = MIN(own->calls->len, TRACE_FRAME_LIMIT);
+    guint count = MIN(own->calls->len, MLPD_DEEPEST_TRACE);
     return mlpd_stack(names,
                       count ? &g_array_index(own->calls, guint64, own->calls->len - count) : NULL,
                       count, count < own->calls->len);
@@ -89,9 +92,11 @@ static void take_allocation(struct reader *reader, const struct record *record,
 {
     struct translator *translator = &reader->translator;
     const struct site *site = site_of(reader, record, own);
-    object_set_site(&translator->objects, record->numbers[1], site);
+    if (record->numbers[1])
+        object_set_site(&translator->objects, record->numbers[1], site);
     guint64 size = record->numbers[2]; /* from 2 GiB on, stock extends the sign of 32 bits */
-    EMIT(translator, alloc_sized, .site = site, .size = (gint64)size < 0 ? (guint32)size : size);
+    EMIT(translator, alloc_at, .site = site, .object = record->numbers[1],
+         .size = (gint64)size < 0 ? (guint32)size : size);
 }
 
 static const struct symbol *class_at(struct reader *reader, guint64 object)
@@ -107,7 +112,7 @@ static void take_leave(struct translator *translator, GArray *calls, guint64 met
     guint level = calls->len;
     for (guint searched = 0; level > 0 && g_array_index(calls, guint64, level - 1) != method;
          level--)
-        if (++searched == TRACE_FRAME_LIMIT)
+        if (++searched == MLPD_DEEPEST_TRACE)
             return;
     for (; level > 0 && calls->len >= level; g_array_set_size(calls, calls->len - 1))
         EMIT(translator, leave, );
@@ -122,6 +127,10 @@ static void take_sample(struct reader *reader, const struct record *record)
         outermost_first[i] = list->methods[list->count - 1 - i];
     const struct stack *stack = mlpd_stack(translator->names, outermost_first, list->count,
                                            list->count >= reader->header.frame_limit);
+    struct cursor addresses = record->items;
+    if (record->item_count > 0)
+        stack = mlpd_code_extend(reader->code, translator->catalog, translator->names, stack,
+                                 cursor_pointer(&addresses));
     struct thread *thread = translator_thread(translator, record->numbers[1], FALSE)->thread;
     reader->has_samples = TRUE;
     if (reader->header.samples_wall_time)
@@ -142,8 +151,9 @@ static void take_thread(struct reader *reader, const struct record *record)
     recording_list_thread(translator->recording, thread);
     if (record->code == MLPD_NAMED)
         thread->name = catalog_text(translator->catalog, record->texts[0]);
+    reader->is_ours |= g_str_equal(thread->name, MLPD_OWN_THREAD_NAME);
     if (record->code != MLPD_UNLOADED) {
-        EMIT(translator, thread, .thread = thread, .name = thread->name);
+        EMIT(translator, thread, .thread = thread, .tid = thread->tid, .name = thread->name);
         return;
     }
     named->has_ended = TRUE;
@@ -163,6 +173,12 @@ static void take_metadata(struct reader *reader, const struct record *record)
         EMIT(translator, image_load, .image = mlpd_image(translator->names, id));
     else if (kind == MLPD_IMAGE && record->code == MLPD_UNLOADED)
         EMIT(translator, image_unload, .image = mlpd_image(translator->names, id));
+    else if (kind == MLPD_ASSEMBLY && record->code == MLPD_LOADED)
+        EMIT(translator, assembly_load, .name = record->texts[0],
+             .image = translator->version >= 14 ? mlpd_image(translator->names, record->numbers[2])
+                                                : NULL);
+    else if (kind == MLPD_CONTEXT && record->code == MLPD_LOADED)
+        EMIT(translator, context_load, .context = id, .domain = record->numbers[2]);
     else if (kind == MLPD_DOMAIN && record->code == MLPD_NAMED)
         EMIT(translator, domain_name, .domain = id, .name = record->texts[0]);
     else if (kind == MLPD_DOMAIN && record->code == MLPD_LOADED)
@@ -175,8 +191,8 @@ static void take_monitor(struct reader *reader, const struct record *record,
                          const struct mlpd_thread *own)
 {
     if (record->numbers[0] == MLPD_WAITS)
-        EMIT(&reader->translator, lock_wait, .class = class_at(reader, record->numbers[1]),
-             .stack = stack_of(reader, record, own));
+        EMIT(&reader->translator, lock_wait, .object = record->numbers[1],
+             .class = class_at(reader, record->numbers[1]), .stack = stack_of(reader, record, own));
     else
         EMIT(&reader->translator, lock_end, .acquired = record->numbers[0] == MLPD_ACQUIRES);
 }
@@ -210,7 +226,8 @@ static void take_record(const struct record *record, guint64 thread, gpointer da
     case MLPD_METHOD:
         trace_cache_forget_meanings(reader->traces);
         mlpd_names_define(translator->names, record, TRUE);
-        if (numbers[2])
+        mlpd_code_define(reader->code, translator->catalog, record);
+        if (numbers[2] > MLPD_TOKEN_CODE_SIZE)
             EMIT(translator, jit,
                  .method = &(struct frame){mlpd_method(translator->names, numbers[0]), NULL},
                  .address = numbers[1], .size = numbers[2]);
@@ -224,21 +241,30 @@ static void take_record(const struct record *record, guint64 thread, gpointer da
         take_metadata(reader, record);
         break;
     case MLPD_THROW:
-        EMIT(translator, throw, .class = class_at(reader, numbers[0]),
+        EMIT(translator, throw, .object = numbers[0], .class = class_at(reader, numbers[0]),
              .stack = stack_of(reader, record, own));
+        break;
+    case MLPD_CLAUSE:
+        EMIT(translator, clause, .type = numbers[0], .index = numbers[1], .object = numbers[3],
+             .method = &(struct frame){mlpd_method(translator->names, numbers[2]), NULL});
+        break;
+    case MLPD_CODE_BUFFER:
+        EMIT(translator, code_buffer, .type = numbers[0] - (translator->version == 13),
+             .address = numbers[1], .size = numbers[2], .name = record->texts[0]);
         break;
     case MLPD_MONITOR:
         take_monitor(reader, record, own);
         break;
     case MLPD_HANDLE_NEW:
-        EMIT(translator, handle_new, .type = numbers[0], .handle = numbers[1],
+        EMIT(translator, handle_new, .type = numbers[0], .handle = numbers[1], .object = numbers[2],
              .class = class_at(reader, numbers[2]), .stack = stack_of(reader, record, own));
         break;
     case MLPD_HANDLE_FREE:
         EMIT(translator, handle_free, .type = numbers[0], .handle = numbers[1]);
         break;
     case MLPD_FINALIZER_BEGIN:
-        EMIT(translator, finalizer_begin, .class = class_at(reader, numbers[0]));
+        EMIT(translator, finalizer_begin, .object = numbers[0],
+             .class = class_at(reader, numbers[0]));
         break;
     case MLPD_FINALIZER_END:
         EMIT(translator, finalizer_end, );
@@ -262,6 +288,8 @@ static void preview_record(const struct record *record, gpointer data)
         reader->origin_ns = MIN(reader->origin_ns, record->time_ns);
     if (record->code == MLPD_METHOD || record->code == MLPD_LOADED)
         mlpd_names_define(reader->translator.names, record, FALSE);
+    if (record->code == MLPD_METHOD || record->code == MLPD_SYMBOL)
+        mlpd_code_define(reader->code, reader->translator.catalog, record);
     reader->last_to_end =
         record->code == MLPD_UNLOADED && record->numbers[0] == MLPD_THREAD ? record->numbers[1] : 0;
 }
@@ -298,7 +326,13 @@ static void explain(struct reader *reader, const struct input *input)
     if (input->error)
         recording_add_problem(recording, "reading failed at byte %" PRIu64 ": %s", input->offset,
                               input->error);
-    if (recording->is_cut_short)
+    if (recording->is_cut_short && reader->is_ours)
+        recording_add_problem(
+            recording,
+            "the log was cut short at %.3f s, or events were lost: the process was killed or is "
+            "still running, its output stalled, or the file or its source is not whole",
+            (double)recording->duration_ns / 1e9);
+    else if (recording->is_cut_short)
         recording_add_problem(
             recording,
             "the log was cut short at %.3f s: the process did not shut down or is still running, "
@@ -314,13 +348,13 @@ static void explain(struct reader *reader, const struct input *input)
             recording,
             g_strdup("MLPD tells the class of an exception, a lock or a handle's target only "
                      "through its allocation; without the option alloc it shows as [unknown]"));
-    if (reader->has_samples && !reader->header.samples_wall_time)
+    if (reader->has_samples && !reader->is_ours && !reader->header.samples_wall_time)
         recording_add_note(recording,
                            g_strdup("Mono's profiler samples sleeping threads as often as busy "
                                     "ones, so these CPU times overstate idle code"));
     recording_add_note(
         recording,
-        g_strdup("MLPD has no checksums, compile times, native frames or names of fields"));
+        g_strdup("MLPD has no checksums, compile times, native callers or names of fields"));
 }
 
 static void free_thread(gpointer data)
@@ -336,6 +370,7 @@ gboolean mlpd_log_read(struct input *input, const struct reading *reading,
     if (!mlpd_header_read(&reader.header, input, reading->catalog, recording, error))
         return FALSE;
     g_autoptr(GHashTable) threads = g_hash_table_new_full(NULL, NULL, NULL, free_thread);
+    g_autoptr(GTree) code = reader.code = mlpd_code_new();
     g_autoptr(GHashTable) counters = reader.counters = mlpd_counters_new();
     g_autoptr(GHashTable) sites = reader.sites =
         g_hash_table_new_full(hash_site, sites_equal, g_free, NULL);

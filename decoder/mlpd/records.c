@@ -33,7 +33,7 @@ static const struct layout layouts[256][3] = {
     [MLPD_METHOD] = {{0, "mpnt"}},
     [MLPD_THROW] = {{0, "o"}},
     [MLPD_THROW_TRACED] = {{0, "of"}},
-    [MLPD_CLAUSE] = {{13, "bnm"}, {0, "bnmo"}},
+    [MLPD_CLAUSE] = {{13, "bnm0"}, {0, "bnmo"}},
     [MLPD_MONITOR] = {{13, "0o"}, {0, "bo"}},
     [MLPD_MONITOR_TRACED] = {{13, "0of"}, {0, "bof"}},
     [MLPD_SHOT_BEGIN] = {{0, ""}},
@@ -239,9 +239,6 @@ static inline gboolean read_common(struct cursor *cursor, guint code, struct rec
 
 gboolean cursor_read(struct cursor *cursor, struct record *record)
 {
-    enum {
-        NAMED_CODE_BUFFER = 5 /* one higher in version 13 */
-    };
     if (cursor->failed || cursor->in.at == cursor->in.end)
         return FALSE;
     guint stored = *cursor->in.at++;
@@ -262,8 +259,8 @@ gboolean cursor_read(struct cursor *cursor, struct record *record)
     if (is_old_monitor)
         record->numbers[0] = stored >> 4 & 3;
     if (code == MLPD_CODE_BUFFER &&
-        record->numbers[0] == NAMED_CODE_BUFFER + (cursor->version == 13U))
-        cursor_text(cursor);
+        record->numbers[0] == MLPD_NAMED_CODE_BUFFER + (cursor->version == 13U))
+        record->texts[0] = cursor_text(cursor);
     if (code == MLPD_LOADED || code == MLPD_UNLOADED) {
         const char *rest = metadata_fields(record, cursor->version);
         cursor->failed |= !rest;

@@ -25,7 +25,7 @@ struct trace_cache {
     guint64 misses;
     guint64 generation;
     struct frame_list uncached;
-    guint64 methods[TRACE_FRAME_LIMIT];
+    guint64 methods[MLPD_DEEPEST_TRACE];
     struct entry entries[1 << ENTRY_BITS];
 };
 
@@ -81,7 +81,7 @@ static void decode(struct frame_list *list, struct cursor *cursor)
 struct frame_list *trace_cache_read(struct trace_cache *cache, struct cursor *cursor)
 {
     guint64 stored_count = cursor_number(cursor);
-    cursor->failed |= stored_count > TRACE_FRAME_LIMIT;
+    cursor->failed |= stored_count > MLPD_DEEPEST_TRACE;
     guint count = cursor->failed ? 0 : (guint)stored_count;
     cursor->method += count > 0 ? cursor_signed(cursor) : 0;
     guint64 hash = cursor->method * ODD_FACTOR;

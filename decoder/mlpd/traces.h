@@ -5,10 +5,6 @@
 
 #include "decoder/mlpd/records.h"
 
-enum {
-    TRACE_FRAME_LIMIT = 4096
-};
-
 /* Valid until the next is read. */
 struct frame_list {
     guint count;

@@ -13,6 +13,7 @@ struct mlpd_thread *translator_thread(struct translator *translator, guint64 id,
         guint64 number = g_hash_table_size(translator->recording->threads_by_id);
         known->thread = recording_thread(translator->recording, translator->catalog, number,
                                          translator->event.time_ns);
+        known->thread->tid = id;
         known->has_ended = FALSE;
         g_array_set_size(known->calls, 0);
     }

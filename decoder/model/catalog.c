@@ -1,5 +1,7 @@
 #include "decoder/model/catalog.h"
 
+#include "format/events.h"
+
 #include <string.h>
 
 static guint hash_image(gconstpointer key)
@@ -81,7 +83,7 @@ struct catalog *catalog_new(void)
     struct stack *root =
         intern(catalog->stack_set, catalog->stacks, &(struct stack){0}, sizeof *root);
     catalog->root = root->plain = root;
-    catalog->cut = catalog_stack(catalog, root, catalog_symbol(catalog, "[stack cut]", ""));
+    catalog->cut = catalog_stack(catalog, root, catalog_symbol(catalog, CUT_FRAME_NAME, ""));
     ((struct stack *)g_ptr_array_index(catalog->stacks, catalog->cut->index))->cut = TRUE;
     catalog->unknown = catalog_symbol(catalog, "[unknown]", "");
     return catalog;

@@ -19,6 +19,8 @@ struct location {
     guint64 line;
 };
 
+#define UNNAMED_CODE "[native code]"
+
 enum symbol_kind {
     SYMBOL_MANAGED,
     SYMBOL_NATIVE, /* its assembly is the library's file name */

@@ -124,3 +124,21 @@ char *thread_label(const struct thread *thread)
         return g_strdup("main");
     return g_strdup_printf("thread-%" G_GUINT64_FORMAT, thread->id);
 }
+
+guint64 recording_option(const struct recording *recording, const char *name, guint64 fallback)
+{
+    g_autofree char *pattern =
+        g_strdup_printf("(?:^|.*,)\\s*(?:%s)\\s*=[\\s'\"]*(?:\\w+/)?(\\d+)", name);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_ANCHORED, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *digits =
+        g_regex_match(regex, recording->options, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    return digits ? g_ascii_strtoull(digits, NULL, 10) : fallback;
+}
+
+guint64 recording_sample_hertz(const struct recording *recording, gboolean by_wall_clock)
+{
+    guint64 hertz =
+        recording_option(recording, by_wall_clock ? "sampl(?:e|ing)-real" : "sample", 100);
+    return CLAMP(hertz, 1, 1000000);
+}

@@ -9,7 +9,7 @@ struct thread {
     const struct recording *recording;
     guint index; /* dense among all threads of the catalog */
     guint64 id;  /* the log's own, never reused */
-    guint64 tid; /* the kernel's */
+    guint64 tid; /* the kernel's; in MLPD, the file's own id */
     const char *name;
     gboolean listed;
     guint64 start_ns;
@@ -63,6 +63,10 @@ guint64 recording_time_stopped(const struct recording *recording, const char *ev
                                guint64 from_ns, guint64 to_ns);
 guint64 recording_next_stop(const struct recording *recording, const char *event, guint64 from_ns,
                             guint64 to_ns); /* or TO_NS */
+
+/* The number that an option was given, or FALLBACK. NAME is a regular expression. */
+guint64 recording_option(const struct recording *recording, const char *name, guint64 fallback);
+guint64 recording_sample_hertz(const struct recording *recording, gboolean by_wall_clock);
 
 /* Takes over NOTE; a repeat, or one too many, is dropped. */
 void recording_add_note(struct recording *recording, char *note);

@@ -76,7 +76,8 @@ static void append_field(const struct dump *dump, const struct field_schema *fie
                                ((const struct thread *)value.pointer)->id);
         break;
     case FIELD_ADDRESS:
-        g_string_append_printf(line, " %s=0x%" PRIx64, field->name, value.number);
+        if (value.number || !g_str_equal(field->name, "object"))
+            g_string_append_printf(line, " %s=0x%" PRIx64, field->name, value.number);
         break;
     case FIELD_DURATION:
         g_string_append_printf(line, " %s_ns=%" PRIu64, field->name, value.number);

@@ -14,6 +14,7 @@ struct export
     gboolean lines;
     guint64 granularity_ns; /* or FIELD_ABSENT */
     FILE *messages;
+    FILE *stream; /* the output, for a format that writes as it reads */
 
     gpointer state; /* what a format has prepared, if anything */
     GDestroyNotify free_state;

@@ -186,17 +186,12 @@ static inline gboolean take_steps(struct row_reader *reader, struct event *event
 {
     struct steps *steps = &reader->steps;
     __typeof__(event->as) *as = &event->as;
-    if (event->code == EVENT_move) {
-        as->move.from = step_by(&steps->from, as->move.from, ADDRESS_UNIT);
-        as->move.to = step_by(&steps->to, as->move.to, ADDRESS_UNIT);
-    } else if (event->code == EVENT_object) {
-        as->object.address = step_by(&steps->address, as->object.address, ADDRESS_UNIT);
-        steps->class = as->object.class;
-        steps->offset = 0;
-    } else {
-        as->reference.offset = step_by(&steps->offset, as->reference.offset, OFFSET_UNIT);
-        as->reference.target = step_by(steps_target(steps), as->reference.target, ADDRESS_UNIT);
-    }
+    if (event->code == EVENT_move)
+        steps_take_move(steps, &as->move.from, &as->move.to);
+    else if (event->code == EVENT_object)
+        steps_take_object(steps, as->object.class, &as->object.address);
+    else
+        steps_take_reference(steps, &as->reference.offset, &as->reference.target);
     return event->thread == reader->stepping_thread;
 }
 
@@ -284,33 +279,16 @@ static inline gboolean dispatch(struct row_reader *reader, struct event *event)
     return TRUE;
 }
 
-/* The next mark of a chunk. Past the last one, OFFSET is beyond every row. */
-struct mark {
-    guint64 offset;
-    guint64 ticks;
-};
-
-static inline void read_mark(struct wire_input *marks, struct mark *mark)
-{
-    guint64 bytes;
-    guint64 ticks;
-    if (wire_get_varint(marks, &bytes) && wire_get_varint(marks, &ticks))
-        *mark = (struct mark){mark->offset + bytes, mark->ticks + ticks};
-    else
-        mark->offset = G_MAXUINT64;
-}
-
 static gboolean read_rows(struct row_reader *reader, const struct chunk *chunk,
                           struct wire_input rows, struct wire_input marks)
 {
     struct event *event = &reader->event;
     const guint8 *start = rows.at;
-    struct mark mark = {-chunk->mark_lead, chunk->mark_ticks};
-    read_mark(&marks, &mark);
+    struct mark mark = chunk_first_mark(chunk, &marks);
     while (rows.at < rows.end) {
         while (mark.offset <= (guint64)(rows.at - start)) {
             event->time_ns = clock_map_time(reader->clock, mark.ticks);
-            read_mark(&marks, &mark);
+            mark_advance(&mark, &marks);
         }
         event->code = *rows.at++;
         const struct row_plan *plan = &reader->plans[event->code];

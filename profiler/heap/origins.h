@@ -9,7 +9,7 @@
 
 static inline bool origins_are_followed(void)
 {
-    return (settings.features & FEATURE_ALLOC) &&
+    return (settings.features & (FEATURE_ALLOC | FEATURE_STOCK)) == FEATURE_ALLOC &&
            (settings.features & (FEATURE_HEAPSHOT | FEATURE_LAST_SHOT));
 }
 

@@ -55,8 +55,8 @@ void schedule_force(void (*collect)(void))
 /* As in stock, the count starts at zero: the first major collection always has a shot. */
 static bool is_due(void)
 {
-    return settings.shot_collections && is_recording(FEATURE_HEAPSHOT) &&
-           schedule.majors % settings.shot_collections == 0;
+    uint32_t every = settings.shot_collections;
+    return every && is_recording(FEATURE_HEAPSHOT) && schedule.majors % every == 0;
 }
 
 uint32_t schedule_begin_full_collection(void)

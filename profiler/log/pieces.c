@@ -92,8 +92,9 @@ static void begin_file(struct log_file *file)
     note_moment();
 }
 
-bool pieces_start(const struct output *output)
+static bool pieces_start(const struct output *output, const char *options)
 {
+    (void)options;
     if (!log_files_init())
         return false;
     struct log_file *file = &pieces.current;
@@ -114,7 +115,7 @@ static void count_losses(void)
     pieces.current.lost_events = pool_lost_events() - pieces.lost_before;
 }
 
-void pieces_begin_round(struct clock_pair now)
+static void pieces_begin_round(struct clock_pair now)
 {
     pieces.now = now;
     if (!pieces.begun)
@@ -181,7 +182,8 @@ static void remove_surplus_piece(void)
     unlink(path);
 }
 
-void pieces_write(struct chunk chunk, const uint8_t *rows, const uint8_t *marks, uint32_t events)
+static void pieces_write(struct chunk chunk, const uint8_t *rows, const uint8_t *marks,
+                         uint32_t events)
 {
     uint32_t next_first_epoch = pieces.next_first_epoch;
     if (next_first_epoch && chunk.epoch >= next_first_epoch) {
@@ -197,7 +199,7 @@ void pieces_write(struct chunk chunk, const uint8_t *rows, const uint8_t *marks,
         pieces.lost_before -= events;
 }
 
-bool pieces_end_round(bool flushed)
+static bool pieces_end_round(bool flushed)
 {
     struct log_file *file = &pieces.current;
     if (flushed && pieces.previous.facts.piece && !pieces.previous.ended)
@@ -212,7 +214,7 @@ bool pieces_end_round(bool flushed)
     return pieces.rotates || !log_file_is_mute(file);
 }
 
-void pieces_end(void)
+static void pieces_end(void)
 {
     close_previous();
     count_losses();
@@ -220,17 +222,21 @@ void pieces_end(void)
     tail_remove();
 }
 
-void pieces_close(void)
+static void pieces_close(void)
 {
     output_close(&pieces.current.output);
 }
 
-void pieces_abandon(void)
+static void pieces_abandon(void)
 {
     output_abandon(&pieces.current.output);
     if (pieces.previous.facts.piece)
         output_abandon(&pieces.previous.output);
 }
+
+const struct log_sink pieces_sink = {500 * NS_PER_MS,  pieces_start,  pieces_begin_round,
+                                     pieces_end_round, pieces_write,  pieces_end,
+                                     pieces_close,     pieces_abandon};
 
 bool pieces_have_failed(void)
 {

@@ -3,6 +3,7 @@
 #include "profiler/clock.h"
 #include "profiler/helper_thread.h"
 #include "profiler/log/log_file.h"
+#include "profiler/log/mlpd_file.h"
 #include "profiler/log/pieces.h"
 #include "profiler/log/tail.h"
 #include "profiler/message.h"
@@ -11,11 +12,11 @@
 
 #include <errno.h>
 
-#define FLUSH_INTERVAL_NS (500 * NS_PER_MS)
 #define HEARTBEAT_NS (100 * NS_PER_MS) /* how well the moment of a kill is known */
 
 static struct {
     const char *name;
+    const struct log_sink *sink;
     struct writer_hooks hooks;
     pthread_t thread;
     struct clock_pair clock;
@@ -42,8 +43,8 @@ static void write_piece(const struct buffer *buffer, uint64_t fill)
         .mark_lead = rows_from - progress->mark_offset,
         .mark_ticks = buffer->stored.origin.ticks + progress->mark_ticks,
     };
-    pieces_write(chunk, buffer->rows + rows_from, buffer->marks + marks_from,
-                 fill_events(fill) - fill_events(progress->written));
+    writer.sink->write(chunk, buffer->rows + rows_from, buffer->marks + marks_from,
+                       fill_events(fill) - fill_events(progress->written));
 }
 
 static void write_and_recycle(struct buffer *queue)
@@ -94,7 +95,7 @@ static void write_round(bool flush)
         pool_each_taken(note_due, LANE_SHARED);
     struct buffer *shared = pool_take_queue(LANE_SHARED);
     writer.clock = clock_read_pair();
-    pieces_begin_round(writer.clock);
+    writer.sink->begin_round(writer.clock);
 
     write_and_recycle(shared);
     if (with_shared)
@@ -107,9 +108,10 @@ static void write_round(bool flush)
 /* The first heartbeats come sooner, so that the clock's rate is known however early the kill. */
 static uint64_t next_wake(uint64_t started_ns, uint64_t next_flush)
 {
-    uint64_t interval = settings.features & FEATURE_ALLOC ? CLOCK_BEAT_NS
-                        : tail_exists()                   ? HEARTBEAT_NS
-                                                          : FLUSH_INTERVAL_NS;
+    uint64_t interval = (settings.features & (FEATURE_ALLOC | FEATURE_STOCK)) == FEATURE_ALLOC
+                            ? CLOCK_BEAT_NS
+                        : tail_exists() ? HEARTBEAT_NS
+                                        : writer.sink->flush_interval_ns;
     uint64_t early = 3 * (writer.clock.ns - started_ns) + NS_PER_MS;
     uint64_t wake = writer.clock.ns + (early < interval ? early : interval);
     return wake < next_flush ? wake : next_flush;
@@ -118,7 +120,7 @@ static uint64_t next_wake(uint64_t started_ns, uint64_t next_flush)
 static void *run_writer(void *unused)
 {
     uint64_t started_ns = writer.clock.ns;
-    uint64_t next_flush = started_ns + FLUSH_INTERVAL_NS;
+    uint64_t next_flush = started_ns + writer.sink->flush_interval_ns;
     while (!pool_is_closed()) {
         pool_wait_for_work(next_wake(started_ns, next_flush));
         atomic_fetch_add_explicit(&clock_beat, 1, memory_order_relaxed);
@@ -126,8 +128,8 @@ static void *run_writer(void *unused)
         bool flush = requested > writer.flushes_done || clock_ns(CLOCK_MONOTONIC) >= next_flush;
         write_round(flush);
         if (flush)
-            next_flush = writer.clock.ns + FLUSH_INTERVAL_NS;
-        if (pieces_end_round(flush)) {
+            next_flush = writer.clock.ns + writer.sink->flush_interval_ns;
+        if (writer.sink->end_round(flush)) {
             writer.flushes_done = requested;
         } else {
             pool_close();
@@ -137,7 +139,7 @@ static void *run_writer(void *unused)
             writer.hooks.on_full_piece();
     }
     write_round(true);
-    pieces_end();
+    writer.sink->end();
     atomic_store(&writer.done, true);
     return unused;
 }
@@ -148,13 +150,14 @@ static void tell_of_stall(void)
                  "events are dropped and counted until it does");
 }
 
-bool writer_start(const struct output *output, struct writer_hooks hooks)
+bool writer_start(const struct output *output, const char *options, struct writer_hooks hooks)
 {
     writer.name = output->name;
+    writer.sink = settings.features & FEATURE_STOCK ? &mlpd_sink : &pieces_sink;
     writer.hooks = hooks;
     writer.clock = clock_read_pair();
     pool_init(tell_of_stall);
-    int error = pieces_start(output)
+    int error = writer.sink->start(output, options)
                     ? helper_thread_start(&writer.thread, "logprof-writer", run_writer)
                     : ENOMEM;
     if (error) {
@@ -185,5 +188,10 @@ void writer_finish(void)
         if (!pool_await_writer())
             return;
     pthread_join(writer.thread, NULL);
-    pieces_close();
+    writer.sink->close();
+}
+
+void writer_abandon(void)
+{
+    writer.sink->abandon();
 }

@@ -16,7 +16,7 @@ struct writer_hooks {
 };
 
 /* Takes over OUTPUT, and starts the pool. */
-bool writer_start(const struct output *output, struct writer_hooks hooks);
+bool writer_start(const struct output *output, const char *options, struct writer_hooks hooks);
 
 /* Asks for all that is committed to be written at once. Returns a ticket for the next. */
 uint64_t writer_request_flush(void);
@@ -25,5 +25,8 @@ bool writer_has_flushed(uint64_t ticket);
 /* Closes the pool, and waits until all that was committed and the end marker are written, or the
  * output stalls. */
 void writer_finish(void);
+
+/* For the child of a fork. */
+void writer_abandon(void);
 
 #endif

@@ -56,7 +56,12 @@
     X(counter_get_name) X(counter_get_section) X(counter_get_type) X(counter_get_unit) \
     X(counters_foreach) X(counters_sample)
 
+#define MONO_STOCK_FUNCTIONS(X) \
+    X(add_internal_call) X(assembly_get_name) X(context_get_domain_id) X(context_get_id) \
+    X(profiler_enable_clauses) X(stringify_assembly_name)
+
 #define MONO_CALLBACKS(X) \
+    X(assembly_loaded) X(context_loaded) X(exception_clause) \
     X(domain_unloaded) X(gc_finalized_object) X(gc_finalizing_object) X(gc_handle_created) \
     X(gc_handle_deleted) X(gc_moves) X(gc_root_register) X(gc_root_unregister) X(gc_roots) \
     X(gc_finalized) X(vtable_loaded) \
@@ -80,6 +85,7 @@ struct mono_api {
     MONO_OPTIONAL_FUNCTIONS(MONO_FUNCTION_MEMBER)
     MONO_HEAP_FUNCTIONS(MONO_FUNCTION_MEMBER)
     MONO_COUNTER_FUNCTIONS(MONO_FUNCTION_MEMBER)
+    MONO_STOCK_FUNCTIONS(MONO_FUNCTION_MEMBER)
     MONO_CALLBACKS(MONO_SETTER_MEMBER)
 };
 

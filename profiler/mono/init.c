@@ -1,3 +1,5 @@
+#include "profiler/mono/init.h"
+
 #include "profiler/agent.h"
 #include "profiler/events.h"
 #include "profiler/heap/schedule.h"
@@ -9,7 +11,6 @@
 #include "profiler/mono/listeners.h"
 #include "profiler/mono/metadata.h"
 #include "profiler/process.h"
-#include "profiler/recorder.h"
 #include "profiler/sampling/sampler.h"
 #include "profiler/settings.h"
 
@@ -144,7 +145,28 @@ static void listen_to_runtime(void)
     (void)MONO_LISTEN(handle, runtime_shutdown_end, on_shutdown_end);
 }
 
-static enum start_result start(const char *options)
+const char *mono_options_in(const char *description)
+{
+    const char *colon = description ? strchr(description, ':') : NULL;
+    return colon ? colon + 1 : "";
+}
+
+static bool is_listening; /* Mono calls the entry point once for each time the profiler is named */
+
+bool mono_may_start(const char *description, const void *caller)
+{
+    if (is_listening) {
+        message("the profiler is named twice; the first options hold, not '%s'", description);
+        return false;
+    }
+    const char *missing = mono_api_load(caller);
+    if (missing)
+        message("this runtime has no %s, so the program runs unprofiled; use Mono 5.14 or later",
+                missing);
+    return !missing && !(mono.jit_aot_compiling && mono.jit_aot_compiling());
+}
+
+enum start_result mono_start(const char *options_text, struct options *options)
 {
     char name[128];
     char *version = mono.get_runtime_build_info ? mono.get_runtime_build_info() : NULL;
@@ -152,40 +174,21 @@ static enum start_result start(const char *options)
              version ? version : "");
     mono.free(version);
     mono_find_earlier_chunks();
-    return recorder_start(name, options);
+    enum start_result result = options ? recorder_start_with(name, options_text, options)
+                                       : recorder_start(name, options_text);
+    is_listening = result == START_OK;
+    if (is_listening)
+        listen_to_runtime();
+    return result;
 }
 
 EXPORTED void mono_profiler_init_logprof(const char *description);
 
 void mono_profiler_init_logprof(const char *description)
 {
-    static bool listening; /* Mono calls this once for each time the profiler is named */
-
-    const char *missing = listening ? NULL : mono_api_load(__builtin_return_address(0));
-    if (missing) {
-        message("this runtime has no %s, so the program runs unprofiled; use Mono 5.14 or later",
-                missing);
+    if (!mono_may_start(description, __builtin_return_address(0)))
         return;
-    }
-    if (mono.jit_aot_compiling && mono.jit_aot_compiling())
-        return;
-
-    const char *colon = description ? strchr(description, ':') : NULL;
-    switch (start(colon ? colon + 1 : "")) {
-    case START_BAD_OPTIONS:
-        exit(EXIT_USAGE);
-    case START_HELP:
-        exit(EXIT_SUCCESS);
-    case START_FAILED:
-        break;
-    case START_OK:
-        if (listening) {
-            message("the profiler is named twice; the first options hold, not '%s'", description);
-            recorder_stop();
-        } else {
-            listen_to_runtime();
-        }
-        listening = true;
-        break;
-    }
+    enum start_result result = mono_start(mono_options_in(description), NULL);
+    if (result == START_BAD_OPTIONS || result == START_HELP)
+        exit(result == START_HELP ? EXIT_SUCCESS : EXIT_USAGE);
 }

@@ -33,15 +33,16 @@ bool mono_listen_to_allocations(MonoProfilerHandle handle)
     MonoProfilerGCAllocationCallback exact =
         origins_are_followed() ? on_followed_allocation : on_allocation;
     return mono.profiler_enable_allocations && mono.profiler_enable_allocations() &&
-           MONO_LISTEN(handle, gc_allocation,
-                       settings.features & FEATURE_ALLOC ? exact : on_sampled_allocation);
+           (settings.features & FEATURE_STOCK || /* which sets its own, and only while it records */
+            MONO_LISTEN(handle, gc_allocation,
+                        settings.features & FEATURE_ALLOC ? exact : on_sampled_allocation));
 }
 
 /* A fault is handled on a stack that Mono has patched together, so only its walker knows the way.
  */
 static void on_throw(MonoProfiler *profiler UNUSED, MonoObject *exception)
 {
-    record_throw(&mono_runtime, exception->vtable, NULL);
+    record_throw(&mono_runtime, exception->vtable, exception, NULL);
 }
 
 bool mono_listen_to_exceptions(MonoProfilerHandle handle)
@@ -52,7 +53,7 @@ bool mono_listen_to_exceptions(MonoProfilerHandle handle)
 static void on_contention(MonoProfiler *profiler UNUSED, MonoObject *object)
 {
     struct arch_frame caller = ARCH_CALLER_FRAME();
-    record_lock_wait(&mono_runtime, object->vtable, &caller);
+    record_lock_wait(&mono_runtime, object->vtable, object, &caller);
 }
 
 static void on_acquired(MonoProfiler *profiler UNUSED, MonoObject *object UNUSED)
@@ -82,7 +83,7 @@ static void on_handle_created(MonoProfiler *profiler UNUSED, uint32_t handle, Mo
     struct arch_frame caller = ARCH_CALLER_FRAME();
     if (is_recording(FEATURE_GC_HANDLE))
         record_handle_new(&mono_runtime, handle, (enum handle_type)type,
-                          target ? target->vtable : NULL, &caller);
+                          target ? target->vtable : NULL, target, &caller);
 }
 
 /* The collector frees some itself. */
@@ -102,7 +103,7 @@ bool mono_listen_to_handles(MonoProfilerHandle handle)
 static void on_finalizing(MonoProfiler *profiler UNUSED, MonoObject *object)
 {
     if (is_recording(FEATURE_FINALIZATION))
-        record_finalizer_begin(&mono_runtime, object->vtable);
+        record_finalizer_begin(&mono_runtime, object->vtable, object);
 }
 
 /* Written even while stopped, as one may have begun before. */

@@ -5,6 +5,9 @@
 #include "profiler/library.h"
 #include "profiler/named.h"
 #include "profiler/native_rule.h"
+#include "profiler/settings.h"
+
+#include <dlfcn.h>
 
 static const struct method_info unreported_trampoline = {.name = (char *)"(trampoline) runtime"};
 
@@ -54,12 +57,23 @@ static union rule trampoline_frame(struct thread *sampler, struct step_rule step
     return pack_if_defined(step, method_id(sampler, &named_runtime, &unreported_trampoline).id);
 }
 
+/* MLPD cannot leave names to the decoder. */
+static const char *exported_name(uintptr_t function)
+{
+    Dl_info info;
+    return settings.features & FEATURE_STOCK && dladdr((const void *)function, &info) &&
+                   (uintptr_t)info.dli_saddr == function
+               ? info.dli_sname
+               : NULL;
+}
+
 static union rule native_frame(struct thread *sampler, const struct library *library, uintptr_t pc)
 {
     uintptr_t function = pc;
     struct step_rule step = ARCH_CAN_STEP ? native_rule(pc, &function) : arch_trampoline_rule();
     struct image_info image = {"", library->path, library->build_id};
-    return pack_if_defined(step, define_native_frame(sampler, pc, &image, library->bias, function));
+    return pack_if_defined(step, define_native_frame(sampler, pc, &image, library->bias, function,
+                                                     exported_name(function)));
 }
 
 static union rule library_frame(struct thread *sampler, const struct runtime *runtime,

@@ -1,5 +1,6 @@
 #include "profiler/sampling/sampler.h"
 
+#include "format/mlpd.h"
 #include "profiler/helper_thread.h"
 #include "profiler/message.h"
 #include "profiler/runtime_loan.h"
@@ -78,7 +79,8 @@ void sampler_start(void)
 {
     if (!settings.sample_hertz && !settings.wall_sample_hertz)
         return;
-    sampler.frames = calloc(settings.max_frames + 1, sizeof *sampler.frames);
+    /* A program may raise the setting as far as stock's limit. */
+    sampler.frames = calloc(settings.max_frames + MLPD_FRAME_LIMIT + 1, sizeof *sampler.frames);
     int signal_number = sampler.frames ? capture_start() : 0;
     if (!signal_number || helper_thread_start(&sampler.thread, "logprof-sampler", run_sampler)) {
         message("there is no free signal, thread or memory for sampling, so it is off");

@@ -27,7 +27,7 @@ END
     )" > mlpd/v$version
 done
 if [ "$MONO" ] && [ "$MCS" ] && [ -z "$EMULATOR" ]; then
-    run mono --profile=log:alloc,heapshot,legacy,maxframes=3,output=stock.mlpd "$programs/Roots.exe" 5
+    run mono --profile=log:alloc,heapshot,legacy,maxframes=3,output=stock.mlpd "$BUILD_DIR/tests/programs/Roots.exe" 5
     [ ! -e stock.mlpd ] || cp stock.mlpd mlpd/real
 fi
 
