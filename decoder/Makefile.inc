@@ -10,6 +10,8 @@ libdecoder_la_SOURCES = \
 	decoder/analyses/comparison.h \
 	decoder/analyses/counters.c \
 	decoder/analyses/counters.h \
+	decoder/analyses/details.c \
+	decoder/analyses/details.h \
 	decoder/analyses/filter.c \
 	decoder/analyses/filter.h \
 	decoder/analyses/gc_summary.c \
@@ -48,6 +50,8 @@ libdecoder_la_SOURCES = \
 	decoder/heap/growth.h \
 	decoder/heap/path.c \
 	decoder/heap/path.h \
+	decoder/heap/referrers.c \
+	decoder/heap/referrers.h \
 	decoder/heap/retained.c \
 	decoder/heap/retained.h \
 	decoder/heap/shapes.c \
@@ -84,6 +88,7 @@ libdecoder_la_SOURCES = \
 	decoder/model/error.h \
 	decoder/model/event.h \
 	decoder/model/limits.h \
+	decoder/model/mlpd_facts.h \
 	decoder/model/perf_record.c \
 	decoder/model/perf_record.h \
 	decoder/model/recording.c \
@@ -191,3 +196,18 @@ CLEANFILES += paths.h
 paths.h: Makefile
 	$(AM_V_GEN)printf '#define %s "%s"\n' BINDIR '$(bindir)' MODULE_FOLDER_IN_BUILD module \
 		MODULE_FOLDER_FROM_BINDIR "$$(realpath -sm --relative-to='$(bindir)' '$(pkglibdir)')" > $@
+
+compat_PROGRAMS += module/compat/mprof-report
+module_compat_mprof_report_SOURCES = \
+	decoder/stock_report/counters.c \
+	decoder/stock_report/execution.c \
+	decoder/stock_report/lines.c \
+	decoder/stock_report/lines.h \
+	decoder/stock_report/main.c \
+	decoder/stock_report/memory.c \
+	decoder/stock_report/process.c \
+	decoder/stock_report/reports.h \
+	decoder/stock_report/tracking.c \
+	decoder/stock_report/tracking.h
+module_compat_mprof_report_CPPFLAGS = $(libdecoder_la_CPPFLAGS)
+module_compat_mprof_report_LDADD = libdecoder.la

@@ -27,7 +27,7 @@
     EVENT(15, jit, F(FRAME, method) F(DURATION, duration) F(ADDRESS, address) F(UINT, size)) \
     EVENT(16, gc, F(UINT, generation) F(DURATION, pause) F(UINT, heap_bytes) \
                   F(OPTIONAL, gen0) F(OPTIONAL, gen1) F(OPTIONAL, gen2) F(OPTIONAL, loh) \
-                  F(OPTIONAL, poh) F(UINT, shot)) \
+                  F(OPTIONAL, poh) F(UINT, shot) F(UINT, other_minors) F(UINT, other_majors)) \
     EVENT(17, pause, F(DURATION, pause)) \
     EVENT(18, alloc, F(SITE, site)) \
     EVENT(19, alloc_sized, F(SITE, site) F(UINT, size)) \

@@ -40,7 +40,7 @@ static inline size_t row_number_bound(uint64_t number)
 LOG_EVENTS(ROW_STRUCT, ROW_MEMBER)
 
 #define ROW_IN_UNION(code, name, members) struct name##_row name;
-union row {
+union any_row {
     union {
         _Alignas(8) uint64_t number;
         const char *text;

@@ -14,6 +14,7 @@ END_TO_END_TESTS = \
 	tests/e2e/kills.sh \
 	tests/e2e/mlpd.sh \
 	tests/e2e/module.sh \
+	tests/e2e/mprof_report.sh \
 	tests/e2e/perf.sh \
 	tests/e2e/perf_files.sh \
 	tests/e2e/programs.sh \
@@ -22,6 +23,7 @@ END_TO_END_TESTS = \
 	tests/e2e/rotation.sh \
 	tests/e2e/sampling.sh \
 	tests/e2e/soak.sh \
+	tests/e2e/stand_in.sh \
 	tests/e2e/stub.sh \
 	tests/e2e/threads.sh \
 	tests/e2e/unwinder.sh
@@ -52,6 +54,7 @@ SUBJECTS = \
 	tests/programs/Hosted.exe \
 	tests/programs/LockConvoy.exe \
 	tests/programs/ManyStacks.exe \
+	tests/programs/Medley.exe \
 	tests/programs/NativeThreads.exe \
 	tests/programs/Overheads.exe \
 	tests/programs/Phases.exe \
@@ -73,7 +76,7 @@ WORKLOADS = \
 	tests/workloads/trees.exe
 
 EXTRA_DIST += $(END_TO_END_TESTS) $(CROSS_TESTS) $(SUBJECTS:.exe=.cs) $(WORKLOADS:.exe=.cs) \
-	tests/bench/run.sh tests/fuzz/seeds.sh tests/helpers/spinner.c tests/consumers tests/golden tests/lib
+	tests/bench/run.sh tests/fuzz/seeds.sh tests/helpers/spinner.c tests/helpers/ReadMlpd.cs tests/programs/Steer.cs tests/consumers tests/golden tests/lib
 CLEANFILES += $(SUBJECTS) $(WORKLOADS) tests/*/*.mdb
 
 if HAVE_MCS

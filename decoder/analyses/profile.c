@@ -83,7 +83,7 @@ static struct domain *live_domain(struct profile *profile, guint64 number, guint
     struct domain *domain = g_hash_table_lookup(profile->live_domains, GUINT_TO_POINTER(number));
     if (!domain) {
         domain = g_new(struct domain, 1);
-        *domain = (struct domain){"", time_ns, G_MAXUINT64};
+        *domain = (struct domain){number, "", time_ns, G_MAXUINT64};
         g_ptr_array_add(profile->domains, domain);
         g_hash_table_insert(profile->live_domains, GUINT_TO_POINTER(number), domain);
     }

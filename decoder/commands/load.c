@@ -33,7 +33,7 @@ gboolean read_into_profile(struct profile *profile, struct event_sink observer, 
     for (guint i = 0; i < groups->len; i++) {
         struct recording *recording =
             read_log(g_ptr_array_index(groups, i),
-                     &(struct reading){profile->catalog, sink, sysroot}, error);
+                     &(struct reading){profile->catalog, sink, sysroot, NULL}, error);
         if (!recording)
             return FALSE;
         profile_add_recording(profile, recording);

@@ -41,15 +41,16 @@ gboolean mlpd_header_read(struct mlpd_header *header, struct input *input, struc
     gsize pid_at = available > 4 && bytes[4] >= FIRST_MAJOR_WITH_CLOCK ? 32 : 24;
     struct wire_input in = {bytes + MIN(pid_at + 6, available),
                             bytes + MIN(available, HEADER_SIZE_LIMIT)};
-    header->version = available > 6 ? bytes[6] : MLPD_NEWEST_VERSION;
-    if (header->version < MLPD_OLDEST_VERSION || header->version > MLPD_NEWEST_VERSION)
+    header->facts.version = available > 6 ? bytes[6] : MLPD_NEWEST_VERSION;
+    if (header->facts.version < MLPD_OLDEST_VERSION || header->facts.version > MLPD_NEWEST_VERSION)
         return FAIL(error,
                     "%s is an MLPD file of data version %u, but logprof reads only %d to %d; use "
                     "the mprof-report of the Mono that wrote it",
-                    input->name, header->version, MLPD_OLDEST_VERSION, MLPD_NEWEST_VERSION);
+                    input->name, header->facts.version, MLPD_OLDEST_VERSION, MLPD_NEWEST_VERSION);
     const char *description = take_text(&in, catalog);
     const char *arch = description ? take_text(&in, catalog) : NULL;
-    if (!arch || !take_text(&in, catalog))
+    const char *system = arch ? take_text(&in, catalog) : NULL;
+ if (!system)
         return FAIL(error, "%s is an MLPD file whose header is cut off or damaged; record it again",
                     input->name);
 
@@ -62,6 +63,7 @@ gboolean mlpd_header_read(struct mlpd_header *header, struct input *input, struc
                                                    : arch;
     recording->start_unix_ns = wire_fixed(bytes + 8, 8) * 1000000;
     header->pointer_size = bytes[7];
+header->facts = (struct mlpd_facts){.major = bytes[4], .minor = bytes[5], .version = bytes[6], .timer_ns = wire_fixed(bytes + pid_at - 8, 4), .port = wire_fixed(bytes + pid_at + 4, 2), .arch = arch, .system = system};
     recording->pid = wire_fixed(bytes + pid_at, 4);
     recording->resolution_ns = 1;
     read_options(header, recording);

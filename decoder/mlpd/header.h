@@ -2,11 +2,12 @@
 #ifndef DECODER_MLPD_HEADER_H
 #define DECODER_MLPD_HEADER_H
 
+#include "decoder/model/mlpd_facts.h"
 #include "decoder/model/recording.h"
 #include "decoder/readers/input.h"
 
 struct mlpd_header {
-    guint version;
+    struct mlpd_facts facts;
     guint pointer_size;
     guint64 sample_ns;
     gboolean samples_wall_time;

@@ -378,22 +378,24 @@ gboolean mlpd_log_read(struct input *input, const struct reading *reading,
         reading->catalog,
         recording,
         reading->sink,
-        reader.header.version,
-        mlpd_names_new(reading->catalog, reader.header.version),
+        reader.header.facts.version,
+        mlpd_names_new(reading->catalog, reader.header.facts.version),
         threads,
         object_sites_new(reader.header.pointer_size),
         NULL,
         {.recording = recording, .thread = recording_thread(recording, reading->catalog, 0, 0)}};
-    reader.traces = trace_cache_new();
+    if (reading->mlpd_facts)
+ *reading->mlpd_facts = reader.header.facts;
+ reader.traces = trace_cache_new();
     reader.collections = mlpd_collections_new(&reader.translator);
     EMIT(&reader.translator, process, .pid = recording->pid,
          .start_unix_ns = recording->start_unix_ns, .arch = recording->arch,
          .runtime = recording->runtime, .options = recording->options,
          .command = recording->command);
 
-    read_windows(input, reader.header.version, recording,
+    read_windows(input, reader.header.facts.version, recording,
                  &(struct record_sink){preview_record, begin_buffer, take_record, is_within_limits,
-                                       &reader, reader.traces});
+                                       &reader, reader.traces, reading->mlpd_facts});
     explain(&reader, input);
     mlpd_collections_free(reader.collections);
     trace_cache_free(reader.traces);

@@ -3,6 +3,7 @@
 #ifndef DECODER_MODEL_EVENT_H
 #define DECODER_MODEL_EVENT_H
 
+#include "decoder/model/mlpd_facts.h"
 #include "decoder/model/recording.h"
 #include "format/events.h"
 
@@ -68,6 +69,7 @@ struct reading {
     struct catalog *catalog;
     struct event_sink sink;
     const char *sysroot; /* where the profiled machine's files are; null for this machine's own */
+    struct mlpd_facts *mlpd_facts; /* to be filled in; may be null */
 };
 
 #endif

@@ -52,7 +52,7 @@ static void begin(struct feeder *feeder, const struct recording *recording)
 
 #define FEED(feeder, kind, ...)                                                      \
     do {                                                                             \
-        union row fed;                                                               \
+        union any_row fed;                                                               \
         fed.kind = (struct kind##_row){.none = 0, __VA_ARGS__};                      \
         mlpd_encoder_take((feeder)->encoder, EVENT_##kind, (feeder)->time_ns, &fed); \
     } while (0)
@@ -169,7 +169,7 @@ static void take_event(const struct event *event, gpointer data)
         return;
     }
     enum event_code code = event->code == EVENT_GAP ? EVENT_calls_reset : event->code;
-    union row row;
+    union any_row row;
     const struct field_schema *fields = log_schema[code].fields;
     for (guint i = 0; fields[i].name; i++) {
         if (fields[i].type == FIELD_TEXT)

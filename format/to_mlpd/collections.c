@@ -24,19 +24,26 @@ static void write_phases(struct mlpd_encoder *encoder, uint64_t time_ns, uint64_
 static void write_pause(struct mlpd_encoder *encoder, uint64_t pause_ns,
                         const struct gc_row *collection)
 {
-    static const enum mlpd_phase before[] = {MLPD_PAUSE_BEGINS, MLPD_LOCKS_TAKEN,
-                                             MLPD_WORLD_STOPPED, MLPD_COLLECTION_BEGINS};
-    static const enum mlpd_phase after[] = {MLPD_COLLECTION_ENDS, MLPD_WORLD_RESTARTS,
-                                            MLPD_PAUSE_ENDS, MLPD_LOCKS_RELEASED};
+    static const enum mlpd_phase stop[] = {MLPD_PAUSE_BEGINS, MLPD_LOCKS_TAKEN, MLPD_WORLD_STOPPED};
+    static const enum mlpd_phase collect[] = {MLPD_COLLECTION_BEGINS, MLPD_COLLECTION_ENDS};
+    static const enum mlpd_phase restart[] = {MLPD_WORLD_RESTARTS, MLPD_PAUSE_ENDS, MLPD_LOCKS_RELEASED};
     uint64_t generation = collection ? collection->generation : 0;
-    size_t count = sizeof before / sizeof *before - !collection;
     uint64_t end_ns = encoder->time_ns;
-    write_phases(encoder, pause_ns < end_ns ? end_ns - pause_ns : 0, generation, before, count);
+    uint64_t start_ns = pause_ns < end_ns ? end_ns - pause_ns : 0;
+    write_phases(encoder, start_ns, generation, stop, 3);
+    if (collection) {
+        for (uint8_t i = 0; i < (uint8_t)collection->other_minors; i++)
+            write_phases(encoder, start_ns, 0, collect, 2);
+        for (uint8_t i = 0; i < (uint8_t)collection->other_majors; i++)
+            write_phases(encoder, start_ns, generation, collect, 2);
+        write_phases(encoder, start_ns, generation, collect, 1);
+        write_phases(encoder, end_ns, generation, collect + 1, 1);
+    }
     if (collection && collection->heap_bytes != encoder->heap_bytes) {
         put_event(&encoder->out, THREAD_OF_PROCESS, end_ns, MLPD_HEAP_RESIZE);
         put_number(&encoder->out, encoder->heap_bytes = collection->heap_bytes);
     }
-    write_phases(encoder, end_ns, generation, after + !collection, count);
+    write_phases(encoder, end_ns, generation, restart, 3);
 }
 
 static void write_region(struct mlpd_encoder *encoder, const struct root_row *root, uint32_t number)
@@ -149,7 +156,7 @@ static void begin_collection(struct mlpd_encoder *encoder, uint64_t number)
 }
 
 /* A shot that is not whole gets no end, where mprof-report would crash on its loose references. */
-static void take_shot_row(struct mlpd_encoder *encoder, enum event_code code, const union row *row)
+static void take_shot_row(struct mlpd_encoder *encoder, enum event_code code, const union any_row *row)
 {
     switch (code) {
     case EVENT_object:
@@ -179,7 +186,7 @@ static void take_shot_row(struct mlpd_encoder *encoder, enum event_code code, co
     }
 }
 
-bool take_collection_row(struct mlpd_encoder *encoder, enum event_code code, const union row *row)
+bool take_collection_row(struct mlpd_encoder *encoder, enum event_code code, const union any_row *row)
 {
     if (code >= EVENT_gc_begin && code <= EVENT_shot_end)
         encoder->thread = 0; /* for definitions, as this stream is no thread's */

@@ -138,7 +138,7 @@ static void define_name(struct mlpd_encoder *encoder, enum meaning_kind kind, ui
     define(encoder, kind, id, (struct meaning){.name = name});
 }
 
-bool take_definition(struct mlpd_encoder *encoder, enum event_code code, const union row *row)
+bool take_definition(struct mlpd_encoder *encoder, enum event_code code, const union any_row *row)
 {
     switch (code) {
     case EVENT_epoch_end:

@@ -104,7 +104,7 @@ static void write_handle(struct mlpd_encoder *encoder, const struct handle_new_r
 }
 
 static bool take_object_row(struct mlpd_encoder *encoder, struct thread_notes *notes,
-                            enum event_code code, const union row *row)
+                            enum event_code code, const union any_row *row)
 {
     struct mlpd_bytes *out = &encoder->out;
     struct trace trace = {0};
@@ -245,7 +245,7 @@ static void write_image(struct mlpd_encoder *encoder, enum mlpd_code code, uint6
 }
 
 static void take_runtime_row(struct mlpd_encoder *encoder, enum event_code code,
-                             const union row *row)
+                             const union any_row *row)
 {
     struct mlpd_bytes *out = &encoder->out;
     switch (code) {
@@ -301,7 +301,7 @@ static void take_runtime_row(struct mlpd_encoder *encoder, enum event_code code,
 }
 
 void mlpd_encoder_take(struct mlpd_encoder *encoder, enum event_code code, uint64_t time_ns,
-                       const union row *row)
+                       const union any_row *row)
 {
     if (encoder->has_failed)
         return;

@@ -37,7 +37,7 @@ void mlpd_encoder_select(struct mlpd_encoder *encoder, uint32_t epoch, uint32_t 
 
 /* Steps must be resolved, durations in nanoseconds, and texts not null. */
 void mlpd_encoder_take(struct mlpd_encoder *encoder, enum event_code code, uint64_t time_ns,
-                       const union row *row);
+                       const union any_row *row);
 
 /* Tells readers that no earlier event follows, and writes out all so far. */
 void mlpd_encoder_sync(struct mlpd_encoder *encoder, uint64_t time_ns);

@@ -110,7 +110,7 @@ static inline struct meaning meaning_of(const struct mlpd_encoder *encoder, enum
 /* definitions.c */
 void select_epoch(struct mlpd_encoder *encoder, uint32_t epoch);
 void free_epochs(struct mlpd_encoder *encoder);
-bool take_definition(struct mlpd_encoder *encoder, enum event_code code, const union row *row);
+bool take_definition(struct mlpd_encoder *encoder, enum event_code code, const union any_row *row);
 uint32_t intern(struct mlpd_encoder *encoder, uint32_t kind, uint64_t scope, const char *text);
 uint32_t class_named(struct mlpd_encoder *encoder, const char *name, uint32_t image);
 void give_code(struct mlpd_encoder *encoder, uint32_t method, uint64_t size);
@@ -128,10 +128,10 @@ static inline uint64_t code_address(uint32_t name)
 /* threads.c */
 struct thread_notes *notes_of(struct mlpd_encoder *encoder, uint64_t thread);
 void write_thread_event(struct mlpd_bytes *out, uint64_t id, uint64_t time_ns, enum mlpd_code code);
-bool take_thread_row(struct mlpd_encoder *encoder, enum event_code code, const union row *row);
+bool take_thread_row(struct mlpd_encoder *encoder, enum event_code code, const union any_row *row);
 void close_calls(struct mlpd_encoder *encoder, struct thread_notes *notes, uint32_t depth);
 
 /* collections.c */
-bool take_collection_row(struct mlpd_encoder *encoder, enum event_code code, const union row *row);
+bool take_collection_row(struct mlpd_encoder *encoder, enum event_code code, const union any_row *row);
 
 #endif

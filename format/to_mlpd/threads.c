@@ -66,7 +66,7 @@ static void restate_call(struct mlpd_encoder *encoder, struct thread_notes *note
     notes->restated = notes->depth < notes->restated + 1 ? notes->depth : notes->restated + 1;
 }
 
-bool take_thread_row(struct mlpd_encoder *encoder, enum event_code code, const union row *row)
+bool take_thread_row(struct mlpd_encoder *encoder, enum event_code code, const union any_row *row)
 {
     struct thread_notes *notes = (struct thread_notes *)encoder->threads.start + encoder->thread;
     if (notes->is_restating && code != EVENT_call_open) {

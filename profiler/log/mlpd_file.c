@@ -82,7 +82,7 @@ static uint64_t time_of(uint64_t ticks)
 }
 
 /* The rows are this process's own, and so are sound. */
-static void read_row(struct wire_input *rows, enum event_code code, union row *row)
+static void read_row(struct wire_input *rows, enum event_code code, union any_row *row)
 {
     const struct field_schema *fields = log_schema[code].fields;
     for (size_t i = 0, texts = 0; fields[i].name; i++) {
@@ -115,7 +115,7 @@ static void write_chunk(struct chunk chunk, const uint8_t *rows_start, const uin
     struct wire_input marks = {marks_start, marks_start + chunk.marks_size};
     struct mark mark = chunk_first_mark(&chunk, &marks);
     uint64_t time_ns = time_of(chunk.mark_ticks);
-    union row row = {0};
+    union any_row row = {0};
     mlpd_encoder_select(file.encoder, (uint32_t)chunk.epoch, (uint32_t)chunk.thread);
     while (rows.at < rows.end && !file.has_failed) {
         for (; mark.offset <= (uint64_t)(rows.at - rows_start); mark_advance(&mark, &marks))

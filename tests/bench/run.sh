@@ -65,6 +65,9 @@ versus_stock() {
         measure ours "${mono[@]}" "--profile=logprof:$options,output=ours.logprof" "${program[@]}"
         verify
         [ -z "${EMULATOR:-}" ] || continue
+        LD_PRELOAD=$BUILD_DIR/module/compat/libmono-profiler-log.so \
+            measure stand-in "${mono[@]}" "--profile=log:$options,output=stand-in.mlpd" "${program[@]}"
+        [[ $(head -c 1000 stand-in.mlpd | tr -d '\0') = *logprof* ]] || { echo "bench: the stand-in did not load" >&2; exit 1; }
         measure stock-report mprof-report --traces stock.mlpd
         measure our-report "${logprof[@]}" report ours.logprof
         measure mlpd-report "${logprof[@]}" report stock.mlpd
@@ -76,6 +79,7 @@ versus_stock() {
         "$(calc "$(median stock $CPU) / $(median bare $CPU)" "%.1f x")" "" "" 1
     fraction "$title: log against zip" "$(stat -c %s ours.logprof) / 1e3" "$(stat -c %s zip.mlpd) / 1e3" "%.0f kB" "$3"
     [ -z "${EMULATOR:-}" ] || return 0
+    fraction "$title: added CPU of the stand-in" "$(added stand-in $CPU)" "$(added stock $CPU)" "%.3f s" "$([ "$1" != alloc ] || echo 5)"
     fraction "$title: time to report" "$(median our-report $WALL)" "$(median stock-report $WALL)" "%.3f s" 1
     fraction "$title: the same, on stock's log" "$(median mlpd-report $WALL)" "$(median stock-report $WALL)" "%.3f s" 1
 }

@@ -108,7 +108,7 @@ void fuzz_decode(char *path)
     g_autoptr(GPtrArray) groups = group_logs((char *[]){path, NULL});
     struct recording *recording =
         read_log(g_ptr_array_index(groups, 0),
-                 &(struct reading){profile->catalog, {take_in_all, &sinks}, folder}, NULL);
+                 &(struct reading){profile->catalog, {take_in_all, &sinks}, folder, NULL}, NULL);
     if (recording) {
         profile_add_recording(profile, recording);
         profile_finish(profile);

@@ -6,6 +6,7 @@
 #include "profiler/control/actions.h"
 #include "profiler/log/output_name.h"
 #include "profiler/settings.h"
+#include "profiler/stock/options.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <stdlib.h>
@@ -25,6 +26,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         settings.features = EVENT_FEATURES;
     }
     options_free(&options);
+
+    struct stock_options stock;
+    g_assert_true(stock_options_parse(&stock, text));
+    free(output_name_expand(stock.recorder.output));
+    options_free(&stock.recorder);
 
     struct action action;
     g_autofree char *request = g_strndup(text, CONTROL_REQUEST_LIMIT - 1);

@@ -1,0 +1,90 @@
+#!/usr/bin/env bash
+# Our mprof-report, against the real one on stock's log, and against the ground truth on both formats.
+# shellcheck source=tests/lib/tap.sh
+. "$SOURCE_DIR/tests/lib/tap.sh"
+need_mono
+need_tool mprof-report
+provide ours "$BUILD_DIR/module/compat/mprof-report"
+
+run mono --profile=log:alloc,calls,legacy,heapshot,jit,sample-real,output=stock.mlpd "$programs/Medley.exe"
+[ -e stock.mlpd ] || skip_all "Mono's log profiler is not installed"
+mono --profile=logprof:alloc,callspec=program,heapshot,gchandle,counter,output=own.log "$programs/Medley.exe"
+
+# Each line has flags, and the lines that must be the same in any order. Times in the GC report differ, as stock's
+# are not the pauses.
+while IFS='|' read -r flags pattern; do
+    label=$flags
+    read -ra words <<< "$flags"
+    for tool in ours mprof-report; do
+        $tool "${words[@]}" stock.mlpd | grep -E "$pattern" | sed -E 's/, max time.*//' | sort > $tool.out
+    done
+    is "as the real one" "$(diff mprof-report.out ours.out)$([ -s ours.out ] || echo nothing)" ""
+done << 'END'
+|^[A-Z].*(data|summary|:)$|Type name|Method name|Class name
+--reports=header,jit,thread,domain,context,counters|.
+--verbose --reports=metadata|.
+--reports=gc|resizes|heap size|moves|collections|handles (weak|normal)
+--reports=sample|(Unm|M)anaged hits
+--reports=alloc|Total|Bead|System.String$|Byte
+--reports=call --verbose|^Total calls
+--reports=exception,monitor|.
+--reports=heapshot --verbose|Bead|Byte\[\]
+--reports=heapshot --traces|references from: Bead
+--reports=stats|Buffer count|TYPE_(ALLOC|GC|METHOD|MONITOR)\s
+--verbose --reports=counters --counters-sort=category|^\s*Mono (System|JIT|GC):|User Time
+--verbose --reports=counters --counters-sort=time|Major GC collections
+--find=T:Bead|created \(Bead
+--find=S:30 --find=T:FormatException|created \(System.FormatException
+END
+
+# cell TEXT ROW_PATTERN COLUMN
+cell() {
+    awk -v column="$3" "/$2/"' { print $column }' <<< "$1" | xargs
+}
+
+# is_sorted TEXT COLUMN
+is_sorted() {
+    awk -v column="$2" '/^ *[0-9]+ +[0-9]+ +[0-9]+ / { print $column }' <<< "$1" > column
+    [ "$(sort -u column | wc -l)" -gt 1 ] && sort -crn column && echo sorted
+}
+
+for log in stock.mlpd own.log; do
+    label=$log
+    run ours --verbose --traces --maxframes=2 --coverage-out=nowhere $log
+    is "reads it" "$status $(cell "$out" '^ +[0-9].* Bead$' 2) $(cell "$out" '[0-9] Medley:Descend' 3) $(cell "$out" '^\t +[0-9].* Bead' 2)" "0 1000 12 600 600 600"
+    like "traces keep the allocating method" "$out" $'24 Bead\n\t24000 bytes from:\n\t\tMedley:Descend \\(int\\)\n\t\tMedley:MakeBeads \\(\\)\n'
+    like "pinned handles show" "$out" "GC handles pinned: created"
+    like "so do roots and locks" "$out" $'Lock contentions: 1\n.*24 Bead\n\t\t1 root references \\(0 pinning\\)\n\t\t599 references from: Bead'
+    maker=$(cell "$out" 'name: "maker"' 2 | tr -d ,)
+    is "--thread" "$(cell "$(ours "--thread=$maker" --reports=alloc,exception $log 2> /dev/null)" 'Bead$|Gate$|Throws' 2)" "1000 0"
+    [ -z "$EMULATOR" ] || continue
+    is "--time" "$(ours --time=0-1000 --reports=alloc $log 2> /dev/null | grep -c ' Bead$') $(ours --time=900-1000 --reports=alloc $log 2> /dev/null)" "1 "
+    while read -r report flag column; do
+        is "$flag" "$(is_sorted "$(ours --verbose "--reports=$report" "$flag" $log 2> /dev/null)" "$column")" sorted
+    done << 'END'
+alloc --alloc-sort=bytes 1
+alloc --alloc-sort=count 2
+call --method-sort=total 1
+call --method-sort=self 2
+call --method-sort=calls 3
+END
+    is "--out, and standard input" "$(ours --out=report.txt --reports=alloc - < $log 2> /dev/null; grep -c ' Bead$' report.txt)" 1
+    is "--debug" "$(ours --debug --reports= $log 2> /dev/null | grep -c 'alloc.* class="Bead"')" 1000
+done
+
+label=
+address=$(cell "$(ours --find=T:Bead stock.mlpd)" created 2 | cut -d ' ' -f 1)
+is "--track" "$(ours "--track=$address,0x10" stock.mlpd)" "$(mprof-report "--track=$address,0x10" stock.mlpd | grep ^Object)"
+is "the order of reports" "$(ours --reports=thread,gc,coverage stock.mlpd | grep -o '^[A-Z][A-Za-z]*' | xargs)" "Thread GC Logs"
+for flag in --reports=x --method-sort=x --alloc-sort=x --counters-sort=x --time=3 --find=x --track=x --thread=x --maxframes=x; do
+    run ours $flag stock.mlpd
+    like "$flag" "$status $err" "^1 mprof-report: bad value .* for ${flag%=*};"
+    [ -z "$EMULATOR" ] || break
+done
+run ours --help
+like "--help" "$status $out" "^0 Usage.*--counters-sort"
+is "no file, and a missing one" "$(ours 2> /dev/null; echo $?) $(ours missing 2> /dev/null; echo $?)" "2 1"
+run sh -c 'head -c 20000 stock.mlpd | ours -'
+like "a cut log is said to be" "$status $err" "^0 .*cut short"
+
+done_testing
