@@ -11,13 +11,33 @@ static inline struct amounts *innermost(const struct activity *activity,
     return tally_at(nesting->tally, activity->thread, nesting->open, NULL);
 }
 
+static void slice_span(const struct activity *activity, struct slices *slices, struct cell cell,
+                       guint64 from_ns, guint64 to_ns)
+{
+    slices_add_span(slices, cell, MAX(from_ns, activity->filter->from_ns),
+                    MIN(to_ns, activity->filter->to_ns));
+}
+
+static void slice_start(const struct activity *activity, struct slices *slices, struct cell cell,
+                        guint64 time_ns)
+{
+    cell.amounts = (struct amounts){{1}};
+    if (filter_wants_time(activity->filter, time_ns))
+        slices_add(slices, cell, time_ns);
+}
+
 /* Time goes to the innermost alone; totals are derived from the stacks later. */
 static inline void move_to(const struct activity *activity, struct nesting *nesting,
                            const struct stack *stack, guint64 time_ns)
 {
-    if (time_ns > nesting->since_ns && is_open(activity, nesting))
+    if (time_ns > nesting->since_ns && is_open(activity, nesting)) {
         innermost(activity, nesting)->of[MEASURE_NS] +=
             filter_overlap(activity->filter, nesting->since_ns, time_ns);
+        if (G_UNLIKELY(nesting->tally->slices))
+            slice_span(activity, nesting->tally->slices,
+                       (struct cell){activity->thread, nesting->open, NULL, {{0}}},
+                       nesting->since_ns, time_ns);
+    }
     nesting->open = stack;
     nesting->since_ns = time_ns;
 }
@@ -34,6 +54,9 @@ static inline void enter(const struct activity *activity, struct nesting *nestin
     reopen(activity, nesting, name, time_ns);
     innermost(activity, nesting)->of[MEASURE_COUNT] +=
         (guint)filter_wants_time(activity->filter, time_ns);
+    if (G_UNLIKELY(nesting->tally->slices))
+        slice_start(activity, nesting->tally->slices,
+                    (struct cell){activity->thread, nesting->open, NULL, {{0}}}, time_ns);
 }
 
 static inline void leave(const struct activity *activity, struct nesting *nesting, guint64 time_ns)
@@ -56,6 +79,8 @@ static void end_interval(const struct activity *activity, struct interval *inter
     if (interval->open)
         interval->open->amounts.of[MEASURE_NS] +=
             filter_overlap(activity->filter, interval->since_ns, time_ns);
+    if (interval->open && interval->tally->slices)
+        slice_span(activity, interval->tally->slices, *interval->open, interval->since_ns, time_ns);
     interval->open = NULL;
 }
 
@@ -66,6 +91,8 @@ static void begin_interval(const struct activity *activity, struct interval *int
         tally_find_or_add(interval->tally, (struct cell){activity->thread, stack, class, {{0}}});
     interval->open->amounts.of[MEASURE_COUNT] +=
         (guint)filter_wants_time(activity->filter, time_ns);
+    if (interval->tally->slices)
+        slice_start(activity, interval->tally->slices, *interval->open, time_ns);
     interval->since_ns = time_ns;
 }
 

@@ -118,13 +118,20 @@ static void take_loader_event(struct profile *profile, const struct event *event
     }
 }
 
+static inline void count_in(struct tally *tally, struct cell cell, guint64 time_ns)
+{
+    amounts_add(tally_at(tally, cell.thread, cell.stack, cell.class), &cell.amounts);
+    if (G_UNLIKELY(tally->slices))
+        slices_add(tally->slices, cell, time_ns);
+}
+
 static inline void add(struct profile *profile, enum topic topic, const struct event *event,
                        const struct stack *stack, const struct symbol *class, guint64 bytes,
                        guint64 ns)
 {
     if (filter_wants_time(profile->filter, event->time_ns))
-        amounts_add(tally_at(profile->tallies[topic], event->thread, stack, class),
-                    &(struct amounts){{1, bytes, ns}});
+        count_in(profile->tallies[topic],
+                 (struct cell){event->thread, stack, class, {{1, bytes, ns}}}, event->time_ns);
 }
 
 /* These come from the recorder's own threads, and name the thread that they are about. */
@@ -132,8 +139,8 @@ static void add_time(struct profile *profile, enum topic topic, const struct eve
                      struct thread *thread, const struct stack *stack, guint64 ns)
 {
     if (filter_wants_time(profile->filter, event->time_ns))
-        amounts_add(tally_at(profile->tallies[topic], thread, stack, NULL),
-                    &(struct amounts){{1, 0, ns}});
+        count_in(profile->tallies[topic], (struct cell){thread, stack, NULL, {{1, 0, ns}}},
+                 event->time_ns);
 }
 
 static void add_unsampled(struct profile *profile, const struct event *event)
@@ -159,9 +166,12 @@ static void add_sampled_allocation(struct profile *profile, const struct event *
     double count = round(objects + profile->count_remainder);
     profile->count_remainder += objects - count;
     profile->allocations_sampled++;
-    amounts_add(tally_at(profile->tallies[TOPIC_ALLOCATIONS], event->thread, sample->site->stack,
-                         sample->site->class),
-                &(struct amounts){{(guint64)count, (guint64)round(objects * size)}});
+    count_in(profile->tallies[TOPIC_ALLOCATIONS],
+             (struct cell){event->thread,
+                           sample->site->stack,
+                           sample->site->class,
+                           {{(guint64)count, (guint64)round(objects * size)}}},
+             event->time_ns);
 }
 
 static void add_collection(struct profile *profile, const struct event *event)

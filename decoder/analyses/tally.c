@@ -24,11 +24,19 @@ struct tally *tally_new(void)
     return tally;
 }
 
-void tally_free(struct tally *tally)
+static void free_sums(struct tally *tally)
 {
     g_hash_table_unref(tally->set);
     g_ptr_array_unref(tally->cells);
     g_free(tally);
+}
+
+void tally_free(struct tally *tally)
+{
+    for (int i = 0; tally->slices && i < SLICE_LIMIT; i++)
+        g_clear_pointer(&tally->slices->at[i], free_sums);
+    g_free(tally->slices);
+    free_sums(tally);
 }
 
 struct cell *tally_find_or_add(struct tally *tally, struct cell key)
@@ -58,6 +66,76 @@ void tally_retain(struct tally *tally, gboolean (*keep)(const struct cell *cell,
     memset(tally->recent, 0, sizeof tally->recent);
 }
 
+void tally_keep_slices(struct tally *tally, guint64 origin_ns)
+{
+    tally->slices = g_new0(struct slices, 1);
+    tally->slices->origin_ns = origin_ns;
+    tally->slices->width_ns = FIRST_SLICE_NS;
+}
+
+void slices_widen(struct slices *slices)
+{
+    for (int i = 0; i < SLICE_LIMIT; i++) {
+        struct tally *slice = g_steal_pointer(&slices->at[i]);
+        struct tally *wider = slices->at[i / 2];
+        if (!wider) {
+            slices->at[i / 2] = slice;
+        } else if (slice) {
+            for (guint j = 0; j < slice->cells->len; j++) {
+                const struct cell *cell = g_ptr_array_index(slice->cells, j);
+                amounts_add(tally_at(wider, cell->thread, cell->stack, cell->class),
+                            &cell->amounts);
+            }
+            tally_free(slice);
+        }
+    }
+    slices->width_ns *= 2;
+}
+
+static guint64 slice_index(struct slices *slices, guint64 time_ns)
+{
+    while ((time_ns - slices->origin_ns) / slices->width_ns >= SLICE_LIMIT)
+        slices_widen(slices);
+    return (time_ns - slices->origin_ns) / slices->width_ns;
+}
+
+void slices_add(struct slices *slices, struct cell cell, guint64 time_ns)
+{
+    struct tally **slice = &slices->at[slice_index(slices, time_ns)];
+    if (!*slice)
+        *slice = tally_new();
+    amounts_add(tally_at(*slice, cell.thread, cell.stack, cell.class), &cell.amounts);
+}
+
+void slices_add_span(struct slices *slices, struct cell cell, guint64 from_ns, guint64 to_ns)
+{
+    if (from_ns < to_ns)
+        slice_index(slices, to_ns - 1);
+    while (from_ns < to_ns) {
+        guint64 room = slices->width_ns - (from_ns - slices->origin_ns) % slices->width_ns;
+        guint64 ns = MIN(room, to_ns - from_ns);
+        cell.amounts = (struct amounts){{0, 0, ns}};
+        slices_add(slices, cell, from_ns);
+        from_ns += ns;
+    }
+}
+
+/* STACKS gives each stack's replacement, by index. */
+static void replace_stacks(struct tally **tally, const struct stack **stacks,
+                           const struct stack *for_empty)
+{
+    struct tally *result = tally_new();
+    for (guint i = 0; i < (*tally)->cells->len; i++) {
+        const struct cell *cell = g_ptr_array_index((*tally)->cells, i);
+        const struct stack *stack = stacks[cell->stack->index];
+        amounts_add(tally_at(result, cell->thread, stack->method ? stack : for_empty, cell->class),
+                    &cell->amounts);
+    }
+    result->slices = g_steal_pointer(&(*tally)->slices);
+    tally_free(*tally);
+    *tally = result;
+}
+
 void tally_drop_native_frames(struct tally **tally, struct catalog *catalog)
 {
     guint count = (*tally)->cells->len > 0 ? catalog->stacks->len : 1;
@@ -74,15 +152,11 @@ void tally_drop_native_frames(struct tally **tally, struct catalog *catalog)
 
     const struct stack *native =
         catalog_stack(catalog, catalog->root, catalog_symbol(catalog, "[native code]", ""));
-    struct tally *result = tally_new();
-    for (guint i = 0; i < (*tally)->cells->len; i++) {
-        const struct cell *cell = g_ptr_array_index((*tally)->cells, i);
-        const struct stack *stack = without[cell->stack->index];
-        amounts_add(tally_at(result, cell->thread, stack->method ? stack : native, cell->class),
-                    &cell->amounts);
-    }
-    tally_free(*tally);
-    *tally = result;
+    replace_stacks(tally, without, native);
+    struct slices *slices = (*tally)->slices;
+    for (int i = 0; slices && i < SLICE_LIMIT; i++)
+        if (slices->at[i])
+            replace_stacks(&slices->at[i], without, native);
 }
 
 struct amounts tally_total(const struct tally *tally)

@@ -29,12 +29,22 @@ struct cell {
 };
 
 enum {
-    TALLY_RECENT_CELLS = 4096
+    TALLY_RECENT_CELLS = 4096,
+    SLICE_LIMIT = 128,
+    FIRST_SLICE_NS = 125000 /* doubles into whole milliseconds */
+};
+
+/* The same sums for equal spans of time, which double whenever the log outgrows them. */
+struct slices {
+    guint64 origin_ns;
+    guint64 width_ns;
+    struct tally *at[SLICE_LIMIT]; /* null where nothing happened */
 };
 
 struct tally {
     GPtrArray *cells; /* in the order of first appearance */
     GHashTable *set;
+    struct slices *slices;                   /* null unless asked for */
     struct cell *recent[TALLY_RECENT_CELLS]; /* spares most events the table's indirect calls */
 };
 
@@ -52,7 +62,17 @@ static inline struct amounts *tally_at(struct tally *tally, const struct thread 
     return &(*recent)->amounts;
 }
 
-/* Removes the cells that KEEP turns down, and those that are all zero. */
+/* Call before any event. No event may be earlier than ORIGIN_NS. */
+void tally_keep_slices(struct tally *tally, guint64 origin_ns);
+
+/* The first adds the amounts of CELL at a moment, and the second the time of a span. */
+void slices_add(struct slices *slices, struct cell cell, guint64 time_ns);
+void slices_add_span(struct slices *slices, struct cell cell, guint64 from_ns, guint64 to_ns);
+
+/* Halves their number. */
+void slices_widen(struct slices *slices);
+
+/* Removes the cells that KEEP turns down, and those that are all zero. Slices keep theirs. */
 void tally_retain(struct tally *tally, gboolean (*keep)(const struct cell *cell, gpointer data),
                   gpointer data);
 

@@ -111,7 +111,7 @@ static void answer(struct profile *before, struct profile *after, const struct r
     struct diff_report report = {before, after, comparisons, request->rows,
                                  request->fail_over >= 0 ? &regression : NULL};
     if (request->format == DIFF_HTML)
-        write_diff_page(out, before, after, first->kind);
+        write_diff_page(out, before, after, comparisons);
     else
         (request->format == DIFF_JSON ? print_json_diff : print_text_diff)(out, &report);
     fflush(out);

@@ -1,5 +1,42 @@
 noinst_LTLIBRARIES += libpage.la
 libpage_la_SOURCES = \
+	decoder/page/document.c \
+	decoder/page/document.h \
+	decoder/page/heap_data.c \
+	decoder/page/heap_data.h \
 	decoder/page/page.c \
-	decoder/page/page.h
+	decoder/page/page.h \
+	decoder/page/stack_data.c \
+	decoder/page/stack_data.h
+nodist_libpage_la_SOURCES = page_files.c
 libpage_la_CPPFLAGS = $(libdecoder_la_CPPFLAGS)
+
+# Each module comes after those that it imports. Without their imports they make one script.
+PAGE_MODULES = \
+	decoder/page/data.js \
+	decoder/page/text.js \
+	decoder/page/dom.js \
+	decoder/page/kinds.js \
+	decoder/page/stacks.js \
+	decoder/page/run.js \
+	decoder/page/trees.js \
+	decoder/page/ranking.js \
+	decoder/page/table.js \
+	decoder/page/flame.js \
+	decoder/page/frame.js \
+	decoder/page/methods.js \
+	decoder/page/timeline.js \
+	decoder/page/heap.js \
+	decoder/page/findings.js \
+	decoder/page/overview.js \
+	decoder/page/report.js \
+	decoder/page/diff.js \
+	decoder/page/main.js
+PAGE_FILES = decoder/page/page.html decoder/page/page.css $(PAGE_MODULES)
+EXTRA_DIST += $(PAGE_FILES)
+CLEANFILES += page_files.c
+
+page_files.c: $(PAGE_FILES) Makefile
+	$(AM_V_GEN)embed() { echo "const unsigned char $$1[] = {"; od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'; echo '0};'; }; \
+	(cd $(srcdir) && embed page_markup < decoder/page/page.html && embed page_style < decoder/page/page.css && \
+		sed '/^import /d; s/^export //' $(PAGE_MODULES) | embed page_script) > $@.tmp && mv $@.tmp $@

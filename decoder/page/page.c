@@ -1,13 +1,132 @@
 #include "decoder/page/page.h"
 
-void prepare_page(struct profile *profile G_GNUC_UNUSED, struct export *export G_GNUC_UNUSED)
+#include "decoder/analyses/comparison.h"
+#include "decoder/outputs/json_parts.h"
+#include "decoder/page/document.h"
+#include "decoder/page/heap_data.h"
+#include "decoder/page/stack_data.h"
+
+enum {
+    PAUSE_LIMIT = 10000
+};
+
+void prepare_page(struct profile *profile, struct export *export G_GNUC_UNUSED)
 {
+    for (const struct kind *kind = kinds; kind->name; kind++)
+        if (!profile->tallies[kind->topic]->slices)
+            tally_keep_slices(profile->tallies[kind->topic], profile->filter->from_ns);
+    tally_keep_slices(profile->tallies[TOPIC_JIT], profile->filter->from_ns);
+    profile->shots->with_graph[0] = 1;
+    profile->shots->with_graph[1] = LAST_SHOT;
 }
-void write_page(FILE *out G_GNUC_UNUSED, struct profile *profile G_GNUC_UNUSED,
-                const struct export *export G_GNUC_UNUSED)
+
+/* Returns the length of the time that the page covers. */
+static guint64 add_logs(JsonObject *root, const struct profile *profile)
 {
+    JsonArray *list = json_add_array(root, "logs");
+    guint64 end_ns = 0;
+    for (guint i = 0; i < profile->recordings->len; i++) {
+        const struct recording *recording = g_ptr_array_index(profile->recordings, i);
+        JsonObject *object = json_append_object(list);
+        json_object_set_string_member(object, "path", recording->path);
+        json_object_set_string_member(object, "command", recording->command);
+        json_object_set_string_member(object, "runtime", recording->runtime);
+        json_object_set_string_member(object, "arch", recording->arch);
+        json_set_number(object, "pid", recording->pid);
+        end_ns = MAX(end_ns, recording->duration_ns);
+    }
+    end_ns = MAX(MIN(end_ns, profile->filter->to_ns), profile->filter->from_ns);
+    json_set_number(root, "from_ns", profile->filter->from_ns);
+    json_set_number(root, "to_ns", end_ns);
+    json_object_set_boolean_member(root, "filtered", filter_is_active(profile->filter));
+    return end_ns - profile->filter->from_ns;
 }
-void write_diff_page(FILE *out G_GNUC_UNUSED, struct profile *before G_GNUC_UNUSED,
-                     struct profile *after G_GNUC_UNUSED, const struct kind *kind G_GNUC_UNUSED)
+
+static void add_threads(JsonObject *root, const struct profile *profile)
 {
+    JsonArray *list = json_add_array(root, "threads");
+    g_autoptr(GPtrArray) threads = profile_threads(profile);
+    for (guint i = 0; i < threads->len; i++) {
+        const struct thread *thread = g_ptr_array_index(threads, i);
+        g_autofree char *label = thread_label(thread);
+        JsonObject *object = json_append_object(list);
+        json_object_set_string_member(object, "name", label);
+        json_set_number(object, "index", thread->index);
+        json_set_number(object, "pid", thread->recording->pid);
+        json_set_number(object, "start_ns", thread->start_ns);
+        json_set_number(object, "end_ns", MIN(thread->end_ns, thread->recording->duration_ns));
+    }
+}
+
+static void add_open_waits(JsonObject *root, const struct profile *profile)
+{
+    JsonArray *list = json_add_array(root, "open_waits");
+    for (guint i = 0; i < profile->unfinished->len; i++) {
+        const struct unfinished *open = &g_array_index(profile->unfinished, struct unfinished, i);
+        if (!open->lock)
+            continue;
+        g_autofree char *label = thread_label(open->thread);
+        JsonObject *object = json_append_object(list);
+        json_object_set_string_member(object, "thread", label);
+        json_object_set_string_member(object, "lock", open->lock->name);
+        json_set_number(object, "ns", open->waited_ns);
+    }
+}
+
+/* Beyond the limit, neighbours are summed. */
+static void add_pauses(JsonObject *root, const struct profile *profile)
+{
+    const GArray *all = profile->collections;
+    guint group = all->len / PAUSE_LIMIT + 1;
+    json_set_number(root, "other_pauses_ns", profile->other_pauses.of[MEASURE_NS]);
+    JsonArray *list = json_add_array(root, "pauses");
+    for (guint i = 0; i < all->len; i += group) {
+        struct collection sum = {0};
+        for (guint j = i; j < MIN(i + group, all->len); j++) {
+            const struct collection *collection = &g_array_index(all, struct collection, j);
+            sum.time_ns = collection->time_ns;
+            sum.pause_ns += collection->pause_ns;
+            sum.heap_bytes = MAX(sum.heap_bytes, collection->heap_bytes);
+            sum.generation = MAX(sum.generation, collection->generation);
+        }
+        JsonObject *object = json_append_object(list);
+        json_set_number(object, "time_ns", sum.time_ns);
+        json_set_number(object, "ns", sum.pause_ns);
+        json_set_number(object, "heap_bytes", sum.heap_bytes);
+        json_set_number(object, "generation", sum.generation);
+        json_set_number(object, "count", MIN(group, all->len - i));
+    }
+}
+
+static void describe_profile(JsonObject *root, struct profile *profile)
+{
+    json_add_caveats(root, profile);
+    guint64 span_ns = add_logs(root, profile);
+    add_stack_data(root, profile, span_ns);
+}
+
+void write_page(FILE *out, struct profile *profile, const struct export *export)
+{
+    g_autoptr(JsonObject) root = json_object_new();
+    json_object_set_string_member(root, "kind", export->kind ? export->kind->name : "");
+    JsonObject *run = json_add_object(root, "run");
+    describe_profile(run, profile);
+    add_threads(run, profile);
+    add_open_waits(run, profile);
+    add_pauses(run, profile);
+    add_heap_data(run, profile->shots);
+    write_document(out, root);
+}
+
+void write_diff_page(FILE *out, struct profile *before, struct profile *after,
+                     const GArray *comparisons)
+{
+    g_autoptr(JsonObject) root = json_object_new();
+    JsonArray *names = json_add_array(root, "compared");
+    for (guint i = 0; i < comparisons->len; i++)
+        json_array_add_string_element(names,
+                                      g_array_index(comparisons, struct comparison, i).kind->name);
+    describe_profile(json_add_object(root, "before"), before);
+    describe_profile(json_add_object(root, "after"), after);
+    write_document(out, root);
 }

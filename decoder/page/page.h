@@ -8,9 +8,8 @@
 void prepare_page(struct profile *profile, struct export *export);
 void write_page(FILE *out, struct profile *profile, const struct export *export);
 
-/* A differential flame graph for each kind that both have, opening on KIND. Each profile has its
- * own catalog. */
+/* A differential flame graph for the kind of each struct comparison. */
 void write_diff_page(FILE *out, struct profile *before, struct profile *after,
-                     const struct kind *kind);
+                     const GArray *comparisons);
 
 #endif

@@ -1,0 +1,50 @@
+// The data as page.c, stack_data.c and heap_data.c write it.
+
+/** @typedef {'count' | 'bytes' | 'ns'} Measure */
+/** @typedef {{name: string, id: string, assembly: string, native: boolean, file?: string, line?: number}} SymbolData */
+/**
+ * Columns. Stacks and symbols count from 1, as 0 is the empty stack, or no class.
+ * @typedef {Record<'slice' | 'thread' | 'stack' | 'class' | Measure, number[]>} Rows
+ */
+/**
+ * @typedef {object} ProfileData
+ * @property {string[]} problems
+ * @property {string[]} notes
+ * @property {{path: string, command: string, runtime: string, arch: string, pid: number}[]} logs
+ * @property {number} from_ns
+ * @property {number} to_ns
+ * @property {number} slice_ns
+ * @property {boolean} filtered
+ * @property {number} merged_share of the heaviest stack that was merged into "[small callees]"
+ * @property {SymbolData[]} symbols
+ * @property {{back_to_parent: number[], symbol: number[]}} stacks
+ * @property {Rows[]} tables
+ * @property {{name: string, table: number, samples: number}[]} kinds with no samples if exact
+ */
+/** @typedef {{name: string, index: number, pid: number, start_ns: number, end_ns: number}} Thread */
+/** @typedef {{time_ns: number, ns: number, heap_bytes: number, generation: number, count: number}} Pause */
+/** @typedef {{words: string[], count: number, bytes: number, bytes_change: number}} Path */
+/** @typedef {{count: number, first: Path[]}} Paths */
+/**
+ * @typedef {{name: string, assembly: string, count: number, bytes: number, count_change: number,
+ *   bytes_change: number, retained?: number, paths?: Paths}} HeapClass
+ */
+/**
+ * Only the last shot has retained sizes and paths.
+ * @typedef {{time_ns: number, count: number, bytes: number, class_count: number, has_previous: boolean,
+ *   classes: HeapClass[], holders?: Paths, grown?: Paths}} Shot
+ */
+/**
+ * @typedef {ProfileData & {threads: Thread[], pauses: Pause[], other_pauses_ns: number, shots: Shot[],
+ *   open_waits: {thread: string, lock: string, ns: number}[]}} RunData
+ */
+/** @typedef {{kind: string, run: RunData}} ReportData */
+/** @typedef {{compared: string[], before: ProfileData, after: ProfileData}} DiffData */
+
+/** @param {string} base64 @returns {Promise<ReportData | DiffData>} */
+export function unpack(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'))).json();
+}

@@ -1,0 +1,157 @@
+// The page for two runs: a differential flame graph, and the changes by method and class.
+import { box, choice, fill, remark, searchBox, span } from './dom.js';
+import { flameGraph } from './flame.js';
+import { caveats, showFrame } from './frame.js';
+import { changeLabel } from './heap.js';
+import { allKinds } from './kinds.js';
+import { methodsOrClasses } from './methods.js';
+import { sumByName } from './ranking.js';
+import { kindChoice } from './report.js';
+import { Run } from './run.js';
+import { Stacks } from './stacks.js';
+import { nameLabel, sortableTable } from './table.js';
+import { asChange, asShare, matcher } from './text.js';
+/** @import { DiffData, ProfileData } from './data.js' */
+/** @import { FlameState } from './flame.js' */
+/** @import { Kind } from './kinds.js' */
+/** @import { Weights } from './run.js' */
+/** @import { Name } from './stacks.js' */
+/** @import { Column, Sorting } from './table.js' */
+
+/** @typedef {FlameState & {view: string, kind: Kind, widthsBefore: boolean, classes: boolean, sorting: Sorting}} DiffState */
+/** @typedef {{before: number, after: number, amount: number, noise: number, isNoise: boolean}} Change */
+/**
+ * The weights are of the kind before and after, and then of what samples are taken by, likewise.
+ * @typedef {{stacks: Stacks, weights: Weights[], changeOf: (amounts: number[]) => Change}} Comparison
+ */
+
+const STANDARD_ERRORS = 3;
+
+/** The noise is that of analyses/comparison.c. @param {Run<ProfileData>[]} runs @param {Kind} kind @returns {Comparison} */
+function compare(runs, kind) {
+  const isTime = kind.measure === 'ns';
+  const weights = [...runs.map((run) => run.weigh(kind, {})), ...runs.map((run) => run.weigh(kind, {}, isTime ? 'ns' : 'bytes'))];
+  const samplesOf = runs.map((run) => run.samples(kind));
+  /** @param {number[]} amounts @param {number} side */
+  function variance(amounts, side) {
+    const samples = samplesOf[side];
+    if (samples === 0) return 0;
+    const whole = weights[side].total[0];
+    const share = Math.min(amounts[side + 2] / Math.max(weights[side + 2].total[0], 1), 1);
+    const spread = isTime ? (whole ** 2 * share * (1 - share)) / samples : amounts[side] ** 2 / Math.max(share * samples, 1);
+    return spread + (whole / samples) ** 2;
+  }
+  return {
+    stacks: runs[0].stacks,
+    weights,
+    changeOf(amounts) {
+      const [before, after] = amounts;
+      const noise = Math.floor(STANDARD_ERRORS * Math.sqrt(variance(amounts, 0) + variance(amounts, 1)));
+      return { before, after, amount: after - before, noise, isNoise: noise > 0 && Math.abs(after - before) <= noise };
+    },
+  };
+}
+
+/** @param {Change} change */
+function relativeChange({ before, after, amount }) {
+  if (before === 0 || after === 0) return amount > 0 ? 'new' : amount < 0 ? 'gone' : 'none';
+  return asChange((part) => asShare(part, before), amount);
+}
+
+/** @param {Change} change @param {Kind} kind */
+function changeText(change, { format }) {
+  const noise = change.noise > 0 ? ` · ${change.isNoise ? 'within' : 'beyond'} the sampling noise of ±${format(change.noise)}` : '';
+  return `${format(change.before)} → ${format(change.after)}: ${asChange(format, change.amount)} (${relativeChange(change)})${noise}`;
+}
+
+/** @param {Change} change */
+function changeColour({ before, after, amount, isNoise }) {
+  if (isNoise || amount === 0) return 'var(--native)';
+  const strength = 20 + 80 * Math.sqrt(Math.abs(amount) / Math.max(before, after));
+  return `color-mix(in oklab,var(--${amount > 0 ? 'more' : 'less'}) ${Math.round(strength)}%,var(--surface))`;
+}
+
+/** @param {Comparison} comparison @param {DiffState} state */
+function differentialFlame({ stacks, weights, changeOf }, state) {
+  return flameGraph({
+    stacks,
+    weights: [weights[state.widthsBefore ? 0 : 1], ...weights],
+    format: state.kind.format,
+    legend: [['var(--more)', 'More'], ['var(--less)', 'Less'], ['var(--native)', 'Same, or within noise']],
+    colour: ({ totals }) => changeColour(changeOf(totals.slice(1))),
+    figures: ({ totals }) => changeText(changeOf(totals.slice(1)), state.kind),
+  }, state);
+}
+
+/** @param {Comparison} comparison @param {DiffState} state @param {(changes: Partial<DiffState>) => void} update */
+function changeTable({ stacks, weights, changeOf }, state, update) {
+  const { format, hasClasses } = state.kind;
+  const classes = state.classes && hasClasses;
+  const sums = weights.map((ofRun) => sumByName(stacks, ofRun));
+  const rows = stacks.names.filter((name) => name.number > 0 && name.isClass === classes).map((name) => ({
+    name,
+    self: changeOf(sums.map(({ self }) => self[name.number])),
+    total: changeOf(sums.map(({ total }) => total[name.number])),
+  })).filter(({ total }) => total.before + total.after > 0);
+
+  /** @typedef {Column<{name: Name, self: Change, total: Change}>} ChangeColumn */
+  /** @param {string} title @param {'self' | 'total'} key @returns {ChangeColumn} */
+  const changeColumn = (title, key) => ({
+    title,
+    layout: 'wide',
+    value: ({ [key]: change }) => (change.isNoise ? change.amount / (change.noise + 1) : change.amount),
+    cell: ({ [key]: change }) => (change.isNoise ? span('faint', `~ ${asChange(format, change.amount)}`) : changeLabel(format, change.amount)),
+  });
+  /** @type {ChangeColumn[]} */
+  const columns = [
+    changeColumn(classes ? 'Change' : 'Self change', 'self'),
+    { title: 'Relative', value: ({ self }) => self.amount / Math.max(self.before, 1), cell: ({ self }) => relativeChange(self) },
+    { title: 'Before', value: ({ self }) => self.before, cell: ({ self }) => format(self.before) },
+    { title: 'After', value: ({ self }) => self.after, cell: ({ self }) => format(self.after) },
+    ...(classes ? [] : [changeColumn('With callees', 'total')]),
+    { title: classes ? 'Class' : 'Method', layout: 'name', value: ({ name }) => name.short, cell: ({ name }) => nameLabel(name) },
+  ];
+  const list = box('list');
+  function drawTable() {
+    const matches = matcher(state.search);
+    fill(list, [sortableTable(columns, rows.filter(({ name }) => matches(name.name) || matches(name.id)), state.sorting)]);
+  }
+  drawTable();
+  return box('panel', box('tools', searchBox(state, drawTable), hasClasses && methodsOrClasses(classes, (value) => update({ classes: value })),
+    span('gap'), rows.some(({ self }) => self.isNoise) && span('faint', '~ marks a change within sampling noise')), list);
+}
+
+/** @param {DiffData} data */
+export function showDiff({ compared, before, after }) {
+  const stacks = new Stacks();
+  const runs = [new Run(before, stacks), new Run(after, stacks)];
+  const kinds = allKinds.filter(({ name }) => compared.includes(name));
+  const heading = {
+    title: `${before.logs[0].path} → ${after.logs[0].path}`,
+    subtitle: [...new Set([before, after].map(({ logs }) => logs[0].command))].join(' → '),
+    problems: [...before.problems, ...after.problems],
+    views: ['Flame graph', 'Methods'],
+  };
+  const notes = [...new Set([before, after].flatMap(caveats))];
+  /** @type {DiffState} */
+  const state = {
+    view: heading.views[0], kind: kinds.find(({ name }) => name === compared[0]) ?? kinds[0], widthsBefore: false,
+    search: '', inverted: false, zoom: [], classes: false, sorting: { title: '', reversed: false },
+  };
+  /** @param {Partial<DiffState>} changes */
+  function update(changes) {
+    Object.assign(state, changes);
+    const comparison = compare(runs, state.kind);
+    const isFlame = state.view === 'Flame graph';
+    const whole = comparison.changeOf(comparison.weights.map(({ total }) => total[0]));
+    showFrame({ ...heading, view: state.view, open: (view) => update({ view }) }, [
+      box('filters',
+        kindChoice(kinds, state.kind, (kind) => update({ kind })),
+        span('gap'),
+        isFlame && choice('Widths', [[true, 'Widths before'], [false, 'Widths after']], state.widthsBefore, (widthsBefore) => update({ widthsBefore }))),
+      box('card', box('big verdict', changeText(whole, state.kind)), ...notes.map((note) => remark(note))),
+      isFlame ? differentialFlame(comparison, state) : changeTable(comparison, state, update),
+    ]);
+  }
+  update({});
+}

@@ -1,0 +1,11 @@
+/* Heap shots as the page reads them. */
+#ifndef DECODER_PAGE_HEAP_DATA_H
+#define DECODER_PAGE_HEAP_DATA_H
+
+#include "decoder/heap/shots.h"
+#include "decoder/outputs/json.h"
+
+/* Adds `shots`; see data.js. The first and last shots must have graphs. */
+void add_heap_data(JsonObject *root, const struct shots *shots);
+
+#endif

@@ -1,0 +1,92 @@
+// Sums over the rows of one run.
+import { allKinds } from './kinds.js';
+/** @import { Measure, ProfileData, Rows } from './data.js' */
+/** @import { Kind } from './kinds.js' */
+/** @import { Stacks } from './stacks.js' */
+
+/** @typedef {[number, number]} SliceRange the first slice, and the one after the last */
+/** @typedef {{thread?: number, range?: SliceRange}} Scope */
+/** @typedef {{self: Float64Array, total: Float64Array}} Weights by stack */
+
+/** @type {Rows} */
+const noRows = { slice: [], thread: [], stack: [], class: [], count: [], bytes: [], ns: [] };
+
+/** @template {ProfileData} Data */
+export class Run {
+  /** @param {Data} data @param {Stacks} stacks */
+  constructor(data, stacks) {
+    this.data = data;
+    this.stacks = stacks;
+    this.stackOfRow = stacks.add(data);
+    this.kinds = allKinds.filter((kind) => this.#recorded(kind));
+    const lastSlices = data.tables.map((rows) => rows.slice.at(-1) ?? 0);
+    this.sliceCount = 1 + Math.max(Math.floor((data.to_ns - data.from_ns) / data.slice_ns), ...lastSlices);
+  }
+
+  /** @param {Kind} kind */
+  #recorded(kind) {
+    return this.data.kinds.find(({ name }) => name === kind.name);
+  }
+
+  /** How many samples the kind is estimated from; 0 if it is exact. @param {Kind} kind */
+  samples(kind) {
+    return this.#recorded(kind)?.samples ?? 0;
+  }
+
+  /** @param {Kind} kind @param {Scope} scope @param {(rows: Rows, row: number, stack: number) => void} visit */
+  #eachRow(kind, { thread, range: [from, to] = [0, Infinity] }, visit) {
+    const table = this.#recorded(kind)?.table ?? -1;
+    const rows = this.data.tables[table] ?? noRows;
+    const stackOfRow = this.stackOfRow[table];
+    for (let row = 0; row < rows.slice.length; row++) {
+      if (rows.slice[row] >= from && rows.slice[row] < to && (thread === undefined || rows.thread[row] === thread)) visit(rows, row, stackOfRow[row]);
+    }
+  }
+
+  /** @param {Kind} kind @param {Scope} scope @param {Measure} measure @returns {Weights} */
+  weigh(kind, scope, measure = kind.measure) {
+    const { parent } = this.stacks;
+    const self = new Float64Array(parent.length);
+    this.#eachRow(kind, scope, (rows, row, stack) => (self[stack] += rows[measure][row]));
+    const total = self.slice();
+    for (let stack = parent.length - 1; stack > 0; stack--) total[parent[stack]] += total[stack];
+    return { self, total };
+  }
+
+  /** @param {Kind} kind @param {Scope} scope @param {Measure} measure */
+  sum(kind, scope, measure = kind.measure) {
+    let sum = 0;
+    this.#eachRow(kind, scope, (rows, row) => (sum += rows[measure][row]));
+    return sum;
+  }
+
+  /** By slice. @param {Kind} kind @param {number} [thread] */
+  series(kind, thread) {
+    const amounts = new Float64Array(this.sliceCount);
+    this.#eachRow(kind, { thread }, (rows, row) => (amounts[rows.slice[row]] += rows[kind.measure][row]));
+    return amounts;
+  }
+
+  /** @param {Kind} kind @param {Scope} scope */
+  sumsByThread(kind, { range }) {
+    /** @type {Map<number, number>} */
+    const sums = new Map();
+    this.#eachRow(kind, { range }, (rows, row) => sums.set(rows.thread[row], (sums.get(rows.thread[row]) ?? 0) + rows[kind.measure][row]));
+    return sums;
+  }
+
+  /** @param {number} slice */
+  startOf(slice) {
+    return this.data.from_ns + slice * this.data.slice_ns;
+  }
+
+  /** @param {number} ns @param {Scope} scope */
+  isWithin(ns, { range }) {
+    return !range || (ns >= this.startOf(range[0]) && ns < this.startOf(range[1]));
+  }
+
+  /** @param {Scope} scope */
+  duration({ range: [from, to] = [0, this.sliceCount] }) {
+    return Math.max(0, Math.min(this.startOf(to), this.data.to_ns) - this.startOf(from));
+  }
+}

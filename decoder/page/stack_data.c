@@ -1,0 +1,259 @@
+#include "decoder/page/stack_data.h"
+
+#include "decoder/outputs/names.h"
+
+#include <stdlib.h>
+
+enum {
+    STACK_LIMIT = 200000,
+    ROW_LIMIT = 400000,
+    FEWEST_STACKS = 1000
+};
+
+static const struct kind jit_kind = {"jit", TOPIC_JIT, MEASURE_NS, "jit"};
+
+struct packing {
+    struct profile *profile;
+    guint64 span_ns;
+    GPtrArray *kinds;
+    guint stack_count;
+    double *shares;             /* by stack: with its callees, in the kind where that is most */
+    const struct stack **shown; /* by stack: what stands for it */
+    GHashTable *symbol_numbers; /* these two count from 1 */
+    GHashTable *stack_numbers;
+    JsonArray *symbols;
+    JsonArray *parents;
+    JsonArray *methods;
+};
+
+static struct tally *tally_of(const struct packing *packing, guint kind)
+{
+    return packing->profile
+        ->tallies[((const struct kind *)g_ptr_array_index(packing->kinds, kind))->topic];
+}
+
+static void weigh_stacks(struct packing *packing, const struct kind *kind)
+{
+    const struct tally *tally = packing->profile->tallies[kind->topic];
+    double whole = (double)MAX(tally_total(tally).of[kind->measure], 1);
+    g_autofree double *shares = g_new0(double, packing->stack_count);
+    for (guint i = 0; i < tally->cells->len; i++) {
+        const struct cell *cell = g_ptr_array_index(tally->cells, i);
+        shares[cell->stack->plain->index] +=
+            (double)MAX(cell->amounts.of[kind->measure], 1) / whole;
+    }
+    for (guint i = packing->stack_count; i-- > 1;) {
+        const struct stack *stack = g_ptr_array_index(packing->profile->catalog->stacks, i);
+        shares[stack->parent->index] += shares[i];
+        packing->shares[i] = MAX(packing->shares[i], shares[i]);
+    }
+}
+
+static int greater_first(const void *a, const void *b)
+{
+    double first = *(const double *)a;
+    double second = *(const double *)b;
+    return (first < second) - (first > second);
+}
+
+/* Keeps the LIMIT heaviest stacks. Returns the share of the heaviest one that was merged. */
+static double choose_stacks(struct packing *packing, guint limit)
+{
+    struct catalog *catalog = packing->profile->catalog;
+    g_autofree double *ranked = g_memdup2(packing->shares, packing->stack_count * sizeof(double));
+    qsort(ranked, packing->stack_count, sizeof(double), greater_first);
+    double threshold = limit < packing->stack_count ? ranked[limit] : 0;
+    const struct symbol *merged = catalog_symbol(catalog, "[small callees]", "");
+    packing->shown[0] = catalog->root;
+    for (guint i = 1; i < packing->stack_count; i++) {
+        const struct stack *stack = g_ptr_array_index(catalog->stacks, i);
+        const struct stack *parent = packing->shown[stack->parent->index];
+        if (packing->shares[i] > threshold || packing->shares[i] == 0)
+            packing->shown[i] = stack;
+        else
+            packing->shown[i] =
+                parent->method == merged ? parent : catalog_stack(catalog, parent, merged);
+    }
+    return threshold;
+}
+
+/* Returns a tally for each slice, of the stacks that are shown and the cells the filter kept. */
+static GPtrArray *merge_rows(const struct packing *packing, const struct tally *whole, guint *rows)
+{
+    GPtrArray *slices = g_ptr_array_new_with_free_func((GDestroyNotify)tally_free);
+    for (int i = 0; i < (whole->slices ? SLICE_LIMIT : 1); i++) {
+        const struct tally *slice = whole->slices ? whole->slices->at[i] : whole;
+        struct tally *merged = tally_new();
+        for (guint j = 0; slice && j < slice->cells->len; j++) {
+            const struct cell *cell = g_ptr_array_index(slice->cells, j);
+            if (g_hash_table_contains(whole->set, cell))
+                amounts_add(tally_at(merged, whole->slices ? cell->thread : NULL,
+                                     packing->shown[cell->stack->plain->index], cell->class),
+                            &cell->amounts);
+        }
+        *rows += merged->cells->len;
+        g_ptr_array_add(slices, merged);
+    }
+    return slices;
+}
+
+/* Gives all kinds slices of one width, at least WIDTH_NS, and returns that. */
+static guint64 align_slices(const struct packing *packing, guint64 width_ns)
+{
+    for (guint i = 0; i < packing->kinds->len; i++)
+        if (tally_of(packing, i)->slices)
+            width_ns = MAX(width_ns, tally_of(packing, i)->slices->width_ns);
+    for (guint i = 0; i < packing->kinds->len; i++) {
+        struct slices *slices = tally_of(packing, i)->slices;
+        while (slices && slices->width_ns < width_ns)
+            slices_widen(slices);
+    }
+    return width_ns;
+}
+
+static gint64 symbol_number(struct packing *packing, const struct symbol *symbol)
+{
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(packing->symbol_numbers, symbol));
+    if (number || !symbol)
+        return number;
+    JsonObject *object = json_append_object(packing->symbols);
+    g_autofree char *name = readable_name(symbol, TRUE);
+    json_object_set_string_member(object, "name", name);
+    json_object_set_string_member(object, "id", symbol->name);
+    json_object_set_string_member(object, "assembly", symbol->assembly);
+    json_object_set_boolean_member(object, "native", symbol->kind == SYMBOL_NATIVE);
+    if (symbol->start) {
+        json_object_set_string_member(object, "file", symbol->start->file);
+        json_set_number(object, "line", symbol->start->line);
+    }
+    number = json_array_get_length(packing->symbols);
+    g_hash_table_insert(packing->symbol_numbers, (gpointer)symbol, GUINT_TO_POINTER(number));
+    return number;
+}
+
+static gint64 stack_number(struct packing *packing, const struct stack *stack)
+{
+    g_autoptr(GPtrArray) unnumbered = g_ptr_array_new();
+    for (; stack->method && !g_hash_table_contains(packing->stack_numbers, stack);
+         stack = stack->parent)
+        g_ptr_array_add(unnumbered, (gpointer)stack);
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(packing->stack_numbers, stack));
+    for (guint i = unnumbered->len; i-- > 0;) {
+        stack = g_ptr_array_index(unnumbered, i);
+        json_array_add_int_element(packing->parents,
+                                   json_array_get_length(packing->parents) + 1 - number);
+        json_array_add_int_element(packing->methods, symbol_number(packing, stack->method));
+        number = json_array_get_length(packing->parents);
+        g_hash_table_insert(packing->stack_numbers, (gpointer)stack, GUINT_TO_POINTER(number));
+    }
+    return number;
+}
+
+static void add_rows(struct packing *packing, JsonObject *object, const GPtrArray *slices)
+{
+    static const char *const names[] = {"slice", "thread", "stack", "class",
+                                        "count", "bytes",  "ns"};
+    JsonArray *columns[G_N_ELEMENTS(names)];
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
+        columns[i] = json_add_array(object, names[i]);
+    for (guint slice = 0; slice < slices->len; slice++) {
+        const GPtrArray *cells = ((const struct tally *)g_ptr_array_index(slices, slice))->cells;
+        for (guint i = 0; i < cells->len; i++) {
+            const struct cell *cell = g_ptr_array_index(cells, i);
+            gint64 stack = stack_number(packing, cell->stack);
+            gint64 row[] = {slice,
+                            cell->thread ? cell->thread->index : 0,
+                            stack,
+                            symbol_number(packing, cell->class),
+                            (gint64)cell->amounts.of[MEASURE_COUNT],
+                            (gint64)cell->amounts.of[MEASURE_BYTES],
+                            (gint64)cell->amounts.of[MEASURE_NS]};
+            for (gsize j = 0; j < G_N_ELEMENTS(names); j++)
+                json_array_add_int_element(columns[j], row[j]);
+        }
+    }
+}
+
+/* Kinds of one topic are neighbours, and share their rows. */
+static gboolean repeats_topic(const struct packing *packing, guint kind)
+{
+    return kind > 0 && tally_of(packing, kind) == tally_of(packing, kind - 1);
+}
+
+/* Gives up stacks, and every other time also resolution, until the rows are few enough. */
+static GPtrArray *fit_rows(struct packing *packing, JsonObject *root)
+{
+    guint64 width_ns = FIRST_SLICE_NS;
+    while (packing->span_ns / width_ns >= SLICE_LIMIT)
+        width_ns *= 2;
+    width_ns = align_slices(packing, width_ns);
+    for (guint round = 0;; round++) {
+        guint limit = STACK_LIMIT >> round;
+        double merged_share = choose_stacks(packing, limit);
+        GPtrArray *tables = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+        guint rows = 0;
+        for (guint i = 0; i < packing->kinds->len; i++)
+            if (!repeats_topic(packing, i))
+                g_ptr_array_add(tables, merge_rows(packing, tally_of(packing, i), &rows));
+        if (rows <= ROW_LIMIT || limit <= FEWEST_STACKS) {
+            json_object_set_double_member(root, "merged_share", merged_share);
+            json_set_number(root, "slice_ns", width_ns);
+            return tables;
+        }
+        g_ptr_array_unref(tables);
+        width_ns = align_slices(packing, width_ns << round % 2);
+    }
+}
+
+static void add_kinds(struct packing *packing, JsonObject *root)
+{
+    g_autoptr(GPtrArray) tables = fit_rows(packing, root);
+    JsonArray *table_list = json_add_array(root, "tables");
+    for (guint i = 0; i < tables->len; i++)
+        add_rows(packing, json_append_object(table_list), g_ptr_array_index(tables, i));
+
+    JsonArray *list = json_add_array(root, "kinds");
+    for (guint i = 0, table_count = 0; i < packing->kinds->len; i++) {
+        const struct kind *kind = g_ptr_array_index(packing->kinds, i);
+        guint64 samples =
+            kind->topic == TOPIC_ALLOCATIONS ? packing->profile->allocations_sampled : 0;
+        if (kind->topic == TOPIC_CPU || kind->topic == TOPIC_WALL)
+            samples = tally_total(tally_of(packing, i)).of[MEASURE_COUNT];
+        table_count += (guint)!repeats_topic(packing, i);
+        JsonObject *object = json_append_object(list);
+        json_object_set_string_member(object, "name", kind->name);
+        json_set_number(object, "table", table_count - 1);
+        json_set_number(object, "samples", samples);
+    }
+}
+
+void add_stack_data(JsonObject *root, struct profile *profile, guint64 span_ns)
+{
+    guint stack_count = profile->catalog->stacks->len;
+    g_autoptr(GPtrArray) recorded = g_ptr_array_new();
+    g_autofree double *shares = g_new0(double, stack_count);
+    g_autofree const struct stack **shown = g_new(const struct stack *, stack_count);
+    g_autoptr(GHashTable) symbol_numbers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) stack_numbers = g_hash_table_new(NULL, NULL);
+    JsonObject *stacks = json_add_object(root, "stacks");
+    struct packing packing = {profile,
+                              span_ns,
+                              recorded,
+                              stack_count,
+                              shares,
+                              shown,
+                              symbol_numbers,
+                              stack_numbers,
+                              json_add_array(root, "symbols"),
+                              json_add_array(stacks, "back_to_parent"),
+                              json_add_array(stacks, "symbol")};
+
+    for (const struct kind *kind = kinds; kind->name; kind++)
+        if (profile->tallies[kind->topic]->cells->len > 0)
+            g_ptr_array_add(recorded, (gpointer)kind);
+    if (profile->tallies[TOPIC_JIT]->cells->len > 0)
+        g_ptr_array_add(recorded, (gpointer)&jit_kind);
+    for (guint i = 0; i < recorded->len; i++)
+        weigh_stacks(&packing, g_ptr_array_index(recorded, i));
+    add_kinds(&packing, root);
+}

@@ -1,0 +1,12 @@
+/* A profile's stacks and weights as the page reads them, within a bounded size. */
+#ifndef DECODER_PAGE_STACK_DATA_H
+#define DECODER_PAGE_STACK_DATA_H
+
+#include "decoder/analyses/kinds.h"
+#include "decoder/outputs/json.h"
+
+/* Adds `symbols`, `stacks`, `tables`, `kinds`, `slice_ns` and `merged_share`; see data.js. It may
+ * widen the profile's slices. */
+void add_stack_data(JsonObject *root, struct profile *profile, guint64 span_ns);
+
+#endif

@@ -1,0 +1,93 @@
+// The stacks of one run or two, as one tree. A class is the innermost frame.
+import { shortName } from './text.js';
+/** @import { ProfileData, SymbolData } from './data.js' */
+
+/** @typedef {SymbolData & {number: number, short: string, isClass: boolean}} Name */
+
+export class Stacks {
+  /** @type {Name[]} */
+  names = [{ number: 0, name: 'All', short: 'All', id: '', assembly: '', native: true, isClass: false }];
+  // By stack. Stack 0 is the empty one, and a parent comes before its children.
+  parent = [0];
+  name = [this.names[0]];
+  firstChild = [0];
+  nextSibling = [0];
+  /** @type {Map<string, Name>} */
+  #namesByIdentity = new Map();
+  /** @type {Map<number, number>[]} by name, then by parent */
+  #known = [];
+  /** @type {Uint8Array | undefined} */
+  #outermost;
+
+  /** @param {SymbolData} symbol @param {boolean} isClass */
+  #intern(symbol, isClass) {
+    const identity = `${isClass}\0${symbol.id}\0${symbol.assembly}`;
+    let name = this.#namesByIdentity.get(identity);
+    if (!name) {
+      const full = isClass ? symbol.id : symbol.name;
+      name = { ...symbol, name: full, number: this.names.length, short: symbol.native ? full : shortName(full), isClass };
+      this.names.push(name);
+      this.#namesByIdentity.set(identity, name);
+    }
+    return name;
+  }
+
+  /** @param {number} parent @param {Name} name */
+  #child(parent, name) {
+    const known = (this.#known[name.number] ??= new Map());
+    let stack = known.get(parent);
+    if (!stack) {
+      stack = this.parent.push(parent) - 1;
+      this.name.push(name);
+      this.firstChild.push(0);
+      this.nextSibling.push(this.firstChild[parent]);
+      this.firstChild[parent] = stack;
+      known.set(parent, stack);
+    }
+    return stack;
+  }
+
+  /** Returns the stack of each row of each table. @param {ProfileData} profile */
+  add({ symbols, stacks, tables }) {
+    /** @type {Name[][]} */
+    const [methods, classes] = [[], []];
+    const own = [0];
+    stacks.symbol.forEach((symbol, i) => {
+      const method = (methods[symbol] ??= this.#intern(symbols[symbol - 1], false));
+      own.push(this.#child(own[i + 1 - stacks.back_to_parent[i]], method));
+    });
+    return tables.map((rows) => rows.class.map((symbol, i) => {
+      const stack = own[rows.stack[i]];
+      return symbol ? this.#child(stack, (classes[symbol] ??= this.#intern(symbols[symbol - 1], true))) : stack;
+    }));
+  }
+
+  /** By stack: 1 unless its innermost name recurs further out. */
+  get outermost() {
+    if (this.#outermost) return this.#outermost;
+    const flags = new Uint8Array(this.parent.length);
+    const open = new Int32Array(this.names.length);
+    for (const pending = [0]; pending.length > 0;) {
+      const stack = pending.pop() ?? 0;
+      if (stack < 0) {
+        open[this.name[~stack].number]--;
+        continue;
+      }
+      flags[stack] = Number(open[this.name[stack].number]++ === 0);
+      pending.push(~stack);
+      for (let child = this.firstChild[stack]; child; child = this.nextSibling[child]) pending.push(child);
+    }
+    return (this.#outermost = flags);
+  }
+
+  /** The weight of the stacks with a name that is wanted. @param {Float64Array} self @param {boolean[]} wanted by name */
+  weightWith(self, wanted) {
+    const inside = new Uint8Array(self.length);
+    let sum = 0;
+    for (let stack = 1; stack < self.length; stack++) {
+      inside[stack] = inside[this.parent[stack]] || Number(wanted[this.name[stack].number]);
+      sum += inside[stack] * self[stack];
+    }
+    return sum;
+  }
+}

@@ -1,0 +1,97 @@
+// Sortable tables, and short lists with bars.
+import { box, button, element, percent, refill, span } from './dom.js';
+import { asCount, asShare } from './text.js';
+/** @import { Child } from './dom.js' */
+/** @import { Ranked } from './ranking.js' */
+/** @import { Name } from './stacks.js' */
+
+/**
+ * @template Row
+ * @typedef {object} Column
+ * @property {string} title
+ * @property {(row: Row) => number | string} value what it sorts by
+ * @property {(row: Row) => Child} cell
+ * @property {'name' | 'wide'} [layout]
+ */
+/** @typedef {{title: string, reversed: boolean}} Sorting */
+
+const ROWS_AT_ONCE = 200;
+
+/** @param {{name: string, short: string, assembly: string}} name */
+export function nameLabel({ name, short, assembly }) {
+  const at = name.indexOf(short);
+  const parameters = at < 0 ? '' : name.slice(at + short.length);
+  return element('span', { class: 'label', title: name }, short, span('faint', parameters), assembly && span('assembly', assembly));
+}
+
+/** @param {string} figure @param {number} part @param {number} whole */
+export function meter(figure, part, whole) {
+  return element('span', { class: 'meter', style: `--share:${percent(Math.min(1, part / (whole || 1)))}` },
+    span('figure', figure), span('share', asShare(part, whole)));
+}
+
+/** @param {KeyboardEvent} event */
+function moveAmongRows(event) {
+  const row = /** @type {HTMLElement} */ (event.target);
+  const next = { ArrowDown: row.nextElementSibling, ArrowUp: row.previousElementSibling, Enter: row }[event.key];
+  if (!(next instanceof HTMLElement)) return;
+  event.preventDefault();
+  next.focus();
+  next.click();
+}
+
+/**
+ * @template Row
+ * @param {Column<Row>[]} columns @param {Row[]} rows @param {Sorting} sorting is kept up to date
+ * @param {{isChosen: (row: Row) => boolean, choose: (row: Row) => void}} [selection]
+ */
+export function sortableTable(columns, rows, sorting, selection) {
+  const holder = box('table');
+  let limit = ROWS_AT_ONCE;
+
+  /** @param {Column<Row>} column @param {Column<Row>} sorted */
+  function heading(column, sorted) {
+    const direction = (column.layout === 'name') === sorting.reversed ? 'descending' : 'ascending';
+    return element('th', { class: column.layout, 'aria-sort': column === sorted ? direction : undefined }, button(column.title, () => {
+      Object.assign(sorting, { title: column.title, reversed: column === sorted && !sorting.reversed });
+      draw();
+    }));
+  }
+
+  /** @param {Row} row @param {boolean} takesTab */
+  function line(row, takesTab) {
+    const result = element('tr', {}, ...columns.map((column) => element('td', { class: column.layout }, column.cell(row))));
+    if (!selection) return result;
+    result.tabIndex = takesTab ? 0 : -1;
+    result.ariaCurrent = String(selection.isChosen(row));
+    result.addEventListener('click', () => {
+      for (const other of holder.querySelectorAll('tbody tr')) other.ariaCurrent = String(other === result);
+      selection.choose(row);
+    });
+    return result;
+  }
+
+  function draw() {
+    const sorted = columns.find(({ title }) => title === sorting.title) ?? columns[0];
+    const ordered = rows.map((row) => ({ row, value: sorted.value(row) }))
+      .sort(({ value: a }, { value: b }) => (sorting.reversed ? -1 : 1) * (typeof a === 'string' ? a.localeCompare(String(b)) : Number(b) - a));
+    refill(holder, [
+      element('table', {},
+        element('thead', {}, element('tr', {}, ...columns.map((column) => heading(column, sorted)))),
+        element('tbody', { keydown: moveAmongRows }, ...ordered.slice(0, limit).map(({ row }, i) => line(row, i === 0)))),
+      rows.length === 0 && box('empty', 'Nothing here.'),
+      rows.length > limit && button(`Show more of the other ${asCount(rows.length - limit)}`, () => {
+        limit *= 3;
+        draw();
+      }, { class: 'more', 'data-key': 'more' }),
+    ]);
+  }
+  draw();
+  return holder;
+}
+
+/** @param {Ranked[]} rows @param {number} whole @param {(amount: number) => string} format @param {(name: Name) => void} open */
+export function barList(rows, whole, format, open) {
+  return box('bars', ...rows.map(({ name, amount }) =>
+    element('button', { click: () => open(name) }, meter(format(amount), amount, whole), nameLabel(name))));
+}

@@ -1,0 +1,44 @@
+// Figures and names in words, as the text reports spell them.
+/** @import { Measure } from './data.js' */
+
+/** @param {number} amount @param {string[]} units each 1000 of the one before */
+function scaled(amount, units) {
+  let unit = 0;
+  for (; amount >= 999.5 && unit + 1 < units.length; unit++) amount /= 1000;
+  const decimals = unit === 0 || amount >= 99.95 ? 0 : amount >= 9.995 ? 1 : 2;
+  return `${amount.toFixed(decimals)} ${units[unit]}`;
+}
+
+/** @param {number} count */
+export const asCount = (count) => Math.round(count).toLocaleString('en-US');
+/** @param {number} bytes */
+export const asBytes = (bytes) => scaled(bytes, ['B', 'kB', 'MB', 'GB', 'TB']);
+/** @param {number} ns */
+export const asTime = (ns) => scaled(ns, ['ns', 'µs', 'ms', 's']);
+/** @type {Record<Measure, (amount: number) => string>} */
+export const asMeasure = { count: asCount, bytes: asBytes, ns: asTime };
+/** @param {number} part @param {number} whole */
+export const asShare = (part, whole) => `${(whole ? (100 * part) / whole : 0).toFixed(1)}%`;
+/** @param {number} count @param {string} noun */
+export const asMany = (count, noun) => `${asCount(count)} ${noun}${count === 1 ? '' : noun.endsWith('s') ? 'es' : 's'}`;
+/** @param {(amount: number) => string} as @param {number} change */
+export const asChange = (as, change) => (change > 0 ? '+' : change < 0 ? '−' : '') + as(Math.abs(change));
+
+/** Spells out the characters that would hide, break or reorder text. @param {string} text */
+export function visible(text) {
+  return text.replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, (character) => {
+    const code = character.charCodeAt(0);
+    return code < 0x80 ? `\\x${code.toString(16).padStart(2, '0')}` : `\\u${code.toString(16).padStart(4, '0')}`;
+  });
+}
+
+/** A managed name without its namespaces and parameters. @param {string} name */
+export function shortName(name) {
+  return name.replace(/^\(wrapper [^)]*\) | \([^()]*\)$/g, '').replace(/(?<![\w.])(?:[A-Za-z_]\w*\.)+(?=[A-Za-z_<])/g, '');
+}
+
+/** @param {string} query any part of a name, in any letter case @returns {(name: string) => boolean} */
+export function matcher(query) {
+  const wanted = query.trim().toLowerCase();
+  return (name) => visible(name).toLowerCase().includes(wanted);
+}

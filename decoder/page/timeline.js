@@ -1,0 +1,202 @@
+// Lanes over time, on which a range is selected by dragging or by keys.
+import { box, button, element, hideTooltip, percent, remark, showTooltip, span } from './dom.js';
+import { asBytes, asCount, asMany, asTime } from './text.js';
+/** @import { Child } from './dom.js' */
+/** @import { Kind } from './kinds.js' */
+/** @import { Report } from './report.js' */
+/** @import { SliceRange } from './run.js' */
+
+/**
+ * @typedef {object} Lane
+ * @property {Child} title
+ * @property {string} figure
+ * @property {string} style its class
+ * @property {string[]} shapes SVG paths, the first behind; x is in slices, and y from 0 at the top to 1
+ * @property {(slice: number) => string} at
+ */
+
+const THREAD_LANE_LIMIT = 40;
+
+/** @param {Float64Array} amounts @param {number} peak */
+function barShape(amounts, peak = Math.max(...amounts)) {
+  return [...amounts].map((amount, slice) => (amount > 0 ? `M${slice + 0.06} 1v${-Math.max(amount / peak, 0.06)}h.88V1z` : '')).join('');
+}
+
+/** @param {Report} report @param {number} ns */
+const sliceAt = ({ run: { data } }, ns) => (ns - data.from_ns) / data.slice_ns;
+
+/** @param {Report} report @param {Kind} kind @returns {Lane} */
+function kindLane({ run, state }, kind) {
+  const amounts = run.series(kind, state.thread);
+  return {
+    title: kind.label, figure: kind.format(run.sum(kind, state)), style: kind.name === 'jit' ? 'jit' : 'work',
+    shapes: [barShape(amounts)], at: (slice) => kind.format(amounts[slice]),
+  };
+}
+
+/** @param {Report} report */
+export function pauseSummary({ run, state }) {
+  const pauses = run.data.pauses.filter((pause) => run.isWithin(pause.time_ns, state));
+  return {
+    ns: pauses.reduce((sum, { ns }) => sum + ns, state.range ? 0 : run.data.other_pauses_ns),
+    count: pauses.reduce((sum, { count }) => sum + count, 0),
+    longest: Math.max(0, ...pauses.map(({ ns, count }) => ns / count)),
+    peakBytes: Math.max(0, ...pauses.map((pause) => pause.heap_bytes)),
+  };
+}
+
+/** @param {Report} report @returns {Lane[]} */
+function collectorLanes(report) {
+  const pauses = report.run.data.pauses.toSorted((a, b) => a.time_ns - b.time_ns);
+  if (pauses.length === 0) return [];
+  const { sliceCount, data } = report.run;
+  const places = pauses.map((pause) => sliceAt(report, pause.time_ns));
+  const peak = Math.max(1, ...pauses.map((pause) => pause.heap_bytes));
+  const longest = Math.max(1, ...pauses.map((pause) => pause.ns));
+  const summary = pauseSummary(report);
+  const heap = pauses.map((pause, i) => `H${places[i]}V${1 - pause.heap_bytes / peak}`).join('');
+  const bars = pauses.map(({ ns }, i) => {
+    const width = Math.max(ns / data.slice_ns, sliceCount / 600);
+    return `M${places[i]} 1v${-Math.max(ns / longest, 0.06)}h${-width}V1z`;
+  });
+  return [{
+    title: 'Heap size', figure: summary.count ? `up to ${asBytes(summary.peakBytes)}` : '', style: 'heap', shapes: [`M0 1${heap}H${sliceAt(report, data.to_ns)}V1z`],
+    at(slice) {
+      const latest = pauses.findLast((_, i) => places[i] < slice + 1);
+      return latest ? `${asBytes(latest.heap_bytes)} at the latest collection` : 'not known before the first collection';
+    },
+  }, {
+    title: 'GC pauses', figure: asTime(summary.ns), style: 'pauses', shapes: [bars.join('')],
+    at(slice) {
+      const here = pauses.filter((_, i) => Math.floor(places[i]) === slice);
+      if (here.length === 0) return 'none ended here';
+      return `${asTime(here.reduce((sum, { ns }) => sum + ns, 0))} for ${asMany(here.reduce((sum, { count }) => sum + count, 0), 'collection')}, ` +
+        `up to generation ${Math.max(...here.map(({ generation }) => generation))}`;
+    },
+  }];
+}
+
+/** @param {Report} report @returns {Lane[]} */
+function threadLanes(report) {
+  const { run, state, update } = report;
+  const { kind } = state;
+  const overall = run.sumsByThread(kind, {});
+  const sums = run.sumsByThread(kind, state);
+  const threads = run.data.threads.toSorted((a, b) => (overall.get(b.index) ?? 0) - (overall.get(a.index) ?? 0)).slice(0, THREAD_LANE_LIMIT);
+  const series = threads.map(({ index }) => run.series(kind, index));
+  const peak = Math.max(...series.map((amounts) => Math.max(...amounts)));
+  return threads.map(({ index, name, start_ns: start, end_ns: end }, i) => ({
+    title: button(name, () => update({ thread: state.thread === index ? undefined : index }),
+      { 'aria-pressed': state.thread === index, 'data-key': `thread ${index}`, title: name }),
+    figure: kind.format(sums.get(index) ?? 0),
+    style: (state.thread ?? index) === index ? 'thread' : 'thread unwanted',
+    shapes: [`M${sliceAt(report, start)} 0H${sliceAt(report, end)}V1H${sliceAt(report, start)}z`, barShape(series[i], peak)],
+    at: (slice) => kind.format(series[i][slice]),
+  }));
+}
+
+/** @param {Lane} lane @param {number} sliceCount */
+function plot({ shapes, style }, sliceCount) {
+  const namespace = 'http://www.w3.org/2000/svg';
+  const picture = document.createElementNS(namespace, 'svg');
+  picture.setAttribute('viewBox', `0 0 ${sliceCount} 1`);
+  picture.setAttribute('preserveAspectRatio', 'none');
+  for (const shape of shapes) picture.appendChild(document.createElementNS(namespace, 'path')).setAttribute('d', shape);
+  return box(`lane ${style}`, picture);
+}
+
+/** @param {Report} report */
+function axis(report) {
+  const { run } = report;
+  const length = run.sliceCount * run.data.slice_ns;
+  const decade = 10 ** Math.floor(Math.log10(length / 10));
+  const step = decade * ([1, 2, 5].find((factor) => length / (decade * factor) <= 12) ?? 10);
+  const ticks = [];
+  for (let i = 0; i < 13; i++) {
+    const ns = (Math.ceil(run.data.from_ns / step) + i) * step;
+    const place = sliceAt(report, ns) / run.sliceCount;
+    if (place < 0.96) ticks.push(element('span', { style: `left:${percent(place)}` }, ns ? asTime(ns).replace(/\.0+ |(\.\d)0 /, '$1 ') : '0'));
+  }
+  return box('axis', ...ticks);
+}
+
+/** @param {Report} report @param {SliceRange} range */
+export function rangeText({ run }, range) {
+  const asMoment = (/** @type {number} */ ns) => `${(ns / 1e6).toLocaleString('en-US')} ms`;
+  return `${asMoment(run.startOf(range[0]))} – ${asMoment(run.startOf(range[1]))}`;
+}
+
+/** Arrows move the range, and with Shift its end. @param {KeyboardEvent} event @param {SliceRange | undefined} range @param {number} count @returns {SliceRange | undefined} */
+function rangeAfterKey({ key, shiftKey }, range, count) {
+  const step = key === 'ArrowLeft' ? -1 : 1;
+  if (key === 'Escape') return undefined;
+  if (!range) return [0, Math.ceil(count / 10)];
+  const [from, to] = [range[0] + (shiftKey ? 0 : step), range[1] + step];
+  return from >= 0 && from < to && to <= count ? [from, to] : range;
+}
+
+/** @param {Report} report @param {Lane[]} lanes */
+function chart(report, lanes) {
+  const { run: { sliceCount }, state, update } = report;
+  const marker = box('range');
+  const plots = lanes.map((lane) => plot(lane, sliceCount));
+  const area = element('div', {
+    class: 'plots', tabindex: 0, role: 'application', 'data-key': 'plots', mouseleave: hideTooltip,
+    'aria-label': 'Time range. Arrows move it, Shift and arrows resize it, Escape clears it.',
+  }, axis(report), ...plots, marker);
+  /** @type {number | undefined} */
+  let anchor;
+
+  /** @param {SliceRange | undefined} range */
+  function mark(range) {
+    marker.hidden = !range;
+    if (range) marker.style.cssText = `left:${percent(range[0] / sliceCount)};width:${percent((range[1] - range[0]) / sliceCount)}`;
+  }
+  /** @param {MouseEvent} event @returns {SliceRange} */
+  function dragged({ clientX }) {
+    const { left, width } = area.getBoundingClientRect();
+    const [a, b] = [anchor ?? clientX, clientX].map((x) => Math.max(0, Math.min(sliceCount - 1, Math.floor(((x - left) / width) * sliceCount))));
+    return [Math.min(a, b), Math.max(a, b) + 1];
+  }
+
+  area.addEventListener('pointerdown', (event) => {
+    if (event.button !== 0) return;
+    anchor = event.clientX;
+    area.setPointerCapture(event.pointerId);
+  });
+  area.addEventListener('pointermove', (event) => {
+    const range = dragged(event);
+    const lane = lanes[plots.findIndex((candidate) => candidate.contains(/** @type {Node} */ (event.target)))];
+    if (anchor !== undefined) mark(range);
+    showTooltip(event, [box('faint', rangeText(report, range)), lane && box('figures', lane.at(range[0]))]);
+  });
+  area.addEventListener('pointerup', (event) => {
+    if (anchor !== undefined) update({ range: Math.abs(event.clientX - anchor) > 3 ? dragged(event) : undefined });
+  });
+  area.addEventListener('pointercancel', () => update({}));
+  area.addEventListener('keydown', (event) => {
+    if (!['ArrowLeft', 'ArrowRight', 'Escape'].includes(event.key) || event.altKey) return;
+    event.preventDefault();
+    update({ range: rangeAfterKey(event, state.range, sliceCount) });
+  });
+  mark(state.range);
+  const titles = lanes.map(({ title, figure, style }) => box(`lane ${style}`, span('label', title), span('figure', figure)));
+  return box('chart', box('titles', box('axis faint', 'Drag to select a range'), ...titles), area);
+}
+
+/** One lane, to select a range without leaving another view. @param {Report} report */
+export function timeStrip(report) {
+  return box('strip', chart(report, [kindLane(report, report.state.kind)]));
+}
+
+/** @param {Report} report */
+export function timelineView(report) {
+  const { run, state } = report;
+  const { threads, pauses, slice_ns: sliceNs } = run.data;
+  const kinds = run.kinds.filter((kind) => kind === state.kind || kind.name === 'jit');
+  return box('card timeline',
+    chart(report, [...collectorLanes(report), ...kinds.toReversed().map((kind) => kindLane(report, kind)), ...threadLanes(report)]),
+    remark(`Bars and ranges go in steps of ${asTime(sliceNs)}. A thread's lane is shaded while it lives, and all are on one scale. `,
+      threads.length > THREAD_LANE_LIMIT && `These are the ${THREAD_LANE_LIMIT} busiest of ${asCount(threads.length)} threads. `,
+      pauses[0]?.count > 1 && `Each pause that is drawn is the sum of ${pauses[0].count}.`));
+}
