@@ -6,7 +6,8 @@ library_packages=(libzstd-dev zlib1g-dev libunwind-dev libglib2.0-dev libjson-gl
     libmono-2.0-dev)
 build_packages=(gcc make autoconf automake libtool pkg-config libc6-dev "${library_packages[@]}")
 mono_packages=(mono-runtime mono-mcs)
-test_packages=(jq socat linux-perf mono-utils libmono-profiler libmono-system-xml-linq4.0-cil)
+test_packages=(jq socat linux-perf mono-utils libmono-profiler libmono-system-xml-linq4.0-cil
+    golang-go chromium)
 lint_packages=(clang-format clang-tidy shellcheck)
 
 # Installs those of the packages that are missing. Without apt it can only list them.
@@ -31,6 +32,14 @@ install_packages() {
     "${as_root[@]}" apt-get -qq update >&2
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get -qq install -y --no-install-recommends "${missing[@]}" > /dev/null
+}
+
+# install_node_modules FOLDER: those of its package-lock.json, unless they are there already.
+install_node_modules() {
+    command -v node > /dev/null || install_packages nodejs
+    command -v npm > /dev/null || install_packages npm
+    [ "$1/node_modules/.package-lock.json" -nt "$1/package-lock.json" ] ||
+        (cd "$1" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2)
 }
 
 # conda_install PREFIX PACKAGE: from conda-forge, for what Debian lacks. Fails without micromamba.

@@ -15,6 +15,7 @@ END_TO_END_TESTS = \
 	tests/e2e/mlpd.sh \
 	tests/e2e/module.sh \
 	tests/e2e/mprof_report.sh \
+	tests/e2e/page.sh \
 	tests/e2e/perf.sh \
 	tests/e2e/perf_files.sh \
 	tests/e2e/programs.sh \
@@ -106,8 +107,9 @@ tests_unit_options_LDADD = libprofiler.la $(GLIB_LIBS)
 tests_unit_reader_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_reader_LDADD = libdecoder.la
 
-check_PROGRAMS += tests/helpers/emitter
+check_PROGRAMS += tests/helpers/emitter tests/helpers/namer
 tests_helpers_emitter_LDADD = libprofiler.la
+tests_helpers_namer_LDADD = libprofiler.la
 
 # -rpath makes libtool build a shared object although it is never installed.
 check_LTLIBRARIES = tests/libmono-profiler-oracle.la
@@ -126,7 +128,7 @@ check_PROGRAMS += tests/fuzz/log tests/fuzz/mlpd tests/fuzz/options tests/fuzz/p
 check_LTLIBRARIES += tests/libfuzz.la
 tests_libfuzz_la_SOURCES = tests/fuzz/fuzz.c tests/fuzz/fuzz.h
 tests_libfuzz_la_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_libfuzz_la_LIBADD = libdecoder.la
+tests_libfuzz_la_LIBADD = libpage.la libdecoder.la
 if LIBFUZZER
 FUZZ_ENGINE = -fsanitize=fuzzer
 else

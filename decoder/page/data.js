@@ -35,8 +35,8 @@
  *   classes: HeapClass[], holders?: Paths, grown?: Paths}} Shot
  */
 /**
- * @typedef {ProfileData & {threads: Thread[], pauses: Pause[], other_pauses_ns: number, shots: Shot[],
- *   open_waits: {thread: string, lock: string, ns: number}[]}} RunData
+ * @typedef {ProfileData & {threads: Thread[], pauses: Pause[], other_pauses_ns: number, unsampled_ns: number,
+ *   shots: Shot[], open_waits: {thread: string, lock: string, ns: number}[]}} RunData
  */
 /** @typedef {{kind: string, run: RunData}} ReportData */
 /** @typedef {{compared: string[], before: ProfileData, after: ProfileData}} DiffData */

@@ -10,7 +10,7 @@ import { kindChoice } from './report.js';
 import { Run } from './run.js';
 import { Stacks } from './stacks.js';
 import { nameLabel, sortableTable } from './table.js';
-import { asChange, asShare, matcher } from './text.js';
+import { asChange, asShare, matcher, shortCommand } from './text.js';
 /** @import { DiffData, ProfileData } from './data.js' */
 /** @import { FlameState } from './flame.js' */
 /** @import { Kind } from './kinds.js' */
@@ -67,7 +67,7 @@ function changeText(change, { format }) {
 /** @param {Change} change */
 function changeColour({ before, after, amount, isNoise }) {
   if (isNoise || amount === 0) return 'var(--native)';
-  const strength = 20 + 80 * Math.sqrt(Math.abs(amount) / Math.max(before, after));
+  const strength = Math.min(100, 20 + 120 * Math.sqrt(Math.abs(amount) / Math.max(before, after)));
   return `color-mix(in oklab,var(--${amount > 0 ? 'more' : 'less'}) ${Math.round(strength)}%,var(--surface))`;
 }
 
@@ -78,6 +78,10 @@ function differentialFlame({ stacks, weights, changeOf }, state) {
     weights: [weights[state.widthsBefore ? 0 : 1], ...weights],
     format: state.kind.format,
     legend: [['var(--more)', 'More'], ['var(--less)', 'Less'], ['var(--native)', 'Same, or within noise']],
+    brief({ totals }) {
+      const { amount, isNoise } = changeOf(totals.slice(1));
+      return amount === 0 ? '' : `${isNoise ? '~ ' : ''}${asChange(state.kind.format, amount)}`;
+    },
     colour: ({ totals }) => changeColour(changeOf(totals.slice(1))),
     figures: ({ totals }) => changeText(changeOf(totals.slice(1)), state.kind),
   }, state);
@@ -128,7 +132,7 @@ export function showDiff({ compared, before, after }) {
   const kinds = allKinds.filter(({ name }) => compared.includes(name));
   const heading = {
     title: `${before.logs[0].path} → ${after.logs[0].path}`,
-    subtitle: [...new Set([before, after].map(({ logs }) => logs[0].command))].join(' → '),
+    subtitle: [...new Set([before, after].map(({ logs }) => shortCommand(logs[0].command)))].join(' → '),
     problems: [...before.problems, ...after.problems],
     views: ['Flame graph', 'Methods'],
   };

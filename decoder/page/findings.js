@@ -5,6 +5,7 @@ import { pauseSummary } from './timeline.js';
 /** @import { Kind } from './kinds.js' */
 /** @import { Ranked } from './ranking.js' */
 /** @import { Report, ReportState } from './report.js' */
+/** @import { Name } from './stacks.js' */
 /** @import { Weights } from './run.js' */
 
 /** @typedef {{kind: Kind, weights: Weights, ranked: Ranked[]}} Leaders */
@@ -17,13 +18,19 @@ import { pauseSummary } from './timeline.js';
 
 const NOTABLE_SHARE = 0.05;
 const ALARMING_SHARE = 0.2;
+const NOTABLE_EXCEPTIONS = 10;
 const OPEN_WAIT_LIMIT = 3;
 
+/** @param {Name} name */
+const isRecorder = ({ assembly }) => /^lib(mono-profiler-)?logprof\.so/.test(assembly);
+
 /** @param {Report} report @param {Leaders} leaders @returns {Finding[]} */
-function leaderFindings({ run, state }, { kind, weights, ranked: [top] }) {
+function leaderFindings({ run, state }, { kind, weights, ranked }) {
+  const top = ranked.find(({ name }) => !isRecorder(name));
   const whole = weights.total[0];
   const ofRun = whole / run.duration(state);
   if (!top || (['lock', 'jit'].includes(kind.name) && ofRun < NOTABLE_SHARE)) return [];
+  if (kind.name === 'exception' && whole < NOTABLE_EXCEPTIONS) return [];
   const { name, amount } = top;
   const share = `${asShare(amount, whole)} (${kind.format(amount)})`;
   const caller = name.isClass && neighbours(run.stacks, weights, name).callers[0];
@@ -31,10 +38,10 @@ function leaderFindings({ run, state }, { kind, weights, ranked: [top] }) {
   const sentence = (/** @type {string} */ claim) => ['', name.short, ` ${claim}${source[0]}`, ...source.slice(1)];
   /** @type {Record<string, string[]>} */
   const sentences = {
-    cpu: sentence(`uses the most CPU time itself, ${share}`),
+    cpu: sentence(`is the program's busiest code, with ${share} of the CPU time`),
     wall: sentence(`is where threads spend the most time, ${share}`),
     calls: sentence(`has the most self time of the calls, ${share}`),
-    'alloc-bytes': sentence(`takes the most of the allocated bytes, ${share}`),
+    'alloc-bytes': sentence(`is allocated most, with ${share} of the bytes`),
     lock: sentence(`is the lock that is waited for longest, ${share}`),
     exception: sentence(`is thrown most, ${asMany(amount, 'time')}`),
     jit: [`Compiling took ${asTime(whole)}, as much as ${asShare(ofRun, 1)} of the time; the slowest was `, name.short, '.'],
@@ -44,6 +51,15 @@ function leaderFindings({ run, state }, { kind, weights, ranked: [top] }) {
     shownBy: { view: 'Methods', kind, chosen: name, classes: name.isClass, search: '' },
     isAlarming: kind.name === 'lock' && ofRun >= ALARMING_SHARE,
   }];
+}
+
+/** @param {Report} report @param {Leaders} leaders @returns {Finding[]} */
+function overheadFindings({ run: { stacks } }, { kind, weights }) {
+  const share = kind.name === 'cpu' ? stacks.weightWith(weights.self, stacks.names.map(isRecorder)) / weights.total[0] : 0;
+  return share >= NOTABLE_SHARE ? [{
+    words: [`logprof's own recording took ${asShare(share, 1)} of the CPU time. For true times, record without `, 'alloc', ' and ', 'calls', '.'],
+    shownBy: { view: 'Methods', kind, search: '' },
+  }] : [];
 }
 
 /** @param {Report} report @returns {Finding[]} */
@@ -82,6 +98,11 @@ function openWaitFindings({ run }) {
 
 /** The alarming ones come first. @param {Report} report @param {Leaders[]} leaders */
 export function findings(report, leaders) {
-  return [...openWaitFindings(report), ...growthFindings(report), ...leaders.flatMap((ofKind) => leaderFindings(report, ofKind)), ...pauseFindings(report)]
-    .sort((a, b) => Number(b.isAlarming ?? false) - Number(a.isAlarming ?? false));
+  return [
+    ...openWaitFindings(report),
+    ...growthFindings(report),
+    ...leaders.flatMap((ofKind) => leaderFindings(report, ofKind)),
+    ...pauseFindings(report),
+    ...leaders.flatMap((ofKind) => overheadFindings(report, ofKind)),
+  ].sort((a, b) => Number(b.isAlarming ?? false) - Number(a.isAlarming ?? false));
 }

@@ -14,6 +14,7 @@ import { calleeTree, callerTree, descend, lineage } from './trees.js';
  * @property {Weights[]} weights
  * @property {(amount: number) => string} format
  * @property {(branch: Branch) => string} colour
+ * @property {(branch: Branch) => string} brief a figure for a frame that has room
  * @property {(branch: Branch) => string} figures
  * @property {[string, string][]} legend colours and their meanings
  * @property {(name: Name) => void} [open] shows it among the methods
@@ -22,7 +23,8 @@ import { calleeTree, callerTree, descend, lineage } from './trees.js';
 const ROW_PIXELS = 19;
 const FRAME_LIMIT = 5000;
 const NARROWEST_SHARE = 0.002;
-const NARROWEST_LABELLED_SHARE = 0.018;
+const NARROWEST_LABELLED_SHARE = 0.025;
+const NARROWEST_SHARE_WITH_FIGURE = 0.12;
 
 /** @param {Name} name */
 export function origin({ assembly, file, line }) {
@@ -101,7 +103,7 @@ export function flameGraph(subject, state) {
     for (const { branch, depth, left, width } of places) {
       const style = `left:${percent(left)};width:${percent(width)};top:${depth * ROW_PIXELS}px;--colour:${subject.colour(branch)}`;
       const frame = element('div', { class: depth < zoomedDepth ? 'frame above' : 'frame', style },
-        width >= NARROWEST_LABELLED_SHARE && branch.name.short);
+        width >= NARROWEST_LABELLED_SHARE && branch.name.short, width >= NARROWEST_SHARE_WITH_FIGURE && span('brief', subject.brief(branch)));
       drawn.set(branch, frame);
       branchAt.set(frame, branch);
     }

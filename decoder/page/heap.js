@@ -39,8 +39,8 @@ function shotPicker({ run: { data: { shots } }, state, update }) {
   return element('div', { class: 'shots', role: 'group', 'aria-label': 'Heap shots' }, ...shots.map((shot, i) =>
     element('button', { 'aria-pressed': i === state.shot, 'data-key': `shot ${i}`, style: `--share:${percent(shot.bytes / peak)}`, click: () => update({ shot: i }) },
       span('faint', `Shot ${i + 1} at ${asTime(shot.time_ns)}`),
-      span('big', asBytes(shot.bytes), ' ', shot.has_previous && changeLabel(asBytes, shot.bytes - shots[i - 1].bytes)),
-      span('faint', asMany(shot.count, 'object')))));
+      span('big', asBytes(shot.bytes)),
+      shot.has_previous ? changeLabel(asBytes, shot.bytes - shots[i - 1].bytes) : span('faint', 'first'))));
 }
 
 /** @param {Report} report */
@@ -50,11 +50,15 @@ export function heapView(report) {
   const list = box('list');
   const detail = element('aside', { 'aria-label': 'Details' });
   const filter = { search: '' };
+  /** @type {HeapClass | undefined} */
+  let chosen;
 
   /** @param {HeapClass} [row] */
   function explain(row) {
-    const command = `logprof heap --shot=${state.shot + 1}${row ? ` --why='${row.name}'` : ''} LOG`;
+    chosen = row;
+    const command = `logprof heap --shot=${state.shot + 1}${row ? ` --why='${row.name.replaceAll("'", "'\\''")}'` : ''} LOG`;
     fill(detail, [
+      !row && shot.holders && remark('Choose a class to see what keeps it alive.'),
       row && pathCard(`What keeps ${shortName(row.name)} alive`, row.paths, pathSize),
       !(row ? row.paths : shot.holders) && card('Paths to roots',
         remark('The page has them for the classes that retain most in the last shot. For others, run:'), element('code', {}, command)),
@@ -66,11 +70,11 @@ export function heapView(report) {
 
   function drawTable() {
     const matches = matcher(filter.search);
-    fill(list, [sortableTable(classColumns(shot), shot.classes.filter(({ name }) => matches(name)), state.heapSorting, { isChosen: () => false, choose: explain })]);
+    fill(list, [sortableTable(classColumns(shot), shot.classes.filter(({ name }) => matches(name)), state.heapSorting, { isChosen: (row) => row === chosen, choose: explain })]);
   }
   drawTable();
   explain();
-  const limit = shot.class_count > shot.classes.length ? `The largest ${asCount(shot.classes.length)} of ` : '';
-  const summary = `${limit}${asMany(shot.class_count, 'class')}${shot.has_previous ? `; growth is since shot ${state.shot}` : ''}. Choose one to see what holds it.`;
+  const limit = shot.class_count > shot.classes.length ? `, of which the largest ${asCount(shot.classes.length)} are listed` : '';
+  const summary = `${asMany(shot.count, 'object')} of ${asMany(shot.class_count, 'class')}${limit}${shot.has_previous ? `; growth is since shot ${state.shot}` : ''}`;
   return [shotPicker(report), box('split', box('panel', box('tools', searchBox(filter, drawTable), span('faint', summary)), list), detail)];
 }

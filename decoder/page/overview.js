@@ -56,11 +56,13 @@ export function overviewView(report) {
   const found = findings(report, leaders).map(({ words, shownBy, isAlarming }) =>
     element('button', { class: isAlarming ? 'finding alarming' : 'finding', click: () => report.update(shownBy) },
       ...words.map((part, i) => (i % 2 ? element('strong', {}, part) : part))));
-  const notes = caveats(report.run.data);
+  const { data } = report.run;
+  const notes = caveats(data);
+  if (data.unsampled_ns > 0) notes.push(`The run used another ${asTime(data.unsampled_ns)} of CPU time that no sample covers.`);
   const cards = leaders.flatMap((ofKind) => (ofKind.kind.name === 'alloc-bytes' ? [ofKind, leadersOf(report, ofKind.kind, false)] : [ofKind]));
   return box('scroller',
     tiles(report),
     card('What stands out', ...found, found.length === 0 && remark('Nothing does.')),
-    notes.length > 0 && card('Keep in mind', ...notes.map((note) => remark(note))),
+    notes.length > 0 && element('section', { class: 'notes', 'aria-label': 'Notes' }, ...notes.map((note) => box('faint', note))),
     box('cards', ...cards.map((ofKind) => leaderCard(report, ofKind))));
 }

@@ -111,6 +111,8 @@ void write_page(FILE *out, struct profile *profile, const struct export *export)
     json_object_set_string_member(root, "kind", export->kind ? export->kind->name : "");
     JsonObject *run = json_add_object(root, "run");
     describe_profile(run, profile);
+    json_set_number(run, "unsampled_ns",
+                    tally_total(profile->tallies[TOPIC_UNSAMPLED]).of[MEASURE_NS]);
     add_threads(run, profile);
     add_open_waits(run, profile);
     add_pauses(run, profile);

@@ -8,7 +8,7 @@ import { methodsView } from './methods.js';
 import { leaderCard, leadersOf, overviewView } from './overview.js';
 import { Run } from './run.js';
 import { Stacks } from './stacks.js';
-import { asMany, asShare } from './text.js';
+import { asMany, asShare, shortCommand } from './text.js';
 import { rangeText, timelineView, timeStrip } from './timeline.js';
 /** @import { ReportData, RunData } from './data.js' */
 /** @import { Child } from './dom.js' */
@@ -36,12 +36,13 @@ function flameView({ run, state, update }) {
   const { kind } = state;
   const weights = run.weigh(kind, state);
   /** @type {[string, string][]} */
-  const legend = [['var(--program)', 'Program'], ['var(--library)', 'Class library'], kind.hasClasses ? ['var(--class)', 'Class'] : ['var(--native)', 'Native']];
+  const legend = [['var(--program)', 'Program'], ['var(--library)', 'Framework'], kind.hasClasses ? ['var(--class)', 'Class'] : ['var(--native)', 'Native']];
   return flameGraph({
     stacks: run.stacks,
     weights: [weights],
     format: kind.format,
     legend,
+    brief: ({ totals: [total] }) => kind.format(total),
     colour: ({ name }) => colourOf(name),
     figures: ({ totals: [total], self }) => `${kind.format(total)} (${asShare(total, weights.total[0])})${self ? ` · self ${kind.format(self)}` : ''}`,
     open: (chosen) => update({ view: 'Methods', chosen, classes: chosen.isClass, search: '' }),
@@ -95,7 +96,7 @@ export function showReport({ kind: firstKind, run: data }) {
   const run = new Run(data, new Stacks());
   const [{ command, path, runtime, arch, pid }] = data.logs;
   const heading = {
-    title: command || path,
+    title: shortCommand(command) || path,
     subtitle: data.logs.length > 1 ? `and ${asMany(data.logs.length - 1, 'more log')}` : [runtime, arch, `pid ${pid}`].filter(Boolean).join(' · '),
     problems: data.problems,
     views: Object.keys(reportViews).filter((view) => view !== 'Heap' || data.shots.length > 0),

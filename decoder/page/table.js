@@ -1,6 +1,6 @@
 // Sortable tables, and short lists with bars.
 import { box, button, element, percent, refill, span } from './dom.js';
-import { asCount, asShare } from './text.js';
+import { asCount, asShare, withoutNamespaces } from './text.js';
 /** @import { Child } from './dom.js' */
 /** @import { Ranked } from './ranking.js' */
 /** @import { Name } from './stacks.js' */
@@ -19,8 +19,7 @@ const ROWS_AT_ONCE = 200;
 
 /** @param {{name: string, short: string, assembly: string}} name */
 export function nameLabel({ name, short, assembly }) {
-  const at = name.indexOf(short);
-  const parameters = at < 0 ? '' : name.slice(at + short.length);
+  const parameters = short === name ? '' : withoutNamespaces(/ \([^()]*\)$/.exec(name)?.[0] ?? '');
   return element('span', { class: 'label', title: name }, short, span('faint', parameters), assembly && span('assembly', assembly));
 }
 

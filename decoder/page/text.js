@@ -6,7 +6,7 @@ function scaled(amount, units) {
   let unit = 0;
   for (; amount >= 999.5 && unit + 1 < units.length; unit++) amount /= 1000;
   const decimals = unit === 0 || amount >= 99.95 ? 0 : amount >= 9.995 ? 1 : 2;
-  return `${amount.toFixed(decimals)} ${units[unit]}`;
+  return `${(Math.round(amount * 10 ** decimals) / 10 ** decimals).toFixed(decimals)} ${units[unit]}`;
 }
 
 /** @param {number} count */
@@ -32,10 +32,14 @@ export function visible(text) {
   });
 }
 
+/** @param {string} name */
+export const withoutNamespaces = (name) => name.replace(/(?<![\w.])(?:[A-Za-z_]\w*\.)+(?=[A-Za-z_<])/g, '');
+
 /** A managed name without its namespaces and parameters. @param {string} name */
-export function shortName(name) {
-  return name.replace(/^\(wrapper [^)]*\) | \([^()]*\)$/g, '').replace(/(?<![\w.])(?:[A-Za-z_]\w*\.)+(?=[A-Za-z_<])/g, '');
-}
+export const shortName = (name) => withoutNamespaces(name.replace(/^\(wrapper [^)]*\) | \([^()]*\)$/g, ''));
+
+/** Without the profiler's flag and the folders. @param {string} command */
+export const shortCommand = (command) => command.replace(/ --profile=\S*/g, '').replace(/(?<=^| )[\w./~-]*\/(?=[^\s/])/g, '');
 
 /** @param {string} query any part of a name, in any letter case @returns {(name: string) => boolean} */
 export function matcher(query) {

@@ -88,6 +88,31 @@ view devtools out.json
 is "spans and exceptions" "$(seen '[([.[] | select(.cat == "span") | .ns] | sort), ([.[] | select(.cat == "exception") | .count] | add)]')" \
     "$(query '[(.spans | map(.total_ns) | sort), (.exceptions | map(.count) | add)]')"
 
+label=names
+name=$'</script><!--\'"a;b\nc\e[31m é世 \xff\xc3!'
+valid=$'</script><!--\'"a;b\nc\e[31m é世 \ufffd\ufffd!'
+escaped=${valid//$'\n'/\\x0a}
+escaped=${escaped//$'\e'/\\x1b}
+provide namer "$BUILD_DIR/tests/helpers/namer"
+run namer nodefaults,alloc,calls,output=fewer.log "$name" 2
+run namer nodefaults,alloc,calls,output=names.log "$name" 3
+load names.log
+is "report --json" "$(query '.threads[-1].name, .calls[].method, .allocations[].class')" "thread $valid"$'\n'"method $valid"$'\n'"class $valid"
+view devtools out.json
+is "chrome" "$(seen '.[] | select(.cat == "call") | .thread, .name')" "thread $valid"$'\n'"method $valid"
+view speedscope out.speedscope.json
+is "speedscope" "$(seen '.[] | .name, (.frames | keys[])')" "thread $valid"$'\n'"class $valid"$'\n'"method $valid"
+logprof export --kind=alloc-count -o out.pb.gz names.log
+is "pprof" "$(pprof -tagfocus='thread=^thread </script>.*!$')" "class $escaped 3 3"$'\n'"method $escaped 0 3"
+is "folded" "$(folded alloc-count)" "method ${escaped//;/\\x3b};class ${escaped//;/\\x3b} 3"
+logprof diff --kind=alloc-count -o diff.json fewer.log names.log
+is "diff --json" "$(jq -r '.kinds[] | .methods[].method, .classes[].class' diff.json)" "method $valid"$'\n'"class $valid"
+logprof diff --kind=alloc-count -o diff.txt fewer.log names.log
+is "diff" "$(grep -cF -e "method $escaped" -e "class $escaped" diff.txt)" 2
+logprof report names.log > report.txt
+is "no file has a control character or invalid UTF-8" \
+    "$(grep -laxv '[^[:cntrl:]]*' out.json out.speedscope.json diff.json diff.txt report.txt "$scratch/report.json")" ""
+
 label=huge
 run mono --profile=logprof:calls,output=huge.log "$BUILD_DIR/tests/workloads/calls.exe" 29
 load huge.log

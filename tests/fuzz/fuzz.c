@@ -10,6 +10,7 @@
 #include "decoder/outputs/speedscope.h"
 #include "decoder/outputs/text_heap.h"
 #include "decoder/outputs/text_report.h"
+#include "decoder/page/page.h"
 #include "decoder/readers/read_log.h"
 
 #include <glib/gstdio.h>
@@ -62,6 +63,7 @@ static void print_all(struct profile *profile, const struct export *export)
     print_text_report(fuzz_nowhere(), profile, &view);
     print_json_report(fuzz_nowhere(), profile, &view);
     write_chrome(fuzz_nowhere(), profile, export);
+    write_page(fuzz_nowhere(), profile, export);
     if (export->kind) {
         write_folded(fuzz_nowhere(), profile, export);
         write_speedscope(fuzz_nowhere(), profile, export);
@@ -104,6 +106,7 @@ void fuzz_decode(char *path)
     struct export export = {
         .lines = TRUE, .granularity_ns = FIELD_ABSENT, .messages = fuzz_nowhere()};
     prepare_chrome(profile, &export);
+    prepare_page(profile, &export);
     struct sinks sinks = {profile_sink(profile), export.observer, {fuzz_nowhere(), 3, line}};
     g_autoptr(GPtrArray) groups = group_logs((char *[]){path, NULL});
     struct recording *recording =

@@ -1,0 +1,163 @@
+#!/usr/bin/env bash
+# The HTML page, used in Chromium by tests/consumers/page.mjs. Its figures must be those of the programs and of `report --json`.
+# shellcheck source=tests/lib/tap.sh
+. "$SOURCE_DIR/tests/lib/tap.sh"
+golden=$SOURCE_DIR/tests/golden
+
+# The browser would see nothing new, if the page's data is the same.
+if [ -n "$EMULATOR" ]; then
+    [ -n "${NATIVE_LOGPROF:-}" ] || skip_all "there is no native logprof to compare with"
+    data() {
+        "$1" export --format=html "$2" | sed -n 's/^<script id="data"[^>]*>\([^<]*\)<.*/\1/p' | base64 -d | gunzip
+    }
+    for name in roots-x86_64 stub-s390x; do
+        data logprof "$golden/v1-$name.logprof" > emulated.json
+        is "$name: the page has the native decoder's data" "$(jq '.run.logs | length' emulated.json) $(cksum < emulated.json)" \
+            "1 $(data "$NATIVE_LOGPROF" "$golden/v1-$name.logprof" | cksum)"
+    done
+    done_testing
+    exit
+fi
+
+need_mono
+need_tool node
+need_tool chromium
+[ -d "$SOURCE_DIR/node_modules/playwright-core" ] || skip_all "npm ci has not been run"
+
+# record LOG OPTIONS PROGRAM [ARGUMENT...]
+record() {
+    mono "--profile=logprof:output=$1.log,$2" "${@:3}" > /dev/null
+}
+record before alloc,sample=1000 "$programs/Regression.exe" 100 &
+record phases nodefaults,gc,jit,alloc,calls,callspec=program "$programs/Phases.exe"
+record leak nodefaults,heapshot "$programs/EventLeak.exe"
+record recursion nodefaults,calls,callspec=program "$BUILD_DIR/tests/workloads/calls.exe" 15
+record crowded nodefaults,alloc "$programs/ManyStacks.exe"
+record after alloc,sample=1000 "$programs/Regression.exe" 120
+wait
+name=$'</script><!--<img src=x onerror=alert(1)>\'"a;b\nc\e[31m é世\u202e\xff!'
+shown=$'</script><!--<img src=x onerror=alert(1)>\'"a;b\\x0ac\\x1b[31m é世\\u202e\ufffd!'
+"$BUILD_DIR/tests/helpers/namer" nodefaults,alloc,calls,output=names.log "$name" 3
+"$BUILD_DIR/tests/helpers/namer" nodefaults,output=bare.log plain 0
+
+for page in phases leak recursion crowded names bare; do
+    logprof export -o $page.html $page.log 2> /dev/null
+done
+logprof export --format=html "$golden/v1-deadlock-x86_64.logprof" > deadlock.html 2> /dev/null
+logprof export --kind=alloc-count --thread=second --name=MakeLate -o filtered.html phases.log 2> /dev/null
+logprof diff -o diff.html before.log after.log 2> /dev/null
+logprof diff -o namesDiff.html names.log names.log
+HOME=$scratch node "$SOURCE_DIR/tests/consumers/page.mjs" phases leak recursion crowded deadlock filtered bare names namesDiff diff > seen.json
+
+seen() {
+    jq -rc ".$label | $1" seen.json
+}
+
+# Figures as the page spells them.
+# shellcheck disable=SC2016 # the variables are jq's
+spelling='
+    def count: tostring | gsub("(?<digit>\\d)(?=(\\d{3})+$)"; "\(.digit),");
+    def fixed($places): . * pow(10; $places) | round | tostring | if $places > 0 then "\(.[:-$places]).\(.[-$places:])" else . end;
+    def scaled($units): [., 0] | until(.[0] < 999.5 or .[1] == 3; [.[0] / 1000, .[1] + 1]) | .[1] as $unit | .[0]
+        | "\(fixed(if $unit == 0 or . >= 99.95 then 0 elif . >= 9.995 then 1 else 2 end)) \($units[$unit])";
+    def time: scaled(["ns", "µs", "ms", "s"]);
+    def bytes: scaled(["B", "kB", "MB", "GB"]);
+    def allocated: .allocations | "\(map(.bytes) | add | bytes), \(map(.count) | add | count) objects";
+    def objects: .allocations | map(.count) | add | count;
+    def calls: [.calls[] | [(.self_ns, .total_ns | time), (.calls | count)]] | sort;'
+reported() {
+    query "$spelling $1"
+}
+
+# The range that the page shows, as --time takes it.
+shown_range() {
+    seen "$1" | tr -d ', ✕' | sed 's/–/-/'
+}
+
+is "no console message, error, dialog or request" "$(jq -c .faults seen.json)" "[]"
+
+label=phases
+load phases.log
+is "the overview: allocations" "$(seen '.tiles["Allocated bytes"]')" "$(reported allocated)"
+is "pauses" "$(seen '.tiles["GC pauses"]')" "$(reported '"\(.gc_summary.paused_ns | time), \(.gc | length) collections"')"
+is "and no loss" "$(seen .alerts)" "[]"
+is "the flame graph has every object" "$(seen .root)" "All: $(reported objects) (100.0%)"
+like "pointing at a frame" "$(seen .tooltip)" '^Phases:MakeLate \(\) 200 \('
+like "a click zooms" "$(seen .zoomed)" '^Phases:MakeLate \(\): 200 \('
+is "to the full width, without the rest" "$(seen '[.zoomedWidth, .zoomedFrames[-2:], (.zoomedFrames | index("Early"))]')" '[1,["Phases:MakeLate","Late"],null]'
+like "a search sums and marks its matches" "$(seen '"\(.matches) \(.marked)"')" '^100 \(.*%\) in matches \["Phases:MakeEarly"\]$'
+is "or finds none" "$(seen .noMatches)" "No match"
+like "inverted, a class has all its callers" "$(seen .inverted)" '^Late: 201 '
+like "and an arrow leads to the largest" "$(seen .firstCaller)" '^Phases:MakeLate \(\): 200 '
+is "a timeline lane for each thread, pauses, JIT and the heap" "$(seen '.lanes | [.["GC pauses", "JIT time", "Heap size"], has("first", "second")]')" \
+    "$(reported '[(.gc_summary.paused_ns, (.jit | map(.compile_ns) | add) | time), "up to \(.gc | map(.heap_bytes) | max | bytes)", true, true]')"
+is "the method table" "$(seen '.calls | map(.[:3]) | sort')" "$(reported calls)"
+is "is by self time" "$(seen '.calls[0][3]')" "Slow:Pause ()"
+is "sorts by a column, both ways" "$(seen '[.byCalls, (.byCallsReversed | reverse) | map(.[2])]')" "$(reported '.calls | map(.calls) | sort | reverse | map(count) | [., .]')"
+is "and leads to callees and callers" "$(seen '.callees + .callers')" \
+    "$(reported "$(of_method calls 'Slow:Pause ()' total_ns)"' | time | ["Slow:Pause (): \(.)", "Slow:.cctor (): \(.)"]')"
+is "keys search and choose a row" "$(seen .keyedRow)" "Phases:MakeEarly ()"
+is "light, dark, and switched back" "$(seen '.backgrounds | [.[0] != .[1], .[0] == .[2]]')" "[true,true]"
+
+load phases.log --thread=first
+is "a thread's objects" "$(seen .threadRoot)" "All: $(reported objects) (100.0%)"
+is "and frames" "$(seen '.threadFrames | map(select(. == "Early" or . == "Late"))')" '["Early"]'
+load phases.log "--time=$(shown_range .range)"
+is "dragging narrows the flame graph" "$(seen .rangeRoot)" "All: $(reported objects) (100.0%)"
+is "to the second phase" "$(seen '.rangeClasses | map(select(.[1] == "Early" or .[1] == "Late"))')" '[["201","Late"]]'
+is "and cuts calls at its edges" "$(seen '.rangeCalls | map(.[:3]) | sort')" "$(reported calls)"
+load phases.log "--time=$(shown_range .keyedRange)"
+is "keys select a range too" "$(seen '.keyedTiles["Call time"] | split(",")[0]')" "$(reported '.calls | map(.self_ns) | add | time')"
+
+label=recursion
+load recursion.log
+is "counts once in a total" "$(seen '.methods | map(.[:3]) | sort')" "$(reported calls)"
+
+label=leak
+load leak.log
+like "the overview names it" "$(seen .finding)" '^Live objects grew .* under static Theme.Changed'
+is "every shot is there" "$(seen .shots)" "$(query '.heapshots | length')"
+is "what grew" "$(seen '.grown | [first, last]')" '["static Theme.Changed","Byte[]"]'
+is "what keeps a class alive" "$(seen '[.kept, .path]')" \
+    '["144 kB in 6,000 objects",["static Theme.Changed","Action.delegates","Delegate[]","Action.m_target","Page"]]'
+is "the last shot's classes" "$(seen '.last | map([.[5, 3, 1]]) | sort')" "$(reported '.heapshots[-1].classes | map([.class, (.count | count), (.bytes | bytes)]) | sort')"
+is "an earlier shot, and its growth" "$(seen '.second[] | select(.[4] == "Page") | .[2:4]')" \
+    "$(reported '[.heapshots[0, 1].classes[] | select(.class == "Page").count] | [(.[1] | count), "+\(.[1] - .[0] | count)"]')"
+
+label=crowded
+load crowded.log
+like "says that stacks were merged" "$(seen .notes)" 'merged into \[small callees\]'
+is "keeps the totals" "$(seen '.tiles["Allocated bytes"]')" "$(reported allocated)"
+between "and stays small" "$(stat -c %s crowded.html)" 1e5 5e6
+
+label=deadlock
+like "the loss is shown" "$(seen .alert)" '^Some data is missing .*v1-deadlock'
+is "and both waits that never ended" "$(seen '.findings | map(select(startswith("When the log ended"))) | length')" 2
+
+label=filtered
+like "opens on --kind, and says that it is filtered" "$(seen '"\(.root) \(.notes)"')" '^All: 200 .*Filters were given'
+
+label=bare
+is "a log without stacks has a page" "$(seen .flame)" "Nothing of this kind was recorded here."
+
+label=names
+is "in the flame graph" "$(seen '.frames[1:][], .matches')" "method $shown"$'\n'"class $shown"$'\n'"48 B (100.0%) in matches"
+is "in the overview and the tables" "$(seen '.finding[0], .table[0][2], .callers[0]')" "class $shown"$'\n'"class $shown"$'\n'"method $shown: 48 B"
+is "in the timeline" "$(seen '.threads[0]')" "thread $shown"
+like "in the title" "$(seen .title)" '<!--<img src=x onerror'
+is "and never as elements" "$(seen .planted)" 0
+label=namesDiff
+is "in a difference" "$(seen '.frames[1:][]')" "method $shown"$'\n'"class $shown"
+
+label="diff"
+logprof diff --json before.log after.log > "$scratch/report.json" 2> /dev/null
+is "the whole" "$(seen '.whole | split(" (")[0]')" "$(reported '.kinds[0] | "\(.before | bytes) → \(.after | bytes): +\(.change | bytes)"')"
+is "the planted regression" "$(seen .parse)" "Regression:Parse (int): 320 kB → 384 kB: +64.0 kB (+20.0%)"
+like "is red, and the rest grey" "$(seen '.colours | join(" ")')" '--more.* var\(--native\)$'
+like "widths can be those of the first run" "$(seen .matchesBefore)" '^320 kB '
+is "noise is that of --json" "$(seen '.render | split(" · ")[1]')" \
+    "within the sampling noise of ±$(reported '.kinds[] | select(.kind == "cpu") | '"$(of_method methods 'Regression:Render ()' total.noise)"' | time')"
+is "the slower method leads, and noise is marked" "$(seen '[.methods[0][5], (.methods[] | select(.[5] == "Regression:Render ()")[0][:1])]')" '["Regression:Parse (int)","~"]'
+is "classes" "$(seen '.classes[0]')" '["+2,000","+20.0%","10,000","12,000","Token"]'
+
+done_testing
