@@ -71,7 +71,7 @@ reported() {
 
 # The range that the page shows, as --time takes it.
 shown_range() {
-    seen "$1" | tr -d ', ✕' | sed 's/–/-/'
+    seen "$1" | sed 's/[, ✕]//g; s/–/-/'
 }
 
 is "no console message, error, dialog or request" "$(jq -c .faults seen.json)" "[]"
