@@ -33,7 +33,7 @@ PAGE_MODULES = \
 	decoder/page/diff.js \
 	decoder/page/main.js
 PAGE_FILES = decoder/page/page.html decoder/page/page.css $(PAGE_MODULES)
-EXTRA_DIST += $(PAGE_FILES)
+EXTRA_DIST += $(PAGE_FILES) .npmrc eslint.config.js package.json package-lock.json tsconfig.json
 CLEANFILES += page_files.c
 
 page_files.c: $(PAGE_FILES) Makefile

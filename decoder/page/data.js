@@ -15,7 +15,7 @@
  * @property {number} to_ns
  * @property {number} slice_ns
  * @property {boolean} filtered
- * @property {number} merged_share of the heaviest stack that was merged into "[small callees]"
+ * @property {number} merged_share of the heaviest stack that has "[merged frames]"
  * @property {SymbolData[]} symbols
  * @property {{back_to_parent: number[], symbol: number[]}} stacks
  * @property {Rows[]} tables

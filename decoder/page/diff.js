@@ -54,7 +54,7 @@ function compare(runs, kind) {
 
 /** @param {Change} change */
 function relativeChange({ before, after, amount }) {
-  if (before === 0 || after === 0) return amount > 0 ? 'new' : amount < 0 ? 'gone' : 'none';
+  if (amount !== 0 && (before === 0 || after === 0)) return amount > 0 ? 'new' : 'gone';
   return asChange((part) => asShare(part, before), amount);
 }
 
@@ -96,7 +96,8 @@ function changeTable({ stacks, weights, changeOf }, state, update) {
     name,
     self: changeOf(sums.map(({ self }) => self[name.number])),
     total: changeOf(sums.map(({ total }) => total[name.number])),
-  })).filter(({ total }) => total.before + total.after > 0);
+  })).filter(({ total }) => total.before + total.after > 0)
+    .sort((a, b) => b.total.amount - a.total.amount || b.self.after - a.self.after);
 
   /** @typedef {Column<{name: Name, self: Change, total: Change}>} ChangeColumn */
   /** @param {string} title @param {'self' | 'total'} key @returns {ChangeColumn} */

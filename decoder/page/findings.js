@@ -1,5 +1,6 @@
 // What stands out, in sentences.
 import { neighbours } from './ranking.js';
+import { nativeCode } from './stacks.js';
 import { asBytes, asMany, asShare, asTime } from './text.js';
 import { pauseSummary } from './timeline.js';
 /** @import { Kind } from './kinds.js' */
@@ -18,7 +19,9 @@ import { pauseSummary } from './timeline.js';
 
 const NOTABLE_SHARE = 0.05;
 const ALARMING_SHARE = 0.2;
+const NOTABLE_OVERHEAD = 0.1;
 const NOTABLE_EXCEPTIONS = 10;
+const ENOUGH_SAMPLES = 20;
 const OPEN_WAIT_LIMIT = 3;
 
 /** @param {Name} name */
@@ -26,11 +29,12 @@ const isRecorder = ({ assembly }) => /^lib(mono-profiler-)?logprof\.so/.test(ass
 
 /** @param {Report} report @param {Leaders} leaders @returns {Finding[]} */
 function leaderFindings({ run, state }, { kind, weights, ranked }) {
-  const top = ranked.find(({ name }) => !isRecorder(name));
+  const top = ranked.find(({ name }) => !isRecorder(name) && name.id !== nativeCode.id);
   const whole = weights.total[0];
   const ofRun = whole / run.duration(state);
   if (!top || (['lock', 'jit'].includes(kind.name) && ofRun < NOTABLE_SHARE)) return [];
   if (kind.name === 'exception' && whole < NOTABLE_EXCEPTIONS) return [];
+  if (kind.counts === 'sample' && run.sum(kind, state, 'count') < ENOUGH_SAMPLES) return [];
   const { name, amount } = top;
   const share = `${asShare(amount, whole)} (${kind.format(amount)})`;
   const caller = name.isClass && neighbours(run.stacks, weights, name).callers[0];
@@ -56,8 +60,8 @@ function leaderFindings({ run, state }, { kind, weights, ranked }) {
 /** @param {Report} report @param {Leaders} leaders @returns {Finding[]} */
 function overheadFindings({ run: { stacks } }, { kind, weights }) {
   const share = kind.name === 'cpu' ? stacks.weightWith(weights.self, stacks.names.map(isRecorder)) / weights.total[0] : 0;
-  return share >= NOTABLE_SHARE ? [{
-    words: [`logprof's own recording took ${asShare(share, 1)} of the CPU time. For true times, record without `, 'alloc', ' and ', 'calls', '.'],
+  return share >= NOTABLE_OVERHEAD ? [{
+    words: [`logprof's own recording took ${asShare(share, 1)} of the CPU time. Record less for truer times.`],
     shownBy: { view: 'Methods', kind, search: '' },
   }] : [];
 }

@@ -20,7 +20,7 @@ import { rangeText, timelineView, timeStrip } from './timeline.js';
 
 /**
  * @typedef {Scope & FlameState & {view: string, kind: Kind, classes: boolean, chosen?: Name, sorting: Sorting,
- *   shot: number, heapSorting: Sorting}} ReportState
+ *   hidesNative: boolean, shot: number, heapSorting: Sorting}} ReportState
  */
 /** @typedef {{run: Run<RunData>, state: ReportState, update: (changes: Partial<ReportState>) => void}} Report */
 
@@ -76,6 +76,9 @@ function filterBar(report) {
   return box('filters',
     hasKind && run.kinds.length > 0 && kindChoice(run.kinds, state.kind, (kind) => update({ kind })),
     threadMenu(report),
+    (hasKind ? [state.kind] : run.kinds).some(({ counts }) => counts === 'sample') &&
+      button('Hide native frames', () => update({ hidesNative: !state.hidesNative, zoom: [] }),
+        { 'aria-pressed': state.hidesNative, title: 'Their time goes to the method that called them' }),
     state.range && button(`${rangeText(report, state.range)}  ✕`, () => update({ range: undefined }), { class: 'narrowing', title: 'Clear the range' }),
     span('gap'),
     hasKind && run.data.merged_share > 0 && button('Small stacks are merged', () => update({ view: 'Overview' }), { class: 'link' }));
@@ -93,7 +96,9 @@ const reportViews = {
 
 /** @param {ReportData} data */
 export function showReport({ kind: firstKind, run: data }) {
-  const run = new Run(data, new Stacks());
+  // Waiting threads all end in the same few native functions, which say nothing.
+  const hidesNative = data.kinds.some(({ name }) => name === 'wall');
+  let run = new Run(data, new Stacks(hidesNative));
   const [{ command, path, runtime, arch, pid }] = data.logs;
   const heading = {
     title: shortCommand(command) || path,
@@ -105,12 +110,13 @@ export function showReport({ kind: firstKind, run: data }) {
   const state = {
     view: 'Overview', kind: run.kinds.find(({ name }) => name === firstKind) ?? run.kinds[0] ?? allKinds[0],
     search: '', inverted: false, zoom: [], classes: false, sorting: { title: '', reversed: false },
-    shot: data.shots.length - 1, heapSorting: { title: '', reversed: false },
+    hidesNative, shot: data.shots.length - 1, heapSorting: { title: '', reversed: false },
   };
   /** @param {Partial<ReportState>} changes */
   function update(changes) {
     const scrolled = changes.view ? 0 : document.querySelector('.scroller')?.scrollTop;
     Object.assign(state, changes);
+    if (run.stacks.hidesNative !== state.hidesNative) run = new Run(data, new Stacks(state.hidesNative));
     showFrame({ ...heading, view: state.view, open: (view) => update({ view }) }, reportViews[state.view]({ run, state, update }));
     document.querySelector('.scroller')?.scrollTo(0, scrolled ?? 0);
     document.querySelector('.shots [aria-pressed=true], .frame.current')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });

@@ -56,23 +56,27 @@ static int greater_first(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
-/* Keeps the LIMIT heaviest stacks. Returns the share of the heaviest one that was merged. */
+/* Keeps the LIMIT heaviest stacks. Another keeps the outer frames that it shares with those, and
+ * its innermost. Returns the share of the heaviest such. */
 static double choose_stacks(struct packing *packing, guint limit)
 {
     struct catalog *catalog = packing->profile->catalog;
     g_autofree double *ranked = g_memdup2(packing->shares, packing->stack_count * sizeof(double));
     qsort(ranked, packing->stack_count, sizeof(double), greater_first);
     double threshold = limit < packing->stack_count ? ranked[limit] : 0;
-    const struct symbol *merged = catalog_symbol(catalog, "[small callees]", "");
+    const struct symbol *merged = catalog_symbol(catalog, "[merged frames]", "");
     packing->shown[0] = catalog->root;
     for (guint i = 1; i < packing->stack_count; i++) {
         const struct stack *stack = g_ptr_array_index(catalog->stacks, i);
         const struct stack *parent = packing->shown[stack->parent->index];
-        if (packing->shares[i] > threshold || packing->shares[i] == 0)
+        if (packing->shares[i] > threshold || packing->shares[i] == 0) {
             packing->shown[i] = stack;
-        else
-            packing->shown[i] =
-                parent->method == merged ? parent : catalog_stack(catalog, parent, merged);
+        } else {
+            gboolean parent_is_merged = parent != stack->parent;
+            const struct stack *gap =
+                parent_is_merged ? parent->parent : catalog_stack(catalog, parent, merged);
+            packing->shown[i] = catalog_stack(catalog, gap, stack->method);
+        }
     }
     return threshold;
 }

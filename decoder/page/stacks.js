@@ -4,6 +4,9 @@ import { shortName } from './text.js';
 
 /** @typedef {SymbolData & {number: number, short: string, isClass: boolean}} Name */
 
+/** @type {SymbolData} */
+export const nativeCode = { name: '[native code]', id: '[native code]', assembly: '', native: true };
+
 export class Stacks {
   /** @type {Name[]} */
   names = [{ number: 0, name: 'All', short: 'All', id: '', assembly: '', native: true, isClass: false }];
@@ -18,6 +21,11 @@ export class Stacks {
   #known = [];
   /** @type {Uint8Array | undefined} */
   #outermost;
+
+  /** @param {boolean} hidesNative whether a native frame's weight goes to the method that called it */
+  constructor(hidesNative = false) {
+    this.hidesNative = hidesNative;
+  }
 
   /** @param {SymbolData} symbol @param {boolean} isClass */
   #intern(symbol, isClass) {
@@ -54,10 +62,11 @@ export class Stacks {
     const own = [0];
     stacks.symbol.forEach((symbol, i) => {
       const method = (methods[symbol] ??= this.#intern(symbols[symbol - 1], false));
-      own.push(this.#child(own[i + 1 - stacks.back_to_parent[i]], method));
+      const parent = own[i + 1 - stacks.back_to_parent[i]];
+      own.push(this.hidesNative && method.native ? parent : this.#child(parent, method));
     });
     return tables.map((rows) => rows.class.map((symbol, i) => {
-      const stack = own[rows.stack[i]];
+      const stack = own[rows.stack[i]] || (rows.stack[i] && this.#child(0, this.#intern(nativeCode, false)));
       return symbol ? this.#child(stack, (classes[symbol] ??= this.#intern(symbols[symbol - 1], true))) : stack;
     }));
   }

@@ -20,7 +20,8 @@ const ROWS_AT_ONCE = 200;
 /** @param {{name: string, short: string, assembly: string}} name */
 export function nameLabel({ name, short, assembly }) {
   const parameters = short === name ? '' : withoutNamespaces(/ \([^()]*\)$/.exec(name)?.[0] ?? '');
-  return element('span', { class: 'label', title: name }, short, span('faint', parameters), assembly && span('assembly', assembly));
+  const namespace = short === name || parameters ? '' : /^[\w.]+(?=\.)/.exec(name)?.[0];
+  return element('span', { class: 'label', title: name }, short, span('faint', parameters), span('assembly', [namespace, assembly].filter(Boolean).join(' · ')));
 }
 
 /** @param {string} figure @param {number} part @param {number} whole */

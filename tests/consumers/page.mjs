@@ -143,6 +143,16 @@ const visits = {
   async crowded(seen) {
     seen.notes = await text('.notes');
     seen.tiles = await tiles();
+    await click('Methods');
+    seen.methods = await table();
+  },
+
+  async after(seen) {
+    await click('Methods');
+    await click('CPU time');
+    seen.withNative = await table();
+    await click('Hide native frames');
+    seen.managed = await table();
   },
 
   async deadlock(seen) {

@@ -40,14 +40,14 @@ shown=$'</script><!--<img src=x onerror=alert(1)>\'"a;b\\x0ac\\x1b[31m é世\\u2
 "$BUILD_DIR/tests/helpers/namer" nodefaults,alloc,calls,output=names.log "$name" 3
 "$BUILD_DIR/tests/helpers/namer" nodefaults,output=bare.log plain 0
 
-for page in phases leak recursion crowded names bare; do
+for page in phases leak recursion crowded after names bare; do
     logprof export -o $page.html $page.log 2> /dev/null
 done
 logprof export --format=html "$golden/v1-deadlock-x86_64.logprof" > deadlock.html 2> /dev/null
 logprof export --kind=alloc-count --thread=second --name=MakeLate -o filtered.html phases.log 2> /dev/null
 logprof diff -o diff.html before.log after.log 2> /dev/null
 logprof diff -o namesDiff.html names.log names.log
-HOME=$scratch node "$SOURCE_DIR/tests/consumers/page.mjs" phases leak recursion crowded deadlock filtered bare names namesDiff diff > seen.json
+HOME=$scratch node "$SOURCE_DIR/tests/consumers/page.mjs" phases leak recursion crowded after deadlock filtered bare names namesDiff diff > seen.json
 
 seen() {
     jq -rc ".$label | $1" seen.json
@@ -126,9 +126,17 @@ is "an earlier shot, and its growth" "$(seen '.second[] | select(.[4] == "Page")
 
 label=crowded
 load crowded.log
-like "says that stacks were merged" "$(seen .notes)" 'merged into \[small callees\]'
+like "says that stacks were merged" "$(seen .notes)" 'under \[merged frames\]'
 is "keeps the totals" "$(seen '.tiles["Allocated bytes"]')" "$(reported allocated)"
+is "and the self figures" "$(seen '.methods[:2] | map(.[2:]) | sort')" '[["262,144","ManyStacks:Left (int)"],["262,144","ManyStacks:Right (int)"]]'
 between "and stays small" "$(stat -c %s crowded.html)" 1e5 5e6
+
+label=after
+samples='[.samples[] | select(.self_ns > 0) | [(.self_ns, .total_ns | time)]] | sort'
+load after.log
+is "CPU samples" "$(seen '.withNative | map(select(.[2] != "0")[:2]) | sort')" "$(reported "$samples")"
+load after.log --managed
+is "and without native frames" "$(seen '.managed | map(select(.[2] != "0")[:2]) | sort')" "$(reported "$samples")"
 
 label=deadlock
 like "the loss is shown" "$(seen .alert)" '^Some data is missing .*v1-deadlock'

@@ -70,7 +70,7 @@ static void print_all(struct profile *profile, const struct export *export)
         write_pprof(fuzz_nowhere(), profile, export);
     }
     struct heap_shot *last = shots_find(profile->shots, LAST_SHOT);
-    if (!last || !last->builder)
+    if (!last || !heap_shot_graph(last))
         return;
     g_autoptr(GPtrArray) classes = nearest_classes(last, "String", 5);
     g_ptr_array_extend_and_steal(classes, classes_named(last, "*object*"));
