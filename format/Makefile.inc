@@ -15,7 +15,6 @@ libformat_la_SOURCES = \
 	format/schema.h \
 	format/steps.h \
 	format/tail.h \
-	format/wire.h \
 	format/to_mlpd/bytes.c \
 	format/to_mlpd/bytes.h \
 	format/to_mlpd/collections.c \
@@ -27,5 +26,6 @@ libformat_la_SOURCES = \
 	format/to_mlpd/pages.c \
 	format/to_mlpd/pages.h \
 	format/to_mlpd/state.h \
-	format/to_mlpd/threads.c
+	format/to_mlpd/threads.c \
+	format/wire.h
 libformat_la_LIBADD = $(ZSTD_LIBS) $(ZLIB_LIBS) -lm

@@ -18,11 +18,21 @@ libprofiler_la_SOURCES = \
 	profiler/compile_timer.c \
 	profiler/compile_timer.h \
 	profiler/compiler.h \
+	profiler/control/actions.c \
+	profiler/control/actions.h \
+	profiler/control/server.c \
+	profiler/control/server.h \
 	profiler/epoch.c \
 	profiler/epoch.h \
 	profiler/events.h \
 	profiler/guess.c \
 	profiler/guess.h \
+	profiler/heap/collection.c \
+	profiler/heap/collection.h \
+	profiler/heap/origins.c \
+	profiler/heap/origins.h \
+	profiler/heap/schedule.c \
+	profiler/heap/schedule.h \
 	profiler/helper_thread.c \
 	profiler/helper_thread.h \
 	profiler/id_map.c \
@@ -31,56 +41,6 @@ libprofiler_la_SOURCES = \
 	profiler/ids.h \
 	profiler/library.c \
 	profiler/library.h \
-	profiler/logprof.c \
-	profiler/message.c \
-	profiler/message.h \
-	profiler/named.c \
-	profiler/named.h \
-	profiler/native_rule.c \
-	profiler/native_rule.h \
-	profiler/option_list.c \
-	profiler/option_list.h \
-	profiler/options.c \
-	profiler/options.h \
-	profiler/output.c \
-	profiler/output.h \
-	profiler/pool.c \
-	profiler/pool.h \
-	profiler/process.c \
-	profiler/process.h \
-	profiler/process_events.c \
-	profiler/quiet_signals.c \
-	profiler/quiet_signals.h \
-	profiler/record_list.c \
-	profiler/record_list.h \
-	profiler/recorder.c \
-	profiler/recorder.h \
-	profiler/rules.c \
-	profiler/rules.h \
-	profiler/runtime.h \
-	profiler/runtime_loan.h \
-	profiler/settings.c \
-	profiler/settings.h \
-	profiler/stack_cache.h \
-	profiler/stream.c \
-	profiler/stream.h \
-	profiler/switches.c \
-	profiler/switches.h \
-	profiler/thread.c \
-	profiler/thread.h \
-	profiler/thread_events.c \
-	profiler/unwind.c \
-	profiler/unwind.h \
-	profiler/control/actions.c \
-	profiler/control/actions.h \
-	profiler/control/server.c \
-	profiler/control/server.h \
-	profiler/heap/collection.c \
-	profiler/heap/collection.h \
-	profiler/heap/origins.c \
-	profiler/heap/origins.h \
-	profiler/heap/schedule.c \
-	profiler/heap/schedule.h \
 	profiler/log/archive.c \
 	profiler/log/archive.h \
 	profiler/log/carry.c \
@@ -100,6 +60,9 @@ libprofiler_la_SOURCES = \
 	profiler/log/tail.h \
 	profiler/log/writer.c \
 	profiler/log/writer.h \
+	profiler/logprof.c \
+	profiler/message.c \
+	profiler/message.h \
 	profiler/mono/api.c \
 	profiler/mono/api.h \
 	profiler/mono/calls.c \
@@ -126,10 +89,35 @@ libprofiler_la_SOURCES = \
 	profiler/mono/objects.c \
 	profiler/mono/regions.c \
 	profiler/mono/regions.h \
+	profiler/named.c \
+	profiler/named.h \
+	profiler/native_rule.c \
+	profiler/native_rule.h \
+	profiler/option_list.c \
+	profiler/option_list.h \
+	profiler/options.c \
+	profiler/options.h \
+	profiler/output.c \
+	profiler/output.h \
 	profiler/perf/jitdump.c \
 	profiler/perf/jitdump.h \
 	profiler/perf/perf_files.c \
 	profiler/perf/perf_files.h \
+	profiler/pool.c \
+	profiler/pool.h \
+	profiler/process.c \
+	profiler/process.h \
+	profiler/process_events.c \
+	profiler/quiet_signals.c \
+	profiler/quiet_signals.h \
+	profiler/record_list.c \
+	profiler/record_list.h \
+	profiler/recorder.c \
+	profiler/recorder.h \
+	profiler/rules.c \
+	profiler/rules.h \
+	profiler/runtime.h \
+	profiler/runtime_loan.h \
 	profiler/sampling/capture.c \
 	profiler/sampling/capture.h \
 	profiler/sampling/frames.c \
@@ -140,6 +128,9 @@ libprofiler_la_SOURCES = \
 	profiler/sampling/timers.h \
 	profiler/sampling/walk.c \
 	profiler/sampling/walk.h \
+	profiler/settings.c \
+	profiler/settings.h \
+	profiler/stack_cache.h \
 	profiler/stock/entry.c \
 	profiler/stock/entry.h \
 	profiler/stock/managed.c \
@@ -147,7 +138,16 @@ libprofiler_la_SOURCES = \
 	profiler/stock/options.c \
 	profiler/stock/options.h \
 	profiler/stock/port.c \
-	profiler/stock/port.h
+	profiler/stock/port.h \
+	profiler/stream.c \
+	profiler/stream.h \
+	profiler/switches.c \
+	profiler/switches.h \
+	profiler/thread.c \
+	profiler/thread.h \
+	profiler/thread_events.c \
+	profiler/unwind.c \
+	profiler/unwind.h
 libprofiler_la_CPPFLAGS = $(AM_CPPFLAGS) $(PROFILER_CPPFLAGS)
 libprofiler_la_LIBADD = libarch.la libformat.la $(UNWIND_LIBS) -lm
 

@@ -53,8 +53,11 @@ static void begin_wait(struct details *details, const struct event *event)
 {
     const __typeof__(event->as.lock_wait) *given = &event->as.lock_wait;
     g_autofree char *address = g_strdup_printf("0x%" PRIx64, given->object);
-    const struct symbol *lock = given->object ? catalog_symbol(details->profile->catalog, address, "") : given->class;
-    struct wait wait = {tally_find_or_add(details->locks, (struct cell){event->thread, given->stack, lock, {{0}}}), event->time_ns};
+    const struct symbol *lock =
+        given->object ? catalog_symbol(details->profile->catalog, address, "") : given->class;
+    struct wait wait = {
+        tally_find_or_add(details->locks, (struct cell){event->thread, given->stack, lock, {{0}}}),
+        event->time_ns};
     wait.cell->amounts.of[MEASURE_COUNT]++;
     g_hash_table_insert(details->waits, event->thread, g_memdup2(&wait, sizeof wait));
     if (!g_hash_table_contains(details->longest_waits, lock))
@@ -87,7 +90,8 @@ static void end_shot(struct details *details)
     if (!shot || details->shots->len == shot->number)
         return;
     g_array_set_size(details->shots, shot->number);
-    struct shot_details *found = &g_array_index(details->shots, struct shot_details, shot->number - 1);
+    struct shot_details *found =
+        &g_array_index(details->shots, struct shot_details, shot->number - 1);
     for (int kind = 0; kind < ROOT_KIND_COUNT; kind++)
         found->roots += shots->roots[kind];
     if (shot->builder)
@@ -102,10 +106,11 @@ static void take_filtered(struct details *details, const struct event *event)
     if (!filter_wants_time(filter, event->time_ns))
         return;
     if (event->code == EVENT_gc) {
- details->other_collections[0] += as->gc.other_minors;
- details->other_collections[1] += as->gc.other_majors;
- return; }
- if (event->code == EVENT_jit)
+        details->other_collections[0] += as->gc.other_minors;
+        details->other_collections[1] += as->gc.other_majors;
+        return;
+    }
+    if (event->code == EVENT_jit)
         amounts_add(&details->compiled, &(struct amounts){{1, as->jit.size}});
     else if (event->code == EVENT_code_buffer)
         amounts_add(&details->code_buffers, &(struct amounts){{1, as->code_buffer.size}});
@@ -126,7 +131,7 @@ void details_take(struct details *details, const struct event *event)
     const __typeof__(event->as) *as = &event->as;
     switch (event->code) {
     case EVENT_gc:
- case EVENT_jit:
+    case EVENT_jit:
     case EVENT_code_buffer:
     case EVENT_handle_new:
     case EVENT_handle_free:
@@ -142,13 +147,17 @@ void details_take(struct details *details, const struct event *event)
         details->largest_heap_bytes = MAX(details->largest_heap_bytes, as->heap_resize.bytes);
         break;
     case EVENT_image_load:
-        g_ptr_array_add(details->images, (gpointer)(as->image_load.image ? as->image_load.image->path : ""));
+        g_ptr_array_add(details->images,
+                        (gpointer)(as->image_load.image ? as->image_load.image->path : ""));
         break;
     case EVENT_assembly_load:
-        g_ptr_array_add(details->assemblies, (gpointer)catalog_text(details->profile->catalog, as->assembly_load.name));
+        g_ptr_array_add(details->assemblies,
+                        (gpointer)catalog_text(details->profile->catalog, as->assembly_load.name));
         break;
     case EVENT_context_load:
-        g_array_append_vals(details->contexts, &(struct context){as->context_load.context, as->context_load.domain}, 1);
+        g_array_append_vals(details->contexts,
+                            &(struct context){as->context_load.context, as->context_load.domain},
+                            1);
         break;
     case EVENT_shot_end:
         end_shot(details);

@@ -1,4 +1,5 @@
-/* The figures of mprof-report that a profile does not have. Its events go here after the profile. */
+/* The figures of mprof-report that a profile does not have. Its events go here after the profile.
+ */
 #ifndef DECODER_ANALYSES_DETAILS_H
 #define DECODER_ANALYSES_DETAILS_H
 
@@ -25,7 +26,7 @@ struct details {
     guint64 resizes; /* these two are 0 unless the log has such events */
     guint64 largest_heap_bytes;
     guint64 other_collections[2]; /* minor and major ones that shared a pause with another */
- guint64 clauses[CLAUSE_TYPE_LIMIT];
+    guint64 clauses[CLAUSE_TYPE_LIMIT];
     GPtrArray *images; /* paths, one for each load */
     GPtrArray *assemblies;
     GArray *contexts;

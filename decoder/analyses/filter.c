@@ -26,8 +26,8 @@ gboolean pattern_matches(const char *pattern, const char *text)
 gboolean filter_wants_thread(const struct filter *filter, const struct thread *thread)
 {
     guint64 number;
- if (filter->tid && filter->tid != thread->tid)
- return FALSE;
+    if (filter->tid && filter->tid != thread->tid)
+        return FALSE;
     if (filter->thread &&
         g_ascii_string_to_unsigned(filter->thread, 10, 1, G_MAXUINT64, &number, NULL) &&
         (number == thread->id || number == thread->tid))

@@ -9,7 +9,7 @@ struct filter {
     char *thread;   /* a whole label, id or kernel id */
     char *assembly; /* a whole name */
     char *name;     /* any part of a method's or class's name */
-    guint64 tid; /* 0 for any */
+    guint64 tid;    /* 0 for any */
     guint64 from_ns;
     guint64 to_ns;
     gboolean managed_wall; /* the next, for wall samples alone */

@@ -34,8 +34,8 @@ struct collection {
 };
 
 struct domain {
- guint64 number;
- const char *name;
+    guint64 number;
+    const char *name;
     guint64 load_ns;
     guint64 unload_ns; /* G_MAXUINT64 if it stayed */
 };

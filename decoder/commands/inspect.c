@@ -31,7 +31,8 @@ static void print_sentences(FILE *out, const char *path, const GPtrArray *senten
 /* DUMP is null for `check`. */
 static int inspect_log(struct input *input, struct dump *dump, const char *sysroot, GError **error)
 {
-    struct reading reading = {catalog_new(), {dump ? dump_event : event_ignore, dump}, sysroot, NULL};
+    struct reading reading = {
+        catalog_new(), {dump ? dump_event : event_ignore, dump}, sysroot, NULL};
     struct recording *recording = read_open_log(input, &reading, error);
     int status = STATUS_FAILED;
     if (recording) {

@@ -4,7 +4,8 @@
 
 static guint hash_pair(gconstpointer key)
 {
-    return hash_pointers(((const struct referrer *)key)->target, ((const struct referrer *)key)->source, NULL);
+    return hash_pointers(((const struct referrer *)key)->target,
+                         ((const struct referrer *)key)->source, NULL);
 }
 
 static gboolean pairs_equal(gconstpointer a, gconstpointer b)
@@ -30,9 +31,11 @@ GArray *find_referrers(const struct heap_graph *graph)
     guint32 root_of_orphans = graph->top - 1;
     for (guint32 node = 0; node < root_of_orphans; node++) {
         const struct heap_root *root = graph_root(graph, node);
-        gboolean pins = root && (root->kind == ROOT_STACK || (root->kind == ROOT_HANDLE && g_str_equal(root->name, "pinned")));
+        gboolean pins = root && (root->kind == ROOT_STACK ||
+                                 (root->kind == ROOT_HANDLE && g_str_equal(root->name, "pinned")));
         for (guint32 edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
-            struct referrer key = {graph_class(graph, graph->targets[edge]), root ? NULL : graph_class(graph, node), 0, 0};
+            struct referrer key = {graph_class(graph, graph->targets[edge]),
+                                   root ? NULL : graph_class(graph, node), 0, 0};
             struct referrer *pair = g_hash_table_lookup(pairs, &key);
             if (!pair) {
                 pair = g_memdup2(&key, sizeof key);
@@ -51,7 +54,8 @@ GArray *find_referrers(const struct heap_graph *graph)
     return referrers;
 }
 
-const struct referrer *referrers_of(const GArray *referrers, const struct symbol *target, guint *count)
+const struct referrer *referrers_of(const GArray *referrers, const struct symbol *target,
+                                    guint *count)
 {
     const struct referrer *all = (const struct referrer *)(gconstpointer)referrers->data;
     guint first = 0;

@@ -15,6 +15,7 @@ struct referrer {
 GArray *find_referrers(const struct heap_graph *graph);
 
 /* The first for TARGET, and how many there are. */
-const struct referrer *referrers_of(const GArray *referrers, const struct symbol *target, guint *count);
+const struct referrer *referrers_of(const GArray *referrers, const struct symbol *target,
+                                    guint *count);
 
 #endif

@@ -32,7 +32,7 @@ struct mlpd_collections {
     guint64 pause_start_ns;
     guint64 generation;
     gboolean collected;
- guint64 others[2]; /* minor and major ones that ended in the same pause */
+    guint64 others[2]; /* minor and major ones that ended in the same pause */
     gboolean has_shot;
     GArray *roots;     /* of the last collection; older versions give them before a shot begins */
     GHashTable *moved; /* since they were given, which older versions do before the moves */
@@ -238,7 +238,8 @@ static void end_pause(struct mlpd_collections *collections)
         EMIT(translator, gc, .generation = collections->generation, .pause = pause_ns,
              .heap_bytes = collections->heap_bytes, .gen0 = FIELD_ABSENT, .gen1 = FIELD_ABSENT,
              .gen2 = FIELD_ABSENT, .loh = FIELD_ABSENT, .poh = FIELD_ABSENT,
-             .shot = collections->has_shot ? collections->shot_count : 0, .other_minors = collections->others[0], .other_majors = collections->others[1]);
+             .shot = collections->has_shot ? collections->shot_count : 0,
+             .other_minors = collections->others[0], .other_majors = collections->others[1]);
     else
         EMIT(translator, pause, .pause = pause_ns);
 }
@@ -252,8 +253,9 @@ static void take_phase(struct mlpd_collections *collections, guint64 phase, guin
     } else if (phase == MLPD_COLLECTION_BEGINS) {
         forget_roots(collections);
     } else if (phase == MLPD_COLLECTION_ENDS) {
-        collections->others[MIN(collections->generation, generation) > 0] += (guint)collections->collected;
- collections->generation = MAX(collections->generation, generation);
+        collections->others[MIN(collections->generation, generation) > 0] +=
+            (guint)collections->collected;
+        collections->generation = MAX(collections->generation, generation);
         collections->collected = TRUE;
     } else if (phase == MLPD_PAUSE_ENDS) {
         end_pause(collections);

@@ -50,7 +50,7 @@ gboolean mlpd_header_read(struct mlpd_header *header, struct input *input, struc
     const char *description = take_text(&in, catalog);
     const char *arch = description ? take_text(&in, catalog) : NULL;
     const char *system = arch ? take_text(&in, catalog) : NULL;
- if (!system)
+    if (!system)
         return FAIL(error, "%s is an MLPD file whose header is cut off or damaged; record it again",
                     input->name);
 
@@ -63,7 +63,13 @@ gboolean mlpd_header_read(struct mlpd_header *header, struct input *input, struc
                                                    : arch;
     recording->start_unix_ns = wire_fixed(bytes + 8, 8) * 1000000;
     header->pointer_size = bytes[7];
-header->facts = (struct mlpd_facts){.major = bytes[4], .minor = bytes[5], .version = bytes[6], .timer_ns = wire_fixed(bytes + pid_at - 8, 4), .port = wire_fixed(bytes + pid_at + 4, 2), .arch = arch, .system = system};
+    header->facts = (struct mlpd_facts){.major = bytes[4],
+                                        .minor = bytes[5],
+                                        .version = bytes[6],
+                                        .timer_ns = wire_fixed(bytes + pid_at - 8, 4),
+                                        .port = wire_fixed(bytes + pid_at + 4, 2),
+                                        .arch = arch,
+                                        .system = system};
     recording->pid = wire_fixed(bytes + pid_at, 4);
     recording->resolution_ns = 1;
     read_options(header, recording);

@@ -385,8 +385,8 @@ gboolean mlpd_log_read(struct input *input, const struct reading *reading,
         NULL,
         {.recording = recording, .thread = recording_thread(recording, reading->catalog, 0, 0)}};
     if (reading->mlpd_facts)
- *reading->mlpd_facts = reader.header.facts;
- reader.traces = trace_cache_new();
+        *reading->mlpd_facts = reader.header.facts;
+    reader.traces = trace_cache_new();
     reader.collections = mlpd_collections_new(&reader.translator);
     EMIT(&reader.translator, process, .pid = recording->pid,
          .start_unix_ns = recording->start_unix_ns, .arch = recording->arch,

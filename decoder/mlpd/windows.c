@@ -84,13 +84,13 @@ static gsize preview_buffer(struct windows *windows, const guint8 *bytes, gsize 
     struct cursor cursor = cursor_new(bytes, size - MLPD_BUFFER_HEADER_SIZE, windows->version);
     struct record *record = &windows->record;
     const guint8 *sound_end = cursor.in.at;
- struct mlpd_facts *facts = windows->sink->facts;
- if (facts)
- facts->buffers++;
+    struct mlpd_facts *facts = windows->sink->facts;
+    if (facts)
+        facts->buffers++;
     for (; cursor_read(&cursor, record); sound_end = cursor.in.at) {
         windows->sink->preview(record, windows->sink->data);
- if (facts)
- count_record(&facts->by_code[*sound_end], (guint64)(cursor.in.at - sound_end));
+        if (facts)
+            count_record(&facts->by_code[*sound_end], (guint64)(cursor.in.at - sound_end));
         *ends_window |= record->code == MLPD_SYNC && record->numbers[0] != MLPD_SYNC_WORLD_RESTARTS;
     }
     if (cursor.failed)

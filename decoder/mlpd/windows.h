@@ -18,7 +18,7 @@ struct record_sink {
     gboolean (*goes_on)(gpointer data); /* asked between buffers */
     gpointer data;
     struct trace_cache *traces;
- struct mlpd_facts *facts; /* counts buffers and records, unless it is null */
+    struct mlpd_facts *facts; /* counts buffers and records, unless it is null */
 };
 
 /* INPUT is past the file's header. What cannot be read becomes the recording's problems. */

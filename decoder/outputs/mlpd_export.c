@@ -24,7 +24,7 @@ struct feeder {
     struct mlpd_encoder *encoder; /* null until the first event */
     GArray *defined;              /* a byte, by the index of a symbol or a stack */
     GPtrArray *undefined_stacks;
-    const struct thread *thread;
+    guint32 thread;
     guint64 time_ns;
     guint64 events;
     guint64 left_out[EVENT_CODE_LIMIT];
@@ -52,7 +52,7 @@ static void begin(struct feeder *feeder, const struct recording *recording)
 
 #define FEED(feeder, kind, ...)                                                      \
     do {                                                                             \
-        union any_row fed;                                                               \
+        union any_row fed;                                                           \
         fed.kind = (struct kind##_row){.none = 0, __VA_ARGS__};                      \
         mlpd_encoder_take((feeder)->encoder, EVENT_##kind, (feeder)->time_ns, &fed); \
     } while (0)
@@ -159,8 +159,11 @@ static void take_event(const struct event *event, gpointer data)
     struct feeder *feeder = data;
     if (!feeder->encoder)
         begin(feeder, event->recording);
-    if (event->thread != feeder->thread)
-        mlpd_encoder_select(feeder->encoder, 0, thread_id(feeder->thread = event->thread));
+    /* The sampler's own thread is not to appear. */
+    gboolean is_sample = event->code == EVENT_sample || event->code == EVENT_wall_sample;
+    guint32 thread = is_sample ? 0 : thread_id(event->thread);
+    if (thread != feeder->thread || is_sample)
+        mlpd_encoder_select(feeder->encoder, 0, feeder->thread = thread);
     feeder->time_ns = ORIGIN_NS + event->time_ns;
     if (++feeder->events % EVENTS_PER_SYNC == 0)
         mlpd_encoder_sync(feeder->encoder, feeder->time_ns);

@@ -95,7 +95,7 @@ void add_heap_data(JsonObject *root, const struct shots *shots)
         json_set_number(object, "bytes", shot->bytes);
         json_set_number(object, "class_count", shot->classes->len);
         json_object_set_boolean_member(object, "has_previous", previous_shot(shots, shot) != NULL);
-        if (i + 1 < shots->list->len || !heap_shot_graph(shot))
+        if (i + 1 < shots->list->len)
             describe_earlier_shot(object, shots, shot);
         else
             describe_last_shot(object, shots, shot);

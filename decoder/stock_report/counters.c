@@ -21,25 +21,35 @@ static gboolean has_fraction(const struct counter *counter)
 static char *value_text(const struct counter *counter, guint index)
 {
     double value = reading_at(counter, index)->value;
-    return counter->unit == UNIT_NS ? g_strdup_printf("%.3fms", value / NS_PER_MS)
-                                    : g_strdup_printf("%.*f", value != trunc(value) || g_str_has_prefix(counter->name, "CPU Load Average") ? 6 : 0, value);
+    return counter->unit == UNIT_NS
+               ? g_strdup_printf("%.3fms", value / NS_PER_MS)
+               : g_strdup_printf("%.*f",
+                                 value != trunc(value) ||
+                                         g_str_has_prefix(counter->name, "CPU Load Average")
+                                     ? 6
+                                     : 0,
+                                 value);
 }
 
 static char *time_text(guint64 ns)
 {
     guint64 seconds = ns / NS_PER_MS / 1000;
-    return g_strdup_printf("%" PRIu64 ":%02" PRIu64 ":%02" PRIu64 ":%02" PRIu64 ".%03" PRIu64, seconds / 86400, seconds / 3600 % 24, seconds / 60 % 60, seconds % 60, ns / NS_PER_MS % 1000);
+    return g_strdup_printf("%" PRIu64 ":%02" PRIu64 ":%02" PRIu64 ":%02" PRIu64 ".%03" PRIu64,
+                           seconds / 86400, seconds / 3600 % 24, seconds / 60 % 60, seconds % 60,
+                           ns / NS_PER_MS % 1000);
 }
 
 /* Texts are the catalog's, so pointers compare. */
-static void enter_section(const struct stock_view *view, int tabs, const char **current, const struct counter *counter)
+static void enter_section(const struct stock_view *view, int tabs, const char **current,
+                          const struct counter *counter)
 {
     if (*current != counter->section)
         LINE(view, tabs, "Mono %s:", counter->section);
     *current = counter->section;
 }
 
-static void print_value(const struct stock_view *view, int tabs, const struct counter *counter, guint index)
+static void print_value(const struct stock_view *view, int tabs, const struct counter *counter,
+                        guint index)
 {
     g_autofree char *value = value_text(counter, index);
     LINE(view, tabs, "%-30s : %s", counter->name, value);
@@ -47,10 +57,20 @@ static void print_value(const struct stock_view *view, int tabs, const struct co
 
 static void print_chosen(const struct stock_view *view, const GPtrArray *counters)
 {
-    static const char *const chosen[] = {
-        "User Time", "System Time", "Total Time", "Working Set", "Private Bytes", "Virtual Bytes", "Page Faults",
-        "CPU Load Average - 1min", "CPU Load Average - 5min", "CPU Load Average - 15min", "Methods from AOT",
-        "Methods JITted using mono JIT", "Methods JITted using LLVM", "Total time spent JITting (sec)"};
+    static const char *const chosen[] = {"User Time",
+                                         "System Time",
+                                         "Total Time",
+                                         "Working Set",
+                                         "Private Bytes",
+                                         "Virtual Bytes",
+                                         "Page Faults",
+                                         "CPU Load Average - 1min",
+                                         "CPU Load Average - 5min",
+                                         "CPU Load Average - 15min",
+                                         "Methods from AOT",
+                                         "Methods JITted using mono JIT",
+                                         "Methods JITted using LLVM",
+                                         "Total time spent JITting (sec)"};
     const char *section = NULL;
     for (gsize i = 0; i < G_N_ELEMENTS(chosen); i++) {
         for (guint j = 0; j < counters->len; j++) {
@@ -77,8 +97,12 @@ static void print_by_category(const struct stock_view *view, const GPtrArray *co
     for (guint i = 0; i < counters->len; i++) {
         const struct counter *counter = g_ptr_array_index(counters, i);
         enter_section(view, 1, &section, counter);
-        LINE(view, 2, "%s: [type: %s, unit: %s, variance: %s]", counter->name, has_fraction(counter) ? "Double" : "Long",
-             counter->unit == UNIT_NS ? "Time" : counter->unit == UNIT_BYTES ? "Bytes" : "Raw", variance_of(counter));
+        LINE(view, 2, "%s: [type: %s, unit: %s, variance: %s]", counter->name,
+             has_fraction(counter) ? "Double" : "Long",
+             counter->unit == UNIT_NS      ? "Time"
+             : counter->unit == UNIT_BYTES ? "Bytes"
+                                           : "Raw",
+             variance_of(counter));
         for (guint j = 0; j < counter->readings->len; j++) {
             g_autofree char *time = time_text(reading_at(counter, j)->time_ns);
             g_autofree char *value = value_text(counter, j);
@@ -106,7 +130,8 @@ static void print_by_time(const struct stock_view *view, const GPtrArray *counte
         LINE(view, 1, "%s:", time);
         for (guint i = 0; i < counters->len; i++) {
             const struct counter *counter = g_ptr_array_index(counters, i);
-            if (next[i] == counter->readings->len || reading_at(counter, next[i])->time_ns - time_ns > round_ns)
+            if (next[i] == counter->readings->len ||
+                reading_at(counter, next[i])->time_ns - time_ns > round_ns)
                 continue;
             enter_section(view, 2, &section, counter);
             print_value(view, 3, counter, next[i]++);
@@ -128,5 +153,7 @@ void print_counters(const struct stock_view *view)
     g_ptr_array_extend(counters, view->profile->counters.list, NULL, NULL);
     g_ptr_array_sort(counters, system_first);
     print_heading(view, "Counters:");
-    (!view->verbose ? print_chosen : view->counters_by_category ? print_by_category : print_by_time)(view, counters);
+    (!view->verbose               ? print_chosen
+     : view->counters_by_category ? print_by_category
+                                  : print_by_time)(view, counters);
 }

@@ -14,7 +14,8 @@ static gboolean is_unresolved(const struct symbol *function)
 void print_samples(const struct stock_view *view)
 {
     struct tally *const *tallies = view->profile->tallies;
-    const struct tally *tally = tallies[tallies[TOPIC_CPU]->cells->len > 0 ? TOPIC_CPU : TOPIC_WALL];
+    const struct tally *tally =
+        tallies[tallies[TOPIC_CPU]->cells->len > 0 ? TOPIC_CPU : TOPIC_WALL];
     g_autoptr(GPtrArray) rows = rank_methods(tally, view->profile->catalog, MEASURE_COUNT);
     guint64 all = tally_total(tally).of[MEASURE_COUNT];
     guint64 native = 0;
@@ -31,8 +32,10 @@ void print_samples(const struct stock_view *view)
     print_heading(view, "Statistical samples summary");
     LINE(view, 1, "Sample type: cycles");
     LINE(view, 1, "Unmanaged hits:  %6" PRIu64 " (%4.1f%%)", native, (double)native * percent);
-    LINE(view, 1, "Managed hits:    %6" PRIu64 " (%4.1f%%)", all - native, (double)(all - native) * percent);
-    LINE(view, 1, "Unresolved hits: %6" PRIu64 " (%4.1f%%)", unresolved, (double)unresolved * percent);
+    LINE(view, 1, "Managed hits:    %6" PRIu64 " (%4.1f%%)", all - native,
+         (double)(all - native) * percent);
+    LINE(view, 1, "Unresolved hits: %6" PRIu64 " (%4.1f%%)", unresolved,
+         (double)unresolved * percent);
     LINE(view, 1, "%6s %6s %s", "Hits", "%", "Method name");
     for (guint i = 0; i < rows->len; i++) {
         const struct row *row = g_ptr_array_index(rows, i);
@@ -45,7 +48,9 @@ void print_samples(const struct stock_view *view)
 void print_calls(const struct stock_view *view)
 {
     const struct tally *tally = view->profile->tallies[TOPIC_CALLS];
-    g_autoptr(GPtrArray) rows = rank_methods(tally, view->profile->catalog, view->method_order == METHODS_BY_CALLS ? MEASURE_COUNT : MEASURE_NS);
+    g_autoptr(GPtrArray) rows =
+        rank_methods(tally, view->profile->catalog,
+                     view->method_order == METHODS_BY_CALLS ? MEASURE_COUNT : MEASURE_NS);
     if (rows->len == 0)
         return;
     if (view->method_order == METHODS_BY_TOTAL)
@@ -57,7 +62,8 @@ void print_calls(const struct stock_view *view)
         guint64 total_ms = row->total.of[MEASURE_NS] / NS_PER_MS;
         if (row->self.of[MEASURE_COUNT] == 0 || (total_ms == 0 && !view->verbose))
             continue;
-        LINE(view, 0, "%8" PRIu64 " %8" PRIu64 " %10" PRIu64 " %s", total_ms, row->self.of[MEASURE_NS] / NS_PER_MS, row->self.of[MEASURE_COUNT], row->symbol->name);
+        LINE(view, 0, "%8" PRIu64 " %8" PRIu64 " %10" PRIu64 " %s", total_ms,
+             row->self.of[MEASURE_NS] / NS_PER_MS, row->self.of[MEASURE_COUNT], row->symbol->name);
         print_traces(view, row, MEASURE_COUNT, "calls", 1);
     }
     LINE(view, 0, "Total calls: %" PRIu64, tally_total(tally).of[MEASURE_COUNT]);
@@ -65,14 +71,16 @@ void print_calls(const struct stock_view *view)
 
 void print_exceptions(const struct stock_view *view)
 {
-    static const char *const clause_names[CLAUSE_TYPE_LIMIT] = {"catch", "filter", "finally", "invalid", "fault"};
+    static const char *const clause_names[CLAUSE_TYPE_LIMIT] = {"catch", "filter", "finally",
+                                                                "invalid", "fault"};
     const struct tally *tally = view->profile->tallies[TOPIC_EXCEPTIONS];
     print_heading(view, "Exception summary");
     LINE(view, 1, "Throws: %" PRIu64, tally_total(tally).of[MEASURE_COUNT]);
     print_traces(view, &(struct row){.cells = tally->cells}, MEASURE_COUNT, "throws", 0);
     for (int type = 0; type < CLAUSE_TYPE_LIMIT; type++)
         if (view->details->clauses[type] > 0)
-            LINE(view, 1, "Executed %s clauses: %" PRIu64, clause_names[type], view->details->clauses[type]);
+            LINE(view, 1, "Executed %s clauses: %" PRIu64, clause_names[type],
+                 view->details->clauses[type]);
 }
 
 void print_monitors(const struct stock_view *view)
@@ -86,8 +94,11 @@ void print_monitors(const struct stock_view *view)
         const struct row *row = g_ptr_array_index(rows, i);
         const guint64 *of = row->self.of;
         const guint64 *longest = g_hash_table_lookup(details->longest_waits, row->symbol);
-        LINE(view, 1, "Lock object %s: %" PRIu64 " contentions", row->symbol->name, of[MEASURE_COUNT]);
-        LINE(view, 2, "%.6f secs total wait time, %.6f max, %.6f average", as_seconds(of[MEASURE_NS]), as_seconds(*longest), as_seconds(of[MEASURE_NS] / of[MEASURE_COUNT]));
+        LINE(view, 1, "Lock object %s: %" PRIu64 " contentions", row->symbol->name,
+             of[MEASURE_COUNT]);
+        LINE(view, 2, "%.6f secs total wait time, %.6f max, %.6f average",
+             as_seconds(of[MEASURE_NS]), as_seconds(*longest),
+             as_seconds(of[MEASURE_NS] / of[MEASURE_COUNT]));
         print_traces(view, row, MEASURE_COUNT, "contentions", 0);
     }
     LINE(view, 1, "Lock contentions: %" PRIu64, tally_total(details->locks).of[MEASURE_COUNT]);

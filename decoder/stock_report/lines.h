@@ -22,7 +22,8 @@ struct pointer_text as_pointer(guint64 value);
 /* The innermost COUNT frames, outermost first. */
 void print_frames(FILE *out, int tabs, const struct stack *stack, guint count);
 
-/* With --traces, each of the row's stacks under "N UNIT from:". SKIPPED innermost frames are left out. */
+/* With --traces, each of the row's stacks under "N UNIT from:". SKIPPED innermost frames are left
+ * out. */
 void print_traces(const struct stock_view *view, const struct row *row, enum measure by,
                   const char *unit, guint skipped);
 

@@ -10,7 +10,9 @@
 #include <locale.h>
 #include <string.h>
 
-#define DEFAULT_REPORTS "header,jit,gc,sample,alloc,call,metadata,exception,monitor,thread,domain,context,heapshot,counters"
+#define DEFAULT_REPORTS                                                                          \
+    "header,jit,gc,sample,alloc,call,metadata,exception,monitor,thread,domain,context,heapshot," \
+    "counters"
 
 static void print_coverage(const struct stock_view *view)
 {
@@ -21,11 +23,22 @@ static const struct report {
     const char *name;
     report_printer *print;
 } reports[] = {
-    {"header", print_header}, {"jit", print_jit}, {"gc", print_gc}, {"sample", print_samples},
-    {"alloc", print_allocations}, {"call", print_calls}, {"metadata", print_metadata},
-    {"exception", print_exceptions}, {"monitor", print_monitors}, {"thread", print_threads},
-    {"domain", print_domains}, {"context", print_contexts}, {"heapshot", print_shots},
-    {"counters", print_counters}, {"stats", print_stats}, {"coverage", print_coverage},
+    {"header", print_header},
+    {"jit", print_jit},
+    {"gc", print_gc},
+    {"sample", print_samples},
+    {"alloc", print_allocations},
+    {"call", print_calls},
+    {"metadata", print_metadata},
+    {"exception", print_exceptions},
+    {"monitor", print_monitors},
+    {"thread", print_threads},
+    {"domain", print_domains},
+    {"context", print_contexts},
+    {"heapshot", print_shots},
+    {"counters", print_counters},
+    {"stats", print_stats},
+    {"coverage", print_coverage},
 };
 
 struct job {
@@ -41,7 +54,8 @@ struct job {
     struct dump dump;
 };
 
-static gboolean refuse_value(GError **error, const char *flag, const char *value, const char *expected)
+static gboolean refuse_value(GError **error, const char *flag, const char *value,
+                             const char *expected)
 {
     return FAIL(error, "bad value '%s' for %s; give %s", value, flag, expected);
 }
@@ -62,7 +76,8 @@ static gboolean set_reports(const char *flag, const char *value, gpointer data, 
     g_ptr_array_set_size(job->reports, 0);
     for (char **word = words; *word; word++) {
         const struct report *report = reports;
-        while (report < reports + G_N_ELEMENTS(reports) && g_ascii_strncasecmp(*word, report->name, strlen(report->name)) != 0)
+        while (report < reports + G_N_ELEMENTS(reports) &&
+               g_ascii_strncasecmp(*word, report->name, strlen(report->name)) != 0)
             report++;
         if (report < reports + G_N_ELEMENTS(reports))
             g_ptr_array_add(job->reports, (gpointer)report);
@@ -129,7 +144,8 @@ static gboolean set_track(const char *flag, const char *value, gpointer data, GE
     for (char **word = words; *word; word++) {
         if (!parse_number(*word, &address))
             return refuse_value(error, flag, *word, "addresses, as in 0x7f3a00000480");
-        g_hash_table_insert(((struct job *)data)->tracking.addresses, GSIZE_TO_POINTER(address), NULL);
+        g_hash_table_insert(((struct job *)data)->tracking.addresses, GSIZE_TO_POINTER(address),
+                            NULL);
     }
     return TRUE;
 }
@@ -142,7 +158,8 @@ static gboolean set_find(const char *flag, const char *value, gpointer data, GEr
         job->tracking.name_part = job->name_part = g_strdup(value + 2);
         return TRUE;
     }
-    return (g_ascii_strncasecmp(value, "S:", 2) == 0 && parse_number(value + 2, &job->tracking.least_size)) ||
+    return (g_ascii_strncasecmp(value, "S:", 2) == 0 &&
+            parse_number(value + 2, &job->tracking.least_size)) ||
            refuse_value(error, flag, value, "S:BYTES or T:TEXT");
 }
 
@@ -164,22 +181,29 @@ static gboolean set_time(const char *flag, const char *value, gpointer data, GEr
     return TRUE;
 }
 
-#define CALLBACK(name, function, help, value) {name, 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, function, help, value}
+#define CALLBACK(name, function, help, value)                                         \
+    {                                                                                 \
+        name, 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, function, help, value \
+    }
 
 /* Returns the log's name, or null. */
 static const char *parse_flags(struct job *job, int argc, char **argv, GError **error)
 {
     g_autofree char *ignored = NULL;
     const GOptionEntry flags[] = {
-        {"out", 0, 0, G_OPTION_ARG_FILENAME, &job->out_path, "Write here (standard output)", "FILE"},
+        {"out", 0, 0, G_OPTION_ARG_FILENAME, &job->out_path, "Write here (standard output)",
+         "FILE"},
         CALLBACK("reports", set_reports, "These, in order (" DEFAULT_REPORTS "), or stats", "A,B"),
-        {"traces", 0, 0, G_OPTION_ARG_NONE, &job->view.traces, "Add stacks, and referrers in heap shots", NULL},
+        {"traces", 0, 0, G_OPTION_ARG_NONE, &job->view.traces,
+         "Add stacks, and referrers in heap shots", NULL},
         CALLBACK("maxframes", set_number, "The innermost frames of each stack (6)", "N"),
         CALLBACK("method-sort", set_order, "total, self or calls", "ORDER"),
         CALLBACK("alloc-sort", set_order, "bytes or count", "ORDER"),
         CALLBACK("counters-sort", set_order, "With --verbose: time or category", "ORDER"),
-        CALLBACK("track", set_track, "Print what happens at these addresses, instead of reports", "A,B"),
-        CALLBACK("find", set_find, "Track objects of S:BYTES or more, or whose class has T:TEXT", "SPEC"),
+        CALLBACK("track", set_track, "Print what happens at these addresses, instead of reports",
+                 "A,B"),
+        CALLBACK("find", set_find, "Track objects of S:BYTES or more, or whose class has T:TEXT",
+                 "SPEC"),
         CALLBACK("thread", set_number, "Only the thread with that id", "ID"),
         CALLBACK("time", set_time, "Only that span, in seconds", "FROM-TO"),
         {"verbose", 0, 0, G_OPTION_ARG_NONE, &job->view.verbose, "Print every row", NULL},
@@ -191,8 +215,10 @@ static const char *parse_flags(struct job *job, int argc, char **argv, GError **
     GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, job, NULL);
     g_option_group_add_entries(group, flags);
     g_option_context_set_main_group(context, group);
-    g_option_context_set_summary(context, "Prints the reports of Mono's mprof-report, from MLPD or a logprof log; - is standard input.");
-    if (!set_reports("", DEFAULT_REPORTS, job, error) || !g_option_context_parse(context, &argc, &argv, error))
+    g_option_context_set_summary(context, "Prints the reports of Mono's mprof-report, from MLPD or "
+                                          "a logprof log; - is standard input.");
+    if (!set_reports("", DEFAULT_REPORTS, job, error) ||
+        !g_option_context_parse(context, &argc, &argv, error))
         return NULL;
     if (argc != 2)
         (void)FAIL_USAGE(error, "give one log, as in: mprof-report --traces output.mlpd");
@@ -230,7 +256,11 @@ static void report_on(struct job *job, struct profile *profile, const char *path
     profile->shots->with_graph[0] = job->view.traces ? LAST_SHOT : 0;
     if (tracking_is_wanted(&job->tracking))
         g_ptr_array_set_size(job->reports, 0);
-    struct recording *recording = read_open_log(&input, &(struct reading){.catalog = profile->catalog, .sink = {take_event, job}, .mlpd_facts = &facts}, error);
+    struct recording *recording = read_open_log(&input,
+                                                &(struct reading){.catalog = profile->catalog,
+                                                                  .sink = {take_event, job},
+                                                                  .mlpd_facts = &facts},
+                                                error);
     input_close(&input);
     if (!recording)
         return;
@@ -257,7 +287,8 @@ static void run(struct job *job, const char *path, GError **error)
     }
     gboolean is_written = out && !ferror(out);
     if ((!out || fclose(out) != 0 || !is_written) && !*error)
-        (void)FAIL(error, "cannot write %s: %s; choose another place with --out", job->out_path ? job->out_path : "to standard output", g_strerror(errno));
+        (void)FAIL(error, "cannot write %s: %s; choose another place with --out",
+                   job->out_path ? job->out_path : "to standard output", g_strerror(errno));
 }
 
 /* As in stock, a log that is not whole still gives status 0. */
@@ -265,7 +296,10 @@ int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "");
     g_autoptr(GError) error = NULL;
-    struct job job = {.view = {.frames = 6, .class_order = MEASURE_BYTES}, .filter = FILTER_NONE, .tracking = tracking_new(), .reports = g_ptr_array_new()};
+    struct job job = {.view = {.frames = 6, .class_order = MEASURE_BYTES},
+                      .filter = FILTER_NONE,
+                      .tracking = tracking_new(),
+                      .reports = g_ptr_array_new()};
     const char *path = parse_flags(&job, argc, argv, &error);
     if (path)
         run(&job, path, &error);

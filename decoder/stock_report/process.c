@@ -17,7 +17,8 @@ void print_header(const struct stock_view *view)
     print_heading(view, "Mono log profiler data");
     LINE(view, 1, "Profiler version: %u.%u", facts->major, facts->minor);
     LINE(view, 1, "Data version: %u", facts->version);
-    LINE(view, 1, "Arguments: %s%s", facts->version ? "" : "logprof:", facts->version ? recording->command : recording->options);
+    LINE(view, 1, "Arguments: %s%s", facts->version ? "" : "logprof:",
+         facts->version ? recording->command : recording->options);
     LINE(view, 1, "Architecture: %s", facts->version ? facts->arch : recording->arch);
     LINE(view, 1, "Operating system: %s", facts->version ? facts->system : "linux");
     LINE(view, 1, "Mean timer overhead: %" PRIu64 " nanoseconds", facts->timer_ns);
@@ -50,7 +51,8 @@ void print_metadata(const struct stock_view *view)
     const struct details *details = view->details;
     print_heading(view, "Metadata summary");
     print_loaded(view, "images", details->images);
-    print_loaded(view, "assemblies", details->assemblies->len > 0 ? details->assemblies : details->images);
+    print_loaded(view, "assemblies",
+                 details->assemblies->len > 0 ? details->assemblies : details->images);
 }
 
 void print_threads(const struct stock_view *view)
@@ -68,7 +70,8 @@ void print_domains(const struct stock_view *view)
     print_heading(view, "Domain summary");
     for (guint i = view->profile->domains->len; i-- > 0;) {
         const struct domain *domain = g_ptr_array_index(view->profile->domains, i);
-        LINE(view, 1, "Domain: %s, friendly name: \"%s\"", as_pointer(domain->number).text, domain->name);
+        LINE(view, 1, "Domain: %s, friendly name: \"%s\"", as_pointer(domain->number).text,
+             domain->name);
     }
 }
 
@@ -77,7 +80,8 @@ void print_contexts(const struct stock_view *view)
     print_heading(view, "Context summary");
     for (guint i = view->details->contexts->len; i-- > 0;) {
         const struct context *context = &g_array_index(view->details->contexts, struct context, i);
-        LINE(view, 1, "Context: %s, domain: %s", as_pointer(context->number).text, as_pointer(context->domain).text);
+        LINE(view, 1, "Context: %s, domain: %s", as_pointer(context->number).text,
+             as_pointer(context->domain).text);
     }
 }
 
@@ -112,7 +116,9 @@ static const char *const variants[256] = {
 void print_stats(const struct stock_view *view)
 {
     const struct mlpd_facts *facts = view->facts;
-    fprintf(view->out, "Mlpd statistics\n\tBuffer count %" PRIu64 "\toverhead %" PRIu64 " (%d bytes per header)\n",
+    fprintf(view->out,
+            "Mlpd statistics\n\tBuffer count %" PRIu64 "\toverhead %" PRIu64
+            " (%d bytes per header)\n",
             facts->buffers, facts->buffers * MLPD_BUFFER_HEADER_SIZE, MLPD_BUFFER_HEADER_SIZE);
     print_heading(view, "Event details:");
     for (guint i = 0; i < G_N_ELEMENTS(variants); i++) {
@@ -122,7 +128,9 @@ void print_stats(const struct stock_view *view)
             continue;
         g_autofree char *family = g_strconcat("TYPE_", families[code & 0xF], NULL);
         g_autofree char *variant = g_strconcat("TYPE_", variants[code], NULL);
-        fprintf(view->out, "\t%16s\t%26s\tcount %6" PRIu64 "\tmin %3" PRIu64 "\tmax %6" PRIu64 "\tbytes %" PRIu64 "\n",
+        fprintf(view->out,
+                "\t%16s\t%26s\tcount %6" PRIu64 "\tmin %3" PRIu64 "\tmax %6" PRIu64
+                "\tbytes %" PRIu64 "\n",
                 family, variant, sizes->count, sizes->smallest, sizes->largest, sizes->bytes);
     }
 }

@@ -30,8 +30,8 @@ struct stock_view {
 typedef void report_printer(const struct stock_view *view);
 
 /* process.c */
-report_printer print_header, print_jit, print_metadata, print_threads, print_domains, print_contexts,
-    print_stats;
+report_printer print_header, print_jit, print_metadata, print_threads, print_domains,
+    print_contexts, print_stats;
 /* memory.c */
 report_printer print_gc, print_allocations, print_shots;
 /* execution.c */

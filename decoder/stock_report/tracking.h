@@ -6,7 +6,7 @@
 
 struct tracking {
     GHashTable *addresses; /* those of --track have a null value */
-    guint64 least_size; /* this and the next choose more addresses; 0 and null for neither */
+    guint64 least_size;    /* this and the next choose more addresses; 0 and null for neither */
     const char *name_part;
 
     GPtrArray *shot_classes; /* names */
@@ -17,6 +17,7 @@ struct tracking {
 struct tracking tracking_new(void);
 void tracking_clear(struct tracking *tracking);
 gboolean tracking_is_wanted(const struct tracking *tracking);
-void tracking_take(struct tracking *tracking, const struct stock_view *view, const struct event *event);
+void tracking_take(struct tracking *tracking, const struct stock_view *view,
+                   const struct event *event);
 
 #endif

@@ -26,7 +26,8 @@ static void write_pause(struct mlpd_encoder *encoder, uint64_t pause_ns,
 {
     static const enum mlpd_phase stop[] = {MLPD_PAUSE_BEGINS, MLPD_LOCKS_TAKEN, MLPD_WORLD_STOPPED};
     static const enum mlpd_phase collect[] = {MLPD_COLLECTION_BEGINS, MLPD_COLLECTION_ENDS};
-    static const enum mlpd_phase restart[] = {MLPD_WORLD_RESTARTS, MLPD_PAUSE_ENDS, MLPD_LOCKS_RELEASED};
+    static const enum mlpd_phase restart[] = {MLPD_WORLD_RESTARTS, MLPD_PAUSE_ENDS,
+                                              MLPD_LOCKS_RELEASED};
     uint64_t generation = collection ? collection->generation : 0;
     uint64_t end_ns = encoder->time_ns;
     uint64_t start_ns = pause_ns < end_ns ? end_ns - pause_ns : 0;
@@ -156,7 +157,8 @@ static void begin_collection(struct mlpd_encoder *encoder, uint64_t number)
 }
 
 /* A shot that is not whole gets no end, where mprof-report would crash on its loose references. */
-static void take_shot_row(struct mlpd_encoder *encoder, enum event_code code, const union any_row *row)
+static void take_shot_row(struct mlpd_encoder *encoder, enum event_code code,
+                          const union any_row *row)
 {
     switch (code) {
     case EVENT_object:
@@ -186,7 +188,8 @@ static void take_shot_row(struct mlpd_encoder *encoder, enum event_code code, co
     }
 }
 
-bool take_collection_row(struct mlpd_encoder *encoder, enum event_code code, const union any_row *row)
+bool take_collection_row(struct mlpd_encoder *encoder, enum event_code code,
+                         const union any_row *row)
 {
     if (code >= EVENT_gc_begin && code <= EVENT_shot_end)
         encoder->thread = 0; /* for definitions, as this stream is no thread's */

@@ -132,6 +132,7 @@ bool take_thread_row(struct mlpd_encoder *encoder, enum event_code code, const u
 void close_calls(struct mlpd_encoder *encoder, struct thread_notes *notes, uint32_t depth);
 
 /* collections.c */
-bool take_collection_row(struct mlpd_encoder *encoder, enum event_code code, const union any_row *row);
+bool take_collection_row(struct mlpd_encoder *encoder, enum event_code code,
+                         const union any_row *row);
 
 #endif

@@ -40,7 +40,9 @@ static void begin_collection(uint32_t generation)
 static void end_collection(uint32_t generation)
 {
     if (current.collected) /* the event is for the oldest generation */
-        ++*(generation == MAJOR && current.collection.generation == MAJOR ? &current.collection.other_majors : &current.collection.other_minors);
+        ++*(generation == MAJOR && current.collection.generation == MAJOR
+                ? &current.collection.other_majors
+                : &current.collection.other_minors);
     if (generation > current.collection.generation)
         current.collection.generation = generation;
     current.collected = true;

@@ -26,6 +26,14 @@ load stub.log
 is "so does the stub" "$(row allocations Order .count)" 10015
 
 libdir=$PWD/$(dirname "$module")
+is "files with the names of Mono's own are only in compat/" \
+    "$(cd "$libdir" && find "$OLDPWD/staged" -name 'mprof-report*' -o -name 'libmono-profiler-log.*' | sort | xargs realpath -s --relative-to=. | xargs)" \
+    "logprof/compat/libmono-profiler-log.so logprof/compat/mprof-report"
+provide installed-report "$libdir/logprof/compat/mprof-report"
+run env "$([ -z "$EMULATOR" ] || echo QEMU_SET_ENV=)LD_PRELOAD=$libdir/logprof/compat/libmono-profiler-log.so" \
+    mono --profile=log:alloc "$programs/SearchCallback.exe"
+like "they work together" "$(installed-report output.mlpd)" ' 5000 +[0-9]+ Visit.*name: "Profiler \(logprof\)"|name: "Profiler \(logprof\)".* 5000 +[0-9]+ Visit'
+
 export LD_LIBRARY_PATH=$libdir
 run mono --profile=logprof:alloc,output=b.log "$programs/SearchCallback.exe"
 load b.log

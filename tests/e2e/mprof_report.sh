@@ -10,13 +10,14 @@ run mono --profile=log:alloc,calls,legacy,heapshot,jit,sample-real,output=stock.
 [ -e stock.mlpd ] || skip_all "Mono's log profiler is not installed"
 mono --profile=logprof:alloc,callspec=program,heapshot,gchandle,counter,output=own.log "$programs/Medley.exe"
 
-# Each line has flags, and the lines that must be the same in any order. Times in the GC report differ, as stock's
-# are not the pauses.
+# Each line has flags, and the lines that must be the same in any order. Left out is what docs/stock-logs.md gives as
+# different: times, the most handles at once, variance, threads that shared an id, and classes that stock leaves unresolved.
+differing='s/, max( time)?:.*//; s/, variance.*//; s/ at [0-9.]+ secs//; /"(maker|waiter)"/d; s/\((Bead|unresolved class \S+),/(/'
 while IFS='|' read -r flags pattern; do
     label=$flags
     read -ra words <<< "$flags"
     for tool in ours mprof-report; do
-        $tool "${words[@]}" stock.mlpd | grep -E "$pattern" | sed -E 's/, max time.*//' | sort > $tool.out
+        $tool "${words[@]}" stock.mlpd | grep -E "$pattern" | sed -E "$differing" | sort > $tool.out
     done
     is "as the real one" "$(diff mprof-report.out ours.out)$([ -s ours.out ] || echo nothing)" ""
 done << 'END'
@@ -25,7 +26,7 @@ done << 'END'
 --verbose --reports=metadata|.
 --reports=gc|resizes|heap size|moves|collections|handles (weak|normal)
 --reports=sample|(Unm|M)anaged hits
---reports=alloc|Total|Bead|System.String$|Byte
+--reports=alloc|Total|Bead|Byte
 --reports=call --verbose|^Total calls
 --reports=exception,monitor|.
 --reports=heapshot --verbose|Bead|Byte\[\]
@@ -33,7 +34,6 @@ done << 'END'
 --reports=stats|Buffer count|TYPE_(ALLOC|GC|METHOD|MONITOR)\s
 --verbose --reports=counters --counters-sort=category|^\s*Mono (System|JIT|GC):|User Time
 --verbose --reports=counters --counters-sort=time|Major GC collections
---find=T:Bead|created \(Bead
 --find=S:30 --find=T:FormatException|created \(System.FormatException
 END
 
@@ -50,8 +50,9 @@ is_sorted() {
 
 for log in stock.mlpd own.log; do
     label=$log
+    shots="600 600 600$([ $log = own.log ] || echo ' 600')" # stock takes one more at shutdown
     run ours --verbose --traces --maxframes=2 --coverage-out=nowhere $log
-    is "reads it" "$status $(cell "$out" '^ +[0-9].* Bead$' 2) $(cell "$out" '[0-9] Medley:Descend' 3) $(cell "$out" '^\t +[0-9].* Bead' 2)" "0 1000 12 600 600 600"
+    is "reads it" "$status $(cell "$out" '^ +[0-9].* Bead$' 2) $(cell "$out" '[0-9] Medley:Descend' 3) $(cell "$out" '^\t +[0-9].* Bead' 2)" "0 1000 12 $shots"
     like "traces keep the allocating method" "$out" $'24 Bead\n\t24000 bytes from:\n\t\tMedley:Descend \\(int\\)\n\t\tMedley:MakeBeads \\(\\)\n'
     like "pinned handles show" "$out" "GC handles pinned: created"
     like "so do roots and locks" "$out" $'Lock contentions: 1\n.*24 Bead\n\t\t1 root references \\(0 pinning\\)\n\t\t599 references from: Bead'
@@ -74,7 +75,9 @@ done
 
 label=
 address=$(cell "$(ours --find=T:Bead stock.mlpd)" created 2 | cut -d ' ' -f 1)
-is "--track" "$(ours "--track=$address,0x10" stock.mlpd)" "$(mprof-report "--track=$address,0x10" stock.mlpd | grep ^Object)"
+is "--find" "$(ours --find=T:Bead stock.mlpd | grep -c 'created (Bead, 24 bytes)')" 1000
+is "--track" "$(ours "--track=$address,0x10" stock.mlpd | sed -E "$differing")" \
+    "$(mprof-report "--track=$address,0x10" stock.mlpd | grep ^Object | sed -E "$differing")"
 is "the order of reports" "$(ours --reports=thread,gc,coverage stock.mlpd | grep -o '^[A-Z][A-Za-z]*' | xargs)" "Thread GC Logs"
 for flag in --reports=x --method-sort=x --alloc-sort=x --counters-sort=x --time=3 --find=x --track=x --thread=x --maxframes=x; do
     run ours $flag stock.mlpd

@@ -42,7 +42,7 @@ has_medley() {
     is "the managed reader gets to the end" "$status $err $(sed -n 's/^AllocationEvent //p' <<< "$out")" \
         "0  $(theirs alloc '.* in ([0-9]+) objects')"
     load "$log"
-    is "so does ours" "$? $(weight alloc-count '(;Medley:Descend \(int\)){12};Medley:MakeBeads \(\);Bead$')" "0 1000"
+    is "so does ours" "$? $(folded alloc-count | sed -nE 's/.*m__0 \(\)(;Medley:Descend \(int\)){12};Medley:MakeBeads \(\);Bead //p')" "0 1000"
     like "to the root" "$(logprof heap --json --why=Bead "$log" | jq -r '.paths[0].path')" '^static Medley.kept -> .*list of 600'
 }
 
@@ -132,10 +132,11 @@ while read -r options report pattern expected; do
 done << 'END'
 heapshot=2gc heapshot .*Heap.shot.([0-9]+).at.* 0 1
 calls,callspec='T:Medley,-M:Medley:Main,-M:Medley:WaitForLock',calldepth=4 call .*\s([0-9]+)\sMedley:Descend.* 4
-gcalloc,maxframes=2 alloc ^\t\tMedley:(Descend|MakeBeads).* Descend MakeBeads Descend MakeBeads
 zip,gcalloc alloc ^\s*24000\s+([0-9]+).*Bead$ 1000
 gc header .*(Server.listening).*
 END
+medley log:nodefaults,gcalloc,maxframes=2
+like "keeps that many" "$(mprof-report --traces --reports=alloc output.mlpd)" $'24000 bytes from:\n\t\tMedley:Descend \\(int\\)\n\t\tMedley:MakeBeads \\(\\)\n '
 medley log:zip
 is "is gzip" "$(gzip -t < output.mlpd && echo yes)" yes
 

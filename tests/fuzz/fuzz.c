@@ -1,11 +1,13 @@
 #include "tests/fuzz/fuzz.h"
 
+#include "decoder/analyses/details.h"
 #include "decoder/heap/class_names.h"
 #include "decoder/outputs/chrome.h"
 #include "decoder/outputs/dump.h"
 #include "decoder/outputs/folded.h"
 #include "decoder/outputs/json_heap.h"
 #include "decoder/outputs/json_report.h"
+#include "decoder/outputs/mlpd_export.h"
 #include "decoder/outputs/pprof.h"
 #include "decoder/outputs/speedscope.h"
 #include "decoder/outputs/text_heap.h"
@@ -70,7 +72,7 @@ static void print_all(struct profile *profile, const struct export *export)
         write_pprof(fuzz_nowhere(), profile, export);
     }
     struct heap_shot *last = shots_find(profile->shots, LAST_SHOT);
-    if (!last || !heap_shot_graph(last))
+    if (!last)
         return;
     g_autoptr(GPtrArray) classes = nearest_classes(last, "String", 5);
     g_ptr_array_extend_and_steal(classes, classes_named(last, "*object*"));
@@ -82,6 +84,7 @@ static void print_all(struct profile *profile, const struct export *export)
 struct sinks {
     struct event_sink profile;
     struct event_sink export;
+    struct details *details; /* or null */
     struct dump dump;
 };
 
@@ -91,32 +94,60 @@ static void take_in_all(const struct event *event, gpointer data)
     struct sinks *sinks = data;
     sinks->profile.take(event, sinks->profile.data);
     sinks->export.take(event, sinks->export.data);
-    if (event->recording->event_count % 16 == 1)
+    if (sinks->details)
+        details_take(sinks->details, event);
+    else if (event->recording->event_count % 16 == 1)
         dump_event(event, &sinks->dump);
 }
 
 /* The empty folder as sysroot keeps made-up paths away from this machine's libraries. */
+static gboolean read_all(char *path, struct profile *profile, const struct export *export,
+                         struct details *details)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    struct sinks sinks = {
+        profile_sink(profile), export->observer, details, {fuzz_nowhere(), 3, line}};
+    g_autoptr(GPtrArray) groups = group_logs((char *[]){path, NULL});
+    struct recording *recording =
+        read_log(g_ptr_array_index(groups, 0),
+                 &(struct reading){profile->catalog, {take_in_all, &sinks}, folder, NULL}, NULL);
+    if (!recording)
+        return FALSE;
+    profile_add_recording(profile, recording);
+    profile_finish(profile);
+    return TRUE;
+}
+
+/* A pass of its own, as the details use up the heap graphs. */
+static void decode_for_stock_tools(char *path)
+{
+    struct filter filter = FILTER_NONE;
+    struct profile *profile = profile_new(&filter);
+    profile->shots->with_graph[0] = LAST_SHOT;
+    struct details *details = details_new(profile);
+    struct export export = {.stream = fuzz_nowhere(), .messages = fuzz_nowhere()};
+    prepare_mlpd(profile, &export);
+    if (read_all(path, profile, &export, details))
+        write_mlpd(fuzz_nowhere(), profile, &export);
+    export.free_state(export.state);
+    details_free(details);
+    profile_free(profile);
+}
+
 void fuzz_decode(char *path)
 {
     struct filter filter = FILTER_NONE;
     struct profile *profile = profile_new(&filter);
     profile->shots->with_graph[0] = 1;
     profile->shots->with_graph[1] = LAST_SHOT;
-    g_autoptr(GString) line = g_string_new(NULL);
     struct export export = {
         .lines = TRUE, .granularity_ns = FIELD_ABSENT, .messages = fuzz_nowhere()};
     prepare_chrome(profile, &export);
     prepare_page(profile, &export);
-    struct sinks sinks = {profile_sink(profile), export.observer, {fuzz_nowhere(), 3, line}};
-    g_autoptr(GPtrArray) groups = group_logs((char *[]){path, NULL});
-    struct recording *recording =
-        read_log(g_ptr_array_index(groups, 0),
-                 &(struct reading){profile->catalog, {take_in_all, &sinks}, folder, NULL}, NULL);
-    if (recording) {
-        profile_add_recording(profile, recording);
-        profile_finish(profile);
+    if (read_all(path, profile, &export, NULL)) {
         export.kind = main_kind(profile);
         print_all(profile, &export);
+        decode_for_stock_tools(path);
     }
     export.free_state(export.state);
     profile_free(profile);
