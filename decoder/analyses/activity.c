@@ -5,21 +5,22 @@ static inline gboolean is_open(const struct activity *activity, const struct nes
     return nesting->open != activity->catalog->root && nesting->open != activity->catalog->cut;
 }
 
-static inline struct amounts *innermost(const struct activity *activity,
-                                        const struct nesting *nesting)
+static inline struct amounts *innermost(const struct activity *activity, struct nesting *nesting)
 {
-    return tally_at(nesting->tally, activity->thread, nesting->open, NULL);
+    if (!nesting->amounts)
+        nesting->amounts = tally_at(nesting->tally, activity->thread, nesting->open, NULL);
+    return nesting->amounts;
 }
 
-static void slice_span(const struct activity *activity, struct slices *slices, struct cell cell,
-                       guint64 from_ns, guint64 to_ns)
+G_GNUC_NO_INLINE static void slice_span(const struct activity *activity, struct slices *slices,
+                                        struct cell cell, guint64 from_ns, guint64 to_ns)
 {
     slices_add_span(slices, cell, MAX(from_ns, activity->filter->from_ns),
                     MIN(to_ns, activity->filter->to_ns));
 }
 
-static void slice_start(const struct activity *activity, struct slices *slices, struct cell cell,
-                        guint64 time_ns)
+G_GNUC_NO_INLINE static void slice_start(const struct activity *activity, struct slices *slices,
+                                         struct cell cell, guint64 time_ns)
 {
     cell.amounts = (struct amounts){{1}};
     if (filter_wants_time(activity->filter, time_ns))
@@ -27,8 +28,8 @@ static void slice_start(const struct activity *activity, struct slices *slices, 
 }
 
 /* Time goes to the innermost alone; totals are derived from the stacks later. */
-static inline void move_to(const struct activity *activity, struct nesting *nesting,
-                           const struct stack *stack, guint64 time_ns)
+G_ALWAYS_INLINE static inline void move_to(const struct activity *activity, struct nesting *nesting,
+                                           const struct stack *stack, guint64 time_ns)
 {
     if (time_ns > nesting->since_ns && is_open(activity, nesting)) {
         innermost(activity, nesting)->of[MEASURE_NS] +=
@@ -39,17 +40,18 @@ static inline void move_to(const struct activity *activity, struct nesting *nest
                        nesting->since_ns, time_ns);
     }
     nesting->open = stack;
+    nesting->amounts = NULL;
     nesting->since_ns = time_ns;
 }
 
-static inline void reopen(const struct activity *activity, struct nesting *nesting,
-                          const struct symbol *name, guint64 time_ns)
+G_ALWAYS_INLINE static inline void reopen(const struct activity *activity, struct nesting *nesting,
+                                          const struct symbol *name, guint64 time_ns)
 {
     move_to(activity, nesting, catalog_stack(activity->catalog, nesting->open, name), time_ns);
 }
 
-static inline void enter(const struct activity *activity, struct nesting *nesting,
-                         const struct symbol *name, guint64 time_ns)
+G_ALWAYS_INLINE static inline void enter(const struct activity *activity, struct nesting *nesting,
+                                         const struct symbol *name, guint64 time_ns)
 {
     reopen(activity, nesting, name, time_ns);
     innermost(activity, nesting)->of[MEASURE_COUNT] +=
@@ -96,16 +98,20 @@ static void begin_interval(const struct activity *activity, struct interval *int
     interval->since_ns = time_ns;
 }
 
+void activity_enter(struct activity *activity, const struct symbol *method, guint64 time_ns)
+{
+    enter(activity, &activity->calls, method, time_ns);
+}
+
+void activity_leave(struct activity *activity, guint64 time_ns)
+{
+    leave(activity, &activity->calls, time_ns);
+}
+
 gboolean activity_take(struct activity *activity, const struct event *event)
 {
     struct catalog *catalog = activity->catalog;
     switch (event->code) {
-    case EVENT_enter:
-        enter(activity, &activity->calls, event->as.enter.method->method, event->time_ns);
-        return TRUE;
-    case EVENT_leave:
-        leave(activity, &activity->calls, event->time_ns);
-        return TRUE;
     case EVENT_calls_reset:
         forget_calls(activity, event->time_ns);
         return TRUE;
@@ -138,6 +144,7 @@ gboolean activity_take(struct activity *activity, const struct event *event)
         return TRUE;
     case EVENT_GAP: /* what was open meanwhile is not known, so it gets no time */
         activity->calls.open = activity->spans.open = catalog->cut;
+        activity->calls.amounts = activity->spans.amounts = NULL;
         activity->wait.open = activity->finalizer.open = NULL;
         return TRUE;
     default:

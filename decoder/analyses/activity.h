@@ -11,6 +11,7 @@ struct nesting {
     struct tally *tally;
     const struct stack *open;
     guint64 since_ns;
+    struct amounts *amounts; /* those of the open stack, or null until they are needed */
 };
 
 /* A lock wait, or a finalizer. */
@@ -30,7 +31,10 @@ struct activity {
     struct interval finalizer;
 };
 
-/* Returns FALSE for an event of another kind. */
+void activity_enter(struct activity *activity, const struct symbol *method, guint64 time_ns);
+void activity_leave(struct activity *activity, guint64 time_ns);
+
+/* Takes the rarer events. Returns FALSE for one of another kind. */
 gboolean activity_take(struct activity *activity, const struct event *event);
 
 /* For still_calling and still_waiting, which come from another thread. */

@@ -48,21 +48,29 @@ void profile_free(struct profile *profile)
     g_free(profile);
 }
 
-static inline struct activity *activity_of(struct profile *profile, const struct thread *thread)
+G_GNUC_NO_INLINE static struct activity *begin_activity(struct profile *profile,
+                                                        const struct thread *thread)
 {
-    if (G_UNLIKELY(thread->index >= profile->activities->len))
+    if (thread->index >= profile->activities->len)
         g_array_set_size(profile->activities, thread->index + 1);
     struct activity *activity = &g_array_index(profile->activities, struct activity, thread->index);
-    if (G_UNLIKELY(!activity->thread))
-        *activity =
-            (struct activity){.thread = thread,
-                              .catalog = profile->catalog,
-                              .filter = profile->filter,
-                              .calls = {profile->tallies[TOPIC_CALLS], profile->catalog->root, 0},
-                              .spans = {profile->tallies[TOPIC_SPANS], profile->catalog->root, 0},
-                              .wait.tally = profile->tallies[TOPIC_LOCKS],
-                              .finalizer.tally = profile->tallies[TOPIC_FINALIZERS]};
+    *activity = (struct activity){
+        .thread = thread,
+        .catalog = profile->catalog,
+        .filter = profile->filter,
+        .calls = {.tally = profile->tallies[TOPIC_CALLS], .open = profile->catalog->root},
+        .spans = {.tally = profile->tallies[TOPIC_SPANS], .open = profile->catalog->root},
+        .wait.tally = profile->tallies[TOPIC_LOCKS],
+        .finalizer.tally = profile->tallies[TOPIC_FINALIZERS]};
     return activity;
+}
+
+static inline struct activity *activity_of(struct profile *profile, const struct thread *thread)
+{
+    struct activity *all = (struct activity *)(void *)profile->activities->data;
+    return G_LIKELY(thread->index < profile->activities->len && all[thread->index].thread)
+               ? &all[thread->index]
+               : begin_activity(profile, thread);
 }
 
 static struct loaded_image *loaded_image(struct profile *profile, const struct image *image)
@@ -188,9 +196,8 @@ static void add_collection(struct profile *profile, const struct event *event)
         g_array_append_val(profile->collections, collection);
 }
 
-static void take_event(const struct event *event, gpointer data)
+G_GNUC_NO_INLINE static void take_any_event(struct profile *profile, const struct event *event)
 {
-    struct profile *profile = data;
     const __typeof__(event->as) *as = &event->as;
     if (event->code == EVENT_GAP ||
         (event->code >= EVENT_gc_begin && event->code <= EVENT_shot_end)) {
@@ -266,6 +273,19 @@ static void take_event(const struct event *event, gpointer data)
         if (!activity_take(activity_of(profile, event->thread), event))
             take_loader_event(profile, event);
     }
+}
+
+/* Calls come by the million, and are spared the way through the large function. */
+static void take_event(const struct event *event, gpointer data)
+{
+    struct profile *profile = data;
+    if ((event->code != EVENT_enter && event->code != EVENT_leave) || profile->heap_only)
+        take_any_event(profile, event);
+    else if (event->code == EVENT_enter)
+        activity_enter(activity_of(profile, event->thread), event->as.enter.method->method,
+                       event->time_ns);
+    else
+        activity_leave(activity_of(profile, event->thread), event->time_ns);
 }
 
 struct event_sink profile_sink(struct profile *profile)

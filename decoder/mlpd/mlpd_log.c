@@ -57,10 +57,9 @@ static const struct stack *stack_of(struct reader *reader, const struct record *
     if (list)
         return mlpd_stack(names, list->methods, list->count,
                           list->count >= reader->header.frame_limit);
-    guint count = MIN(own->calls->len, MLPD_DEEPEST_TRACE);
-    return mlpd_stack(names,
-                      count ? &g_array_index(own->calls, guint64, own->calls->len - count) : NULL,
-                      count, count < own->calls->len);
+    guint count = MIN(own->depth, MLPD_DEEPEST_TRACE);
+    return mlpd_stack(names, count ? &g_array_index(own->calls, guint64, own->depth - count) : NULL,
+                      count, count < own->depth);
 }
 
 /* A list of frames remembers the site that it last made. */
@@ -106,15 +105,26 @@ static const struct symbol *class_at(struct reader *reader, guint64 object)
     return site ? site->class : reader->translator.catalog->unknown;
 }
 
-/* Stock reports the unwinding of precompiled methods that it never saw entered. */
-static void take_leave(struct translator *translator, GArray *calls, guint64 method)
+static inline void take_enter(struct translator *translator, struct mlpd_thread *own,
+                              guint64 method)
 {
-    guint level = calls->len;
-    for (guint searched = 0; level > 0 && g_array_index(calls, guint64, level - 1) != method;
+    if (G_UNLIKELY(own->depth == own->calls->len))
+        g_array_set_size(own->calls, own->depth + 1);
+    g_array_index(own->calls, guint64, own->depth++) = method;
+    EMIT(translator, enter,
+         .method = &(struct frame){mlpd_method(translator->names, method), NULL});
+}
+
+/* Stock reports the unwinding of precompiled methods that it never saw entered. */
+static inline void take_leave(struct translator *translator, struct mlpd_thread *own,
+                              guint64 method)
+{
+    guint level = own->depth;
+    for (guint searched = 0; level > 0 && g_array_index(own->calls, guint64, level - 1) != method;
          level--)
         if (++searched == MLPD_DEEPEST_TRACE)
             return;
-    for (; level > 0 && calls->len >= level; g_array_set_size(calls, calls->len - 1))
+    for (; level > 0 && own->depth >= level; own->depth--)
         EMIT(translator, leave, );
 }
 
@@ -197,32 +207,12 @@ static void take_monitor(struct reader *reader, const struct record *record,
         EMIT(&reader->translator, lock_end, .acquired = record->numbers[0] == MLPD_ACQUIRES);
 }
 
-static void take_record(const struct record *record, guint64 thread, gpointer data)
+G_GNUC_NO_INLINE static void take_rarer_record(struct reader *reader, const struct record *record,
+                                               struct mlpd_thread *own)
 {
-    struct reader *reader = data;
     struct translator *translator = &reader->translator;
     const guint64 *numbers = record->numbers;
-    translator->event.time_ns =
-        MIN(record->time_ns - MIN(record->time_ns, reader->origin_ns), G_MAXINT64);
-    translator->recording->duration_ns =
-        MAX(translator->recording->duration_ns, translator->event.time_ns);
-    if (!translator->own || reader->own_id != thread)
-        translator->own = translator_thread(translator, reader->own_id = thread, FALSE);
-    struct mlpd_thread *own = translator->own;
-    translator->event.thread = own->thread;
     switch (record->code) {
-    case MLPD_ALLOC:
-        take_allocation(reader, record, own);
-        break;
-    case MLPD_ENTER:
-        g_array_append_val(own->calls, numbers[0]);
-        EMIT(translator, enter,
-             .method = &(struct frame){mlpd_method(translator->names, numbers[0]), NULL});
-        break;
-    case MLPD_LEAVE:
-    case MLPD_UNWOUND:
-        take_leave(translator, own->calls, numbers[0]);
-        break;
     case MLPD_METHOD:
         trace_cache_forget_meanings(reader->traces);
         mlpd_names_define(translator->names, record, TRUE);
@@ -279,6 +269,28 @@ static void take_record(const struct record *record, guint64 thread, gpointer da
     default:
         mlpd_collections_take(reader->collections, record);
     }
+}
+
+static void take_record(const struct record *record, guint64 thread, gpointer data)
+{
+    struct reader *reader = data;
+    struct translator *translator = &reader->translator;
+    translator->event.time_ns =
+        MIN(record->time_ns - MIN(record->time_ns, reader->origin_ns), G_MAXINT64);
+    translator->recording->duration_ns =
+        MAX(translator->recording->duration_ns, translator->event.time_ns);
+    if (!translator->own || reader->own_id != thread)
+        translator->own = translator_thread(translator, reader->own_id = thread, FALSE);
+    struct mlpd_thread *own = translator->own;
+    translator->event.thread = own->thread;
+    if (record->code == MLPD_ENTER)
+        take_enter(translator, own, record->numbers[0]);
+    else if (record->code == MLPD_LEAVE || record->code == MLPD_UNWOUND)
+        take_leave(translator, own, record->numbers[0]);
+    else if (record->code == MLPD_ALLOC)
+        take_allocation(reader, record, own);
+    else
+        take_rarer_record(reader, record, own);
 }
 
 static void preview_record(const struct record *record, gpointer data)

@@ -218,32 +218,62 @@ static enum mlpd_code plain_code(guint code)
     }
 }
 
-/* Most of any large file is these, so they do without the table. */
-static inline gboolean read_common(struct cursor *cursor, guint code, struct record *record)
+/* Numbers end at the bytes without a top bit, which are counted a word at a time. */
+static inline const guint8 *pass_numbers(const guint8 *at, const guint8 *end, guint count)
 {
-    gboolean is_call = code == MLPD_ENTER || code == MLPD_LEAVE;
-    if (!is_call && code != MLPD_ALLOC_TRACED)
-        return FALSE;
-    record->code = is_call ? (enum mlpd_code)code : MLPD_ALLOC;
-    record->time_ns = cursor->time_ns += cursor_number(cursor);
-    if (is_call) {
-        record->numbers[0] = cursor->method += cursor_signed(cursor);
-        return TRUE;
+    for (guint found; end - at >= 8; at += 8, count -= found) {
+        guint64 ends = number_ends(at);
+        if ((found = count_ends(ends)) >= count)
+            return at + size_up_to_end(ends, count);
     }
+    for (; at < end; at++)
+        if (*at < 0x80 && --count == 0)
+            return at + 1;
+    return NULL;
+}
+
+gboolean cursor_has_only_bulk(const struct cursor *cursor)
+{
+    const guint8 *at = cursor->in.at;
+    const guint8 *end = cursor->in.end;
+    while (at && at < end) {
+        guint code = *at++;
+        gboolean is_call = code == MLPD_ENTER || code == MLPD_LEAVE;
+        if (is_call && end - at >= 3 && (at[0] | at[1]) < 0x80)
+            at += 2;
+        else if (is_call && end - at >= 3 && (at[1] | at[2]) < 0x80)
+            at += 3;
+        else if (is_call)
+            at = pass_numbers(at, end, 2);
+        else if (code == MLPD_ALLOC_TRACED && (at = pass_numbers(at, end, 4)) && at < end &&
+                 *at < 0x80)
+            at = pass_numbers(at, end, *at + 1U);
+        else
+            return FALSE;
+    }
+    return at != NULL;
+}
+
+/* Most of a large file is these or calls, so they do without the table. */
+static inline void read_allocation(struct cursor *cursor, struct record *record)
+{
+    record->code = MLPD_ALLOC;
+    record->time_ns = cursor->time_ns += cursor_number(cursor);
     record->numbers[0] = cursor_pointer(cursor);
     record->numbers[1] = cursor_object(cursor);
     record->numbers[2] = cursor_number(cursor);
     record->frames = trace_cache_read(record->traces, cursor);
-    return TRUE;
 }
 
-gboolean cursor_read(struct cursor *cursor, struct record *record)
+gboolean cursor_read_other(struct cursor *cursor, struct record *record)
 {
     if (cursor->failed || cursor->in.at == cursor->in.end)
         return FALSE;
     guint stored = *cursor->in.at++;
-    if (read_common(cursor, stored, record))
+    if (stored == MLPD_ALLOC_TRACED) {
+        read_allocation(cursor, record);
         return !cursor->failed;
+    }
     gboolean is_old_monitor = cursor->version == 13 && (stored & 0x4F) == MLPD_MONITOR;
     guint code = is_old_monitor ? stored & MLPD_MONITOR_TRACED : stored;
     const struct layout *layout = layouts[code];
@@ -267,12 +297,4 @@ gboolean cursor_read(struct cursor *cursor, struct record *record)
         read_fields(cursor, rest ? rest : "", record, 2);
     }
     return !cursor->failed;
-}
-
-guint64 cursor_next_time(const struct cursor *cursor)
-{
-    struct wire_input in = {cursor->in.at + 1, cursor->in.end};
-    guint64 delta = 0;
-    wire_get_varint(&in, &delta);
-    return cursor->time_ns + delta;
 }

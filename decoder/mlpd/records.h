@@ -6,6 +6,7 @@
 #include "format/wire.h"
 
 #include <glib.h>
+#include <string.h>
 
 /* Reading past the end, or a malformed field, gives zeros and sets `failed`. */
 struct cursor {
@@ -26,6 +27,10 @@ static inline guint64 cursor_number(struct cursor *cursor)
 {
     if (G_LIKELY(cursor->in.at < cursor->in.end && *cursor->in.at < 0x80))
         return *cursor->in.at++;
+    if (cursor->in.end - cursor->in.at >= 2 && cursor->in.at[1] < 0x80) {
+        cursor->in.at += 2;
+        return (cursor->in.at[-2] & 0x7FU) | (guint64)cursor->in.at[-1] << 7;
+    }
     guint64 value = 0;
     cursor->failed |= !wire_get_varint(&cursor->in, &value);
     return value;
@@ -49,6 +54,29 @@ static inline guint64 cursor_object(struct cursor *cursor)
     return (cursor->object_base + cursor_signed(cursor)) * MLPD_OBJECT_UNIT;
 }
 
+#define TOP_BITS G_GUINT64_CONSTANT(0x8080808080808080)
+
+/* Of the 8 bytes at AT, those that end a number get their top bit, the first one lowest. */
+static inline guint64 number_ends(const guint8 *at)
+{
+    guint64 word;
+    memcpy(&word, at, sizeof word);
+    return ~GUINT64_FROM_LE(word) & TOP_BITS;
+}
+
+static inline guint count_ends(guint64 ends)
+{
+    return (guint)((ends >> 7) * (TOP_BITS >> 7) >> 56);
+}
+
+/* The bytes up to and including the COUNTth end, which must be there. */
+static inline guint size_up_to_end(guint64 ends, guint count)
+{
+    while (--count > 0)
+        ends &= ends - 1;
+    return (guint)__builtin_ctzll(ends) / 8 + 1;
+}
+
 guint8 cursor_byte(struct cursor *cursor);
 const char *cursor_text(struct cursor *cursor);
 
@@ -65,11 +93,35 @@ struct record {
     struct cursor items; /* at the first item of any other list, which is known to be sound */
 };
 
+static inline gboolean cursor_is_at_call(const struct cursor *cursor)
+{
+    return cursor->in.at < cursor->in.end &&
+           (*cursor->in.at == MLPD_ENTER || *cursor->in.at == MLPD_LEAVE);
+}
+
+gboolean cursor_read_other(struct cursor *cursor, struct record *record);
+
 /* Fails at the end of the buffer, or with `failed` set. */
-gboolean cursor_read(struct cursor *cursor, struct record *record);
+static inline gboolean cursor_read(struct cursor *cursor, struct record *record)
+{
+    if (!cursor_is_at_call(cursor))
+        return cursor_read_other(cursor, record);
+    record->code = *cursor->in.at++;
+    record->time_ns = cursor->time_ns += cursor_number(cursor);
+    record->numbers[0] = cursor->method += cursor_signed(cursor);
+    return !cursor->failed;
+}
+
+/* Whether all that is left is calls, returns and traced allocations. This is much quicker than
+ * reading them, but does not notice a number that is too long. */
+gboolean cursor_has_only_bulk(const struct cursor *cursor);
 
 /* The time of the next record, which must exist. */
-guint64 cursor_next_time(const struct cursor *cursor);
+static inline guint64 cursor_next_time(const struct cursor *cursor)
+{
+    struct cursor next = {.in = {cursor->in.at + 1, cursor->in.end}};
+    return cursor->time_ns + cursor_number(&next);
+}
 
 struct counter_definition {
     guint64 index;

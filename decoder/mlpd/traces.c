@@ -7,7 +7,6 @@ enum {
     WAYS = 2,
     CACHED_BYTES = 256,
 };
-#define LAST_BYTE_BITS G_GUINT64_CONSTANT(0x8080808080808080)
 #define ODD_FACTOR G_GUINT64_CONSTANT(0x9E3779B97F4A7C15)
 
 /* The first frame is a step from whatever came before; the bytes are those of the rest. */
@@ -54,19 +53,12 @@ static inline gsize measure(struct wire_input in, guint count, guint64 *hash)
         if (size > CACHED_BYTES || (gsize)(in.end - in.at) < size + sizeof word)
             return CACHED_BYTES + 1;
         memcpy(&word, in.at + size, sizeof word);
-        word = GUINT64_FROM_LE(word);
-        guint64 ends = ~word & LAST_BYTE_BITS;
-        guint found = (guint)((ends >> 7) * (LAST_BYTE_BITS >> 7) >> 56);
-        guint bits = 64;
-        if (found >= count) {
-            while (--count > 0)
-                ends &= ends - 1;
-            bits = (guint)__builtin_ctzll(ends) + 1;
-        } else {
-            count -= found;
-        }
-        *hash = (*hash ^ *hash >> 29 ^ word << (64 - bits)) * ODD_FACTOR;
-        size += bits / 8;
+        guint64 ends = number_ends(in.at + size);
+        guint found = count_ends(ends);
+        guint taken = found >= count ? size_up_to_end(ends, count) : sizeof word;
+        count -= MIN(found, count);
+        *hash = (*hash ^ *hash >> 29 ^ GUINT64_FROM_LE(word) << (64 - 8 * taken)) * ODD_FACTOR;
+        size += taken;
     }
     return size;
 }
@@ -84,7 +76,7 @@ struct frame_list *trace_cache_read(struct trace_cache *cache, struct cursor *cu
     cursor->failed |= stored_count > MLPD_DEEPEST_TRACE;
     guint count = cursor->failed ? 0 : (guint)stored_count;
     cursor->method += count > 0 ? cursor_signed(cursor) : 0;
-    guint64 hash = cursor->method * ODD_FACTOR;
+    guint64 hash = (cursor->method + count) * ODD_FACTOR;
     gsize size = count > 0 && count <= MLPD_FRAME_LIMIT ? measure(cursor->in, count - 1, &hash)
                                                         : CACHED_BYTES + 1;
     if (size > CACHED_BYTES) {

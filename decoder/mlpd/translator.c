@@ -15,7 +15,7 @@ struct mlpd_thread *translator_thread(struct translator *translator, guint64 id,
                                          translator->event.time_ns);
         known->thread->tid = id;
         known->has_ended = FALSE;
-        g_array_set_size(known->calls, 0);
+        known->depth = 0;
     }
     return known;
 }

@@ -22,7 +22,8 @@ struct mlpd_thread {
     struct thread *thread;
     gboolean has_ended;
     gboolean is_damaged; /* some of its records about now are missing */
-    GArray *calls;       /* methods, outermost first */
+    GArray *calls;       /* methods, outermost first; it never shrinks */
+    guint depth;         /* how many of them are open */
 };
 
 /* Returns a new one if there is none with that id yet, or if it has ended and WANTS_LIVE. */

@@ -92,6 +92,8 @@ static gsize preview_buffer(struct windows *windows, const guint8 *bytes, gsize 
         if (facts)
             count_record(&facts->by_code[*sound_end], (guint64)(cursor.in.at - sound_end));
         *ends_window |= record->code == MLPD_SYNC && record->numbers[0] != MLPD_SYNC_WORLD_RESTARTS;
+        if (!facts && sound_end == bytes + MLPD_BUFFER_HEADER_SIZE && cursor_has_only_bulk(&cursor))
+            return size;
     }
     if (cursor.failed)
         recording_add_problem(windows->recording,
@@ -134,7 +136,7 @@ static GHashTable *gather_window(struct windows *windows)
 }
 
 /* Returns whether it has another record. */
-static gboolean advance(struct strand *strand, guint version)
+static inline gboolean advance(struct strand *strand, guint version)
 {
     if (strand->cursor.in.at == strand->cursor.in.end) {
         g_clear_pointer(&strand->current, g_byte_array_unref);
@@ -154,6 +156,17 @@ static int earlier_first(gconstpointer a, gconstpointer b)
     if (first->next_time_ns != second->next_time_ns)
         return first->next_time_ns < second->next_time_ns ? -1 : 1;
     return (first->number > second->number) - (first->number < second->number);
+}
+
+static void drop_rest_of_buffer(struct windows *windows, struct strand *strand)
+{
+    struct wire_input *rest = &strand->cursor.in;
+    recording_add_problem(windows->recording,
+                          "an event has a number that is too long, so the %zu bytes up to the next "
+                          "buffer are missing",
+                          (size_t)(rest->end - rest->at));
+    rest->at = rest->end;
+    strand->is_damaged = TRUE;
 }
 
 static void merge_window(struct windows *windows, GHashTable *strands)
@@ -178,8 +191,10 @@ static void merge_window(struct windows *windows, GHashTable *strands)
                     return;
                 sink->begin_buffer(strand->thread, strand->is_damaged, sink->data);
             }
-            cursor_read(&strand->cursor, &windows->record);
-            sink->take(&windows->record, strand->thread, sink->data);
+            if (G_LIKELY(cursor_read(&strand->cursor, &windows->record)))
+                sink->take(&windows->record, strand->thread, sink->data);
+            else
+                drop_rest_of_buffer(windows, strand);
         } while ((has_more = advance(strand, windows->version)) &&
                  strand->next_time_ns <= until_ns);
         if (has_more)

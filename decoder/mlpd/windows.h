@@ -12,7 +12,9 @@
 #include "decoder/readers/input.h"
 
 struct record_sink {
-    void (*preview)(const struct record *record, gpointer data); /* in the order of the file */
+    /* In the order of the file. It may be spared calls, returns and allocations, except a buffer's
+     * first record. */
+    void (*preview)(const struct record *record, gpointer data);
     void (*begin_buffer)(guint64 thread, gboolean is_damaged, gpointer data); /* in that window */
     void (*take)(const struct record *record, guint64 thread, gpointer data);
     gboolean (*goes_on)(gpointer data); /* asked between buffers */

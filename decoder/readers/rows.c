@@ -15,6 +15,7 @@ struct row_plan {
     guint8 known_count; /* fields that this release has, whether the log does or not */
     guint8 known_types[EVENT_FIELD_LIMIT];
     gboolean is_known;
+    gboolean is_plain; /* a call, a return or an allocation, with just the fields of this release */
 };
 
 struct row_reader {
@@ -50,6 +51,9 @@ static gboolean read_schema(struct row_reader *reader, struct wire_input bytes)
         *plan = (struct row_plan){.stored = stored[code], .is_known = known->name != NULL};
         for (; known->name && known->fields[plan->known_count].name; plan->known_count++)
             plan->known_types[plan->known_count] = (guint8)known->fields[plan->known_count].type;
+        plan->is_plain = (code == EVENT_enter || code == EVENT_leave || code == EVENT_alloc) &&
+                         plan->stored.declared && plan->stored.field_count == plan->known_count &&
+                         memcmp(plan->stored.types, plan->known_types, plan->known_count) == 0;
     }
     return TRUE;
 }
@@ -279,6 +283,30 @@ static inline gboolean dispatch(struct row_reader *reader, struct event *event)
     return TRUE;
 }
 
+static inline gboolean read_plain_row(struct row_reader *reader, struct wire_input *rows)
+{
+    struct event *event = &reader->event;
+    guint64 id = 0;
+    if (event->code != EVENT_leave && !wire_get_varint(rows, &id))
+        return FALSE;
+    if (event->code == EVENT_enter)
+        event->as.enter.method = resolve(reader, ID_FRAME, id, &reader->unknown_frame);
+    else if (event->code == EVENT_alloc)
+        event->as.alloc.site = resolve(reader, ID_SITE, id, &reader->unknown_site);
+    reader->recording->event_count++;
+    reader->sink.take(event, reader->sink.data);
+    return TRUE;
+}
+
+G_GNUC_NO_INLINE static gboolean read_any_row(struct row_reader *reader,
+                                              const struct row_plan *plan, struct wire_input *rows)
+{
+    if (!plan->stored.declared || !read_fields(reader, plan, rows))
+        return FALSE;
+    reader->recording->unknown_events += !plan->is_known;
+    return !plan->is_known || dispatch(reader, &reader->event);
+}
+
 static gboolean read_rows(struct row_reader *reader, const struct chunk *chunk,
                           struct wire_input rows, struct wire_input marks)
 {
@@ -292,11 +320,7 @@ static gboolean read_rows(struct row_reader *reader, const struct chunk *chunk,
         }
         event->code = *rows.at++;
         const struct row_plan *plan = &reader->plans[event->code];
-        if (!plan->stored.declared || !read_fields(reader, plan, &rows))
-            return FALSE;
-        if (G_UNLIKELY(!plan->is_known))
-            reader->recording->unknown_events++;
-        else if (!dispatch(reader, event))
+        if (!(plan->is_plain ? read_plain_row(reader, &rows) : read_any_row(reader, plan, &rows)))
             return FALSE;
     }
     return TRUE;

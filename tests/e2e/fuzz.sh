@@ -16,7 +16,7 @@ for target in ${FUZZ_TARGETS:-${fuzz_targets[*]}}; do
         like "$target: $(tail -n 1 <<< "$err")" "$status $(tail -n 39 <<< "$err")" "^0 .*Done [0-9]+ runs"
     else
         run fuzzer "$rounds" "${seeds[@]}"
-        is "$target" "$status $out [$(grep -av '^logprof: .* is ignored' <<< "$err")]" "0 $((${#seeds[@]} * (rounds + 1))) inputs []"
+        is "$target" "$status $out [$(LC_ALL=C grep -av '^logprof: .* is ignored' <<< "$err")]" "0 $((${#seeds[@]} * (rounds + 1))) inputs []"
     fi
 done
 
