@@ -2,17 +2,24 @@ noinst_LTLIBRARIES += libformat.la
 libformat_la_SOURCES = \
 	format/chunk.c \
 	format/chunk.h \
+	format/cli_metadata.c \
+	format/cli_metadata.h \
 	format/control.h \
 	format/events.h \
 	format/facts.h \
+	format/identity.c \
+	format/identity.h \
 	format/jitdump.h \
 	format/mlpd.h \
 	format/mono_names.h \
+	format/pe.c \
+	format/pe.h \
 	format/record_list.h \
 	format/rows.c \
 	format/rows.h \
 	format/schema.c \
 	format/schema.h \
+	format/span.h \
 	format/steps.h \
 	format/tail.h \
 	format/to_mlpd/bytes.c \

@@ -13,13 +13,16 @@
     EVENT(2, thread, F(THREAD, thread) F(UINT, tid) F(TEXT, name)) \
     EVENT(3, thread_end, ) \
     EVENT(4, epoch_end, F(UINT, epoch)) \
-    EVENT(5, image, F(UINT, id) F(TEXT, name) F(TEXT, path) F(TEXT, mvid)) \
+    EVENT(5, image, F(UINT, id) F(TEXT, name) F(TEXT, path) F(TEXT, mvid) \
+                    F(ADDRESS, timestamp) F(UINT, image_size) F(UINT, pdb_format) \
+                    F(TEXT, pdb_guid) F(UINT, pdb_age) F(ADDRESS, pdb_stamp) F(TEXT, pdb_path) \
+                    F(TEXT, map_signature) F(UINT, map_version) F(TEXT, map_path)) \
     EVENT(6, method, F(UINT, id) F(TEXT, name) F(IMAGE, image) F(ADDRESS, token) \
                      F(TEXT, file) F(UINT, line)) \
     EVENT(7, class, F(UINT, id) F(TEXT, name) F(IMAGE, image)) \
     EVENT(8, stack, F(UINT, id) F(UINT, parent_distance) F(FRAME, frame)) \
     EVENT(9, site, F(UINT, id) F(CLASS, class) F(STACK, stack) F(UINT, size) F(UINT, origin)) \
-    EVENT(10, image_load, F(IMAGE, image)) \
+    EVENT(10, image_load, F(IMAGE, image) F(ADDRESS, address) F(UINT, size) F(UINT, mapped)) \
     EVENT(11, image_unload, F(IMAGE, image)) \
     EVENT(12, domain_load, F(UINT, domain)) \
     EVENT(13, domain_name, F(UINT, domain) F(TEXT, name)) \
@@ -42,7 +45,8 @@
     EVENT(28, stack_fallback, ) \
     EVENT(29, span_begin, F(TEXT, name)) \
     EVENT(30, span_end, ) \
-    EVENT(31, line_frame, F(UINT, id) F(FRAME, method) F(TEXT, file) F(UINT, line)) \
+    EVENT(31, line_frame, F(UINT, id) F(FRAME, method) F(TEXT, file) F(UINT, line) \
+                          F(OPTIONAL, il_offset)) \
     EVENT(32, native_frame, F(UINT, id) F(IMAGE, library) F(ADDRESS, address) \
                             F(ADDRESS, function) F(TEXT, name)) \
     EVENT(33, sample, F(THREAD, thread) F(STACK, stack) F(UINT, cpu_ns)) \
@@ -149,6 +153,13 @@ enum handle_type {
     HANDLE_NORMAL,
     HANDLE_PINNED,
     HANDLE_TYPE_COUNT
+};
+
+enum pdb_format {
+    PDB_NONE,
+    PDB_PORTABLE,
+    PDB_WINDOWS,
+    PDB_FORMAT_COUNT
 };
 
 enum counter_unit {

@@ -39,6 +39,9 @@ libprofiler_la_SOURCES = \
 	profiler/id_map.h \
 	profiler/ids.c \
 	profiler/ids.h \
+	profiler/image_events.c \
+	profiler/images.c \
+	profiler/images.h \
 	profiler/library.c \
 	profiler/library.h \
 	profiler/log/archive.c \

@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
+#include <string.h>
 
 static struct {
     pthread_mutex_t lock;
@@ -77,12 +78,14 @@ static bool insert(void **tree, struct code_entry *entry)
 static bool add(void **tree, struct code_entry entry, const struct method_info *method,
                 const struct method_info **key)
 {
-    struct code_entry *copy = malloc(sizeof *copy);
+    size_t il_size = entry.code.il_offset_count * sizeof *entry.code.il_offsets;
+    struct code_entry *copy = malloc(sizeof *copy + il_size);
     if (!copy || !lock()) {
         free(copy);
         return false;
     }
     *copy = entry;
+    copy->code.il_offsets = il_size ? memcpy(copy + 1, entry.code.il_offsets, il_size) : NULL;
     copy->code.method = *key = method ? named_method_new(method) : NULL;
     copy->code.lines = named_lines_new(entry.code.lines, entry.code.line_count);
     if (!copy->code.lines)

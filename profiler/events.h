@@ -5,6 +5,7 @@
 #define PROFILER_EVENTS_H
 
 #include "arch/arch.h"
+#include "format/identity.h"
 #include "format/rows.h"
 #include "profiler/runtime.h"
 
@@ -41,14 +42,27 @@ void record_arena_unload(const uint8_t *start);
 void record_process(const char *runtime_name, const char *options);
 void restate_process(void);           /* with the epoch lock held */
 void record_notice(const char *text); /* a limit that the report is to state */
-void record_image_load(const struct image_info *image);
-void record_image_unload(const struct image_info *image);
-void record_assembly_load(const struct image_info *image, const char *name);
 void record_domain_load(uint32_t domain);
 void record_domain_name(uint32_t domain, const char *name);
 void record_domain_unload(uint32_t domain);
 void record_collection(uint64_t end_ticks, struct gc_row collection);
 void record_counter(const char *section, const char *name, enum counter_unit unit, double value);
 void record_pause(uint64_t end_ticks, uint64_t duration);
+
+/* Events of images, which never call the runtime either. A method or class belongs to an image, and
+ * so finds its symbols, if its image_info has the same three texts. */
+
+/* Reads the identity from MEMORY, and from it also the MVID if IMAGE has none. */
+void record_image_load(const struct image_info *image, struct image_memory memory);
+void record_assembly_load(const struct image_info *image, const char *name);
+
+/* A null ADDRESS stands for the latest load. If the image has code, sampler_catch_up() first. */
+void record_image_unload(const struct image_info *image, const void *address);
+
+/* The halves of record_image_load(). The first also completes MEMORY's size, and gives an empty
+ * identity for what is no PE image. */
+struct image_identity read_image_identity(struct image_memory *memory);
+void record_identified_image_load(const struct image_info *image, struct image_memory memory,
+                                  const struct image_identity *identity);
 
 #endif

@@ -1,6 +1,7 @@
 #include "profiler/ids.h"
 
 #include "profiler/heap/origins.h"
+#include "profiler/images.h"
 #include "profiler/log/archive.h"
 
 _Static_assert(ID_MAP_CAPACITY + STACK_CUT < LOG_ID_LIMIT, "an id must fit the format");
@@ -31,15 +32,19 @@ static void publish(struct entry *entry, uint32_t detail)
 
 #define DEFINE(...) STREAM_WRITE(epoch_shared_stream(), UNTIMED, __VA_ARGS__)
 
-/* Images are known by their content, which cannot go stale as a pointer would. */
-static uint64_t image_key(const struct image_info *image)
+static COLD bool define_image(uint32_t id, uint64_t key, const struct image_info *image)
 {
-    const char *texts[] = {image->name, image->path, image->mvid};
-    uint64_t key = 0;
-    for (size_t i = 0; i < ARRAY_LENGTH(texts); i++)
-        for (const char *at = texts[i]; at && *at; at++)
-            key = id_map_hash((key ^ key >> 32) + (unsigned char)*at);
-    return key ? key : 1;
+    static const struct image_identity none;
+    const struct kept_image *kept = images_find(key);
+    const struct image_identity *identity = kept ? &kept->identity : &none;
+    const struct codeview_entry *pdb = &identity->codeview;
+    const struct perf_map_entry *map = &identity->perf_map;
+    return DEFINE(image, .id = id, .name = image->name, .path = image->path,
+                  .mvid = image->mvid && *image->mvid ? image->mvid : identity->mvid,
+                  .timestamp = identity->timestamp, .image_size = identity->image_size,
+                  .pdb_format = pdb->format, .pdb_guid = pdb->guid, .pdb_age = pdb->age,
+                  .pdb_stamp = pdb->stamp, .pdb_path = pdb->path, .map_signature = map->signature,
+                  .map_version = map->version, .map_path = map->path);
 }
 
 uint32_t image_id(struct epoch *epoch, const struct image_info *image)
@@ -48,8 +53,7 @@ uint32_t image_id(struct epoch *epoch, const struct image_info *image)
         return 0;
     struct entry entry;
     if (prepare(&entry, epoch, TABLE_IMAGES, image_key(image)) &&
-        DEFINE(image, .id = entry.id, .name = image->name, .path = image->path,
-               .mvid = image->mvid))
+        define_image(entry.id, entry.key, image))
         publish(&entry, 0);
     return (uint32_t)entry.value;
 }
@@ -118,16 +122,29 @@ COLD uint64_t define_class(struct thread *thread, const struct runtime *runtime,
 }
 
 uint32_t define_line_frame(struct thread *thread, uintptr_t pc, uint32_t method,
-                           const struct code_line *line)
+                           const struct code_line *line, const struct code_il_offset *il)
 {
     if (!epoch_lock_own(thread->epoch))
         return 0;
     struct entry entry;
     if (prepare(&entry, thread->epoch, TABLE_METHODS, pc) &&
-        DEFINE(line_frame, .id = entry.id, .method = method, .file = line->file,
-               .line = line->line))
+        DEFINE(line_frame, .id = entry.id, .method = method, .file = line ? line->file : NULL,
+               .line = line ? line->line : 0, .il_offset = il ? (uint64_t)il->il_offset + 1 : 0))
         publish(&entry, 0);
     epoch_unlock();
+    return (uint32_t)entry.value;
+}
+
+static uint32_t define_native_frame_in(struct epoch *epoch, uintptr_t pc,
+                                       const struct image_info *library, uintptr_t bias,
+                                       uintptr_t function, const char *name)
+{
+    struct entry entry = {0};
+    uint32_t image = image_id(epoch, library);
+    if (image && prepare(&entry, epoch, TABLE_METHODS, pc) &&
+        DEFINE(native_frame, .id = entry.id, .library = image, .address = pc - bias,
+               .function = function - bias, .name = name))
+        publish(&entry, 0);
     return (uint32_t)entry.value;
 }
 
@@ -136,14 +153,23 @@ uint32_t define_native_frame(struct thread *thread, uintptr_t pc, const struct i
 {
     if (!epoch_lock_own(thread->epoch))
         return 0;
-    struct entry entry = {0};
-    uint32_t image = image_id(thread->epoch, library);
-    if (image && prepare(&entry, thread->epoch, TABLE_METHODS, pc) &&
-        DEFINE(native_frame, .id = entry.id, .library = image, .address = pc - bias,
-               .function = function - bias, .name = name))
-        publish(&entry, 0);
+    uint32_t frame = define_native_frame_in(thread->epoch, pc, library, bias, function, name);
     epoch_unlock();
-    return (uint32_t)entry.value;
+    return frame;
+}
+
+bool define_image_frame(struct thread *thread, uintptr_t pc, uint32_t *frame)
+{
+    *frame = 0;
+    struct epoch *epoch = epoch_lock();
+    if (!epoch)
+        return false;
+    const struct kept_image *image = images_find_code(pc);
+    if (image && epoch == thread->epoch)
+        *frame = define_native_frame_in(epoch, pc, &image->info, (uintptr_t)image->memory.address,
+                                        pc, NULL);
+    epoch_unlock();
+    return image != NULL;
 }
 
 uint64_t define_stack_in(struct epoch *epoch, uint32_t parent, uint32_t frame)

@@ -28,11 +28,14 @@ uint64_t define_class(struct thread *thread, const struct runtime *runtime, cons
 uint64_t define_stack(struct thread *thread, uint32_t parent, uint32_t frame);
 uint64_t define_site(struct thread *thread, struct known class, uint32_t stack);
 
-/* Frames for an instruction at PC, which share the methods' ids. */
+/* Frames for an instruction at PC, which share the methods' ids. LINE or IL may be null. */
 uint32_t define_line_frame(struct thread *thread, uintptr_t pc, uint32_t method,
-                           const struct code_line *line);
+                           const struct code_line *line, const struct code_il_offset *il);
 uint32_t define_native_frame(struct thread *thread, uintptr_t pc, const struct image_info *library,
                              uintptr_t bias, uintptr_t function, const char *name);
+
+/* Returns whether PC is in a mapped image, whose PerfMap can then name the frame. */
+bool define_image_frame(struct thread *thread, uintptr_t pc, uint32_t *frame);
 
 /* These need the epoch lock. */
 uint32_t image_id(struct epoch *epoch, const struct image_info *image); /* also 0 for no image */

@@ -6,8 +6,10 @@
 #include "profiler/events.h"
 #include "profiler/named.h"
 #include "profiler/recorder.h"
+#include "profiler/sampling/sampler.h"
 #include "profiler/settings.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,13 +64,17 @@ static uint64_t ticks_since(uint64_t start, uint64_t now)
     return start && start < now ? now - start : 0;
 }
 
+static struct image_info image_named(const char *assembly, const char *path, const char *mvid)
+{
+    return (struct image_info){!assembly && path ? "" : assembly, path, mvid};
+}
+
 static struct method_info read_definition(const struct logprof_definition *definition)
 {
     struct logprof_definition known = {0};
     read_sized(&known, sizeof known, definition);
-    const char *assembly = !known.assembly && known.path ? "" : known.assembly;
     return (struct method_info){.name = (char *)known.name,
-                                .image = {assembly, known.path, known.mvid},
+                                .image = image_named(known.assembly, known.path, known.mvid),
                                 .token = known.token};
 }
 
@@ -104,6 +110,54 @@ void logprof_define_thread(const char *name)
     thread_rename(pthread_self(), name);
 }
 
+_Static_assert((int)LOGPROF_PDB_PORTABLE == (int)PDB_PORTABLE &&
+                   (int)LOGPROF_PDB_WINDOWS == (int)PDB_WINDOWS,
+               "one is read as the other");
+
+static void take_given_entries(const struct logprof_image *image, struct image_identity *identity)
+{
+    struct codeview_entry *pdb = &identity->codeview;
+    if (image->pdb_guid && image->pdb_format < PDB_FORMAT_COUNT) {
+        *pdb = (struct codeview_entry){(enum pdb_format)image->pdb_format, "", image->pdb_age,
+                                       image->pdb_stamp, image->pdb_path};
+        snprintf(pdb->guid, sizeof pdb->guid, "%s", image->pdb_guid);
+    }
+    struct perf_map_entry *map = &identity->perf_map;
+    if (image->map_signature) {
+        *map = (struct perf_map_entry){"", image->map_version, image->map_path};
+        snprintf(map->signature, sizeof map->signature, "%s", image->map_signature);
+    }
+}
+
+void logprof_image_load(const struct logprof_image *image)
+{
+    struct logprof_image known = {0};
+    read_sized(&known, sizeof known, image);
+    struct image_info info = image_named(known.assembly, known.path, known.mvid);
+    if (!can_report(info.name))
+        return;
+    struct image_memory memory = {known.address, known.image_size,
+                                  known.address && known.layout != LOGPROF_LAYOUT_FLAT};
+    struct image_identity identity = {0};
+    if (known.layout == LOGPROF_LAYOUT_FLAT || known.layout == LOGPROF_LAYOUT_MAPPED)
+        identity = read_image_identity(&memory);
+    take_given_entries(&known, &identity);
+    record_identified_image_load(&info, memory, &identity);
+}
+
+void logprof_image_unload(const struct logprof_image *image)
+{
+    struct logprof_image known = {0};
+    read_sized(&known, sizeof known, image);
+    struct image_info info = image_named(known.assembly, known.path, known.mvid);
+    if (!can_report(info.name))
+        return;
+    sampler_catch_up();
+    record_image_unload(&info, known.address);
+}
+
+_Static_assert(sizeof(struct logprof_il_offset) == sizeof(struct code_il_offset),
+               "one is read as the other");
 _Static_assert(sizeof(struct logprof_line) == sizeof(struct code_line) &&
                    offsetof(struct logprof_line, line) == offsetof(struct code_line, line),
                "one is read as the other");
@@ -116,7 +170,9 @@ void logprof_code_load(const struct logprof_code *code)
         record_compilation(&named_runtime,
                            &(struct code_info){known.method, known.address, known.code_size,
                                                (const struct code_line *)known.lines,
-                                               known.line_count},
+                                               known.line_count,
+                                               (const struct code_il_offset *)known.il_offsets,
+                                               known.il_offset_count},
                            ticks_since(known.start, clock_ticks()));
 }
 

@@ -79,6 +79,48 @@ void logprof_release_class(logprof_class *type);
  * Ordinary context. */
 void logprof_define_thread(const char *name);
 
+/* Images */
+
+enum logprof_layout {
+    LOGPROF_LAYOUT_CODE,   /* not to be read; the RVAs of its PerfMap count from the address */
+    LOGPROF_LAYOUT_FLAT,   /* a PE image, as in its file */
+    LOGPROF_LAYOUT_MAPPED, /* a PE image with each section at its RVA */
+};
+
+enum logprof_pdb {
+    LOGPROF_PDB_NONE,
+    LOGPROF_PDB_PORTABLE,
+    LOGPROF_PDB_WINDOWS,
+};
+
+/* A method finds its symbols if its definition has a token, and these same three texts. */
+struct logprof_image {
+    size_t size;
+    const char *assembly; /* this or the path is needed; the rest is optional */
+    const char *path;
+    const char *mvid;
+
+    const void *address;
+    size_t image_size; /* for a PE image, 0 means that its headers can be trusted */
+    uint32_t layout;   /* an enum logprof_layout */
+
+    /* The recorder reads these entries, and a missing MVID, from a PE image. Give them otherwise.
+     */
+    uint32_t pdb_format;  /* an enum logprof_pdb */
+    const char *pdb_guid; /* with dashes */
+    uint32_t pdb_age;
+    uint32_t pdb_stamp;
+    const char *pdb_path;
+    const char *map_signature; /* 32 hexadecimal digits */
+    uint32_t map_version;
+    const char *map_path;
+};
+
+/* Report an image before its methods, and unload it, with the same texts and address, before its
+ * memory is reused. Ordinary context. */
+void logprof_image_load(const struct logprof_image *image);
+void logprof_image_unload(const struct logprof_image *image);
+
 /* Generated code */
 
 /* Holds from that offset in the code up to the next one's. This structure never grows. */
@@ -86,6 +128,12 @@ struct logprof_line {
     uint32_t offset;
     uint32_t line;
     const char *file; /* not null */
+};
+
+/* Likewise. From these the decoder finds lines, in symbol files that the process need not have. */
+struct logprof_il_offset {
+    uint32_t offset;
+    uint32_t il_offset;
 };
 
 struct logprof_code {
@@ -96,6 +144,8 @@ struct logprof_code {
     uint64_t start;                   /* when compiling began; 0 if unknown */
     const struct logprof_line *lines; /* by rising offset */
     size_t line_count;
+    const struct logprof_il_offset *il_offsets; /* by rising offset */
+    size_t il_offset_count;
 };
 
 /* Stacks then lead through the code, if it starts with one of the prologues that docs/embedding.md

@@ -33,37 +33,6 @@ void record_notice(const char *text)
     SHARED_WRITE(clock_ticks(), notice, .text = text);
 }
 
-void record_image_load(const struct image_info *image)
-{
-    struct epoch *epoch = epoch_lock();
-    if (!epoch)
-        return;
-    uint32_t id = image_id(epoch, image);
-    epoch_unlock_after(id &&
-                       STREAM_WRITE(epoch_shared_stream(), clock_ticks(), image_load, .image = id));
-}
-
-void record_image_unload(const struct image_info *image)
-{
-    struct epoch *epoch = epoch_lock();
-    if (!epoch)
-        return;
-    uint32_t id = image_id(epoch, image);
-    epoch_unlock_after(
-        id && STREAM_WRITE(epoch_shared_stream(), clock_ticks(), image_unload, .image = id));
-    epoch_forget_all();
-}
-
-void record_assembly_load(const struct image_info *image, const char *name)
-{
-    struct epoch *epoch = epoch_lock();
-    if (!epoch)
-        return;
-    uint32_t id = image_id(epoch, image);
-    epoch_unlock_after(id && STREAM_WRITE(epoch_shared_stream(), clock_ticks(), assembly_load,
-                                          .image = id, .name = name));
-}
-
 void record_domain_load(uint32_t domain)
 {
     SHARED_WRITE(clock_ticks(), domain_load, .domain = domain);

@@ -16,6 +16,13 @@ struct image_info {
     const char *mvid;
 };
 
+/* Where a loaded image is. */
+struct image_memory {
+    const void *address; /* null if unknown */
+    size_t size;         /* 0 to go by its headers */
+    bool is_mapped;      /* each section is at its RVA, rather than as in the file */
+};
+
 struct method_info {
     char *name;
     struct image_info image;
@@ -38,12 +45,20 @@ struct code_line {
     const char *file;
 };
 
+/* Likewise. */
+struct code_il_offset {
+    uint32_t offset;
+    uint32_t il_offset;
+};
+
 struct code_info {
     const void *method;
     const uint8_t *start;
     size_t size;
     const struct code_line *lines; /* by rising offset */
     size_t line_count;
+    const struct code_il_offset *il_offsets; /* likewise */
+    size_t il_offset_count;
 };
 
 /* Returns false to end the walk. */

@@ -3,6 +3,7 @@ logprof_stub_SOURCES = \
 	runtime_stub/calls.c \
 	runtime_stub/code.c \
 	runtime_stub/heap.c \
+	runtime_stub/image.c \
 	runtime_stub/main.c \
 	runtime_stub/mono_api.c \
 	runtime_stub/profiler.c \

@@ -23,7 +23,8 @@ void domain_load(MonoDomain *domain, int id, const char *name)
                             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (domain->code == MAP_FAILED)
         g_error("cannot map executable memory: %s", g_strerror(errno));
-    *domain = (MonoDomain){id, {name}, domain->code, 0, g_ptr_array_new()};
+    *domain = (MonoDomain){id, {0}, domain->code, 0, g_ptr_array_new()};
+    image_build(&domain->image, name);
     RAISE(domain_loaded, domain);
     RAISE(domain_name, domain, name);
     RAISE(image_loaded, &domain->image);

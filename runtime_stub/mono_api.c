@@ -53,6 +53,7 @@ GETTER(int32_t, domain_get_id, (MonoDomain *domain), domain->id)
 GETTER(const char *, image_get_name, (MonoImage *image), image->name)
 GETTER(const char *, image_get_filename, (MonoImage *image), image->name)
 GETTER(const char *, image_get_guid, (UNUSED MonoImage *image), NULL)
+GETTER(mono_bool, image_is_dynamic, (UNUSED MonoImage *image), FALSE)
 
 GETTER(MonoClass *, vtable_class, (MonoVTable *vtable), (MonoClass *)vtable)
 GETTER(MonoType *, class_get_type, (MonoClass *klass), (MonoType *)klass)

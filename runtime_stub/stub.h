@@ -14,8 +14,18 @@
 
 /* Mono's headers leave these structures opaque, and so ours to define. */
 
+enum {
+    IMAGE_FILE_SIZE = 0x400
+};
+
+/* It begins as Mono's does. */
 struct _MonoImage {
+    int references;
+    void *storage;
+    const guint8 *raw_data;
+    guint32 raw_data_size;
     const char *name;
+    guint8 file[IMAGE_FILE_SIZE];
 };
 
 struct _MonoDomain {
@@ -50,6 +60,9 @@ struct object {
     struct object *moved_to;
     struct object *next; /* the one reference that an object has */
 };
+
+/* image.c */
+void image_build(MonoImage *image, const char *name); /* IMAGE is all zero */
 
 /* code.c */
 extern MonoDomain root_domain;

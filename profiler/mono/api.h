@@ -39,7 +39,7 @@
     X(class_get_nesting_type) X(get_runtime_build_info) X(jit_aot_compiling) \
     X(debug_enabled) X(debug_find_method) X(debug_free_method_jit_info) \
     X(debug_free_source_location) X(debug_init) X(debug_lookup_method) \
-    X(debug_method_lookup_location) X(jit_parse_options) \
+    X(debug_method_lookup_location) X(image_is_dynamic) X(image_rva_map) X(jit_parse_options) \
     X(threads_attach_tools_thread) X(jit_set_aot_mode) X(profiler_enable_allocations) \
     X(profiler_set_call_instrumentation_filter_callback)
 

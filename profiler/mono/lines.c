@@ -34,6 +34,27 @@ static int by_offset(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+static int by_native_offset(const void *a, const void *b)
+{
+    const struct code_il_offset *first = a;
+    const struct code_il_offset *second = b;
+    return first->offset != second->offset
+               ? (first->offset > second->offset) - (first->offset < second->offset)
+               : (first->il_offset > second->il_offset) - (first->il_offset < second->il_offset);
+}
+
+static size_t read_il_offsets(const MonoDebugMethodJitInfo *compiled, size_t code_size,
+                              struct code_il_offset *offsets)
+{
+    const struct offset_pair *pairs = (const struct offset_pair *)compiled->line_numbers;
+    size_t count = 0;
+    for (uint32_t i = 0; i < compiled->num_line_numbers; i++)
+        if (pairs[i].native < code_size && pairs[i].il <= INT32_MAX)
+            offsets[count++] = (struct code_il_offset){pairs[i].native, pairs[i].il};
+    qsort(offsets, count, sizeof *offsets, by_native_offset);
+    return count;
+}
+
 static size_t read_lines(MonoDebugMethodInfo *source, const MonoDebugMethodJitInfo *compiled,
                          size_t code_size, struct code_line *lines)
 {
@@ -58,13 +79,17 @@ static size_t read_lines(MonoDebugMethodInfo *source, const MonoDebugMethodJitIn
 void mono_lines_find(struct code_info *code)
 {
     MonoMethod *method = (MonoMethod *)code->method;
-    MonoDebugMethodInfo *source =
-        can_find_lines() && mono.debug_enabled() ? mono.debug_lookup_method(method) : NULL;
+    bool has_il = can_find_lines() && mono.debug_enabled() && mono.method_get_token(method);
     MonoDebugMethodJitInfo *compiled =
-        source ? mono.debug_find_method(method, mono.domain_get()) : NULL;
+        has_il ? mono.debug_find_method(method, mono.domain_get()) : NULL;
     if (!compiled)
         return;
-    struct code_line *lines = calloc(compiled->num_line_numbers + 1, sizeof *lines);
+    struct code_il_offset *offsets = calloc(compiled->num_line_numbers + 1, sizeof *offsets);
+    code->il_offsets = offsets;
+    code->il_offset_count = offsets ? read_il_offsets(compiled, code->size, offsets) : 0;
+
+    MonoDebugMethodInfo *source = mono.debug_lookup_method(method);
+    struct code_line *lines = source ? calloc(compiled->num_line_numbers + 1, sizeof *lines) : NULL;
     code->lines = lines;
     code->line_count = lines ? read_lines(source, compiled, code->size, lines) : 0;
     mono.debug_free_method_jit_info(compiled);
@@ -75,4 +100,5 @@ void mono_lines_release(struct code_info *code)
     for (size_t i = 0; i < code->line_count; i++)
         free((char *)code->lines[i].file);
     free((struct code_line *)code->lines);
+    free((struct code_il_offset *)code->il_offsets);
 }

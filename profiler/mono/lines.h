@@ -7,7 +7,8 @@
 /* Turns that support on, as `mono --debug` does. Only for the init function. */
 bool mono_lines_enable(void);
 
-/* Gives CODE its lines, if Mono knows them; mono_lines_release() frees them. */
+/* Gives CODE its IL offsets and lines, as far as Mono knows them; mono_lines_release() frees them.
+ */
 void mono_lines_find(struct code_info *code);
 void mono_lines_release(struct code_info *code);
 

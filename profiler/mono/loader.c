@@ -14,16 +14,43 @@ static void on_thread_name(MonoProfiler *profiler UNUSED, uintptr_t thread, cons
     thread_rename((pthread_t)thread, name);
 }
 
+/* The public API reaches an image's sections, but not the headers that lead to its debug directory.
+ * This is how MonoImage begins in Mono 5 and 6. */
+struct image_start {
+    int references;
+    const void *storage;
+    const void *raw_data;
+    uint32_t raw_data_size;
+};
+
+/* The structure is believed only if it spans something that the API says is in the file. */
+static struct image_memory find_memory(MonoImage *image)
+{
+    enum {
+        FIRST_SECTION_RVA = 0x2000
+    };
+    if (!mono.image_is_dynamic || mono.image_is_dynamic(image))
+        return (struct image_memory){0};
+    const char *inside = mono.image_get_name(image);
+    if (!inside && mono.image_rva_map)
+        inside = mono.image_rva_map(image, FIRST_SECTION_RVA);
+    struct image_start start;
+    memcpy(&start, image, sizeof start);
+    return inside && (uintptr_t)inside - (uintptr_t)start.raw_data < start.raw_data_size
+               ? (struct image_memory){start.raw_data, start.raw_data_size, false}
+               : (struct image_memory){0};
+}
+
 static void on_image_loaded(MonoProfiler *profiler UNUSED, MonoImage *image)
 {
     struct image_info info = mono_describe_image(image);
-    record_image_load(&info);
+    record_image_load(&info, find_memory(image));
 }
 
 static void on_image_unloading(MonoProfiler *profiler UNUSED, MonoImage *image)
 {
     struct image_info info = mono_describe_image(image);
-    record_image_unload(&info);
+    record_image_unload(&info, NULL);
 }
 
 static void on_domain_loaded(MonoProfiler *profiler UNUSED, MonoDomain *domain)

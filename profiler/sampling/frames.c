@@ -35,14 +35,23 @@ static const struct code_line *line_at(const struct code_info *code, size_t offs
     return count > 0 ? &code->lines[count - 1] : NULL;
 }
 
+static const struct code_il_offset *il_offset_at(const struct code_info *code, size_t offset)
+{
+    size_t count = code->il_offset_count;
+    while (count > 1 && code->il_offsets[count - 1].offset > offset)
+        count--;
+    return count > 0 ? &code->il_offsets[count - 1] : NULL;
+}
+
 static union rule managed_frame(struct thread *sampler, const struct runtime *runtime,
                                 const struct code_info *code, struct frame_query query)
 {
     size_t offset = instruction_of(query) - (uintptr_t)code->start;
     uint32_t frame = method_id(sampler, runtime, code->method).id;
     const struct code_line *line = line_at(code, offset);
-    if (frame && line)
-        frame = define_line_frame(sampler, instruction_of(query), frame, line);
+    const struct code_il_offset *il = il_offset_at(code, offset);
+    if (frame && (line || il))
+        frame = define_line_frame(sampler, instruction_of(query), frame, line, il);
     union rule rule =
         pack_if_defined(query.interrupted ? arch_interrupted_rule(code->start, code->size, offset)
                                           : arch_managed_rule(code->start, code->size),
@@ -76,13 +85,23 @@ static union rule native_frame(struct thread *sampler, const struct library *lib
                                                      exported_name(function)));
 }
 
+/* Precompiled code that the runtime has not reported. Nothing tells where its function starts, and
+ * so how to leave it. */
+static union rule image_frame(struct thread *sampler, uintptr_t pc)
+{
+    uint32_t frame;
+    return define_image_frame(sampler, pc, &frame)
+               ? pack_if_defined((struct step_rule){.base = STEP_UNKNOWN}, frame)
+               : unknown_frame();
+}
+
 static union rule library_frame(struct thread *sampler, const struct runtime *runtime,
                                 struct frame_query query)
 {
     uintptr_t pc = instruction_of(query);
     struct library library;
     if (!library_find(pc, &library))
-        return unknown_frame();
+        return image_frame(sampler, pc);
 
     struct code_info code;
     struct runtime_call call = thread_enter_runtime(sampler);
