@@ -153,8 +153,8 @@ static void test_ids_hold_within_an_epoch(void)
     struct log log = start_log(BYTES(""));
     add_events(&log, 0, 0, BYTES("\x07\x01\x03Old\x00"), BYTES(""));
     add_events(&log, 1, 0, BYTES("\x07\x01\x04New\xFF\x00"), BYTES(""));
-    add_events(&log, 1, 1, BYTES("\x19\x01\x01" "\x19\x01\x01" "\x19\x01\x01"), BYTES(""));
-    add_events(&log, 0, 2, BYTES("\x19\x01\x01" "\x19\x01\x01" "\x19\x02\x01"), BYTES(""));
+    add_events(&log, 1, 1, BYTES("\x19\x01\x01\x00" "\x19\x01\x01\x00" "\x19\x01\x01\x00"), BYTES(""));
+    add_events(&log, 0, 2, BYTES("\x19\x01\x01\x00" "\x19\x01\x01\x00" "\x19\x02\x01\x00"), BYTES(""));
     struct profile *profile = finish_and_read(&log);
     g_autoptr(GPtrArray) rows =
         rank_classes(profile->tallies[TOPIC_EXCEPTIONS], profile->catalog, MEASURE_COUNT);
