@@ -153,6 +153,8 @@ libdecoder_la_SOURCES = \
 	decoder/readers/input.h \
 	decoder/readers/jitdump.c \
 	decoder/readers/jitdump.h \
+	decoder/readers/log_groups.c \
+	decoder/readers/log_groups.h \
 	decoder/readers/logprof_log.c \
 	decoder/readers/logprof_log.h \
 	decoder/readers/perf_map.c \

@@ -17,7 +17,7 @@ enum {
     TAIL_ALIGNMENT = 4096
 };
 
-/* While the process lives, it holds a POSIX lock on the file. */
+/* While the process lives, it holds a lock on the file that F_GETLK sees. */
 struct tail_header {
     uint64_t magic;
     uint64_t run;
@@ -32,6 +32,11 @@ struct tail_header {
         uint64_t first_epoch;
         uint64_t lost_events;
     } moments[2];
+
+    /* These tell when a file was cut after the kill. Both are 0 where they are not known. */
+    _Atomic uint64_t size; /* of this file */
+    _Atomic uint64_t
+        written[2]; /* by a piece's lowest bit: its number << 32 | its count of chunks */
 };
 
 /* A fill is the sizes of both columns and the count of events, in one word so that one store

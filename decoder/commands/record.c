@@ -3,11 +3,12 @@
 #include "decoder/commands/launch.h"
 #include "decoder/model/error.h"
 #include "decoder/outputs/escape.h"
-#include "format/facts.h"
+#include "decoder/readers/log_groups.h"
 #include "format/tail.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -102,16 +103,30 @@ static char *spell_for_shell(const char *path)
                                                                         : g_shell_quote(path);
 }
 
+/* Those that an earlier run left do not count. */
 static gboolean has_pieces(const char *log)
 {
+    struct log_facts facts = log_facts_of(log);
+    if (facts.piece <= 1)
+        return FALSE;
     g_autofree char *folder_path = g_path_get_dirname(log);
     g_autofree char *name = g_path_get_basename(log);
     g_autofree char *prefix = g_strconcat(name, PIECE_INFIX, NULL);
     g_autoptr(GDir) folder = g_dir_open(folder_path, 0, NULL);
-    for (const char *entry; folder && (entry = g_dir_read_name(folder));)
-        if (g_str_has_prefix(entry, prefix))
+    for (const char *entry; folder && (entry = g_dir_read_name(folder));) {
+        g_autofree char *path = g_build_filename(folder_path, entry, NULL);
+        if (g_str_has_prefix(entry, prefix) && log_facts_of(path).run == facts.run)
             return TRUE;
+    }
     return FALSE;
+}
+
+/* The pieces and the tail file are beside the file that a link leads to. */
+static char *follow_link(const char *path)
+{
+    g_autofree char *target =
+        g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? realpath(path, NULL) : NULL;
+    return g_strdup(target ? target : path);
 }
 
 static void list_logs(const char *list_path, const char *program)
@@ -130,8 +145,10 @@ static void list_logs(const char *list_path, const char *program)
         if (!list[at])
             continue;
         g_autofree char *log = spell_for_shell(list + at);
-        g_autofree char *tail = g_strconcat(list + at, TAIL_SUFFIX, NULL);
-        gboolean rotated = has_pieces(list + at);
+        g_autofree char *file = follow_link(list + at);
+        g_autofree char *stem = spell_for_shell(file);
+        g_autofree char *tail = g_strconcat(file, TAIL_SUFFIX, NULL);
+        gboolean rotated = has_pieces(file);
         print_line(stderr, "logprof: wrote %s%s%s", log,
                    rotated ? ", and its earlier pieces beside it" : "",
                    g_file_test(tail, G_FILE_TEST_EXISTS)
@@ -139,7 +156,7 @@ static void list_logs(const char *list_path, const char *program)
                          " file with it"
                        : "");
         if (rotated)
-            g_string_append_printf(logs, " %s" PIECE_INFIX "*", log);
+            g_string_append_printf(logs, " %s" PIECE_INFIX "*", stem);
         g_string_append_printf(logs, " %s", log);
     }
     if (logs->len > 0)

@@ -16,30 +16,56 @@ enum {
 
 #define CLEAR_LINE "\r\033[K"
 
-void input_ignore_growth(struct input *input)
+static gboolean measure(struct input *input)
 {
-    input->ends_at_size = TRUE;
+    struct stat status;
+    if (fstat(input->fd, &status) != 0 || !S_ISREG(status.st_mode))
+        return FALSE;
+    input->size = (guint64)status.st_size;
+    return TRUE;
 }
 
-gboolean input_open(struct input *input, const char *path, gboolean show_progress, GError **error)
+void input_catch_up(struct input *input, gboolean still_grows)
 {
+    if (input->error || !measure(input) || !gzdirect(input->file))
+        return;
+    gzclearerr(input->file);
+    input->at_end = FALSE;
+    input->ends_at_size = still_grows;
+}
+
+/* Takes over FD, which is -1 with errno set if it could not be opened. */
+static gboolean adopt(struct input *input, const char *path, int fd, gboolean show_progress,
+                      GError **error)
+{
+    int failure = errno;
     gboolean is_stdin = g_str_equal(path, "-");
     *input = (struct input){
         .name = is_stdin ? "standard input" : path,
         .path = is_stdin ? NULL : path,
+        .fd = fd,
         .next_progress_us = show_progress && isatty(STDERR_FILENO)
                                 ? g_get_monotonic_time() + PROGRESS_DELAY_US
                                 : G_MAXINT64,
     };
-    int fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0 || !(input->file = gzdopen(fd, "r")))
         return FAIL(error, "cannot open %s: %s; check its name and permissions", input->name,
-                    g_strerror(errno));
-    struct stat status;
-    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
-        input->size = (guint64)status.st_size;
+                    g_strerror(fd < 0 ? failure : errno));
+    measure(input);
     input->buffer = g_byte_array_sized_new(READ_SIZE);
     return TRUE;
+}
+
+gboolean input_open(struct input *input, const char *path, gboolean show_progress, GError **error)
+{
+    int fd = g_str_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    return adopt(input, path, fd, show_progress, error);
+}
+
+gboolean input_open_held(struct input *input, const char *path, int fd, gboolean show_progress,
+                         GError **error)
+{
+    return adopt(input, path, lseek(fd, 0, SEEK_SET) == 0 ? dup(fd) : -1, show_progress, error);
 }
 
 void input_close(struct input *input)

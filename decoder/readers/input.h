@@ -12,6 +12,7 @@ struct input {
     guint64 offset;    /* of the next byte */
     const char *error; /* why a read failed; the input ends there */
 
+    int fd;
     gzFile file;
     GByteArray *buffer;
     gsize start;
@@ -26,9 +27,13 @@ struct input {
 gboolean input_open(struct input *input, const char *path, gboolean show_progress, GError **error);
 void input_close(struct input *input);
 
-/* Ends a file about where it ended when it was opened, for one that may grow as fast as it is read.
- */
-void input_ignore_growth(struct input *input);
+/* The same for a file that is open already, which is read from its start. FD stays the caller's. */
+gboolean input_open_held(struct input *input, const char *path, int fd, gboolean show_progress,
+                         GError **error);
+
+/* Takes in what a file has gained since it was opened. If it STILL_GROWS, perhaps as fast as it is
+ * read, the input ends about where the file does now. */
+void input_catch_up(struct input *input, gboolean still_grows);
 
 /* Returns the next bytes, valid until the next peek. AVAILABLE is below WANTED only at the end. */
 const guint8 *input_peek(struct input *input, gsize wanted, gsize *available);

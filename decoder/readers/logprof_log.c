@@ -26,6 +26,8 @@ struct piece {
     struct tail tail;
     guint64 events_before;
     guint64 lost_events;
+    guint64 inherited_loss; /* the part of those that an earlier piece could not count */
+    gboolean is_midway;
 };
 
 static gboolean has_chunk_at(const guint8 *bytes, gsize available, gsize offset,
@@ -116,12 +118,31 @@ static void take_facts(struct logprof_log *log, struct piece *piece)
     if (!facts_decode(&piece->facts, piece->chunks.rows) || piece->facts.piece <= 1 ||
         log->pieces_read > 0)
         return;
+    piece->is_midway = TRUE;
     row_reader_start_midway(log->rows, TRUE);
     recording_add_note(
         log->recording,
         g_strdup_printf("%s starts at piece %" PRIu64
                         " of a rotated log; what happened before is in the earlier pieces",
                         log->recording->path, piece->facts.piece));
+}
+
+/* After a rotation that failed, a piece restates its open calls a second time. */
+static gboolean read_events(struct logprof_log *log, const struct piece *piece,
+                            const struct chunk *chunk, struct wire_input rows,
+                            struct wire_input marks)
+{
+    if (piece->is_midway && chunk->thread == SHARED_STREAM &&
+        chunk->epoch > piece->facts.first_epoch)
+        row_reader_start_midway(log->rows, FALSE);
+    return row_reader_read(log->rows, chunk, rows, marks);
+}
+
+static void take_schema(struct logprof_log *log, struct piece *piece)
+{
+    row_reader_take_schema(log->rows, piece->chunks.rows);
+    if (piece->facts.piece > 1)
+        piece->inherited_loss = piece->chunks.lost_events;
 }
 
 static void read_chunks(struct logprof_log *log, struct piece *piece)
@@ -133,9 +154,9 @@ static void read_chunks(struct logprof_log *log, struct piece *piece)
         if (chunks->chunk.kind == CHUNK_FACTS)
             take_facts(log, piece);
         else if (chunks->chunk.kind == CHUNK_SCHEMA)
-            row_reader_take_schema(log->rows, chunks->rows);
+            take_schema(log, piece);
         else if (chunks->chunk.kind == CHUNK_EVENTS &&
-                 !row_reader_read(log->rows, &chunks->chunk, chunks->rows, chunks->marks))
+                 !read_events(log, piece, &chunks->chunk, chunks->rows, chunks->marks))
             recording_add_problem(log->recording,
                                   "the chunk at byte %" PRIu64
                                   " has a malformed event; the rest of that chunk is missing",
@@ -165,7 +186,7 @@ static gboolean read_tail(struct logprof_log *log, struct piece *piece)
         if (!tail_chunk_skip(&found, position))
             continue;
         whole &= found.chunk.position == position || (position == 0 && piece->facts.piece > 1);
-        whole &= row_reader_read(log->rows, &found.chunk, found.rows, found.marks);
+        whole &= read_events(log, piece, &found.chunk, found.rows, found.marks);
     }
     return whole;
 }
@@ -178,24 +199,44 @@ static void explain_failure(struct logprof_log *log, struct piece *piece)
                                          [FAILURE_TRUNCATED] =
                                              "it was truncated while it was written"};
     const struct recording *recording = log->recording;
+    double seconds = latest_seconds(log);
+    guint64 in_file = recording->event_count;
+    if (!piece->tail.is_live && !tail_load(&piece->tail, &piece->facts))
+        read_tail(log, piece);
     guint64 decoded = recording->event_count + recording->unknown_events - piece->events_before;
     guint64 lost = piece->facts.offered - MIN(decoded, piece->facts.offered);
     recording_add_problem(
         log->recording, "the log was cut short at %.3f s, as %s: %s%" PRIu64 " events are lost",
-        latest_seconds(log),
+        seconds,
         causes[piece->facts.failure < G_N_ELEMENTS(causes) ? piece->facts.failure : FAILURE_OTHER],
         piece->tail.exists ? "at least " : "", lost);
+    if (recording->event_count > in_file)
+        recording_add_problem(log->recording,
+                              "the process was then killed or crashed, and %" PRIu64
+                              " later events were recovered from the tail file",
+                              recording->event_count - in_file);
     log->recording->lost_events += lost;
     piece->lost_events = 0;
 }
 
-static void explain_live(struct logprof_log *log, const struct tail *tail)
+static void explain_live(struct logprof_log *log)
 {
-    g_autofree char *process = tail->writer > 0 ? g_strdup_printf("process %d", (int)tail->writer)
-                                                : g_strdup("its process");
+    guint64 pid = log->recording->pid;
+    g_autofree char *process =
+        pid ? g_strdup_printf("process %" PRIu64, pid) : g_strdup("its process");
     recording_add_problem(log->recording,
                           "%s is still running and writing the log, which was read up to %.3f s",
                           process, latest_seconds(log));
+}
+
+static void explain_truncation(struct logprof_log *log, struct piece *piece, const char *cause)
+{
+    chunk_reader_note_torn_end(&piece->chunks);
+    recording_add_problem(log->recording,
+                          "the log was cut short at %.3f s, and later events are missing: %s",
+                          latest_seconds(log), cause);
+    if (!piece->tail.is_live && !tail_load(&piece->tail, &piece->facts))
+        read_tail(log, piece);
 }
 
 static void explain_kill(struct logprof_log *log, struct piece *piece)
@@ -221,7 +262,48 @@ static void explain_kill(struct logprof_log *log, struct piece *piece)
         latest_seconds(log),
         whole ? "Its last events were recovered from the tail file"
               : "The tail file had only some of its last events",
-        piece->tail.is_sampling ? ", apart from any samples of the last quarter second" : "");
+        piece->tail.header.is_sampling ? ", apart from any samples of the last quarter second"
+                                       : "");
+}
+
+static gboolean is_named_as_piece(const char *path)
+{
+    guint64 number = 0;
+    if (path)
+        g_free(piece_log_name(path, &number));
+    return number != 0;
+}
+
+static void explain_early_end(struct logprof_log *log, struct piece *piece, const char *path)
+{
+    const struct tail *tail = &piece->tail;
+    gboolean is_own_tail = tail->header.magic && tail->header.run == piece->facts.run;
+    if (tail_knows_more_of(tail, &piece->facts, piece->chunks.next_sequence))
+        explain_truncation(log, piece, "the file is not whole, as more was written to it");
+    else if (tail->is_live && (is_own_tail || !piece->facts.piece))
+        explain_live(log);
+    else if (!is_own_tail && is_named_as_piece(path))
+        explain_truncation(log, piece, "the file is not whole, or its process had not finished it");
+    else
+        explain_kill(log, piece);
+}
+
+static void explain_losses(struct recording *recording, const struct piece *piece)
+{
+    guint64 inherited = MIN(piece->inherited_loss, piece->lost_events);
+    if (inherited > 0)
+        recording_add_problem(
+            recording,
+            "%" PRIu64
+            " events were lost with the piece before, which was deleted or could not be written",
+            inherited);
+    if (piece->lost_events > inherited)
+        recording_add_problem(recording,
+                              "the recorder dropped %" PRIu64
+                              " events, as its output stalled or failed, or memory ran out; write "
+                              "the log to a local file",
+                              piece->lost_events - inherited);
+    recording->lost_events += piece->lost_events;
 }
 
 gboolean logprof_log_read(struct logprof_log *log, struct input *input, GError **error)
@@ -231,8 +313,7 @@ gboolean logprof_log_read(struct logprof_log *log, struct input *input, GError *
         return FALSE;
     struct piece piece = {.tail = tail_find(input->path),
                           .events_before = recording->event_count + recording->unknown_events};
-    if (piece.tail.writer)
-        input_ignore_growth(input);
+    input_catch_up(input, piece.tail.is_live);
     chunk_reader_init(&piece.chunks, input, recording, &log->clock);
     row_reader_start_midway(log->rows, FALSE);
     read_chunks(log, &piece);
@@ -240,19 +321,11 @@ gboolean logprof_log_read(struct logprof_log *log, struct input *input, GError *
     recording->is_cut_short = !piece.chunks.has_ended;
     if (piece.facts.failure)
         explain_failure(log, &piece);
-    else if (recording->is_cut_short && piece.tail.writer)
-        explain_live(log, &piece.tail);
     else if (recording->is_cut_short)
-        explain_kill(log, &piece);
-    else if (piece.tail.exists && !piece.tail.writer && !tail_load(&piece.tail, &piece.facts))
+        explain_early_end(log, &piece, input->path);
+    else if (!piece.tail.is_live && !tail_load(&piece.tail, &piece.facts))
         read_tail(log, &piece); /* a slow thread may have added to a piece that was finished */
-    if (piece.lost_events > 0)
-        recording_add_problem(recording,
-                              "the recorder dropped %" PRIu64
-                              " events, as its output stalled or failed, or memory ran out; write "
-                              "the log to a local file",
-                              piece.lost_events);
-    recording->lost_events += piece.lost_events;
+    explain_losses(recording, &piece);
     log->pieces_read++;
     chunk_reader_clear(&piece.chunks);
     tail_clear(&piece.tail);

@@ -7,14 +7,6 @@
 #include "decoder/readers/perf_map.h"
 #include "decoder/readers/tail.h"
 
-#include <string.h>
-
-struct given_log {
-    char *path;
-    struct log_facts facts; /* all 0 unless it is a piece of some run */
-    guint first_of_run;     /* where the first piece of that was given */
-};
-
 static gboolean refuse(struct input *input, GError **error)
 {
     gsize available;
@@ -64,19 +56,36 @@ struct recording *read_open_log(struct input *input, const struct reading *readi
     return finish(log, recording, read_piece(log, input, error));
 }
 
+/* A file that could not be held may since have made way for another. */
+static gboolean open_given(struct input *input, const struct given_log *given, GError **error)
+{
+    if (given->fd >= 0)
+        return input_open_held(input, given->path, given->fd, TRUE, error);
+    if (!input_open(input, given->path, TRUE, error))
+        return FALSE;
+    struct log_facts facts = {0};
+    if (!given->facts.piece || (logprof_log_peek_facts(input, &facts) &&
+                                facts.run == given->facts.run && facts.piece == given->facts.piece))
+        return TRUE;
+    input_close(input);
+    return FAIL(error,
+                "%s was replaced while the logs were read; try again, with a higher `ulimit -n`",
+                given->path);
+}
+
 static struct recording *read_pieces(const GPtrArray *pieces, const struct reading *reading,
                                      GError **error)
 {
-    g_autofree char *name = g_strdup_printf(
-        "%s and %u more", (const char *)g_ptr_array_index(pieces, 0), pieces->len - 1);
+    const struct given_log *first = g_ptr_array_index(pieces, 0);
+    g_autofree char *name = g_strdup_printf("%s and %u more", first->path, pieces->len - 1);
     struct recording *recording = recording_new(reading->catalog, name);
     struct logprof_log *log = logprof_log_new(reading, recording);
     gboolean succeeded = TRUE;
     for (guint i = 0; succeeded && i < pieces->len; i++) {
         struct input input;
-        const char *path = g_ptr_array_index(pieces, i);
-        recording->piece_path = catalog_text(reading->catalog, path);
-        succeeded = input_open(&input, path, TRUE, error);
+        const struct given_log *piece = g_ptr_array_index(pieces, i);
+        recording->piece_path = catalog_text(reading->catalog, piece->path);
+        succeeded = open_given(&input, piece, error);
         if (succeeded) {
             succeeded = read_piece(log, &input, error);
             input_close(&input);
@@ -85,72 +94,32 @@ static struct recording *read_pieces(const GPtrArray *pieces, const struct readi
     return finish(log, recording, succeeded);
 }
 
-struct recording *read_log(const GPtrArray *pieces, const struct reading *reading, GError **error)
+static struct recording *read_alone(const struct given_log *given, const struct reading *reading,
+                                    GError **error)
 {
-    if (pieces->len > 1)
-        return read_pieces(pieces, reading, error);
     struct input input;
-    if (!input_open(&input, g_ptr_array_index(pieces, 0), TRUE, error))
+    if (!open_given(&input, given, error))
         return NULL;
     struct recording *recording = read_open_log(&input, reading, error);
     input_close(&input);
     return recording;
 }
 
-/* Only a regular file can be looked into and still be read. */
-static struct log_facts facts_of(const char *path)
+struct recording *read_named_log(const char *path, const struct reading *reading, GError **error)
 {
-    struct log_facts facts = {0};
-    struct input input;
-    if (!g_str_equal(path, "-") && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-        input_open(&input, path, FALSE, NULL)) {
-        logprof_log_peek_facts(&input, &facts);
-        input_close(&input);
-    }
-    return facts;
+    g_autofree char *copy = g_strdup(path);
+    return read_alone(&(struct given_log){.path = copy, .fd = -1}, reading, error);
 }
 
-static gboolean is_tail_of_another(const char *path, char **paths)
+struct recording *read_log(const struct log_group *group, const struct reading *reading,
+                           GError **error)
 {
-    g_autofree char *log = g_str_has_suffix(path, TAIL_SUFFIX)
-                               ? g_strndup(path, strlen(path) - strlen(TAIL_SUFFIX))
-                               : NULL;
-    return log && g_strv_contains((const char *const *)paths, log) && !facts_of(path).piece;
-}
-
-static int by_run_and_piece(gconstpointer a, gconstpointer b)
-{
-    const struct given_log *first = a;
-    const struct given_log *second = b;
-    if (first->first_of_run != second->first_of_run)
-        return first->first_of_run < second->first_of_run ? -1 : 1;
-    return (first->facts.piece > second->facts.piece) - (first->facts.piece < second->facts.piece);
-}
-
-GPtrArray *group_logs(char **paths)
-{
-    g_autoptr(GArray) logs = g_array_new(FALSE, FALSE, sizeof(struct given_log));
-    g_autoptr(GHashTable) runs = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    for (char **path = paths; *path; path++) {
-        if (is_tail_of_another(*path, paths))
-            continue;
-        struct given_log log = {*path, facts_of(*path), logs->len + 1};
-        if (log.facts.piece && g_hash_table_contains(runs, &log.facts.run))
-            log.first_of_run = GPOINTER_TO_UINT(g_hash_table_lookup(runs, &log.facts.run));
-        else if (log.facts.piece)
-            g_hash_table_insert(runs, g_memdup2(&log.facts.run, sizeof log.facts.run),
-                                GUINT_TO_POINTER(log.first_of_run));
-        g_array_append_val(logs, log);
-    }
-    g_array_sort(logs, by_run_and_piece);
-
-    GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    for (guint i = 0; i < logs->len; i++) {
-        const struct given_log *log = &g_array_index(logs, struct given_log, i);
-        if (i == 0 || log[-1].first_of_run != log->first_of_run ||
-            log[-1].facts.piece + 1 != log->facts.piece)
-            g_ptr_array_add(groups, g_ptr_array_new());
-        g_ptr_array_add(g_ptr_array_index(groups, groups->len - 1), log->path);
-    }
-    return groups;
+    struct recording *recording =
+        group->logs->len > 1 ? read_pieces(group->logs, reading, error)
+                             : read_alone(g_ptr_array_index(group->logs, 0), reading, error);
+    for (guint i = 0; recording && i < group->problems->len; i++)
+        recording_add_problem(recording, "%s", (const char *)g_ptr_array_index(group->problems, i));
+    for (guint i = 0; recording && i < group->notes->len; i++)
+        recording_add_note(recording, g_utf8_make_valid(g_ptr_array_index(group->notes, i), -1));
+    return recording;
 }

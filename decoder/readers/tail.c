@@ -22,28 +22,6 @@ gboolean tail_recognize(struct input *input)
     return available >= sizeof(guint64) && is_tail_magic(bytes);
 }
 
-/* A piece that was being finished still has rows in the tail of the log's own name. */
-struct tail tail_find(const char *log_path)
-{
-    struct tail tail = {0};
-    g_autofree char *real_path = log_path ? realpath(log_path, NULL) : NULL;
-    if (!real_path)
-        return tail;
-    char *infix = g_strrstr(real_path, PIECE_INFIX);
-    if (infix &&
-        infix[strlen(PIECE_INFIX) + strspn(infix + strlen(PIECE_INFIX), "0123456789")] == '\0')
-        *infix = '\0';
-    tail.path = g_strconcat(real_path, TAIL_SUFFIX, NULL);
-    tail.exists = g_file_test(tail.path, G_FILE_TEST_IS_REGULAR);
-    int fd = tail.exists ? open(tail.path, O_RDONLY | O_CLOEXEC) : -1;
-    struct flock lock = {.l_type = F_RDLCK};
-    if (fd >= 0 && fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK)
-        tail.writer = lock.l_pid > 0 ? lock.l_pid : -1;
-    if (fd >= 0)
-        close(fd);
-    return tail;
-}
-
 static void read_words(void *to, gsize size, const char *from, gboolean swapped)
 {
     for (gsize at = 0; at < size; at += sizeof(guint64)) {
@@ -52,6 +30,54 @@ static void read_words(void *to, gsize size, const char *from, gboolean swapped)
         word = swapped ? GUINT64_SWAP_LE_BE(word) : word;
         memcpy((char *)to + at, &word, sizeof word);
     }
+}
+
+static gboolean is_swapped(const char *bytes)
+{
+    return memcmp(bytes, &(guint64){TAIL_MAGIC}, sizeof(guint64)) != 0;
+}
+
+char *piece_log_name(const char *path, guint64 *number)
+{
+    const char *infix = g_strrstr(path, PIECE_INFIX);
+    *number = 0;
+    return infix && g_ascii_string_to_unsigned(infix + strlen(PIECE_INFIX), 10, 1, G_MAXINT64,
+                                               number, NULL)
+               ? g_strndup(path, (gsize)(infix - path))
+               : g_strdup(path);
+}
+
+/* A piece that was being finished still has rows in the tail of the log's own name. */
+struct tail tail_find(const char *log_path)
+{
+    struct tail tail = {0};
+    if (!log_path)
+        return tail;
+    guint64 number;
+    g_autofree char *real_path = realpath(log_path, NULL);
+    g_autofree char *name = piece_log_name(real_path ? real_path : log_path, &number);
+    tail.path = g_strconcat(name, TAIL_SUFFIX, NULL);
+    tail.exists = g_file_test(tail.path, G_FILE_TEST_IS_REGULAR);
+    int fd = tail.exists ? open(tail.path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return tail;
+    struct flock lock = {.l_type = F_RDLCK};
+    tail.is_live = fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    char bytes[sizeof tail.header];
+    if (read(fd, bytes, sizeof bytes) == sizeof bytes && is_tail_magic(bytes))
+        read_words(&tail.header, sizeof bytes, bytes, is_swapped(bytes));
+    close(fd);
+    return tail;
+}
+
+gboolean tail_knows_more_of(const struct tail *tail, const struct log_facts *facts, guint64 chunks)
+{
+    const struct tail_header *header = &tail->header;
+    guint64 written = header->written[facts->piece % 2];
+    if (!facts->piece || header->run != facts->run)
+        return FALSE;
+    return facts->piece + 1 < header->moments[header->moment_count % 2].piece ||
+           (written >> 32 == (guint32)facts->piece && (guint32)written > chunks);
 }
 
 static gboolean is_sound(const struct tail_buffer *buffer, gsize room)
@@ -119,13 +145,12 @@ const char *tail_load(struct tail *tail, const struct log_facts *facts)
     struct tail_header header;
     if (size < sizeof header || !is_tail_magic(tail->bytes))
         return "is damaged";
-    gboolean swapped = memcmp(tail->bytes, &(guint64){TAIL_MAGIC}, sizeof(guint64)) != 0;
+    gboolean swapped = is_swapped(tail->bytes);
     read_words(&header, sizeof header, tail->bytes, swapped);
     if (header.run != facts->run)
         return "is from another run";
 
-    tail->is_sampling = header.is_sampling != 0;
-    tail->is_partial = header.is_partial != 0;
+    tail->is_partial = header.is_partial != 0 || size < header.size;
     tail->moment = header.moments[header.moment_count % 2];
     tail->chunks = g_array_new(FALSE, FALSE, sizeof(struct tail_chunk));
     struct tail_buffer buffer;

@@ -16,10 +16,10 @@ struct tail_chunk {
 struct tail {
     char *path; /* null if the log has no name */
     gboolean exists;
-    pid_t writer; /* the live process that holds it, -1 for one that cannot be told, or 0 */
+    gboolean is_live;          /* a process holds it */
+    struct tail_header header; /* all 0 unless it has one */
 
     /* The rest is set by tail_load(). */
-    gboolean is_sampling;
     gboolean is_partial;
     struct tail_moment moment;
     guint64 latest_ticks; /* of any row */
@@ -29,9 +29,15 @@ struct tail {
 
 gboolean tail_recognize(struct input *input);
 
+/* The log's own name if PATH is that of a finished piece, else a copy. NUMBER is then 0. */
+char *piece_log_name(const char *path, guint64 *number);
+
 /* Asks whether the process lives, so it has to come before the log is read. LOG_PATH may be null.
  */
 struct tail tail_find(const char *log_path);
+
+/* Whether the file that has those facts, and only so many CHUNKS, once had more. */
+gboolean tail_knows_more_of(const struct tail *tail, const struct log_facts *facts, guint64 chunks);
 
 /* Takes the buffers that belong in the piece with those facts. Returns null, or why it cannot. */
 const char *tail_load(struct tail *tail, const struct log_facts *facts);

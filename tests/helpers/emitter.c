@@ -2,16 +2,23 @@
  *
  *   NUMBER   that many spans with names that do not compress, which are two events each
  *   wait     prints "waiting", and reads a line
- *   fork, raw-fork   a child does the same as 1000 would, and exits; by fork() or by the system
- * call close    closes every descriptor above 2, and opens a file of its own in their place crowd
- * opens 1500 descriptors; this must be the first step, and comes before the start kill     ends by
- * SIGKILL
+ *   fork     a child does the same as 1000 would, and exits
+ *   raw-fork the same, by the system call
+ *   orphan   leaves a child, made by the system call, that ends when it has read a line
+ *   close    closes every descriptor above 2, and opens a file of its own in their place
+ *   crowd    opens 1500 descriptors; this must be the first step, and comes before the start
+ *   threads  starts 300 threads that sleep after one span
+ *   pause    sleeps 150 ms
+ *   exec     starts again in the same process, with the remaining steps
+ *   kill     ends by SIGKILL
  *
  * With `nodefaults` there are two more events, for the process and its thread. It prints "finished"
  * and exits with 42. */
 #include "profiler/logprof.h"
 
 #include <fcntl.h>
+#include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,11 +40,15 @@ static void emit(long count)
 }
 
 /* s390x has the first two arguments of clone the other way round. */
-static void emit_in_child(int raw)
+static long raw_fork(void)
 {
     int swapped = strcmp(ARCH_NAME, "s390x") == 0;
-    long child =
-        raw ? syscall(SYS_clone, swapped ? 0 : SIGCHLD, swapped ? SIGCHLD : 0, 0, 0, 0) : fork();
+    return syscall(SYS_clone, swapped ? 0 : SIGCHLD, swapped ? SIGCHLD : 0, 0, 0, 0);
+}
+
+static void emit_in_child(int raw)
+{
+    long child = raw ? raw_fork() : fork();
     if (child == 0) {
         emit(1000);
         exit(0);
@@ -46,6 +57,23 @@ static void emit_in_child(int raw)
     waitpid((pid_t)child, &status, 0);
     if (status != 0)
         puts("the child failed");
+}
+
+static void *emit_and_sleep(void *done)
+{
+    emit(1);
+    sem_post(done);
+    pause();
+    return NULL;
+}
+
+static void start_threads(void)
+{
+    static sem_t done;
+    sem_init(&done, 0, 0);
+    pthread_t thread;
+    for (int i = 0; i < 300 && pthread_create(&thread, NULL, emit_and_sleep, &done) == 0; i++)
+        sem_wait(&done);
 }
 
 static void take_step(const char *step)
@@ -61,6 +89,13 @@ static void take_step(const char *step)
             close(fd);
         for (int fd = 3; fd < 8; fd++)
             open("own-file", O_WRONLY | O_CREAT, 0600);
+    } else if (strcmp(step, "orphan") == 0) {
+        if (raw_fork() == 0)
+            _exit(getchar() == EOF);
+    } else if (strcmp(step, "threads") == 0) {
+        start_threads();
+    } else if (strcmp(step, "pause") == 0) {
+        usleep(150000);
     } else if (strcmp(step, "kill") == 0) {
         raise(SIGKILL);
     } else {
@@ -74,8 +109,14 @@ int main(int argc, char **argv)
         if (open("/dev/null", O_RDONLY) < 0)
             return 1;
     logprof_start("emitter", argv[1]);
-    for (int i = 2; i < argc; i++)
+    for (int i = 2; i < argc; i++) {
+        if (strcmp(argv[i], "exec") == 0) {
+            argv[i] = argv[1];
+            argv[i - 1] = argv[0];
+            execv(argv[0], argv + i - 1);
+        }
         take_step(argv[i]);
+    }
     puts("finished");
     return 42;
 }

@@ -92,7 +92,7 @@ static void test_life_cycle(void)
     struct filter filter = FILTER_NONE;
     struct profile *profile = profile_new(&filter);
     profile_add_recording(
-        profile, read_log(&(GPtrArray){(gpointer[]){(gpointer)path}, 1},
+        profile, read_named_log(path,
                           &(struct reading){profile->catalog, profile_sink(profile), NULL, NULL}, NULL));
     g_unlink(path);
     g_assert_true(profile_is_complete(profile));

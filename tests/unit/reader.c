@@ -70,9 +70,8 @@ static struct profile *read_bytes(const guint8 *bytes, gsize size)
     close(fd);
 
     struct profile *profile = profile_new(&filter);
-    struct recording *recording =
-        read_log(&(GPtrArray){(gpointer[]){(gpointer)path}, 1},
-                 &(struct reading){profile->catalog, profile_sink(profile), NULL, NULL}, NULL);
+    struct recording *recording = read_named_log(
+        path, &(struct reading){profile->catalog, profile_sink(profile), NULL, NULL}, NULL);
     g_unlink(path);
     if (!recording) {
         profile_free(profile);
