@@ -13,11 +13,13 @@ struct output {
     int fd;
     dev_t device; /* with the inode, tells whether the host has reused the descriptor */
     ino_t inode;
+    bool blocks;   /* a pipe or the like whose flags are the host's */
     pid_t command; /* 0 unless the output is a command */
 };
 
 /* Opens what the option output= names. With BESIDE, or if a live process is writing to that file,
- * it opens NAME.PID instead. On failure it tells the user why. */
+ * it opens NAME.PID instead, or NAME.PID.2 and so on if that is taken too. On failure it tells the
+ * user why. */
 bool output_open(struct output *output, const char *spec, bool beside);
 
 /* For a descriptor that the caller opened, or failed to; it also sets the name. Keeps errno. */
@@ -27,6 +29,9 @@ bool output_adopt(struct output *output, int fd);
 bool output_is_ours(const struct output *output);
 
 bool output_is_at(const struct output *output, const char *path);
+
+/* Whether a process is writing a log to the file at PATH. */
+bool output_is_taken(const char *path);
 
 /* These two are for an output with a path, and do not call malloc. The first makes a new file
  * there; the second opens the same one again after the host has closed it. */

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -18,6 +19,21 @@ int record_list_open(bool *first)
     /* A list that is gone belonged to a command that this process has outlived. */
     *first = !path || (list >= 0 && flock(list, LOCK_EX) == 0 && lseek(list, 0, SEEK_END) == 0);
     return list;
+}
+
+bool record_list_has(const char *log_path)
+{
+    const char *path = secure_getenv(RECORD_LIST_VARIABLE);
+    FILE *list = path ? fopen(path, "re") : NULL;
+    if (!list)
+        return false;
+    char *entry = NULL;
+    bool found = false;
+    for (size_t capacity = 0; !found && getdelim(&entry, &capacity, '\0', list) > 0;)
+        found = strcmp(entry, log_path) == 0;
+    free(entry);
+    fclose(list);
+    return found;
 }
 
 void record_list_append_and_close(int list, const char *log_path)

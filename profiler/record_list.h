@@ -8,6 +8,9 @@
  * this process is the one that gets the log's plain name. */
 int record_list_open(bool *first);
 
+/* Whether an earlier process of the command wrote that log. It may have had this one's id. */
+bool record_list_has(const char *log_path);
+
 void record_list_append_and_close(int list, const char *log_path);
 
 #endif

@@ -41,9 +41,12 @@ bool log_file_is_mute(const struct log_file *file)
 static void fail(struct log_file *file, enum log_failure failure, const char *cause)
 {
     file->facts.failure = failure;
-    log_complain(file->output.name, cause,
-                 log_file_is_mute(file) ? "the log ends here"
-                                        : "the log only counts the events that it lacks");
+    file->cause = cause;
+    if (!file->is_draft)
+        log_complain(file->output.name, cause,
+                     !log_file_is_mute(file) ? "the log only counts the events that it lacks"
+                     : file->is_piece        ? "only this piece of the log is lost"
+                                             : "the log ends here");
 }
 
 static size_t pack_facts(struct log_file *file, uint8_t *out)

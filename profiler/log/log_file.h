@@ -13,7 +13,10 @@ struct log_file {
     struct log_facts facts;
     struct clock_pair origin;
     uint64_t lost_events; /* for the caller to keep up */
+    bool is_piece;
+    bool is_draft; /* its failure is for the caller to tell */
 
+    const char *cause; /* of the failure */
     uint64_t size;     /* of the whole chunks written */
     uint64_t produced; /* the same, but counting on after a failure */
     uint64_t opening_size;
@@ -24,7 +27,7 @@ struct log_file {
 
 bool log_files_init(void);
 
-/* Writes the opening of a file whose first three members are set. */
+/* Writes the opening of a file whose first group of members is set. */
 void log_file_begin(struct log_file *file);
 
 /* After a failure this only counts the EVENTS. A file that has ended is ended again after the

@@ -17,20 +17,29 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+enum {
+    THREAD_OVERHEAD = 256 /* bytes that a thread's move to a new epoch may cost */
+};
+
 static struct {
     struct log_file current;
     struct log_file previous; /* its piece is 0 if there is none */
     char previous_path[PATH_MAX + 32];
+    char draft_path[PATH_MAX + 32]; /* hidden, so that LOG* never has a file without its opening */
     bool begun;
     bool rotates;
     struct clock_pair now;
     uint64_t lost_before; /* the recorder's count when the current piece began */
     uint64_t began_ns;
+    uint64_t began_size; /* not 0 after a rotation that failed */
+    uint64_t overhead;   /* the bytes that the rotation itself has caused */
+    bool is_restating;
 
     atomic_bool failed;
     atomic_bool full;
     _Atomic uint32_t next_first_epoch; /* 0 unless a cut is waiting for its first chunk */
     struct clock_pair next_origin;
+    uint32_t next_threads;
 } pieces;
 
 static void name_piece(char *path, size_t size, uint64_t piece)
@@ -80,6 +89,9 @@ static void begin_file(struct log_file *file)
 {
     const char *path = file->output.path;
     pieces.rotates = settings.rotate_bytes || settings.rotate_ms;
+    file->is_piece = pieces.rotates;
+    snprintf(pieces.draft_path, sizeof pieces.draft_path, "%.*s.%s.next-piece",
+             (int)(basename(path) - path), path, basename(path));
     if (pieces.rotates)
         remove_old_pieces(path);
     struct quiet_signals quiet = quiet_signals_begin();
@@ -134,69 +146,162 @@ static void close_previous(void)
     pieces.previous.facts.piece = 0;
 }
 
-/* What a piece could not even count as lost, the next one does. */
-static void begin_next_piece(uint32_t first_epoch)
-{
-    struct log_file *file = &pieces.current;
-    char *path = file->output.path;
-    close_previous();
-    log_file_tend(file, false);
-    pieces.lost_before += file->lost_events;
-    if (log_file_is_mute(file))
-        pieces.lost_before -= file->committed + file->lost_events;
-
-    name_piece(pieces.previous_path, sizeof pieces.previous_path, file->facts.piece);
-    if (output_is_at(&file->output, path))
-        rename(path, pieces.previous_path);
-    pieces.previous = *file;
-    pieces.previous.output.path = pieces.previous_path;
-
-    *file = (struct log_file){.output = {.name = file->output.name, .path = path},
-                              .facts = {.run = file->facts.run,
-                                        .piece = file->facts.piece + 1,
-                                        .first_epoch = first_epoch,
-                                        .has_tail = file->facts.has_tail},
-                              .origin = pieces.next_origin};
-    count_losses();
-    if (output_create(&file->output)) {
-        log_file_begin(file);
-    } else {
-        file->facts.failure = FAILURE_OTHER;
-        log_complain(file->output.name, message_for_errno(errno), "this piece of the log is lost");
-    }
-    note_moment();
-    pieces.began_ns = pieces.next_origin.ns;
-    pieces.full = false;
-    pieces.next_first_epoch = 0;
-}
-
-static void remove_surplus_piece(void)
+static void remove_surplus_piece(uint64_t newest)
 {
     char path[sizeof pieces.previous_path];
-    uint64_t piece = pieces.current.facts.piece;
-    if (!settings.kept_pieces || piece <= settings.kept_pieces)
+    if (!settings.kept_pieces || newest <= settings.kept_pieces)
         return;
     if (settings.kept_pieces == 1)
         close_previous();
-    name_piece(path, sizeof path, piece - settings.kept_pieces);
+    name_piece(path, sizeof path, newest - settings.kept_pieces);
     unlink(path);
+}
+
+/* Gives up now what keep= would remove once the next piece has begun. */
+static void make_room(void)
+{
+    struct log_file *file = &pieces.current;
+    remove_surplus_piece(file->facts.piece + 1);
+    if (settings.kept_pieces != 1 || !output_is_at(&file->output, file->output.path) ||
+        unlink(file->output.path) != 0)
+        return;
+    output_abandon(&file->output);
+    file->facts.failure = FAILURE_NO_SPACE;
+}
+
+static void discard_draft(struct log_file *draft)
+{
+    output_abandon(&draft->output);
+    unlink(pieces.draft_path);
+}
+
+/* What a piece could not even count as lost, the next one does. */
+static bool write_draft(struct log_file *draft, uint32_t first_epoch)
+{
+    const struct log_file *file = &pieces.current;
+    *draft = (struct log_file){.output = {.name = file->output.name, .path = pieces.draft_path},
+                               .facts = {.run = file->facts.run,
+                                         .piece = file->facts.piece + 1,
+                                         .first_epoch = first_epoch,
+                                         .has_tail = file->facts.has_tail},
+                               .origin = pieces.next_origin,
+                               .lost_events =
+                                   log_file_is_mute(file) ? file->committed + file->lost_events : 0,
+                               .is_piece = true,
+                               .is_draft = true};
+    if (output_create(&draft->output)) {
+        log_file_begin(draft);
+    } else {
+        draft->facts.failure =
+            errno == ENOSPC || errno == EDQUOT ? FAILURE_NO_SPACE : FAILURE_OTHER;
+        draft->cause = message_for_errno(errno);
+    }
+    if (draft->facts.failure)
+        discard_draft(draft);
+    return !draft->facts.failure;
+}
+
+/* Returns null, or why all is as before. With hard links, the log's name is never without a file.
+ */
+static const char *put_draft_in_place(void)
+{
+    const struct log_file *file = &pieces.current;
+    const char *path = file->output.path;
+    bool is_there = file->output.fd >= 0 && output_is_at(&file->output, path);
+    if (!is_there && output_is_taken(path))
+        return "another process has taken its name";
+    bool kept = is_there && file->size + file->opening_size > 0;
+    bool linked = kept && link(path, pieces.previous_path) == 0;
+    if (kept && !linked && rename(path, pieces.previous_path) != 0)
+        return message_for_errno(errno);
+    if (rename(pieces.draft_path, path) == 0)
+        return NULL;
+    const char *cause = message_for_errno(errno);
+    if (linked)
+        unlink(pieces.previous_path);
+    else if (kept)
+        rename(pieces.previous_path, path);
+    return cause;
+}
+
+/* Returns null, or why the current piece has to go on. */
+static const char *begin_next_piece(uint32_t first_epoch)
+{
+    struct log_file *file = &pieces.current;
+    struct log_file next;
+    close_previous();
+    log_file_tend(file, false);
+    if (!write_draft(&next, first_epoch) && next.facts.failure == FAILURE_NO_SPACE &&
+        settings.kept_pieces) {
+        make_room();
+        write_draft(&next, first_epoch);
+    }
+    if (next.facts.failure)
+        return next.cause;
+    name_piece(pieces.previous_path, sizeof pieces.previous_path, file->facts.piece);
+    const char *cause = put_draft_in_place();
+    if (cause) {
+        discard_draft(&next);
+        return cause;
+    }
+    pieces.lost_before += file->lost_events - next.lost_events;
+    next.output.path = file->output.path;
+    next.is_draft = false;
+    pieces.previous = *file;
+    pieces.previous.output.name = pieces.previous.output.path = pieces.previous_path;
+    *file = next;
+    count_losses();
+    note_moment();
+    remove_surplus_piece(file->facts.piece);
+    return NULL;
+}
+
+static void cut(uint32_t first_epoch)
+{
+    const char *cause = begin_next_piece(first_epoch);
+    if (cause)
+        log_complain(pieces.current.output.name, cause,
+                     "the log is not rotated until a new piece can be made");
+    pieces.began_ns = pieces.next_origin.ns;
+    pieces.began_size = cause ? pieces.current.produced : 0;
+    pieces.overhead = (uint64_t)pieces.next_threads * THREAD_OVERHEAD;
+    pieces.is_restating = true;
+    pieces.full = false;
+    pieces.next_first_epoch = 0;
 }
 
 static void pieces_write(struct chunk chunk, const uint8_t *rows, const uint8_t *marks,
                          uint32_t events)
 {
     uint32_t next_first_epoch = pieces.next_first_epoch;
-    if (next_first_epoch && chunk.epoch >= next_first_epoch) {
-        begin_next_piece(next_first_epoch);
-        remove_surplus_piece();
-    }
+    if (next_first_epoch && chunk.epoch >= next_first_epoch)
+        cut(next_first_epoch);
     chunk.written = pieces.now;
-    if (chunk.epoch >= pieces.current.facts.first_epoch)
-        log_file_write(&pieces.current, chunk, rows, marks, events);
-    else if (pieces.previous.facts.piece && chunk.epoch >= pieces.previous.facts.first_epoch)
-        log_file_write(&pieces.previous, chunk, rows, marks, events);
-    else if (settings.kept_pieces != 1)
+    struct log_file *file =
+        chunk.epoch >= pieces.current.facts.first_epoch ? &pieces.current : &pieces.previous;
+    if (!file->facts.piece || chunk.epoch < file->facts.first_epoch) {
+        if (settings.kept_pieces != 1)
+            pieces.lost_before -= events;
+        return;
+    }
+    uint64_t before = file->produced;
+    log_file_write(file, chunk, rows, marks, events);
+    if (!file->facts.failure)
+        tail_note_written(file->facts.piece, file->sequence - file->ended);
+    if (file == &pieces.previous && log_file_is_mute(file))
         pieces.lost_before -= events;
+    if (file == &pieces.current && pieces.is_restating && chunk.thread == SHARED_STREAM)
+        pieces.overhead += file->produced - before;
+}
+
+/* A piece that its own overhead could fill would start the next at once, for ever. */
+static bool is_full(void)
+{
+    uint64_t size = pieces.current.produced - pieces.began_size;
+    return (settings.rotate_bytes && size >= settings.rotate_bytes &&
+            size >= pieces.current.opening_size + 2 * pieces.overhead) ||
+           (settings.rotate_ms &&
+            pieces.now.ns >= pieces.began_ns + settings.rotate_ms * NS_PER_MS);
 }
 
 static bool pieces_end_round(bool flushed)
@@ -204,11 +309,12 @@ static bool pieces_end_round(bool flushed)
     struct log_file *file = &pieces.current;
     if (flushed && pieces.previous.facts.piece && !pieces.previous.ended)
         log_file_end(&pieces.previous, pieces.now);
-    if (flushed)
+    if (flushed) {
         log_file_tend(file, false);
-    if (pieces.rotates &&
-        ((settings.rotate_bytes && file->produced >= settings.rotate_bytes) ||
-         (settings.rotate_ms && pieces.now.ns >= pieces.began_ns + settings.rotate_ms * NS_PER_MS)))
+        tail_keep_lock();
+        pieces.is_restating = false;
+    }
+    if (pieces.rotates && is_full())
         pieces.full = true;
     pieces.failed = file->facts.failure;
     return pieces.rotates || !log_file_is_mute(file);
@@ -229,6 +335,7 @@ static void pieces_close(void)
 
 static void pieces_abandon(void)
 {
+    tail_abandon();
     output_abandon(&pieces.current.output);
     if (pieces.previous.facts.piece)
         output_abandon(&pieces.previous.output);
@@ -253,8 +360,9 @@ bool pieces_are_full(void)
     return !pieces.next_first_epoch && pieces.full;
 }
 
-void pieces_cut_before(uint32_t epoch)
+void pieces_cut_before(uint32_t epoch, uint32_t threads)
 {
+    pieces.next_threads = threads;
     pieces.next_origin = clock_read_pair();
     pieces.next_first_epoch = epoch;
 }

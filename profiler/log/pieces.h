@@ -13,9 +13,9 @@ extern const struct log_sink pieces_sink;
 /* Whether events are now being discarded. Any thread. */
 bool pieces_have_failed(void);
 
-/* For the agent. The second needs the epoch lock, and a new epoch with that number must follow. */
+/* For the agent. The last needs the epoch lock, and a new epoch with that number must follow. */
 bool pieces_rotate(void);
 bool pieces_are_full(void);
-void pieces_cut_before(uint32_t epoch);
+void pieces_cut_before(uint32_t epoch, uint32_t threads);
 
 #endif

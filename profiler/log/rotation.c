@@ -22,7 +22,10 @@ void rotation_tend(void)
     const struct epoch *epoch = epoch_lock();
     if (!epoch)
         return;
-    pieces_cut_before(epoch->number + 1);
+    uint32_t threads = 0;
+    for (const struct thread *thread = threads_first(); thread; thread = thread->next)
+        threads++;
+    pieces_cut_before(epoch->number + 1, threads);
     epoch_advance();
     restate_process();
     for (const struct thread *thread = threads_first(); thread; thread = thread->next) {

@@ -1,4 +1,5 @@
-/* The recorder's side of format/tail.h. Without a tail file, all but the first do nothing or fail.
+/* The recorder's side of format/tail.h. Without a tail file, all but the first three do nothing or
+ * fail.
  */
 #ifndef PROFILER_LOG_TAIL_H
 #define PROFILER_LOG_TAIL_H
@@ -9,13 +10,21 @@
 bool tail_create(const char *log_path, uint64_t run);
 bool tail_exists(void);
 
-/* Returns zeroed memory whose disk space is reserved, or null. SPARINGLY leaves a disk that is
- * nearly full to the log. Takes no lock and does not call malloc. */
+/* Whether a live process has the tail file of that name, wherever its log has been moved. */
+bool tail_is_held(const char *log_path);
+
+/* Returns zeroed memory whose disk space is reserved, or null. Of a disk that is nearly full it
+ * leaves most to the log, or all if SPARINGLY. Takes no lock and does not call malloc. */
 void *tail_map(size_t size, bool sparingly);
 void tail_note_partial(void);
 
 /* For the writer. */
 void tail_note_moment(struct tail_moment moment);
+void tail_note_written(uint64_t piece, uint32_t chunks);
+void tail_keep_lock(void);
 void tail_remove(void);
+
+/* For the child of a fork. */
+void tail_abandon(void);
 
 #endif

@@ -146,8 +146,11 @@ static void *run_writer(void *unused)
 
 static void tell_of_stall(void)
 {
-    log_complain(writer.name, "it has taken no data for 3 s",
-                 "events are dropped and counted until it does");
+    log_complain(
+        writer.name, "it has taken no data for 3 s",
+        pool_is_closed()
+            ? "the log lacks its last events, and their count"
+            : "events are dropped, and counted only if it takes data again before the exit");
 }
 
 bool writer_start(const struct output *output, const char *options, struct writer_hooks hooks)

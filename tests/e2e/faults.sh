@@ -64,6 +64,16 @@ if on_small_disk true 2> /dev/null; then
     survives "a full disk" "No space left"
     accounted "a full disk" full.log "the disk was full"
     is "and one file is left" "$(echo full.log*)" full.log
+
+    on_small_disk emitter nodefaults,output=small/pieces.log,rotate=32k 20000 pause 20000 pause 20000 pause 20000 > /dev/null 2>&1
+    load pieces.log pieces.log.*
+    is "a full disk leaves no empty piece, and all is counted" \
+        "$? $(find . -name '*pieces.log*' -empty) $(query '([.logs[].events] | add) + .lost_events >= 160002')" "3  true"
+
+    on_small_disk emitter nodefaults,output=small/killed.log 100000 kill > /dev/null 2>&1
+    load killed.log
+    between "the tail file leaves most of the disk to the log" "$(stat -c %s killed.log.tail)" 4096 41000
+    like "and is read after the failure" "$(query .problems)" "disk was full.*[0-9]+ later events were recovered"
 else
     skip "a full disk" "this user cannot mount a small one"
 fi
@@ -76,6 +86,13 @@ mkfifo resume
 interrupt "echo > resume" "output=|read _ < resume; cat > stalled.log" $((6 * spans)) wait 1000
 survives "a stalled pipe" "no data for 3 s"
 accounted "a stalled pipe" stalled.log "dropped" $((12 * spans + 2002))
+
+# Under 64 KiB in 3 s, and then fast.
+if [ -z "$EMULATOR" ]; then
+    slowly='for _ in 1 2 3 4 5 6 7; do dd bs=4096 count=1 status=none; sleep 0.5; done; cat'
+    emitter "nodefaults,output=|($slowly) > slow-command.log" $spans > /dev/null 2> slow.err &
+    { emitter nodefaults,output=#3 $spans 3>&1 > /dev/null 2>> slow.err | sh -c "$slowly" > slow-pipe.log; } &
+fi
 
 interrupt "rm deleted.log" output=deleted.log 1000 wait $spans
 survives "a deleted log" "it was deleted"
@@ -106,6 +123,40 @@ for step in fork raw-fork close crowd; do
 done
 is "the host's own file is untouched" "$(stat -c %s own-file)" 0
 is "a replaced log is its owner's alone" "$(stat -c %a whole.log)" 600
+
+if [ -z "$EMULATOR" ]; then
+    wait
+    is "a slow reader is no stalled one" "$(cat slow.err) $(accounts slow-command.log) $(accounts slow-pipe.log)" " $offered 0 $offered 0"
+
+    interrupt 'sleep 0.6; logprof check closed.log > live.out' output=closed.log 5 close wait 5000 kill 2> /dev/null
+    like "a host that closes every descriptor is still running" "$(cat live.out)" "process [0-9]+ is still running"
+    is "and a kill then loses nothing" "$(accounts closed.log)" "10012 0"
+
+    { run emitter nodefaults,output=orphan.log 5 orphan kill; } <> go
+    like "its child does not pass for a killed process" "$(logprof check orphan.log)" "killed or crashed. Its last events were recovered"
+    echo > go
+
+    mkfifo shared.fifo
+    cat shared.fifo > fifo.log &
+    interrupt "emitter nodefaults,output=shared.fifo 5 > /dev/null" output=shared.fifo 10 wait
+    wait
+    is "a second process writes beside a FIFO" "$(accounts fifo.log), $(accounts shared.fifo.[0-9]*)" "22 0, 12 0"
+    interrupt "emitter nodefaults,output=#7 5 > /dev/null 2> second.err" output=#7 10 wait 7> shared.log
+    like "and keeps out of a descriptor" "$(logprof check shared.log > /dev/null; echo $?) $(accounts shared.log) $(cat second.err)" \
+        "^0 22 0 logprof: cannot open #7: another process is writing"
+
+    interrupt "until [ -e moved.log.piece-000001 ]; do sleep 0.02; done; mv moved.log aside.log
+        emitter nodefaults,output=moved.log,rotate=1M 5 > /dev/null; echo moved.log* > beside" output=moved.log,rotate=64k 40000 wait
+    like "a log that was moved keeps its name, pieces and tail" "$(cat beside)" "moved.log.[0-9]+ moved.log.piece-000001 .*moved.log.tail$"
+
+    run emitter nodefaults,output=short.log $spans kill
+    cp short.log whole-short.log
+    truncate -s 50000 short.log
+    like "a log that was cut after a kill is not whole" "$(logprof check short.log)" "later events are missing: the file is not whole, as more"
+    mv whole-short.log short.log
+    truncate -s 4096 short.log.tail
+    like "nor is a tail file" "$(logprof check short.log)" "tail file had only some"
+fi
 
 echo precious > kept.log.tail
 run emitter nodefaults,output=kept.log 5

@@ -29,6 +29,13 @@ load all.log.[0-9]*
 is "the second writes LOG.PID" "$(row allocations Page .count) all.log.$(query '.logs[0].pid')" "6000 $log"
 like "both are listed" "$err" "report all.log all.log.[0-9]+$"
 
+if [ -z "$EMULATOR" ]; then
+    run logprof record -o exec.log -- "$BUILD_DIR/tests/helpers/emitter" nodefaults,output="$PWD/exec.log" 1 exec 2 exec 3
+    like "each program of one process has its own log" "$err" "report exec.log exec.log.[0-9]+ exec.log.[0-9]+\.2$"
+    load exec.log exec.log.*
+    is "and all are whole" "$(query '[.spans[].count] | add')" 6
+fi
+
 echo precious > kept.log
 run logprof record -o kept.log -- sh -c 'exit 5'
 like "a command that is not Mono" "$status $err" "^5 logprof: sh never loaded the module"

@@ -45,7 +45,8 @@ run logprof report --section=JIT --top=2 "$log"
 out=$(grep -v '^  Note ' <<< "$out")
 like "--section and --top" "$(wc -l <<< "$out") $out" "^6 "$'\n'"JIT compilation.*and [0-9,]+ more"
 is "- is standard input" "$(logprof report --json - < "$log" | cksum)" "$(logprof report --json "$log" | cksum)"
-load "$log" <(cat "$log")
+run mono --profile=logprof:alloc,output=again.log "$programs/Phases.exe"
+load "$log" again.log
 is "several logs add up" "$(row allocations Early .count)" 200
 
 load "$log"

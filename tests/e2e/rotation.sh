@@ -28,6 +28,16 @@ is "with one unbroken call of Main" "$(row calls 'Service:Main ()' '.calls, .tot
 logprof report --json "$SOURCE_DIR"/tests/golden/v1-stub-*.logprof run.log* > "$scratch/report.json"
 is "logs of other processes and CPUs merge with them" "$(query "[.arch, (.logs | length), $counts]")" '["mixed",4,[600000,6]]'
 
+cp run.log copy.log
+load copy.log "${pieces[@]}" "${pieces[0]}"
+is "what is given twice counts once" "$(query "[.complete, $counts]")" "[true,[600000,6]]"
+load "${pieces[0]}" "${pieces[@]:2}"
+like "a missing piece is told" "$? $(query .problems)" "^3 .*piece 2 is missing"
+truncate -s -200 "${pieces[0]}"
+: > "${pieces[1]}"
+load "${pieces[@]}"
+like "so are a cut one and an empty one" "$? $(query '[(.problems | any(test("tail"))), .problems]')" '^3 \[false,.*the file is not whole.*000002 is empty'
+
 echo notes > run.log.piece-000900
 run mono --profile=logprof:alloc,output=run.log,rotate=4k,keep=3 "$programs/Service.exe" < <(work)
 is "keep= bounds the files, and an old run's pieces go" "$status $(find . -name 'run.log*' ! -name '*900' | wc -l) $(cat run.log.piece-000900)" "0 3 notes"
@@ -39,5 +49,53 @@ for refused in "keep=2:needs pieces" "rotate=5:give a size from 4k" "rotate=1M,o
     run mono "--profile=logprof:${refused%:*}" "$programs/Service.exe" < /dev/null
     like "${refused%:*} is refused" "$status $err" "^2 .*${refused#*:}"
 done
+
+[ -z "$EMULATOR" ] || { done_testing; exit; }
+provide emitter "$BUILD_DIR/tests/helpers/emitter"
+spans='[.spans[].count] | add'
+
+await() {
+    local tries=0
+    until [ -e "$1" ] || ((tries++ > 1000)); do sleep 0.01; done
+}
+
+# The report is held up by a FIFO between its look at the pieces and its reading of them.
+mkfifo go hold
+emitter nodefaults,output=live.log,rotate=100ms,keep=5 1000 wait <> go > /dev/null &
+await live.log.piece-000002
+load hold live.log.piece-000001 live.log &
+exec 7> hold
+await live.log.piece-000006
+cat copy.log >&7
+exec 7>&-
+wait $!
+is "a log that rotates while it is read loses no piece" \
+    "$(query "[($spans), (.logs | length), (.problems | any(test(\"missing\")))]")" "[1000,2,false]"
+echo > go
+wait
+
+mkdir blocked.log.piece-000001
+run emitter nodefaults,output=blocked.log,rotate=100ms 1000 pause pause 1000
+load blocked.log
+like "a piece that cannot be renamed goes on" "$(query "[.complete, ($spans)]") $(find . -name '.blocked*') $err" '^\[true,2000\]  logprof: .*not rotated'
+
+emitter nodefaults,output=gone.log,rotate=200ms 1000 wait <> go > /dev/null 2> complaints &
+await gone.log.tail
+rm gone.log
+await gone.log.piece-000002
+echo > go
+wait
+load gone.log gone.log.*
+like "a deleted piece is told as such" "$(cat complaints) $(query .problems)" "it was deleted.*only this piece.*2002 events were lost with the piece before, which was deleted"
+
+run emitter nodefaults,output=crowd.log,rotate=4k threads pause pause pause pause pause
+between "idle threads do not keep it rotating" "$(find . -name 'crowd.log*' | wc -l)" 1 4
+
+mkdir elsewhere
+ln -s elsewhere/real.log link.log
+run logprof record -o link.log -e nodefaults,rotate=100ms -- mono "$programs/Service.exe" <<< "spin 300"
+like "record finds the pieces behind a link" "$err" 'report [^ ]*elsewhere/real.log.piece-\* link.log$'
+run logprof record -o elsewhere/real.log -e nodefaults -- mono "$programs/Service.exe" < /dev/null
+like "and leaves out those of an earlier run" "$err" 'report elsewhere/real.log$'
 
 done_testing
