@@ -22,7 +22,8 @@ enum log_failure {
     X(first_epoch) /* earlier ones are in earlier pieces */ \
     X(has_tail) \
     X(failure)     /* why the file could not be written on */ \
-    X(offered)     /* after a failure: all events that should be in this piece */
+    X(offered)     /* after a failure: all events that should be in this piece */ \
+    X(inherited)   /* how many of the lost events belonged in the piece before */
 /* clang-format on */
 
 #define FACT_MEMBER(name) uint64_t name;
@@ -31,7 +32,8 @@ struct log_facts {
 };
 
 enum {
-    FACTS_SIZE = sizeof(struct log_facts)
+    FACTS_SIZE = sizeof(struct log_facts),
+    FACTS_LEAST_SIZE = 6 * sizeof(uint64_t) /* a log may lack the later ones */
 };
 
 static inline void facts_encode(const struct log_facts *facts, uint8_t *at)
@@ -42,11 +44,14 @@ static inline void facts_encode(const struct log_facts *facts, uint8_t *at)
 
 static inline bool facts_decode(struct log_facts *facts, struct wire_input in)
 {
-    if (in.end - in.at < FACTS_SIZE)
+    if (in.end - in.at < FACTS_LEAST_SIZE)
         return false;
-#define FACT_GET(name)                                   \
-    facts->name = wire_fixed(in.at, sizeof facts->name); \
-    in.at += sizeof facts->name;
+    *facts = (struct log_facts){0};
+#define FACT_GET(name)                                       \
+    if ((size_t)(in.end - in.at) >= sizeof facts->name) {    \
+        facts->name = wire_fixed(in.at, sizeof facts->name); \
+        in.at += sizeof facts->name;                         \
+    }
     LOG_FACTS(FACT_GET)
     return true;
 }

@@ -26,7 +26,6 @@ struct piece {
     struct tail tail;
     guint64 events_before;
     guint64 lost_events;
-    guint64 inherited_loss; /* the part of those that an earlier piece could not count */
     gboolean is_midway;
 };
 
@@ -63,7 +62,8 @@ gboolean logprof_log_peek_facts(struct input *input, struct log_facts *facts)
     struct chunk chunk;
     return has_chunk_at(bytes, available, LOG_PREAMBLE_SIZE, &chunk) && chunk.kind == CHUNK_FACTS &&
            chunk.encoding == CHUNK_PLAIN &&
-           facts_decode(facts, (struct wire_input){bytes + start, bytes + available});
+           facts_decode(facts, (struct wire_input){
+                                   bytes + start, bytes + MIN(available, start + chunk.rows_size)});
 }
 
 struct logprof_log *logprof_log_new(const struct reading *reading, struct recording *recording)
@@ -138,13 +138,6 @@ static gboolean read_events(struct logprof_log *log, const struct piece *piece,
     return row_reader_read(log->rows, chunk, rows, marks);
 }
 
-static void take_schema(struct logprof_log *log, struct piece *piece)
-{
-    row_reader_take_schema(log->rows, piece->chunks.rows);
-    if (piece->facts.piece > 1)
-        piece->inherited_loss = piece->chunks.lost_events;
-}
-
 static void read_chunks(struct logprof_log *log, struct piece *piece)
 {
     struct chunk_reader *chunks = &piece->chunks;
@@ -154,7 +147,7 @@ static void read_chunks(struct logprof_log *log, struct piece *piece)
         if (chunks->chunk.kind == CHUNK_FACTS)
             take_facts(log, piece);
         else if (chunks->chunk.kind == CHUNK_SCHEMA)
-            take_schema(log, piece);
+            row_reader_take_schema(log->rows, chunks->rows);
         else if (chunks->chunk.kind == CHUNK_EVENTS &&
                  !read_events(log, piece, &chunks->chunk, chunks->rows, chunks->marks))
             recording_add_problem(log->recording,
@@ -290,7 +283,7 @@ static void explain_early_end(struct logprof_log *log, struct piece *piece, cons
 
 static void explain_losses(struct recording *recording, const struct piece *piece)
 {
-    guint64 inherited = MIN(piece->inherited_loss, piece->lost_events);
+    guint64 inherited = MIN(piece->facts.inherited, piece->lost_events);
     if (inherited > 0)
         recording_add_problem(
             recording,

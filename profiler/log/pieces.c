@@ -189,6 +189,7 @@ static bool write_draft(struct log_file *draft, uint32_t first_epoch)
                                    log_file_is_mute(file) ? file->committed + file->lost_events : 0,
                                .is_piece = true,
                                .is_draft = true};
+    draft->facts.inherited = draft->lost_events;
     if (output_create(&draft->output)) {
         log_file_begin(draft);
     } else {
@@ -288,8 +289,11 @@ static void pieces_write(struct chunk chunk, const uint8_t *rows, const uint8_t 
     log_file_write(file, chunk, rows, marks, events);
     if (!file->facts.failure)
         tail_note_written(file->facts.piece, file->sequence - file->ended);
-    if (file == &pieces.previous && log_file_is_mute(file))
+    if (file == &pieces.previous && log_file_is_mute(file)) {
         pieces.lost_before -= events;
+        pieces.current.facts.inherited += events;
+        log_file_tend(&pieces.current, true);
+    }
     if (file == &pieces.current && pieces.is_restating && chunk.thread == SHARED_STREAM)
         pieces.overhead += file->produced - before;
 }

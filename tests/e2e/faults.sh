@@ -65,10 +65,11 @@ if on_small_disk true 2> /dev/null; then
     accounted "a full disk" full.log "the disk was full"
     is "and one file is left" "$(echo full.log*)" full.log
 
-    on_small_disk emitter nodefaults,output=small/pieces.log,rotate=32k 20000 pause 20000 pause 20000 pause 20000 > /dev/null 2>&1
+    on_small_disk sh -c 'head -c 150000 /dev/zero > small/filler; exec "$@"' sh \
+        emitter nodefaults,output=small/pieces.log,rotate=4k 2000 pause 2000 pause 2000 pause 2000 pause 2000 > /dev/null 2>&1
     load pieces.log pieces.log.*
-    is "a full disk leaves no empty piece, and all is counted" \
-        "$? $(find . -name '*pieces.log*' -empty) $(query '([.logs[].events] | add) + .lost_events >= 160002')" "3  true"
+    is "a full disk leaves no empty piece" "$? [$(find . -name '*pieces.log*' -empty)]" "3 []"
+    between "and all is counted, with what is restated" "$(query '2 * ([.spans[].count] | add) + .lost_events')" 19999 20040
 
     on_small_disk emitter nodefaults,output=small/killed.log 100000 kill > /dev/null 2>&1
     load killed.log
