@@ -65,7 +65,7 @@ if on_small_disk true 2> /dev/null; then
     accounted "a full disk" full.log "the disk was full"
     is "and one file is left" "$(echo full.log*)" full.log
 
-    on_small_disk sh -c 'head -c 150000 /dev/zero > small/filler; exec "$@"' sh \
+    on_small_disk sh -c 'head -c 175000 /dev/zero > small/filler; exec "$@"' sh \
         emitter nodefaults,output=small/pieces.log,rotate=4k 2000 pause 2000 pause 2000 pause 2000 pause 2000 > /dev/null 2>&1
     load pieces.log pieces.log.*
     is "a full disk leaves no empty piece" "$? [$(find . -name '*pieces.log*' -empty)]" "3 []"
@@ -90,7 +90,7 @@ accounted "a stalled pipe" stalled.log "dropped" $((12 * spans + 2002))
 
 # Under 64 KiB in 3 s, and then fast.
 if [ -z "$EMULATOR" ]; then
-    slowly='for _ in 1 2 3 4 5 6 7; do dd bs=4096 count=1 status=none; sleep 0.5; done; cat'
+    slowly='dd bs=4096 count=5 status=none; for _ in 1 2 3 4; do sleep 0.9; dd bs=4096 count=1 status=none; done; cat'
     emitter "nodefaults,output=|($slowly) > slow-command.log" $spans > /dev/null 2> slow.err &
     { emitter nodefaults,output=#3 $spans 3>&1 > /dev/null 2>> slow.err | sh -c "$slowly" > slow-pipe.log; } &
 fi

@@ -7,7 +7,7 @@
  *   orphan   leaves a child, made by the system call, that ends when it has read a line
  *   close    closes every descriptor above 2, and opens a file of its own in their place
  *   crowd    opens 1500 descriptors; this must be the first step, and comes before the start
- *   threads  starts 300 threads that sleep after one span
+ *   threads  starts 300 threads, with long names, that sleep after one span
  *   pause    sleeps 150 ms
  *   exec     starts again in the same process, with the remaining steps
  *   kill     ends by SIGKILL
@@ -61,6 +61,11 @@ static void emit_in_child(int raw)
 
 static void *emit_and_sleep(void *done)
 {
+    char name[40];
+    unsigned long long id = (unsigned)gettid();
+    snprintf(name, sizeof name, "%016llx%016llx", id * 0x9E3779B97F4A7C15ULL,
+             id * 0xC2B2AE3D27D4EB4FULL);
+    logprof_define_thread(name);
     emit(1);
     sem_post(done);
     pause();
