@@ -2,20 +2,26 @@ noinst_LTLIBRARIES += libformat.la
 libformat_la_SOURCES = \
 	format/chunk.c \
 	format/chunk.h \
+	format/cli_metadata.c \
+	format/cli_metadata.h \
 	format/control.h \
 	format/events.h \
 	format/facts.h \
+	format/identity.c \
+	format/identity.h \
 	format/jitdump.h \
 	format/mlpd.h \
 	format/mono_names.h \
+	format/pe.c \
+	format/pe.h \
 	format/record_list.h \
 	format/rows.c \
 	format/rows.h \
 	format/schema.c \
 	format/schema.h \
+	format/span.h \
 	format/steps.h \
 	format/tail.h \
-	format/wire.h \
 	format/to_mlpd/bytes.c \
 	format/to_mlpd/bytes.h \
 	format/to_mlpd/collections.c \
@@ -27,5 +33,6 @@ libformat_la_SOURCES = \
 	format/to_mlpd/pages.c \
 	format/to_mlpd/pages.h \
 	format/to_mlpd/state.h \
-	format/to_mlpd/threads.c
+	format/to_mlpd/threads.c \
+	format/wire.h
 libformat_la_LIBADD = $(ZSTD_LIBS) $(ZLIB_LIBS) -lm

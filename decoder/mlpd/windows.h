@@ -12,13 +12,15 @@
 #include "decoder/readers/input.h"
 
 struct record_sink {
-    void (*preview)(const struct record *record, gpointer data); /* in the order of the file */
+    /* In the order of the file. It may be spared calls, returns and allocations, except a buffer's
+     * first record. */
+    void (*preview)(const struct record *record, gpointer data);
     void (*begin_buffer)(guint64 thread, gboolean is_damaged, gpointer data); /* in that window */
     void (*take)(const struct record *record, guint64 thread, gpointer data);
     gboolean (*goes_on)(gpointer data); /* asked between buffers */
     gpointer data;
     struct trace_cache *traces;
- struct mlpd_facts *facts; /* counts buffers and records, unless it is null */
+    struct mlpd_facts *facts; /* counts buffers and records, unless it is null */
 };
 
 /* INPUT is past the file's header. What cannot be read becomes the recording's problems. */
