@@ -35,7 +35,7 @@ static void load_impossible_code(void)
     const size_t sizes[] = {sizeof code, (size_t)-10, 0, (size_t)-10, sizeof code};
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
         logprof_code_load(&(struct logprof_code){sizeof(struct logprof_code), method, code,
-                                                 sizes[i], 0, lines, 2});
+                                                 sizes[i], 0, lines, 2, NULL, 0});
         logprof_code_unload(code + 1, sizes[i]);
     }
     logprof_release_method(method);
