@@ -35,7 +35,7 @@ static void load_impossible_code(void)
     const size_t sizes[] = {sizeof code, (size_t)-10, 0, (size_t)-10, sizeof code};
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
         logprof_code_load(&(struct logprof_code){sizeof(struct logprof_code), method, code,
-                                                 sizes[i], 0, lines, 2});
+                                                 sizes[i], 0, lines, 2, NULL, 0});
         logprof_code_unload(code + 1, sizes[i]);
     }
     logprof_release_method(method);
@@ -93,8 +93,8 @@ static void test_life_cycle(void)
     struct profile *profile = profile_new(&filter);
     profile_add_recording(
         profile,
-        read_log(&(GPtrArray){(gpointer[]){(gpointer)path}, 1},
-                 &(struct reading){profile->catalog, profile_sink(profile), NULL, NULL}, NULL));
+        read_named_log(path, &(struct reading){profile->catalog, profile_sink(profile), NULL, NULL},
+                       NULL));
     g_unlink(path);
     g_assert_true(profile_is_complete(profile));
     g_assert_cmpuint(tally_total(profile->tallies[TOPIC_JIT]).of[MEASURE_COUNT], ==, 2);
