@@ -93,6 +93,7 @@ libdecoder_la_SOURCES = \
 	decoder/model/perf_record.h \
 	decoder/model/recording.c \
 	decoder/model/recording.h \
+	decoder/model/search_paths.h \
 	decoder/outputs/chrome.c \
 	decoder/outputs/chrome.h \
 	decoder/outputs/diff_report.c \
@@ -127,6 +128,10 @@ libdecoder_la_SOURCES = \
 	decoder/outputs/report_view.h \
 	decoder/outputs/speedscope.c \
 	decoder/outputs/speedscope.h \
+	decoder/outputs/symbols_json.c \
+	decoder/outputs/symbols_json.h \
+	decoder/outputs/symbols_text.c \
+	decoder/outputs/symbols_text.h \
 	decoder/outputs/text_gc.c \
 	decoder/outputs/text_gc.h \
 	decoder/outputs/text_heap.c \
@@ -165,8 +170,27 @@ libdecoder_la_SOURCES = \
 	decoder/readers/rows.h \
 	decoder/readers/tail.c \
 	decoder/readers/tail.h \
+	decoder/symbols/folders.c \
+	decoder/symbols/folders.h \
+	decoder/symbols/managed.c \
+	decoder/symbols/managed.h \
+	decoder/symbols/matching.c \
+	decoder/symbols/matching.h \
+	decoder/symbols/mdb.c \
+	decoder/symbols/mdb.h \
 	decoder/symbols/native.c \
-	decoder/symbols/native.h
+	decoder/symbols/native.h \
+	decoder/symbols/points.h \
+	decoder/symbols/portable_pdb.c \
+	decoder/symbols/portable_pdb.h \
+	decoder/symbols/r2r_map.c \
+	decoder/symbols/r2r_map.h \
+	decoder/symbols/search.c \
+	decoder/symbols/search.h \
+	decoder/symbols/symbol_file.c \
+	decoder/symbols/symbol_file.h \
+	decoder/symbols/windows_pdb.c \
+	decoder/symbols/windows_pdb.h
 libdecoder_la_CPPFLAGS = $(AM_CPPFLAGS) $(DECODER_CPPFLAGS)
 libdecoder_la_LIBADD = libformat.la $(GLIB_LIBS) $(JSON_LIBS) $(DW_LIBS) -lm
 
@@ -184,11 +208,14 @@ logprof_SOURCES = \
 	decoder/commands/launch.h \
 	decoder/commands/load.c \
 	decoder/commands/load.h \
+	decoder/commands/logged_images.c \
+	decoder/commands/logged_images.h \
 	decoder/commands/main.c \
 	decoder/commands/output.c \
 	decoder/commands/output.h \
 	decoder/commands/record.c \
-	decoder/commands/report.c
+	decoder/commands/report.c \
+	decoder/commands/symbols.c
 logprof_CPPFLAGS = $(libdecoder_la_CPPFLAGS)
 logprof_LDADD = libpage.la libdecoder.la
 

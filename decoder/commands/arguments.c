@@ -72,6 +72,31 @@ static void add_filter_options(GOptionContext *context, struct filter *filter, c
     g_option_context_add_main_entries(context, options, NULL);
 }
 
+static void add_search_options(GOptionContext *context, struct search_paths *paths)
+{
+    const GOptionEntry options[] = {
+        {"sysroot", 0, 0, G_OPTION_ARG_FILENAME, &paths->sysroot,
+         "Look for the profiled machine's libraries beneath this folder", "DIR"},
+        {"symbols", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &paths->symbol_folders,
+         "Look for .pdb, .mdb and .ni.r2rmap files in this folder or symbol store; may be repeated",
+         "DIR"},
+        {0},
+    };
+    g_option_context_add_main_entries(context, options, NULL);
+}
+
+static gboolean check_search_paths(const struct search_paths *paths, GError **error)
+{
+    for (char **folder = paths->symbol_folders; folder && *folder; folder++)
+        if (!g_file_test(*folder, G_FILE_TEST_IS_DIR))
+            return FAIL_USAGE(
+                error, "--symbols=%s is not a folder; give the one that holds the symbol files",
+                *folder);
+    return !paths->sysroot || g_file_test(paths->sysroot, G_FILE_TEST_IS_DIR) ||
+           FAIL_USAGE(error, "--sysroot=%s is not a folder; give the one that holds usr/ and lib/",
+                      paths->sysroot);
+}
+
 char **parse_arguments(const struct syntax *syntax, int argc, char **argv, GError **error)
 {
     g_autofree char *program = g_strconcat("logprof ", argv[0], NULL);
@@ -84,13 +109,8 @@ char **parse_arguments(const struct syntax *syntax, int argc, char **argv, GErro
     g_autofree char *time_range = NULL;
     if (syntax->filter)
         add_filter_options(context, syntax->filter, &time_range);
-    const GOptionEntry sysroot_options[] = {
-        {"sysroot", 0, 0, G_OPTION_ARG_FILENAME, syntax->sysroot,
-         "Look for the profiled machine's libraries beneath this folder", "DIR"},
-        {0},
-    };
-    if (syntax->sysroot)
-        g_option_context_add_main_entries(context, sysroot_options, NULL);
+    if (syntax->search_paths)
+        add_search_options(context, syntax->search_paths);
 
     g_autoptr(GError) problem = NULL;
     if (!g_option_context_parse(context, &argc, &argv, &problem)) {
@@ -105,12 +125,8 @@ char **parse_arguments(const struct syntax *syntax, int argc, char **argv, GErro
                          syntax->operands, program);
         return NULL;
     }
-    if (syntax->sysroot && *syntax->sysroot && !g_file_test(*syntax->sysroot, G_FILE_TEST_IS_DIR)) {
-        (void)FAIL_USAGE(error,
-                         "--sysroot=%s is not a folder; give the one that holds usr/ and lib/",
-                         *syntax->sysroot);
+    if (syntax->search_paths && !check_search_paths(syntax->search_paths, error))
         return NULL;
-    }
     return !syntax->filter || finish_filter(syntax->filter, time_range, error) ? operands : NULL;
 }
 

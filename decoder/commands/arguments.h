@@ -3,6 +3,7 @@
 #define DECODER_COMMANDS_ARGUMENTS_H
 
 #include "decoder/analyses/kinds.h"
+#include "decoder/model/search_paths.h"
 
 /* Unlike G_OPTION_ARG_STRING, this takes UTF-8 in any locale. */
 #define OPTION_TEXT G_OPTION_ARG_FILENAME
@@ -12,8 +13,8 @@ struct syntax {
     const char *summary;
     const GOptionEntry *options;
     struct filter *filter; /* if not null, the command has the filter options and they go here */
-    char **sysroot;        /* likewise for --sysroot */
-    int most_operands;     /* 0 for any number; one is always needed */
+    struct search_paths *search_paths; /* likewise for --sysroot and --symbols */
+    int most_operands;                 /* 0 for any number; one is always needed */
     gboolean options_first;
 };
 

@@ -13,5 +13,6 @@ int command_export(int argc, char **argv, GError **error);
 int command_diff(int argc, char **argv, GError **error);
 int command_dump(int argc, char **argv, GError **error);
 int command_check(int argc, char **argv, GError **error);
+int command_symbols(int argc, char **argv, GError **error);
 
 #endif

@@ -123,11 +123,11 @@ static void answer(struct profile *before, struct profile *after, const struct r
                    growth);
 }
 
-static int compare(char **paths, const struct filter *filter, const char *sysroot,
+static int compare(char **paths, const struct filter *filter, const struct search_paths *search,
                    const struct request *request, GError **error)
 {
-    struct profile *before = load_profile((char *[]){paths[0], NULL}, filter, sysroot, error);
-    struct profile *after = before ? load_profile(paths + 1, filter, sysroot, error) : NULL;
+    struct profile *before = load_profile((char *[]){paths[0], NULL}, filter, search, error);
+    struct profile *after = before ? load_profile(paths + 1, filter, search, error) : NULL;
     if (after)
         answer(before, after, request, error);
     int status = after ? unload_profile(after) : STATUS_FAILED;
@@ -142,7 +142,7 @@ static int diff(int argc, char **argv, struct filter *filter, GError **error)
     g_autofree char *kind = NULL;
     g_autofree char *percent = NULL;
     g_autofree char *rows = NULL;
-    g_autofree char *sysroot = NULL;
+    g_auto(SearchPaths) search = {0};
     g_autofree char *kind_list = list_kinds();
     const GOptionEntry options[] = {
         {"kind", 'k', 0, OPTION_TEXT, &kind, kind_list, "KIND"},
@@ -160,7 +160,7 @@ static int diff(int argc, char **argv, struct filter *filter, GError **error)
                                 "Shows what got slower or allocates more, by method and by class.",
                             .options = options,
                             .filter = filter,
-                            .sysroot = &sysroot,
+                            .search_paths = &search,
                             .most_operands = 2};
     char **paths = parse_arguments(&syntax, argc, argv, error);
     if (paths && !paths[1])
@@ -173,7 +173,7 @@ static int diff(int argc, char **argv, struct filter *filter, GError **error)
     if (!parse_kind(kind, &request.kind, error) || !parse_percent(percent, &request, error) ||
         !parse_count("--top", rows, 1, &request.rows, error))
         return STATUS_USAGE;
-    return compare(paths, filter, sysroot, &request, error);
+    return compare(paths, filter, &search, &request, error);
 }
 
 int command_diff(int argc, char **argv, GError **error)

@@ -74,7 +74,7 @@ static int export(int argc, char **argv, struct filter *filter, GError **error)
     g_autofree char *format_name = NULL;
     g_autofree char *kind_name = NULL;
     g_autofree char *output = NULL;
-    g_autofree char *sysroot = NULL;
+    g_auto(SearchPaths) search = {0};
     g_autofree char *granularity = NULL;
     struct export export = {.granularity_ns = FIELD_ABSENT, .messages = stderr};
     g_autofree char *kind_list = list_kinds();
@@ -94,7 +94,7 @@ static int export(int argc, char **argv, struct filter *filter, GError **error)
                             .summary = "Converts logs for other tools; - is standard input.",
                             .options = options,
                             .filter = filter,
-                            .sysroot = &sysroot};
+                            .search_paths = &search};
     char **paths = parse_arguments(&syntax, argc, argv, error);
     const struct format *format = paths && output_check(output, paths, error)
                                       ? choose_format(format_name, output, error)
@@ -128,7 +128,7 @@ static int export(int argc, char **argv, struct filter *filter, GError **error)
     struct profile *profile = profile_new(filter);
     if (format->prepare)
         format->prepare(profile, &export);
-    if (read_into_profile(profile, export.observer, paths, sysroot, error)) {
+    if (read_into_profile(profile, export.observer, paths, &search, error)) {
         warn_of_caveats(profile);
         write_export(output, format, profile, &export, error);
     }

@@ -121,14 +121,15 @@ static void answer(const struct profile *profile, const struct request *request,
     heap_answer_clear(&found);
 }
 
-static int run(char **paths, const struct request *request, GError **error)
+static int run(char **paths, const struct search_paths *search, const struct request *request,
+               GError **error)
 {
     struct filter filter = FILTER_NONE;
     struct profile *profile = profile_new(&filter);
     profile->heap_only = TRUE;
     profile->shots->with_graph[0] = request->earlier;
     profile->shots->with_graph[1] = request->shot;
-    if (read_into_profile(profile, (struct event_sink){0}, paths, NULL, error) &&
+    if (read_into_profile(profile, (struct event_sink){0}, paths, search, error) &&
         check_shot(profile, paths[0], request->shot, error) &&
         check_shot(profile, paths[0], request->earlier, error))
         answer(profile, request, error);
@@ -138,6 +139,7 @@ static int run(char **paths, const struct request *request, GError **error)
 int command_heap(int argc, char **argv, GError **error)
 {
     struct request request = {.shot = LAST_SHOT, .view = {.rows = 10, .stacks = 2, .frames = 3}};
+    g_auto(SearchPaths) search = {0};
     g_autofree char *shot = NULL;
     g_autofree char *why = NULL;
     g_autofree char *diff = NULL;
@@ -166,7 +168,8 @@ int command_heap(int argc, char **argv, GError **error)
         .operands = "LOG...",
         .summary =
             "Shows what is alive in a heap shot, and why. Several logs are the pieces of one run.",
-        .options = options};
+        .options = options,
+        .search_paths = &search};
     char **paths = parse_arguments(&syntax, argc, argv, error);
     request.view.rows = request.json ? G_MAXUINT : request.view.rows;
     if (!paths || !parse_shots(shot, diff, &request, error) ||
@@ -178,5 +181,5 @@ int command_heap(int argc, char **argv, GError **error)
     g_autofree char *class = why ? g_utf8_make_valid(g_strstrip(why), -1) : NULL;
     request.class = class;
     request.view.minor_stacks = stacks != NULL;
-    return run(paths, &request, error);
+    return run(paths, &search, &request, error);
 }

@@ -29,10 +29,11 @@ static void print_sentences(FILE *out, const char *path, const GPtrArray *senten
 }
 
 /* DUMP is null for `check`. */
-static int inspect_log(struct input *input, struct dump *dump, const char *sysroot, GError **error)
+static int inspect_log(struct input *input, struct dump *dump, const struct search_paths *search,
+                       GError **error)
 {
     struct reading reading = {
-        catalog_new(), {dump ? dump_event : event_ignore, dump}, sysroot, NULL};
+        catalog_new(), {dump ? dump_event : event_ignore, dump}, search, NULL};
     struct recording *recording = read_open_log(input, &reading, error);
     int status = STATUS_FAILED;
     if (recording) {
@@ -66,7 +67,8 @@ static int inspect_perf_file(struct input *input, gboolean is_jitdump, gboolean 
     return reading.damaged ? STATUS_INCOMPLETE : STATUS_DONE;
 }
 
-static int inspect(const char *path, struct dump *dump, const char *sysroot, GError **error)
+static int inspect(const char *path, struct dump *dump, const struct search_paths *search,
+                   GError **error)
 {
     struct input input;
     if (!input_open(&input, path, !dump || !isatty(STDOUT_FILENO), error))
@@ -74,7 +76,7 @@ static int inspect(const char *path, struct dump *dump, const char *sysroot, GEr
     gboolean is_jitdump = jitdump_recognize(&input);
     int status = is_jitdump || perf_map_recognize(&input)
                      ? inspect_perf_file(&input, is_jitdump, dump != NULL)
-                     : inspect_log(&input, dump, sysroot, error);
+                     : inspect_log(&input, dump, search, error);
     input_close(&input);
     return status;
 }
@@ -82,7 +84,7 @@ static int inspect(const char *path, struct dump *dump, const char *sysroot, GEr
 int command_dump(int argc, char **argv, GError **error)
 {
     g_autofree char *frames = NULL;
-    g_autofree char *sysroot = NULL;
+    g_auto(SearchPaths) search = {0};
     const GOptionEntry options[] = {
         {"frames", 0, 0, OPTION_TEXT, &frames, "Frames in each stack, or all (3)", "N"},
         {0},
@@ -91,25 +93,25 @@ int command_dump(int argc, char **argv, GError **error)
                             .summary =
                                 "Prints a log, a jitdump file or a perf map, one event a line.",
                             .options = options,
-                            .sysroot = &sysroot,
+                            .search_paths = &search,
                             .most_operands = 1};
     g_autoptr(GString) line = g_string_new(NULL);
     struct dump dump = {stdout, DEFAULT_DUMP_FRAMES, line};
     char **paths = parse_arguments(&syntax, argc, argv, error);
     if (!paths || !parse_count("--frames", frames, 0, &dump.frames, error))
         return STATUS_USAGE;
-    return inspect(paths[0], &dump, sysroot, error);
+    return inspect(paths[0], &dump, &search, error);
 }
 
 int command_check(int argc, char **argv, GError **error)
 {
-    g_autofree char *sysroot = NULL;
+    g_auto(SearchPaths) search = {0};
     struct syntax syntax = {
         .operands = "FILE",
         .summary = "Reads a log, a jitdump file or a perf map, and names what is wrong with it.\n"
                    "Exits 0 if it is whole, 3 if not.",
-        .sysroot = &sysroot,
+        .search_paths = &search,
         .most_operands = 1};
     char **paths = parse_arguments(&syntax, argc, argv, error);
-    return paths ? inspect(paths[0], NULL, sysroot, error) : STATUS_USAGE;
+    return paths ? inspect(paths[0], NULL, &search, error) : STATUS_USAGE;
 }

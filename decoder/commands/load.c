@@ -25,7 +25,7 @@ static void take_in_both(const struct event *event, gpointer data)
 }
 
 gboolean read_into_profile(struct profile *profile, struct event_sink observer, char **paths,
-                           const char *sysroot, GError **error)
+                           const struct search_paths *search, GError **error)
 {
     struct event_sink sinks[] = {profile_sink(profile), observer};
     struct event_sink sink = observer.take ? (struct event_sink){take_in_both, sinks} : sinks[0];
@@ -33,7 +33,7 @@ gboolean read_into_profile(struct profile *profile, struct event_sink observer, 
     for (guint i = 0; i < groups->len; i++) {
         struct recording *recording =
             read_log(g_ptr_array_index(groups, i),
-                     &(struct reading){profile->catalog, sink, sysroot, NULL}, error);
+                     &(struct reading){profile->catalog, sink, search, NULL}, error);
         if (!recording)
             return FALSE;
         profile_add_recording(profile, recording);
@@ -43,11 +43,11 @@ gboolean read_into_profile(struct profile *profile, struct event_sink observer, 
     return TRUE;
 }
 
-struct profile *load_profile(char **paths, const struct filter *filter, const char *sysroot,
-                             GError **error)
+struct profile *load_profile(char **paths, const struct filter *filter,
+                             const struct search_paths *search, GError **error)
 {
     struct profile *profile = profile_new(filter);
-    if (!read_into_profile(profile, (struct event_sink){0}, paths, sysroot, error))
+    if (!read_into_profile(profile, (struct event_sink){0}, paths, search, error))
         g_clear_pointer(&profile, profile_free);
     return profile;
 }

@@ -19,6 +19,7 @@ static const struct command {
      "take a heap shot of a running process, or start and stop recording"},
     {"dump", command_dump, "print a log's events, one a line"},
     {"check", command_check, "tell whether a log is whole"},
+    {"symbols", command_symbols, "identify images and symbol files, and match them"},
 };
 
 static void print_usage(FILE *out)

@@ -60,7 +60,7 @@ static int report(int argc, char **argv, struct filter *filter, GError **error)
     g_autofree char *stacks = NULL;
     g_autofree char *frames = NULL;
     g_autofree char *kind = NULL;
-    g_autofree char *sysroot = NULL;
+    g_auto(SearchPaths) search = {0};
     const GOptionEntry options[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print one JSON object, with every row", NULL},
         {"section", 's', 0, G_OPTION_ARG_FILENAME_ARRAY, &sections, "Show only: " SECTION_LIST,
@@ -78,7 +78,7 @@ static int report(int argc, char **argv, struct filter *filter, GError **error)
                             .summary = "Summarises logs; - is standard input.",
                             .options = options,
                             .filter = filter,
-                            .sysroot = &sysroot};
+                            .search_paths = &search};
     char **paths = parse_arguments(&syntax, argc, argv, error);
     struct report_view view = json ? json_view : text_view;
     if (!paths || !parse_sections(sections, &view.sections, error) ||
@@ -93,7 +93,7 @@ static int report(int argc, char **argv, struct filter *filter, GError **error)
     /* Nearly all waits end in the same native function, which says nothing about them. */
     filter->managed_wall = !json && view.frames != G_MAXUINT;
 
-    struct profile *profile = load_profile(paths, filter, sysroot, error);
+    struct profile *profile = load_profile(paths, filter, &search, error);
     if (!profile)
         return STATUS_FAILED;
     (json ? print_json_report : print_text_report)(stdout, profile, &view);

@@ -57,7 +57,7 @@ static const struct image *image_at(struct catalog *catalog, const char *path, c
     g_autofree char *name = g_path_get_basename(path);
     if (g_str_has_suffix(name, ".dll") || g_str_has_suffix(name, ".exe"))
         *strrchr(name, '.') = '\0';
-    return catalog_image(catalog, (struct image){name, path, mvid});
+    return catalog_image(catalog, (struct image){name, path, mvid, NULL});
 }
 
 static struct recent_method *recent_place(struct mlpd_names *names, guint64 method)

@@ -7,7 +7,7 @@
 static guint hash_image(gconstpointer key)
 {
     const struct image *image = key;
-    return hash_pointers(image->name, image->path, image->mvid);
+    return hash_pointers(image->name, image->path, image->mvid) ^ g_direct_hash(image->identity);
 }
 
 static gboolean images_equal(gconstpointer a, gconstpointer b)
@@ -72,6 +72,8 @@ static gpointer intern(GHashTable *set, GPtrArray *list, gconstpointer key, gsiz
 struct catalog *catalog_new(void)
 {
     struct catalog *catalog = g_new0(struct catalog, 1);
+    catalog->images = g_ptr_array_new();
+    catalog->identities = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     catalog->symbols = g_ptr_array_new_with_free_func(g_free);
     catalog->stacks = g_ptr_array_new_with_free_func(g_free);
     catalog->texts = g_string_chunk_new(1 << 16);
@@ -95,6 +97,8 @@ void catalog_free(struct catalog *catalog)
     g_hash_table_unref(catalog->symbol_set);
     g_hash_table_unref(catalog->location_set);
     g_hash_table_unref(catalog->image_set);
+    g_hash_table_unref(catalog->identities);
+    g_ptr_array_unref(catalog->images);
     g_string_chunk_free(catalog->texts);
     g_ptr_array_unref(catalog->stacks);
     g_ptr_array_unref(catalog->symbols);
@@ -107,11 +111,48 @@ const char *catalog_text(struct catalog *catalog, const char *text)
     return g_string_chunk_insert_const(catalog->texts, valid);
 }
 
+/* Whatever else a log has there can match nothing. */
+static void tidy_hex(char *text)
+{
+    for (; *text; text++)
+        *text = g_ascii_isxdigit(*text) || *text == '-' ? g_ascii_toupper(*text) : '?';
+}
+
+static const struct image_identity *intern_identity(struct catalog *catalog,
+                                                    struct image_identity identity)
+{
+    struct codeview_entry *pdb = &identity.codeview;
+    struct perf_map_entry *map = &identity.perf_map;
+    pdb->path = catalog_text(catalog, pdb->path ? pdb->path : "");
+    map->path = catalog_text(catalog, map->path ? map->path : "");
+    tidy_hex(pdb->guid);
+    tidy_hex(map->signature);
+    g_autofree char *key =
+        g_strdup_printf("%x %x %d %s %x %x %p %s %x %p", identity.timestamp, identity.image_size,
+                        pdb->format, pdb->guid, pdb->age, pdb->stamp, (const void *)pdb->path,
+                        map->signature, map->version, (const void *)map->path);
+    struct image_identity *known = g_hash_table_lookup(catalog->identities, key);
+    if (!known)
+        g_hash_table_insert(catalog->identities, g_steal_pointer(&key),
+                            known = g_memdup2(&identity, sizeof identity));
+    return known;
+}
+
 const struct image *catalog_image(struct catalog *catalog, struct image image)
 {
     struct image key = {catalog_text(catalog, image.name), catalog_text(catalog, image.path),
-                        catalog_text(catalog, image.mvid)};
-    return intern(catalog->image_set, NULL, &key, sizeof key);
+                        catalog_text(catalog, image.mvid),
+                        image.identity ? intern_identity(catalog, *image.identity) : NULL};
+    return intern(catalog->image_set, catalog->images, &key, sizeof key);
+}
+
+struct image_identity identity_of_image(const struct image *image)
+{
+    struct image_identity identity =
+        image->identity ? *image->identity : (struct image_identity){0};
+    g_strlcpy(identity.mvid, image->mvid, sizeof identity.mvid);
+    tidy_hex(identity.mvid);
+    return identity;
 }
 
 struct symbol *catalog_symbol(struct catalog *catalog, const char *name, const char *assembly)

@@ -4,6 +4,8 @@
 #ifndef DECODER_MODEL_CATALOG_H
 #define DECODER_MODEL_CATALOG_H
 
+#include "format/identity.h"
+
 #include <glib.h>
 
 /* Every text in the catalog is valid UTF-8, but may hold any character. */
@@ -12,7 +14,11 @@ struct image {
     const char *name;
     const char *path;
     const char *mvid;
+    const struct image_identity *identity; /* null if the log has none; its paths never are */
 };
+
+/* With the MVID, even if that is all that is known. */
+struct image_identity identity_of_image(const struct image *image);
 
 struct location {
     const char *file;
@@ -52,6 +58,7 @@ struct stack {
 };
 
 struct catalog {
+    GPtrArray *images;
     GPtrArray *symbols;
     GPtrArray *stacks;
     const struct stack *root; /* the empty stack */
@@ -61,6 +68,7 @@ struct catalog {
     guint greatest_depth;
 
     GStringChunk *texts;
+    GHashTable *identities;
     GHashTable *image_set;
     GHashTable *location_set;
     GHashTable *symbol_set;
@@ -86,6 +94,12 @@ static inline const struct stack *catalog_stack(struct catalog *catalog, const s
     return recent && recent->method == method && !recent->location
                ? recent
                : catalog_stack_at(catalog, parent, (struct frame){method, NULL});
+}
+
+/* The innermost frame's line or, failing that, its method's first. May be null. */
+static inline const struct location *stack_place(const struct stack *stack)
+{
+    return stack->location ? stack->location : stack->method->start;
 }
 
 /* Null comes first. */

@@ -5,6 +5,7 @@
 
 #include "decoder/model/mlpd_facts.h"
 #include "decoder/model/recording.h"
+#include "decoder/model/search_paths.h"
 #include "format/events.h"
 
 struct site {
@@ -68,8 +69,8 @@ struct event_sink {
 struct reading {
     struct catalog *catalog;
     struct event_sink sink;
-    const char *sysroot; /* where the profiled machine's files are; null for this machine's own */
-    struct mlpd_facts *mlpd_facts; /* to be filled in; may be null */
+    const struct search_paths *search_paths; /* may be null */
+    struct mlpd_facts *mlpd_facts;           /* to be filled in; may be null */
 };
 
 #endif

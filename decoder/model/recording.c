@@ -12,6 +12,7 @@ struct recording *recording_new(struct catalog *catalog, const char *path)
     recording->arch = recording->runtime = recording->options = recording->command = "";
     recording->threads = g_ptr_array_new();
     recording->stops = g_array_new(FALSE, FALSE, sizeof(struct stop));
+    recording->mismatches = g_array_new(FALSE, FALSE, sizeof(struct mismatch));
     recording->problems = g_ptr_array_new_with_free_func(g_free);
     recording->notes = g_ptr_array_new_with_free_func(g_free);
     recording->threads_by_id = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
@@ -25,6 +26,7 @@ void recording_free(struct recording *recording)
     g_ptr_array_unref(recording->problems);
     g_ptr_array_unref(recording->threads);
     g_array_unref(recording->stops);
+    g_array_unref(recording->mismatches);
     g_free(recording);
 }
 

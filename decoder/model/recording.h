@@ -22,6 +22,14 @@ struct stop {
     const char *events; /* with commas between; may be empty */
 };
 
+/* A symbol file that has the name of the image's, but is from another build. */
+struct mismatch {
+    const struct image *image;
+    const char *file;
+    const char *image_identity;
+    const char *file_identity;
+};
+
 /* Texts belong to the catalog, and are empty when unknown. */
 struct recording {
     const char *path;
@@ -40,6 +48,7 @@ struct recording {
     gboolean is_cut_short;
     GPtrArray *threads;
     GArray *stops;
+    GArray *mismatches;
     GPtrArray *problems; /* sentences on what is missing; none in a complete log */
     GPtrArray *notes;    /* sentences on limits of a log that may be complete */
     guint64 unlisted_problems;

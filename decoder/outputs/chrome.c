@@ -268,7 +268,7 @@ static void put_counters(struct writer *writer)
 /* They all start at 0, longest first, and so nest. A track for each, as LLVM has, would be
  * thousands. */
 static void put_total(struct writer *writer, guint64 pid, enum category category, guint place,
-                      const char *name, struct amounts total)
+                      const char *name, const struct location *start, struct amounts total)
 {
     if (place % TOTALS_PER_TRACK == 0)
         trace_name(&writer->trace, "thread", (struct track){pid, ++writer->last_tid},
@@ -279,8 +279,12 @@ static void put_total(struct writer *writer, guint64 pid, enum category category
     trace_open_event(&writer->trace, 'X', quoted, "total", (struct track){pid, writer->last_tid},
                      0);
     trace_put_microseconds(&writer->trace, "dur", total.of[MEASURE_NS]);
-    fprintf(writer->trace.out, ",\"args\":{\"count\":%" PRIu64 ",\"avg ms\":%.6f}}", count,
+    fprintf(writer->trace.out, ",\"args\":{\"count\":%" PRIu64 ",\"avg ms\":%.6f", count,
             (double)total.of[MEASURE_NS] / 1e6 / (double)MAX(count, 1));
+    g_autofree char *file = start ? json_quote(start->file) : NULL;
+    if (start)
+        fprintf(writer->trace.out, ",\"file\":%s,\"line\":%" PRIu64, file, start->line);
+    fputs("}}", writer->trace.out);
 }
 
 static void put_totals(struct writer *writer, guint64 pid, enum category category)
@@ -293,7 +297,7 @@ static void put_totals(struct writer *writer, guint64 pid, enum category categor
                 &all,
                 &(struct amounts){
                     {1, 0, g_array_index(profile->collections, struct collection, i).pause_ns}});
-        put_total(writer, pid, category, 0, "GC", all);
+        put_total(writer, pid, category, 0, "GC", NULL, all);
         return;
     }
     gboolean by_class = categories[category].by_class;
@@ -304,7 +308,7 @@ static void put_totals(struct writer *writer, guint64 pid, enum category categor
     for (guint i = 0; i < rows->len; i++) {
         const struct row *row = g_ptr_array_index(rows, i);
         guint64 count = (category >= CATEGORY_CPU ? row->total : row->self).of[MEASURE_COUNT];
-        put_total(writer, pid, category, i, row->symbol->name,
+        put_total(writer, pid, category, i, row->symbol->name, row->symbol->start,
                   (struct amounts){{count, 0, (by_class ? row->self : row->total).of[MEASURE_NS]}});
     }
 }

@@ -35,14 +35,16 @@ static void print_row(FILE *out, const struct changed_row *row, enum measure mea
                       gboolean is_method)
 {
     g_autofree char *name = readable_name(row->symbol, TRUE);
+    g_autoptr(GString) place = g_string_new(NULL);
+    append_location(place, row->symbol->start, "");
     g_autofree char *total =
         is_method ? g_strdup_printf(" %11s%c", as_difference(row->total, measure).text,
                                     change_is_noise(row->total) ? '~' : ' ')
                   : g_strdup("");
-    print_line(out, " %11s%c %8s %11s %11s%s  %s", as_difference(row->self, measure).text,
+    print_line(out, " %11s%c %8s %11s %11s%s  %s%s", as_difference(row->self, measure).text,
                change_is_noise(row->self) ? '~' : ' ', as_growth(row->self).text,
                as_measure(measure, row->self.before).text,
-               as_measure(measure, row->self.after).text, total, name);
+               as_measure(measure, row->self.after).text, total, name, place->str);
 }
 
 static guint64 size_of_change(const struct changed_row *row)
@@ -118,6 +120,7 @@ static void add_rows(JsonArray *list, const GArray *rows, gboolean are_methods, 
         const struct changed_row *row = &g_array_index(rows, struct changed_row, i);
         JsonObject *object = json_append_object(list);
         json_set_symbol(object, are_methods ? "method" : "class", row->symbol);
+        json_set_location(object, row->symbol->start);
         set_change(object, row->self);
         if (are_methods)
             set_change(json_add_object(object, "total"), row->total);

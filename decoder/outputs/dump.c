@@ -88,6 +88,36 @@ static void append_field(const struct dump *dump, const struct field_schema *fie
     }
 }
 
+static void append_identity(GString *line, const struct image_identity *identity)
+{
+    const struct codeview_entry *pdb = &identity->codeview;
+    if (pdb->format != PDB_NONE) {
+        append_text(line, "pdb_path", pdb->path);
+        g_string_append_printf(line, " pdb_guid=%s pdb_age=%u pdb_stamp=0x%x", pdb->guid, pdb->age,
+                               pdb->stamp);
+    }
+    const struct perf_map_entry *map = &identity->perf_map;
+    if (*map->signature) {
+        append_text(line, "map_path", map->path);
+        g_string_append_printf(line, " map_signature=%s map_version=%u", map->signature,
+                               map->version);
+    }
+}
+
+/* What a definition says is shown once, with the event that introduces the thing. */
+static void append_details(GString *line, const struct event *event)
+{
+    const struct image *image = event->code == EVENT_image_load ? event->as.image_load.image : NULL;
+    if (image && image->identity)
+        append_identity(line, image->identity);
+    const struct location *start =
+        event->code == EVENT_jit ? event->as.jit.method->method->start : NULL;
+    if (start) {
+        append_text(line, "file", start->file);
+        g_string_append_printf(line, " line=%" PRIu64, start->line);
+    }
+}
+
 void dump_event(const struct event *event, gpointer data)
 {
     const struct dump *dump = data;
@@ -97,6 +127,7 @@ void dump_event(const struct event *event, gpointer data)
                     event->code == EVENT_GAP ? "gap" : schema->name);
     for (guint i = 0; schema->name && schema->fields[i].name; i++)
         append_field(dump, &schema->fields[i], event->as.fields[i]);
+    append_details(dump->line, event);
     g_string_append_c(dump->line, '\n');
     fputs(dump->line->str, dump->out);
 }

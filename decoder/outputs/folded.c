@@ -25,7 +25,8 @@ static const char *frame_text(GPtrArray *spellings, const struct symbol *symbol)
     return *text;
 }
 
-static void print_cell(FILE *out, const struct cell *cell, guint64 weight, GPtrArray *spellings)
+static void print_cell(FILE *out, const struct cell *cell, guint64 weight, GPtrArray *spellings,
+                       gboolean with_lines)
 {
     g_autoptr(GPtrArray) frames = g_ptr_array_new();
     for (const struct stack *stack = cell->stack; stack->method; stack = stack->parent)
@@ -35,7 +36,7 @@ static void print_cell(FILE *out, const struct cell *cell, guint64 weight, GPtrA
     for (guint i = frames->len; i-- > 0;) {
         const struct stack *frame = g_ptr_array_index(frames, i);
         g_string_append(line, frame_text(spellings, frame->method));
-        append_location(line, frame->location, ";");
+        append_location(line, with_lines ? stack_place(frame) : NULL, ";");
         g_string_append(line, i > 0 || cell->class ? ";" : "");
     }
     if (cell->class || frames->len == 0)
@@ -62,7 +63,7 @@ void write_folded(FILE *out, struct profile *profile, const struct export *expor
     for (guint i = 0; i < merged->cells->len; i++) {
         const struct cell *cell = g_ptr_array_index(merged->cells, i);
         if (cell->amounts.of[kind->measure] > 0)
-            print_cell(out, cell, cell->amounts.of[kind->measure], spellings);
+            print_cell(out, cell, cell->amounts.of[kind->measure], spellings, export->lines);
     }
     tally_free(merged);
 }

@@ -17,6 +17,9 @@ void json_add_heaps(JsonObject *object, const guint64 heaps[HEAP_COUNT], guint64
 /* `frames`, innermost first. */
 void json_add_frames(JsonObject *object, const struct stack *stack);
 
+/* Sets nothing for a null LOCATION. */
+void json_set_location(JsonObject *object, const struct location *location);
+
 /* Rows with `count` and `stacks`, and `bytes` if that is what they are ranked BY. */
 void json_append_classes_with_stacks(JsonArray *list, const struct tally *tally,
                                      const struct catalog *catalog, enum measure by, guint limit);

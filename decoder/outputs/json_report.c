@@ -6,6 +6,7 @@
 #include "decoder/outputs/json_heap.h"
 #include "decoder/outputs/json_parts.h"
 #include "decoder/outputs/names.h"
+#include "decoder/outputs/symbols_json.h"
 
 struct report {
     JsonObject *root;
@@ -86,14 +87,6 @@ static void set_end(JsonObject *object, const char *key, guint64 time_ns)
         json_set_number(object, key, time_ns);
 }
 
-static void set_location(JsonObject *object, const struct location *location)
-{
-    if (!location)
-        return;
-    json_object_set_string_member(object, "file", location->file);
-    json_set_number(object, "line", location->line);
-}
-
 static void add_lines(JsonObject *object, const struct row *row)
 {
     g_autoptr(GPtrArray) groups = rank_stacks(row, 1, MEASURE_NS);
@@ -104,7 +97,7 @@ static void add_lines(JsonObject *object, const struct row *row)
             continue;
         lines = lines ? lines : json_add_array(object, "lines");
         JsonObject *line = json_append_object(lines);
-        set_location(line, group->stack->location);
+        json_set_location(line, group->stack->location);
         json_set_number(line, "self_ns", group->weight);
     }
 }
@@ -116,7 +109,7 @@ static void describe_method(JsonObject *object, const struct row *row)
         json_object_set_string_member(object, "source_method", source_name);
     if (row->symbol->kind == SYMBOL_NATIVE)
         json_object_set_boolean_member(object, "native", TRUE);
-    set_location(object, row->symbol->start);
+    json_set_location(object, row->symbol->start);
     add_lines(object, row);
 }
 
@@ -220,6 +213,8 @@ static void add_images(const struct report *report)
         json_object_set_string_member(object, "mvid", loaded->image->mvid);
         json_set_number(object, "loads", loaded->loads);
         json_set_number(object, "unloads", loaded->unloads);
+        if (loaded->image->identity)
+            json_add_identity(object, loaded->image->identity);
     }
 }
 

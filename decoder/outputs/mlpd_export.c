@@ -79,7 +79,7 @@ static guint64 symbol_id(struct feeder *feeder, const struct symbol *symbol, enu
     guint64 id = symbol->index + 1;
     if (!is_new(feeder, symbol->index, as))
         return id;
-    guint64 image = image_id(feeder, &(struct image){symbol->assembly, "", ""});
+    guint64 image = image_id(feeder, &(struct image){symbol->assembly, "", "", NULL});
     if (as == AS_CLASS)
         FEED(feeder, class, .id = id, .name = symbol->name, .image = image);
     else if (symbol->kind == SYMBOL_NATIVE)

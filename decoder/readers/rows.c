@@ -2,6 +2,7 @@
 
 #include "decoder/model/limits.h"
 #include "decoder/readers/id_tables.h"
+#include "decoder/symbols/managed.h"
 #include "decoder/symbols/native.h"
 #include "format/schema.h"
 #include "format/steps.h"
@@ -18,9 +19,17 @@ struct row_plan {
     gboolean is_plain; /* a call, a return or an allocation, with just the fields of this release */
 };
 
+/* Every frame that an id stands for is the start of one of these. */
+struct defined_frame {
+    struct frame frame;
+    const struct image *image; /* with the token, finds a method's lines; may be null */
+    guint64 token;
+};
+
 struct row_reader {
     struct catalog *catalog;
     struct native_symbols *natives;
+    struct managed_symbols *managed;
     struct recording *recording;
     struct event_sink sink;
     struct clock_map *clock;
@@ -35,7 +44,7 @@ struct row_reader {
     struct steps steps;
     const struct thread *stepping_thread; /* null from a gap in its stream to the next gc_begin */
     struct site unknown_site;
-    struct frame unknown_frame;
+    struct defined_frame unknown_frame;
     guint64 undefined_ids;
     struct event event;
 };
@@ -159,18 +168,62 @@ static struct symbol *named(struct row_reader *reader, const char *name, const s
     return catalog_symbol(reader->catalog, name, image ? image->name : "");
 }
 
-static gboolean define_frame(struct row_reader *reader, guint64 id, struct frame frame)
+static gboolean define_image(struct row_reader *reader, const struct event *event)
+{
+    const __typeof__(event->as.image) *row = &event->as.image;
+    enum pdb_format format = row->pdb_format < PDB_FORMAT_COUNT && *row->pdb_guid
+                                 ? (enum pdb_format)row->pdb_format
+                                 : PDB_NONE;
+    struct image_identity identity = {
+        .timestamp = (guint32)row->timestamp,
+        .image_size = (guint32)row->image_size,
+        .codeview = {format, "", (guint32)row->pdb_age, (guint32)row->pdb_stamp, row->pdb_path},
+        .perf_map = {"", (guint32)row->map_version, row->map_path}};
+    g_strlcpy(identity.codeview.guid, row->pdb_guid, sizeof identity.codeview.guid);
+    g_strlcpy(identity.perf_map.signature, row->map_signature, sizeof identity.perf_map.signature);
+    gboolean is_identified = row->image_size || format != PDB_NONE || *row->map_signature;
+    struct image image = {row->name, row->path, row->mvid, is_identified ? &identity : NULL};
+    return id_tables_define(&reader->ids, ID_IMAGE, row->id, catalog_image(reader->catalog, image));
+}
+
+static gboolean define_frame(struct row_reader *reader, guint64 id, struct defined_frame frame)
 {
     return id_tables_define(&reader->ids, ID_FRAME, id, g_memdup2(&frame, sizeof frame));
 }
 
 static gboolean define_method(struct row_reader *reader, const struct event *event)
 {
-    struct symbol *method = named(reader, event->as.method.name, event->as.method.image);
+    const __typeof__(event->as.method) *row = &event->as.method;
+    struct symbol *method = named(reader, row->name, row->image);
     if (!method->start)
-        method->start =
-            catalog_location(reader->catalog, event->as.method.file, event->as.method.line);
-    return define_frame(reader, event->as.method.id, (struct frame){method, NULL});
+        method->start = catalog_location(reader->catalog, row->file, row->line);
+    if (!method->start)
+        method->start = managed_symbols_location(reader->managed, row->image, row->token, 0);
+    return define_frame(reader, row->id,
+                        (struct defined_frame){{method, NULL}, row->image, row->token});
+}
+
+static gboolean define_line_frame(struct row_reader *reader, const struct event *event)
+{
+    const __typeof__(event->as.line_frame) *row = &event->as.line_frame;
+    struct defined_frame defined = *(const struct defined_frame *)row->method;
+    defined.frame.location = catalog_location(reader->catalog, row->file, row->line);
+    if (!defined.frame.location && row->il_offset != FIELD_ABSENT)
+        defined.frame.location =
+            managed_symbols_location(reader->managed, defined.image, defined.token, row->il_offset);
+    return define_frame(reader, row->id, defined);
+}
+
+/* Only an ELF library has neither a name nor an identity. */
+static gboolean define_native_frame(struct row_reader *reader, const struct event *event)
+{
+    const __typeof__(event->as.native_frame) *row = &event->as.native_frame;
+    const struct image *image = row->library;
+    struct frame frame = image && (*image->name || image->identity)
+                             ? managed_symbols_frame(reader->managed, image, row->address)
+                             : native_symbols_frame(reader->natives, reader->recording, image,
+                                                    row->address, row->function);
+    return define_frame(reader, row->id, (struct defined_frame){.frame = frame});
 }
 
 static void describe_process(struct row_reader *reader, const struct event *event)
@@ -208,21 +261,13 @@ static inline gboolean dispatch(struct row_reader *reader, struct event *event)
     gboolean is_wanted = TRUE;
     switch (event->code) {
     case EVENT_image:
-        return id_tables_define(
-            ids, ID_IMAGE, as->image.id,
-            catalog_image(catalog, (struct image){as->image.name, as->image.path, as->image.mvid}));
+        return define_image(reader, event);
     case EVENT_method:
         return define_method(reader, event);
     case EVENT_line_frame:
-        return define_frame(
-            reader, as->line_frame.id,
-            (struct frame){as->line_frame.method->method,
-                           catalog_location(catalog, as->line_frame.file, as->line_frame.line)});
+        return define_line_frame(reader, event);
     case EVENT_native_frame:
-        return define_frame(reader, as->native_frame.id,
-                            native_symbols_frame(reader->natives, reader->recording,
-                                                 as->native_frame.library, as->native_frame.address,
-                                                 as->native_frame.function));
+        return define_native_frame(reader, event);
     case EVENT_class:
         return id_tables_define(ids, ID_CLASS, as->class.id,
                                 named(reader, as->class.name, as->class.image));
@@ -395,8 +440,10 @@ struct row_reader *row_reader_new(const struct reading *reading, struct recordin
     reader->event.recording = reader->recording = recording;
     reader->sink = reading->sink;
     reader->clock = clock;
-    reader->natives = native_symbols_new(catalog, reading->sysroot);
-    reader->unknown_frame = (struct frame){catalog->unknown, NULL};
+    const struct search_paths *paths = reading->search_paths;
+    reader->natives = native_symbols_new(catalog, paths ? paths->sysroot : NULL);
+    reader->managed = managed_symbols_new(catalog, recording, paths);
+    reader->unknown_frame = (struct defined_frame){.frame.method = catalog->unknown};
     reader->positions = g_array_new(FALSE, TRUE, sizeof(guint64));
     reader->unknown_site = (struct site){catalog->unknown, catalog->cut, 0};
     reader->origins = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -419,6 +466,7 @@ void row_reader_finish(struct row_reader *reader)
                               reader->undefined_ids);
 
     native_symbols_free(reader->natives);
+    managed_symbols_free(reader->managed);
     id_tables_clear(&reader->ids);
     g_array_unref(reader->positions);
     g_hash_table_unref(reader->origins);

@@ -108,9 +108,11 @@ static gboolean read_all(char *path, struct profile *profile, const struct expor
     struct sinks sinks = {
         profile_sink(profile), export->observer, details, {fuzz_nowhere(), 3, line}};
     g_autoptr(GPtrArray) groups = group_logs((char *[]){path, NULL});
-    struct recording *recording =
-        read_log(g_ptr_array_index(groups, 0),
-                 &(struct reading){profile->catalog, {take_in_all, &sinks}, folder, NULL}, NULL);
+    struct recording *recording = read_log(
+        g_ptr_array_index(groups, 0),
+        &(struct reading){
+            profile->catalog, {take_in_all, &sinks}, &(struct search_paths){folder, NULL}, NULL},
+        NULL);
     if (!recording)
         return FALSE;
     profile_add_recording(profile, recording);

@@ -1,0 +1,89 @@
+#include "decoder/symbols/managed.h"
+
+#include "decoder/symbols/search.h"
+
+struct managed_symbols {
+    struct catalog *catalog;
+    struct recording *recording;
+    struct symbol_search *search;
+    GHashTable *told; /* the findings that the recording knows of */
+};
+
+struct managed_symbols *managed_symbols_new(struct catalog *catalog, struct recording *recording,
+                                            const struct search_paths *paths)
+{
+    struct managed_symbols symbols = {catalog, recording, symbol_search_new(paths),
+                                      g_hash_table_new(NULL, NULL)};
+    return g_memdup2(&symbols, sizeof symbols);
+}
+
+void managed_symbols_free(struct managed_symbols *symbols)
+{
+    g_hash_table_unref(symbols->told);
+    symbol_search_free(symbols->search);
+    g_free(symbols);
+}
+
+static void tell(struct managed_symbols *symbols, const struct image *image,
+                 const struct finding *finding)
+{
+    struct catalog *catalog = symbols->catalog;
+    if (finding->file && finding->file->kind == FILE_WINDOWS_PDB)
+        recording_add_note(symbols->recording,
+                           g_strdup_printf("%s matches, but lines are not read from Windows PDBs; "
+                                           "build with -debug:portable",
+                                           finding->file->path));
+    for (guint i = 0; !finding->file && i < finding->refusals->len; i++) {
+        const struct refusal *refusal = &g_array_index(finding->refusals, struct refusal, i);
+        recording_add_note(symbols->recording, g_strdup(refusal->reason));
+        if (!refusal->found)
+            continue;
+        struct mismatch mismatch = {image, catalog_text(catalog, refusal->path),
+                                    catalog_text(catalog, refusal->wanted),
+                                    catalog_text(catalog, refusal->found)};
+        g_array_append_val(symbols->recording->mismatches, mismatch);
+    }
+}
+
+static const struct symbol_file *file_for(struct managed_symbols *symbols,
+                                          const struct image *image, enum symbol_purpose purpose)
+{
+    const struct finding *finding = symbol_search_find(symbols->search, image, purpose);
+    if (g_hash_table_add(symbols->told, (gpointer)finding))
+        tell(symbols, image, finding);
+    return finding->file;
+}
+
+const struct location *managed_symbols_location(struct managed_symbols *symbols,
+                                                const struct image *image, guint64 token,
+                                                guint64 il_offset)
+{
+    gboolean is_method = token - METHOD_TOKEN_BASE - 1 < METHOD_ROW_LIMIT;
+    const struct symbol_file *file =
+        image && is_method ? file_for(symbols, image, FOR_LINES) : NULL;
+    if (!file)
+        return NULL;
+    g_autoptr(GArray) points = symbol_file_points(file, (guint32)token);
+    const struct point *point = points ? point_at(points, il_offset) : NULL;
+    g_autofree char *source = point ? symbol_file_document(file, point->document) : NULL;
+    if (!points || (point && !source))
+        recording_add_note(symbols->recording,
+                           g_strdup_printf("%s is damaged, so some methods have no lines; copy it "
+                                           "again from the build's output",
+                                           file->path));
+    return source ? catalog_location(symbols->catalog, source, point->line) : NULL;
+}
+
+struct frame managed_symbols_frame(struct managed_symbols *symbols, const struct image *image,
+                                   guint64 rva)
+{
+    const struct symbol_file *file = file_for(symbols, image, FOR_NAMES);
+    const struct r2r_method *method = file ? r2r_map_find(&file->map, rva) : NULL;
+    if (method)
+        return (struct frame){catalog_symbol(symbols->catalog, method->name, image->name), NULL};
+    g_autofree char *name =
+        g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", image_label(image), rva);
+    struct symbol *symbol = catalog_symbol(symbols->catalog, name, image_label(image));
+    symbol->kind = SYMBOL_NATIVE;
+    return (struct frame){symbol, NULL};
+}

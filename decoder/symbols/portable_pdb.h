@@ -1,0 +1,31 @@
+/* Portable PDBs, in a file of their own or deflated inside an image. */
+#ifndef DECODER_SYMBOLS_PORTABLE_PDB_H
+#define DECODER_SYMBOLS_PORTABLE_PDB_H
+
+#include "decoder/symbols/points.h"
+#include "format/cli_metadata.h"
+
+/* It points into the bytes that it was opened on. */
+struct portable_pdb {
+    char guid[GUID_TEXT_SIZE];
+    guint32 stamp;
+    guint32 document_count;
+    guint32 method_count; /* their tokens count up from METHOD_TOKEN_BASE + 1 */
+
+    struct cli_metadata metadata;
+    struct span documents;
+    struct span methods;
+};
+
+gboolean portable_pdb_open(struct portable_pdb *pdb, struct span bytes, GError **error);
+
+/* ENTRY is the data of an image's debug entry. */
+GBytes *portable_pdb_inflate(struct span entry, GError **error);
+
+/* Appends to POINTS. Fails if the method's record is damaged. */
+gboolean portable_pdb_points(const struct portable_pdb *pdb, guint32 token, GArray *points);
+
+/* Null if there is none such. The caller frees it. */
+char *portable_pdb_document(const struct portable_pdb *pdb, guint32 document);
+
+#endif

@@ -1,0 +1,38 @@
+/* ReadyToRun PerfMaps (.ni.r2rmap), which name an image's precompiled code. */
+#ifndef DECODER_SYMBOLS_R2R_MAP_H
+#define DECODER_SYMBOLS_R2R_MAP_H
+
+#include "format/identity.h"
+
+#include <glib.h>
+
+/* A method whose code is split has several. */
+struct r2r_method {
+    guint32 rva;
+    guint32 size;
+    const char *name; /* valid UTF-8 */
+};
+
+struct r2r_map {
+    char signature[SIGNATURE_TEXT_SIZE];
+    guint32 version;
+    guint32 os;
+    guint32 architecture;
+    guint32 abi;
+    GArray *methods; /* by rising RVA */
+    char *text;
+};
+
+gboolean r2r_map_recognize(struct span bytes);
+
+/* MAP is all zero, and is to be cleared even after a failure. */
+gboolean r2r_map_open(struct r2r_map *map, struct span bytes, GError **error);
+void r2r_map_clear(struct r2r_map *map);
+
+const struct r2r_method *r2r_map_find(const struct r2r_map *map, guint64 rva);
+
+const char *r2r_map_os(const struct r2r_map *map);
+const char *r2r_map_architecture(const struct r2r_map *map);
+const char *r2r_map_abi(const struct r2r_map *map);
+
+#endif

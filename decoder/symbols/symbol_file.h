@@ -1,0 +1,68 @@
+/* An image or a symbol file of any kind, told by its content. */
+#ifndef DECODER_SYMBOLS_SYMBOL_FILE_H
+#define DECODER_SYMBOLS_SYMBOL_FILE_H
+
+#include "decoder/symbols/mdb.h"
+#include "decoder/symbols/portable_pdb.h"
+#include "decoder/symbols/r2r_map.h"
+#include "decoder/symbols/windows_pdb.h"
+#include "format/pe.h"
+
+enum file_kind {
+    FILE_IMAGE,
+    FILE_PORTABLE_PDB,
+    FILE_EMBEDDED_PDB,
+    FILE_WINDOWS_PDB,
+    FILE_MDB,
+    FILE_R2R_MAP,
+    FILE_KIND_COUNT
+};
+
+extern const struct file_kind_names {
+    const char *key;
+    const char *title;
+} file_kind_names[FILE_KIND_COUNT];
+
+struct symbol_file {
+    enum file_kind kind;
+    char *path; /* valid UTF-8, for messages */
+    GBytes *bytes;
+    union {
+        struct {
+            struct pe_image pe;
+            struct image_identity identity;
+        };
+        struct portable_pdb portable; /* also when embedded */
+        struct windows_pdb windows;
+        struct mdb mdb;
+        struct r2r_map map;
+    };
+};
+
+/* Whether it is a regular file that starts like one of the kinds. */
+gboolean symbol_file_recognize(const char *path);
+
+/* Opens only regular files. Errors name the file. */
+struct symbol_file *symbol_file_open(const char *path, GError **error);
+struct symbol_file *symbol_file_parse(const char *path, GBytes *bytes, GError **error);
+void symbol_file_free(struct symbol_file *file);
+
+typedef struct symbol_file SymbolFile; /* for g_autoptr() */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SymbolFile, symbol_file_free)
+
+gboolean symbol_file_embeds_pdb(const struct symbol_file *file);
+
+/* FILE must embed one. */
+struct symbol_file *symbol_file_open_embedded(const struct symbol_file *file, GError **error);
+
+/* The methods that may have lines; none in a kind without lines. */
+guint32 symbol_file_method_count(const struct symbol_file *file);
+guint32 symbol_file_token(const struct symbol_file *file, guint32 index);
+
+/* An array of `struct point`, or null if the method's record is damaged. */
+GArray *symbol_file_points(const struct symbol_file *file, guint32 token);
+
+/* Null if there is none such. The caller frees it. */
+char *symbol_file_document(const struct symbol_file *file, guint32 document);
+
+#endif
