@@ -27,7 +27,7 @@ static void free_parts(struct logged_images *log)
     catalog_free(log->catalog);
 }
 
-gboolean logged_images_read(struct logged_images *log, const GPtrArray *pieces,
+gboolean logged_images_read(struct logged_images *log, const struct log_group *pieces,
                             const struct search_paths *paths, GError **error)
 {
     struct catalog *catalog = catalog_new();

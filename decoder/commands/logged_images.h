@@ -3,6 +3,7 @@
 #define DECODER_COMMANDS_LOGGED_IMAGES_H
 
 #include "decoder/model/event.h"
+#include "decoder/readers/log_groups.h"
 #include "decoder/symbols/search.h"
 
 struct mapping {
@@ -21,7 +22,7 @@ struct logged_images {
 };
 
 /* On failure there is nothing to finish. */
-gboolean logged_images_read(struct logged_images *log, const GPtrArray *pieces,
+gboolean logged_images_read(struct logged_images *log, const struct log_group *pieces,
                             const struct search_paths *paths, GError **error);
 
 /* Warns of what the log lacks, frees LOG's parts, and returns the status that it calls for. */

@@ -51,7 +51,8 @@ static int describe_file(const struct request *request, const char *path, GError
     return STATUS_DONE;
 }
 
-static int describe_log(const struct request *request, const GPtrArray *pieces, GError **error)
+static int describe_log(const struct request *request, const struct log_group *pieces,
+                        GError **error)
 {
     struct logged_images log;
     if (!logged_images_read(&log, pieces, request->paths, error)) {
