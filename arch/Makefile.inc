@@ -3,8 +3,10 @@ libarch_la_SOURCES = arch/arch.h
 libarch_stub_la_SOURCES =
 
 if ARCH_X86_64
-libarch_la_SOURCES += arch/x86_64/cpu.c arch/x86_64/cpu.h
+libarch_la_SOURCES += arch/x86_64/code.h arch/x86_64/cpu.c arch/x86_64/cpu.h arch/x86_64/ryujit.c
 libarch_stub_la_SOURCES += arch/x86_64/stub_code.c
+else
+libarch_la_SOURCES += arch/generic/ryujit.c
 endif
 
 if ARCH_S390X

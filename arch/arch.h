@@ -66,6 +66,13 @@ struct step_rule arch_interrupted_rule(const uint8_t *code, size_t size, size_t 
  * chain of frames. */
 struct step_rule arch_trampoline_rule(void);
 
+/* The first two again, for the code of CoreCLR's compiler, RyuJIT. A method that replaces another
+ * while that runs has ADOPTED its frame, of the size that the third gives; any other has 0. */
+struct step_rule arch_ryujit_rule(const uint8_t *code, size_t size, size_t adopted);
+struct step_rule arch_ryujit_interrupted_rule(const uint8_t *code, size_t size, size_t adopted,
+                                              size_t offset);
+size_t arch_ryujit_frame_size(const uint8_t *code, size_t size);
+
 /* A method as a JIT would compile it, which counts ROUNDS down to zero and then calls BODY(DATA).
  * It may be copied anywhere. The size is 0 on a CPU without a back end. */
 typedef void arch_stub_method(void *data, void (*body)(void *data), uintptr_t rounds);

@@ -24,6 +24,8 @@ libdecoder_la_SOURCES = \
 	decoder/analyses/profile.h \
 	decoder/analyses/ranking.c \
 	decoder/analyses/ranking.h \
+	decoder/analyses/segments.c \
+	decoder/analyses/segments.h \
 	decoder/analyses/stack_filter.c \
 	decoder/analyses/stack_filter.h \
 	decoder/analyses/subtrees.c \

@@ -5,6 +5,7 @@ libformat_la_SOURCES = \
 	format/cli_metadata.c \
 	format/cli_metadata.h \
 	format/control.h \
+	format/coreclr_launch.h \
 	format/events.h \
 	format/facts.h \
 	format/identity.c \

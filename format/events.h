@@ -27,10 +27,14 @@
     EVENT(12, domain_load, F(UINT, domain)) \
     EVENT(13, domain_name, F(UINT, domain) F(TEXT, name)) \
     EVENT(14, domain_unload, F(UINT, domain)) \
-    EVENT(15, jit, F(FRAME, method) F(DURATION, duration) F(ADDRESS, address) F(UINT, size)) \
+    EVENT(15, jit, F(FRAME, method) F(DURATION, duration) F(ADDRESS, address) F(UINT, size) \
+                   F(UINT, tier)) \
     EVENT(16, gc, F(UINT, generation) F(DURATION, pause) F(UINT, heap_bytes) \
                   F(OPTIONAL, gen0) F(OPTIONAL, gen1) F(OPTIONAL, gen2) F(OPTIONAL, loh) \
-                  F(OPTIONAL, poh) F(UINT, shot) F(UINT, other_minors) F(UINT, other_majors)) \
+                  F(OPTIONAL, poh) F(UINT, shot) F(UINT, other_minors) F(UINT, other_majors) \
+                  F(OPTIONAL, gen0_promoted) F(OPTIONAL, gen1_promoted) \
+                  F(OPTIONAL, gen2_promoted) F(OPTIONAL, loh_promoted) \
+                  F(OPTIONAL, poh_promoted)) \
     EVENT(17, pause, F(DURATION, pause)) \
     EVENT(18, alloc, F(SITE, site)) \
     EVENT(19, alloc_sized, F(SITE, site) F(UINT, size)) \
@@ -65,7 +69,7 @@
     EVENT(44, shot_heap, F(UINT, heap)) \
     EVENT(45, object, F(UINT, class) F(ADDRESS, address) F(UINT, size) F(ORIGIN, origin)) \
     EVENT(46, reference, F(UINT, offset) F(ADDRESS, target)) \
-    EVENT(47, dependent, F(ADDRESS, key) F(ADDRESS, value)) \
+    EVENT(47, dependent, F(ADDRESS, key) F(ADDRESS, value) F(UINT, without_table)) \
     EVENT(48, shot_end, F(UINT, whole)) \
     EVENT(49, handle_new, F(ADDRESS, handle) F(UINT, type) F(CLASS, class) F(STACK, stack) \
                           F(ADDRESS, object)) \
@@ -80,7 +84,10 @@
     EVENT(58, code_buffer, F(UINT, type) F(ADDRESS, address) F(UINT, size) F(TEXT, name)) \
     EVENT(59, assembly_load, F(IMAGE, image) F(TEXT, name)) \
     EVENT(60, context_load, F(UINT, context) F(UINT, domain)) \
-    EVENT(61, heap_resize, F(UINT, bytes))
+    EVENT(61, heap_resize, F(UINT, bytes)) \
+    EVENT(80, segment, F(UINT, listing) F(UINT, heap) F(ADDRESS, address) F(UINT, used) \
+                       F(UINT, reserved)) \
+    EVENT(81, pinned_alloc, F(SITE, site) F(UINT, size))
 /* clang-format on */
 
 /* These rows only explain others, and are not counted as events. */
@@ -145,6 +152,18 @@ enum heap {
     HEAP_LARGE,
     HEAP_PINNED,
     HEAP_COUNT
+};
+
+enum tier {
+    TIER_NONE, /* the runtime has no tiers, or does not tell */
+    TIER_UNOPTIMIZED,
+    TIER_OPTIMIZED,
+    TIER_0,
+    TIER_1,
+    TIER_1_OSR,
+    TIER_0_INSTRUMENTED,
+    TIER_1_INSTRUMENTED,
+    TIER_COUNT
 };
 
 enum handle_type {

@@ -22,6 +22,43 @@ libprofiler_la_SOURCES = \
 	profiler/control/actions.h \
 	profiler/control/server.c \
 	profiler/control/server.h \
+	profiler/coreclr/api.h \
+	profiler/coreclr/calls.c \
+	profiler/coreclr/collector.c \
+	profiler/coreclr/compiler.c \
+	profiler/coreclr/entry.c \
+	profiler/coreclr/event_pipe.c \
+	profiler/coreclr/event_pipe.h \
+	profiler/coreclr/heap_ranges.c \
+	profiler/coreclr/heap_ranges.h \
+	profiler/coreclr/layouts.c \
+	profiler/coreclr/layouts.h \
+	profiler/coreclr/listeners.h \
+	profiler/coreclr/metadata.c \
+	profiler/coreclr/metadata.h \
+	profiler/coreclr/modules.c \
+	profiler/coreclr/modules.h \
+	profiler/coreclr/names.c \
+	profiler/coreclr/names.h \
+	profiler/coreclr/objects.c \
+	profiler/coreclr/payloads.c \
+	profiler/coreclr/payloads.h \
+	profiler/coreclr/precompiled.c \
+	profiler/coreclr/precompiled.h \
+	profiler/coreclr/shot_objects.c \
+	profiler/coreclr/shot_objects.h \
+	profiler/coreclr/shots.c \
+	profiler/coreclr/shots.h \
+	profiler/coreclr/signatures.c \
+	profiler/coreclr/signatures.h \
+	profiler/coreclr/statics.c \
+	profiler/coreclr/statics.h \
+	profiler/coreclr/text.c \
+	profiler/coreclr/text.h \
+	profiler/coreclr/threads.c \
+	profiler/coreclr/threads.h \
+	profiler/coreclr/types.c \
+	profiler/coreclr/types.h \
 	profiler/epoch.c \
 	profiler/epoch.h \
 	profiler/events.h \
@@ -158,7 +195,7 @@ libprofiler_la_LIBADD = libarch.la libformat.la $(UNWIND_LIBS) -lm
 lib_LTLIBRARIES = liblogprof.la
 liblogprof_la_SOURCES =
 liblogprof_la_LIBADD = libprofiler.la
-liblogprof_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^(logprof|mono_profiler_init)_' \
+liblogprof_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^(logprof_|mono_profiler_init_|DllGetClassObject$$)' \
 	 -Wl,-z,now -Wl,-z,nodelete
 
 include_HEADERS = profiler/logprof.h

@@ -97,31 +97,69 @@ void record_placed_allocation(const struct runtime *runtime, const void *class_k
                      .object = (uintptr_t)object);
 }
 
+void record_pinned_allocation(const struct runtime *runtime, const void *class_key,
+                              const void *object, const struct arch_frame *caller)
+{
+    struct known site;
+    struct thread *thread = find_site(runtime, class_key, caller, &site);
+    if (thread)
+        THREAD_WRITE(thread, clock_ticks(), pinned_alloc, .site = site.id,
+                     .size = runtime->object_size(object));
+}
+
 /* Exponential gaps have no memory, so every byte has the same chance whatever came before it. */
 static uint64_t draw_gap(struct thread *thread)
 {
     return 1 + (uint64_t)(-log1p(-erand48(thread->random)) * (double)settings.alloc_interval);
 }
 
-COLD void sample_allocation_slowly(const struct runtime *runtime, const void *class_key,
-                                   uint64_t size, const struct arch_frame *caller)
+/* The calling thread, ready to draw from; or null. */
+static struct thread *seeded_thread(void)
 {
     struct thread *thread = thread_self();
-    if (!thread)
-        return;
-    if (thread->bytes_to_sample == 0) {
+    if (thread && thread->bytes_to_sample == 0) {
         uint64_t seed = id_map_hash(clock_ns(CLOCK_MONOTONIC) ^ id_pair(thread->id, 0));
         seed ^= seed >> 32;
         memcpy(thread->random, &seed, sizeof thread->random);
         thread->bytes_to_sample = draw_gap(thread);
     }
+    return thread;
+}
+
+static void write_sample(const struct runtime *runtime, const void *class_key, uint64_t size,
+                         const struct arch_frame *caller)
+{
+    struct known site;
+    struct thread *thread = find_site(runtime, class_key, caller, &site);
+    if (thread)
+        THREAD_WRITE(thread, clock_ticks(), alloc_sample, .site = site.id, .size = size,
+                     .interval = settings.alloc_interval);
+}
+
+COLD void sample_allocation_slowly(const struct runtime *runtime, const void *class_key,
+                                   uint64_t size, const struct arch_frame *caller)
+{
+    struct thread *thread = seeded_thread();
+    if (!thread)
+        return;
     if (size < thread->bytes_to_sample) {
         thread->bytes_to_sample -= size;
         return;
     }
     thread->bytes_to_sample = draw_gap(thread);
-    struct known site;
-    if (find_site(runtime, class_key, caller, &site))
-        THREAD_WRITE(thread, clock_ticks(), alloc_sample, .site = site.id, .size = size,
-                     .interval = settings.alloc_interval);
+    write_sample(runtime, class_key, size, caller);
+}
+
+static double chance_of_sample(uint64_t size, uint64_t interval)
+{
+    return -expm1(-(double)size / (double)interval);
+}
+
+void resample_allocation(const struct runtime *runtime, const void *class_key, uint64_t size,
+                         uint64_t interval, const struct arch_frame *caller)
+{
+    struct thread *thread = seeded_thread();
+    if (thread && erand48(thread->random) * chance_of_sample(size, interval) <
+                      chance_of_sample(size, settings.alloc_interval))
+        write_sample(runtime, class_key, size, caller);
 }

@@ -17,6 +17,15 @@ void record_followed_allocation(const struct runtime *runtime, const void *class
 void record_placed_allocation(const struct runtime *runtime, const void *class_key,
                               const void *object, const struct arch_frame *caller);
 
+/* For one on the pinned object heap, beside whatever else records it. */
+void record_pinned_allocation(const struct runtime *runtime, const void *class_key,
+                              const void *object, const struct arch_frame *caller);
+
+/* For one that the runtime has sampled itself, as sample_allocation() would at its own INTERVAL,
+ * which is no longer than ours. Records it by a chance that makes up the difference. */
+void resample_allocation(const struct runtime *runtime, const void *class_key, uint64_t size,
+                         uint64_t interval, const struct arch_frame *caller);
+
 /* Asks the runtime only if the class does not tell. */
 static ALWAYS_INLINE uint64_t allocation_size(const struct runtime *runtime, const void *class_key,
                                               const void *object)

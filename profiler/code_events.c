@@ -23,7 +23,7 @@ static void write_compilation(const struct method_info *key, const struct code_i
         uint32_t method = key ? method_id(thread, &named_runtime, key).id : 0;
         if (method) {
             THREAD_WRITE(thread, ticks, jit, .method = method, .duration = duration,
-                         .address = (uintptr_t)code->start, .size = code->size);
+                         .address = (uintptr_t)code->start, .size = code->size, .tier = code->tier);
             return;
         }
     }

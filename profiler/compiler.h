@@ -9,6 +9,9 @@
 #define COLD __attribute__((cold, noinline))
 #define EXPORTED __attribute__((visibility("default")))
 
+/* Runtimes fix their callbacks' parameters, whether they are needed or not. */
+#define UNUSED __attribute__((unused))
+
 /* For variables shared between files: saves a load through the global offset table. */
 #define INTERNAL __attribute__((visibility("hidden")))
 

@@ -47,6 +47,7 @@ void record_domain_name(uint32_t domain, const char *name);
 void record_domain_unload(uint32_t domain);
 void record_collection(uint64_t end_ticks, struct gc_row collection);
 void record_counter(const char *section, const char *name, enum counter_unit unit, double value);
+void record_segment(struct segment_row segment);
 void record_pause(uint64_t end_ticks, uint64_t duration);
 
 /* Events of images, which never call the runtime either. A method or class belongs to an image, and

@@ -167,13 +167,16 @@ void logprof_code_load(const struct logprof_code *code)
     struct logprof_code known = {0};
     read_sized(&known, sizeof known, code);
     if (can_report(known.method))
-        record_compilation(&named_runtime,
-                           &(struct code_info){known.method, known.address, known.code_size,
-                                               (const struct code_line *)known.lines,
-                                               known.line_count,
-                                               (const struct code_il_offset *)known.il_offsets,
-                                               known.il_offset_count},
-                           ticks_since(known.start, clock_ticks()));
+        record_compilation(
+            &named_runtime,
+            &(struct code_info){.method = known.method,
+                                .start = known.address,
+                                .size = known.code_size,
+                                .lines = (const struct code_line *)known.lines,
+                                .line_count = known.line_count,
+                                .il_offsets = (const struct code_il_offset *)known.il_offsets,
+                                .il_offset_count = known.il_offset_count},
+            ticks_since(known.start, clock_ticks()));
 }
 
 void logprof_code_move(const void *from, const void *to)

@@ -355,7 +355,9 @@ void options_free(struct options *options)
 
 void options_print_help(FILE *out)
 {
-    fputs("Usage: mono --profile=logprof[:OPTION,...] PROGRAM.exe\n\n", out);
+    fputs("Usage: mono --profile=logprof[:OPTION,...] PROGRAM.exe\n"
+          "       logprof record -e OPTION,... -- dotnet PROGRAM.dll\n\n",
+          out);
     for (size_t i = 0; i < ARRAY_LENGTH(entries); i++) {
         const struct option_entry *entry = &entries[i];
         char form[32];

@@ -55,6 +55,12 @@ void record_collection(uint64_t end_ticks, struct gc_row collection)
         epoch_unlock_after(stream_put_gc(epoch_shared_stream(), end_ticks, collection));
 }
 
+void record_segment(struct segment_row segment)
+{
+    if (epoch_lock())
+        epoch_unlock_after(stream_put_segment(epoch_shared_stream(), clock_ticks(), segment));
+}
+
 void record_pause(uint64_t end_ticks, uint64_t duration)
 {
     SHARED_WRITE(end_ticks, pause, .pause = duration);

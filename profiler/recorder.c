@@ -108,10 +108,27 @@ static enum start_result refuse(const struct options *options, bool parsed)
     return START_HELP;
 }
 
+static bool is_served(struct options *options, unsigned unserved, const char *runtime_name)
+{
+    char names[FEATURE_NAMES_SIZE];
+    options_spell_features(options->features & unserved, names);
+    if (*names)
+        snprintf(options->error, sizeof options->error,
+                 "%s cannot serve the option '%s'; leave it out", runtime_name, names);
+    return !*names;
+}
+
 enum start_result recorder_start(const char *runtime_name, const char *options_text)
 {
+    return recorder_start_without(0, runtime_name, options_text);
+}
+
+enum start_result recorder_start_without(unsigned unserved, const char *runtime_name,
+                                         const char *options_text)
+{
     struct options options;
-    bool parsed = options_parse(&options, options_text);
+    bool parsed =
+        options_parse(&options, options_text) && is_served(&options, unserved, runtime_name);
     if (!parsed || options.help) {
         enum start_result result = refuse(&options, parsed);
         options_free(&options);
@@ -137,6 +154,15 @@ enum start_result recorder_start_with(const char *runtime_name, const char *opti
     atomic_fetch_add(&recorder.users, running);
     pthread_mutex_unlock(&recorder.start_lock);
     return running ? START_OK : START_FAILED;
+}
+
+void recorder_exit_if_refused(enum start_result result)
+{
+    enum {
+        EXIT_USAGE = 2
+    };
+    if (result == START_BAD_OPTIONS || result == START_HELP)
+        exit(result == START_HELP ? EXIT_SUCCESS : EXIT_USAGE);
 }
 
 void recorder_stop(void)

@@ -15,9 +15,16 @@ enum start_result {
  * A process records one log: after the last stop, no start succeeds. */
 enum start_result recorder_start(const char *runtime_name, const char *options);
 
+/* The same, but an option that turns on one of the UNSERVED features is a bad one. */
+enum start_result recorder_start_without(unsigned unserved, const char *runtime_name,
+                                         const char *options);
+
 /* The same with OPTIONS that are parsed already, which it takes over. */
 enum start_result recorder_start_with(const char *runtime_name, const char *options_text,
                                       struct options *options);
+
+/* For a module that its runtime loads: ends the process after bad options, or their list. */
+void recorder_exit_if_refused(enum start_result result);
 
 /* The last stop closes the log. So does exit(). */
 void recorder_stop(void);

@@ -27,6 +27,27 @@ union rule rule_pack(struct step_rule step, uint32_t frame)
     return rule;
 }
 
+struct step_rule code_step(const struct code_info *code)
+{
+    return code->is_ryujit ? arch_ryujit_rule(code->start, code->size, code->adopted_frame)
+                           : arch_managed_rule(code->start, code->size);
+}
+
+struct step_rule interrupted_code_step(const struct code_info *code, size_t offset)
+{
+    return code->is_ryujit
+               ? arch_ryujit_interrupted_rule(code->start, code->size, code->adopted_frame, offset)
+               : arch_interrupted_rule(code->start, code->size, offset);
+}
+
+bool is_hijacked_return(const struct runtime *runtime, uintptr_t pc)
+{
+    uintptr_t function = 0;
+    if (ARCH_CAN_STEP && runtime && runtime->hijacks_returns)
+        native_rule(pc, &function);
+    return function == pc;
+}
+
 /* Returns zero bits if the method's id cannot be had. */
 static union rule managed_rule(struct thread *thread, const struct runtime *runtime,
                                const struct code_info *code)
@@ -34,7 +55,7 @@ static union rule managed_rule(struct thread *thread, const struct runtime *runt
     struct known method = method_id(thread, runtime, code->method);
     if (!method.id)
         return (union rule){0};
-    return rule_pack(arch_managed_rule(code->start, code->size), method.detail ? 0 : method.id);
+    return rule_pack(code_step(code), method.detail ? 0 : method.id);
 }
 
 static union rule find_rule(struct thread *thread, const struct runtime *runtime, uintptr_t pc)
@@ -54,6 +75,8 @@ static union rule find_rule(struct thread *thread, const struct runtime *runtime
     bool managed = runtime->find_code && runtime->find_code(pc, &code);
     /* Mono does not report the trampolines that lead into its compiler. */
     struct step_rule step = managed || in_arena ? arch_trampoline_rule() : native_rule(pc, NULL);
+    if (!managed && is_hijacked_return(runtime, pc + 1))
+        step.base = STEP_UNKNOWN;
     thread_leave_runtime(thread, call);
     return managed ? managed_rule(thread, runtime, &code) : rule_pack(step, 0);
 }

@@ -48,6 +48,13 @@ static inline uintptr_t rule_fp_address(union rule rule, const struct arch_frame
     return rule.fp_slot ? caller_sp + (uintptr_t)rule.fp_slot * STACK_WORD : 0;
 }
 
+/* The step out of CODE from one of its calls, and from just before the instruction at OFFSET. */
+struct step_rule code_step(const struct code_info *code);
+struct step_rule interrupted_code_step(const struct code_info *code, size_t offset);
+
+/* Whether PC, which is in no managed code, stands where a return address was. */
+bool is_hijacked_return(const struct runtime *runtime, uintptr_t pc);
+
 /* A frame too large for the fields gets an unknown rule. The bits are never zero. */
 union rule rule_pack(struct step_rule step, uint32_t frame);
 void rule_remember(struct thread *thread, enum epoch_table table, uint64_t key, union rule rule);

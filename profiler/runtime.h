@@ -6,6 +6,8 @@
 #ifndef PROFILER_RUNTIME_H
 #define PROFILER_RUNTIME_H
 
+#include "format/events.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -59,6 +61,9 @@ struct code_info {
     size_t line_count;
     const struct code_il_offset *il_offsets; /* likewise */
     size_t il_offset_count;
+    enum tier tier;
+    bool is_ryujit;         /* from CoreCLR's compiler, whose frames are unlike Mono's */
+    uint32_t adopted_frame; /* see arch_ryujit_rule() */
 };
 
 /* Returns false to end the walk. */
@@ -78,7 +83,7 @@ struct runtime {
 
     /* Only for sampler_use_runtime(). The sampler's thread calls the first once, and then the
      * second and describe_method(), so what it finds must never be unloaded. PC is in the library
-     * at PATH; a null method stands for glue without a frame. */
+     * at PATH, or in none if that is null; a null method stands for glue without a frame. */
     void (*attach_helper_thread)(void);
     bool (*find_precompiled_code)(const char *path, uintptr_t pc, struct code_info *code);
 
@@ -87,6 +92,9 @@ struct runtime {
      * changed. */
     void (*collect)(void);
     void (*report_counters)(bool all);
+
+    /* To stop a thread, it replaces a return address with the start of a native function. */
+    bool hijacks_returns;
 };
 
 #endif

@@ -1,4 +1,4 @@
-#include "arch/arch.h"
+#include "arch/x86_64/code.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -25,39 +25,6 @@ struct arch_frame arch_interrupted_frame(const void *context, uintptr_t *link_re
                                (uintptr_t)registers[REG_RBP]};
 }
 
-struct code {
-    const uint8_t *at;
-    const uint8_t *end;
-};
-
-static bool take_bytes(struct code *code, const char *bytes, size_t size)
-{
-    if ((size_t)(code->end - code->at) < size || memcmp(code->at, bytes, size) != 0)
-        return false;
-    code->at += size;
-    return true;
-}
-#define TAKE(code, literal) take_bytes(code, literal, sizeof(literal) - 1)
-
-/* Reads a non-negative immediate or displacement of 0, 1 or 4 bytes. */
-static bool take_number(struct code *code, size_t size, intptr_t *number)
-{
-    if ((size_t)(code->end - code->at) < size || (size > 0 && code->at[size - 1] >= 0x80))
-        return false;
-    *number = 0;
-    memcpy(number, code->at, size);
-    code->at += size;
-    return true;
-}
-
-/* sub rsp, N */
-static bool take_reservation(struct code *code, intptr_t *size)
-{
-    if (TAKE(code, "\x48\x83\xEC"))
-        return take_number(code, 1, size);
-    return TAKE(code, "\x48\x81\xEC") && take_number(code, 4, size);
-}
-
 /* mov [rsp + OFFSET], REG:  0100_1R00  89  mod_reg_100  24  displacement */
 static bool take_save(struct code *code, unsigned *reg, intptr_t *offset)
 {
@@ -70,11 +37,6 @@ static bool take_save(struct code *code, unsigned *reg, intptr_t *offset)
     code->at += 4;
     return take_number(code, displacement_size[at[2] >> 6], offset);
 }
-
-enum {
-    WORD = 8,
-    RBP = 5
-};
 
 struct step_rule arch_trampoline_rule(void)
 {

@@ -20,7 +20,8 @@ struct side {
 
 gboolean kind_is_never_empty(const struct kind *kind)
 {
-    return kind->topic != TOPIC_LOCKS && kind->topic != TOPIC_EXCEPTIONS;
+    return kind->topic != TOPIC_LOCKS && kind->topic != TOPIC_EXCEPTIONS &&
+           kind->topic != TOPIC_PINNED;
 }
 
 static gboolean is_sampled_time(const struct kind *kind)

@@ -8,6 +8,7 @@ const struct kind kinds[] = {
     {"cpu", TOPIC_CPU, MEASURE_NS, "sample"},
     {"lock", TOPIC_LOCKS, MEASURE_NS, "monitor"},
     {"exception", TOPIC_EXCEPTIONS, MEASURE_COUNT, "exception"},
+    {"pinned-bytes", TOPIC_PINNED, MEASURE_BYTES, "gc, on .NET"},
     {0},
 };
 

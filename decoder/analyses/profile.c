@@ -15,6 +15,7 @@ struct profile *profile_new(const struct filter *filter)
     for (int topic = 0; topic < TOPIC_COUNT; topic++)
         profile->tallies[topic] = tally_new();
     profile->collections = g_array_new(FALSE, FALSE, sizeof(struct collection));
+    profile->segments = g_array_new(FALSE, FALSE, sizeof(struct segment));
     profile->shots = shots_new(profile->catalog);
     handles_init(&profile->handles);
     counters_init(&profile->counters);
@@ -40,6 +41,7 @@ void profile_free(struct profile *profile)
     counters_clear(&profile->counters);
     handles_clear(&profile->handles);
     shots_free(profile->shots);
+    g_array_unref(profile->segments);
     g_array_unref(profile->collections);
     for (int topic = 0; topic < TOPIC_COUNT; topic++)
         tally_free(profile->tallies[topic]);
@@ -182,6 +184,23 @@ static void add_sampled_allocation(struct profile *profile, const struct event *
              event->time_ns);
 }
 
+static void add_compilation(struct profile *profile, const struct event *event)
+{
+    static const char *const tier_names[TIER_COUNT] = {[TIER_UNOPTIMIZED] = "unoptimized",
+                                                       [TIER_OPTIMIZED] = "optimized",
+                                                       [TIER_0] = "tier0",
+                                                       [TIER_1] = "tier1",
+                                                       [TIER_1_OSR] = "tier1-osr",
+                                                       [TIER_0_INSTRUMENTED] = "tier0-instrumented",
+                                                       [TIER_1_INSTRUMENTED] =
+                                                           "tier1-instrumented"};
+    const __typeof__(event->as.jit) *jit = &event->as.jit;
+    struct catalog *catalog = profile->catalog;
+    const char *tier = jit->tier < TIER_COUNT ? tier_names[jit->tier] : "other";
+    add(profile, TOPIC_JIT, event, catalog_stack(catalog, catalog->root, jit->method->method),
+        tier ? catalog_symbol(catalog, tier, "") : NULL, jit->size, jit->duration);
+}
+
 static void add_collection(struct profile *profile, const struct event *event)
 {
     const __typeof__(event->as.gc) *gc = &event->as.gc;
@@ -190,6 +209,8 @@ static void add_collection(struct profile *profile, const struct event *event)
                                     gc->pause,
                                     gc->heap_bytes,
                                     {gc->gen0, gc->gen1, gc->gen2, gc->loh, gc->poh},
+                                    {gc->gen0_promoted, gc->gen1_promoted, gc->gen2_promoted,
+                                     gc->loh_promoted, gc->poh_promoted},
                                     gc->shot != 0,
                                     event->recording};
     if (filter_wants_time(profile->filter, event->time_ns))
@@ -252,9 +273,15 @@ G_GNUC_NO_INLINE static void take_any_event(struct profile *profile, const struc
         add(profile, TOPIC_EXCEPTIONS, event, as->throw.stack, as->throw.class, 0, 0);
         break;
     case EVENT_jit:
-        add(profile, TOPIC_JIT, event,
-            catalog_stack(profile->catalog, profile->catalog->root, as->jit.method->method), NULL,
-            as->jit.size, as->jit.duration);
+        add_compilation(profile, event);
+        break;
+    case EVENT_pinned_alloc:
+        add(profile, TOPIC_PINNED, event, as->pinned_alloc.site->stack,
+            as->pinned_alloc.site->class, as->pinned_alloc.size, 0);
+        break;
+    case EVENT_segment:
+        if (event->time_ns < profile->filter->to_ns)
+            segments_take(profile->segments, event);
         break;
     case EVENT_gc:
         add_collection(profile, event);

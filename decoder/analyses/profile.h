@@ -4,17 +4,19 @@
 
 #include "decoder/analyses/counters.h"
 #include "decoder/analyses/handles.h"
+#include "decoder/analyses/segments.h"
 #include "decoder/heap/shots.h"
 
 enum topic {
     TOPIC_CPU,         /* samples, and the CPU time they stand for */
     TOPIC_WALL,        /* likewise, by the wall clock */
     TOPIC_ALLOCATIONS, /* count and bytes, by class */
+    TOPIC_PINNED,      /* likewise, of those on the pinned object heap */
     TOPIC_CALLS,       /* count and self time */
     TOPIC_SPANS,       /* likewise; their names stand in for methods */
     TOPIC_LOCKS,       /* count and wait time, by class */
     TOPIC_EXCEPTIONS,  /* count, by class */
-    TOPIC_JIT,         /* count, code bytes and time; the stack is the method alone */
+    TOPIC_JIT,         /* count, code bytes and time; the stack is the method, any class a tier */
     TOPIC_UNSAMPLED,   /* CPU time of threads that no sample covers; the stack is empty */
     TOPIC_FINALIZERS,  /* count and time, by class; likewise */
     TOPIC_HANDLES,     /* the count never freed, by class; there is a topic for each type */
@@ -28,7 +30,8 @@ struct collection {
     guint64 generation;
     guint64 pause_ns;
     guint64 heap_bytes;
-    guint64 heaps[HEAP_COUNT]; /* or FIELD_ABSENT */
+    guint64 heaps[HEAP_COUNT];    /* or FIELD_ABSENT */
+    guint64 promoted[HEAP_COUNT]; /* the bytes that survived in each; likewise */
     gboolean has_shot;
     const struct recording *recording;
 };
@@ -63,6 +66,7 @@ struct profile {
     struct tally *tallies[TOPIC_COUNT];
     GArray *collections;
     struct amounts other_pauses; /* in which no collection ended */
+    GArray *segments;
     struct shots *shots;
     struct handles handles;
     struct counters counters;

@@ -70,7 +70,8 @@ GPtrArray *rank_classes(const struct tally *tally, const struct catalog *catalog
     struct table table = table_new(catalog);
     for (guint i = 0; i < tally->cells->len; i++) {
         struct cell *cell = g_ptr_array_index(tally->cells, i);
-        add_cell(row_of(table, cell->class), cell);
+        if (cell->class)
+            add_cell(row_of(table, cell->class), cell);
     }
     return table_finish(table, by);
 }

@@ -1,6 +1,8 @@
 #include "decoder/commands/launch.h"
 
 #include "decoder/model/error.h"
+#include "decoder/outputs/escape.h"
+#include "format/coreclr_launch.h"
 #include "format/record_list.h"
 #include "paths.h"
 
@@ -44,12 +46,8 @@ static char **prepend(char **environment, const char *name, const char *value,
     return g_environ_setenv(environment, name, joined, TRUE);
 }
 
-char **launch_environment(const char *options, const char *list_path, GError **error)
+static char **prepare_mono(char **environment, const char *folder, const char *options)
 {
-    g_autofree char *folder = find_module_folder(error);
-    if (!folder)
-        return NULL;
-
     /* Mono splits the variable at spaces, and takes quotes and backslashes out. */
     g_autoptr(GString) flag = g_string_new("--profile=logprof:");
     for (const char *at = options; *at; at++) {
@@ -57,8 +55,33 @@ char **launch_environment(const char *options, const char *list_path, GError **e
             g_string_append_c(flag, '\\');
         g_string_append_c(flag, *at);
     }
-    char **environment = prepend(g_get_environ(), "MONO_ENV_OPTIONS", flag->str, " ");
-    environment = prepend(environment, "LD_LIBRARY_PATH", folder, ":");
+    environment = prepend(environment, "MONO_ENV_OPTIONS", flag->str, " ");
+    return prepend(environment, "LD_LIBRARY_PATH", folder, ":");
+}
+
+/* CoreCLR has one main profiler, and prefers a path that is given for its CPU. */
+static char **prepare_coreclr(char **environment, const char *folder, const char *options)
+{
+    const char *other = g_environ_getenv(environment, "CORECLR_PROFILER");
+    if (other && g_ascii_strcasecmp(other, CORECLR_PROFILER_GUID) != 0 &&
+        g_strcmp0(g_environ_getenv(environment, "CORECLR_ENABLE_PROFILING"), "1") == 0)
+        print_line(stderr, "logprof: .NET loads logprof in place of the profiler %s", other);
+    g_autofree char *module = g_build_filename(folder, MODULE_FILE, NULL);
+    environment = g_environ_unsetenv(environment, "CORECLR_PROFILER_PATH_64");
+    environment = g_environ_unsetenv(environment, "CORECLR_PROFILER_PATH_ARM64");
+    environment = g_environ_setenv(environment, "CORECLR_ENABLE_PROFILING", "1", TRUE);
+    environment = g_environ_setenv(environment, "CORECLR_PROFILER", CORECLR_PROFILER_GUID, TRUE);
+    environment = g_environ_setenv(environment, "CORECLR_PROFILER_PATH", module, TRUE);
+    return g_environ_setenv(environment, CORECLR_OPTIONS_VARIABLE, options, TRUE);
+}
+
+char **launch_environment(const char *options, const char *list_path, GError **error)
+{
+    g_autofree char *folder = find_module_folder(error);
+    if (!folder)
+        return NULL;
+    char **environment = prepare_mono(g_get_environ(), folder, options);
+    environment = prepare_coreclr(environment, folder, options);
     return g_environ_setenv(environment, RECORD_LIST_VARIABLE, list_path, TRUE);
 }
 
@@ -99,7 +122,8 @@ int launch_and_wait(char **command, char **environment, GError **error)
     int status = failure == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
     g_set_error(error, LOGPROF_ERROR, status, "cannot run %s: %s; %s", command[0],
                 g_strerror(failure),
-                g_str_has_suffix(command[0], ".exe") ? "put `mono` before it"
-                                                     : "check its name and the PATH");
+                g_str_has_suffix(command[0], ".exe")   ? "put `mono` before it"
+                : g_str_has_suffix(command[0], ".dll") ? "put `dotnet` before it"
+                                                       : "check its name and the PATH");
     return status;
 }

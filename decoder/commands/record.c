@@ -137,7 +137,8 @@ static void list_logs(const char *list_path, const char *program)
     if (size == 0)
         print_line(stderr,
                    "logprof: %s never loaded the module, so there is no log. It has to run Mono "
-                   "with MONO_ENV_OPTIONS and LD_LIBRARY_PATH left as they are",
+                   "with MONO_ENV_OPTIONS and LD_LIBRARY_PATH left as they are, or .NET with the "
+                   "CORECLR_ variables and without DOTNET_EnableDiagnostics=0",
                    program);
 
     g_autoptr(GString) logs = g_string_new(NULL);
@@ -187,14 +188,16 @@ int command_record(int argc, char **argv, GError **error)
         {"output", 'o', 0, OPTION_TEXT, &log,
          "The first process writes exactly LOG, others LOG.PID (PROGRAM.PID.logprof)", "LOG"},
         {"events", 'e', 0, G_OPTION_ARG_FILENAME_ARRAY, &user_options,
-         "The module's options: alloc, calls, lines, sample=HZ, ... (`mono --profile=logprof:help` "
+         "The module's options: alloc, calls, lines, sample=HZ, ... (`logprof record -e help -- "
+         "COMMAND` "
          "lists them)",
          "OPTIONS"},
         {0},
     };
     struct syntax syntax = {
         .operands = "-- COMMAND...",
-        .summary = "Runs COMMAND, profiling each Mono process in it, and exits with its status.",
+        .summary =
+            "Runs COMMAND, profiling each Mono or .NET process in it, and exits with its status.",
         .options = options,
         .options_first = TRUE};
     char **command = parse_arguments(&syntax, argc, argv, error);

@@ -145,13 +145,16 @@ gboolean graph_builder_reference(struct graph_builder *builder, guint32 link, gu
     return TRUE;
 }
 
-void graph_builder_entry(struct graph_builder *builder, guint64 key, guint64 value)
+void graph_builder_entry(struct graph_builder *builder, guint64 key, guint64 value,
+                         gboolean in_table)
 {
     struct heap_graph *graph = builder->graph;
     if (graph->object_count == 0)
         return;
     guint32 link = graph->links->len - 1;
-    if (g_array_index(graph->links, struct link, link).table != graph->object_count - 1)
+    if (!in_table)
+        link = graph_builder_link(builder, "(dependent handle)");
+    else if (g_array_index(graph->links, struct link, link).table != graph->object_count - 1)
         link = add_link(graph, "", graph->object_count - 1);
     g_array_append_vals(builder->late_edges, &(struct late_edge){key, value, link}, 1);
 }
@@ -242,6 +245,10 @@ static void find_table_holders(struct heap_graph *graph, const struct search *se
         guint32 table = link->table == NO_NODE ? NO_NODE : search->parents[link->table];
         if (table >= graph->object_count)
             continue;
+        /* On .NET the table holds its entries through a container. */
+        if (search->parents[table] < graph->object_count &&
+            g_str_equal(graph_link(graph, search->edges[table])->field, "_container"))
+            table = search->parents[table];
         link->table_holders[0] = table;
         if (search->parents[table] != graph->top) {
             link->table_holders[1] = search->parents[table];

@@ -16,7 +16,8 @@ void graph_builder_root(struct graph_builder *builder, struct heap_root root, gu
 gboolean graph_builder_object(struct graph_builder *builder, guint64 address,
                               const struct symbol *class, guint64 size, const struct stack *origin);
 gboolean graph_builder_reference(struct graph_builder *builder, guint32 link, guint64 target);
-void graph_builder_entry(struct graph_builder *builder, guint64 key, guint64 value);
+void graph_builder_entry(struct graph_builder *builder, guint64 key, guint64 value,
+                         gboolean in_table);
 
 /* Frees BUILDER. Addresses that lead to no object are dropped: conservative roots may be any
  * number. */

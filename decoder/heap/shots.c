@@ -6,6 +6,7 @@
 
 struct shot_class {
     struct class_total total;
+    struct class_total pinned;
     guint64 size;
     guint64 first_element;
     guint64 element_size;
@@ -28,6 +29,7 @@ static void free_shot(gpointer data)
     g_clear_pointer(&shot->builder, graph_builder_free);
     g_clear_pointer(&shot->graph, heap_graph_free);
     g_array_unref(shot->classes);
+    g_array_unref(shot->pinned);
     g_free(shot);
 }
 
@@ -48,12 +50,13 @@ static int heavier_first(gconstpointer a, gconstpointer b)
 }
 
 /* A class has an entry for each domain that uses it. */
-static void sum_classes(const struct open_shot *open)
+static void sum_classes(const struct open_shot *open, gboolean pinned)
 {
-    GArray *totals = open->shot->classes;
+    GArray *totals = pinned ? open->shot->pinned : open->shot->classes;
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < open->classes->len; i++) {
-        const struct class_total *part = &g_array_index(open->classes, struct shot_class, i).total;
+        const struct shot_class *class = &g_array_index(open->classes, struct shot_class, i);
+        const struct class_total *part = pinned ? &class->pinned : &class->total;
         guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, part->class));
         if (place) {
             g_array_index(totals, struct class_total, place - 1).count += part->count;
@@ -72,7 +75,8 @@ static void close_shot(struct shots *shots, gboolean whole)
     if (!open)
         return;
     open->shot->whole = whole && !open->damaged;
-    sum_classes(open);
+    sum_classes(open, FALSE);
+    sum_classes(open, TRUE);
     g_array_unref(open->classes);
 }
 
@@ -108,7 +112,8 @@ static void open_shot(struct shots *shots, const struct event *event)
     *shot = (struct heap_shot){.number = shots->list->len + 1,
                                .recording = event->recording,
                                .time_ns = event->time_ns,
-                               .classes = g_array_new(FALSE, FALSE, sizeof(struct class_total))};
+                               .classes = g_array_new(FALSE, FALSE, sizeof(struct class_total)),
+                               .pinned = g_array_new(FALSE, FALSE, sizeof(struct class_total))};
     g_ptr_array_add(shots->list, shot);
     struct open_shot *open = shots->open = g_new(struct open_shot, 1);
     *open = (struct open_shot){.shot = shot,
@@ -151,10 +156,8 @@ static void take_root(struct shots *shots, const struct event *event)
 static void take_class(struct open_shot *open, struct catalog *catalog, const struct event *event)
 {
     const __typeof__(event->as.shot_class) *given = &event->as.shot_class;
-    struct shot_class class = {{catalog_symbol(catalog, given->name, given->assembly), 0, 0},
-                               given->size,
-                               given->first_element,
-                               given->element_size,
+    struct class_total none = {catalog_symbol(catalog, given->name, given->assembly), 0, 0};
+    struct shot_class class = {none, none, given->size, given->first_element, given->element_size,
                                NULL};
     g_array_append_val(open->classes, class);
 }
@@ -186,6 +189,10 @@ static gboolean take_object(struct open_shot *open, const struct event *event)
     guint64 size = object->size ? object->size : class->size;
     class->total.count++;
     class->total.bytes += size;
+    if (open->heap == HEAP_PINNED) {
+        class->pinned.count++;
+        class->pinned.bytes += size;
+    }
     shot->count++;
     shot->bytes += size;
     shot->heaps[open->heap] += size;
@@ -233,7 +240,7 @@ static void take_into_shot(struct shots *shots, const struct event *event)
     case EVENT_dependent:
         if (open->shot->builder)
             graph_builder_entry(open->shot->builder, event->as.dependent.key,
-                                event->as.dependent.value);
+                                event->as.dependent.value, !event->as.dependent.without_table);
         break;
     case EVENT_shot_end:
         close_shot(shots, event->as.shot_end.whole != 0);

@@ -19,6 +19,7 @@ struct heap_shot {
     guint64 bytes;
     guint64 heaps[HEAP_COUNT];
     GArray *classes;               /* struct class_total, heaviest first */
+    GArray *pinned;                /* likewise, for the pinned object heap */
     struct graph_builder *builder; /* if its graph was asked for, and until that is needed */
     struct heap_graph *graph;
 };

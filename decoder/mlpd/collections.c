@@ -238,6 +238,9 @@ static void end_pause(struct mlpd_collections *collections)
         EMIT(translator, gc, .generation = collections->generation, .pause = pause_ns,
              .heap_bytes = collections->heap_bytes, .gen0 = FIELD_ABSENT, .gen1 = FIELD_ABSENT,
              .gen2 = FIELD_ABSENT, .loh = FIELD_ABSENT, .poh = FIELD_ABSENT,
+             .gen0_promoted = FIELD_ABSENT, .gen1_promoted = FIELD_ABSENT,
+             .gen2_promoted = FIELD_ABSENT, .loh_promoted = FIELD_ABSENT,
+             .poh_promoted = FIELD_ABSENT,
              .shot = collections->has_shot ? collections->shot_count : 0,
              .other_minors = collections->others[0], .other_majors = collections->others[1]);
     else

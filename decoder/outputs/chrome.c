@@ -53,7 +53,7 @@ struct writer {
 
 gboolean chrome_shows(const struct kind *kind)
 {
-    return kind->topic != TOPIC_ALLOCATIONS;
+    return kind->topic != TOPIC_ALLOCATIONS && kind->topic != TOPIC_PINNED;
 }
 
 void prepare_chrome(struct profile *profile, struct export *export)

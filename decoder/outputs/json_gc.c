@@ -23,6 +23,21 @@ static void add_summary(JsonObject *root, const struct profile *profile)
         json_set_number(roots, root_kind_names[kind], profile->shots->roots[kind]);
 }
 
+static void add_segments(JsonObject *root, const GArray *segments, guint limit)
+{
+    JsonArray *list = json_add_array(root, "segments");
+    for (guint i = 0; i < MIN(segments->len, limit); i++) {
+        const struct segment *segment = &g_array_index(segments, struct segment, i);
+        g_autofree char *address = g_strdup_printf("0x%" G_GINT64_MODIFIER "x", segment->address);
+        JsonObject *object = json_append_object(list);
+        json_set_number(object, "pid", segment->recording->pid);
+        json_object_set_string_member(object, "heap", heap_names[segment->heap]);
+        json_object_set_string_member(object, "address", address);
+        json_set_number(object, "used_bytes", segment->used);
+        json_set_number(object, "reserved_bytes", segment->reserved);
+    }
+}
+
 void json_add_collections(JsonObject *root, const struct profile *profile, guint limit)
 {
     JsonArray *list = json_add_array(root, "gc");
@@ -33,7 +48,8 @@ void json_add_collections(JsonObject *root, const struct profile *profile, guint
         json_set_number(object, "generation", gc->generation);
         json_set_number(object, "pause_ns", gc->pause_ns);
         json_set_number(object, "heap_bytes", gc->heap_bytes);
-        json_add_heaps(object, gc->heaps, FIELD_ABSENT);
+        json_add_heaps(object, "heaps", gc->heaps, FIELD_ABSENT);
+        json_add_heaps(object, "promoted", gc->promoted, FIELD_ABSENT);
         if (gc->has_shot)
             json_object_set_boolean_member(object, "heapshot", TRUE);
     }
@@ -41,6 +57,7 @@ void json_add_collections(JsonObject *root, const struct profile *profile, guint
     json_set_number(other, "count", profile->other_pauses.of[MEASURE_COUNT]);
     json_set_number(other, "pause_ns", profile->other_pauses.of[MEASURE_NS]);
     add_summary(root, profile);
+    add_segments(root, profile->segments, limit);
 }
 
 void json_add_handles(JsonObject *root, const struct profile *profile, guint limit)

@@ -20,7 +20,12 @@ static void describe_shot(JsonObject *object, const struct heap_shot *shot)
     json_object_set_boolean_member(object, "complete", shot->whole);
     json_set_number(object, "count", shot->count);
     json_set_number(object, "bytes", shot->bytes);
-    json_add_heaps(object, shot->heaps, 0);
+    json_add_heaps(object, "heaps", shot->heaps, 0);
+    JsonArray *pinned = shot->pinned->len > 0 ? json_add_array(object, "pinned_classes") : NULL;
+    for (guint i = 0; i < shot->pinned->len; i++) {
+        const struct class_total *total = &g_array_index(shot->pinned, struct class_total, i);
+        append_class(pinned, total->class, total->count, total->bytes);
+    }
 }
 
 void json_add_shots(JsonObject *root, const struct shots *shots, guint limit)

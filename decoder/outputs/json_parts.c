@@ -41,9 +41,10 @@ void json_set_symbol(JsonObject *object, const char *key, const struct symbol *s
     json_object_set_string_member(object, "assembly", symbol->assembly);
 }
 
-void json_add_heaps(JsonObject *object, const guint64 heaps[HEAP_COUNT], guint64 omitted)
+void json_add_heaps(JsonObject *object, const char *key, const guint64 heaps[HEAP_COUNT],
+                    guint64 omitted)
 {
-    JsonObject *sizes = json_add_object(object, "heaps");
+    JsonObject *sizes = json_add_object(object, key);
     for (int heap = 0; heap < HEAP_COUNT; heap++)
         if (heaps[heap] != omitted)
             json_set_number(sizes, heap_names[heap], heaps[heap]);

@@ -11,8 +11,9 @@ void json_add_caveats(JsonObject *root, const struct profile *profile);
 /* KEY and `assembly`. */
 void json_set_symbol(JsonObject *object, const char *key, const struct symbol *symbol);
 
-/* `heaps`, without those whose size is OMITTED. */
-void json_add_heaps(JsonObject *object, const guint64 heaps[HEAP_COUNT], guint64 omitted);
+/* Bytes by heap, without those that have OMITTED. */
+void json_add_heaps(JsonObject *object, const char *key, const guint64 heaps[HEAP_COUNT],
+                    guint64 omitted);
 
 /* `frames`, innermost first. */
 void json_add_frames(JsonObject *object, const struct stack *stack);

@@ -102,6 +102,21 @@ static void add_lines(JsonObject *object, const struct row *row)
     }
 }
 
+static void add_tiers(JsonObject *object, const struct row *row)
+{
+    JsonObject *tiers = NULL;
+    for (guint i = 0; i < row->cells->len; i++) {
+        const struct cell *cell = g_ptr_array_index(row->cells, i);
+        if (!cell->class)
+            continue;
+        tiers = tiers ? tiers : json_add_object(object, "tiers");
+        json_set_number(
+            tiers, cell->class->name,
+            (guint64)json_object_get_int_member_with_default(tiers, cell->class->name, 0) +
+                cell->amounts.of[MEASURE_COUNT]);
+    }
+}
+
 static void describe_method(JsonObject *object, const struct row *row)
 {
     g_autofree char *source_name = readable_name(row->symbol, TRUE);
@@ -130,6 +145,8 @@ static void add_topic(const struct report *report, enum topic topic)
             json_set_number(object, keys->total_ns, row->total.of[MEASURE_NS]);
         if (!keys->by_class)
             describe_method(object, row);
+        if (topic == TOPIC_JIT)
+            add_tiers(object, row);
     }
 }
 
@@ -246,6 +263,9 @@ void print_json_report(FILE *out, const struct profile *profile, const struct re
         if (topic_keys[topic].list)
             add_topic(&report, (enum topic)topic);
     json_add_collections(root, profile, shown_rows(&report, SECTION_gc, G_MAXUINT));
+    json_append_classes_with_stacks(json_add_array(root, "pinned_allocations"),
+                                    profile->tallies[TOPIC_PINNED], profile->catalog, MEASURE_BYTES,
+                                    shown_rows(&report, SECTION_pinned, G_MAXUINT));
     json_add_handles(root, profile, shown_rows(&report, SECTION_handles, G_MAXUINT));
     json_add_counters(root, profile, shown_rows(&report, SECTION_counters, G_MAXUINT));
     add_unfinished(&report);

@@ -33,6 +33,8 @@ static void append_root(GString *text, const struct heap_root *root)
         append_member(text, root->owner, root->name);
         if (root->kind == ROOT_THREAD_STATIC)
             g_string_append_printf(text, " of thread %s", thread);
+    } else if (root->kind == ROOT_STACK && !root->thread) {
+        g_string_append_printf(text, "a stack%s%s", *root->name ? ", in " : "", root->name);
     } else if (root->kind == ROOT_STACK) {
         g_string_append_printf(text, "stack of thread %s", thread);
     } else if (root->kind == ROOT_HANDLE) {

@@ -56,6 +56,7 @@ static const struct sample_type {
     {"contentions", "count", TOPIC_LOCKS, MEASURE_COUNT},
     {"delay", "nanoseconds", TOPIC_LOCKS, MEASURE_NS},
     {"exceptions", "count", TOPIC_EXCEPTIONS, MEASURE_COUNT},
+    {"pinned_space", "bytes", TOPIC_PINNED, MEASURE_BYTES},
 };
 
 struct writer {

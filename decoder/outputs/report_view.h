@@ -7,7 +7,7 @@
 /* clang-format off */
 #define REPORT_SECTIONS(X) \
     X(summary) X(open) X(cpu) X(wall) X(tree) X(inverted) X(allocations) X(calls) X(spans) X(locks) \
-    X(exceptions) X(gc) X(heapshots) X(handles) X(finalizers) X(counters) X(jit) \
+    X(exceptions) X(gc) X(pinned) X(heapshots) X(handles) X(finalizers) X(counters) X(jit) \
     X(threads) X(images) X(domains)
 /* clang-format on */
 

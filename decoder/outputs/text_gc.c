@@ -63,6 +63,29 @@ static void print_heap_sizes(FILE *out, const struct gc_summary *gc)
     if (gc->last_with_heaps) {
         g_autofree char *heaps = spell_heaps(gc->last_with_heaps->heaps, FIELD_ABSENT);
         fprintf(out, "  By heap, at %s: %s\n", as_time(gc->last_with_heaps->time_ns).text, heaps);
+        g_autofree char *promoted = spell_heaps(gc->last_with_heaps->promoted, FIELD_ABSENT);
+        if (*promoted)
+            fprintf(out, "  Promoted in that collection: %s\n", promoted);
+    }
+}
+
+static void print_segments(FILE *out, const GArray *segments)
+{
+    for (int heap = 0; heap < HEAP_COUNT; heap++) {
+        struct segment sum = {0};
+        guint count = 0;
+        for (guint i = 0; i < segments->len; i++) {
+            const struct segment *segment = &g_array_index(segments, struct segment, i);
+            if ((int)segment->heap != heap)
+                continue;
+            count++;
+            sum.used += segment->used;
+            sum.reserved += segment->reserved;
+        }
+        if (count > 0)
+            fprintf(out, "  The %s has %s, with %s used of %s reserved\n", heap_names[heap],
+                    as_many(count, "segment", "segments").text, as_bytes(sum.used).text,
+                    as_bytes(sum.reserved).text);
     }
 }
 
@@ -87,6 +110,7 @@ void print_collections(FILE *out, const struct profile *profile)
     print_pauses(out, &gc, profile->other_pauses.of);
     print_rates(out, &gc, profile->allocations_sampled > 0);
     print_heap_sizes(out, &gc);
+    print_segments(out, profile->segments);
     print_moves_and_roots(out, profile->shots);
 }
 

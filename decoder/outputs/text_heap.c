@@ -153,6 +153,19 @@ void print_shot_list(FILE *out, const struct shots *shots, guint limit)
     }
 }
 
+static void print_pinned(FILE *out, const GArray *classes, guint limit)
+{
+    if (classes->len == 0)
+        return;
+    fprintf(out, "\nOn the pinned object heap\n %11s %11s  %s\n", "own", "objects", "class");
+    for (guint i = 0; i < MIN(classes->len, limit); i++) {
+        const struct class_total *total = &g_array_index(classes, struct class_total, i);
+        print_line(out, " %11s %11s  %s", as_bytes(total->bytes).text, as_count(total->count).text,
+                   total->class->name);
+    }
+    print_remainder(out, limit, classes->len);
+}
+
 void print_text_heap(FILE *out, const struct profile *profile, const struct heap_answer *answer,
                      const struct report_view *view)
 {
@@ -163,6 +176,7 @@ void print_text_heap(FILE *out, const struct profile *profile, const struct heap
         print_origins(out, profile, answer, view);
         return;
     }
+    print_pinned(out, answer->shot->pinned, view->rows);
     if (profile->shots->list->len > 1)
         print_shot_list(out, profile->shots, view->rows);
     fprintf(out, "\n--why=CLASS shows what holds a class's objects%s.\n",

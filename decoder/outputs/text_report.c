@@ -32,6 +32,12 @@ static const struct table_layout layouts[TOPIC_COUNT] = {
                            TRUE,
                            TRUE,
                            {{"bytes", MEASURE_BYTES, FALSE}, {"objects", MEASURE_COUNT, FALSE}}},
+    [TOPIC_PINNED] = {"Allocations on the pinned object heap",
+                      "on .NET, the option gc",
+                      "class",
+                      TRUE,
+                      TRUE,
+                      {{"bytes", MEASURE_BYTES, FALSE}, {"objects", MEASURE_COUNT, FALSE}}},
     [TOPIC_CALLS] = {"Calls (wall time)",
                      "the option calls",
                      "method",
@@ -238,6 +244,20 @@ static void print_topic(FILE *out, const struct profile *profile, enum topic top
     print_table(out, &layout, profile->tallies[topic], profile->catalog, view);
 }
 
+static void print_tiers(FILE *out, const struct profile *profile, const struct report_view *view)
+{
+    static const struct table_layout layout = {"JIT compilation by tier",
+                                               "",
+                                               "tier",
+                                               TRUE,
+                                               FALSE,
+                                               {{"time", MEASURE_NS, FALSE},
+                                                {"code", MEASURE_BYTES, FALSE},
+                                                {"methods", MEASURE_COUNT, FALSE}}};
+    struct report_view all = {.rows = G_MAXUINT, .frames = view->frames};
+    print_table(out, &layout, profile->tallies[TOPIC_JIT], profile->catalog, &all);
+}
+
 void print_text_report(FILE *out, const struct profile *profile, const struct report_view *view)
 {
     if (view->sections & SECTION_BIT(summary))
@@ -268,6 +288,8 @@ void print_text_report(FILE *out, const struct profile *profile, const struct re
         print_topic(out, profile, TOPIC_EXCEPTIONS, view);
     if (view->sections & SECTION_BIT(gc))
         print_collections(out, profile);
+    if (view->sections & SECTION_BIT(pinned))
+        print_topic(out, profile, TOPIC_PINNED, view);
     if (view->sections & SECTION_BIT(heapshots))
         print_shots(out, profile, view);
     if (view->sections & SECTION_BIT(handles))
@@ -276,8 +298,10 @@ void print_text_report(FILE *out, const struct profile *profile, const struct re
         print_topic(out, profile, TOPIC_FINALIZERS, view);
     if (view->sections & SECTION_BIT(counters))
         print_counters(out, profile, view);
-    if (view->sections & SECTION_BIT(jit))
+    if (view->sections & SECTION_BIT(jit)) {
         print_topic(out, profile, TOPIC_JIT, view);
+        print_tiers(out, profile, view);
+    }
     if (view->sections & SECTION_BIT(threads))
         print_threads(out, profile, view->rows);
     if (view->sections & SECTION_BIT(images))

@@ -22,7 +22,7 @@
  * @property {{name: string, table: number, samples: number}[]} kinds with no samples if exact
  */
 /** @typedef {{name: string, index: number, pid: number, start_ns: number, end_ns: number}} Thread */
-/** @typedef {{time_ns: number, ns: number, heap_bytes: number, generation: number, count: number}} Pause */
+/** @typedef {{time_ns: number, ns: number, heap_bytes: number, pinned_bytes?: number, generation: number, count: number}} Pause */
 /** @typedef {{words: string[], count: number, bytes: number, bytes_change: number}} Path */
 /** @typedef {{count: number, first: Path[]}} Paths */
 /**
@@ -31,7 +31,7 @@
  */
 /**
  * Only the last shot has retained sizes and paths.
- * @typedef {{time_ns: number, count: number, bytes: number, class_count: number, has_previous: boolean,
+ * @typedef {{time_ns: number, count: number, bytes: number, pinned_bytes: number, class_count: number, has_previous: boolean,
  *   classes: HeapClass[], holders?: Paths, grown?: Paths}} Shot
  */
 /**

@@ -21,6 +21,7 @@ const NOTABLE_SHARE = 0.05;
 const ALARMING_SHARE = 0.2;
 const NOTABLE_OVERHEAD = 0.1;
 const NOTABLE_EXCEPTIONS = 10;
+const NOTABLE_PINNED_BYTES = 1e6;
 const ENOUGH_SAMPLES = 20;
 const OPEN_WAIT_LIMIT = 3;
 
@@ -34,6 +35,7 @@ function leaderFindings({ run, state }, { kind, weights, ranked }) {
   const ofRun = whole / run.duration(state);
   if (!top || (['lock', 'jit'].includes(kind.name) && ofRun < NOTABLE_SHARE)) return [];
   if (kind.name === 'exception' && whole < NOTABLE_EXCEPTIONS) return [];
+  if (kind.name === 'pinned-bytes' && whole < NOTABLE_PINNED_BYTES) return [];
   if (kind.counts === 'sample' && run.sum(kind, state, 'count') < ENOUGH_SAMPLES) return [];
   const { name, amount } = top;
   const share = `${asShare(amount, whole)} (${kind.format(amount)})`;
@@ -46,6 +48,7 @@ function leaderFindings({ run, state }, { kind, weights, ranked }) {
     wall: sentence(`is where threads spend the most time, ${share}`),
     calls: sentence(`has the most self time of the calls, ${share}`),
     'alloc-bytes': sentence(`is allocated most, with ${share} of the bytes`),
+    'pinned-bytes': sentence(`is allocated most on the pinned object heap, with ${share} of its bytes`),
     lock: sentence(`is the lock that is waited for longest, ${share}`),
     exception: sentence(`is thrown most, ${asMany(amount, 'time')}`),
     jit: [`Compiling took ${asTime(whole)}, as much as ${asShare(ofRun, 1)} of the time; the slowest was `, name.short, '.'],

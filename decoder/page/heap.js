@@ -75,6 +75,7 @@ export function heapView(report) {
   drawTable();
   explain();
   const limit = shot.class_count > shot.classes.length ? `, of which the largest ${asCount(shot.classes.length)} are listed` : '';
-  const summary = `${asMany(shot.count, 'object')} of ${asMany(shot.class_count, 'class')}${limit}${shot.has_previous ? `; growth is since shot ${state.shot}` : ''}`;
+  const pinned = shot.pinned_bytes > 0 ? `; ${asBytes(shot.pinned_bytes)} on the pinned object heap` : '';
+  const summary = `${asMany(shot.count, 'object')} of ${asMany(shot.class_count, 'class')}${limit}${pinned}${shot.has_previous ? `; growth is since shot ${state.shot}` : ''}`;
   return [shotPicker(report), box('split', box('panel', box('tools', searchBox(filter, drawTable), span('faint', summary)), list), detail)];
 }

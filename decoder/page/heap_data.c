@@ -93,6 +93,7 @@ void add_heap_data(JsonObject *root, const struct shots *shots)
         json_set_number(object, "time_ns", shot->time_ns);
         json_set_number(object, "count", shot->count);
         json_set_number(object, "bytes", shot->bytes);
+        json_set_number(object, "pinned_bytes", shot->heaps[HEAP_PINNED]);
         json_set_number(object, "class_count", shot->classes->len);
         json_object_set_boolean_member(object, "has_previous", previous_shot(shots, shot) != NULL);
         if (i + 1 < shots->list->len)

@@ -18,6 +18,7 @@ const kindRows = [
   ['wall', 'Wall time', 'ns', 'sample', false],
   ['alloc-bytes', 'Allocated bytes', 'bytes', 'object', true],
   ['alloc-count', 'Allocated objects', 'count', 'object', true],
+  ['pinned-bytes', 'Pinned bytes', 'bytes', 'object', true],
   ['calls', 'Call time', 'ns', 'call', false],
   ['lock', 'Lock waits', 'ns', 'wait', true],
   ['exception', 'Exceptions', 'count', 'exception', true],

@@ -82,17 +82,21 @@ static void add_pauses(JsonObject *root, const struct profile *profile)
     JsonArray *list = json_add_array(root, "pauses");
     for (guint i = 0; i < all->len; i += group) {
         struct collection sum = {0};
+        guint64 pinned_bytes = FIELD_ABSENT;
         for (guint j = i; j < MIN(i + group, all->len); j++) {
             const struct collection *collection = &g_array_index(all, struct collection, j);
             sum.time_ns = collection->time_ns;
             sum.pause_ns += collection->pause_ns;
             sum.heap_bytes = MAX(sum.heap_bytes, collection->heap_bytes);
+            pinned_bytes = collection->heaps[HEAP_PINNED];
             sum.generation = MAX(sum.generation, collection->generation);
         }
         JsonObject *object = json_append_object(list);
         json_set_number(object, "time_ns", sum.time_ns);
         json_set_number(object, "ns", sum.pause_ns);
         json_set_number(object, "heap_bytes", sum.heap_bytes);
+        if (pinned_bytes != FIELD_ABSENT)
+            json_set_number(object, "pinned_bytes", pinned_bytes);
         json_set_number(object, "generation", sum.generation);
         json_set_number(object, "count", MIN(group, all->len - i));
     }

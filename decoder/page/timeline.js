@@ -1,6 +1,7 @@
 // Lanes over time, on which a range is selected by dragging or by keys.
 import { box, button, element, hideTooltip, percent, remark, showTooltip, span } from './dom.js';
 import { asBytes, asCount, asMany, asTime } from './text.js';
+/** @import { Pause } from './data.js' */
 /** @import { Child } from './dom.js' */
 /** @import { Kind } from './kinds.js' */
 /** @import { Report } from './report.js' */
@@ -41,8 +42,25 @@ export function pauseSummary({ run, state }) {
     ns: pauses.reduce((sum, { ns }) => sum + ns, state.range ? 0 : run.data.other_pauses_ns),
     count: pauses.reduce((sum, { count }) => sum + count, 0),
     longest: Math.max(0, ...pauses.map(({ ns, count }) => ns / count)),
-    peakBytes: Math.max(0, ...pauses.map((pause) => pause.heap_bytes)),
   };
+}
+
+/** Nothing if no collection tells the size. @param {Report} report @param {string} title @param {Pause[]} all @param {(pause: Pause) => number | undefined} sizeOf @returns {Lane[]} */
+function sizeLanes(report, title, all, sizeOf) {
+  const { run, state } = report;
+  const points = all.filter((pause) => sizeOf(pause) !== undefined)
+    .map((pause) => ({ place: sliceAt(report, pause.time_ns), bytes: sizeOf(pause) ?? 0, isChosen: run.isWithin(pause.time_ns, state) }));
+  if (points.length === 0) return [];
+  const peak = Math.max(1, ...points.map(({ bytes }) => bytes));
+  const chosen = points.filter(({ isChosen }) => isChosen).map(({ bytes }) => bytes);
+  const steps = points.map(({ place, bytes }) => `H${place}V${1 - bytes / peak}`).join('');
+  return [{
+    title, figure: chosen.length > 0 ? `up to ${asBytes(Math.max(...chosen))}` : '', style: 'heap', shapes: [`M0 1${steps}H${sliceAt(report, run.data.to_ns)}V1z`],
+    at(slice) {
+      const latest = points.findLast(({ place }) => place < slice + 1);
+      return latest ? `${asBytes(latest.bytes)} at the latest collection` : 'not known before the first collection';
+    },
+  }];
 }
 
 /** @param {Report} report @returns {Lane[]} */
@@ -51,22 +69,18 @@ function collectorLanes(report) {
   if (pauses.length === 0) return [];
   const { sliceCount, data } = report.run;
   const places = pauses.map((pause) => sliceAt(report, pause.time_ns));
-  const peak = Math.max(1, ...pauses.map((pause) => pause.heap_bytes));
   const longest = Math.max(1, ...pauses.map((pause) => pause.ns));
   const summary = pauseSummary(report);
-  const heap = pauses.map((pause, i) => `H${places[i]}V${1 - pause.heap_bytes / peak}`).join('');
   const bars = pauses.map(({ ns }, i) => {
     const width = Math.max(ns / data.slice_ns, sliceCount / 600);
     return `M${places[i]} 1v${-Math.max(ns / longest, 0.06)}h${-width}V1z`;
   });
-  return [{
-    title: 'Heap size', figure: summary.count ? `up to ${asBytes(summary.peakBytes)}` : '', style: 'heap', shapes: [`M0 1${heap}H${sliceAt(report, data.to_ns)}V1z`],
-    at(slice) {
-      const latest = pauses.findLast((_, i) => places[i] < slice + 1);
-      return latest ? `${asBytes(latest.heap_bytes)} at the latest collection` : 'not known before the first collection';
-    },
-  }, {
-    title: 'GC pauses', figure: asTime(summary.ns), style: 'pauses', shapes: [bars.join('')],
+  const sizes = [
+    ...sizeLanes(report, 'Heap size', pauses, (pause) => pause.heap_bytes),
+    ...sizeLanes(report, 'Pinned heap', pauses, (pause) => pause.pinned_bytes),
+  ];
+  return [...sizes, {
+title: 'GC pauses', figure: asTime(summary.ns), style: 'pauses', shapes: [bars.join('')],
     at(slice) {
       const here = pauses.filter((_, i) => Math.floor(places[i]) === slice);
       if (here.length === 0) return 'none ended here';

@@ -168,7 +168,8 @@ static void take_shot_row(struct mlpd_encoder *encoder, enum event_code code,
         add_reference(encoder, row->reference.offset, row->reference.target);
         break;
     case EVENT_dependent:
-        add_reference(encoder, 0, row->dependent.value);
+        if (!row->dependent.without_table)
+            add_reference(encoder, 0, row->dependent.value);
         break;
     case EVENT_shot_class:
         add_class(encoder, &row->shot_class);

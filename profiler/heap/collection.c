@@ -134,6 +134,11 @@ void shot_dependent(const void *key, const void *value)
     WRITE(dependent, .key = (uintptr_t)key, .value = (uintptr_t)value);
 }
 
+void shot_dependent_without_table(const void *key, const void *value)
+{
+    WRITE(dependent, .key = (uintptr_t)key, .value = (uintptr_t)value, .without_table = true);
+}
+
 void shot_end(bool whole, uint64_t heap_bytes[HEAP_COUNT])
 {
     note(STREAM_WRITE(&current.stream, clock_ticks(), shot_end, .whole = whole && !current.broken));

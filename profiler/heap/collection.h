@@ -52,6 +52,7 @@ void collection_free_handle(uint64_t handle, enum handle_type type);
 void shot_object(const void *object, struct class_layout *class, uint64_t size, enum heap heap);
 void shot_references(size_t count, const void *const *targets, const uintptr_t *offsets);
 void shot_dependent(const void *key, const void *value);
+void shot_dependent_without_table(const void *key, const void *value);
 
 /* Sets the bytes of the objects in each heap. */
 void shot_end(bool whole, uint64_t heap_bytes[HEAP_COUNT]);

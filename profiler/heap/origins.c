@@ -4,11 +4,13 @@
 #include <sys/mman.h>
 
 enum {
-    SMALLEST_OBJECT = 2 * sizeof(void *),
-    AREA_SIZE = 16 << 20,
-    AREA_LIMIT = 1 << 16, /* a terabyte of heap */
-    AREA_ORIGINS = AREA_SIZE / SMALLEST_OBJECT,
+    WORD_BITS = 3,
+    AREA_ORIGINS = 1 << 20,
+    AREA_LIMIT = 1 << 16, /* a terabyte of heap, or half of one */
 };
+
+/* No object is smaller than two words, so a place for every two tells them apart. */
+static unsigned place_bits = WORD_BITS + 1;
 
 struct shadow {
     uintptr_t area;
@@ -39,14 +41,15 @@ static COLD struct shadow *add_shadow(_Atomic(struct shadow *) *place, uintptr_t
 
 static ALWAYS_INLINE uint32_t *find(const void *object, bool add)
 {
-    uintptr_t area = (uintptr_t)object / AREA_SIZE;
+    uintptr_t index = (uintptr_t)object >> place_bits;
+    uintptr_t area = index / AREA_ORIGINS;
     for (uintptr_t probe = area; probe < area + AREA_LIMIT; probe++) {
         _Atomic(struct shadow *) *place = &shadows[probe % AREA_LIMIT];
         struct shadow *shadow = atomic_load_explicit(place, memory_order_acquire);
         if (UNLIKELY(!shadow) && (!add || !(shadow = add_shadow(place, area))))
             break;
         if (LIKELY(shadow->area == area))
-            return &shadow->origins[(uintptr_t)object % AREA_SIZE / SMALLEST_OBJECT];
+            return &shadow->origins[index % AREA_ORIGINS];
     }
     return NULL;
 }
@@ -62,4 +65,16 @@ uint32_t origin_of(const void *object)
 {
     const uint32_t *place = find(object, false);
     return place ? *place : 0;
+}
+
+void origins_expect_ranges(void)
+{
+    place_bits = WORD_BITS;
+}
+
+/* Objects slide downwards where the ranges overlap, so going upwards overwrites nothing unread. */
+void origins_move_range(uintptr_t from, uintptr_t to, size_t size)
+{
+    for (size_t offset = 0; offset < size && from != to; offset += 1 << WORD_BITS)
+        origin_set((const void *)(to + offset), origin_of((const void *)(from + offset)));
 }

@@ -17,4 +17,9 @@ static inline bool origins_are_followed(void)
 void origin_set(const void *object, uint32_t origin);
 uint32_t origin_of(const void *object);
 
+/* For a runtime that tells of moves by range, not by object. The first comes before any origin is
+ * set, and doubles the shadow. */
+void origins_expect_ranges(void);
+void origins_move_range(uintptr_t from, uintptr_t to, size_t size);
+
 #endif

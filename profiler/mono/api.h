@@ -98,9 +98,6 @@ const char *mono_api_load(const void *caller);
 #define MONO_AND_HAS(name) &&mono.name
 #define MONO_HAS_ALL(group) (true group(MONO_AND_HAS))
 
-/* Mono fixes the callbacks' parameters, whether they are needed or not. */
-#define UNUSED __attribute__((unused))
-
 /* Evaluates to whether the runtime has that callback. */
 #define MONO_LISTEN(handle, event, callback) \
     (mono.set_##event && (mono.set_##event(handle, callback), true))

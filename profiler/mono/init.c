@@ -17,10 +17,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    EXIT_USAGE = 2
-};
-
 static void tell_unserved(unsigned features)
 {
     char names[FEATURE_NAMES_SIZE];
@@ -186,9 +182,6 @@ EXPORTED void mono_profiler_init_logprof(const char *description);
 
 void mono_profiler_init_logprof(const char *description)
 {
-    if (!mono_may_start(description, __builtin_return_address(0)))
-        return;
-    enum start_result result = mono_start(mono_options_in(description), NULL);
-    if (result == START_BAD_OPTIONS || result == START_HELP)
-        exit(result == START_HELP ? EXIT_SUCCESS : EXIT_USAGE);
+    if (mono_may_start(description, __builtin_return_address(0)))
+        recorder_exit_if_refused(mono_start(mono_options_in(description), NULL));
 }

@@ -76,6 +76,8 @@ static bool find_code(uintptr_t pc, struct code_info *code)
  * it is a jump to one. */
 static bool find_precompiled_code(const char *path, uintptr_t pc, struct code_info *code)
 {
+    if (!path)
+        return false;
     *code = (struct code_info){0};
     const char *ending = path + strlen(path) - strnlen(path, strlen(".dll.so"));
     bool is_image = strcasecmp(ending, ".dll.so") == 0 || strcasecmp(ending, ".exe.so") == 0;

@@ -52,10 +52,8 @@ static union rule managed_frame(struct thread *sampler, const struct runtime *ru
     const struct code_il_offset *il = il_offset_at(code, offset);
     if (frame && (line || il))
         frame = define_line_frame(sampler, instruction_of(query), frame, line, il);
-    union rule rule =
-        pack_if_defined(query.interrupted ? arch_interrupted_rule(code->start, code->size, offset)
-                                          : arch_managed_rule(code->start, code->size),
-                        frame);
+    union rule rule = pack_if_defined(
+        query.interrupted ? interrupted_code_step(code, offset) : code_step(code), frame);
     rule.managed = rule.bits && (runtime != &named_runtime ||
                                  !((const struct method_info *)code->method)->hidden);
     return rule;
@@ -100,15 +98,18 @@ static union rule library_frame(struct thread *sampler, const struct runtime *ru
 {
     uintptr_t pc = instruction_of(query);
     struct library library;
-    if (!library_find(pc, &library))
-        return image_frame(sampler, pc);
-
+    bool is_native = library_find(pc, &library);
     struct code_info code;
     struct runtime_call call = thread_enter_runtime(sampler);
-    bool precompiled = runtime && runtime->find_precompiled_code(library.path, pc, &code);
+    bool precompiled =
+        runtime && runtime->find_precompiled_code(is_native ? library.path : NULL, pc, &code);
     thread_leave_runtime(sampler, call);
+    if (!precompiled && !is_native)
+        return image_frame(sampler, pc);
     if (!precompiled)
-        return native_frame(sampler, &library, pc);
+        return !query.interrupted && is_hijacked_return(runtime, query.pc)
+                   ? unknown_frame()
+                   : native_frame(sampler, &library, pc);
     if (code.method)
         return managed_frame(sampler, runtime, &code, query);
     return query.interrupted

@@ -11,7 +11,7 @@
 void sampler_start(void);
 void sampler_finish(void);
 
-/* Threads of that name, which the runtime does not report, do nothing but collect. */
+/* Threads whose NAME matches, by fnmatch(), and which the runtime does not report, only collect. */
 void sampler_name_collector_threads(const char *name);
 
 /* From and until these calls, the sampler asks RUNTIME about precompiled code. */

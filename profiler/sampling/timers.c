@@ -6,6 +6,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
@@ -286,7 +287,7 @@ static void discover(pid_t tid, const char *collector_name)
         thread->seen = true;
     } else if (process_thread_name(tid, name) &&
                strncmp(name, "logprof-", strlen("logprof-")) != 0) {
-        bool collects = collector_name && strcmp(name, collector_name) == 0;
+        bool collects = collector_name && fnmatch(collector_name, name, FNM_EXTMATCH) == 0;
         thread = add(tid, epoch_new_thread_id(), (struct address_range){0},
                      collects ? DOING_COLLECTION : DOING_OTHER);
         if (thread) {

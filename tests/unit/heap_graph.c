@@ -204,7 +204,7 @@ static struct heap_graph *weak_tables(struct catalog *catalog, guint64 added)
         graph_builder_object(builder, 48 + 32 * table, catalog_symbol(catalog, "Entry[]", ""), 16,
                              NULL);
         for (guint64 i = 0; i < 10 + (table == 2 ? added : 0); i++)
-            graph_builder_entry(builder, 16, 4096 + 16 * values++);
+            graph_builder_entry(builder, 16, 4096 + 16 * values++, TRUE);
     }
     for (guint64 i = 0; i < values; i++)
         graph_builder_object(builder, 4096 + 16 * i, catalog_symbol(catalog, "Value", ""), 16,

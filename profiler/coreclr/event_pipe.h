@@ -1,0 +1,31 @@
+/* The runtime's own events, for what its callbacks do not tell. They are delivered at once, on the
+ * thread that raises them. */
+#ifndef PROFILER_CORECLR_EVENT_PIPE_H
+#define PROFILER_CORECLR_EVENT_PIPE_H
+
+#include "format/span.h"
+
+enum runtime_event {
+    RUNTIME_GC_START = 1,
+    RUNTIME_GC_END = 2,
+    RUNTIME_GC_HEAP_STATS = 4,
+    RUNTIME_CONTENTION_START = 81,
+    RUNTIME_CONTENTION_STOP = 91,
+    RUNTIME_METHOD_LOAD = 141,
+    RUNTIME_METHOD_UNLOAD = 142,
+    RUNTIME_METHOD_LOAD_VERBOSE = 143,
+    RUNTIME_METHOD_UNLOAD_VERBOSE = 144,
+    RUNTIME_ALLOCATION_SAMPLED = 303,
+    RUNTIME_EVENT_LIMIT
+};
+
+#define KEYWORD_GC UINT64_C(0x1)
+#define KEYWORD_JIT UINT64_C(0x10)
+#define KEYWORD_CONTENTION UINT64_C(0x4000)
+#define KEYWORD_ALLOCATION_SAMPLING UINT64_C(0x80000000000)
+
+/* Both are for Initialize(). */
+void event_pipe_listen(uint64_t keyword, enum runtime_event event, void (*take)(struct span));
+bool event_pipe_start(void);
+
+#endif

@@ -1,0 +1,127 @@
+/* Events about one object: its allocation, being thrown, and its lock. */
+#include "profiler/allocations.h"
+#include "profiler/coreclr/event_pipe.h"
+#include "profiler/coreclr/heap_ranges.h"
+#include "profiler/coreclr/listeners.h"
+#include "profiler/coreclr/metadata.h"
+#include "profiler/coreclr/payloads.h"
+#include "profiler/events.h"
+#include "profiler/heap/origins.h"
+
+#include <stdlib.h>
+
+enum {
+    RUNTIME_SAMPLING_INTERVAL = 100 << 10,
+    FIRST_VERSION_THAT_SAMPLES = 10,
+};
+
+/* That spares the callback for every other allocation. */
+static bool runtime_samples(void)
+{
+    return (settings.features & FEATURE_ALLOC_SAMPLE) &&
+           coreclr.major_version >= FIRST_VERSION_THAT_SAMPLES &&
+           settings.alloc_interval >= RUNTIME_SAMPLING_INTERVAL;
+}
+
+static clr_result on_pinned_allocation(CLR_SELF, clr_id object, clr_id class)
+{
+    struct arch_frame caller = ARCH_CALLER_FRAME();
+    if (is_recording(FEATURE_GC))
+        record_pinned_allocation(&coreclr_runtime, class, object, &caller);
+    return CLR_OK;
+}
+
+static clr_result on_allocation(CLR_SELF, clr_id object, clr_id class)
+{
+    struct arch_frame caller = ARCH_CALLER_FRAME();
+    if (origins_are_followed())
+        record_followed_allocation(&coreclr_runtime, class, object, &caller);
+    else if (is_recording(FEATURE_ALLOC))
+        record_allocation(&coreclr_runtime, class, object, &caller);
+    else if (is_recording(FEATURE_ALLOC_SAMPLE))
+        sample_allocation(&coreclr_runtime, class, allocation_size(&coreclr_runtime, class, object),
+                          &caller);
+    if (is_recording(FEATURE_GC) && is_on_pinned_heap(object))
+        record_pinned_allocation(&coreclr_runtime, class, object, &caller);
+    return CLR_OK;
+}
+
+static void on_sampled_allocation(struct span payload)
+{
+    struct arch_frame caller = ARCH_CALLER_FRAME();
+    struct allocation_payload sample = read_allocation_payload(payload);
+    if (sample.class && is_recording(FEATURE_ALLOC_SAMPLE))
+        resample_allocation(&coreclr_runtime, sample.class, sample.size, RUNTIME_SAMPLING_INTERVAL,
+                            &caller);
+}
+
+static clr_id class_of(clr_id object)
+{
+    clr_id class;
+    return object && CLR(GetClassFromObject, object, &class) ? class : NULL;
+}
+
+/* A fault is handled on a stack that the runtime has patched together. */
+static clr_result on_throw(CLR_SELF, clr_id exception)
+{
+    record_throw(&coreclr_runtime, class_of(exception), exception, NULL);
+    return CLR_OK;
+}
+
+static bool note_innermost(const void *method, void *data)
+{
+    *(clr_id *)data = method;
+    return false;
+}
+
+/* System.Threading.Lock raises its events from C#, through a call during which its object may
+ * move. */
+static bool is_raised_by_lock_class(void)
+{
+    clr_id innermost = NULL;
+    coreclr_runtime.walk_stack(note_innermost, &innermost);
+    struct thread *thread = innermost ? thread_ready() : NULL;
+    if (!thread)
+        return true;
+    struct known method = method_id(thread, &coreclr_runtime, innermost);
+    return !method.id || method.detail;
+}
+
+static void on_contention(struct span payload)
+{
+    struct arch_frame caller = ARCH_CALLER_FRAME();
+    clr_id object;
+    if (!is_recording(FEATURE_MONITOR) || !read_contention_payload(payload, &object))
+        return;
+    record_lock_end(false); /* that class does not tell when it gives up */
+    record_lock_wait(&coreclr_runtime,
+                     is_raised_by_lock_class() ? &coreclr_lock_class : class_of(object), object,
+                     &caller);
+}
+
+static void on_contention_over(struct span payload UNUSED)
+{
+    record_lock_end(true);
+}
+
+void coreclr_listen_to_objects(void)
+{
+    if (runtime_samples())
+        event_pipe_listen(KEYWORD_ALLOCATION_SAMPLING, RUNTIME_ALLOCATION_SAMPLED,
+                          on_sampled_allocation);
+    if ((settings.features & ALLOC_FEATURES) && !runtime_samples()) {
+        coreclr.mask |= CLR_ALLOCATIONS;
+        CLR_LISTEN(ObjectAllocated, on_allocation);
+    } else if (settings.features & FEATURE_GC) {
+        coreclr.mask |= CLR_PINNED_ALLOCATIONS;
+        CLR_LISTEN(ObjectAllocated, on_pinned_allocation);
+    }
+    if (settings.features & FEATURE_EXCEPTION) {
+        coreclr.mask |= CLR_EXCEPTIONS;
+        CLR_LISTEN(ExceptionThrown, on_throw);
+    }
+    if (settings.features & FEATURE_MONITOR) {
+        event_pipe_listen(KEYWORD_CONTENTION, RUNTIME_CONTENTION_START, on_contention);
+        event_pipe_listen(KEYWORD_CONTENTION, RUNTIME_CONTENTION_STOP, on_contention_over);
+    }
+}

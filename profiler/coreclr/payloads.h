@@ -1,0 +1,42 @@
+/* The payloads of the runtime's own events. A later version of one only appends fields, so each
+ * reader takes the part that it knows, and leaves what a shorter payload lacks absent. */
+#ifndef PROFILER_CORECLR_PAYLOADS_H
+#define PROFILER_CORECLR_PAYLOADS_H
+
+#include "format/rows.h"
+#include "format/span.h"
+
+struct method_payload {
+    const void *function; /* null for a stub */
+    const uint8_t *start;
+    uint32_t size;
+    enum tier tier;
+};
+
+struct collection_payload {
+    uint32_t number;
+    uint32_t generation;
+    bool in_background; /* only GCStart tells */
+};
+
+struct allocation_payload {
+    const void *class;
+    uint64_t size;
+};
+
+/* MethodLoad and MethodUnload, verbose or not. */
+struct method_payload read_method_payload(struct span payload);
+
+/* GCStart and GCEnd. */
+struct collection_payload read_collection_payload(struct span payload);
+
+/* GCHeapStats: sets the sizes and the promoted bytes of ROW, and heap_bytes. */
+void read_heap_payload(struct span payload, struct gc_row *row);
+
+/* ContentionStart: returns false for one of the runtime's native locks. OBJECT may be null. */
+bool read_contention_payload(struct span payload, const void **object);
+
+/* AllocationSampled. */
+struct allocation_payload read_allocation_payload(struct span payload);
+
+#endif
