@@ -84,6 +84,7 @@ static double choose_stacks(struct packing *packing, guint limit)
 /* Returns a tally for each slice, of the stacks that are shown and the cells the filter kept. */
 static GPtrArray *merge_rows(const struct packing *packing, const struct tally *whole, guint *rows)
 {
+    gboolean has_classes = whole != packing->profile->tallies[TOPIC_JIT]; /* those are tiers */
     GPtrArray *slices = g_ptr_array_new_with_free_func((GDestroyNotify)tally_free);
     for (int i = 0; i < (whole->slices ? SLICE_LIMIT : 1); i++) {
         const struct tally *slice = whole->slices ? whole->slices->at[i] : whole;
@@ -92,7 +93,8 @@ static GPtrArray *merge_rows(const struct packing *packing, const struct tally *
             const struct cell *cell = g_ptr_array_index(slice->cells, j);
             if (g_hash_table_contains(whole->set, cell))
                 amounts_add(tally_at(merged, whole->slices ? cell->thread : NULL,
-                                     packing->shown[cell->stack->plain->index], cell->class),
+                                     packing->shown[cell->stack->plain->index],
+                                     has_classes ? cell->class : NULL),
                             &cell->amounts);
         }
         *rows += merged->cells->len;

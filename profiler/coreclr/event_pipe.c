@@ -23,10 +23,10 @@ static bool is_runtime_provider(clr_id provider)
 {
     if (provider == atomic_load_explicit(&session.provider, memory_order_relaxed))
         return true;
-    char16_t name[ARRAY_LENGTH(provider_name)] = {0};
+    char16_t name[2 * ARRAY_LENGTH(provider_name)] = {0};
     uint32_t length;
     if (!CLR(EventPipeGetProviderInfo, provider, ARRAY_LENGTH(name), &length, name) ||
-        memcmp(name, provider_name, sizeof name) != 0)
+        memcmp(name, provider_name, sizeof provider_name) != 0)
         return false;
     session.provider = provider;
     return true;
@@ -41,13 +41,21 @@ static clr_result on_event(CLR_SELF, clr_id provider, uint32_t event, uint32_t v
     return CLR_OK;
 }
 
+static bool start_session(uint64_t keywords, uint32_t level)
+{
+    struct clr_provider provider = {provider_name, keywords, level, NULL};
+    uint64_t id;
+    return !keywords || CLR(EventPipeStartSession, 1, &provider, false, &id);
+}
+
+/* Compilations are told only at the verbose level, where the collector has far too much to say. */
 bool event_pipe_start(void)
 {
     enum {
-        INFORMATIONAL = 4
+        INFORMATIONAL = 4,
+        VERBOSE = 5
     };
-    struct clr_provider provider = {provider_name, session.keywords, INFORMATIONAL, NULL};
-    uint64_t id;
     CLR_LISTEN(EventPipeEventDelivered, on_event);
-    return CLR(EventPipeStartSession, 1, &provider, false, &id);
+    return start_session(session.keywords & ~KEYWORD_JIT, INFORMATIONAL) &&
+           start_session(session.keywords & KEYWORD_JIT, VERBOSE);
 }

@@ -70,14 +70,23 @@ static void add_array_shape(struct text *text, struct signature *signature)
             take_number(signature);
 }
 
-static void add_class_id(struct text *text, struct signature *signature)
+static clr_id take_class_id(struct signature *signature)
 {
     clr_id class = NULL;
     if ((size_t)(signature->end - signature->at) >= sizeof class) {
         memcpy(&class, signature->at, sizeof class);
         signature->at += sizeof class;
     }
-    add_signature_class(text, class);
+    return class;
+}
+
+static void add_generic_definition(struct text *text, clr_id class)
+{
+    struct type type;
+    type_describe(class, &type);
+    struct clr_object *metadata = metadata_open(type.module);
+    add_type_name(text, metadata, type.token, "/");
+    metadata_close(metadata);
 }
 
 static void add_generic_parameter(struct text *text, struct signature *signature,
@@ -135,7 +144,10 @@ static void add_type(struct text *text, struct signature *signature, unsigned de
         add_type_name(text, signature->metadata, take_type_token(signature), "/");
         break;
     case ELEMENT_GENERIC:
-        add_type(text, signature, depth + 1);
+        if (take_element_type(signature) == ELEMENT_CLASS_ID)
+            add_generic_definition(text, take_class_id(signature));
+        else
+            add_type_name(text, signature->metadata, take_type_token(signature), "/");
         text_add(text, "<");
         add_types(text, signature, take_count(signature), ", ", depth);
         text_add(text, ">");
@@ -151,7 +163,7 @@ static void add_type(struct text *text, struct signature *signature, unsigned de
         add_parameter_list(text, signature, depth);
         break;
     case ELEMENT_CLASS_ID:
-        add_class_id(text, signature);
+        add_signature_class(text, take_class_id(signature));
         break;
     default:
         text_add(text, type_keyword(type) ? type_keyword(type) : "?");
