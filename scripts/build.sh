@@ -17,9 +17,16 @@ build() {
     make -s -j "$(nproc)" -C "$folder" > /dev/null
 }
 
-# run_tests NAME [MAKE_ARGUMENT...]: prints all but the tests that pass.
+# make_in NAME [MAKE_ARGUMENT...]: with the .NET SDK in build/dotnet if there is one, else with the one that configure found.
 test_prefix=()
+make_in() {
+    local dotnet=$root/build/dotnet/lib/dotnet/dotnet
+    [ -x "$dotnet" ] || dotnet=
+    "${test_prefix[@]}" make -s -C "$root/build/$1" ${dotnet:+"DOTNET=$dotnet"} "${@:2}"
+}
+
+# run_tests NAME [MAKE_ARGUMENT...]: prints all but the tests that pass.
 run_tests() {
-    "${test_prefix[@]}" make -s -j "$(nproc)" -C "$root/build/$1" check "${@:2}" 2>&1 |
+    make_in "$1" -j "$(nproc)" check "${@:2}" 2>&1 |
         grep --line-buffered -vE '^(PASS:|  [A-Z]+ |copying |# tests/unit/.*(seed|tests$))'
 }

@@ -7,7 +7,7 @@ library_packages=(libzstd-dev zlib1g-dev libunwind-dev libglib2.0-dev libjson-gl
 build_packages=(gcc make autoconf automake libtool pkg-config libc6-dev "${library_packages[@]}")
 mono_packages=(mono-runtime mono-mcs)
 test_packages=(jq socat linux-perf mono-utils libmono-profiler libmono-system-xml-linq4.0-cil
-    golang-go chromium)
+    golang-go chromium llvm libmono-compilerservices-symbolwriter4.0-cil)
 lint_packages=(clang-format clang-tidy shellcheck)
 
 # Installs those of the packages that are missing. Without apt it can only list them.
@@ -46,4 +46,9 @@ install_node_modules() {
 conda_install() {
     [ -d "$1/conda-meta" ] && return
     command -v micromamba > /dev/null && micromamba create -q -y -p "$1" -c conda-forge "$2" > /dev/null
+}
+
+# install_dotnet PREFIX: the .NET SDK. The tests that need it say so if they have none.
+install_dotnet() {
+    conda_install "$1" dotnet-sdk=10 || echo "Cannot install the .NET SDK from conda-forge; that needs micromamba" >&2
 }

@@ -162,7 +162,7 @@ LOG_COMPILER = $(EMULATOR)
 SH_LOG_DRIVER = $(LOG_DRIVER)
 SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcdir)' \
-	EMULATOR='$(EMULATOR)' MONO='$(MONO)' MCS='$(MCS)' MCS_EXE='$(MCS_EXE)' \
+	EMULATOR='$(EMULATOR)' MONO='$(MONO)' MCS='$(MCS)' MCS_EXE='$(MCS_EXE)' DOTNET='$(DOTNET)' \
 	ARCH='$(ARCH)' CC='$(CC)' NM='$(NM)' OBJDUMP='$(OBJDUMP)' CFLAGS='$(CFLAGS)';
 
 # It times the emulator from outside, so it is built for the build machine.

@@ -20,5 +20,4 @@ jobs:
       - run: apt-get update && apt-get install -y --no-install-recommends bzip2 ca-certificates curl git
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
-        if: matrix.part == 'lint' || startsWith(matrix.part, 'mono-')
       - run: scripts/check ${{ matrix.part }}

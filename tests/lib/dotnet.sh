@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+# Sourced after tap.sh: the .NET SDK that $DOTNET belongs to, with `dotnet` on the PATH. It is the build
+# machine's, even where the tests run behind an emulator.
+
+if [ -x "${DOTNET:-}" ]; then
+    DOTNET_ROOT=$(dirname "$(realpath "$DOTNET")")
+    export DOTNET_ROOT DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_LTTNG=0 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1
+    EMULATOR='' provide dotnet "$DOTNET"
+fi
+
+# newest_in_dotnet FOLDER: the path of the highest version there.
+newest_in_dotnet() {
+    printf '%s\n' "$DOTNET_ROOT/$1"/[0-9]* | sort -V | tail -n 1
+}
+
+has_dotnet() {
+    [ -x "${DOTNET:-}" ] && [ -d "$(newest_in_dotnet sdk)" ]
+}
+
+need_dotnet() {
+    has_dotnet || skip_all "the .NET SDK is not installed; name its dotnet with DOTNET="
+}
+
+# The folder of the shared framework's assemblies.
+dotnet_framework() {
+    newest_in_dotnet shared/Microsoft.NETCore.App
+}
+
+# roslyn CSC_ARGUMENT...: the SDK's compiler, with no references of its own. Its messages go to standard error.
+roslyn() {
+    dotnet "$(newest_in_dotnet sdk)/Roslyn/bincore/csc.dll" -nologo -noconfig -nostdlib "$@" >&2
+}
+
+# compile_for_dotnet SOURCE.cs [CSC_FLAG...]: makes NAME.dll and NAME.runtimeconfig.json in the current folder.
+compile_for_dotnet() {
+    local name pack references
+    name=$(basename "$1" .cs)
+    pack=$(newest_in_dotnet packs/Microsoft.NETCore.App.Ref)
+    references=("$pack"/ref/*/*.dll)
+    roslyn "${references[@]/#/-r:}" -out:"$name.dll" "${@:2}" "$1" &&
+        jq -n --arg version "${pack##*/}" '{runtimeOptions: {framework:
+            {name: "Microsoft.NETCore.App", version: ($version | sub("[0-9]+$"; "0"))}}}' > "$name.runtimeconfig.json"
+}
