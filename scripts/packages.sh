@@ -7,7 +7,7 @@ library_packages=(libzstd-dev zlib1g-dev libunwind-dev libglib2.0-dev libjson-gl
 build_packages=(gcc make autoconf automake libtool pkg-config libc6-dev "${library_packages[@]}")
 mono_packages=(mono-runtime mono-mcs)
 test_packages=(jq socat linux-perf mono-utils libmono-profiler libmono-system-xml-linq4.0-cil
-    golang-go chromium llvm libmono-compilerservices-symbolwriter4.0-cil)
+    golang-go chromium llvm lld libmono-compilerservices-symbolwriter4.0-cil)
 lint_packages=(clang-format clang-tidy shellcheck)
 
 # Installs those of the packages that are missing. Without apt it can only list them.

@@ -26,6 +26,9 @@ END_TO_END_TESTS = \
 	tests/e2e/soak.sh \
 	tests/e2e/stand_in.sh \
 	tests/e2e/stub.sh \
+	tests/e2e/symbols.sh \
+	tests/e2e/symbols_lines.sh \
+	tests/e2e/symbols_maps.sh \
 	tests/e2e/threads.sh \
 	tests/e2e/unwinder.sh
 CROSS_TESTS = tests/e2e/portable.sh
@@ -110,6 +113,11 @@ tests_unit_reader_LDADD = libdecoder.la
 check_PROGRAMS += tests/helpers/emitter tests/helpers/namer
 tests_helpers_emitter_LDADD = libprofiler.la
 tests_helpers_namer_LDADD = libprofiler.la
+
+check_PROGRAMS += tests/helpers/image_host
+tests_helpers_image_host_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_helpers_image_host_LDADD = libprofiler.la $(GLIB_LIBS)
+EXTRA_DIST += tests/helpers/ReadMdb.cs tests/helpers/ReadPdb.cs tests/programs/Located.cs
 
 # -rpath makes libtool build a shared object although it is never installed.
 check_LTLIBRARIES = tests/libmono-profiler-oracle.la

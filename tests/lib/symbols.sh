@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# Sourced after tap.sh: makes images and symbol files.
+# shellcheck source=tests/lib/dotnet.sh
+. "$SOURCE_DIR/tests/lib/dotnet.sh"
+
+# build_located FOLDER mdb|portable|embedded [LINES]: Located.exe for Mono, from a source that was moved down by LINES.
+build_located() {
+    mkdir -p "$1"
+    { yes '' | head -n "${3:-0}"; cat "$SOURCE_DIR/tests/programs/Located.cs"; } > "$1/Located.cs"
+    if [ "$2" = mdb ]; then
+        "$MCS" -optimize+ -debug -out:"$1/Located.exe" "$1/Located.cs" >&2
+    else
+        roslyn -optimize+ -debug:"$2" -r:"${MCS_EXE%/*}/mscorlib.dll" -out:"$1/Located.exe" "$1/Located.cs"
+    fi
+}
+
+# marked TEXT: the line of Located.cs that ends in that comment.
+marked() {
+    grep -n "// $1\$" "$SOURCE_DIR/tests/programs/Located.cs" | cut -d : -f 1
+}
+
+# windows_pdb FILE GUID INFO_AGE DBI_AGE [BLOCK_SIZE]
+windows_pdb() {
+    cat > "$scratch/pdb.yaml" << END
+MSF: {SuperBlock: {BlockSize: ${5:-4096}}}
+PdbStream: {Age: $3, Guid: '{$2}', Signature: 4023233417, Version: VC70}
+DbiStream: {VerHeader: V70, Age: $4}
+END
+    llvm-pdbutil yaml2pdb -pdb="$1" "$scratch/pdb.yaml"
+}
+
+# r2r_map SIGNATURE [METHOD_LINE...]: prints a map for Linux on x64.
+r2r_map() {
+    printf '%s\n' "FFFFFFFF 00 $1" 'FFFFFFFE 00 1' 'FFFFFFFD 00 2' 'FFFFFFFC 00 3' 'FFFFFFFB 00 1' "${@:2}"
+}
+
+# debug_entries IMAGE...: as LLVM reads them.
+debug_entries() {
+    llvm-readobj --coff-debug-directory "$@" | awk -f "$SOURCE_DIR/tests/lib/debug_entries.awk"
+}
+
+# agree DESCRIPTION FILE EXPECTED_FILE LEAST_LINES
+agree() {
+    local count
+    count=$(wc -l < "$3")
+    is "$1 ($count lines)" "$(diff "$2" "$3" | head -n 20)$((count >= $4))" 1
+}
