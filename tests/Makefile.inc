@@ -1,5 +1,5 @@
 UNIT_TESTS = tests/unit/embedding tests/unit/heap_graph tests/unit/id_map tests/unit/names tests/unit/perf_readers \
-	 tests/unit/options tests/unit/reader
+	 tests/unit/options tests/unit/reader tests/unit/symbol_files
 END_TO_END_TESTS = \
 	tests/e2e/calls.sh \
 	tests/e2e/control.sh \
@@ -109,6 +109,8 @@ tests_unit_options_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_options_LDADD = libprofiler.la $(GLIB_LIBS)
 tests_unit_reader_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_reader_LDADD = libdecoder.la
+tests_unit_symbol_files_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_unit_symbol_files_LDADD = libdecoder.la
 
 check_PROGRAMS += tests/helpers/emitter tests/helpers/namer
 tests_helpers_emitter_LDADD = libprofiler.la
@@ -159,6 +161,24 @@ tests_fuzz_tail_LDFLAGS = $(FUZZ_ENGINE)
 tests_fuzz_tail_LDADD = tests/libfuzz.la
 tests_fuzz_unpack_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_fuzz_unpack_LDADD = libformat.la $(GLIB_LIBS)
+
+check_PROGRAMS += tests/fuzz/mdb tests/fuzz/pe tests/fuzz/portable_pdb tests/fuzz/r2r_map tests/fuzz/windows_pdb
+tests_libfuzz_la_SOURCES += tests/fuzz/symbol_files.c tests/fuzz/symbol_files.h
+tests_fuzz_mdb_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_fuzz_mdb_LDFLAGS = $(FUZZ_ENGINE)
+tests_fuzz_mdb_LDADD = tests/libfuzz.la
+tests_fuzz_pe_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_fuzz_pe_LDFLAGS = $(FUZZ_ENGINE)
+tests_fuzz_pe_LDADD = tests/libfuzz.la
+tests_fuzz_portable_pdb_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_fuzz_portable_pdb_LDFLAGS = $(FUZZ_ENGINE)
+tests_fuzz_portable_pdb_LDADD = tests/libfuzz.la
+tests_fuzz_r2r_map_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_fuzz_r2r_map_LDFLAGS = $(FUZZ_ENGINE)
+tests_fuzz_r2r_map_LDADD = tests/libfuzz.la
+tests_fuzz_windows_pdb_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_fuzz_windows_pdb_LDFLAGS = $(FUZZ_ENGINE)
+tests_fuzz_windows_pdb_LDADD = tests/libfuzz.la
 
 .PHONY: fuzz
 fuzz:

@@ -32,11 +32,11 @@ static const struct image *image_in(const struct request *request, const struct 
                          (struct image){"", absolute, file->identity.mvid, &file->identity});
 }
 
-static int describe_file(const struct request *request, const char *path, GError **error)
+static gboolean describe_file(const struct request *request, const char *path, GError **error)
 {
     g_autoptr(SymbolFile) file = symbol_file_open(path, error);
     if (!file)
-        return STATUS_FAILED;
+        return FALSE;
     const struct image *image = file->kind == FILE_IMAGE ? image_in(request, file, path) : NULL;
     if (request->json) {
         JsonObject *object = symbol_file_as_json(file);
@@ -48,17 +48,15 @@ static int describe_file(const struct request *request, const char *path, GError
         if (image)
             print_findings(stdout, image, request->search);
     }
-    return STATUS_DONE;
+    return TRUE;
 }
 
 static int describe_log(const struct request *request, const struct log_group *pieces,
                         GError **error)
 {
     struct logged_images log;
-    if (!logged_images_read(&log, pieces, request->paths, error)) {
-        g_prefix_error(error, "found no image, symbol file or log: ");
+    if (!logged_images_read(&log, pieces, request->paths, error))
         return STATUS_FAILED;
-    }
     if (request->json)
         print_and_free(log_images_as_json(log.recording, log.images, log.search));
     for (guint i = 0; !request->json && i < log.images->len; i++) {
@@ -68,14 +66,31 @@ static int describe_log(const struct request *request, const struct log_group *p
     return logged_images_finish(&log);
 }
 
+/* A pipe can be read only once, so that is left to the reader of logs. */
+static gboolean check_is_log(const char *path, GError **error)
+{
+    struct input input;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return TRUE;
+    if (!input_open(&input, path, FALSE, error))
+        return FALSE;
+    gboolean is_log = log_recognize(&input);
+    input_close(&input);
+    return is_log || FAIL(error,
+                          "%s is no image, symbol file or log; give a .dll, .exe, .pdb, .mdb, "
+                          ".ni.r2rmap or .logprof file",
+                          path);
+}
+
 static int describe(const struct request *request, GError **error)
 {
     g_autoptr(GPtrArray) logs = g_ptr_array_new();
     for (char **path = request->operands; *path; path++) {
-        if (!symbol_file_recognize(*path))
-            g_ptr_array_add(logs, *path);
-        else if (describe_file(request, *path, error) == STATUS_FAILED)
+        gboolean is_log = !symbol_file_recognize(*path);
+        if (is_log ? !check_is_log(*path, error) : !describe_file(request, *path, error))
             return STATUS_FAILED;
+        if (is_log)
+            g_ptr_array_add(logs, *path);
     }
     g_ptr_array_add(logs, NULL);
     g_autoptr(GPtrArray) groups = group_logs((char **)logs->pdata);

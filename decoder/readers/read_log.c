@@ -44,6 +44,11 @@ static struct recording *finish(struct logprof_log *log, struct recording *recor
     return recording;
 }
 
+gboolean log_recognize(struct input *input)
+{
+    return mlpd_log_recognize(input) || logprof_log_recognize(input);
+}
+
 struct recording *read_open_log(struct input *input, const struct reading *reading, GError **error)
 {
     struct recording *recording = recording_new(reading->catalog, input->name);

@@ -6,6 +6,8 @@
 #include "decoder/readers/input.h"
 #include "decoder/readers/log_groups.h"
 
+gboolean log_recognize(struct input *input);
+
 /* All send the events to the sink and return the recording, which the caller frees after whatever
  * refers to its threads. On failure they return null, and what the sink has made is only fit to be
  * freed. */

@@ -8,6 +8,7 @@
 rounds=$([ "$EMULATOR" ] && echo 5 || echo 100)
 for target in ${FUZZ_TARGETS:-${fuzz_targets[*]}}; do
     seeds=("$target"/*)
+    [ -e "${seeds[0]}" ] || { skip "$target" "the tool that makes its seeds is not installed"; continue; }
     provide fuzzer "$BUILD_DIR/tests/fuzz/$target"
     if [ "${FUZZ_SECONDS:-}" ]; then
         mkdir -p "$BUILD_DIR/corpus/$target"

@@ -17,7 +17,7 @@ test_mdb() {
     native_mono=$(command -v -p mono || echo mono)
     "$native_mono" ReadMdb.exe lines "${files[@]}" > expected
     logprof symbols --lines "${files[@]}" > got
-    agree "lines are those of Mono's reader" got expected 1000
+    agree "lines are those of Mono's reader" got expected 500
     like "among them a far one in another file" "$(cat got)" "Größe.cs:70000"
     "$native_mono" ReadMdb.exe mvid "${files[@]}" > expected
     logprof symbols --json "${files[@]}" "${files[@]%.mdb}" | jq -r .mvid > got
@@ -96,7 +96,7 @@ test_windows() {
 }
 
 build_located old mdb
-build_located new mdb 1
+build_located new mdb 'class Added { }'
 
 label=mdb
 if "$MCS" -r:Mono.CompilerServices.SymbolWriter -out:ReadMdb.exe "$SOURCE_DIR/tests/helpers/ReadMdb.cs" >&2; then

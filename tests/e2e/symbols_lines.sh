@@ -27,12 +27,12 @@ identity_of() {
     logprof symbols "$1" | sed -n 's/^ *\(identity\|CodeView\) *\([^,]*\).*/\2/p'
 }
 
-# test_kind KIND FILE: the build in the folder KIND has its symbols in FILE.
+# test_kind KIND FILE CHANGE: the build in the folder KIND has its symbols in FILE.
 test_kind() {
     label=$1
     build_located "$1" "$1"
-    build_located "$1-rebuilt" "$1" 2
-    record "$1" lines,alloc
+    build_located "$1-rebuilt" "$1" "$3"
+    record "$1" lines,alloc,heapshot
     load "$1.logprof"
     is "there are no lines without symbols" "$(spin_lines)" "none none none"
     load "$1.logprof" --symbols="$1"
@@ -51,13 +51,15 @@ test_outputs() {
     local given=(--symbols=mdb mdb.logprof) at_hot="Located:Spin \(uint\) at Located.cs:$hot_line"
     like "text" "$(logprof report "${given[@]}")" "at Located.cs:$hot_line <- Located:Main at Located.cs:$(marked 'calls Spin')"
     like "tree" "$(logprof report --section=tree "${given[@]}")" "Located:Spin[^"$'\n'"]* at Located.cs:$spin_start"
-    load mdb.logprof --symbols=mdb --stacks=1
-    is "JSON stacks" "$(row allocations Located.Thing '.stacks[0].locations[0] | .file, .line')" "$PWD/mdb/Located.cs $make_start"
-    like "dump" "$(logprof dump "${given[@]}" | grep -F "$spin")" "line=$spin_start.*$at_hot"
+    like "allocation stacks" "$(logprof export --format=folded --kind=alloc-count --lines "${given[@]}" | grep Thing)" \
+        "Located:Make \(\) at Located.cs:$make_start;Located.Thing 1$"
+    is "heap shots" "$(logprof heap --json --why=Located.Thing "${given[@]}" | jq -r '[.. | .locations? // empty][0][0] | "\(.file):\(.line)"')" \
+        "$PWD/mdb/Located.cs:$make_start"
+    like "dump" "$(logprof dump "${given[@]}" | grep -F "$spin" | sort -k 3,3)" " jit [^"$'\n'"]* line=$spin_start.*$at_hot"
     like "folded" "$(logprof export --format=folded --kind=cpu --lines "${given[@]}")" ";$at_hot [0-9]+"
     like "speedscope" "$(logprof export --format=speedscope --kind=cpu --lines "${given[@]}" |
         jq -r '.shared.frames[] | "\(.name) \(.file):\(.line)"')" "Located:Spin[^"$'\n'"]*/Located.cs:$hot_line"
-    is "chrome" "$(logprof export --format=chrome "${given[@]}" |
+    is "chrome" "$(logprof export --format=chrome --granularity=1us "${given[@]}" |
         jq -r --arg name "Total $spin" '[.traceEvents[] | select(.name == $name).args | "\(.file):\(.line)"] | unique[]')" \
         "$PWD/mdb/Located.cs:$spin_start"
     like "diff" "$(logprof diff --kind=cpu --top=all "${given[@]}" plain.logprof)" "Located:Spin \(uint\) at Located.cs:$spin_start"
@@ -68,7 +70,8 @@ test_outputs() {
     like "pprof" "$(go tool pprof -symbolize=none -raw lines.pb.gz 2>&1)" "Located:Spin \(uint\) $PWD/mdb/Located.cs:$hot_line"
 }
 
-test_kind mdb Located.exe.mdb
+# mcs makes the MVID from the image, so there a change of lines alone is the same build.
+test_kind mdb Located.exe.mdb 'class Added { }'
 cp -r mdb plain
 record plain jit
 load plain.logprof --symbols=mdb
@@ -95,8 +98,8 @@ if ! has_dotnet; then
     done_testing
     exit
 fi
-[ "$is_brief" ] || test_kind embedded Located.exe
-test_kind portable Located.pdb
+[ "$is_brief" ] || test_kind embedded Located.exe '// a comment'
+test_kind portable Located.pdb '// a comment'
 
 guid=$(logprof symbols --json portable/Located.pdb | jq -r '.guid | gsub("-"; "") | ascii_downcase')
 mkdir -p "store/located.pdb/${guid}FFFFFFFF"

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Sourced after tap.sh: makes a folder of seeds for each fuzz target, from real runs.
 
-fuzz_targets=(log tail mlpd perf_files options)
+fuzz_targets=(log tail mlpd perf_files options pe portable_pdb mdb windows_pdb r2r_map)
 mkdir "${fuzz_targets[@]}"
 provide emitter "$BUILD_DIR/tests/helpers/emitter"
 provide unpack "$BUILD_DIR/tests/fuzz/unpack"
@@ -37,3 +37,23 @@ printf '7f00 10 A:B ()\r\n\n0x7F10 a second one\n' > perf_files/map
 printf %s "alloc,calls,sample=cycles/50,callspec='program,-M:Cart:A*',output=+a%p%t%n" > options/one
 printf %s 'heapshot=5gc, alloc-sample=64k,rotate="1h",keep=3,control,paused,nojit' > options/two
 printf %s 'start alloc,calls' > options/request
+
+# shellcheck source=tests/lib/symbols.sh
+. "$SOURCE_DIR/tests/lib/symbols.sh"
+r2r_map 00112233445566778899AABBCCDDEEFF '00001200 1A A::B(int32, string)' '00001000 0D A::.ctor()' > r2r_map/plain
+{ printf '\xff\xfe'; sed 's/$/\r/' r2r_map/plain | iconv -t UTF-16LE; } > r2r_map/wide
+! command -v llvm-pdbutil > /dev/null || windows_pdb windows_pdb/small 00112233-4455-6677-8899-AABBCCDDEEFF 2 1 512
+if [ "$MCS" ]; then
+    build_located built mdb
+    cp built/Located.exe pe/plain
+    cp built/Located.exe.mdb mdb/located
+fi
+if [ "$MCS" ] && has_dotnet; then
+    build_located built portable
+    cp built/Located.pdb portable_pdb/located
+    build_located built embedded
+    cp built/Located.exe pe/embedding
+    tail -c +$(($(grep -obUa MPDB pe/embedding | sed 's/:.*//; q') + 1)) pe/embedding > portable_pdb/entry
+    # The smallest ReadyToRun image, with a PerfMap entry.
+    grep -la R2RM "$(dotnet_framework)"/*.dll | xargs -r -d '\n' ls -Sr | head -n 1 | xargs -r -d '\n' cp -t pe
+fi

@@ -62,12 +62,13 @@ static void report_method(const struct logprof_image *image, const char *code, u
 {
     const struct logprof_definition definition = {
         .size = sizeof definition, .name = "Host:Method", .path = image->path, .token = token};
-    logprof_code_load(&(struct logprof_code){.size = sizeof(struct logprof_code),
-                                             .method = logprof_define_method(&definition),
-                                             .address = code,
-                                             .code_size = CODE_SIZE,
-                                             .il_offsets = &(struct logprof_il_offset){0, il_offset},
-                                             .il_offset_count = 1});
+    logprof_code_load(
+        &(struct logprof_code){.size = sizeof(struct logprof_code),
+                               .method = logprof_define_method(&definition),
+                               .address = code,
+                               .code_size = CODE_SIZE,
+                               .il_offsets = &(struct logprof_il_offset){0, il_offset},
+                               .il_offset_count = 1});
 }
 
 static uint32_t hex(const char *text)

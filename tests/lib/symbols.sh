@@ -3,10 +3,11 @@
 # shellcheck source=tests/lib/dotnet.sh
 . "$SOURCE_DIR/tests/lib/dotnet.sh"
 
-# build_located FOLDER mdb|portable|embedded [LINES]: Located.exe for Mono, from a source that was moved down by LINES.
+# build_located FOLDER mdb|portable|embedded [CODE]: Located.exe for Mono. With CODE, which is added at
+# its end, it is another build whose lines have all moved.
 build_located() {
     mkdir -p "$1"
-    { yes '' | head -n "${3:-0}"; cat "$SOURCE_DIR/tests/programs/Located.cs"; } > "$1/Located.cs"
+    { printf %s "${3:+$'\n'}"; cat "$SOURCE_DIR/tests/programs/Located.cs"; echo "${3:-}"; } > "$1/Located.cs"
     if [ "$2" = mdb ]; then
         "$MCS" -optimize+ -debug -out:"$1/Located.exe" "$1/Located.cs" >&2
     else

@@ -1,0 +1,10 @@
+/* Windows PDBs. */
+#include "tests/fuzz/symbol_files.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autoptr(SymbolFile) file =
+        windows_pdb_recognize((struct span){data, size}) ? fuzz_symbol_file(data, size) : NULL;
+    g_assert_true(!file || file->kind == FILE_WINDOWS_PDB);
+    return 0;
+}
