@@ -32,7 +32,7 @@ test_kind() {
     label=$1
     build_located "$1" "$1"
     build_located "$1-rebuilt" "$1" "$3"
-    record "$1" lines,alloc,heapshot
+    record "$1" lines,alloc,heapshot-on-shutdown
     load "$1.logprof"
     is "there are no lines without symbols" "$(spin_lines)" "none none none"
     load "$1.logprof" --symbols="$1"
@@ -46,28 +46,34 @@ test_kind() {
         "[\"$1-rebuilt/$2\",\"$found\",\"$wanted\"]"
 }
 
+# shown COMMAND [OPTION...]: its output for the first log, with the right symbols.
+shown() {
+    logprof "$@" --symbols=mdb mdb.logprof 2> /dev/null
+}
+
 test_outputs() {
     label=outputs
-    local given=(--symbols=mdb mdb.logprof) at_hot="Located:Spin \(uint\) at Located.cs:$hot_line"
-    like "text" "$(logprof report "${given[@]}")" "at Located.cs:$hot_line <- Located:Main at Located.cs:$(marked 'calls Spin')"
-    like "tree" "$(logprof report --section=tree "${given[@]}")" "Located:Spin[^"$'\n'"]* at Located.cs:$spin_start"
-    like "allocation stacks" "$(logprof export --format=folded --kind=alloc-count --lines "${given[@]}" | grep Thing)" \
+    local source=$PWD/mdb/Located.cs at_hot="Located:Spin \(uint\) at Located.cs:$hot_line" in_line=$'[^\n]*'
+    local place='"\(.file):\(.line)"'
+    like "text" "$(shown report)" "at Located.cs:$hot_line <- Located:Main at Located.cs:$(marked 'calls Spin')"
+    like "tree" "$(shown report --section=tree)" "Located:Spin$in_line at Located.cs:$spin_start"
+    is "heap shots" "$(shown heap --json --why=Located.Thing | jq -r ".allocated_by[0].stacks[0].locations[0] | $place")" "$source:$make_start"
+    like "diff" "$(shown diff --kind=cpu --top=all plain.logprof)" "Located:Spin \(uint\) at Located.cs:$spin_start"
+    like "dump" "$(shown dump | grep -F "$spin" | sort -k 3,3)" " jit $in_line line=$spin_start.*$at_hot"
+    like "folded" "$(shown export --format=folded --kind=cpu --lines)" ";$at_hot [0-9]+"
+    like "folded allocations" "$(shown export --format=folded --kind=alloc-count --lines | grep Thing)" \
         "Located:Make \(\) at Located.cs:$make_start;Located.Thing 1$"
-    is "heap shots" "$(logprof heap --json --why=Located.Thing "${given[@]}" | jq -r '[.. | .locations? // empty][0][0] | "\(.file):\(.line)"')" \
-        "$PWD/mdb/Located.cs:$make_start"
-    like "dump" "$(logprof dump "${given[@]}" | grep -F "$spin" | sort -k 3,3)" " jit [^"$'\n'"]* line=$spin_start.*$at_hot"
-    like "folded" "$(logprof export --format=folded --kind=cpu --lines "${given[@]}")" ";$at_hot [0-9]+"
-    like "speedscope" "$(logprof export --format=speedscope --kind=cpu --lines "${given[@]}" |
-        jq -r '.shared.frames[] | "\(.name) \(.file):\(.line)"')" "Located:Spin[^"$'\n'"]*/Located.cs:$hot_line"
-    is "chrome" "$(logprof export --format=chrome --granularity=1us "${given[@]}" |
-        jq -r --arg name "Total $spin" '[.traceEvents[] | select(.name == $name).args | "\(.file):\(.line)"] | unique[]')" \
-        "$PWD/mdb/Located.cs:$spin_start"
-    like "diff" "$(logprof diff --kind=cpu --top=all "${given[@]}" plain.logprof)" "Located:Spin \(uint\) at Located.cs:$spin_start"
+    like "speedscope" "$(shown export --format=speedscope --kind=cpu --lines | jq -r ".shared.frames[] | .name + $place")" \
+        "Located:Spin$in_line/Located.cs:$hot_line"
+    is "chrome, on a first slice and on the total" "$(shown export --format=chrome --kind=cpu --granularity=1us |
+        jq -r ".traceEvents[] | select(.args.file and (.name | contains(\"$spin\"))).args | $place" | xargs)" "$source:$spin_start $source:$spin_start"
+    is "the page" "$(shown export --format=html | sed -n 's/^<script id="data"[^>]*>\([^<]*\)<.*/\1/p' | base64 -d | gunzip |
+        jq -r "[.. | objects | select(.name == \"$spin\" and .file) | $place] | unique[]")" "$source:$spin_start"
     like "a mismatch is said in text" "$(logprof report --symbols=mdb-rebuilt mdb.logprof)" "mdb-rebuilt/Located.exe.mdb is from another build"
     like "and beside an export" "$(logprof export --format=folded --symbols=mdb-rebuilt mdb.logprof 2>&1 > /dev/null)" "from another build"
     command -v go > /dev/null || { skip pprof "go is not installed"; return; }
-    logprof export -o lines.pb.gz "${given[@]}"
-    like "pprof" "$(go tool pprof -symbolize=none -raw lines.pb.gz 2>&1)" "Located:Spin \(uint\) $PWD/mdb/Located.cs:$hot_line"
+    shown export -o lines.pb.gz
+    like "pprof" "$(go tool pprof -symbolize=none -raw lines.pb.gz 2>&1)" "Located:Spin \(uint\) $source:$hot_line"
 }
 
 # mcs makes the MVID from the image, so there a change of lines alone is the same build.
