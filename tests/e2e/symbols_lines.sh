@@ -76,28 +76,30 @@ test_outputs() {
     like "pprof" "$(go tool pprof -symbolize=none -raw lines.pb.gz 2>&1)" "Located:Spin \(uint\) $source:$hot_line"
 }
 
-# mcs makes the MVID from the image, so there a change of lines alone is the same build.
-test_kind mdb Located.exe.mdb 'class Added { }'
-cp -r mdb plain
-record plain jit
-load plain.logprof --symbols=mdb
-is "without IL offsets, a method has its first line" "$(spin_lines)" "Located.cs $spin_start none"
-mkdir server
-cp mdb/Located.exe.mdb server
-load mdb.logprof --symbols=mdb-rebuilt
-is "the file beside the image serves where --symbols has none that matches" "$(spin_lines) $(query .symbol_mismatches)" \
-    "Located.cs $spin_start $hot_line []"
-is "\`symbols\` tells what was found and refused for a log's image" \
-    "$(logprof symbols --json --symbols=mdb-rebuilt mdb.logprof | jq -c '.images[] | select(.name == "Located") | [.found[].path, .refused[].file]')" \
-    "[\"$PWD/server/Located.exe.mdb\",\"mdb-rebuilt/Located.exe.mdb\"]"
-truncate -s 150 server/Located.exe.mdb
-load mdb.logprof
-like "a damaged file gives a note and no lines" "$(spin_lines) $(query '.notes[]')" "^none none none .*server/Located.exe.mdb is no usable"
-rm -r server
+test_mdb() {
+    # mcs makes the MVID from the image, so there a change of lines alone is the same build.
+    test_kind mdb Located.exe.mdb 'class Added { }'
+    cp -r mdb plain
+    record plain jit
+    load plain.logprof --symbols=mdb
+    is "without IL offsets, a method has its first line" "$(spin_lines)" "Located.cs $spin_start none"
+    mkdir server
+    cp mdb/Located.exe.mdb server
+    load mdb.logprof --symbols=mdb-rebuilt
+    is "the file beside the image serves where --symbols has none that matches" "$(spin_lines) $(query .symbol_mismatches)" \
+        "Located.cs $spin_start $hot_line []"
+    is "\`symbols\` tells what was found and refused for a log's image" \
+        "$(logprof symbols --json --symbols=mdb-rebuilt mdb.logprof | jq -c '.images[] | select(.name == "Located") | [.found[].path, .refused[].file]')" \
+        "[\"$PWD/server/Located.exe.mdb\",\"mdb-rebuilt/Located.exe.mdb\"]"
+    truncate -s 150 server/Located.exe.mdb
+    load mdb.logprof
+    like "a damaged file gives a note and no lines" "$(spin_lines) $(query '.notes[]')" "^none none none .*server/Located.exe.mdb is no usable"
+    rm -r server
+}
 
-# Outputs do not depend on the CPU, and neither does finding an embedded PDB.
+# Each run of Mono takes seconds behind an emulator. A portable PDB asks the most of the recorder.
 is_brief=${EMULATOR:+${QUICK:-}}
-[ "$is_brief" ] || test_outputs
+[ "$is_brief" ] || { test_mdb; test_outputs; }
 
 if ! has_dotnet; then
     skip "portable PDBs" "the .NET SDK is not installed"

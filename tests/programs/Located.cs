@@ -2,7 +2,7 @@
 // Ground truth:
 //   - A method's first line is marked "starts", with its name.
 //   - Nearly all of Spin's CPU time is on the line marked "hot", called from the one marked "calls Spin".
-//   - Make allocates the only Located.Thing.
+//   - Make allocates the only Located.Thing, which stays alive.
 //   - Scattered has lines in three files, hidden ones, and long steps in both directions.
 // Prints "done"; exit status 0.
 using System;
@@ -26,8 +26,8 @@ static class Located {
     }
 
     static void Main() { Make(); // starts Main
-        kept = Spin(1); // calls Spin
-        Console.WriteLine(kept != null ? "done" : "");
+        uint result = Spin(1); // calls Spin
+        Console.WriteLine(kept != null && result != 0 ? "done" : "");
     }
 
     static IEnumerable<int> Scattered(int x) {
