@@ -104,8 +104,7 @@ struct logprof_image {
     size_t image_size; /* for a PE image, 0 means that its headers can be trusted */
     uint32_t layout;   /* an enum logprof_layout */
 
-    /* The recorder reads these entries, and a missing MVID, from a PE image. Give them otherwise.
-     */
+    /* The recorder reads these, and a missing MVID, from a PE image. Give them otherwise. */
     uint32_t pdb_format;  /* an enum logprof_pdb */
     const char *pdb_guid; /* with dashes */
     uint32_t pdb_age;

@@ -47,7 +47,11 @@ void print_symbol_file(FILE *out, const struct symbol_file *file)
 void print_logged_image(FILE *out, const struct image *image)
 {
     struct image_identity identity = identity_of_image(image);
-    print_line(out, "%s", *image->path ? image->path : image->name);
+    const char *label = image_label(image);
+    if (g_str_has_suffix(image->path, label))
+        print_line(out, "%s", image->path);
+    else
+        print_line(out, "%s (no file)", label);
     print_identity(out, &identity);
 }
 

@@ -6,7 +6,7 @@
 struct symbol_search {
     struct search_paths paths;
     GHashTable *folders;
-    GHashTable *findings[PURPOSE_COUNT]; /* by image */
+    GHashTable *findings[PURPOSE_COUNT]; /* by key_of() */
 };
 
 static void clear_refusal(gpointer data)
@@ -33,7 +33,8 @@ struct symbol_search *symbol_search_new(const struct search_paths *paths)
         search->paths = *paths;
     search->folders = folders_new();
     for (int purpose = 0; purpose < PURPOSE_COUNT; purpose++)
-        search->findings[purpose] = g_hash_table_new_full(NULL, NULL, NULL, free_finding);
+        search->findings[purpose] =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_finding);
     return search;
 }
 
@@ -54,9 +55,34 @@ const char *file_name_of(const char *path)
     return name;
 }
 
+/* Mono names an image that it loads from memory after its address. */
+static gboolean has_file(const struct image *image)
+{
+    const char *name = file_name_of(image->path);
+    return *name && !(*image->name && g_str_has_prefix(name, "data-0x"));
+}
+
 const char *image_label(const struct image *image)
 {
-    return *file_name_of(image->path) ? file_name_of(image->path) : image->name;
+    return has_file(image) ? file_name_of(image->path) : image->name;
+}
+
+/* All loads of one build from memory share their findings. The catalog has each part only once. */
+static char *key_of(const struct image *image)
+{
+    return g_strdup_printf("%p %p %p %p", (const void *)image->name,
+                           has_file(image) ? (const void *)image->path : NULL,
+                           (const void *)image->mvid, (const void *)image->identity);
+}
+
+/* The length of its label without .dll or .exe. */
+static gsize stem_length(const struct image *image)
+{
+    const char *label = image_label(image);
+    const char *dot = strrchr(label, '.');
+    return dot && (g_ascii_strcasecmp(dot, ".dll") == 0 || g_ascii_strcasecmp(dot, ".exe") == 0)
+               ? (gsize)(dot - label)
+               : strlen(label);
 }
 
 /* The candidates for one image. */
@@ -100,7 +126,7 @@ static void add_image_names(struct hunt *hunt, enum file_kind kind, const char *
     add_name(hunt, kind, image_label(hunt->image), ending);
     g_autofree char *library = g_strconcat(hunt->image->name, ".dll", NULL);
     g_autofree char *program = g_strconcat(hunt->image->name, ".exe", NULL);
-    if (!g_regex_match_simple("\\.(dll|exe)$", image_label(hunt->image), G_REGEX_CASELESS, 0)) {
+    if (image_label(hunt->image)[stem_length(hunt->image)] == '\0') {
         add_name(hunt, kind, library, ending);
         add_name(hunt, kind, program, ending);
     }
@@ -109,9 +135,7 @@ static void add_image_names(struct hunt *hunt, enum file_kind kind, const char *
 static void add_stated_name(struct hunt *hunt, enum file_kind kind, const char *path,
                             const char *ending)
 {
-    const char *label = image_label(hunt->image);
-    const char *dot = strrchr(label, '.');
-    g_autofree char *stem = g_strndup(label, dot ? (gsize)(dot - label) : strlen(label));
+    g_autofree char *stem = g_strndup(image_label(hunt->image), stem_length(hunt->image));
     add_name(hunt, kind, file_name_of(path), "");
     add_name(hunt, kind, stem, ending);
 }
@@ -124,8 +148,7 @@ static void list_candidates(struct hunt *hunt, enum symbol_purpose purpose)
             add_stated_name(hunt, FILE_R2R_MAP, identity->perf_map.path, ".ni.r2rmap");
         return;
     }
-    /* The .mdb comes first, as it has lines where a Windows PDB that it was made from gives none.
-     */
+    /* An .mdb comes first: the Windows PDB that it was made from would give no lines. */
     if (*identity->mvid)
         add_image_names(hunt, FILE_MDB, ".mdb");
     if (identity->codeview.format != PDB_NONE)
@@ -173,13 +196,14 @@ static void try_candidate(const struct hunt *hunt, const char *path, enum symbol
 const struct finding *symbol_search_find(struct symbol_search *search, const struct image *image,
                                          enum symbol_purpose purpose)
 {
-    struct finding *finding = g_hash_table_lookup(search->findings[purpose], image);
+    g_autofree char *key = key_of(image);
+    struct finding *finding = g_hash_table_lookup(search->findings[purpose], key);
     if (finding)
         return finding;
     finding = g_new0(struct finding, 1);
     finding->refusals = g_array_new(FALSE, FALSE, sizeof(struct refusal));
     g_array_set_clear_func(finding->refusals, clear_refusal);
-    g_hash_table_insert(search->findings[purpose], (gpointer)image, finding);
+    g_hash_table_insert(search->findings[purpose], g_steal_pointer(&key), finding);
 
     g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func(g_free);
     struct hunt hunt = {search, image, identity_of_image(image), candidates};

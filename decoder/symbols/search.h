@@ -30,7 +30,7 @@ struct finding {
 struct symbol_search *symbol_search_new(const struct search_paths *paths);
 void symbol_search_free(struct symbol_search *search);
 
-/* The answer is remembered, and lasts as long as the search. So must IMAGE. */
+/* The answer is remembered, and lasts as long as the search. So must IMAGE's catalog. */
 const struct finding *symbol_search_find(struct symbol_search *search, const struct image *image,
                                          enum symbol_purpose purpose);
 

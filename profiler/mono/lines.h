@@ -7,8 +7,7 @@
 /* Turns that support on, as `mono --debug` does. Only for the init function. */
 bool mono_lines_enable(void);
 
-/* Gives CODE its IL offsets and lines, as far as Mono knows them; mono_lines_release() frees them.
- */
+/* Gives CODE the IL offsets and lines that Mono knows; mono_lines_release() frees them. */
 void mono_lines_find(struct code_info *code);
 void mono_lines_release(struct code_info *code);
 

@@ -97,9 +97,29 @@ test_mdb() {
     rm -r server
 }
 
+test_loads_from_memory() {
+    label="loaded from memory"
+    cat > Loader.cs << 'END'
+using System.Reflection;
+class Loader {
+    static void Main(string[] arguments) {
+        for (int i = 0; i < 3; i++)
+            Assembly.Load(System.IO.File.ReadAllBytes(arguments[0])).GetType("Located")
+                .GetMethod("Make", BindingFlags.Static | BindingFlags.NonPublic).Invoke(null, null);
+    }
+}
+END
+    "$MCS" Loader.cs
+    run mono --profile=logprof:output=memory.logprof Loader.exe mdb/Located.exe
+    load memory.logprof --symbols=mdb
+    is "symbols are found by the assembly's name" "$(row jit 'Located:Make ()' '.compilations, .line')" "3 $make_start"
+    load memory.logprof --symbols=mdb-rebuilt
+    is "a mismatch is reported once, under that name" "$(query '.notes[]' | grep -o 'but .* has MVID')" "but Located has MVID"
+}
+
 # Each run of Mono takes seconds behind an emulator. A portable PDB asks the most of the recorder.
 is_brief=${EMULATOR:+${QUICK:-}}
-[ "$is_brief" ] || { test_mdb; test_outputs; }
+[ "$is_brief" ] || { test_mdb; test_outputs; test_loads_from_memory; }
 
 if ! has_dotnet; then
     skip "portable PDBs" "the .NET SDK is not installed"
