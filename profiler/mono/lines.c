@@ -11,16 +11,21 @@ struct offset_pair {
     uint32_t native;
 };
 
+static bool can_find_il_offsets(void)
+{
+    return mono.debug_enabled && mono.debug_find_method && mono.debug_free_method_jit_info;
+}
+
+/* Mono 5.14 cannot. The decoder then finds them from the IL offsets. */
 static bool can_find_lines(void)
 {
-    return mono.debug_enabled && mono.debug_find_method && mono.debug_free_method_jit_info &&
-           mono.debug_lookup_method && mono.debug_method_lookup_location &&
+    return mono.debug_lookup_method && mono.debug_method_lookup_location &&
            mono.debug_free_source_location;
 }
 
 bool mono_lines_enable(void)
 {
-    if (!can_find_lines() || !mono.debug_init)
+    if (!can_find_il_offsets() || !mono.debug_init)
         return false;
     if (!mono.debug_enabled())
         mono.debug_init(MONO_DEBUG_FORMAT_MONO);
@@ -79,7 +84,7 @@ static size_t read_lines(MonoDebugMethodInfo *source, const MonoDebugMethodJitIn
 void mono_lines_find(struct code_info *code)
 {
     MonoMethod *method = (MonoMethod *)code->method;
-    bool has_il = can_find_lines() && mono.debug_enabled() && mono.method_get_token(method);
+    bool has_il = can_find_il_offsets() && mono.debug_enabled() && mono.method_get_token(method);
     MonoDebugMethodJitInfo *compiled =
         has_il ? mono.debug_find_method(method, mono.domain_get()) : NULL;
     if (!compiled)
@@ -88,7 +93,7 @@ void mono_lines_find(struct code_info *code)
     code->il_offsets = offsets;
     code->il_offset_count = offsets ? read_il_offsets(compiled, code->size, offsets) : 0;
 
-    MonoDebugMethodInfo *source = mono.debug_lookup_method(method);
+    MonoDebugMethodInfo *source = can_find_lines() ? mono.debug_lookup_method(method) : NULL;
     struct code_line *lines = source ? calloc(compiled->num_line_numbers + 1, sizeof *lines) : NULL;
     code->lines = lines;
     code->line_count = lines ? read_lines(source, compiled, code->size, lines) : 0;

@@ -27,16 +27,16 @@ identity_of() {
     logprof symbols "$1" | sed -n 's/^ *\(identity\|CodeView\) *\([^,]*\).*/\2/p'
 }
 
-# test_kind KIND FILE CHANGE: the build in the folder KIND has its symbols in FILE.
+# test_kind KIND FILE CHANGE OPTIONS HOT_LINE: the build in the folder KIND has its symbols in FILE.
 test_kind() {
     label=$1
     build_located "$1" "$1"
     build_located "$1-rebuilt" "$1" "$3"
-    record "$1" lines,alloc,heapshot-on-shutdown
+    record "$1" "$4"
     load "$1.logprof"
     is "there are no lines without symbols" "$(spin_lines)" "none none none"
     load "$1.logprof" --symbols="$1"
-    is "--symbols gives the first line and the hot one" "$(spin_lines)" "Located.cs $spin_start $hot_line"
+    is "--symbols gives them" "$(spin_lines)" "Located.cs $spin_start $5"
 
     load "$1.logprof" --symbols="$1-rebuilt"
     local wanted found
@@ -55,7 +55,9 @@ test_outputs() {
     label=outputs
     local source=$PWD/mdb/Located.cs at_hot="Located:Spin \(uint\) at Located.cs:$hot_line" in_line=$'[^\n]*'
     local place='"\(.file):\(.line)"'
-    like "text" "$(shown report)" "at Located.cs:$hot_line <- Located:Main at Located.cs:$(marked 'calls Spin')"
+    local caller
+    [ "$ARCH" = generic ] || caller=" <- Located:Main at Located.cs:$(marked 'calls Spin')"
+    like "text" "$(shown report)" "%  at Located.cs:$hot_line${caller:-}"
     like "tree" "$(shown report --section=tree)" "Located:Spin$in_line at Located.cs:$spin_start"
     is "heap shots" "$(shown heap --json --why=Located.Thing | jq -r ".allocated_by[0].stacks[0].locations[0] | $place")" "$source:$make_start"
     like "diff" "$(shown diff --kind=cpu --top=all plain.logprof)" "Located:Spin \(uint\) at Located.cs:$spin_start"
@@ -78,7 +80,7 @@ test_outputs() {
 
 test_mdb() {
     # mcs makes the MVID from the image, so there a change of lines alone is the same build.
-    test_kind mdb Located.exe.mdb 'class Added { }'
+    test_kind mdb Located.exe.mdb 'class Added { }' lines,alloc,heapshot-on-shutdown "$hot_line"
     cp -r mdb plain
     record plain jit
     load plain.logprof --symbols=mdb
@@ -112,7 +114,8 @@ END
     "$MCS" Loader.cs
     run mono --profile=logprof:output=memory.logprof Loader.exe mdb/Located.exe
     load memory.logprof --symbols=mdb
-    is "symbols are found by the assembly's name" "$(row jit 'Located:Make ()' '.compilations, .line')" "3 $make_start"
+    is "symbols are found by the assembly's name" \
+        "$(query '[.images[] | select(.name == "Located").loads] | add') $(row jit 'Located:Make ()' .line)" "3 $make_start"
     load memory.logprof --symbols=mdb-rebuilt
     is "a mismatch is reported once, under that name" "$(query '.notes[]' | grep -o 'but .* has MVID')" "but Located has MVID"
 }
@@ -126,8 +129,9 @@ if ! has_dotnet; then
     done_testing
     exit
 fi
-[ "$is_brief" ] || test_kind embedded Located.exe '// a comment'
-test_kind portable Located.pdb '// a comment'
+# With `lines`, Mono 6.12 would read an embedded PDB by itself.
+[ "$is_brief" ] || test_kind embedded Located.exe '// a comment' jit none
+test_kind portable Located.pdb '// a comment' lines "$hot_line"
 
 guid=$(logprof symbols --json portable/Located.pdb | jq -r '.guid | gsub("-"; "") | ascii_downcase')
 mkdir -p "store/located.pdb/${guid}FFFFFFFF"

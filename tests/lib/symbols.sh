@@ -22,12 +22,12 @@ marked() {
 
 # windows_pdb FILE GUID INFO_AGE DBI_AGE [BLOCK_SIZE]
 windows_pdb() {
-    cat > "$scratch/pdb.yaml" << END
+    cat > "$1.yaml" << END
 MSF: {SuperBlock: {BlockSize: ${5:-4096}}}
 PdbStream: {Age: $3, Guid: '{$2}', Signature: 4023233417, Version: VC70}
 DbiStream: {VerHeader: V70, Age: $4}
 END
-    llvm-pdbutil yaml2pdb -pdb="$1" "$scratch/pdb.yaml"
+    llvm-pdbutil yaml2pdb -pdb="$1" "$1.yaml" && rm "$1.yaml"
 }
 
 # r2r_map SIGNATURE [METHOD_LINE...]: prints a map for Linux on x64.

@@ -162,8 +162,9 @@ static void test_store_keys(void)
 
 static void test_portable_identity(void)
 {
-    struct symbol_file file = {.kind = FILE_PORTABLE_PDB,
-                               .portable = {"497B72F6-390A-44FC-878E-5A2D63B6CC4B", 7}};
+    struct symbol_file file = {
+        .kind = FILE_PORTABLE_PDB,
+        .portable = {.guid = "497B72F6-390A-44FC-878E-5A2D63B6CC4B", .stamp = 7}};
     struct image_identity image = {
         .codeview = {PDB_PORTABLE, "497B72F6-390A-44FC-878E-5A2D63B6CC4B", 1, 7, ""}};
     g_assert_true(symbol_file_matches(&file, &image));
