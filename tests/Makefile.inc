@@ -1,5 +1,5 @@
 UNIT_TESTS = tests/unit/embedding tests/unit/heap_graph tests/unit/id_map tests/unit/names tests/unit/perf_readers \
-	 tests/unit/options tests/unit/reader
+	 tests/unit/options tests/unit/reader tests/unit/symbol_files
 END_TO_END_TESTS = \
 	tests/e2e/calls.sh \
 	tests/e2e/control.sh \
@@ -26,6 +26,9 @@ END_TO_END_TESTS = \
 	tests/e2e/soak.sh \
 	tests/e2e/stand_in.sh \
 	tests/e2e/stub.sh \
+	tests/e2e/symbols.sh \
+	tests/e2e/symbols_lines.sh \
+	tests/e2e/symbols_maps.sh \
 	tests/e2e/threads.sh \
 	tests/e2e/unwinder.sh
 CROSS_TESTS = tests/e2e/portable.sh
@@ -106,10 +109,17 @@ tests_unit_options_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_options_LDADD = libprofiler.la $(GLIB_LIBS)
 tests_unit_reader_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_reader_LDADD = libdecoder.la
+tests_unit_symbol_files_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_unit_symbol_files_LDADD = libdecoder.la
 
 check_PROGRAMS += tests/helpers/emitter tests/helpers/namer
 tests_helpers_emitter_LDADD = libprofiler.la
 tests_helpers_namer_LDADD = libprofiler.la
+
+check_PROGRAMS += tests/helpers/image_host
+tests_helpers_image_host_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_helpers_image_host_LDADD = libprofiler.la $(GLIB_LIBS)
+EXTRA_DIST += tests/helpers/ReadMdb.cs tests/helpers/ReadPdb.cs tests/programs/Located.cs
 
 # -rpath makes libtool build a shared object although it is never installed.
 check_LTLIBRARIES = tests/libmono-profiler-oracle.la
@@ -152,6 +162,24 @@ tests_fuzz_tail_LDADD = tests/libfuzz.la
 tests_fuzz_unpack_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_fuzz_unpack_LDADD = libformat.la $(GLIB_LIBS)
 
+check_PROGRAMS += tests/fuzz/mdb tests/fuzz/pe tests/fuzz/portable_pdb tests/fuzz/r2r_map tests/fuzz/windows_pdb
+tests_libfuzz_la_SOURCES += tests/fuzz/symbol_files.c tests/fuzz/symbol_files.h
+tests_fuzz_mdb_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_fuzz_mdb_LDFLAGS = $(FUZZ_ENGINE)
+tests_fuzz_mdb_LDADD = tests/libfuzz.la
+tests_fuzz_pe_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_fuzz_pe_LDFLAGS = $(FUZZ_ENGINE)
+tests_fuzz_pe_LDADD = tests/libfuzz.la
+tests_fuzz_portable_pdb_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_fuzz_portable_pdb_LDFLAGS = $(FUZZ_ENGINE)
+tests_fuzz_portable_pdb_LDADD = tests/libfuzz.la
+tests_fuzz_r2r_map_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_fuzz_r2r_map_LDFLAGS = $(FUZZ_ENGINE)
+tests_fuzz_r2r_map_LDADD = tests/libfuzz.la
+tests_fuzz_windows_pdb_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_fuzz_windows_pdb_LDFLAGS = $(FUZZ_ENGINE)
+tests_fuzz_windows_pdb_LDADD = tests/libfuzz.la
+
 .PHONY: fuzz
 fuzz:
 	$(top_srcdir)/scripts/fuzz $(FUZZ_SECONDS)
@@ -162,7 +190,7 @@ LOG_COMPILER = $(EMULATOR)
 SH_LOG_DRIVER = $(LOG_DRIVER)
 SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcdir)' \
-	EMULATOR='$(EMULATOR)' MONO='$(MONO)' MCS='$(MCS)' MCS_EXE='$(MCS_EXE)' \
+	EMULATOR='$(EMULATOR)' MONO='$(MONO)' MCS='$(MCS)' MCS_EXE='$(MCS_EXE)' DOTNET='$(DOTNET)' \
 	ARCH='$(ARCH)' CC='$(CC)' NM='$(NM)' OBJDUMP='$(OBJDUMP)' CFLAGS='$(CFLAGS)';
 
 # It times the emulator from outside, so it is built for the build machine.
