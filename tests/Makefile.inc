@@ -5,6 +5,10 @@ END_TO_END_TESTS = \
 	tests/e2e/control.sh \
 	tests/e2e/damage.sh \
 	tests/e2e/diff.sh \
+	tests/e2e/dotnet_compiler.sh \
+	tests/e2e/dotnet_heap.sh \
+	tests/e2e/dotnet_programs.sh \
+	tests/e2e/dotnet_running.sh \
 	tests/e2e/exports.sh \
 	tests/e2e/faults.sh \
 	tests/e2e/fuzz.sh \
@@ -80,7 +84,7 @@ WORKLOADS = \
 	tests/workloads/trees.exe
 
 EXTRA_DIST += $(END_TO_END_TESTS) $(CROSS_TESTS) $(SUBJECTS:.exe=.cs) $(WORKLOADS:.exe=.cs) \
-	tests/bench/run.sh tests/fuzz/seeds.sh tests/helpers/spinner.c tests/helpers/ReadMlpd.cs tests/programs/Steer.cs tests/consumers tests/golden tests/lib
+	tests/bench/run.sh tests/fuzz/seeds.sh tests/helpers/spinner.c tests/helpers/ReadMlpd.cs tests/programs/Steer.cs tests/programs/CoreShapes.cs tests/programs/PinnedHeap.cs tests/consumers tests/golden tests/lib
 CLEANFILES += $(SUBJECTS) $(WORKLOADS) tests/*/*.mdb
 
 if HAVE_MCS

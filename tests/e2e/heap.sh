@@ -5,11 +5,6 @@
 decode_quickly
 need_mono
 
-# heap OPTION... JQ_FILTER
-heap() {
-    logprof heap --json "${@:1:$#-1}" "$log" 2> /dev/null | jq -rc "${*: -1}"
-}
-
 pages='[.heapshots[].classes[] | select(.class == "Page") | .count]'
 chain="static Theme.Changed -> Action.delegates -> Delegate[] -> Action.m_target -> Page"
 

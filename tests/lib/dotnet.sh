@@ -41,3 +41,24 @@ compile_for_dotnet() {
         jq -n --arg version "${pack##*/}" '{runtimeOptions: {framework:
             {name: "Microsoft.NETCore.App", version: ($version | sub("[0-9]+$"; "0"))}}}' > "$name.runtimeconfig.json"
 }
+
+# For tests in which .NET loads the module.
+need_dotnet_profiling() {
+    need_dotnet
+    [ -z "$EMULATOR" ] || skip_all ".NET cannot load a module for an emulated CPU"
+}
+
+# build_on_dotnet PROGRAM: one of the test programs, once.
+build_on_dotnet() {
+    [ -f "$1.dll" ] || compile_for_dotnet "$SOURCE_DIR/tests/programs/$1.cs" -optimize+ -unsafe -w:0 -debug:portable
+}
+
+# profile_dotnet PROGRAM OPTIONS [ARGUMENT...]: like profile, but through `logprof record`, whose own lines it drops.
+# shellcheck disable=SC2034 # tap.sh reads the label
+profile_dotnet() {
+    label=$1${variant:+ ($variant)}
+    build_on_dotnet "$1"
+    run logprof record -o "$1.logprof" -e "$2" -- dotnet "$1.dll" "${@:3}"
+    err=$(grep -vE '^logprof: (wrote|next)' <<< "$err")
+    load "$1.logprof"
+}

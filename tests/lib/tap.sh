@@ -122,6 +122,11 @@ row() {
     query --arg name "$2" "[.$1[] | select((.class // .method) == \$name) | $3] | join(\" \")"
 }
 
+# heap OPTION... JQ_FILTER
+heap() {
+    logprof heap --json "${@:1:$#-1}" "$log" 2> /dev/null | jq -rc "${*: -1}"
+}
+
 folded() {
     logprof export --format=folded --kind="$1" "${@:2}" "$log" 2> /dev/null
 }

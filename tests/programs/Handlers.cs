@@ -3,7 +3,7 @@
 // Ground truth:
 //   - Each of 4 workers runs 300 rounds. A round allocates 6 InFinally objects (3 on the normal way
 //     out and 3 during unwinding), 1 InFilter, 1 InCatch, 2 InAlloca and 1 InBigFrame.
-//   - 5 domains are loaded and unloaded. Each allocates 100 InGuest objects, and calls back into the
+//   - On Mono, 5 domains are loaded and unloaded. Each allocates 100 InGuest objects, and calls back into the
 //     root domain, which allocates 1 InHost object.
 // Prints "rounds 1200"; exit status 0.
 using System;
@@ -84,7 +84,7 @@ static class Handlers {
     static void Main() {
         var workers = new Thread[4];
         for (int i = 0; i < workers.Length; i++) (workers[i] = new Thread(Work)).Start();
-        for (int i = 0; i < 5; i++) {
+        for (int i = 0; i < 5 && Type.GetType("Mono.Runtime") != null; i++) {
             var domain = AppDomain.CreateDomain("guest-" + i);
             var guest = (Guest)domain.CreateInstanceAndUnwrap(typeof(Guest).Assembly.FullName, "Guest");
             guest.Run(new Host());

@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# On .NET: sampling, endings, refusals, control and perf's files.
+# shellcheck source=tests/lib/tap.sh
+. "$SOURCE_DIR/tests/lib/tap.sh"
+# shellcheck source=tests/lib/dotnet.sh
+. "$SOURCE_DIR/tests/lib/dotnet.sh"
+need_dotnet_profiling
+
+profile_dotnet CpuSplit sample=1000,lines
+ran_unharmed "done 188286268"
+hot=$(row samples 'CpuSplit:Hot (uint,int)' .self_ns)
+between "Hot has 75%" "$(jq -n "$hot / ($hot + $(row samples 'CpuSplit:Cold (uint,int)' .self_ns))")" 0.70 0.80
+between "idle threads have under 1%" \
+    "$(query '([.threads[] | select(.name | startswith("idle-")).cpu_ns] | add) / ([.threads[].cpu_ns] | add)')" 0 0.01
+is "the hottest line" "$(row samples 'CpuSplit:Hot (uint,int)' '.lines[0].line')" \
+    "$(grep -n -m 1 -F 'for (int i = 0; i < n' "$SOURCE_DIR/tests/programs/CpuSplit.cs" | cut -d : -f 1)"
+if [ "$ARCH" = x86_64 ]; then
+    is "stacks are whole, from the C library down" "$(weight cpu '__libc_start_main;.*;CpuSplit:Main \(\);CpuSplit:Hot \(uint,int\)$')" "$hot"
+    profile_dotnet Callers sample=1000
+    like "precompiled frames are named" "$(folded cpu)" ';Callers:Main \(\);System.Array:ForEach<T_REF> \([^;]*\);Callers:Visit \(string\)'
+    is "although they were not compiled" "$(query '[.jit[].method | select(contains("Array:ForEach"))]')" "[]"
+fi
+
+for ending in return:0 exit:7 throw:134 term:143 kill:137; do
+    variant=${ending%:*} profile_dotnet SuddenEnd alloc "${ending%:*}"
+    is "status, output and objects" "$status $out $(weight alloc-count ':TakeOrders \(\);Order$')" "${ending#*:} orders 5000 5000"
+    is "complete only after a clean exit" "$(query '[.complete, .lost_events]')" "[$( ((${ending#*:} < 128)) && echo true || echo false),0]"
+done
+
+profile_dotnet Deadlock ""
+is "a deadlock can be read" "$(query '.open | map([.thread, .lock.class, first(.lock.frames[] | select(test("Deadlock")))] | join(" ")) | sort[]')" \
+    "auditor Ledger Deadlock:Audit ()"$'\n'"teller Vault Deadlock:Deposit ()"
+
+label=
+for option in gcmove gcroot gchandle finalization counter; do
+    run logprof record -o refused.logprof -e "$option" -- dotnet CpuSplit.dll
+    like "$option is refused by name" "$status [$out] $err $(echo refused*)" "^2 \[\] logprof: \.NET [0-9.]+ cannot serve the option '$option'; leave it out refused\*$"
+done
+build_on_dotnet Service
+DOTNET_EnableDiagnostics=0 run logprof record -- dotnet Service.dll < /dev/null
+like "a runtime that loads no profiler" "$status $err" "^0 .*never loaded the module.*DOTNET_EnableDiagnostics=0"
+CORECLR_ENABLE_PROFILING=1 CORECLR_PROFILER='{1}' CORECLR_PROFILER_PATH_64=/absent run logprof record -o ours.logprof -- dotnet Service.dll < /dev/null
+like "another profiler gives way, and that is said" "$err" "in place of the profiler \{1\}.*wrote ours.logprof"
+
+label=control
+coproc service { exec logprof record -o service.logprof -e control,paused,alloc -- dotnet Service.dll 2> /dev/null; }
+exec {requests}>&"${service[1]}" {answers}<&"${service[0]}"
+read -r -t 100 pid <&"$answers"
+for step in status:1 start:20 stop:300; do
+    logprof control "$pid" "${step%:*}" > /dev/null
+    echo "keep ${step#*:}" >&"$requests"
+    read -r -t 100 <&"$answers"
+done
+logprof control "$pid" heapshot > /dev/null
+load service.logprof
+is "what was started, and a shot on demand" \
+    "$(row allocations Session .count) $(query '.heapshots[].classes[] | select(.class == "Session").count')" "20 321"
+eval "exec $requests>&- ${service[1]}>&-"
+wait
+
+profile_dotnet CpuSplit jitdump,perfmap,nodefaults,jit
+pid=$(query '.logs[0].pid')
+is "perf's map has each compilation" "$(wc -l < "/tmp/perf-$pid.map")" "$(query '[.jit[].compilations] | add')"
+rm "/tmp/perf-$pid.map"
+if perf --buildid-dir "$PWD/cache" record -q -e cpu-clock -g -o probe.data true 2> /dev/null; then
+    build_on_dotnet Callers
+    perf --buildid-dir "$PWD/cache" record -q -e cpu-clock -F 200 -g -k 1 -o raw.data \
+        logprof record -o a.logprof -e jitdump -- dotnet Callers.dll > /dev/null 2>&1
+    perf --buildid-dir "$PWD/cache" inject --jit -i raw.data -o jit.data
+    like "perf names methods and their callers, the framework's too" \
+        "$(perf --buildid-dir "$PWD/cache" report -i jit.data --stdio --no-children -g folded --sort sym 2> /dev/null)" \
+        "Callers:Visit \(string\);System.Array:ForEach[^;]*;Callers:Main \(\)"
+else
+    skip "perf reads the jitdump file" "perf is missing, or the kernel forbids its events"
+fi
+
+done_testing
