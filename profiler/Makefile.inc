@@ -23,6 +23,8 @@ libprofiler_la_SOURCES = \
 	profiler/control/server.c \
 	profiler/control/server.h \
 	profiler/coreclr/api.h \
+	profiler/coreclr/boxing.c \
+	profiler/coreclr/boxing.h \
 	profiler/coreclr/calls.c \
 	profiler/coreclr/collector.c \
 	profiler/coreclr/compiler.c \

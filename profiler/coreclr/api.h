@@ -50,6 +50,11 @@ struct clr_il_range {
     uint32_t end;
 };
 
+struct clr_method {
+    clr_id module;
+    clr_token token;
+};
+
 struct clr_provider {
     const char16_t *name;
     uint64_t keywords;
@@ -74,13 +79,14 @@ typedef void clr_call_hook(clr_id function, clr_id frame);
 #define CLR_THREADS UINT64_C(0x200)
 #define CLR_CALLS UINT64_C(0x8001000)
 #define CLR_SUSPENSIONS UINT64_C(0x10000)
+#define CLR_PRECOMPILED_CODE_SEARCHES UINT64_C(0x20000)
 #define CLR_STACK_WALKS UINT64_C(0x10000000)
 #define CLR_NO_PRECOMPILED_CODE UINT64_C(0x80000000)
 #define CLR_DYNAMIC_METHOD_UNLOADS (UINT64_C(0x4) << 32)
 #define CLR_COLLECTIONS (UINT64_C(0x10) << 32)
-#define CLR_MOVES (UINT64_C(0x20) << 32)
 #define CLR_EVENT_PIPE (UINT64_C(0x80) << 32)
-#define CLR_PINNED_ALLOCATIONS (UINT64_C(0x100) << 32)
+#define CLR_LARGE_AND_PINNED_ALLOCATIONS (UINT64_C(0x140) << 32) /* pinned ones do not come alone \
+                                                                  */
 
 /* clang-format off */
 #define CLR_LIST(type) uint32_t, uint32_t *, type * /* room, the number there are, the items */
@@ -92,6 +98,8 @@ typedef void clr_call_hook(clr_id function, clr_id frame);
     X(7, GetFunctionFromIP, uintptr_t, clr_id *) \
     X(11, IsArrayClass, clr_id, uint32_t *, clr_id *, uint32_t *) \
     X(21, GetModuleMetaData, clr_id, uint32_t, const struct clr_guid *, struct clr_object **) \
+    X(22, GetILFunctionBody, clr_id, clr_token, const uint8_t **, uint32_t *) \
+    X(24, SetILFunctionBody, clr_id, clr_token, const uint8_t *) \
     X(26, GetAssemblyInfo, clr_id, CLR_LIST(char16_t), clr_id *, clr_id *) \
     X(36, DoStackSnapshot, clr_id, clr_frame_visitor *, uint32_t, void *, void *, uint32_t) \
     X(38, GetFunctionInfo2, clr_id, clr_id, clr_id *, clr_id *, clr_token *, CLR_LIST(clr_id)) \
@@ -110,6 +118,8 @@ typedef void clr_call_hook(clr_id function, clr_id frame);
     X(70, GetModuleInfo2, clr_id, const uint8_t **, CLR_LIST(char16_t), clr_id *, uint32_t *) \
     X(80, GetObjectSize2, clr_id, size_t *) \
     X(82, SetEventMask2, uint32_t, uint32_t) \
+    X(83, EnumNgenModuleMethodsInliningThisMethod, clr_id, clr_id, clr_token, clr_bool *, \
+                                                   struct clr_object **) \
     X(89, GetDynamicFunctionInfo, clr_id, clr_id *, const uint8_t **, uint32_t *, \
                                   CLR_LIST(char16_t)) \
     X(90, GetNativeCodeStartAddresses, clr_id, clr_id, CLR_LIST(uintptr_t)) \
@@ -118,12 +128,16 @@ typedef void clr_call_hook(clr_id function, clr_id frame);
     X(101, EventPipeStartSession, uint32_t, const struct clr_provider *, clr_bool, uint64_t *) \
     X(105, EventPipeGetProviderInfo, clr_id, CLR_LIST(char16_t))
 
-/* Any interface, and then IMetaDataImport2. */
+/* Any interface, a list of methods, and then IMetaDataImport2. */
 #define CLR_OTHER_FUNCTIONS(X) \
     X(0, QueryInterface, const struct clr_guid *, struct clr_object **) \
+    X(7, Next, uint32_t, struct clr_method *, uint32_t *) \
     X(3, CloseEnum, void *) \
+    X(9, FindTypeDefByName, const char16_t *, clr_token, clr_token *) \
     X(12, GetTypeDefProps, clr_token, CLR_NAME, uint32_t *, clr_token *) \
     X(14, GetTypeRefProps, clr_token, clr_token *, CLR_NAME) \
+    X(19, EnumMethodsWithName, void **, clr_token, const char16_t *, clr_token *, uint32_t, \
+                               uint32_t *) \
     X(20, EnumFields, void **, clr_token, clr_token *, uint32_t, uint32_t *) \
     X(30, GetMethodProps, clr_token, clr_token *, CLR_NAME, uint32_t *, const uint8_t **, \
                           uint32_t *, uint32_t *, uint32_t *) \
@@ -141,6 +155,7 @@ typedef void clr_call_hook(clr_id function, clr_id frame);
     X(19, ClassLoadFinished, clr_id, clr_result) \
     X(23, JITCompilationStarted, clr_id, clr_bool) \
     X(24, JITCompilationFinished, clr_id, clr_result, clr_bool) \
+    X(25, JITCachedFunctionSearchStarted, clr_id, clr_bool *) \
     X(28, JITInlining, clr_id, clr_id, clr_bool *) \
     X(30, ThreadDestroyed, clr_id) \
     X(31, ThreadAssignedToOSThread, clr_id, uint32_t) \

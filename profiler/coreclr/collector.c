@@ -41,8 +41,11 @@ static struct {
     uint64_t listings;
 } collector = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-/* GCHeapStats follows the GCEnd that it belongs to, on the same thread. */
-static FAST_THREAD_LOCAL struct collection_payload just_ended;
+/* The events that end a collection come on one thread, with GCHeapStats last. */
+static FAST_THREAD_LOCAL struct {
+    struct collection_payload collection;
+    uint64_t pinned_survivors;
+} ending;
 
 static bool lock(void)
 {
@@ -119,7 +122,21 @@ static void on_start(struct span payload)
 
 static void on_end(struct span payload)
 {
-    just_ended = read_collection_payload(payload);
+    ending.collection = read_collection_payload(payload);
+}
+
+/* Under server GC there is one for each of its heaps. */
+static void on_heap_history(struct span payload)
+{
+    ending.pinned_survivors += read_pinned_survivors(payload);
+}
+
+static void take_sizes(struct span payload, struct gc_row *row)
+{
+    read_heap_payload(payload, row);
+    if (row->poh_promoted && ending.collection.generation == HEAP_GEN2)
+        row->poh_promoted = ending.pinned_survivors + 1;
+    ending.pinned_survivors = 0;
 }
 
 static void on_heap_stats(struct span payload)
@@ -127,19 +144,19 @@ static void on_heap_stats(struct span payload)
     if (!lock())
         return;
     struct gc_row *blocking = &collector.pause.collection;
-    if (just_ended.number == collector.background_number) {
-        struct gc_row row = {.generation = just_ended.generation,
+    if (ending.collection.number == collector.background_number) {
+        struct gc_row row = {.generation = ending.collection.generation,
                              .pause = collector.background_pause};
-        read_heap_payload(payload, &row);
+        take_sizes(payload, &row);
         if (is_recording(FEATURE_GC))
             record_collection(collector.background_pause_end, row);
         collector.background_number = 0;
     } else {
         if (collector.pause.collected) /* the event is for the oldest generation */
             blocking->other_minors++;
-        if (just_ended.generation > blocking->generation)
-            blocking->generation = just_ended.generation;
-        read_heap_payload(payload, blocking);
+        if (ending.collection.generation > blocking->generation)
+            blocking->generation = ending.collection.generation;
+        take_sizes(payload, blocking);
         collector.pause.collected = true;
     }
     unlock();
@@ -203,5 +220,6 @@ void coreclr_listen_to_collector(void)
     CLR_LISTEN(GarbageCollectionFinished, on_collected);
     event_pipe_listen(KEYWORD_GC, RUNTIME_GC_START, on_start);
     event_pipe_listen(KEYWORD_GC, RUNTIME_GC_END, on_end);
+    event_pipe_listen(KEYWORD_GC, RUNTIME_GC_HEAP_HISTORY, on_heap_history);
     event_pipe_listen(KEYWORD_GC, RUNTIME_GC_HEAP_STATS, on_heap_stats);
 }

@@ -1,5 +1,6 @@
 #include "profiler/coreclr/modules.h"
 
+#include "profiler/coreclr/boxing.h"
 #include "profiler/coreclr/listeners.h"
 #include "profiler/coreclr/statics.h"
 #include "profiler/coreclr/text.h"
@@ -150,6 +151,8 @@ static clr_result on_attached(CLR_SELF, clr_id id, clr_id assembly)
         pool_count_lost_event();
     if (!described || !add(module, (flags & (IS_PRECOMPILED | IS_COLLECTIBLE)) == IS_PRECOMPILED))
         free_module(module);
+    if (id == modules.core_library)
+        boxing_close_shortcut(id);
     return CLR_OK;
 }
 

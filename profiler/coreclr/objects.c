@@ -1,5 +1,6 @@
 /* Events about one object: its allocation, being thrown, and its lock. */
 #include "profiler/allocations.h"
+#include "profiler/coreclr/boxing.h"
 #include "profiler/coreclr/event_pipe.h"
 #include "profiler/coreclr/heap_ranges.h"
 #include "profiler/coreclr/listeners.h"
@@ -23,10 +24,10 @@ static bool runtime_samples(void)
            settings.alloc_interval >= RUNTIME_SAMPLING_INTERVAL;
 }
 
-static clr_result on_pinned_allocation(CLR_SELF, clr_id object, clr_id class)
+static clr_result on_large_or_pinned_allocation(CLR_SELF, clr_id object, clr_id class)
 {
     struct arch_frame caller = ARCH_CALLER_FRAME();
-    if (is_recording(FEATURE_GC))
+    if (is_recording(FEATURE_GC) && is_on_pinned_heap(object))
         record_pinned_allocation(&coreclr_runtime, class, object, &caller);
     return CLR_OK;
 }
@@ -112,9 +113,10 @@ void coreclr_listen_to_objects(void)
     if ((settings.features & ALLOC_FEATURES) && !runtime_samples()) {
         coreclr.mask |= CLR_ALLOCATIONS;
         CLR_LISTEN(ObjectAllocated, on_allocation);
+        boxing_listen();
     } else if (settings.features & FEATURE_GC) {
-        coreclr.mask |= CLR_PINNED_ALLOCATIONS;
-        CLR_LISTEN(ObjectAllocated, on_pinned_allocation);
+        coreclr.mask |= CLR_LARGE_AND_PINNED_ALLOCATIONS;
+        CLR_LISTEN(ObjectAllocated, on_large_or_pinned_allocation);
     }
     if (settings.features & FEATURE_EXCEPTION) {
         coreclr.mask |= CLR_EXCEPTIONS;

@@ -58,6 +58,16 @@ void read_heap_payload(struct span payload, struct gc_row *row)
     }
 }
 
+uint64_t read_pinned_survivors(struct span payload)
+{
+    enum {
+        HEAPS = 2 + 6 * POINTER + 6 * 4 + POINTER + 4,
+        HEAP_SIZE = 10 * POINTER,
+        SURVIVED = 8 * POINTER,
+    };
+    return span_number(payload, HEAPS + HEAP_PINNED * HEAP_SIZE + SURVIVED, POINTER);
+}
+
 bool read_contention_payload(struct span payload, const void **object)
 {
     enum {

@@ -33,6 +33,9 @@ struct collection_payload read_collection_payload(struct span payload);
 /* GCHeapStats: sets the sizes and the promoted bytes of ROW, and heap_bytes. */
 void read_heap_payload(struct span payload, struct gc_row *row);
 
+/* GCPerHeapHistory: the bytes that survived on the pinned heap. GCHeapStats always says 0. */
+uint64_t read_pinned_survivors(struct span payload);
+
 /* ContentionStart: returns false for one of the runtime's native locks. OBJECT may be null. */
 bool read_contention_payload(struct span payload, const void **object);
 

@@ -11,6 +11,7 @@
 #include "profiler/heap/schedule.h"
 #include "profiler/helper_thread.h"
 
+#define END_WALK ((clr_result)0x80004004)
 #define COLLECTION_LIMIT_NS (60 * NS_PER_SECOND)
 
 /* One thread at a time walks the heap, under server GC too. */
@@ -32,11 +33,11 @@ uint64_t coreclr_first_heap_mask(void)
 void coreclr_begin_shot_if_due(bool is_full)
 {
     shot.number = is_full ? schedule_begin_full_collection() : 0;
-    bool wanted = shot.number != 0;
+    bool wanted = shot.number != 0 || (coreclr.mask & CLR_HEAP_WALKS);
     if (wanted != shot.is_walking && coreclr_set_mask(coreclr.mask | (wanted ? CLR_HEAP_WALKS : 0)))
         shot.is_walking = wanted;
     shot.is_whole = shot.is_walking;
-    if (wanted) {
+    if (shot.number) {
         collection_begin(HEAP_GEN2, shot.number, true);
         collection_confirm();
     }
@@ -101,7 +102,7 @@ static clr_result on_object(CLR_SELF, clr_id object, clr_id class UNUSED, uint32
 {
     struct walk_notes *notes = &shot.notes;
     if (!shot.number)
-        return -1;
+        return END_WALK;
     const uint8_t *end = (const uint8_t *)object + coreclr_runtime.object_size(object);
     if (notes->run_count > 0 && notes->runs[notes->run_count - 1].end == object) {
         notes->runs[notes->run_count - 1].end = end;
@@ -111,7 +112,7 @@ static clr_result on_object(CLR_SELF, clr_id object, clr_id class UNUSED, uint32
         array_reserve(notes->runs, &notes->run_capacity, notes->run_count + 1, sizeof *runs);
     shot.is_whole &= runs != NULL;
     if (!runs)
-        return -1;
+        return END_WALK;
     notes->runs = runs;
     runs[notes->run_count++] = (struct object_run){object, end};
     return CLR_OK;
@@ -162,7 +163,7 @@ void coreclr_listen_to_heap(void)
     CLR_LISTEN(ObjectReferences, on_object);
     if (origins_are_followed()) {
         origins_expect_ranges();
-        coreclr.mask |= CLR_MOVES;
+        coreclr.mask |= CLR_HEAP_WALKS; /* the bit for moves alone brings none */
         CLR_LISTEN(MovedReferences2, on_moves);
     }
     record_notice("heap shots need background collection off, so full collections pause the "

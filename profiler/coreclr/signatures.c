@@ -185,13 +185,6 @@ enum field_shape shape_of_field(struct signature *signature)
     uint32_t type = take_element_type(signature);
     if (type == ELEMENT_GENERIC)
         type = take_byte(signature);
-    if (type == ELEMENT_CLASS_PARAMETER) {
-        const struct type_arguments *arguments = &signature->class.arguments;
-        uint32_t index = take_number(signature);
-        type = index < arguments->count && !type_is_value(arguments->classes[index])
-                   ? ELEMENT_CLASS
-                   : ELEMENT_VALUE;
-    }
     if (type == ELEMENT_STRING || type == ELEMENT_CLASS || type == ELEMENT_ARRAY ||
         type == ELEMENT_OBJECT || type == ELEMENT_VECTOR)
         return FIELD_IS_REFERENCE;

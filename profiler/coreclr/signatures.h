@@ -23,7 +23,8 @@ enum field_shape {
     FIELD_IS_STRUCTURE, /* or an enumeration */
 };
 
-/* Both consume the signature. The first adds a method's parameters, as in (int,string[]). */
+/* Both consume the signature. The first adds a method's parameters, as in (int,string[]). The
+ * second is for a field of a class that is not generic. */
 void add_parameters(struct text *text, struct signature *signature);
 enum field_shape shape_of_field(struct signature *signature);
 

@@ -48,9 +48,12 @@ static void append(clr_id **ids, uint32_t *count, uint32_t *capacity, clr_id id)
     }
 }
 
+/* The runtime does not tell where the static fields of a generic class are. */
 static clr_result on_class_loaded(CLR_SELF, clr_id class, clr_result result)
 {
-    if (result >= 0 && lock()) {
+    struct type type;
+    type_describe(result >= 0 ? class : NULL, &type);
+    if (type.module && type.arguments.count == 0 && lock()) {
         append(&classes.ids, &classes.count, &classes.capacity, class);
         pthread_mutex_unlock(&classes.lock);
     }
@@ -63,28 +66,17 @@ void coreclr_listen_to_classes(void)
     CLR_LISTEN(ClassLoadFinished, on_class_loaded);
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): as deep as types nest, up to TYPE_DEPTH_LIMIT */
-static bool may_depend_on(clr_id class, clr_id module, unsigned depth)
-{
-    struct type type;
-    type_describe(class, &type);
-    if (type.rank && depth < TYPE_DEPTH_LIMIT)
-        return may_depend_on(type.element, module, depth + 1);
-    bool depends = !type.module || type.module == module || depth == TYPE_DEPTH_LIMIT ||
-                   type.arguments.count == TYPE_ARGUMENT_LIMIT;
-    for (uint32_t i = 0; i < type.arguments.count && !depends; i++)
-        depends = may_depend_on(type.arguments.classes[i], module, depth + 1);
-    return depends;
-}
-
 void statics_forget_module(clr_id module)
 {
     if (!lock())
         return;
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < classes.count; i++)
-        if (!may_depend_on(classes.ids[i], module, 0))
+    for (uint32_t i = 0; i < classes.count; i++) {
+        struct type type;
+        type_describe(classes.ids[i], &type);
+        if (type.module != module)
             classes.ids[kept++] = classes.ids[i];
+    }
     classes.count = kept;
     pthread_mutex_unlock(&classes.lock);
 }
@@ -127,8 +119,7 @@ static void report_class(clr_id class, struct static_slots *slots, struct text *
 {
     struct type type;
     type_describe(class, &type);
-    struct signature signature = {.metadata = metadata_open(type.module),
-                                  .class = {type.token, type.arguments}};
+    struct signature signature = {.metadata = metadata_open(type.module)};
     void *position = NULL;
     clr_token token;
     text_cut(owner, 0);

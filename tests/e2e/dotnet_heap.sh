@@ -66,7 +66,7 @@ is "every object has a class, and every reference a field" \
 profile_dotnet CoreShapes heapshot
 ran_unharmed "unloaded 5"
 is "a dependent handle" "$(heap --why=Shadow '.paths[].path')" "static CoreShapes.key -> Key.(dependent handle) -> Shadow"
-is "a static field of a collectible class" "$(heap --shot=1 --why=Widget '.paths[].path')" "static Guest<Widget>.last -> Widget"
+is "a static field of a collectible class" "$(heap --shot=1 --why=Widget '.paths[].path')" "static Shelf.Last -> Widget"
 
 profile_dotnet Service heapshot-on-shutdown < <(echo keep 7)
 is "one shot at shutdown" "$(query '[.complete, (.heapshots[].classes[] | select(.class == "Session") | .count)]')" "[true,7]"

@@ -31,7 +31,7 @@ is "every name is whole" "$(query '[.calls[].method, .allocations[].class | sele
 
 profile_dotnet CallShapes calls
 ran_unharmed "done"
-is "a tail call" "$(row calls 'CallShapes:Land ()' .calls)" 100
+is "a tail call" "$(row calls 'CallShapes:Land (int)' .calls)" 100
 is "exceptions through shared generic code" "$(query '[.calls[] | select(.method | contains(":Fall<T_REF> (")) | .calls]')" "[300]"
 is "the stack is balanced after both" "$(folded calls | grep -o '^.*CallShapes:After ()' | sort -u)" "CallShapes:Main ();CallShapes:After ()"
 is "a precompiled method" "$(row calls 'System.IO.Path:ChangeExtension (string,string)' .calls)" 100
@@ -43,6 +43,7 @@ done
 
 profile_dotnet CoreShapes alloc
 ran_unharmed "unloaded 5"
+is "bytes are as the runtime counts them, however they are allocated" "$(weight alloc-bytes ':Measure \(\);.*:Vary \(\);')" "$(cat varied)"
 is "a method is replaced while it runs" "$(row jit 'CoreShapes:Loop ()' '.tiers["tier1-osr"]')" 1
 is "and keeps its callers" "$(weight alloc-count '^CoreShapes:Main \(\);CoreShapes:Enter \(\);CoreShapes:Loop \(\);Lap$')" 200000
 is "System.Threading.Lock" "$(row locks System.Threading.Lock .contentions) $(weight lock ';CoreShapes:Wait \(\);')" \

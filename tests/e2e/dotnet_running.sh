@@ -16,7 +16,7 @@ is "the hottest line" "$(row samples 'CpuSplit:Hot (uint,int)' '.lines[0].line')
     "$(grep -n -m 1 -F 'for (int i = 0; i < n' "$SOURCE_DIR/tests/programs/CpuSplit.cs" | cut -d : -f 1)"
 if [ "$ARCH" = x86_64 ]; then
     is "stacks are whole, from the C library down" "$(weight cpu '__libc_start_main;.*;CpuSplit:Main \(\);CpuSplit:Hot \(uint,int\)$')" "$hot"
-    profile_dotnet Callers sample=1000
+    DOTNET_TieredCompilation=0 profile_dotnet Callers sample=1000
     like "precompiled frames are named" "$(folded cpu)" ';Callers:Main \(\);System.Array:ForEach<T_REF> \([^;]*\);Callers:Visit \(string\)'
     is "although they were not compiled" "$(query '[.jit[].method | select(contains("Array:ForEach"))]')" "[]"
 fi
