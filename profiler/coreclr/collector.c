@@ -25,6 +25,7 @@ struct pause {
     uint64_t start;
     volatile sig_atomic_t *doing; /* of the thread that began it; another may end it */
     sig_atomic_t interrupted;
+    uint32_t background_number; /* of one that began in it, and may also end in it */
     bool collected;
     struct gc_row collection;
 };
@@ -36,16 +37,14 @@ static struct {
     uint32_t background_number; /* 0 unless one is under way */
     uint64_t background_pause;
     uint64_t background_pause_end;
+    uint64_t pinned_survivors; /* of the collection that is ending */
     struct heap_ranges ranges;
     uint64_t segments_hash;
     uint64_t listings;
 } collector = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-/* The events that end a collection come on one thread, with GCHeapStats last. */
-static FAST_THREAD_LOCAL struct {
-    struct collection_payload collection;
-    uint64_t pinned_survivors;
-} ending;
+/* GCHeapStats follows the GCEnd that it belongs to, on the same thread. */
+static FAST_THREAD_LOCAL struct collection_payload just_ended;
 
 static bool lock(void)
 {
@@ -115,28 +114,31 @@ static void on_start(struct span payload)
     struct collection_payload start = read_collection_payload(payload);
     if (!start.in_background || !lock())
         return;
-    collector.background_number = start.number;
+    collector.background_number = collector.pause.background_number = start.number;
     collector.background_pause = collector.background_pause_end = 0;
     unlock();
 }
 
 static void on_end(struct span payload)
 {
-    ending.collection = read_collection_payload(payload);
+    just_ended = read_collection_payload(payload);
 }
 
 /* Under server GC there is one for each of its heaps. */
 static void on_heap_history(struct span payload)
 {
-    ending.pinned_survivors += read_pinned_survivors(payload);
+    if (!lock())
+        return;
+    collector.pinned_survivors += read_pinned_survivors(payload);
+    unlock();
 }
 
 static void take_sizes(struct span payload, struct gc_row *row)
 {
     read_heap_payload(payload, row);
-    if (row->poh_promoted && ending.collection.generation == HEAP_GEN2)
-        row->poh_promoted = ending.pinned_survivors + 1;
-    ending.pinned_survivors = 0;
+    if (row->poh_promoted && just_ended.generation == HEAP_GEN2)
+        row->poh_promoted = collector.pinned_survivors + 1;
+    collector.pinned_survivors = 0;
 }
 
 static void on_heap_stats(struct span payload)
@@ -144,18 +146,20 @@ static void on_heap_stats(struct span payload)
     if (!lock())
         return;
     struct gc_row *blocking = &collector.pause.collection;
-    if (ending.collection.number == collector.background_number) {
-        struct gc_row row = {.generation = ending.collection.generation,
+    bool was_in_background = just_ended.number == collector.background_number;
+    if (was_in_background)
+        collector.background_number = 0;
+    if (was_in_background && just_ended.number != collector.pause.background_number) {
+        struct gc_row row = {.generation = just_ended.generation,
                              .pause = collector.background_pause};
         take_sizes(payload, &row);
         if (is_recording(FEATURE_GC))
             record_collection(collector.background_pause_end, row);
-        collector.background_number = 0;
     } else {
         if (collector.pause.collected) /* the event is for the oldest generation */
             blocking->other_minors++;
-        if (ending.collection.generation > blocking->generation)
-            blocking->generation = ending.collection.generation;
+        if (just_ended.generation > blocking->generation)
+            blocking->generation = just_ended.generation;
         take_sizes(payload, blocking);
         collector.pause.collected = true;
     }

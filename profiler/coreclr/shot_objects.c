@@ -16,14 +16,17 @@ struct writer {
     struct layouts layouts;
 };
 
-static enum heap heap_of(struct writer *writer, clr_id object)
+/* Returns HEAP_COUNT for a frozen object: a literal or a type, which holds no other and is on no
+ * heap that is collected. */
+static enum heap heap_of(struct writer *writer, uintptr_t object)
 {
-    const struct heap_ranges *ranges = writer->ranges;
-    while (writer->range + 1 < ranges->count &&
-           ranges->items[writer->range + 1].start <= (uintptr_t)object)
+    const struct clr_heap_range *ranges = writer->ranges->items;
+    while (writer->range + 1 < writer->ranges->count && ranges[writer->range + 1].start <= object)
         writer->range++;
-    uint32_t heap = ranges->count > 0 ? ranges->items[writer->range].heap : HEAP_GEN2;
-    return heap < HEAP_COUNT ? (enum heap)heap : HEAP_GEN2;
+    const struct clr_heap_range *range = &ranges[writer->range];
+    return object - range->start < range->reserved && range->heap < HEAP_COUNT
+               ? (enum heap)range->heap
+               : HEAP_COUNT;
 }
 
 static bool is_static_slot(struct writer *writer, const clr_id *slot)
@@ -65,7 +68,10 @@ static uint64_t write_object(struct writer *writer, clr_id object)
     if (!layout)
         return 0;
     uint64_t size = coreclr_runtime.object_size(object);
-    shot_object(object, &layout->class, size, heap_of(writer, object));
+    enum heap heap = heap_of(writer, (uintptr_t)object);
+    if (heap == HEAP_COUNT)
+        return size;
+    shot_object(object, &layout->class, size, heap);
     (void)CLR(EnumerateObjectReferences, object, write_reference, writer);
     if (layout->is_weak_table) /* its size counts the header before it */
         write_weak_table(writer->notes, object, size / sizeof(clr_id) - 1);
@@ -82,6 +88,8 @@ static bool write_run(struct writer *writer, struct object_run run)
 
 bool write_shot_objects(struct walk_notes *notes, const struct heap_ranges *ranges)
 {
+    if (ranges->count == 0)
+        return false;
     struct writer writer = {.notes = notes, .ranges = ranges};
     layouts_init(&writer.layouts);
     statics_report(&writer.slots);
