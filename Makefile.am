@@ -3,11 +3,16 @@ ACLOCAL_AMFLAGS = -I build-aux/m4
 AM_CPPFLAGS = -include config.h -I$(top_srcdir) $(SYSTEM_CPPFLAGS)
 AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(WARNING_CFLAGS)
 
+# Stand-ins for Mono's files, kept apart so that they never replace them.
+compatdir = $(pkglibdir)/compat
+
 bin_PROGRAMS =
+compat_PROGRAMS =
 noinst_LTLIBRARIES =
 noinst_DATA =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md autogen.sh docs examples scripts
+EXTRA_DIST = LICENSE README.md autogen.sh debian docs examples scripts \
+	.clang-format .clang-tidy .shellcheckrc decoder/.clang-tidy runtime_stub/.clang-tidy tests/.clang-tidy
 
 include format/Makefile.inc
 include arch/Makefile.inc
@@ -15,7 +20,12 @@ include profiler/Makefile.inc
 include runtime_stub/Makefile.inc
 include decoder/Makefile.inc
 include decoder/page/Makefile.inc
+include help/Makefile.inc
 include tests/Makefile.inc
+
+# The folders stay if something else is in them.
+uninstall-hook:
+	rmdir '$(DESTDIR)$(compatdir)' '$(DESTDIR)$(pkglibdir)' 2> /dev/null || true
 
 .PHONY: print-lint-flags
 print-lint-flags:

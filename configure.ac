@@ -18,18 +18,50 @@ AC_PROG_LN_S
 LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
 
-dnl LOGPROF_REQUIRE(VARIABLE, MODULES, DEBIAN-PACKAGE, FEDORA-PACKAGE)
+AS_CASE([$prefix$exec_prefix$bindir$libdir], [*" "*],
+    [AC_MSG_ERROR([libtool cannot install to a path with a space; install to another --prefix, and then move that folder])])
+
+AC_ARG_ENABLE([recorder],
+    [AS_HELP_STRING([--disable-recorder], [build only the decoder, which reads logs; needs neither libunwind nor Mono])],
+    [], [enable_recorder=yes])
+AC_ARG_ENABLE([decoder],
+    [AS_HELP_STRING([--disable-decoder], [leave out the logprof command; with --without-mono, needs no GLib])],
+    [], [enable_decoder=yes])
+AC_ARG_WITH([mono],
+    [AS_HELP_STRING([--without-mono], [build the recorder without its Mono adapter and logprof-stub; needs no Mono headers])],
+    [], [with_mono=$enable_recorder])
+AS_CASE([$enable_recorder:$enable_decoder:$with_mono],
+    [no:no:*], [AC_MSG_ERROR([--disable-recorder and --disable-decoder leave nothing to build; give only one])],
+    [no:*:yes], [AC_MSG_ERROR([--with-mono needs the recorder; leave out --disable-recorder])])
+
+dnl LOGPROF_PART(NAME, SWITCH, VALUE): WITH_NAME for make and for C, and a word in $PARTS for the tests.
+AC_DEFUN([LOGPROF_PART],
+    [AS_CASE([$3], [yes], [built=1 PARTS="$PARTS m4_tolower([$1])"], [no], [built=0],
+        [AC_MSG_ERROR([$2 takes yes or no, not '$3'])])
+    AM_CONDITIONAL([WITH_$1], [test $built = 1])
+    AC_DEFINE_UNQUOTED([WITH_$1], [$built], [1 if this part is built, else 0.])])
+
+AC_SUBST([PARTS], [""])
+LOGPROF_PART([RECORDER], [--enable-recorder], [$enable_recorder])
+LOGPROF_PART([DECODER], [--enable-decoder], [$enable_decoder])
+LOGPROF_PART([MONO], [--with-mono], [$with_mono])
+
+dnl LOGPROF_REQUIRE(VARIABLE, MODULES, DEBIAN-PACKAGE, FEDORA-PACKAGE, [SWITCHES-THAT-AVOID-IT])
 AC_DEFUN([LOGPROF_REQUIRE],
     [PKG_CHECK_MODULES([$1], [$2], [],
-        [AC_MSG_ERROR([$2 is missing; install $3 (Debian, Ubuntu) or $4 (Fedora, RHEL)])])])
+        [AC_MSG_ERROR([$2 is missing; install $3 (Debian, Ubuntu) or $4 (Fedora, RHEL)m4_ifval([$5], [[, or configure with $5]])])])])
 
 LOGPROF_REQUIRE([ZSTD], [libzstd >= 1.4], [libzstd-dev], [libzstd-devel])
 LOGPROF_REQUIRE([ZLIB], [zlib], [zlib1g-dev], [zlib-devel])
-LOGPROF_REQUIRE([UNWIND], [libunwind-generic], [libunwind-dev], [libunwind-devel])
-LOGPROF_REQUIRE([GLIB], [glib-2.0 >= 2.68], [libglib2.0-dev], [glib2-devel])
-LOGPROF_REQUIRE([JSON], [json-glib-1.0 gio-2.0], [libjson-glib-dev], [json-glib-devel])
-LOGPROF_REQUIRE([DW], [libdw], [libdw-dev], [elfutils-devel])
-LOGPROF_REQUIRE([MONO], [mono-2], [libmono-2.0-dev], [mono-devel])
+AS_IF([test $enable_recorder = yes],
+    [LOGPROF_REQUIRE([UNWIND], [libunwind-generic], [libunwind-dev], [libunwind-devel], [--disable-recorder])])
+AS_IF([test $enable_decoder = yes || test $with_mono = yes],
+    [LOGPROF_REQUIRE([GLIB], [glib-2.0 >= 2.68], [libglib2.0-dev], [glib2-devel], [--disable-decoder --without-mono])])
+AS_IF([test $enable_decoder = yes],
+    [LOGPROF_REQUIRE([JSON], [json-glib-1.0 gio-2.0], [libjson-glib-dev], [json-glib-devel], [--disable-decoder])
+    LOGPROF_REQUIRE([DW], [libdw], [libdw-dev], [elfutils-devel], [--disable-decoder])])
+AS_IF([test $with_mono = yes],
+    [LOGPROF_REQUIRE([MONO], [mono-2], [libmono-2.0-dev], [mono-devel], [--without-mono])])
 
 # Other projects' headers are not held to our warnings.
 SYSTEM_CPPFLAGS=$(echo " $ZSTD_CFLAGS $ZLIB_CFLAGS" | sed 's/ -I/ -isystem /g')
@@ -67,9 +99,10 @@ AC_ARG_VAR([MONO], [the Mono runtime that the tests use])
 AC_ARG_VAR([MCS], [the C# compiler that the tests use])
 AC_PATH_PROG([MONO], [mono])
 AC_PATH_PROG([MCS], [mcs])
+AS_IF([test $with_mono = no], [MONO= MCS=])
 AC_SUBST([MCS_EXE], ["${MCS%/bin/*}/lib/mono/4.5/mcs.exe"])
 AM_CONDITIONAL([EMULATED], [test -n "$EMULATOR"])
 AM_CONDITIONAL([HAVE_MCS], [test -n "$MCS"])
 
-AC_CONFIG_FILES([Makefile profiler/logprof.pc])
+AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

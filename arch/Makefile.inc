@@ -1,4 +1,10 @@
-noinst_LTLIBRARIES += libarch.la libarch_stub.la
+if WITH_RECORDER
+noinst_LTLIBRARIES += libarch.la
+endif
+if WITH_MONO
+noinst_LTLIBRARIES += libarch_stub.la
+endif
+
 libarch_la_SOURCES = arch/arch.h
 libarch_stub_la_SOURCES =
 

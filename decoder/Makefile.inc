@@ -1,4 +1,9 @@
+if WITH_DECODER
 noinst_LTLIBRARIES += libdecoder.la
+bin_PROGRAMS += logprof
+compat_PROGRAMS += module/compat/mprof-report
+endif
+
 libdecoder_la_SOURCES = \
 	decoder/analyses/activity.c \
 	decoder/analyses/activity.h \
@@ -194,7 +199,6 @@ libdecoder_la_SOURCES = \
 libdecoder_la_CPPFLAGS = $(AM_CPPFLAGS) $(DECODER_CPPFLAGS)
 libdecoder_la_LIBADD = libformat.la $(GLIB_LIBS) $(JSON_LIBS) $(DW_LIBS) -lm
 
-bin_PROGRAMS += logprof
 logprof_SOURCES = \
 	decoder/commands/arguments.c \
 	decoder/commands/arguments.h \
@@ -226,7 +230,6 @@ paths.h: Makefile
 	$(AM_V_GEN)printf '#define %s "%s"\n' BINDIR '$(bindir)' MODULE_FOLDER_IN_BUILD module \
 		MODULE_FOLDER_FROM_BINDIR "$$(realpath -sm --relative-to='$(bindir)' '$(pkglibdir)')" > $@
 
-compat_PROGRAMS += module/compat/mprof-report
 module_compat_mprof_report_SOURCES = \
 	decoder/stock_report/counters.c \
 	decoder/stock_report/execution.c \

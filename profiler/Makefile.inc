@@ -1,5 +1,4 @@
 # The recorder and its adapters, apart from the shared object so that tests can reach inside.
-noinst_LTLIBRARIES += libprofiler.la
 libprofiler_la_SOURCES = \
 	profiler/agent.c \
 	profiler/agent.h \
@@ -66,32 +65,6 @@ libprofiler_la_SOURCES = \
 	profiler/logprof.c \
 	profiler/message.c \
 	profiler/message.h \
-	profiler/mono/api.c \
-	profiler/mono/api.h \
-	profiler/mono/calls.c \
-	profiler/mono/collector.c \
-	profiler/mono/compiler.c \
-	profiler/mono/counters.c \
-	profiler/mono/counters.h \
-	profiler/mono/earlier_code.c \
-	profiler/mono/earlier_code.h \
-	profiler/mono/fields.c \
-	profiler/mono/fields.h \
-	profiler/mono/heap.c \
-	profiler/mono/heap.h \
-	profiler/mono/init.c \
-	profiler/mono/init.h \
-	profiler/mono/layouts.c \
-	profiler/mono/layouts.h \
-	profiler/mono/lines.c \
-	profiler/mono/lines.h \
-	profiler/mono/listeners.h \
-	profiler/mono/loader.c \
-	profiler/mono/metadata.c \
-	profiler/mono/metadata.h \
-	profiler/mono/objects.c \
-	profiler/mono/regions.c \
-	profiler/mono/regions.h \
 	profiler/named.c \
 	profiler/named.h \
 	profiler/native_rule.c \
@@ -134,14 +107,6 @@ libprofiler_la_SOURCES = \
 	profiler/settings.c \
 	profiler/settings.h \
 	profiler/stack_cache.h \
-	profiler/stock/entry.c \
-	profiler/stock/entry.h \
-	profiler/stock/managed.c \
-	profiler/stock/managed.h \
-	profiler/stock/options.c \
-	profiler/stock/options.h \
-	profiler/stock/port.c \
-	profiler/stock/port.h \
 	profiler/stream.c \
 	profiler/stream.h \
 	profiler/switches.c \
@@ -151,41 +116,91 @@ libprofiler_la_SOURCES = \
 	profiler/thread_events.c \
 	profiler/unwind.c \
 	profiler/unwind.h
+MONO_ADAPTER = \
+	profiler/mono/api.c \
+	profiler/mono/api.h \
+	profiler/mono/calls.c \
+	profiler/mono/collector.c \
+	profiler/mono/compiler.c \
+	profiler/mono/counters.c \
+	profiler/mono/counters.h \
+	profiler/mono/earlier_code.c \
+	profiler/mono/earlier_code.h \
+	profiler/mono/fields.c \
+	profiler/mono/fields.h \
+	profiler/mono/heap.c \
+	profiler/mono/heap.h \
+	profiler/mono/init.c \
+	profiler/mono/init.h \
+	profiler/mono/layouts.c \
+	profiler/mono/layouts.h \
+	profiler/mono/lines.c \
+	profiler/mono/lines.h \
+	profiler/mono/listeners.h \
+	profiler/mono/loader.c \
+	profiler/mono/metadata.c \
+	profiler/mono/metadata.h \
+	profiler/mono/objects.c \
+	profiler/mono/regions.c \
+	profiler/mono/regions.h \
+	profiler/stock/entry.c \
+	profiler/stock/entry.h \
+	profiler/stock/managed.c \
+	profiler/stock/managed.h \
+	profiler/stock/options.c \
+	profiler/stock/options.h \
+	profiler/stock/port.c \
+	profiler/stock/port.h
 libprofiler_la_CPPFLAGS = $(AM_CPPFLAGS) $(PROFILER_CPPFLAGS)
 libprofiler_la_LIBADD = libarch.la libformat.la $(UNWIND_LIBS) -lm
 
 # now: a signal handler must not meet the lazy binder. nodelete: threads outlive a dlclose().
-lib_LTLIBRARIES = liblogprof.la
 liblogprof_la_SOURCES =
 liblogprof_la_LIBADD = libprofiler.la
 liblogprof_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^(logprof|mono_profiler_init)_' \
 	 -Wl,-z,now -Wl,-z,nodelete
 
-include_HEADERS = profiler/logprof.h
+# Its paths lead from its own folder, so an installed tree can be moved.
 pkgconfigdir = $(libdir)/pkgconfig
-pkgconfig_DATA = profiler/logprof.pc
+EXTRA_DIST += profiler/logprof.pc.in
+CLEANFILES += profiler/logprof.pc
+profiler/logprof.pc: profiler/logprof.pc.in Makefile
+	$(AM_V_GEN)from_here() { realpath -sm --relative-to='$(pkgconfigdir)' "$$1"; }; $(MKDIR_P) $(@D) && \
+	sed -e "s|%prefix%|$$(from_here '$(prefix)/')|; s|%libdir%|$$(from_here '$(libdir)')|" \
+		-e "s|%includedir%|$$(from_here '$(includedir)')|; s|%version%|$(VERSION)|" $(srcdir)/profiler/logprof.pc.in > $@
 
-# Mono finds the library under this name. The second link, alone in its folder, is for
-# `logprof record`.
+# Mono finds the library under this name. The link in $(pkglibdir), alone in its folder, is for `logprof record`.
 MODULE = libmono-profiler-logprof.so
 LIBRARY_SONAME = liblogprof.so.0
 
-noinst_DATA += module/$(MODULE)
 CLEANFILES += module/$(MODULE)
 module/$(MODULE): liblogprof.la
 	$(AM_V_GEN)$(MKDIR_P) module && $(LN_S) -f ../.libs/$(LIBRARY_SONAME) $@
 
 # The stand-in for Mono's own module. It is built as a plain file, to lie beside the link as it does once installed.
-compatdir = $(pkglibdir)/compat
-compat_PROGRAMS = module/compat/libmono-profiler-log.so
 module_compat_libmono_profiler_log_so_SOURCES = profiler/stock/stand_in.c
 module_compat_libmono_profiler_log_so_CFLAGS = $(AM_CFLAGS) -fPIC
 module_compat_libmono_profiler_log_so_LDFLAGS = -XCClinker -shared
 
+if WITH_RECORDER
+noinst_LTLIBRARIES += libprofiler.la
+noinst_DATA += module/$(MODULE)
+lib_LTLIBRARIES = liblogprof.la
+include_HEADERS = profiler/logprof.h
+pkgconfig_DATA = profiler/logprof.pc
+
 install-data-hook:
 	$(MKDIR_P) '$(DESTDIR)$(pkglibdir)'
-	$(LN_S) -f $(LIBRARY_SONAME) '$(DESTDIR)$(libdir)/$(MODULE)'
 	$(LN_S) -f ../$(LIBRARY_SONAME) '$(DESTDIR)$(pkglibdir)/$(MODULE)'
 
-uninstall-hook:
+uninstall-local:
 	rm -f '$(DESTDIR)$(libdir)/$(MODULE)' '$(DESTDIR)$(pkglibdir)/$(MODULE)'
+endif
+
+if WITH_MONO
+libprofiler_la_SOURCES += $(MONO_ADAPTER)
+compat_PROGRAMS += module/compat/libmono-profiler-log.so
+
+install-exec-hook:
+	$(LN_S) -f $(LIBRARY_SONAME) '$(DESTDIR)$(libdir)/$(MODULE)'
+endif

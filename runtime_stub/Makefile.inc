@@ -1,4 +1,7 @@
+if WITH_MONO
 bin_PROGRAMS += logprof-stub
+endif
+
 logprof_stub_SOURCES = \
 	runtime_stub/calls.c \
 	runtime_stub/code.c \

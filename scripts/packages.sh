@@ -6,9 +6,10 @@ library_packages=(libzstd-dev zlib1g-dev libunwind-dev libglib2.0-dev libjson-gl
     libmono-2.0-dev)
 build_packages=(gcc make autoconf automake libtool pkg-config libc6-dev "${library_packages[@]}")
 mono_packages=(mono-runtime mono-mcs)
-test_packages=(jq socat linux-perf mono-utils libmono-profiler libmono-system-xml-linq4.0-cil
+test_packages=(jq bash-completion socat linux-perf mono-utils libmono-profiler libmono-system-xml-linq4.0-cil
     golang-go chromium)
-lint_packages=(clang-format clang-tidy shellcheck)
+lint_packages=(clang-format clang-tidy shellcheck mandoc)
+debian_packages=(build-essential debhelper lintian git jq)
 
 # Installs those of the packages that are missing. Without apt it can only list them.
 install_packages() {

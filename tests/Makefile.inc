@@ -1,7 +1,13 @@
-UNIT_TESTS = tests/unit/embedding tests/unit/heap_graph tests/unit/id_map tests/unit/names tests/unit/perf_readers \
-	 tests/unit/options tests/unit/reader
+# All use GLib, which a build without the decoder may lack.
+if WITH_DECODER
+UNIT_TESTS = tests/unit/heap_graph tests/unit/names tests/unit/perf_readers tests/unit/reader
+if WITH_RECORDER
+UNIT_TESTS += tests/unit/embedding tests/unit/id_map tests/unit/options
+endif
+endif
 END_TO_END_TESTS = \
 	tests/e2e/calls.sh \
+	tests/e2e/completion.sh \
 	tests/e2e/control.sh \
 	tests/e2e/damage.sh \
 	tests/e2e/diff.sh \
@@ -10,8 +16,10 @@ END_TO_END_TESTS = \
 	tests/e2e/fuzz.sh \
 	tests/e2e/golden.sh \
 	tests/e2e/heap.sh \
+	tests/e2e/help.sh \
 	tests/e2e/install.sh \
 	tests/e2e/kills.sh \
+	tests/e2e/layout.sh \
 	tests/e2e/mlpd.sh \
 	tests/e2e/module.sh \
 	tests/e2e/mprof_report.sh \
@@ -29,7 +37,11 @@ END_TO_END_TESTS = \
 	tests/e2e/threads.sh \
 	tests/e2e/unwinder.sh
 CROSS_TESTS = tests/e2e/portable.sh
+if WITH_DECODER
 TESTS = $(UNIT_TESTS) $(END_TO_END_TESTS)
+else
+TESTS = tests/e2e/layout.sh
+endif
 STUB_TESTS = $(UNIT_TESTS) tests/e2e/golden.sh tests/e2e/stub.sh
 ASAN_TESTS = $(STUB_TESTS) tests/e2e/fuzz.sh
 SMOKE_TESTS = $(STUB_TESTS) tests/e2e/install.sh
@@ -107,9 +119,15 @@ tests_unit_options_LDADD = libprofiler.la $(GLIB_LIBS)
 tests_unit_reader_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_reader_LDADD = libdecoder.la
 
+if WITH_RECORDER
 check_PROGRAMS += tests/helpers/emitter tests/helpers/namer
+endif
 tests_helpers_emitter_LDADD = libprofiler.la
 tests_helpers_namer_LDADD = libprofiler.la
+
+# The rest serves tests that need every part.
+if WITH_DECODER
+if WITH_MONO
 
 # -rpath makes libtool build a shared object although it is never installed.
 check_LTLIBRARIES = tests/libmono-profiler-oracle.la
@@ -152,6 +170,9 @@ tests_fuzz_tail_LDADD = tests/libfuzz.la
 tests_fuzz_unpack_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_fuzz_unpack_LDADD = libformat.la $(GLIB_LIBS)
 
+endif WITH_MONO
+endif WITH_DECODER
+
 .PHONY: fuzz
 fuzz:
 	$(top_srcdir)/scripts/fuzz $(FUZZ_SECONDS)
@@ -163,7 +184,7 @@ SH_LOG_DRIVER = $(LOG_DRIVER)
 SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcdir)' \
 	EMULATOR='$(EMULATOR)' MONO='$(MONO)' MCS='$(MCS)' MCS_EXE='$(MCS_EXE)' \
-	ARCH='$(ARCH)' CC='$(CC)' NM='$(NM)' OBJDUMP='$(OBJDUMP)' CFLAGS='$(CFLAGS)';
+	PARTS='$(PARTS)' ARCH='$(ARCH)' CC='$(CC)' NM='$(NM)' OBJDUMP='$(OBJDUMP)' CFLAGS='$(CFLAGS)';
 
 # It times the emulator from outside, so it is built for the build machine.
 CLEANFILES += tests/bench/measure

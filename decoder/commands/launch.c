@@ -32,7 +32,10 @@ static char *find_module_folder(GError **error)
         if (g_file_test(module, G_FILE_TEST_EXISTS))
             return g_steal_pointer(&folder);
     }
-    (void)FAIL(error, "%s is not in %s; install logprof again", MODULE_FILE, folder);
+    (void)FAIL(error, "%s is not in %s; %s", MODULE_FILE, folder,
+               WITH_RECORDER ? "install logprof again"
+                             : "this logprof only reads logs. To record, build it without "
+                               "--disable-recorder");
     return NULL;
 }
 

@@ -24,7 +24,9 @@ static const struct command {
 
 static void print_usage(FILE *out)
 {
-    fputs("Usage: logprof COMMAND [ARGUMENT...]\n\nA logging profiler for Mono programs.\n\n", out);
+    fputs("Usage: logprof COMMAND [ARGUMENT...]\n\n"
+          "A logging profiler for Mono and .NET programs.\n\n",
+          out);
     for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
     fputs("\n`logprof COMMAND --help` describes a command; --version prints the release.\n"

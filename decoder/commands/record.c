@@ -140,6 +140,10 @@ static void list_logs(const char *list_path, const char *program)
                    "with MONO_ENV_OPTIONS and LD_LIBRARY_PATH left as they are",
                    program);
 
+    if (size == 0 && WITH_RECORDER && !WITH_MONO)
+        print_line(stderr, "logprof: this build cannot record Mono, as it was configured "
+                           "--without-mono");
+
     g_autoptr(GString) logs = g_string_new(NULL);
     for (gsize at = 0; at < size; at += strlen(list + at) + 1) {
         if (!list[at])

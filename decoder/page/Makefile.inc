@@ -1,4 +1,7 @@
+if WITH_DECODER
 noinst_LTLIBRARIES += libpage.la
+endif
+
 libpage_la_SOURCES = \
 	decoder/page/document.c \
 	decoder/page/document.h \

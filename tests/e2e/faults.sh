@@ -2,6 +2,7 @@
 # Outputs that fail, and hosts that fork or close descriptors. The emitter offers an exact number of events.
 # shellcheck source=tests/lib/tap.sh
 . "$SOURCE_DIR/tests/lib/tap.sh"
+need_part recorder
 decode_quickly
 provide emitter "$BUILD_DIR/tests/helpers/emitter"
 

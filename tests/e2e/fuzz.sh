@@ -2,6 +2,7 @@
 # Replays seeded changes through each fuzz target. With FUZZ_SECONDS, as from `make fuzz`, libFuzzer runs instead.
 # shellcheck source=tests/lib/tap.sh
 . "$SOURCE_DIR/tests/lib/tap.sh"
+need_part mono
 # shellcheck source=tests/fuzz/seeds.sh
 . "$SOURCE_DIR/tests/fuzz/seeds.sh"
 

@@ -2,6 +2,7 @@
 # The files for perf, field by field. od and awk, on the build machine, are the independent reader.
 # shellcheck source=tests/lib/tap.sh
 . "$SOURCE_DIR/tests/lib/tap.sh"
+need_part mono
 provide logprof-stub "$BUILD_DIR/logprof-stub"
 
 run logprof-stub --profile=logprof:jitdump,perfmap,output=stub.logprof demo

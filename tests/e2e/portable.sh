@@ -2,6 +2,7 @@
 # A log from any CPU reads the same on any other. $NATIVE_LOGPROF is the build machine's decoder.
 # shellcheck source=tests/lib/tap.sh
 . "$SOURCE_DIR/tests/lib/tap.sh"
+need_part mono
 [ -x "${NATIVE_LOGPROF:-}" ] || skip_all "there is no native build to compare with"
 provide logprof-stub "$BUILD_DIR/logprof-stub"
 

@@ -2,6 +2,7 @@
 # The stub's scenarios against the ground truth that they print.
 # shellcheck source=tests/lib/tap.sh
 . "$SOURCE_DIR/tests/lib/tap.sh"
+need_part mono
 provide logprof-stub "$BUILD_DIR/logprof-stub"
 export G_SLICE=always-malloc # GLib's own allocator looks like a race to ThreadSanitizer
 

@@ -49,7 +49,17 @@ need_tool() {
 }
 need_tool jq
 
+# has_part recorder|decoder|mono: whether configure left it in.
+has_part() {
+    [[ " $PARTS " == *" $1 "* ]]
+}
+
+need_part() {
+    has_part "$1" || skip_all "the part '$1' is not built"
+}
+
 need_mono() {
+    need_part mono
     if [ -z "$MONO" ] || [ -z "$MCS" ]; then skip_all "mono and mcs are not both installed"; fi
 }
 

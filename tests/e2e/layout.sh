@@ -1,0 +1,67 @@
+#!/usr/bin/env bash
+# What each choice of parts installs, that it works after a move, and that it can be removed. Needs no Mono.
+# shellcheck source=tests/lib/tap.sh
+. "$SOURCE_DIR/tests/lib/tap.sh"
+unset LD_LIBRARY_PATH
+
+# staged TARGET
+staged() {
+    MAKEFLAGS='' run make -s -C "$BUILD_DIR" "$1" DESTDIR="$PWD/staged"
+}
+
+# installed PATTERN: the file or link whose path ends so.
+installed() {
+    find "$PWD/moved here" -path "*/$1" -not -type d
+}
+
+expected_files() {
+    ! has_part decoder || echo logprof logprof logprof.1 mprof-report # the second is the completion
+    ! has_part recorder || echo liblogprof.{la,so,so.0,so.0.0.0} libmono-profiler-logprof.so logprof.{7,h,pc}
+    ! has_part mono || echo libmono-profiler-{log,logprof}.so logprof-stub{,.1}
+}
+
+staged install
+is "make install" "$status" 0
+mv staged "moved here"
+is "it installs the files of:$PARTS" "$(find "moved here" -not -type d -printf '%f\n' | sort)" \
+    "$(expected_files | xargs -n 1 | sort)"
+is "no link is broken or absolute" "$(find "moved here" -xtype l -o -lname '/*')" ""
+
+if has_part recorder; then
+    pc=$(installed logprof.pc)
+    flags=$(PKG_CONFIG_SYSROOT_DIR='' PKG_CONFIG_LIBDIR=${pc%/*} pkg-config --cflags --libs logprof)
+    # shellcheck disable=SC2086 # $CC may have several words
+    xargs $CC "$SOURCE_DIR/examples/embed_recorder.c" -o embed_recorder <<< "$flags"
+    provide embed_recorder "$PWD/embed_recorder"
+    run env LD_LIBRARY_PATH="${pc%/*/*}" embed_recorder alloc,output=toy.log
+    is "a program built with pkg-config records" "$status $out [$err] $(find toy.log -size +0)" "0 parsed 1000 tokens [] toy.log"
+fi
+
+if has_part decoder; then
+    provide logprof "$(installed bin/logprof)"
+    load "$SOURCE_DIR/tests/golden/v1-handlers-x86_64.logprof"
+    is "the decoder reads a log" "$(row exceptions Mishap .count)" 1200
+    if has_part recorder; then
+        load toy.log
+        is "and that program's" "$(row allocations Token .count)" 1000
+    fi
+
+    if has_part mono; then
+        provide logprof-stub "$(installed bin/logprof-stub)"
+        run logprof record -o stub.log -e alloc -- logprof-stub demo
+        load stub.log
+        is "record finds the module" "$(row allocations Order .count)" 10015
+    elif has_part recorder; then
+        run logprof record -- true
+        like "record tells that Mono is left out" "$status $err" "^0 .*cannot record Mono.*--without-mono"
+    else
+        run logprof record -- echo ran
+        like "record tells that there is no recorder" "$status [$out] $err" "^1 \[\] .*only reads logs.*--disable-recorder"
+    fi
+fi
+
+mv "moved here" staged
+staged uninstall
+is "make uninstall leaves no file, and no folder of ours" "$status $(find staged -not -type d -o -name logprof)" "0 "
+
+done_testing
