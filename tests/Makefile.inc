@@ -37,6 +37,7 @@ END_TO_END_TESTS = \
 	tests/e2e/threads.sh \
 	tests/e2e/unwinder.sh
 CROSS_TESTS = tests/e2e/portable.sh
+PACKAGE_TESTS = tests/e2e/debs.sh
 if WITH_DECODER
 TESTS = $(UNIT_TESTS) $(END_TO_END_TESTS)
 else
@@ -88,7 +89,7 @@ WORKLOADS = \
 	tests/workloads/orders.exe \
 	tests/workloads/trees.exe
 
-EXTRA_DIST += $(END_TO_END_TESTS) $(CROSS_TESTS) $(SUBJECTS:.exe=.cs) $(WORKLOADS:.exe=.cs) \
+EXTRA_DIST += $(END_TO_END_TESTS) $(CROSS_TESTS) $(PACKAGE_TESTS) $(SUBJECTS:.exe=.cs) $(WORKLOADS:.exe=.cs) \
 	tests/bench/run.sh tests/fuzz/seeds.sh tests/helpers/spinner.c tests/helpers/ReadMlpd.cs tests/programs/Steer.cs tests/consumers tests/golden tests/lib
 CLEANFILES += $(SUBJECTS) $(WORKLOADS) tests/*/*.mdb
 

@@ -15,10 +15,13 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        part: [lint, native, asan, tsan, s390x, aarch64, generic, mono-6.12, mono-5.14]
+        part: [lint, native, asan, tsan, s390x, aarch64, generic, mono-6.12, mono-5.14,
+          decoder-only, without-mono, recorder-only, distcheck, package]
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends bzip2 ca-certificates curl git
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
         if: matrix.part == 'lint' || startsWith(matrix.part, 'mono-')
+      - run: git config --global --add safe.directory "$PWD" # the checkout belongs to the runner's user
+        if: matrix.part == 'package'
       - run: scripts/check ${{ matrix.part }}

@@ -19,7 +19,8 @@ compopt() {
 # offered ARGUMENTS: with the cursor at their end. Readline makes words of = and :.
 offered() {
     COMP_LINE="logprof $1" COMP_POINT=$((${#1} + 8))
-    read -ra COMP_WORDS <<< "$(sed 's/[=:]/ & /g' <<< "$COMP_LINE")"
+    local spaced=${COMP_LINE//=/ = }
+    read -ra COMP_WORDS <<< "${spaced//:/ : }"
     [[ $COMP_LINE != *" " ]] || COMP_WORDS+=("")
     COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
     { _logprof logprof "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; printf '%s\n' "${COMPREPLY[@]}"; } 2>&1 | sort -u | paste -sd ' '
@@ -56,9 +57,10 @@ offers "export -o fi" "file"
 offers "report --sysroot=f" "folder"
 
 offers "record -e al" "alloc alloc-sample"
-offers "record --events=alloc,noj" "alloc,nojit"
+offers "record --events=alloc,noj" "alloc,nojit alloc,nojitdump"
 offers "record -e sample=10,maxf" "(no space) 10,maxframes="
-offers "record -- logpro" "$(compgen -c logpro | sort -u | xargs)"
+provide some-program true
+offers "record -- some-pr" "some-program"
 offers "record -e sample=10 --output=a:b -- inner --i" "--inner"
 offers "record -o log inner -e --i" "--inner"
 
