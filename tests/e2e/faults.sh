@@ -72,7 +72,7 @@ if on_small_disk true 2> /dev/null; then
     is "a full disk leaves no empty piece" "$? [$(find . -name '*pieces.log*' -empty)]" "3 []"
     between "and all is counted, with what is restated" "$(query '2 * ([.spans[].count] | add) + .lost_events')" 19999 20040
 
-    on_small_disk emitter nodefaults,output=small/killed.log 100000 kill > /dev/null 2>&1
+    on_small_disk emitter nodefaults,output=small/killed.log 100000 pause 10 kill > /dev/null 2>&1
     load killed.log
     between "the tail file leaves most of the disk to the log" "$(stat -c %s killed.log.tail)" 4096 41000
     like "and is read after the failure" "$(query .problems)" "disk was full.*[0-9]+ later events were recovered"

@@ -8,7 +8,7 @@ need_tool perf
 perf() {
     command perf --buildid-dir "$PWD/cache" "$@"
 }
-perf record -q -e cpu-clock -o probe.data true 2> /dev/null || skip_all "the kernel forbids perf events"
+perf record -q -e cpu-clock -g -o probe.data true 2> /dev/null || skip_all "the kernel forbids perf events with stacks"
 
 mkdir dumps
 perf record -q -e cpu-clock -F 200 -g -k 1 -o raw.data \
