@@ -1,7 +1,14 @@
-UNIT_TESTS = tests/unit/embedding tests/unit/heap_graph tests/unit/id_map tests/unit/names tests/unit/perf_readers \
-	 tests/unit/options tests/unit/reader tests/unit/symbol_files
+# All use GLib, which a build without the decoder may lack.
+if WITH_DECODER
+UNIT_TESTS = tests/unit/heap_graph tests/unit/names tests/unit/perf_readers tests/unit/reader \
+	tests/unit/symbol_files
+if WITH_RECORDER
+UNIT_TESTS += tests/unit/embedding tests/unit/id_map tests/unit/options
+endif
+endif
 END_TO_END_TESTS = \
 	tests/e2e/calls.sh \
+	tests/e2e/completion.sh \
 	tests/e2e/control.sh \
 	tests/e2e/damage.sh \
 	tests/e2e/diff.sh \
@@ -14,8 +21,10 @@ END_TO_END_TESTS = \
 	tests/e2e/fuzz.sh \
 	tests/e2e/golden.sh \
 	tests/e2e/heap.sh \
+	tests/e2e/help.sh \
 	tests/e2e/install.sh \
 	tests/e2e/kills.sh \
+	tests/e2e/layout.sh \
 	tests/e2e/mlpd.sh \
 	tests/e2e/module.sh \
 	tests/e2e/mprof_report.sh \
@@ -36,7 +45,12 @@ END_TO_END_TESTS = \
 	tests/e2e/threads.sh \
 	tests/e2e/unwinder.sh
 CROSS_TESTS = tests/e2e/portable.sh
+PACKAGE_TESTS = tests/e2e/debs.sh
+if WITH_DECODER
 TESTS = $(UNIT_TESTS) $(END_TO_END_TESTS)
+else
+TESTS = tests/e2e/layout.sh
+endif
 STUB_TESTS = $(UNIT_TESTS) tests/e2e/golden.sh tests/e2e/stub.sh
 ASAN_TESTS = $(STUB_TESTS) tests/e2e/fuzz.sh
 SMOKE_TESTS = $(STUB_TESTS) tests/e2e/install.sh
@@ -81,10 +95,12 @@ WORKLOADS = \
 	tests/workloads/heap.exe \
 	tests/workloads/hello.exe \
 	tests/workloads/orders.exe \
+	tests/workloads/threads.exe \
 	tests/workloads/trees.exe
 
-EXTRA_DIST += $(END_TO_END_TESTS) $(CROSS_TESTS) $(SUBJECTS:.exe=.cs) $(WORKLOADS:.exe=.cs) \
-	tests/bench/run.sh tests/fuzz/seeds.sh tests/helpers/spinner.c tests/helpers/ReadMlpd.cs tests/programs/Steer.cs tests/programs/CoreShapes.cs tests/programs/PinnedHeap.cs tests/consumers tests/golden tests/lib
+EXTRA_DIST += $(END_TO_END_TESTS) $(CROSS_TESTS) $(PACKAGE_TESTS) $(SUBJECTS:.exe=.cs) $(WORKLOADS:.exe=.cs) \
+	tests/bench/run.sh tests/fuzz/seeds.sh tests/helpers/spinner.c tests/helpers/ReadMlpd.cs tests/programs/Steer.cs \
+	tests/programs/CoreShapes.cs tests/programs/PinnedHeap.cs tests/consumers tests/golden tests/lib
 CLEANFILES += $(SUBJECTS) $(WORKLOADS) tests/*/*.mdb
 
 if HAVE_MCS
@@ -116,10 +132,15 @@ tests_unit_reader_LDADD = libdecoder.la
 tests_unit_symbol_files_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_symbol_files_LDADD = libdecoder.la
 
+if WITH_RECORDER
 check_PROGRAMS += tests/helpers/emitter tests/helpers/namer
+endif
 tests_helpers_emitter_LDADD = libprofiler.la
 tests_helpers_namer_LDADD = libprofiler.la
 
+# The rest serves tests that need every part.
+if WITH_DECODER
+if WITH_MONO
 check_PROGRAMS += tests/helpers/image_host
 tests_helpers_image_host_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_helpers_image_host_LDADD = libprofiler.la $(GLIB_LIBS)
@@ -132,8 +153,11 @@ tests_libmono_profiler_oracle_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_libmono_profiler_oracle_la_LDFLAGS = -module -avoid-version -rpath /nowhere
 tests_libmono_profiler_oracle_la_LIBADD = $(GLIB_LIBS)
 
-EXTRA_LTLIBRARIES = tests/libmono-profiler-pauses.la
+EXTRA_LTLIBRARIES = tests/libmono-profiler-floor.la tests/libmono-profiler-pauses.la
 CLEANFILES += $(EXTRA_LTLIBRARIES)
+tests_libmono_profiler_floor_la_SOURCES = tests/bench/floor.c
+tests_libmono_profiler_floor_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_libmono_profiler_floor_la_LDFLAGS = $(tests_libmono_profiler_oracle_la_LDFLAGS)
 tests_libmono_profiler_pauses_la_SOURCES = tests/bench/pauses.c
 tests_libmono_profiler_pauses_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_libmono_profiler_pauses_la_LDFLAGS = $(tests_libmono_profiler_oracle_la_LDFLAGS)
@@ -183,6 +207,8 @@ tests_fuzz_r2r_map_LDADD = tests/libfuzz.la
 tests_fuzz_windows_pdb_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_fuzz_windows_pdb_LDFLAGS = $(FUZZ_ENGINE)
 tests_fuzz_windows_pdb_LDADD = tests/libfuzz.la
+endif WITH_MONO
+endif WITH_DECODER
 
 .PHONY: fuzz
 fuzz:
@@ -194,8 +220,8 @@ LOG_COMPILER = $(EMULATOR)
 SH_LOG_DRIVER = $(LOG_DRIVER)
 SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcdir)' \
-	EMULATOR='$(EMULATOR)' MONO='$(MONO)' MCS='$(MCS)' MCS_EXE='$(MCS_EXE)' DOTNET='$(DOTNET)' \
-	ARCH='$(ARCH)' CC='$(CC)' NM='$(NM)' OBJDUMP='$(OBJDUMP)' CFLAGS='$(CFLAGS)';
+	EMULATOR='$(EMULATOR)' MONO='$(MONO)' MCS='$(MCS)' MCS_EXE='$(MCS_EXE)' \
+	DOTNET='$(DOTNET)' PARTS='$(PARTS)' ARCH='$(ARCH)' CC='$(CC)' NM='$(NM)' OBJDUMP='$(OBJDUMP)' CFLAGS='$(CFLAGS)';
 
 # It times the emulator from outside, so it is built for the build machine.
 CLEANFILES += tests/bench/measure

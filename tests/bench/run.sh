@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # `make bench`: bare Mono, the stock log profiler and logprof side by side, taking turns.
-# BENCH selects parts (alloc calls defaults alloc_sample heap startup memory); RUNS sets how often each command runs.
+# BENCH selects parts (alloc calls threads defaults alloc_sample dotnet heap startup memory); RUNS sets how often each command runs.
 set -euo pipefail
 
 runs=${RUNS:-5}
@@ -8,7 +8,7 @@ workloads=$BUILD_DIR/tests/workloads
 read -ra emulator <<< "${EMULATOR:-}"
 mono=("${emulator[@]}" "$MONO")
 logprof=("${emulator[@]}" "$BUILD_DIR/logprof")
-export LD_LIBRARY_PATH=$BUILD_DIR/module
+export LD_LIBRARY_PATH=$BUILD_DIR/module:$BUILD_DIR/tests/.libs
 
 command -v mprof-report > /dev/null ||
     { echo "bench: install Mono's stock profiler: libmono-profiler and mono-utils" >&2; exit 1; }
@@ -55,6 +55,7 @@ verify() {
     "${logprof[@]}" check ours.logprof > /dev/null
 }
 
+# The floor is what Mono itself spends on calling a module that does nothing.
 # versus_stock OPTION CPU_DIVISOR SIZE_DIVISOR NAME PROGRAM [ARGUMENT...]
 versus_stock() {
     local options=nodefaults,$1 title="$4, $1" program=("${@:5}")
@@ -62,6 +63,7 @@ versus_stock() {
     for ((run = 0; run < runs; run++)); do
         measure bare "${mono[@]}" "${program[@]}"
         measure stock "${mono[@]}" "--profile=log:$options,output=stock.mlpd" "${program[@]}"
+        measure floor "${mono[@]}" "--profile=floor:$1" "${program[@]}"
         measure ours "${mono[@]}" "--profile=logprof:$options,output=ours.logprof" "${program[@]}"
         verify
         [ -z "${EMULATOR:-}" ] || continue
@@ -75,24 +77,26 @@ versus_stock() {
     measure zip "${mono[@]}" "--profile=log:$options,zip,output=zip.mlpd" "${program[@]}"
 
     fraction "$title: added CPU" "$(added ours $CPU)" "$(added stock $CPU)" "%.3f s" "$2"
+    fraction "$title: the floor" "$(added floor $CPU)" "$(added stock $CPU)" "%.3f s" ""
     line "$title: CPU against the bare run" "$(calc "$(median ours $CPU) / $(median bare $CPU)" "%.2f x")" \
-        "$(calc "$(median stock $CPU) / $(median bare $CPU)" "%.1f x")" "" "" 1
+        "$(calc "$(median stock $CPU) / $(median bare $CPU)" "%.1f x")" "" "${slowdown:+$slowdown x}" \
+        "$(median ours $CPU) <= ${slowdown:-0} * $(median bare $CPU)"
     fraction "$title: log against zip" "$(stat -c %s ours.logprof) / 1e3" "$(stat -c %s zip.mlpd) / 1e3" "%.0f kB" "$3"
     [ -z "${EMULATOR:-}" ] || return 0
     fraction "$title: added CPU of the stand-in" "$(added stand-in $CPU)" "$(added stock $CPU)" "%.3f s" "$([ "$1" != alloc ] || echo 5)"
-    fraction "$title: time to report" "$(median our-report $WALL)" "$(median stock-report $WALL)" "%.3f s" 1
+    fraction "$title: time to report" "$(median our-report $WALL)" "$(median stock-report $WALL)" "%.3f s" 2
     fraction "$title: the same, on stock's log" "$(median mlpd-report $WALL)" "$(median stock-report $WALL)" "%.3f s" 1
 }
 
 bench_alloc() {
     if [ "${EMULATOR:-}" ]; then # smaller, as stock is very slow there
-        versus_stock alloc "" "" trees "$workloads/trees.exe" 1 11
-        versus_stock alloc "" "" orders "$workloads/orders.exe" 15
+        versus_stock alloc 10 "" trees "$workloads/trees.exe" 1 11
+        versus_stock alloc 10 "" orders "$workloads/orders.exe" 15
         return
     fi
-    versus_stock alloc 20 4 trees "$workloads/trees.exe"
-    versus_stock alloc 20 4 orders "$workloads/orders.exe"
-    versus_stock alloc "" 4 mcs "$MCS_EXE" -r:System.Xml.Linq -out:compiled.exe "$SOURCE_DIR/tests/workloads/orders.cs"
+    versus_stock alloc 50 15 trees "$workloads/trees.exe"
+    versus_stock alloc 50 15 orders "$workloads/orders.exe"
+    slowdown=1.3 versus_stock alloc "" 15 mcs "$MCS_EXE" -r:System.Xml.Linq -out:compiled.exe "$SOURCE_DIR/tests/workloads/orders.cs"
 }
 
 bench_calls() {
@@ -100,31 +104,89 @@ bench_calls() {
         versus_stock calls "" "" calls "$workloads/calls.exe" 28
         return
     fi
-    versus_stock calls 8 2 calls "$workloads/calls.exe"
+    versus_stock calls 15 4 calls "$workloads/calls.exe"
+}
+
+# The threads share the same number of events.
+bench_threads() {
+    local option threads one
+    for option in alloc calls; do
+        for threads in 1 2 16 256; do
+            rm -f ./*.times
+            for ((run = 0; run < runs; run++)); do
+                measure bare "${mono[@]}" "$workloads/threads.exe" $threads
+                measure ours "${mono[@]}" "--profile=logprof:nodefaults,$option,output=ours.logprof" "$workloads/threads.exe" $threads
+                verify
+            done
+            [ $threads != 1 ] || one=$(added ours $CPU)
+            line "$threads threads, $option: added CPU" "$(calc "$(added ours $CPU)" "%.3f s")" "" \
+                "$(calc "$(added ours $CPU) / $one" "%.2f x")" "1.5 x" "$(added ours $CPU) <= 1.5 * $one"
+        done
+    done
 }
 
 # The effect is far below the noise between single runs. So each pair runs at the same time on one
 # CPU, where both feel the same noise, and the pairs give a mean with its standard error. They take
-# turns at starting first, which is worth about a point.
-# side_by_side TITLE OPTIONS TARGET_PERCENT PROGRAM [ARGUMENT...]
-side_by_side() {
+# turns at starting first, which is worth about a point. Sets $mean and $error, in percent.
+# in_pairs CHECK VARIABLE=VALUE... -- COMMAND...: one of each pair gets the variables.
+in_pairs() {
+    local check=$1 variables=() cpu=$(($(nproc) - 1)) side
+    for ((; $# > 1; )); do
+        shift
+        [ "$1" != -- ] || break
+        variables+=("$1")
+    done
     mkdir -p beside
-    local cpu=$(($(nproc) - 1)) mean error name folder flag
     rm -f ./*.times ours.logprof
     for ((run = 0; run < 2 * runs; run++)); do
-        local sides=("bare beside" "ours . --profile=logprof:output=ours.logprof,$2") side
         for side in $((run % 2)) $((1 - run % 2)); do
-            read -r name folder flag <<< "${sides[side]}"
-            measure "$name" env -C "$folder" taskset -c $cpu "${mono[@]}" ${flag:+"$flag"} "${@:4}" &
+            if ((side)); then
+                measure ours env "${variables[@]}" taskset -c $cpu "${@:2}" &
+            else
+                measure bare env -C beside taskset -c $cpu "${@:2}" &
+            fi
         done
         wait
-        verify
+        "$check"
     done
     read -r mean error < <(paste bare.times ours.times | awk '
         { added = 100 * ($4 / $1 - 1); sum += added; squares += added * added }
         END { mean = sum / NR; print mean, sqrt((squares / NR - mean * mean) / (NR - 1)) }')
-    line "$1 ($(calc "$(median bare $CPU)" %.1f) s), ${2:-defaults}: added CPU" "$(calc "$mean" %.2f%%)" "" \
-        "+-$(calc "$error" %.2f)" "$3%" "$mean < $3"
+}
+
+# percent_line PROGRAM WHAT TARGET_PERCENT
+percent_line() {
+    line "$1 ($(calc "$(median bare $CPU)" %.1f) s), $2: added CPU" "$(calc "$mean" %.2f%%)" "" \
+        "+-$(calc "$error" %.2f)" "${3:+$3%}" "$mean < ${3:-0}"
+}
+
+# side_by_side TITLE OPTIONS TARGET_PERCENT PROGRAM [ARGUMENT...]
+side_by_side() {
+    in_pairs verify "MONO_ENV_OPTIONS=--profile=logprof:output=ours.logprof,$2" -- "${mono[@]}" "${@:4}"
+    percent_line "$1" "${2:-defaults}" "$3"
+}
+
+has_trace() {
+    cmp -s bare.out ours.out && [ -s trace.nettrace ] || { echo "bench: EventPipe left no trace" >&2; exit 1; }
+}
+
+# EventPipe is set to record collections, images, compilations, locks, exceptions and samples, as our defaults do.
+bench_dotnet() {
+    # shellcheck source=tests/lib/dotnet.sh
+    . "$SOURCE_DIR/tests/lib/dotnet.sh"
+    has_dotnet || { echo "SKIP .NET: name the dotnet of an SDK with DOTNET="; return; }
+    compile_for_dotnet "$SOURCE_DIR/tests/workloads/orders.cs" -optimize+
+    local program=("$DOTNET" "$PWD/orders.dll" 6000) module ours
+    module=(CORECLR_ENABLE_PROFILING=1 "CORECLR_PROFILER={6C6F6770-726F-4F66-8E4E-45544C4F4750}"
+        "CORECLR_PROFILER_PATH=$BUILD_DIR/module/libmono-profiler-logprof.so")
+    in_pairs verify "${module[@]}" LOGPROF_OPTIONS=output=ours.logprof -- "${program[@]}"
+    percent_line ".NET orders" defaults 3
+    ours=$mean
+    in_pairs has_trace DOTNET_EnableEventPipe=1 DOTNET_EventPipeOutputPath=trace.nettrace DOTNET_EventPipeThreadSamplingRate=10 \
+        DOTNET_EventPipeConfig=Microsoft-Windows-DotNETRuntime:c019:5,Microsoft-DotNETCore-SampleProfiler:0:5 -- "${program[@]}"
+    line ".NET orders: the same, against EventPipe" "$(calc "$ours" %.2f%%)" "$(calc "$mean" %.2f%%)" "+-$(calc "$error" %.2f)" "no more" "$ours <= $mean"
+    in_pairs verify "${module[@]}" LOGPROF_OPTIONS=output=ours.logprof,alloc-sample -- "${program[@]}"
+    percent_line ".NET orders" alloc-sample ""
 }
 
 # Enough generics, iterators and lambdas to keep mcs busy for some five seconds.
@@ -138,9 +200,9 @@ write_large_source() {
 }
 
 bench_defaults() {
-    side_by_side orders "" 2 "$workloads/orders.exe" 1500
+    side_by_side orders "" 1 "$workloads/orders.exe" 1500
     write_large_source
-    side_by_side mcs "" 2 "$MCS_EXE" -r:System.Xml.Linq -target:library -out:large.dll "$PWD/large.cs"
+    side_by_side mcs "" 1 "$MCS_EXE" -r:System.Xml.Linq -target:library -out:large.dll "$PWD/large.cs"
 }
 
 # The sites are whole stacks, as the exact run ranks them.
@@ -168,7 +230,7 @@ heap_run() {
 # A module of its own times the longest pause from outside, the same way for both.
 # pause NAME PROFILER
 pause() {
-    LD_LIBRARY_PATH+=:$BUILD_DIR/tests/.libs "${mono[@]}" --profile=pauses "--profile=$2" "$workloads/heap.exe" \
+    "${mono[@]}" --profile=pauses "--profile=$2" "$workloads/heap.exe" \
         2>> "$1-pause.times" > /dev/null
 }
 
@@ -227,7 +289,7 @@ bench_memory() {
 
 printf '%-40s %11s %11s %9s  %s\n' "Medians of $runs runs${EMULATOR:+, emulated}" logprof stock ratio target
 parts="alloc calls"
-[ "${EMULATOR:-}" ] || parts+=" defaults alloc_sample heap startup memory"
+[ "${EMULATOR:-}" ] || parts+=" threads defaults alloc_sample dotnet heap startup memory"
 for part in ${BENCH:-$parts}; do
     "bench_$part"
 done

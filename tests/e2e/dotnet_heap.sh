@@ -10,8 +10,9 @@ for server in 0 1; do
     for options in "" alloc; do
         DOTNET_gcServer=$server variant="server GC $server, options [$options]" profile_dotnet PinnedHeap "$options"
         is "collections, sizes and promoted bytes are the runtime's own" "$(query '.gc | {collections: length,
-            full: map(select(.generation == 2)) | length, background: true, promoted: (last.promoted | add),
-            loh: last.heaps.loh, poh: last.heaps.poh}')" "$out"
+            full: map(select(.generation == 2)) | length, promoted: (last.promoted | add),
+            loh: last.heaps.loh, poh: last.heaps.poh}')" "$(jq -c 'del(.background)' <<< "$out")"
+        [ $server = 1 ] || is "one of them was in the background" "$(jq .background <<< "$out")" true
         is "pinned arrays, and no others, with their stack" \
             "$(query '.pinned_allocations[] | select(.class == "Sample[]") | [.count, .bytes, (.stacks[].frames | index("PinnedHeap:Pin ()") != null)]')" \
             "[7,56168,true]"

@@ -1,11 +1,11 @@
 # shellcheck shell=bash
-# Sourced after tap.sh: the .NET SDK that $DOTNET belongs to, with `dotnet` on the PATH. It is the build
+# Sourced after tap.sh, or by the benchmark: the .NET SDK that $DOTNET belongs to, with `dotnet` on the PATH. It is the build
 # machine's, even where the tests run behind an emulator.
 
 if [ -x "${DOTNET:-}" ]; then
     DOTNET_ROOT=$(dirname "$(realpath "$DOTNET")")
     export DOTNET_ROOT DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_LTTNG=0 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1
-    EMULATOR='' provide dotnet "$DOTNET"
+    PATH=$DOTNET_ROOT:$PATH
 fi
 
 # newest_in_dotnet FOLDER: the path of the highest version there.
@@ -45,6 +45,7 @@ compile_for_dotnet() {
 # For tests in which .NET loads the module.
 need_dotnet_profiling() {
     need_dotnet
+    need_part recorder
     [ -z "$EMULATOR" ] || skip_all ".NET cannot load a module for an emulated CPU"
 }
 
