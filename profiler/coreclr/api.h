@@ -85,8 +85,7 @@ typedef void clr_call_hook(clr_id function, clr_id frame);
 #define CLR_DYNAMIC_METHOD_UNLOADS (UINT64_C(0x4) << 32)
 #define CLR_COLLECTIONS (UINT64_C(0x10) << 32)
 #define CLR_EVENT_PIPE (UINT64_C(0x80) << 32)
-#define CLR_LARGE_AND_PINNED_ALLOCATIONS (UINT64_C(0x140) << 32) /* pinned ones do not come alone \
-                                                                  */
+#define CLR_LARGE_AND_PINNED_ALLOCATIONS (UINT64_C(0x140) << 32) /* the second needs both */
 
 /* clang-format off */
 #define CLR_LIST(type) uint32_t, uint32_t *, type * /* room, the number there are, the items */
