@@ -74,8 +74,8 @@ static clr_result on_started(CLR_SELF, clr_id id, uint32_t tid)
     if (thread) {
         *thread =
             (struct managed_thread){id, thread->name, thread_state->id, (pid_t)tid, pthread_self()};
-        if (thread->name || thread->tid == getpid())
-            thread_rename(thread->handle, thread->name ? thread->name : "Main");
+        if (thread->name)
+            thread_rename(thread->handle, thread->name);
         else
             name_if_runtime_thread(thread);
     }

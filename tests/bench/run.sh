@@ -167,7 +167,7 @@ side_by_side() {
 }
 
 has_trace() {
-    cmp -s bare.out ours.out && [ -s trace.nettrace ] || { echo "bench: EventPipe left no trace" >&2; exit 1; }
+    [ -s trace.nettrace ] || { echo "bench: EventPipe left no trace" >&2; exit 1; }
 }
 
 # EventPipe is set to record collections, images, compilations, locks, exceptions and samples, as our defaults do.

@@ -51,8 +51,8 @@ is "each kind of root" "$(heap --why='By*' '.paths[] | select(.steps[-1].class |
 1 static Roots.Owner -> Holder.Item -> ByProperty
 2 static Roots.map -> Dictionary<Int32,ByEntry>._entries -> Entry<Int32,ByEntry>[].value -> ByEntry
 1 thread-static Locals.mine of thread keeper -> ByThreadStatic
-1 thread-static Locals.mine of thread Main -> ByThreadStatic
-1 thread-static Crowd.late of thread Main -> Pair.second -> ByLateSlot
+1 thread-static Locals.mine of thread main -> ByThreadStatic
+1 thread-static Crowd.late of thread main -> Pair.second -> ByLateSlot
 1 a stack, in keeper -> ByStack
 4 normal GC handle -> ByHandle
 5 finalizer queue -> ByFinalizer
