@@ -60,10 +60,11 @@ between "through the framework" "$(share cpu ":Main \(\);System.Array:ForEach.*;
 is "the deep stack has all its frames" "$(folded cpu | grep ':Deep (int);Callers:Leaf' | awk -F 'Callers:Deep' '{ print NF - 1 }' | sort -u)" 300
 is "no stack of Leaf is cut" "$(weight cpu "^\[stack cut\].*$leaf")" 0
 is "recursion counts once" "$(row samples 'Callers:Deep (int)' .total_ns)" "$(weight cpu Callers:Deep)"
+at=" at Callers.cs:[0-9]+"
 like "the tree, top-down" "$(logprof report --section=tree "$log")" \
-    "Callers:Main \(\)"$'\n'".*  Callers:Deep \(int\)"$'\n'"[^:]*  Callers:Leaf"
+    "Callers:Main \(\)$at"$'\n'".*  Callers:Deep \(int\)$at"$'\n'"[^:]*  Callers:Leaf"
 like "--by-total" "$(logprof report --section=cpu --managed --by-total --top=2 "$log")" "Callers:Main"
-like "the tree, bottom-up" "$(logprof report --section=inverted "$log")" "method"$'\n'"[^:]*Callers:Leaf.*Callers:Shallow \(\)"$'\n'"[^:]*Callers:Main"
+like "the tree, bottom-up" "$(logprof report --section=inverted "$log")" "method"$'\n'"[^:]*Callers:Leaf.*Callers:Shallow \(\)$at"$'\n'"[^:]*Callers:Main"
 is "--managed leaves native frames out" "$(folded cpu --managed | grep -cE '(^|;)(lfind|[^;]*\+0x)')" 0
 
 # QEMU delivers signals only between blocks of code, unless it takes single steps.

@@ -55,5 +55,5 @@ if [ "$MCS" ] && has_dotnet; then
     cp built/Located.exe pe/embedding
     tail -c +$(($(grep -obUa MPDB pe/embedding | sed 's/:.*//; q') + 1)) pe/embedding > portable_pdb/entry
     # The smallest ReadyToRun image, with a PerfMap entry.
-    grep -la R2RM "$(dotnet_framework)"/*.dll | xargs -r -d '\n' ls -Sr | head -n 1 | xargs -r -d '\n' cp -t pe
+    grep -la R2RM "$(dotnet_framework)"/*.dll | xargs -r -d '\n' ls -S | tail -n 1 | xargs -r -d '\n' cp -t pe
 fi
