@@ -53,7 +53,7 @@ is "addresses lead from objects to their classes and stacks" \
     "$(row exceptions System.FormatException .count) $(row locks Gate .contentions) $(logprof heap --json --why=Bead "$log" | jq -r '.allocated_by[0].stacks[0].frames[0]')" \
     "5 1 Medley:MakeBeads ()"
 
-label=export
+label="export"
 LD_LIBRARY_PATH=$BUILD_DIR/module mono --profile=logprof:alloc,callspec=program,heapshot,counter,gchandle,output=own.log "$programs/Medley.exe"
 run logprof export -o export.mlpd own.log
 is "says nothing" "$status $err" "0 "
