@@ -64,10 +64,13 @@ static const char *set_alloc_sample(struct request *request, const char *value)
 static const char *set_heapshot(struct request *request, const char *value)
 {
     struct options *options = request->options;
+    options->shot_collections = 1;
+    options->shot_interval_ms = 0;
+    if (!value)
+        return NULL;
     options->shot_collections =
-        value ? (uint32_t)parse_amount(value, (const struct unit[]){{"gc", 1}, {0}}, UINT32_MAX)
-              : 1;
-    options->shot_interval_ms = value ? (uint32_t)parse_amount(value, ms_units, UINT32_MAX) : 0;
+        (uint32_t)parse_amount(value, (const struct unit[]){{"gc", 1}, {0}}, UINT32_MAX);
+    options->shot_interval_ms = (uint32_t)parse_amount(value, ms_units, UINT32_MAX);
     return options->shot_collections || options->shot_interval_ms ||
                    strcasecmp(value, "ondemand") == 0
                ? NULL

@@ -58,7 +58,7 @@ static const guint8 *find_buffer(struct windows *windows, gsize *size)
                               "the bytes from %" PRIu64 " to %" PRIu64 " are damaged or cut off",
                               sound_end, input->offset);
     windows->has_skipped |= input->offset > sound_end;
-    if (!found)
+    if (!found || !bytes)
         return NULL;
     gsize whole = MLPD_BUFFER_HEADER_SIZE + wire_fixed(bytes + MLPD_MAGIC_SIZE, 4);
     bytes = input_peek(input, whole, &available);

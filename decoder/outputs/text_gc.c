@@ -57,7 +57,7 @@ static void print_rates(FILE *out, const struct gc_summary *gc, gboolean estimat
 
 static void print_heap_sizes(FILE *out, const struct gc_summary *gc)
 {
-    if (gc->largest_heap_bytes)
+    if (gc->last && gc->largest_heap_bytes)
         fprintf(out, "  The heap was at most %s, and %s after the last collection\n",
                 as_bytes(gc->largest_heap_bytes).text, as_bytes(gc->last->heap_bytes).text);
     if (gc->last_with_heaps) {

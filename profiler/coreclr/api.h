@@ -88,6 +88,7 @@ typedef void clr_call_hook(clr_id function, clr_id frame);
 #define CLR_LARGE_AND_PINNED_ALLOCATIONS (UINT64_C(0x140) << 32) /* the second needs both */
 
 /* clang-format off */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a type */
 #define CLR_LIST(type) uint32_t, uint32_t *, type * /* room, the number there are, the items */
 #define CLR_NAME char16_t *, uint32_t, uint32_t *   /* the text, room, its length with the NUL */
 

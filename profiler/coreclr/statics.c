@@ -147,7 +147,7 @@ static void report_class(clr_id class, struct static_slots *slots, struct text *
                                             slots});
         free(name);
     }
-    if (position)
+    if (signature.metadata && position)
         (void)CLR_ON(signature.metadata, CloseEnum, position);
     metadata_close(signature.metadata);
 }

@@ -101,19 +101,19 @@ static void adjust_compiler(void)
 }
 
 static const struct {
-    unsigned features;
     bool (*listen)(MonoProfilerHandle handle);
+    unsigned features;
     bool needs_helper_threads;
 } listeners[] = {
-    {SHOT_FEATURES | FEATURE_GC_ROOT, mono_listen_to_heap, true},
-    {FEATURE_COUNTER, mono_listen_to_counters, true},
-    {FEATURE_GC_MOVE, mono_listen_to_moves, false},
-    {FEATURE_GC_HANDLE, mono_listen_to_handles, false},
-    {FEATURE_FINALIZATION, mono_listen_to_finalizers, false},
-    {ALLOC_FEATURES, mono_listen_to_allocations, false},
-    {FEATURE_EXCEPTION, mono_listen_to_exceptions, false},
-    {FEATURE_MONITOR, mono_listen_to_monitors, false},
-    {FEATURE_CALLS, mono_listen_to_calls, false},
+    {mono_listen_to_heap, SHOT_FEATURES | FEATURE_GC_ROOT, true},
+    {mono_listen_to_counters, FEATURE_COUNTER, true},
+    {mono_listen_to_moves, FEATURE_GC_MOVE, false},
+    {mono_listen_to_handles, FEATURE_GC_HANDLE, false},
+    {mono_listen_to_finalizers, FEATURE_FINALIZATION, false},
+    {mono_listen_to_allocations, ALLOC_FEATURES, false},
+    {mono_listen_to_exceptions, FEATURE_EXCEPTION, false},
+    {mono_listen_to_monitors, FEATURE_MONITOR, false},
+    {mono_listen_to_calls, FEATURE_CALLS, false},
 };
 
 /* Finalizers, a collection and thread exits still come after runtime_shutdown_begin. */

@@ -28,9 +28,10 @@ static struct {
     const struct region *recent; /* for the collecting thread */
 } regions;
 
-#define EACH_REGION(region, list)                           \
-    for (struct region *region = atomic_load(list); region; \
-         region = region->next) /* NOLINT(bugprone-macro-parentheses) */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name. */
+#define EACH_REGION(region, list) \
+    for (struct region *region = atomic_load(list); region; region = region->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static region_list *list_for(uintptr_t start)
 {

@@ -69,6 +69,7 @@ static struct heap_graph *build(const struct model *model, struct catalog *catal
 /* A bit for each object that no root reaches once REMOVED is gone. */
 static guint64 freed_with(const struct model *model, int removed)
 {
+    g_assert(model->count > 0);
     guint64 dead = (G_GUINT64_CONSTANT(1) << model->count) - 1;
     for (guint64 before = 0; before != dead;) {
         before = dead;

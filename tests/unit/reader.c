@@ -219,7 +219,7 @@ static void test_depth_limit(void)
     struct log log = recursive_calls();
     g_autofree guint8 *rows = g_malloc(2 * CALLS);
     for (gsize i = 0; i < CALLS; i++)
-        memcpy(rows + 2 * i, "\x14\x01", 2);
+        memcpy(rows + 2 * i, (const guint8[]){EVENT_enter, 1}, 2);
     for (guint64 i = 0; i < 3; i++)
         add_chunk(&log,
                   (struct chunk){.kind = CHUNK_EVENTS, .thread = 2, .position = i * 2 * CALLS},
