@@ -1,11 +1,13 @@
 #include "profiler/guess.h"
 
+#include "profiler/rules.h"
+
 enum {
     WORD_LIMIT = 160,
     LEARNING_BITS = 4, /* one miss in 16 is learned, so that rare sites seldom take up room */
 };
 
-static void fill(struct guess *guess, const struct stack_cache *cache)
+static void fill(struct guess *guess, const struct stack_cache *cache, const struct epoch *epoch)
 {
     const struct cached_frame *innermost = &cache->frames[cache->count - 1];
     guess->start = (struct arch_frame){innermost->pc, innermost->sp, innermost->fp};
@@ -13,7 +15,10 @@ static void fill(struct guess *guess, const struct stack_cache *cache)
     guess->word_count = cache->count - 1; /* the outermost frame has read nothing */
     for (uint32_t i = 0; i < guess->word_count; i++) {
         const struct cached_frame *frame = innermost - i;
-        guess->words[i] = (struct guess_word){(uintptr_t)frame->slot - innermost->sp, frame->value};
+        union extent extent =
+            frame->pc ? extent_of_rule(epoch, frame->value) : (union extent){.count = 1};
+        guess->words[i] = (struct guess_word){(uint32_t)((uintptr_t)frame->slot - innermost->sp),
+                                              extent.count, frame->value - extent.below};
     }
 }
 
@@ -29,7 +34,7 @@ static void add_guess(struct thread *thread, uint64_t key, const void *class_key
     if (guess) {
         guess->class_key = class_key;
         guess->site = site;
-        fill(guess, &thread->stack);
+        fill(guess, &thread->stack, epoch);
         id_map_add(guesses, key, (uintptr_t)guess);
     }
     epoch_unlock();
@@ -42,7 +47,8 @@ static bool cache_proves(const struct stack_cache *cache, const struct arch_fram
     if (cache->count == 0 || cache->count > WORD_LIMIT || stack == STACK_ROOT)
         return false;
     const struct cached_frame *innermost = &cache->frames[cache->count - 1];
-    return innermost->sp == start->sp && innermost->stack == stack;
+    return cache->high - start->sp <= UINT32_MAX && innermost->sp == start->sp &&
+           innermost->stack == stack;
 }
 
 void guess_learn(struct thread *thread, const void *class_key, const struct arch_frame *start,

@@ -1,8 +1,9 @@
 /* Guesses an allocation's site from its class, its stack pointer and the thread's previous site.
  *
- * A guess lists every word of the stack that a whole walk once read. If they all still hold the
- * same values, a walk would end at the same site, so a confirmed guess is exact. Checking takes a
- * few instructions a frame and no table look-up, where walking takes over a hundred. */
+ * A guess lists every word of the stack that a whole walk once read. If each still holds the same
+ * value, or a return address into the same method, a walk would end at the same site; so a
+ * confirmed guess is exact. Checking takes a few instructions a frame and no table look-up, where
+ * walking takes over a hundred. */
 #ifndef PROFILER_GUESS_H
 #define PROFILER_GUESS_H
 
@@ -16,8 +17,9 @@ struct guess {
     struct known site; /* the detail is the class's size */
     uint32_t word_count;
     struct guess_word {
-        uintptr_t offset; /* from start.sp */
-        uintptr_t value;
+        uint32_t offset; /* from start.sp */
+        uint32_t count;  /* of the values that it may have */
+        uintptr_t first;
     } words[]; /* innermost first */
 };
 
@@ -45,7 +47,8 @@ static ALWAYS_INLINE struct known confirm_guess(const struct guess *guess,
         return none;
     const struct guess_word *end = guess->words + guess->word_count;
     for (const struct guess_word *word = guess->words; word < end; word++)
-        if (read_stack_word((const uintptr_t *)(start->sp + word->offset)) != word->value)
+        if (read_stack_word((const uintptr_t *)(start->sp + word->offset)) - word->first >=
+            word->count)
             return none;
     struct known site = guess->site;
     LOAD_FENCE();

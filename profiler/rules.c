@@ -48,23 +48,29 @@ bool is_hijacked_return(const struct runtime *runtime, uintptr_t pc)
     return function == pc;
 }
 
-/* Returns zero bits if the method's id cannot be had. */
+/* PC is within a call instruction. Returns zero bits if the method's id cannot be had. */
 static union rule managed_rule(struct thread *thread, const struct runtime *runtime,
-                               const struct code_info *code)
+                               const struct code_info *code, uintptr_t pc, union extent *extent)
 {
     struct known method = method_id(thread, runtime, code->method);
     if (!method.id)
         return (union rule){0};
+    size_t offset = pc - (uintptr_t)code->start;
+    if (offset < code->size && code->size <= UINT32_MAX)
+        *extent =
+            (union extent){.below = (uint32_t)offset,
+                           .count = (uint32_t)(code->size_is_a_bound ? offset + 1 : code->size)};
     return rule_pack(code_step(code), method.detail ? 0 : method.id);
 }
 
-static union rule find_rule(struct thread *thread, const struct runtime *runtime, uintptr_t pc)
+static union rule find_rule(struct thread *thread, const struct runtime *runtime, uintptr_t pc,
+                            union extent *extent)
 {
     const struct code_entry *entry = code_map_lock_entry(pc);
     bool in_arena = entry && !entry->code.method;
     if (entry) {
-        union rule rule =
-            in_arena ? (union rule){0} : managed_rule(thread, &named_runtime, &entry->code);
+        union rule rule = in_arena ? (union rule){0}
+                                   : managed_rule(thread, &named_runtime, &entry->code, pc, extent);
         code_map_unlock();
         if (!in_arena)
             return rule;
@@ -78,16 +84,16 @@ static union rule find_rule(struct thread *thread, const struct runtime *runtime
     if (!managed && is_hijacked_return(runtime, pc + 1))
         step.base = STEP_UNKNOWN;
     thread_leave_runtime(thread, call);
-    return managed ? managed_rule(thread, runtime, &code) : rule_pack(step, 0);
+    return managed ? managed_rule(thread, runtime, &code, pc, extent) : rule_pack(step, 0);
 }
 
-void rule_remember(struct thread *thread, enum epoch_table table, uint64_t key, union rule rule)
+void rule_remember(struct thread *thread, enum epoch_table table, uint64_t key, uint64_t bits)
 {
     struct id_map *rules = &thread->epoch->tables[table];
-    if (!rule.bits || !epoch_lock_own(thread->epoch))
+    if (!bits || !epoch_lock_own(thread->epoch))
         return;
     if (!id_map_get(rules, key) && epoch_reserve(thread->epoch, table))
-        id_map_add(rules, key, rule.bits);
+        id_map_add(rules, key, bits);
     epoch_unlock();
 }
 
@@ -98,9 +104,11 @@ COLD union rule learn_rule(struct thread *thread, const struct runtime *runtime,
         return unknown;
 
     /* The call may be the last instruction of its function. */
-    union rule rule = find_rule(thread, runtime, pc - 1);
+    union extent extent = {0};
+    union rule rule = find_rule(thread, runtime, pc - 1, &extent);
     if (rule.bits && rule.base != STEP_OUTERMOST && !rule.pc_slot)
         rule = unknown; /* a call has overwritten the link register */
-    rule_remember(thread, TABLE_RULES, pc, rule);
+    rule_remember(thread, TABLE_RULE_EXTENTS, pc, extent.bits);
+    rule_remember(thread, TABLE_RULES, pc, rule.bits);
     return rule;
 }

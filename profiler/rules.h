@@ -57,7 +57,22 @@ bool is_hijacked_return(const struct runtime *runtime, uintptr_t pc);
 
 /* A frame too large for the fields gets an unknown rule. The bits are never zero. */
 union rule rule_pack(struct step_rule step, uint32_t frame);
-void rule_remember(struct thread *thread, enum epoch_table table, uint64_t key, union rule rule);
+void rule_remember(struct thread *thread, enum epoch_table table, uint64_t key, uint64_t bits);
+
+/* The return addresses around one that are known to share its rule: those into the same method. */
+union extent {
+    uint64_t bits;
+    struct {
+        uint32_t below; /* how far the first lies before that one */
+        uint32_t count;
+    };
+};
+
+static inline union extent extent_of_rule(const struct epoch *epoch, uintptr_t pc)
+{
+    union extent extent = {id_map_get(&epoch->tables[TABLE_RULE_EXTENTS], pc)};
+    return extent.bits ? extent : (union extent){.count = 1};
+}
 
 /* Returns zero bits if a method's id cannot be had. */
 union rule learn_rule(struct thread *thread, const struct runtime *runtime, uintptr_t pc);

@@ -61,6 +61,7 @@ struct code_info {
     size_t line_count;
     const struct code_il_offset *il_offsets; /* likewise */
     size_t il_offset_count;
+    bool size_is_a_bound; /* the method may end sooner */
     enum tier tier;
     bool is_ryujit;         /* from CoreCLR's compiler, whose frames are unlike Mono's */
     uint32_t adopted_frame; /* see arch_ryujit_rule() */

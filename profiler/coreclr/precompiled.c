@@ -24,6 +24,7 @@ static bool find_start(clr_id function, uintptr_t pc, struct address_range image
             *code = (struct code_info){.method = function,
                                        .start = (const uint8_t *)starts[i],
                                        .size = image.end - starts[i],
+                                       .size_is_a_bound = true,
                                        .is_ryujit = true};
             return true;
         }

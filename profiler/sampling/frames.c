@@ -151,6 +151,6 @@ union rule sample_rule(struct thread *sampler, const struct runtime *runtime,
     bool lasting;
     rule = find_frame(sampler, runtime, query, &lasting);
     if (lasting)
-        rule_remember(sampler, TABLE_SAMPLE_RULES, key, rule);
+        rule_remember(sampler, TABLE_SAMPLE_RULES, key, rule.bits);
     return rule;
 }
