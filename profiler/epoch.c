@@ -20,11 +20,25 @@ static struct {
     struct epoch *ended; /* without members, but the log does not say so yet */
 } epochs = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
+#define FIRST_CALLEES_SIZE ((ID_MAP_CAPACITY + STACK_CUT + 1) * sizeof(uint64_t))
+
+static void *map_zeros(size_t size)
+{
+    void *zeros = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return zeros == MAP_FAILED ? NULL : zeros;
+}
+
 static struct epoch *new_epoch(uint32_t number)
 {
     struct epoch *epoch = calloc(1, sizeof *epoch);
     if (!epoch)
         return NULL;
+    epoch->first_callees = map_zeros(FIRST_CALLEES_SIZE);
+    if (!epoch->first_callees) {
+        free(epoch);
+        return NULL;
+    }
     epoch->number = number;
     for (size_t i = 0; i < TABLE_COUNT; i++)
         id_map_init(&epoch->tables[i]);
@@ -106,6 +120,7 @@ static void end_if_deserted(struct epoch *epoch)
         id_map_destroy(&epoch->tables[i]);
     if (epoch->arena)
         munmap(epoch->arena, EPOCH_ARENA_SIZE);
+    munmap((void *)epoch->first_callees, FIRST_CALLEES_SIZE);
     epoch->next_ended = epochs.ended;
     epochs.ended = epoch;
 }
@@ -139,6 +154,7 @@ void epoch_advance(void)
         id_map_retire(&old->tables[i]);
     if (old->arena)
         madvise(old->arena, EPOCH_ARENA_SIZE, MADV_DONTNEED);
+    madvise((void *)old->first_callees, FIRST_CALLEES_SIZE, MADV_DONTNEED);
     end_if_deserted(old);
 }
 
@@ -173,11 +189,8 @@ bool epoch_reserve(struct epoch *epoch, enum epoch_table table)
 void *epoch_allocate(struct epoch *epoch, size_t size)
 {
     size_t used = atomic_fetch_add(&epoch->arena_used, size);
-    if (used == 0) {
-        void *arena = mmap(NULL, EPOCH_ARENA_SIZE, PROT_READ | PROT_WRITE,
-                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        epoch->arena = arena == MAP_FAILED ? NULL : arena;
-    }
+    if (used == 0)
+        epoch->arena = map_zeros(EPOCH_ARENA_SIZE);
     return epoch->arena && used + size <= EPOCH_ARENA_SIZE ? epoch->arena + used : NULL;
 }
 

@@ -27,6 +27,7 @@ struct epoch {
     struct id_map tables[TABLE_COUNT];
     uint8_t *arena; /* for what the tables point to; like them, it reads as zeros once retired */
     _Atomic size_t arena_used;
+    _Atomic uint64_t *first_callees; /* by stack id; see stack_id(). Likewise zeros once retired */
     uint32_t number;
     uint32_t earlier_sites; /* in all epochs before; with a site's id, this makes its origin */
     uint32_t members;       /* threads that may still read the tables or use the ids */

@@ -3,7 +3,7 @@
 #include "profiler/rules.h"
 
 enum {
-    WORD_LIMIT = 160,
+    WORD_LIMIT = 48,
     LEARNING_BITS = 4, /* one miss in 16 is learned, so that rare sites seldom take up room */
 };
 

@@ -60,7 +60,7 @@ static bool grow(struct id_map *map)
 static size_t table_capacity(uint32_t index)
 {
     enum {
-        SMALL_TABLE_BITS = 15
+        SMALL_TABLE_BITS = 13
     };
     if (table_bits(index) == ID_MAP_LAST_BITS)
         return ID_MAP_CAPACITY;

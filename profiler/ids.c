@@ -178,6 +178,8 @@ uint64_t define_stack_in(struct epoch *epoch, uint32_t parent, uint32_t frame)
     if (prepare(&entry, epoch, TABLE_STACKS, id_pair(parent, frame)) &&
         DEFINE(stack, .id = entry.id, .parent_distance = entry.id - parent, .frame = frame)) {
         publish(&entry, 0);
+        if (!epoch->first_callees[parent])
+            epoch->first_callees[parent] = id_pair(frame, entry.id);
         archive_stack(entry.id, entry.key);
     }
     return entry.value;

@@ -57,8 +57,14 @@ static ALWAYS_INLINE struct known class_id(struct thread *thread, const struct r
     return known_unpack(LIKELY(value) ? value : define_class(thread, runtime, key));
 }
 
+/* Most stacks only ever get one callee. Those of a path were defined together, and so are found in
+ * neighbouring words, where the table would miss the cache for each. */
 static ALWAYS_INLINE uint32_t stack_id(struct thread *thread, uint32_t parent, uint32_t frame)
 {
+    uint64_t first =
+        atomic_load_explicit(&thread->epoch->first_callees[parent], memory_order_acquire);
+    if (first >> 32 == frame)
+        return (uint32_t)first;
     uint64_t value = id_map_get(&thread->epoch->tables[TABLE_STACKS], id_pair(parent, frame));
     return (uint32_t)(LIKELY(value) ? value : define_stack(thread, parent, frame));
 }

@@ -56,11 +56,20 @@ static ALWAYS_INLINE struct walked_frame *add_walked(struct walk *walk)
     return &cache->walked[walk->count++];
 }
 
+static ALWAYS_INLINE uintptr_t change_in(const struct cached_frame *frame)
+{
+    return read_stack_word(frame->slot) ^ frame->value;
+}
+
 static ALWAYS_INLINE uint32_t count_unchanged(const struct stack_cache *cache)
 {
     const struct cached_frame *frame = cache->frames;
     uint32_t count = 0;
-    while (count < cache->count && read_stack_word(frame[count].slot) == frame[count].value)
+    while (count + 4 <= cache->count &&
+           !(change_in(frame + count) | change_in(frame + count + 1) |
+             change_in(frame + count + 2) | change_in(frame + count + 3)))
+        count += 4;
+    while (count < cache->count && !change_in(frame + count))
         count++;
     return count;
 }
