@@ -5,6 +5,8 @@ libprofiler_la_SOURCES = \
 	profiler/allocations.c \
 	profiler/allocations.h \
 	profiler/array.h \
+	profiler/call_clock.c \
+	profiler/call_clock.h \
 	profiler/calls.c \
 	profiler/calls.h \
 	profiler/callspec.c \

@@ -1,5 +1,6 @@
 #include "profiler/allocations.h"
 
+#include "profiler/call_clock.h"
 #include "profiler/guess.h"
 #include "profiler/heap/origins.h"
 #include "profiler/settings.h"
@@ -15,7 +16,7 @@ static ALWAYS_INLINE uint64_t coarse_ticks(struct thread *thread)
     if (LIKELY(beat == thread->beat))
         return UNTIMED;
     thread->beat = beat;
-    return clock_ticks();
+    return thread->calls.pace.beat ? call_ticks(thread) : clock_ticks();
 }
 
 /* Returns the calling thread with SITE set, or null. */

@@ -58,7 +58,7 @@ static void write_enter(const struct runtime *runtime, const void *method)
     for (struct thread *thread = thread_ready(); thread; thread = thread_retry(thread)) {
         uint32_t id = state_open_calls(thread) ? method_id(thread, runtime, method).id : 0;
         if (id) {
-            THREAD_WRITE(thread, clock_ticks(), enter, .method = id);
+            THREAD_WRITE(thread, call_ticks(thread), enter, .method = id);
             return;
         }
     }
@@ -68,7 +68,7 @@ static void write_leave(void)
 {
     for (struct thread *thread = thread_ready(); thread; thread = thread_retry(thread)) {
         if (state_open_calls(thread)) {
-            THREAD_WRITE(thread, clock_ticks(), leave, );
+            THREAD_WRITE(thread, call_ticks(thread), leave, );
             return;
         }
     }

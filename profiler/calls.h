@@ -5,6 +5,7 @@
 #ifndef PROFILER_CALLS_H
 #define PROFILER_CALLS_H
 
+#include "profiler/call_clock.h"
 #include "profiler/ids.h"
 
 struct open_call {
@@ -35,7 +36,7 @@ static ALWAYS_INLINE void record_enter(const struct runtime *runtime, const void
         return;
     }
     stack->calls[++stack->depth] = (struct open_call){method, runtime};
-    THREAD_WRITE(thread, clock_ticks(), enter, .method = id);
+    THREAD_WRITE(thread, call_ticks(thread), enter, .method = id);
 }
 
 /* A method that is open further down also closes the calls above it. One that is not is ignored. */
@@ -49,7 +50,7 @@ static ALWAYS_INLINE void record_leave(const void *method)
         return;
     }
     stack->depth--;
-    THREAD_WRITE(thread, clock_ticks(), leave, );
+    THREAD_WRITE(thread, call_ticks(thread), leave, );
 }
 
 #endif

@@ -112,6 +112,12 @@ static const char *set_max_frames(struct request *request, const char *value)
     return NULL;
 }
 
+static const char *set_calls(struct request *request, const char *value)
+{
+    request->options->precise_calls |= value != NULL;
+    return !value || strcasecmp(value, "precise") == 0 ? NULL : "precise, or no value";
+}
+
 static const char *set_call_depth(struct request *request, const char *value)
 {
     uint32_t depth;
@@ -193,7 +199,8 @@ static const struct option_entry {
     {"alloc", "", FEATURE_ALLOC, NULL, "every allocation, with its class, size and stack"},
     {"alloc-sample", "[=BYTES]", FEATURE_ALLOC_SAMPLE, set_alloc_sample,
      "one allocation in every 512k bytes, at random; gives estimates"},
-    {"calls", "", FEATURE_CALLS, NULL, "every call and return; turns precompiled code off"},
+    {"calls", "[=precise]", FEATURE_CALLS, set_calls,
+     "every call and return; turns precompiled code off; precise times each one"},
     {"gc", "", FEATURE_GC, NULL, "collections and their pauses"},
     {"jit", "", FEATURE_JIT, NULL, "compiled methods and their compile times"},
     {"exception", "", FEATURE_EXCEPTION, NULL, "thrown exceptions, with their stacks"},

@@ -66,6 +66,7 @@ struct options {
     char *jitdump_folder; /* null for the current one */
     struct callspec callspec;
     char *output;
+    bool precise_calls; /* see call_clock.h */
     bool zip;
     uint16_t port; /* for the header of MLPD */
     bool help;

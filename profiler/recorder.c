@@ -1,6 +1,7 @@
 #include "profiler/recorder.h"
 
 #include "profiler/agent.h"
+#include "profiler/call_clock.h"
 #include "profiler/control/server.h"
 #include "profiler/events.h"
 #include "profiler/heap/collection.h"
@@ -75,6 +76,7 @@ static bool start_recording(const char *runtime_name, const char *options_text)
     switches_init();
     perf_files_open();
     sampler_start();
+    call_clock_start();
     record_thread_start();
     collections_init();
     agent_start();

@@ -8,7 +8,19 @@
 #include <pthread.h>
 
 enum {
-    UNWINDING_LIMIT = 8
+    UNWINDING_LIMIT = 8,
+    CALL_PACE_BATCH = 4096 /* events, after which a thread looks at its pace */
+};
+
+/* See call_clock.h. */
+struct call_pace {
+    uint64_t beat; /* as last seen; 0 while the thread reads the clock */
+    uint32_t events;
+    uint32_t window_events;
+    uint64_t window_cpu_ns;
+    uint64_t next_look_ns;
+    uint64_t grace_until_ns; /* for a resting beat to wake */
+    uint64_t stamp;          /* the last time that the beat gave */
 };
 
 /* The calls that a thread has entered and not left; see calls.h. */
@@ -21,6 +33,7 @@ struct call_stack {
     struct epoch *stated; /* the epoch in which the log knows these calls, or null */
     _Atomic uint32_t
         carried; /* while the thread has not stated them, the calls as a stack; see log/carry.h */
+    struct call_pace pace;
     bool told_too_deep;
     uint32_t unwinding_count;
     const void *unwinding[UNWINDING_LIMIT]; /* a ring; see calls_unwind_begin() */

@@ -69,6 +69,7 @@ SUBJECTS = \
 	tests/programs/CpuSplit.exe \
 	tests/programs/Deadlock.exe \
 	tests/programs/DeepThrow.exe \
+	tests/programs/DenseCalls.exe \
 	tests/programs/DomainReload.exe \
 	tests/programs/DynamicChurn.exe \
 	tests/programs/EventLeak.exe \

@@ -49,6 +49,17 @@ profile CallShapes callspec=T:Absent
 like "a callspec that selects nothing is noted" "$(query .notes)" "callspec= selected no method"
 like "and so is a section that is asked for" "$(logprof report --section=alloc "$log")" "Allocations: nothing to show; the option alloc"
 
+# No emulated thread calls quickly enough to go by the beat.
+for clock in calls=precise:0:0.01 calls:1:0.08; do
+    [ -z "$EMULATOR" ] || break
+    IFS=: read -r option notes slack <<< "$clock"
+    variant=$option profile DenseCalls "$option,callspec=program"
+    is "counts are exact" "$(counts_of :Tiny) $(counts_of :Burst)" "15000000 150"
+    is "a coarse clock is noted" "$(query '.notes | map(select(contains("steps of 0.5 ms"))) | length')" "$notes"
+    between "bursts take what the program measures" "$(query "$(of_method calls 'DenseCalls:Burst ()' total_ns) / ${out% *} - 1")" "-$slack" "$slack"
+    between "and so do naps" "$(query "$(of_method calls 'DenseCalls:Nap ()' total_ns) / ${out#* } - 1")" "-$slack" "$slack"
+done
+
 profile DeepThrow calls
 is "the tree has direct recursion once" "$(logprof report --section=tree,inverted --kind=calls --name=Descend "$log" | grep -c ':Descend')" \
     "$(logprof report --section=tree,inverted --kind=calls --name=Descend "$log" | grep -c ':Attempt')"
