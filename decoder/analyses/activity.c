@@ -98,14 +98,25 @@ static void begin_interval(const struct activity *activity, struct interval *int
     interval->since_ns = time_ns;
 }
 
-void activity_enter(struct activity *activity, const struct symbol *method, guint64 time_ns)
+static void open_quick_way(struct activity *activity)
 {
-    enter(activity, &activity->calls, method, time_ns);
+    struct nesting *calls = &activity->calls;
+    if (is_open(activity, calls) && !calls->tally->slices && activity->filter->from_ns == 0 &&
+        activity->filter->to_ns == G_MAXUINT64)
+        ((struct stack *)calls->open)->recent_cell =
+            (char *)innermost(activity, calls) - offsetof(struct cell, amounts);
 }
 
-void activity_leave(struct activity *activity, guint64 time_ns)
+void activity_enter_slowly(struct activity *activity, const struct symbol *method, guint64 time_ns)
+{
+    enter(activity, &activity->calls, method, time_ns);
+    open_quick_way(activity);
+}
+
+void activity_leave_slowly(struct activity *activity, guint64 time_ns)
 {
     leave(activity, &activity->calls, time_ns);
+    open_quick_way(activity);
 }
 
 gboolean activity_take(struct activity *activity, const struct event *event)

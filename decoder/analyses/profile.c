@@ -67,12 +67,18 @@ G_GNUC_NO_INLINE static struct activity *begin_activity(struct profile *profile,
     return activity;
 }
 
-static inline struct activity *activity_of(struct profile *profile, const struct thread *thread)
+static inline struct activity *known_activity(struct profile *profile, const struct thread *thread)
 {
     struct activity *all = (struct activity *)(void *)profile->activities->data;
-    return G_LIKELY(thread->index < profile->activities->len && all[thread->index].thread)
+    return thread->index < profile->activities->len && all[thread->index].thread
                ? &all[thread->index]
-               : begin_activity(profile, thread);
+               : NULL;
+}
+
+static struct activity *activity_of(struct profile *profile, const struct thread *thread)
+{
+    struct activity *known = known_activity(profile, thread);
+    return known ? known : begin_activity(profile, thread);
 }
 
 static struct loaded_image *loaded_image(struct profile *profile, const struct image *image)
@@ -231,6 +237,13 @@ G_GNUC_NO_INLINE static void take_any_event(struct profile *profile, const struc
     if (profile->heap_only)
         return;
     switch (event->code) {
+    case EVENT_enter:
+        activity_enter_slowly(activity_of(profile, event->thread), as->enter.method->method,
+                              event->time_ns);
+        break;
+    case EVENT_leave:
+        activity_leave_slowly(activity_of(profile, event->thread), event->time_ns);
+        break;
     case EVENT_alloc:
         add(profile, TOPIC_ALLOCATIONS, event, as->alloc.site->stack, as->alloc.site->class,
             as->alloc.site->size, 0);
@@ -302,17 +315,17 @@ G_GNUC_NO_INLINE static void take_any_event(struct profile *profile, const struc
     }
 }
 
-/* Calls come by the million, and are spared the way through the large function. */
+/* Calls are spared the way through the large function. */
 static void take_event(const struct event *event, gpointer data)
 {
     struct profile *profile = data;
-    if ((event->code != EVENT_enter && event->code != EVENT_leave) || profile->heap_only)
-        take_any_event(profile, event);
-    else if (event->code == EVENT_enter)
-        activity_enter(activity_of(profile, event->thread), event->as.enter.method->method,
-                       event->time_ns);
+    struct activity *activity = profile->heap_only ? NULL : known_activity(profile, event->thread);
+    if (activity && event->code == EVENT_enter)
+        activity_enter(activity, event->as.enter.method->method, event->time_ns);
+    else if (activity && event->code == EVENT_leave)
+        activity_leave(activity, event->time_ns);
     else
-        activity_leave(activity_of(profile, event->thread), event->time_ns);
+        take_any_event(profile, event);
 }
 
 struct event_sink profile_sink(struct profile *profile)

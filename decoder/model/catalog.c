@@ -174,9 +174,15 @@ const struct location *catalog_location(struct catalog *catalog, const char *fil
 static struct stack *intern_stack(struct catalog *catalog, const struct stack *parent,
                                   struct frame frame)
 {
-    struct stack key = {
-        parent, frame.method, frame.location, catalog->stacks->len, parent->depth + 1, parent->cut,
-        NULL,   NULL};
+    struct stack key = {parent,
+                        frame.method,
+                        frame.location,
+                        catalog->stacks->len,
+                        parent->depth + 1,
+                        parent->cut,
+                        NULL,
+                        NULL,
+                        NULL};
     catalog->greatest_depth = MAX(catalog->greatest_depth, key.depth);
     return intern(catalog->stack_set, catalog->stacks, &key, sizeof key);
 }

@@ -55,6 +55,7 @@ struct stack {
     gboolean cut;              /* lacks its outer frames */
     const struct stack *plain; /* the same methods without locations, which may be this stack */
     const struct stack *recent_child;
+    gpointer recent_cell; /* where calls were last counted; see analyses/activity.h */
 };
 
 struct catalog {
@@ -87,13 +88,19 @@ const struct location *catalog_location(struct catalog *catalog, const char *fil
 const struct stack *catalog_stack_at(struct catalog *catalog, const struct stack *parent,
                                      struct frame frame);
 
+/* Null unless the child that PARENT last gave is that of METHOD. */
+static inline const struct stack *stack_recent_child(const struct stack *parent,
+                                                     const struct symbol *method)
+{
+    const struct stack *recent = parent->recent_child;
+    return recent && recent->method == method && !recent->location ? recent : NULL;
+}
+
 static inline const struct stack *catalog_stack(struct catalog *catalog, const struct stack *parent,
                                                 const struct symbol *method)
 {
-    const struct stack *recent = parent->recent_child;
-    return recent && recent->method == method && !recent->location
-               ? recent
-               : catalog_stack_at(catalog, parent, (struct frame){method, NULL});
+    const struct stack *recent = stack_recent_child(parent, method);
+    return recent ? recent : catalog_stack_at(catalog, parent, (struct frame){method, NULL});
 }
 
 /* The innermost frame's line or, failing that, its method's first. May be null. */
