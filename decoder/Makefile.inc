@@ -35,8 +35,6 @@ libdecoder_la_SOURCES = \
 	decoder/analyses/stack_filter.h \
 	decoder/analyses/subtrees.c \
 	decoder/analyses/subtrees.h \
-	decoder/analyses/tally.c \
-	decoder/analyses/tally.h \
 	decoder/analyses/thread_times.c \
 	decoder/analyses/thread_times.h \
 	decoder/analyses/timeline.c \
@@ -101,6 +99,8 @@ libdecoder_la_SOURCES = \
 	decoder/model/recording.c \
 	decoder/model/recording.h \
 	decoder/model/search_paths.h \
+	decoder/model/tally.c \
+	decoder/model/tally.h \
 	decoder/outputs/chrome.c \
 	decoder/outputs/chrome.h \
 	decoder/outputs/diff_report.c \

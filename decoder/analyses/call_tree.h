@@ -3,7 +3,7 @@
 #ifndef DECODER_ANALYSES_CALL_TREE_H
 #define DECODER_ANALYSES_CALL_TREE_H
 
-#include "decoder/analyses/tally.h"
+#include "decoder/model/tally.h"
 
 struct tree_shape {
     enum measure by;

@@ -2,7 +2,7 @@
 #ifndef DECODER_ANALYSES_FILTER_H
 #define DECODER_ANALYSES_FILTER_H
 
-#include "decoder/analyses/tally.h"
+#include "decoder/model/tally.h"
 
 /* Each pattern is null, or has * and ? as wildcards and ignores letter case. */
 struct filter {

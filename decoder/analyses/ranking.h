@@ -2,7 +2,7 @@
 #ifndef DECODER_ANALYSES_RANKING_H
 #define DECODER_ANALYSES_RANKING_H
 
-#include "decoder/analyses/tally.h"
+#include "decoder/model/tally.h"
 
 struct row {
     const struct symbol *symbol;

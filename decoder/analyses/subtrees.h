@@ -2,7 +2,7 @@
 #ifndef DECODER_ANALYSES_SUBTREES_H
 #define DECODER_ANALYSES_SUBTREES_H
 
-#include "decoder/analyses/tally.h"
+#include "decoder/model/tally.h"
 
 /* Links are stack indexes, and lead only to subtrees that have cells. 0, the root's, means none. */
 struct subtree {

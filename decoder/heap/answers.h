@@ -2,9 +2,9 @@
 #ifndef DECODER_HEAP_ANSWERS_H
 #define DECODER_HEAP_ANSWERS_H
 
-#include "decoder/analyses/tally.h"
 #include "decoder/heap/growth.h"
 #include "decoder/heap/path.h"
+#include "decoder/model/tally.h"
 
 enum question {
     QUESTION_OVERVIEW,

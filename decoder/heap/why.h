@@ -3,8 +3,8 @@
 #ifndef DECODER_HEAP_WHY_H
 #define DECODER_HEAP_WHY_H
 
-#include "decoder/analyses/tally.h"
 #include "decoder/heap/path.h"
+#include "decoder/model/tally.h"
 
 /* As group_by_shape() gives them. */
 GPtrArray *paths_to_classes(const struct heap_graph *graph, const guint8 *classes);

@@ -3,7 +3,7 @@
 #ifndef DECODER_OUTPUTS_FRAME_TABLE_H
 #define DECODER_OUTPUTS_FRAME_TABLE_H
 
-#include "decoder/analyses/tally.h"
+#include "decoder/model/tally.h"
 
 struct frame_table {
     const struct catalog *catalog;

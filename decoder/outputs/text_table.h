@@ -2,7 +2,7 @@
 #ifndef DECODER_OUTPUTS_TEXT_TABLE_H
 #define DECODER_OUTPUTS_TEXT_TABLE_H
 
-#include "decoder/analyses/tally.h"
+#include "decoder/model/tally.h"
 #include "decoder/outputs/report_view.h"
 #include "decoder/outputs/units.h"
 

@@ -1,4 +1,4 @@
-#include "decoder/analyses/tally.h"
+#include "decoder/model/tally.h"
 
 #include <string.h>
 

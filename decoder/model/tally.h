@@ -1,6 +1,6 @@
 /* Sums of one kind of event, by thread, stack and class. */
-#ifndef DECODER_ANALYSES_TALLY_H
-#define DECODER_ANALYSES_TALLY_H
+#ifndef DECODER_MODEL_TALLY_H
+#define DECODER_MODEL_TALLY_H
 
 #include "decoder/model/recording.h"
 
