@@ -15,17 +15,15 @@ struct branch {
     GArray *paths;             /* inverted */
 };
 
+static const struct stack *fold_recursion(struct catalog *catalog, const struct stack *parent,
+                                          const struct stack *stack)
+{
+    return parent->method == stack->method ? parent : catalog_stack(catalog, parent, stack->method);
+}
+
 static struct tally *simplify(const struct tally *tally, struct catalog *catalog)
 {
-    guint count = catalog->stacks->len;
-    g_autofree const struct stack **simple = g_new(const struct stack *, count);
-    simple[0] = catalog->root;
-    for (guint i = 1; i < count; i++) {
-        const struct stack *stack = g_ptr_array_index(catalog->stacks, i);
-        const struct stack *parent = simple[stack->parent->index];
-        simple[i] = parent->method == stack->method ? parent
-                                                    : catalog_stack(catalog, parent, stack->method);
-    }
+    g_autofree const struct stack **simple = catalog_map_stacks(catalog, fold_recursion);
     struct tally *result = tally_new();
     for (guint i = 0; i < tally->cells->len; i++) {
         const struct cell *cell = g_ptr_array_index(tally->cells, i);

@@ -194,6 +194,18 @@ const struct stack *catalog_stack_at(struct catalog *catalog, const struct stack
     return stack;
 }
 
+const struct stack **catalog_map_stacks(struct catalog *catalog, stack_mapper *map)
+{
+    guint count = catalog->stacks->len;
+    const struct stack **mapped = g_new(const struct stack *, count);
+    mapped[0] = catalog->root;
+    for (guint i = 1; i < count; i++) {
+        const struct stack *stack = g_ptr_array_index(catalog->stacks, i);
+        mapped[i] = map(catalog, mapped[stack->parent->index], stack);
+    }
+    return mapped;
+}
+
 int symbol_compare(const struct symbol *a, const struct symbol *b)
 {
     int order = strcmp(a->name, b->name);

@@ -96,6 +96,13 @@ static inline const struct stack *catalog_stack(struct catalog *catalog, const s
                : catalog_stack_at(catalog, parent, (struct frame){method, NULL});
 }
 
+/* Gives what takes the place of STACK, whose parent has become PARENT. */
+typedef const struct stack *stack_mapper(struct catalog *catalog, const struct stack *parent,
+                                         const struct stack *stack);
+
+/* Returns the replacement of each stack that exists now, by index. The caller frees the array. */
+const struct stack **catalog_map_stacks(struct catalog *catalog, stack_mapper *map);
+
 /* The innermost frame's line or, failing that, its method's first. May be null. */
 static inline const struct location *stack_place(const struct stack *stack)
 {

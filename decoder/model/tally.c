@@ -136,22 +136,21 @@ static void replace_stacks(struct tally **tally, const struct stack **stacks,
     *tally = result;
 }
 
+static const struct stack *skip_native(struct catalog *catalog, const struct stack *parent,
+                                       const struct stack *stack)
+{
+    if (stack->method->kind == SYMBOL_NATIVE)
+        return parent;
+    return catalog_stack_at(catalog, parent, (struct frame){stack->method, stack->location});
+}
+
 void tally_drop_native_frames(struct tally **tally, struct catalog *catalog)
 {
-    guint count = (*tally)->cells->len > 0 ? catalog->stacks->len : 1;
-    g_autofree const struct stack **without = g_new(const struct stack *, count);
-    without[0] = catalog->root;
-    for (guint i = 1; i < count; i++) {
-        const struct stack *stack = g_ptr_array_index(catalog->stacks, i);
-        const struct stack *parent = without[stack->parent->index];
-        without[i] =
-            stack->method->kind == SYMBOL_NATIVE
-                ? parent
-                : catalog_stack_at(catalog, parent, (struct frame){stack->method, stack->location});
-    }
-
+    if ((*tally)->cells->len == 0)
+        return;
+    g_autofree const struct stack **without = catalog_map_stacks(catalog, skip_native);
     const struct stack *native =
-        catalog_stack(catalog, catalog->root, catalog_symbol(catalog, "[native code]", ""));
+        catalog_stack(catalog, catalog->root, catalog_symbol(catalog, UNNAMED_CODE, ""));
     replace_stacks(tally, without, native);
     struct slices *slices = (*tally)->slices;
     for (int i = 0; slices && i < SLICE_LIMIT; i++)
