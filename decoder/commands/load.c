@@ -52,17 +52,10 @@ struct profile *load_profile(char **paths, const struct filter *filter,
     return profile;
 }
 
-static void warn(GPtrArray *sentences)
-{
-    for (guint i = 0; i < sentences->len; i++)
-        print_line(stderr, "logprof: %s", (const char *)g_ptr_array_index(sentences, i));
-    g_ptr_array_unref(sentences);
-}
-
 void warn_of_caveats(const struct profile *profile)
 {
-    warn(profile_problems(profile));
-    warn(profile_notes(profile));
+    print_sentences(stderr, "logprof: ", profile_problems(profile));
+    print_sentences(stderr, "logprof: ", profile_notes(profile));
 }
 
 int unload_profile(struct profile *profile)

@@ -42,3 +42,10 @@ void print_line(FILE *out, const char *format, ...)
     append_escaped(line, text, "");
     fprintf(out, "%s\n", line->str);
 }
+
+void print_sentences(FILE *out, const char *lead, GPtrArray *sentences)
+{
+    for (guint i = 0; i < sentences->len; i++)
+        print_line(out, "%s%s", lead, (const char *)g_ptr_array_index(sentences, i));
+    g_ptr_array_unref(sentences);
+}

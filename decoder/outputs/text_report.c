@@ -154,17 +154,10 @@ static void print_summary(FILE *out, const struct profile *profile)
     print_totals(out, profile);
 }
 
-static void print_sentences(FILE *out, const char *label, GPtrArray *sentences)
-{
-    for (guint i = 0; i < sentences->len; i++)
-        print_line(out, "  %-12s %s", label, (const char *)g_ptr_array_index(sentences, i));
-    g_ptr_array_unref(sentences);
-}
-
 void print_caveats(FILE *out, const struct profile *profile)
 {
-    print_sentences(out, "INCOMPLETE", profile_problems(profile));
-    print_sentences(out, "Note", profile_notes(profile));
+    print_sentences(out, "  INCOMPLETE   ", profile_problems(profile));
+    print_sentences(out, "  Note         ", profile_notes(profile));
 }
 
 static void print_shots(FILE *out, const struct profile *profile, const struct report_view *view)

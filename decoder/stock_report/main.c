@@ -236,13 +236,6 @@ static void take_event(const struct event *event, gpointer data)
         tracking_take(&job->tracking, &job->view, event);
 }
 
-static void warn(GPtrArray *sentences)
-{
-    for (guint i = 0; i < sentences->len; i++)
-        print_line(stderr, "mprof-report: %s", (const char *)g_ptr_array_index(sentences, i));
-    g_ptr_array_unref(sentences);
-}
-
 static void report_on(struct job *job, struct profile *profile, const char *path, GError **error)
 {
     struct mlpd_facts facts = {0};
@@ -269,9 +262,9 @@ static void report_on(struct job *job, struct profile *profile, const char *path
     for (guint i = 0; i < job->reports->len; i++)
         ((const struct report *)g_ptr_array_index(job->reports, i))->print(&job->view);
     fflush(job->view.out);
-    warn(profile_problems(profile));
+    print_sentences(stderr, "mprof-report: ", profile_problems(profile));
     if (!facts.version)
-        warn(profile_notes(profile));
+        print_sentences(stderr, "mprof-report: ", profile_notes(profile));
 }
 
 static void run(struct job *job, const char *path, GError **error)
