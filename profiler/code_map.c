@@ -75,30 +75,31 @@ static bool insert(void **tree, struct code_entry *entry)
     return false;
 }
 
-static bool add(void **tree, struct code_entry entry, const struct method_info *method,
-                const struct method_info **key)
+/* Returns the map's own copy of METHOD; null on failure, or if METHOD is. */
+static const struct method_info *add(void **tree, struct code_entry entry,
+                                     const struct method_info *method)
 {
     size_t il_size = entry.code.il_offset_count * sizeof *entry.code.il_offsets;
     struct code_entry *copy = malloc(sizeof *copy + il_size);
     if (!copy || !lock()) {
         free(copy);
-        return false;
+        return NULL;
     }
     *copy = entry;
     copy->code.il_offsets = il_size ? memcpy(copy + 1, entry.code.il_offsets, il_size) : NULL;
-    copy->code.method = *key = method ? named_method_new(method) : NULL;
+    const struct method_info *key = method ? named_method_new(method) : NULL;
+    copy->code.method = key;
     copy->code.lines = named_lines_new(entry.code.lines, entry.code.line_count);
     if (!copy->code.lines)
         copy->code.line_count = 0;
     bool added = insert(tree, copy);
     code_map_unlock();
-    return added;
+    return added ? key : NULL;
 }
 
 const struct method_info *code_map_add(struct code_entry entry, const struct method_info *method)
 {
-    const struct method_info *key;
-    return add(&map.code, entry, method, &key) ? key : NULL;
+    return add(&map.code, entry, method);
 }
 
 const struct code_entry *code_map_move(const uint8_t *from, const uint8_t *to)
@@ -128,8 +129,7 @@ void code_map_remove(const uint8_t *start, size_t size)
 
 void code_map_add_arena(const uint8_t *start, size_t size)
 {
-    const struct method_info *key;
-    add(&map.arenas, (struct code_entry){.code = {.start = start, .size = size}}, NULL, &key);
+    add(&map.arenas, (struct code_entry){.code = {.start = start, .size = size}}, NULL);
 }
 
 void code_map_remove_arena(const uint8_t *start)
