@@ -12,6 +12,7 @@ libformat_la_SOURCES = \
 	format/identity.h \
 	format/jitdump.h \
 	format/mlpd.h \
+	format/module_folder.h \
 	format/mono_names.h \
 	format/pe.c \
 	format/pe.h \

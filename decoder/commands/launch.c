@@ -3,8 +3,8 @@
 #include "decoder/model/error.h"
 #include "decoder/outputs/escape.h"
 #include "format/coreclr_launch.h"
+#include "format/module_folder.h"
 #include "format/record_list.h"
-#include "paths.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -23,17 +23,12 @@ enum {
 /* The folder holds the module alone, so putting it on the library path changes nothing else. */
 static char *find_module_folder(GError **error)
 {
-    static const char *const beside_program[] = {MODULE_FOLDER_IN_BUILD, MODULE_FOLDER_FROM_BINDIR};
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *home = program ? g_path_get_dirname(program) : g_strdup(BINDIR);
-    g_autofree char *folder = NULL;
-    for (gsize i = 0; i < G_N_ELEMENTS(beside_program); i++) {
-        g_free(folder);
-        folder = g_canonicalize_filename(beside_program[i], home);
-        g_autofree char *module = g_build_filename(folder, MODULE_FILE, NULL);
-        if (g_file_test(module, G_FILE_TEST_EXISTS))
-            return g_steal_pointer(&folder);
-    }
+    char path[PATH_MAX];
+    gboolean is_there = find_in_module_folder(MODULE_FILE, path);
+    g_autofree char *module = g_canonicalize_filename(path, NULL);
+    g_autofree char *folder = g_path_get_dirname(module);
+    if (is_there)
+        return g_steal_pointer(&folder);
     (void)FAIL(error, "%s is not in %s; %s", MODULE_FILE, folder,
                WITH_RECORDER ? "install logprof again"
                              : "this logprof only reads logs. To record, build it without "
