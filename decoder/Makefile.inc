@@ -94,6 +94,7 @@ libdecoder_la_SOURCES = \
 	decoder/model/event.h \
 	decoder/model/limits.h \
 	decoder/model/mlpd_facts.h \
+	decoder/model/order.h \
 	decoder/model/perf_record.c \
 	decoder/model/perf_record.h \
 	decoder/model/recording.c \

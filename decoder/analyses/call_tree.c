@@ -1,6 +1,7 @@
 #include "decoder/analyses/call_tree.h"
 
 #include "decoder/analyses/subtrees.h"
+#include "decoder/model/order.h"
 
 /* What is left of one weighed stack, on the way from its innermost frame outwards. */
 struct path {
@@ -95,7 +96,7 @@ static int lighter_first(gconstpointer a, gconstpointer b)
 {
     const struct tree_node *first = a;
     const struct tree_node *second = b;
-    int order = (first->total > second->total) - (first->total < second->total);
+    int order = ASCENDING(first->total, second->total);
     return order ? order : symbol_compare(second->method, first->method);
 }
 

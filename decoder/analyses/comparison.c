@@ -1,6 +1,7 @@
 #include "decoder/analyses/comparison.h"
 
 #include "decoder/analyses/ranking.h"
+#include "decoder/model/order.h"
 
 #include <math.h>
 
@@ -75,8 +76,7 @@ static int growth_first(gconstpointer a, gconstpointer b)
     struct change second = ((const struct changed_row *)b)->self;
     if (change_is_noise(first) != change_is_noise(second))
         return change_is_noise(first) - change_is_noise(second);
-    return (change_amount(first) < change_amount(second)) -
-           (change_amount(first) > change_amount(second));
+    return DESCENDING(change_amount(first), change_amount(second));
 }
 
 static GArray *compare_rows(const struct side sides[2], gboolean by_class)

@@ -1,6 +1,7 @@
 #include "decoder/analyses/details.h"
 
 #include "decoder/heap/referrers.h"
+#include "decoder/model/order.h"
 
 #include <inttypes.h>
 
@@ -167,12 +168,7 @@ void details_take(struct details *details, const struct event *event)
     }
 }
 
-static int earlier_first(gconstpointer a, gconstpointer b)
-{
-    guint64 first = ((const struct handle_change *)a)->time_ns;
-    guint64 second = ((const struct handle_change *)b)->time_ns;
-    return (first > second) - (first < second);
-}
+DEFINE_ORDER(earlier_first, handle_change, time_ns, ASCENDING)
 
 guint64 details_most_handles(struct details *details, enum handle_type type)
 {

@@ -1,13 +1,10 @@
 #include "decoder/analyses/gc_summary.h"
 
+#include "decoder/model/order.h"
+
 const guint percentiles[PERCENTILE_COUNT] = {50, 90, 99};
 
-static int longer_first(gconstpointer a, gconstpointer b)
-{
-    guint64 first = (*(const struct collection *const *)a)->pause_ns;
-    guint64 second = (*(const struct collection *const *)b)->pause_ns;
-    return (first < second) - (first > second);
-}
+DEFINE_POINTER_ORDER(longer_first, collection, pause_ns, DESCENDING)
 
 /* A GENERATION of -1 is any. */
 static struct pause_summary summarize_pauses(const GPtrArray *by_length, int generation)

@@ -1,6 +1,7 @@
 #include "decoder/analyses/ranking.h"
 
 #include "decoder/analyses/subtrees.h"
+#include "decoder/model/order.h"
 
 static void free_row(gpointer data)
 {
@@ -39,18 +40,12 @@ static void add_cell(struct row *row, struct cell *cell)
     g_ptr_array_add(row->cells, cell);
 }
 
-static int heavier_first(guint64 a, guint64 b)
-{
-    return (a < b) - (a > b);
-}
-
 static int compare_rows(gconstpointer a, gconstpointer b)
 {
     const struct row *first = *(struct row *const *)a;
     const struct row *second = *(struct row *const *)b;
-    int order = heavier_first(first->weight, second->weight);
-    order =
-        order ? order : heavier_first(first->total.of[MEASURE_NS], second->total.of[MEASURE_NS]);
+    int order = DESCENDING(first->weight, second->weight);
+    order = order ? order : DESCENDING(first->total.of[MEASURE_NS], second->total.of[MEASURE_NS]);
     return order ? order : symbol_compare(first->symbol, second->symbol);
 }
 
@@ -108,11 +103,7 @@ GPtrArray *rank_methods(const struct tally *tally, const struct catalog *catalog
     return table_finish(table, by);
 }
 
-static int more_total_first(gconstpointer a, gconstpointer b)
-{
-    return heavier_first((*(struct row *const *)a)->total.of[MEASURE_NS],
-                         (*(struct row *const *)b)->total.of[MEASURE_NS]);
-}
+DEFINE_POINTER_ORDER(more_total_first, row, total.of[MEASURE_NS], DESCENDING)
 
 void sort_by_total_time(GPtrArray *rows)
 {
@@ -183,7 +174,7 @@ static int compare_groups(gconstpointer a, gconstpointer b)
 {
     const struct stack_group *first = *(struct stack_group *const *)a;
     const struct stack_group *second = *(struct stack_group *const *)b;
-    int order = heavier_first(first->weight, second->weight);
+    int order = DESCENDING(first->weight, second->weight);
     return order ? order : compare_frames(first, second);
 }
 

@@ -1,5 +1,7 @@
 #include "decoder/analyses/thread_times.h"
 
+#include "decoder/model/order.h"
+
 static void add_topic(struct thread_time *times, const struct tally *tally, gsize member)
 {
     for (guint i = 0; i < tally->cells->len; i++) {
@@ -22,12 +24,7 @@ struct thread_time *thread_times(const struct profile *profile)
     return times;
 }
 
-static int more_cpu_first(gconstpointer a, gconstpointer b)
-{
-    guint64 first = ((const struct thread_time *)a)->cpu_ns;
-    guint64 second = ((const struct thread_time *)b)->cpu_ns;
-    return (first < second) - (first > second);
-}
+DEFINE_ORDER(more_cpu_first, thread_time, cpu_ns, DESCENDING)
 
 GArray *rank_threads_by_cpu(const struct profile *profile)
 {

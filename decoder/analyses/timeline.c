@@ -1,6 +1,7 @@
 #include "decoder/analyses/timeline.h"
 
 #include "decoder/analyses/stack_filter.h"
+#include "decoder/model/order.h"
 
 /* Together these make a trace of under 100 MB, which viewers open. */
 static const guint slice_limits[CATEGORY_COUNT] = {
@@ -65,7 +66,7 @@ static guint64 length_of(const struct slice *slice)
 
 static int longer_first(gconstpointer a, gconstpointer b)
 {
-    return (length_of(a) < length_of(b)) - (length_of(a) > length_of(b));
+    return DESCENDING(length_of(a), length_of(b));
 }
 
 /* Those of the same length go together, so that one limit describes what is left. Exceptions, which
@@ -350,10 +351,10 @@ static int in_order_of_opening(gconstpointer a, gconstpointer b)
     const struct slice *first = a;
     const struct slice *second = b;
     if (first->thread != second->thread)
-        return first->thread->index < second->thread->index ? -1 : 1;
+        return ASCENDING(first->thread->index, second->thread->index);
     if (first->start_ns != second->start_ns)
-        return first->start_ns < second->start_ns ? -1 : 1;
-    return (first->opened > second->opened) - (first->opened < second->opened);
+        return ASCENDING(first->start_ns, second->start_ns);
+    return ASCENDING(first->opened, second->opened);
 }
 
 GArray *timeline_finish(struct timeline *timeline, guint wanted)

@@ -1,5 +1,7 @@
 #include "decoder/heap/address_index.h"
 
+#include "decoder/model/order.h"
+
 enum {
     SMALLEST_OBJECT = 16 /* so a smaller gap hides none */
 };
@@ -10,12 +12,7 @@ struct run {
     guint32 count;
 };
 
-static int compare_runs(gconstpointer a, gconstpointer b)
-{
-    guint64 first = ((const struct run *)a)->address;
-    guint64 second = ((const struct run *)b)->address;
-    return (first > second) - (first < second);
-}
+DEFINE_ORDER(compare_runs, run, address, ASCENDING)
 
 struct address_index address_index_new(const struct heap_graph *graph, const guint64 *addresses)
 {

@@ -1,5 +1,7 @@
 #include "decoder/heap/class_names.h"
 
+#include "decoder/model/order.h"
+
 #include <string.h>
 
 enum {
@@ -91,11 +93,7 @@ struct candidate {
     const struct symbol *class;
 };
 
-static int nearer_first(gconstpointer a, gconstpointer b)
-{
-    return (int)((const struct candidate *)a)->distance -
-           (int)((const struct candidate *)b)->distance;
-}
+DEFINE_ORDER(nearer_first, candidate, distance, ASCENDING)
 
 GPtrArray *nearest_classes(const struct heap_shot *shot, const char *typed, guint limit)
 {

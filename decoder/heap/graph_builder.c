@@ -1,6 +1,7 @@
 #include "decoder/heap/graph_builder.h"
 
 #include "decoder/heap/address_index.h"
+#include "decoder/model/order.h"
 
 #include <string.h>
 
@@ -159,12 +160,7 @@ void graph_builder_entry(struct graph_builder *builder, guint64 key, guint64 val
     g_array_append_vals(builder->late_edges, &(struct late_edge){key, value, link}, 1);
 }
 
-static int compare_sources(gconstpointer a, gconstpointer b)
-{
-    guint64 first = ((const struct late_edge *)a)->from;
-    guint64 second = ((const struct late_edge *)b)->from;
-    return (first > second) - (first < second);
-}
+DEFINE_ORDER(compare_sources, late_edge, from, ASCENDING)
 
 static void resolve_late_edges(GArray *edges, const struct address_index *index)
 {

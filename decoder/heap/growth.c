@@ -1,5 +1,7 @@
 #include "decoder/heap/growth.h"
 
+#include "decoder/model/order.h"
+
 GArray *compare_shots(const struct heap_shot *earlier, const struct heap_shot *later)
 {
     GArray *rows = g_array_new(FALSE, TRUE, sizeof(struct class_row));
@@ -39,7 +41,7 @@ static int compare_rows(gconstpointer a, gconstpointer b, gpointer order)
     gint64 first = weight_of(a, *(enum class_order *)order);
     gint64 second = weight_of(b, *(enum class_order *)order);
     if (first != second)
-        return first < second ? 1 : -1;
+        return DESCENDING(first, second);
     return symbol_compare(((const struct class_row *)a)->class,
                           ((const struct class_row *)b)->class);
 }

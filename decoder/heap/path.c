@@ -1,5 +1,7 @@
 #include "decoder/heap/path.h"
 
+#include "decoder/model/order.h"
+
 static void clear_step(gpointer step)
 {
     g_free(((struct step *)step)->field);
@@ -43,8 +45,8 @@ static int compare_paths(gconstpointer a, gconstpointer b)
     if (first->is_further != second->is_further)
         return first->is_further - second->is_further;
     if (first->bytes_change != second->bytes_change)
-        return first->bytes_change < second->bytes_change ? 1 : -1;
-    return (first->bytes < second->bytes) - (first->bytes > second->bytes);
+        return DESCENDING(first->bytes_change, second->bytes_change);
+    return DESCENDING(first->bytes, second->bytes);
 }
 
 void sort_paths(GPtrArray *paths)

@@ -1,5 +1,7 @@
 #include "decoder/heap/referrers.h"
 
+#include "decoder/model/order.h"
+
 #include <string.h>
 
 static guint hash_pair(gconstpointer key)
@@ -18,10 +20,10 @@ static int compare_referrers(gconstpointer a, gconstpointer b)
     const struct referrer *first = a;
     const struct referrer *second = b;
     if (first->target != second->target)
-        return first->target->index < second->target->index ? -1 : 1;
+        return ASCENDING(first->target->index, second->target->index);
     if (!first->source || !second->source)
         return !second->source - !first->source;
-    int order = (first->count < second->count) - (first->count > second->count);
+    int order = DESCENDING(first->count, second->count);
     return order ? order : symbol_compare(first->source, second->source);
 }
 

@@ -1,6 +1,7 @@
 #include "decoder/heap/shots.h"
 
 #include "decoder/heap/graph_builder.h"
+#include "decoder/model/order.h"
 
 #include <string.h>
 
@@ -45,7 +46,7 @@ static int heavier_first(gconstpointer a, gconstpointer b)
 {
     const struct class_total *first = a;
     const struct class_total *second = b;
-    int order = (first->bytes < second->bytes) - (first->bytes > second->bytes);
+    int order = DESCENDING(first->bytes, second->bytes);
     return order ? order : symbol_compare(first->class, second->class);
 }
 

@@ -1,5 +1,6 @@
 #include "decoder/model/catalog.h"
 
+#include "decoder/model/order.h"
 #include "format/events.h"
 
 #include <string.h>
@@ -26,7 +27,7 @@ int location_compare(const struct location *a, const struct location *b)
     if (!a || !b)
         return !b - !a;
     int order = strcmp(a->file, b->file);
-    return order ? order : (a->line > b->line) - (a->line < b->line);
+    return order ? order : ASCENDING(a->line, b->line);
 }
 
 static gboolean locations_equal(gconstpointer a, gconstpointer b)

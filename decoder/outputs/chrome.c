@@ -5,6 +5,7 @@
 #include "decoder/analyses/caveats.h"
 #include "decoder/analyses/ranking.h"
 #include "decoder/analyses/timeline.h"
+#include "decoder/model/order.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/json.h"
 #include "decoder/outputs/trace_events.h"
@@ -81,12 +82,7 @@ static guint64 unused_pid(struct writer *writer, guint64 wished)
     return pid;
 }
 
-static int earlier_first(gconstpointer a, gconstpointer b)
-{
-    guint64 first = (*(struct recording *const *)a)->start_unix_ns;
-    guint64 second = (*(struct recording *const *)b)->start_unix_ns;
-    return (first > second) - (first < second);
-}
+DEFINE_POINTER_ORDER(earlier_first, recording, start_unix_ns, ASCENDING)
 
 /* They stand at their true times, unless there is a long gap between them. */
 static void place_processes(struct writer *writer)

@@ -1,5 +1,6 @@
 #include "decoder/outputs/diff_report.h"
 
+#include "decoder/model/order.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/json_parts.h"
 #include "decoder/outputs/names.h"
@@ -58,8 +59,7 @@ static int larger_change_first(gconstpointer a, gconstpointer b)
     const struct changed_row *second = *(struct changed_row *const *)b;
     if (change_is_noise(first->self) != change_is_noise(second->self))
         return change_is_noise(first->self) - change_is_noise(second->self);
-    return (size_of_change(first) < size_of_change(second)) -
-           (size_of_change(first) > size_of_change(second));
+    return DESCENDING(size_of_change(first), size_of_change(second));
 }
 
 static void print_rows(FILE *out, const GArray *rows, enum measure measure, gboolean are_methods,

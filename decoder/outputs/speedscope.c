@@ -1,5 +1,6 @@
 #include "decoder/outputs/speedscope.h"
 
+#include "decoder/model/order.h"
 #include "decoder/outputs/frame_table.h"
 #include "decoder/outputs/json.h"
 
@@ -17,12 +18,7 @@ static void free_thread_cells(gpointer data)
     g_free(data);
 }
 
-static int heavier_first(gconstpointer a, gconstpointer b)
-{
-    guint64 first = (*(struct thread_cells *const *)a)->weight;
-    guint64 second = (*(struct thread_cells *const *)b)->weight;
-    return (first < second) - (first > second);
-}
+DEFINE_POINTER_ORDER(heavier_first, thread_cells, weight, DESCENDING)
 
 static GPtrArray *split_by_thread(const struct tally *tally, const struct catalog *catalog,
                                   enum measure measure)

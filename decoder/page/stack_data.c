@@ -1,5 +1,6 @@
 #include "decoder/page/stack_data.h"
 
+#include "decoder/model/order.h"
 #include "decoder/outputs/names.h"
 
 #include <stdlib.h>
@@ -53,7 +54,7 @@ static int greater_first(const void *a, const void *b)
 {
     double first = *(const double *)a;
     double second = *(const double *)b;
-    return (first < second) - (first > second);
+    return DESCENDING(first, second);
 }
 
 /* Keeps the LIMIT heaviest stacks. Another keeps the outer frames that it shares with those, and

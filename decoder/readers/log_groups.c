@@ -1,5 +1,6 @@
 #include "decoder/readers/log_groups.h"
 
+#include "decoder/model/order.h"
 #include "decoder/readers/logprof_log.h"
 #include "decoder/readers/tail.h"
 
@@ -84,11 +85,11 @@ static int by_run_and_piece(gconstpointer a, gconstpointer b)
     const struct given_log *first = *(struct given_log *const *)a;
     const struct given_log *second = *(struct given_log *const *)b;
     if (first->first_of_run != second->first_of_run)
-        return first->first_of_run < second->first_of_run ? -1 : 1;
+        return ASCENDING(first->first_of_run, second->first_of_run);
     if (first->facts.piece != second->facts.piece)
-        return first->facts.piece < second->facts.piece ? -1 : 1;
+        return ASCENDING(first->facts.piece, second->facts.piece);
     if (first->status.st_size != second->status.st_size) /* of two copies, the better comes first */
-        return first->status.st_size > second->status.st_size ? -1 : 1;
+        return DESCENDING(first->status.st_size, second->status.st_size);
     return has_tail(second, FALSE) - has_tail(first, FALSE);
 }
 

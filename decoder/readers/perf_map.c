@@ -1,5 +1,7 @@
 #include "decoder/readers/perf_map.h"
 
+#include "decoder/model/order.h"
+
 #include <string.h>
 
 enum {
@@ -65,12 +67,7 @@ static char *take_line(struct input *input, gboolean *ended)
     return available > 0 ? g_strndup((const char *)bytes, size) : NULL;
 }
 
-static int by_start(gconstpointer a, gconstpointer b)
-{
-    guint64 first = ((const struct entry *)a)->start;
-    guint64 second = ((const struct entry *)b)->start;
-    return (first > second) - (first < second);
-}
+DEFINE_ORDER(by_start, entry, start, ASCENDING)
 
 static void check_overlaps(struct perf_reading *reading, GArray *entries)
 {

@@ -1,6 +1,7 @@
 #include "decoder/readers/tail.h"
 
 #include "decoder/model/limits.h"
+#include "decoder/model/order.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -118,8 +119,8 @@ static int compare_chunks(gconstpointer a, gconstpointer b)
     if ((first->thread == SHARED_STREAM) != (second->thread == SHARED_STREAM))
         return first->thread == SHARED_STREAM ? -1 : 1;
     if (first->epoch != second->epoch)
-        return first->epoch < second->epoch ? -1 : 1;
-    return (first->position > second->position) - (first->position < second->position);
+        return ASCENDING(first->epoch, second->epoch);
+    return ASCENDING(first->position, second->position);
 }
 
 /* A new piece owns its epochs only once the tail says so; until then the one before has them all.

@@ -3,6 +3,8 @@
 #include "decoder/heap/referrers.h"
 #include "decoder/stock_report/lines.h"
 
+#include "decoder/model/order.h"
+
 #define SIZE_COLUMNS "%10" PRIu64 " %10" PRIu64 " %8" PRIu64 " %s"
 
 enum {
@@ -86,12 +88,7 @@ static void print_referrers(const struct stock_view *view, const GArray *referre
     }
 }
 
-static int more_objects_first(gconstpointer a, gconstpointer b)
-{
-    guint64 first = ((const struct class_total *)a)->count;
-    guint64 second = ((const struct class_total *)b)->count;
-    return (first < second) - (first > second);
-}
+DEFINE_ORDER(more_objects_first, class_total, count, DESCENDING)
 
 /* PREVIOUS has the totals of the shot before, by class. */
 static void print_shot(const struct stock_view *view, const struct heap_shot *shot,

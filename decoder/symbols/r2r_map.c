@@ -2,6 +2,7 @@
 #include "decoder/symbols/r2r_map.h"
 
 #include "decoder/model/error.h"
+#include "decoder/model/order.h"
 
 #define BLANKS " \t"
 #define HEX_DIGITS "0123456789abcdefABCDEF"
@@ -98,12 +99,7 @@ static gboolean take_line(struct r2r_map *map, char *line, guint number, GError 
     return TRUE;
 }
 
-static int by_rva(gconstpointer a, gconstpointer b)
-{
-    guint32 first = ((const struct r2r_method *)a)->rva;
-    guint32 second = ((const struct r2r_method *)b)->rva;
-    return (first > second) - (first < second);
-}
+DEFINE_ORDER(by_rva, r2r_method, rva, ASCENDING)
 
 gboolean r2r_map_open(struct r2r_map *map, struct span bytes, GError **error)
 {
