@@ -16,8 +16,7 @@
 #define INTERNAL __attribute__((visibility("hidden")))
 
 /* One instruction to reach, and safe to touch first in a signal handler. One such variable puts all
- * of the module's thread-locals into a scarce static area, so there are only a few words of them.
- */
+ * of the module's thread-locals into a scarce static area, so they are only a few words. */
 #define FAST_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
 /* Earlier loads complete before later ones. */

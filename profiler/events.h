@@ -1,6 +1,5 @@
 /* What an adapter reports, apart from calls and allocations. All of it is for ordinary callbacks:
- * not in a signal handler, nor with the world stopped. Durations are in the ticks of clock_ticks().
- */
+ * not in a signal handler, nor with the world stopped. Durations are in clock_ticks(). */
 #ifndef PROFILER_EVENTS_H
 #define PROFILER_EVENTS_H
 

@@ -72,8 +72,7 @@ struct options {
     char error[512];
 };
 
-/* On failure OPTIONS->error names the option and the way out. Either way, options_free() follows.
- */
+/* On failure OPTIONS->error names the option and the fix. Either way, options_free() follows. */
 bool options_parse(struct options *options, const char *text);
 void options_free(struct options *options);
 void options_print_help(FILE *out);

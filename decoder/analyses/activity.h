@@ -1,5 +1,4 @@
-/* Follows one thread through the events that last a while: calls, spans, lock waits and finalizers.
- */
+/* Follows one thread through events that last: calls, spans, lock waits and finalizers. */
 #ifndef DECODER_ANALYSES_ACTIVITY_H
 #define DECODER_ANALYSES_ACTIVITY_H
 

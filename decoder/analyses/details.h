@@ -1,5 +1,4 @@
-/* The figures of mprof-report that a profile does not have. Its events go here after the profile.
- */
+/* The figures of mprof-report that a profile lacks. Its events go here after the profile. */
 #ifndef DECODER_ANALYSES_DETAILS_H
 #define DECODER_ANALYSES_DETAILS_H
 

@@ -10,8 +10,7 @@ char *short_class_name(const char *name);
 /* Both return an array of symbols. */
 
 /* Those that TYPED names best: in full, or without namespace, or also without type arguments.
- * Letter case counts only where it tells classes apart; spaces never do, and * and ? are wildcards.
- */
+ * Letter case counts only where it tells classes apart; spaces never do, * and ? are wildcards. */
 GPtrArray *classes_named(const struct heap_shot *shot, const char *typed);
 GPtrArray *nearest_classes(const struct heap_shot *shot, const char *typed, guint limit);
 

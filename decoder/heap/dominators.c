@@ -44,8 +44,7 @@ static guint32 *rank_nodes(struct solver *solver, const struct heap_graph *graph
     return ranks;
 }
 
-/* The first pass counts, and leaves each start at its end. The second fills backwards from there.
- */
+/* The first pass counts, leaving each start at its end. The second fills backwards from there. */
 static void gather_sources(struct solver *solver, const struct heap_graph *graph,
                            const guint32 *ranks)
 {

@@ -12,8 +12,7 @@ struct dominator_tree {
     guint64 *retained;   /* bytes, its own included */
 };
 
-/* Needs no recursion, and time in proportion to the edges times at most the logarithm of the nodes.
- */
+/* Needs no recursion, and at most O(edges * log nodes) time. */
 struct dominator_tree dominator_tree_new(const struct heap_graph *graph);
 void dominator_tree_clear(struct dominator_tree *tree);
 

@@ -1,8 +1,7 @@
 /* Groups the shortest paths to objects by their classes and fields.
  *
  * An object that one of its own class holds keeps that one's shape, so a list is one step. A path
- * that takes a step for the second time goes back to where it first did, so longer rings fold too.
- */
+ * that takes a step a second time goes back to where it first did, so longer rings fold too. */
 #ifndef DECODER_HEAP_SHAPES_H
 #define DECODER_HEAP_SHAPES_H
 

@@ -1,6 +1,5 @@
 /* The names and stacks of one or more logs. Each exists once, so pointers compare as equality, and
- * each has a dense index for arrays that analyses keep beside it. All live as long as the catalog.
- */
+ * each has a dense index for arrays that analyses keep beside it. The catalog owns them all. */
 #ifndef DECODER_MODEL_CATALOG_H
 #define DECODER_MODEL_CATALOG_H
 

@@ -50,8 +50,7 @@ void recording_list_thread(struct recording *recording, struct thread *thread)
     thread->listed = TRUE;
 }
 
-/* Narrows the span to the part in which that stop held for EVENT, and returns whether there is one.
- */
+/* Narrows the span to the part in which that stop held for EVENT, if there is one. */
 static gboolean narrow_to_stop(const struct recording *recording, guint index, const char *event,
                                guint64 *from_ns, guint64 *to_ns)
 {

@@ -123,8 +123,7 @@ static int compare_chunks(gconstpointer a, gconstpointer b)
     return ASCENDING(first->position, second->position);
 }
 
-/* A new piece owns its epochs only once the tail says so; until then the one before has them all.
- */
+/* A new piece owns its epochs only once the tail says so; until then the one before has them. */
 static gboolean belongs_in(const struct log_facts *facts, const struct tail_moment *moment,
                            guint64 epoch)
 {

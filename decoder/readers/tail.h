@@ -32,8 +32,7 @@ gboolean tail_recognize(struct input *input);
 /* The log's own name if PATH is that of a finished piece, else a copy. NUMBER is then 0. */
 char *piece_log_name(const char *path, guint64 *number);
 
-/* Asks whether the process lives, so it has to come before the log is read. LOG_PATH may be null.
- */
+/* Asks whether the process lives, so it must come before the log is read. LOG_PATH may be null. */
 struct tail tail_find(const char *log_path);
 
 /* Whether the file that has those facts, and only so many CHUNKS, once had more. */

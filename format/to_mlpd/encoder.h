@@ -1,6 +1,5 @@
 /* Turns a log's rows into an MLPD file of version 17, for the export and for the stand-in of Mono's
- * profiler. Only mlpd_encoder_new() and mlpd_encoder_free() call malloc, and nothing takes a lock.
- */
+ * profiler. Only mlpd_encoder_new() and mlpd_encoder_free() call malloc, and none takes a lock. */
 #ifndef FORMAT_TO_MLPD_ENCODER_H
 #define FORMAT_TO_MLPD_ENCODER_H
 

@@ -1,5 +1,4 @@
-/* Threads and their calls. MLPD names the method in each return, so open calls are followed here.
- */
+/* Threads and their calls. MLPD names the method in each return, so open calls are tracked. */
 #include "format/to_mlpd/state.h"
 
 struct thread_notes *notes_of(struct mlpd_encoder *encoder, uint64_t thread)

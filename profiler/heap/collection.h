@@ -2,8 +2,7 @@
  * left.
  *
  * All of this is for the collecting thread while the world is stopped. It goes to a stream of its
- * own that uses no ids, so it needs no lock and no malloc, and texts are written as they are given.
- */
+ * own that uses no ids, so it needs no lock and no malloc, and texts are written as given. */
 #ifndef PROFILER_HEAP_COLLECTION_H
 #define PROFILER_HEAP_COLLECTION_H
 

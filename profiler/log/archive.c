@@ -6,8 +6,7 @@
 
 static struct archive current;
 
-/* Ids rise, but other kinds of frame have some of them. Returns null if there is nothing to keep.
- */
+/* Ids rise, but other kinds of frame have some of them. Returns null if nothing is kept. */
 static uint64_t *place_for(enum archive_shelf which, uint32_t id)
 {
     struct shelf *shelf = &current.shelves[which];

@@ -1,6 +1,5 @@
 /* One log, or one piece of a rotated one, and what is done when it cannot be written.
- * Only log_files_init() calls malloc. For one thread at a time, with the failure signals held back.
- */
+ * Only log_files_init() calls malloc. For one thread at a time, with failure signals held back. */
 #ifndef PROFILER_LOG_LOG_FILE_H
 #define PROFILER_LOG_LOG_FILE_H
 

@@ -202,8 +202,7 @@ static bool write_draft(struct log_file *draft, uint32_t first_epoch)
     return !draft->facts.failure;
 }
 
-/* Returns null, or why all is as before. With hard links, the log's name is never without a file.
- */
+/* Returns null, or why all is as before. With hard links, the log's name always has a file. */
 static const char *put_draft_in_place(void)
 {
     const struct log_file *file = &pieces.current;

@@ -1,6 +1,5 @@
 /* The recorder's side of format/tail.h. Without a tail file, all but the first three do nothing or
- * fail.
- */
+ * fail. */
 #ifndef PROFILER_LOG_TAIL_H
 #define PROFILER_LOG_TAIL_H
 

@@ -25,8 +25,7 @@ static struct pause {
 } current;
 
 /* A concurrent collection keeps what died while it ran, so it gets no shot. Mono 5 does not say
- * which ones are; but they tell nothing more in the pause that starts them, and do not end in it.
- */
+ * which ones are; but they tell no more in the pause that starts them, and do not end in it. */
 static void begin_collection(uint32_t generation)
 {
     current.shot_if_full = generation == MAJOR ? schedule_begin_full_collection() : 0;

@@ -1,5 +1,4 @@
-/* Mono generates its first trampolines before it loads profilers, so it never reports their chunk.
- */
+/* Mono makes its first trampolines before it loads profilers, so it never reports their chunk. */
 #ifndef PROFILER_MONO_EARLIER_CODE_H
 #define PROFILER_MONO_EARLIER_CODE_H
 

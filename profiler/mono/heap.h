@@ -1,5 +1,4 @@
-/* Mono's roots and objects.
- */
+/* Mono's roots and objects. */
 #ifndef PROFILER_MONO_HEAP_H
 #define PROFILER_MONO_HEAP_H
 

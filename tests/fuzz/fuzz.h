@@ -9,8 +9,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* Writes a file of that name into a folder that lasts for the process. The caller frees the path.
- */
+/* Writes the named file into a folder that lasts for the process. The caller frees the path. */
 char *fuzz_file(const char *name, const void *data, size_t size);
 
 FILE *fuzz_nowhere(void);

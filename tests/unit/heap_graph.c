@@ -138,8 +138,7 @@ static void test_random_graphs(void)
     }
 }
 
-/* COUNT objects whose classes repeat with that period, each holding the next, and the last an End.
- */
+/* COUNT objects whose classes repeat with that period; each holds the next, the last an End. */
 static void check_chain(guint count, guint period, gboolean rooted, const char *expected)
 {
     struct catalog *catalog = catalog_new();
@@ -189,8 +188,7 @@ static void test_no_root(void)
     check_chain(1, 1, FALSE, "runtime (a root that it did not report) -> A.next -> End");
 }
 
-/* One key in three weak tables, two of which have the same holder; ADDED more entries in the third.
- */
+/* One key in three weak tables, two with the same holder; ADDED more entries in the third. */
 static struct heap_graph *weak_tables(struct catalog *catalog, guint64 added)
 {
     struct graph_builder *builder = graph_builder_new(catalog);

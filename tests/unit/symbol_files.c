@@ -1,5 +1,4 @@
-/* What no compiler writes: maps as people save them, damaged records, and names meant to mislead.
- */
+/* What no compiler writes: maps as people save them, damaged records, and misleading names. */
 #include "decoder/symbols/folders.h"
 #include "decoder/symbols/matching.h"
 
