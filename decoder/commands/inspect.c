@@ -21,11 +21,11 @@ static void event_ignore(const struct event *event, gpointer data)
     (void)data;
 }
 
-static void print_sentences(FILE *out, const char *path, const GPtrArray *sentences)
+static void print_findings(FILE *out, const char *path, GPtrArray *sentences)
 {
+    g_autofree char *lead = g_strconcat(path, ": ", NULL);
     fflush(stdout);
-    for (guint i = 0; i < sentences->len; i++)
-        print_line(out, "%s: %s", path, (const char *)g_ptr_array_index(sentences, i));
+    print_sentences(out, lead, g_ptr_array_ref(sentences));
 }
 
 /* DUMP is null for `check`. */
@@ -38,8 +38,8 @@ static int inspect_log(struct input *input, struct dump *dump, const struct sear
     int status = STATUS_FAILED;
     if (recording) {
         status = recording_is_complete(recording) ? STATUS_DONE : STATUS_INCOMPLETE;
-        print_sentences(dump ? stderr : stdout, recording->path, recording->problems);
-        print_sentences(dump ? stderr : stdout, recording->path, recording->notes);
+        print_findings(dump ? stderr : stdout, recording->path, recording->problems);
+        print_findings(dump ? stderr : stdout, recording->path, recording->notes);
         if (!dump)
             print_line(stdout, "%s: %s, %s of %s over %s", recording->path,
                        status == STATUS_DONE ? "complete" : "incomplete",
@@ -57,7 +57,7 @@ static int inspect_perf_file(struct input *input, gboolean is_jitdump, gboolean 
     struct perf_reading reading = perf_reading_new(dump ? dump_perf_record : NULL, stdout);
     (is_jitdump ? jitdump_read : perf_map_read)(input, &reading);
     g_autoptr(GPtrArray) mistakes = perf_reading_mistakes(&reading);
-    print_sentences(dump ? stderr : stdout, input->name, mistakes);
+    print_findings(dump ? stderr : stdout, input->name, mistakes);
     if (!dump)
         print_line(stdout, "%s: %s %s with %s", input->name,
                    reading.damaged ? "a faulty" : "a usable",

@@ -12,7 +12,7 @@ void append_escaped(GString *out, const char *text, const char *also);
 /* Prints one line, escaping all of it. */
 void print_line(FILE *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Prints a line for each, after LEAD, and frees SENTENCES. */
+/* Prints a line for each, after LEAD, and drops a reference to SENTENCES. */
 void print_sentences(FILE *out, const char *lead, GPtrArray *sentences);
 
 #endif
