@@ -37,7 +37,7 @@ static void print_row(FILE *out, const struct changed_row *row, enum measure mea
 {
     g_autofree char *name = readable_name(row->symbol, TRUE);
     g_autoptr(GString) place = g_string_new(NULL);
-    append_location(place, row->symbol->start, "");
+    append_start(place, row->symbol);
     g_autofree char *total =
         is_method ? g_strdup_printf(" %11s%c", as_difference(row->total, measure).text,
                                     change_is_noise(row->total) ? '~' : ' ')

@@ -56,3 +56,12 @@ void append_location(GString *out, const struct location *location, const char *
     append_escaped(out, name, also);
     g_string_append_printf(out, ":%" PRIu64, location->line);
 }
+
+void append_start(GString *out, const struct symbol *method)
+{
+    if (!method->start)
+        return;
+    g_string_append(out, " (starts");
+    append_location(out, method->start, "");
+    g_string_append_c(out, ')');
+}

@@ -12,4 +12,7 @@ char *readable_name(const struct symbol *method, gboolean with_parameters);
  * append_escaped(). */
 void append_location(GString *out, const struct location *location, const char *also);
 
+/* The same for METHOD's first line, in words that cannot be taken for the line of an event. */
+void append_start(GString *out, const struct symbol *method);
+
 #endif

@@ -27,7 +27,9 @@ void print_frames(FILE *out, const char *lead, const struct stack *stack, guint 
     for (guint i = 0; i < group->depth && stack->method; i++, stack = group_caller(group, stack)) {
         g_autofree char *name = readable_name(stack->method, i == 0);
         g_autoptr(GString) frame = g_string_new(i == 0 && row_is_site ? "" : name);
-        append_location(frame, i == 0 && !row_is_site ? stack_place(stack) : stack->location, "");
+        append_location(frame, stack->location, "");
+        if (i == 0 && !row_is_site && !stack->location)
+            append_start(frame, stack->method);
         if (line->len > margin && line->len + frame->len > LINE_WIDTH) {
             print_line(out, "%s", line->str);
             g_string_printf(line, "%*s", (int)margin + 2, "");
@@ -68,7 +70,8 @@ static void print_row(FILE *out, const struct table_layout *layout, const struct
     }
     g_autofree char *name = row ? readable_name(row->symbol, TRUE) : g_strdup(layout->subject);
     g_string_append_printf(line, "  %s", name);
-    append_location(line, row ? row->symbol->start : NULL, "");
+    if (row)
+        append_start(line, row->symbol);
     print_line(out, "%s", line->str);
 }
 

@@ -64,7 +64,7 @@ void print_tree(FILE *out, const struct profile *profile, const struct report_vi
             continue;
         g_autofree char *name = readable_name(node->method, TRUE);
         g_autoptr(GString) text = g_string_new(name);
-        append_location(text, node->method->start, "");
+        append_start(text, node->method);
         print_line(out, " %11s %6s %11s  %*s%s", as_measure(kind->measure, node->total).text,
                    as_share(node->total, whole).text,
                    inverted || !node->self ? "" : as_measure(kind->measure, node->self).text,

@@ -28,7 +28,7 @@ const NARROWEST_SHARE_WITH_FIGURE = 0.12;
 
 /** @param {Name} name */
 export function origin({ assembly, file, line }) {
-  return [assembly, file && `${file}:${line}`].filter(Boolean).join(' · ');
+  return [assembly, file && `starts at ${file}:${line}`].filter(Boolean).join(' · ');
 }
 
 /** Leaves out narrow frames, as many as it takes to stay quick. @param {Branch} zoomed */

@@ -38,7 +38,7 @@ is "a row has its file and its hottest line" \
     "$(row samples 'CpuSplit:Hot (uint,int)' '(.file | sub(".*/"; "")), .lines[0].line')" "CpuSplit.cs $loop_line"
 stack="CpuSplit:Main \(\) at CpuSplit.cs:$(line_of CpuSplit 'x = Hot(');CpuSplit:Hot \(uint,int\) at CpuSplit.cs:$loop_line"
 like "so have stacks" "$(folded cpu --lines)" "$stack [0-9]+"
-like "and the text report" "$(logprof report "$log")" "CpuSplit:Hot \(uint,int\) at CpuSplit.cs:[0-9]+"$'\n'"[^:]* at CpuSplit.cs:$loop_line <- CpuSplit:Main at"
+like "and the text report" "$(logprof report "$log")" "CpuSplit:Hot \(uint,int\) \(starts at CpuSplit.cs:[0-9]+\)"$'\n'"[^:]* at CpuSplit.cs:$loop_line <- CpuSplit:Main at"
 run mono --debug --profile=logprof:output=debug.logprof "$programs/SearchCallback.exe"
 load debug.logprof
 is "mono --debug gives them too" "$(row jit 'SearchCallback:Match (int&,int&)' '.file | sub(".*/"; "")')" SearchCallback.cs
@@ -60,7 +60,7 @@ between "through the framework" "$(share cpu ":Main \(\);System.Array:ForEach.*;
 is "the deep stack has all its frames" "$(folded cpu | grep ':Deep (int);Callers:Leaf' | awk -F 'Callers:Deep' '{ print NF - 1 }' | sort -u)" 300
 is "no stack of Leaf is cut" "$(weight cpu "^\[stack cut\].*$leaf")" 0
 is "recursion counts once" "$(row samples 'Callers:Deep (int)' .total_ns)" "$(weight cpu Callers:Deep)"
-at=" at Callers.cs:[0-9]+"
+at=" \(starts at Callers.cs:[0-9]+\)"
 like "the tree, top-down" "$(logprof report --section=tree "$log")" \
     "Callers:Main \(\)$at"$'\n'".*  Callers:Deep \(int\)$at"$'\n'"[^:]*  Callers:Leaf"
 like "--by-total" "$(logprof report --section=cpu --managed --by-total --top=2 "$log")" "Callers:Main"

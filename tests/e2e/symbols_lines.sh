@@ -58,9 +58,9 @@ test_outputs() {
     local caller
     [ "$ARCH" = generic ] || caller=" <- Located:Main at Located.cs:$(marked 'calls Spin')"
     like "text" "$(shown report)" "%  at Located.cs:$hot_line${caller:-}"
-    like "tree" "$(shown report --section=tree)" "Located:Spin$in_line at Located.cs:$spin_start"
+    like "tree" "$(shown report --section=tree)" "Located:Spin$in_line \(starts at Located.cs:$spin_start\)"
     is "heap shots" "$(shown heap --json --why=Located.Thing | jq -r ".allocated_by[0].stacks[0].locations[0] | $place")" "$source:$make_start"
-    like "diff" "$(shown diff --kind=cpu --top=all plain.logprof)" "Located:Spin \(uint\) at Located.cs:$spin_start"
+    like "diff" "$(shown diff --kind=cpu --top=all plain.logprof)" "Located:Spin \(uint\) \(starts at Located.cs:$spin_start\)"
     like "dump" "$(shown dump | grep -F "$spin" | sort -k 3,3)" " jit $in_line line=$spin_start.*$at_hot"
     like "folded" "$(shown export --format=folded --kind=cpu --lines)" ";$at_hot [0-9]+"
     like "folded allocations" "$(shown export --format=folded --kind=alloc-count --lines | grep Thing)" \
