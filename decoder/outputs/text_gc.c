@@ -36,7 +36,7 @@ static void print_pauses(FILE *out, const struct gc_summary *gc, const guint64 *
         fprintf(out, " %9s  %d\n", as_time(pauses->longest_ns).text, generation);
     }
     if (other[MEASURE_COUNT])
-        fprintf(out, " %11s %11s %9s %39s  none: an unload, or the start of concurrent marking\n",
+        fprintf(out, " %11s %11s %9s %39s  none ended: a step of a background GC, or an unload\n",
                 as_time(other[MEASURE_NS]).text, as_count(other[MEASURE_COUNT]).text,
                 as_time(other[MEASURE_NS] / other[MEASURE_COUNT]).text, "");
 }
