@@ -110,18 +110,40 @@ void sort_by_total_time(GPtrArray *rows)
     g_ptr_array_sort(rows, more_total_first);
 }
 
-struct amounts total_beneath(const struct tally *tally, const char *name)
+static struct amounts total_where(const struct tally *tally,
+                                  gboolean (*matches)(const struct symbol *, gconstpointer),
+                                  gconstpointer wanted)
 {
     struct amounts total = {0};
     for (guint i = 0; i < tally->cells->len; i++) {
         const struct cell *cell = g_ptr_array_index(tally->cells, i);
         const struct stack *stack = cell->stack;
-        while (stack->method && !g_str_equal(stack->method->name, name))
+        while (stack->method && !matches(stack->method, wanted))
             stack = stack->parent;
         if (stack->method)
             amounts_add(&total, &cell->amounts);
     }
     return total;
+}
+
+static gboolean has_name(const struct symbol *method, gconstpointer name)
+{
+    return g_str_equal(method->name, name);
+}
+
+static gboolean has_owner(const struct symbol *method, gconstpointer owner)
+{
+    return symbol_owner(method) == *(const enum owner *)owner;
+}
+
+struct amounts total_beneath(const struct tally *tally, const char *name)
+{
+    return total_where(tally, has_name, name);
+}
+
+struct amounts total_beneath_owner(const struct tally *tally, enum owner owner)
+{
+    return total_where(tally, has_owner, &owner);
 }
 
 static gboolean is_machinery(const struct symbol *method)
@@ -139,10 +161,20 @@ const struct stack *group_caller(const struct stack_group *group, const struct s
     return stack;
 }
 
+/* Null if the stack has no method of the program, or one is among the group's frames. */
+static const struct stack *program_frame(const struct stack_group *group)
+{
+    const struct stack *stack = group->stack;
+    for (guint i = 0; stack->method; i++, stack = group_caller(group, stack))
+        if (symbol_owner(stack->method) == OWNER_PROGRAM && !is_machinery(stack->method))
+            return i < group->depth ? NULL : stack;
+    return NULL;
+}
+
 static guint hash_group(gconstpointer key)
 {
     const struct stack_group *group = key;
-    guint hash = 0;
+    guint hash = group->program ? group->program->method->index : 0;
     const struct stack *stack = group->stack;
     for (guint i = 0; i < group->depth && stack->method; i++, stack = group_caller(group, stack))
         hash = hash * 31 + hash_pointers(stack->method, stack->location, NULL);
@@ -162,7 +194,12 @@ static int compare_frames(const struct stack_group *first, const struct stack_gr
         if (a->location != b->location)
             return location_compare(a->location, b->location);
     }
-    return 0;
+    a = first->program;
+    b = second->program;
+    if (!a || !b)
+        return !b - !a;
+    int order = symbol_compare(a->method, b->method);
+    return order ? order : location_compare(a->location, b->location);
 }
 
 static gboolean groups_equal(gconstpointer a, gconstpointer b)
@@ -178,13 +215,15 @@ static int compare_groups(gconstpointer a, gconstpointer b)
     return order ? order : compare_frames(first, second);
 }
 
-GPtrArray *rank_stacks(const struct row *row, guint depth, enum measure by)
+static GPtrArray *group_stacks(const struct row *row, guint depth, enum measure by,
+                               gboolean to_program)
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) set = g_hash_table_new(hash_group, groups_equal);
     for (guint i = 0; i < row->cells->len; i++) {
         const struct cell *cell = g_ptr_array_index(row->cells, i);
         struct stack_group key = {.stack = cell->stack, .depth = depth};
+        key.program = to_program ? program_frame(&key) : NULL;
         struct stack_group *group = g_hash_table_lookup(set, &key);
         if (!group) {
             group = g_memdup2(&key, sizeof key);
@@ -196,4 +235,14 @@ GPtrArray *rank_stacks(const struct row *row, guint depth, enum measure by)
     }
     g_ptr_array_sort(groups, compare_groups);
     return groups;
+}
+
+GPtrArray *rank_stacks(const struct row *row, guint depth, enum measure by)
+{
+    return group_stacks(row, depth, by, FALSE);
+}
+
+GPtrArray *rank_stacks_to_program(const struct row *row, guint depth, enum measure by)
+{
+    return group_stacks(row, depth, by, TRUE);
 }

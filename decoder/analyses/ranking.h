@@ -22,6 +22,7 @@ void sort_by_total_time(GPtrArray *rows);
 struct stack_group {
     const struct stack *stack; /* any one of them */
     guint depth;
+    const struct stack *program; /* a frame beyond those, in which they agree too; may be null */
     struct amounts amounts;
     guint64 weight;
 };
@@ -30,10 +31,14 @@ struct stack_group {
  * native code, trampolines and wrappers, so that a few frames reach the program's own methods. */
 const struct stack *group_caller(const struct stack_group *group, const struct stack *stack);
 
-/* The total of the methods with that name, as rank_methods() would give it. */
+/* The total of the methods with that name or owner, as rank_methods() would give it. */
 struct amounts total_beneath(const struct tally *tally, const char *name);
+struct amounts total_beneath_owner(const struct tally *tally, enum owner owner);
 
 /* Returns an array of struct stack_group that frees its groups. */
 GPtrArray *rank_stacks(const struct row *row, guint depth, enum measure by);
+
+/* Likewise, but where none of those frames is the program's, groups add the first one that is. */
+GPtrArray *rank_stacks_to_program(const struct row *row, guint depth, enum measure by);
 
 #endif

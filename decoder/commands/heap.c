@@ -181,5 +181,6 @@ int command_heap(int argc, char **argv, GError **error)
     g_autofree char *class = why ? g_utf8_make_valid(g_strstrip(why), -1) : NULL;
     request.class = class;
     request.view.minor_stacks = stacks != NULL;
+    request.view.to_program = frames == NULL;
     return run(paths, &search, &request, error);
 }

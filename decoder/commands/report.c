@@ -88,6 +88,7 @@ static int report(int argc, char **argv, struct filter *filter, GError **error)
         !parse_count("--frames", frames, 1, &view.frames, error))
         return STATUS_USAGE;
     view.minor_stacks = stacks != NULL;
+    view.to_program = frames == NULL;
     view.by_total = by_total;
     view.names_empty_sections = sections != NULL;
     /* Nearly all waits end in the same native function, which says nothing about them. */

@@ -207,6 +207,30 @@ const struct stack **catalog_map_stacks(struct catalog *catalog, stack_mapper *m
     return mapped;
 }
 
+enum owner symbol_owner(const struct symbol *symbol)
+{
+    static const struct {
+        const char *name; /* the whole, or up to a dot */
+        enum owner owner;
+    } known[] = {
+        {"mscorlib", OWNER_FRAMEWORK},
+        {"netstandard", OWNER_FRAMEWORK},
+        {"System", OWNER_FRAMEWORK},
+        {"Microsoft", OWNER_FRAMEWORK},
+        {"FSharp.Core", OWNER_FRAMEWORK},
+        {"liblogprof.so", OWNER_RECORDER},
+        {"libmono-profiler-logprof.so", OWNER_RECORDER},
+    };
+    const char *assembly = symbol->assembly;
+    for (gsize i = 0; i < G_N_ELEMENTS(known); i++) {
+        gsize length = strlen(known[i].name);
+        if (strncmp(assembly, known[i].name, length) == 0 &&
+            (!assembly[length] || assembly[length] == '.'))
+            return known[i].owner;
+    }
+    return symbol->kind == SYMBOL_MANAGED && *assembly ? OWNER_PROGRAM : OWNER_OTHER;
+}
+
 int symbol_compare(const struct symbol *a, const struct symbol *b)
 {
     int order = strcmp(a->name, b->name);

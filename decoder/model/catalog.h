@@ -40,6 +40,16 @@ struct symbol {
     const struct location *start; /* null if unknown */
 };
 
+enum owner {
+    OWNER_PROGRAM,
+    OWNER_FRAMEWORK,
+    OWNER_RECORDER,
+    OWNER_OTHER /* native libraries, and what has no assembly */
+};
+
+/* Whose code or class it is, judging by the name of its assembly. */
+enum owner symbol_owner(const struct symbol *symbol);
+
 struct frame {
     const struct symbol *method;
     const struct location *location; /* within the method; null if unknown */

@@ -27,7 +27,8 @@ struct report_view {
     gboolean minor_stacks;        /* after a row's first, also those under 1% of the section */
     gboolean by_total;
     gboolean names_empty_sections;
-    guint frames; /* in each stack */
+    guint frames;        /* in each stack */
+    gboolean to_program; /* and the program's innermost, if it is not among them */
 };
 
 #endif

@@ -107,6 +107,17 @@ static void print_cpu_total(FILE *out, const struct profile *profile)
                    as_time(unsampled_ns).text);
 }
 
+/* Else its functions would pass for the program's hot spots. */
+static void print_recorder_share(FILE *out, const struct tally *cpu)
+{
+    guint64 whole = tally_total(cpu).of[MEASURE_NS];
+    guint64 own = total_beneath_owner(cpu, OWNER_RECORDER).of[MEASURE_NS];
+    if (own > 0 && own >= whole / 10)
+        fprintf(out,
+                "  logprof's own recording took %s of the CPU time. Record less for truer times.\n",
+                as_share(own, whole).text);
+}
+
 static void print_totals(FILE *out, const struct profile *profile)
 {
     struct amounts totals[TOPIC_COUNT];
@@ -261,6 +272,7 @@ void print_text_report(FILE *out, const struct profile *profile, const struct re
         print_unfinished(out, profile, view);
     if (view->sections & SECTION_BIT(cpu)) {
         print_topic(out, profile, TOPIC_CPU, view);
+        print_recorder_share(out, profile->tallies[TOPIC_CPU]);
         print_thread_times(out, profile, view->rows);
     }
     if (view->sections & SECTION_BIT(wall))

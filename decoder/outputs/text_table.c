@@ -1,6 +1,5 @@
 #include "decoder/outputs/text_table.h"
 
-#include "decoder/analyses/ranking.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/names.h"
 #include "decoder/outputs/units.h"
@@ -18,23 +17,44 @@ struct figure as_measure(enum measure measure, guint64 amount)
     return measure == MEASURE_NS ? as_time(amount) : as_count(amount);
 }
 
-void print_frames(FILE *out, const char *lead, const struct stack *stack, guint depth,
+/* Prints LINE first if TEXT would make it too long. */
+static void append_wrapped(FILE *out, GString *line, gsize margin, const char *joint,
+                           const GString *text)
+{
+    if (line->len > margin && line->len + text->len > LINE_WIDTH) {
+        print_line(out, "%s", line->str);
+        g_string_printf(line, "%*s", (int)margin + 2, "");
+    }
+    g_string_append_printf(line, "%s%s", joint, text->str);
+}
+
+static GString *spell_frame(const struct stack *stack, gboolean is_innermost)
+{
+    g_autofree char *name = readable_name(stack->method, is_innermost);
+    GString *text = g_string_new(name);
+    append_location(text, stack->location, "");
+    if (is_innermost && !stack->location)
+        append_start(text, stack->method);
+    return text;
+}
+
+void print_frames(FILE *out, const char *lead, const struct stack_group *group,
                   gboolean row_is_site)
 {
-    const struct stack_group *group = &(struct stack_group){.depth = depth};
     g_autoptr(GString) line = g_string_new(lead);
     gsize margin = line->len;
+    const struct stack *stack = group->stack;
     for (guint i = 0; i < group->depth && stack->method; i++, stack = group_caller(group, stack)) {
-        g_autofree char *name = readable_name(stack->method, i == 0);
-        g_autoptr(GString) frame = g_string_new(i == 0 && row_is_site ? "" : name);
-        append_location(frame, stack->location, "");
-        if (i == 0 && !row_is_site && !stack->location)
-            append_start(frame, stack->method);
-        if (line->len > margin && line->len + frame->len > LINE_WIDTH) {
-            print_line(out, "%s", line->str);
-            g_string_printf(line, "%*s", (int)margin + 2, "");
+        if (i == 0 && row_is_site) {
+            append_location(line, stack->location, "");
+            continue;
         }
-        g_string_append_printf(line, "%s%s", i > 0 ? " <- " : row_is_site ? "" : " ", frame->str);
+        g_autoptr(GString) frame = spell_frame(stack, i == 0);
+        append_wrapped(out, line, margin, i > 0 ? " <- " : " ", frame);
+    }
+    if (group->program) {
+        g_autoptr(GString) frame = spell_frame(group->program, FALSE);
+        append_wrapped(out, line, margin, group->program == stack ? " <- " : " <- ... ", frame);
     }
     if (line->len == margin)
         g_string_append(line, row_is_site ? " [no managed caller]" : " [no managed frames]");
@@ -44,13 +64,14 @@ void print_frames(FILE *out, const char *lead, const struct stack *stack, guint 
 static void print_stacks(FILE *out, const struct table_layout *layout, const struct row *row,
                          guint64 whole, const struct report_view *view)
 {
-    g_autoptr(GPtrArray) groups = rank_stacks(row, view->frames, layout->columns[0].measure);
+    g_autoptr(GPtrArray) groups = (view->to_program ? rank_stacks_to_program : rank_stacks)(
+        row, view->frames, layout->columns[0].measure);
     for (guint i = 0; i < MIN(groups->len, view->stacks); i++) {
         const struct stack_group *group = g_ptr_array_index(groups, i);
         g_autofree char *lead = g_strdup_printf("%*s ", COLUMN_WIDTH + SHARE_WIDTH,
                                                 as_share(group->weight, row->weight).text);
         if (i == 0 || view->minor_stacks || group->weight > whole / 100)
-            print_frames(out, lead, group->stack, group->depth, !layout->by_class);
+            print_frames(out, lead, group, !layout->by_class);
     }
 }
 

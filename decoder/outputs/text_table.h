@@ -2,7 +2,7 @@
 #ifndef DECODER_OUTPUTS_TEXT_TABLE_H
 #define DECODER_OUTPUTS_TEXT_TABLE_H
 
-#include "decoder/model/tally.h"
+#include "decoder/analyses/ranking.h"
 #include "decoder/outputs/report_view.h"
 #include "decoder/outputs/units.h"
 
@@ -28,8 +28,8 @@ struct figure as_measure(enum measure measure, guint64 amount);
 void print_table(FILE *out, const struct table_layout *layout, const struct tally *tally,
                  const struct catalog *catalog, const struct report_view *view);
 
-/* The innermost DEPTH frames after LEAD. With ROW_IS_SITE, the first has been named already. */
-void print_frames(FILE *out, const char *lead, const struct stack *stack, guint depth,
+/* The group's frames after LEAD. With ROW_IS_SITE, the first has been named already. */
+void print_frames(FILE *out, const char *lead, const struct stack_group *group,
                   gboolean row_is_site);
 
 /* Says that a list goes on, if it does. */

@@ -15,11 +15,13 @@ static void print_thread(FILE *out, const struct unfinished *open, guint frames)
     if (open->lock) {
         print_line(out, "  %s had waited %s for a lock on %s", label, as_time(open->waited_ns).text,
                    open->lock->name);
-        print_frames(out, "     at", open->lock_stack, frames, FALSE);
+        print_frames(out, "     at",
+                     &(struct stack_group){.stack = open->lock_stack, .depth = frames}, FALSE);
     } else {
         print_line(out, "  %s had %s open", label,
                    as_many(open->calls->depth, "call", "calls").text);
-        print_frames(out, "     in", open->calls, frames, FALSE);
+        print_frames(out, "     in", &(struct stack_group){.stack = open->calls, .depth = frames},
+                     FALSE);
     }
 }
 

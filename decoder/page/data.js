@@ -1,7 +1,10 @@
 // The data as page.c, stack_data.c and heap_data.c write it.
 
 /** @typedef {'count' | 'bytes' | 'ns'} Measure */
-/** @typedef {{name: string, id: string, assembly: string, native: boolean, file?: string, line?: number}} SymbolData */
+/**
+ * @typedef {{name: string, id: string, assembly: string, native: boolean, framework?: boolean, recorder?: boolean,
+ *   file?: string, line?: number}} SymbolData
+ */
 /**
  * Columns. Stacks and symbols count from 1, as 0 is the empty stack, or no class.
  * @typedef {Record<'slice' | 'thread' | 'stack' | 'class' | Measure, number[]>} Rows

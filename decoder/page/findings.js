@@ -26,7 +26,7 @@ const ENOUGH_SAMPLES = 20;
 const OPEN_WAIT_LIMIT = 3;
 
 /** @param {Name} name */
-const isRecorder = ({ assembly }) => /^lib(mono-profiler-)?logprof\.so/.test(assembly);
+const isRecorder = ({ recorder = false }) => recorder;
 
 /** @param {Report} report @param {Leaders} leaders @returns {Finding[]} */
 function leaderFindings({ run, state }, { kind, weights, ranked }) {

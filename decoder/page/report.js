@@ -25,9 +25,8 @@ import { rangeText, timelineView, timeStrip } from './timeline.js';
 /** @typedef {{run: Run<RunData>, state: ReportState, update: (changes: Partial<ReportState>) => void}} Report */
 
 /** Neighbours of one family differ a little. @param {Name} name */
-function colourOf({ isClass, native, assembly, number }) {
-  const isLibrary = /^(mscorlib|netstandard|System|Microsoft)(\.|$)/.test(assembly);
-  const family = isClass ? 'class' : native ? 'native' : isLibrary ? 'library' : 'program';
+function colourOf({ isClass, native, framework, number }) {
+  const family = isClass ? 'class' : native ? 'native' : framework ? 'library' : 'program';
   return `color-mix(in oklab,var(--${family}),var(--${family}-other) ${(number * 37) % 100}%)`;
 }
 

@@ -129,6 +129,10 @@ static gint64 symbol_number(struct packing *packing, const struct symbol *symbol
     json_object_set_string_member(object, "id", symbol->name);
     json_object_set_string_member(object, "assembly", symbol->assembly);
     json_object_set_boolean_member(object, "native", symbol->kind == SYMBOL_NATIVE);
+    if (symbol_owner(symbol) == OWNER_FRAMEWORK)
+        json_object_set_boolean_member(object, "framework", TRUE);
+    if (symbol_owner(symbol) == OWNER_RECORDER)
+        json_object_set_boolean_member(object, "recorder", TRUE);
     if (symbol->start) {
         json_object_set_string_member(object, "file", symbol->start->file);
         json_set_number(object, "line", symbol->start->line);

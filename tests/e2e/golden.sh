@@ -23,6 +23,8 @@ for cpu in x86_64 s390x aarch64; do
     is "heaps" "$(query '.gc[-1].heaps')" '{"gen0":262144,"gen1":0,"gen2":7400,"loh":100000,"poh":4096}'
     is "samples of both kinds" "$(query '[.samples, .wall_samples | any(.method == "App:Hot ()")]')" "[true,true]"
 done
+like "the text tells the recorder's share of the CPU time" \
+    "$(logprof report --section=cpu "$SOURCE_DIR/tests/golden/v1-stub-aarch64.logprof")" "own recording took 27\.7% "
 
 # Roots.cs 50 with nosample,nojit,alloc,heapshot,gcmove,gchandle,finalization,counter.
 label="version 1, heap shot"
@@ -30,6 +32,9 @@ load "$SOURCE_DIR/tests/golden/v1-roots-x86_64.logprof"
 is "opens whole" "$? $(row finalizers ByFinalizer .count) $(query '.counters | length > 100')" "0 5 true"
 is "paths and origins" "$(logprof heap --json --why=Link "$log" | jq -r '.paths[0].path, .allocated_by[0].stacks[0].frames[0]')" \
     "static Roots.head -> Link.next (list of 50) -> Link"$'\n'"Roots:Build (int)"
+like "a stack within the framework goes on to the program" "$(logprof report --section=exceptions "$log")" \
+    ":get_UserDefaultCulture <- \.\.\. Roots:Main \[lambda 0\]$"
+like "unless --frames is given" "$(logprof report --section=exceptions --frames=3 "$log")" ":get_UserDefaultCulture$"
 
 # Deadlock.cs with nosample,callspec=program.
 label="version 1, killed"

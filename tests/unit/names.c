@@ -27,6 +27,23 @@ static void test_generated_methods(void)
     }
 }
 
+static void test_owners(void)
+{
+    static const struct {
+        struct symbol symbol;
+        enum owner owner;
+    } cases[] = {
+        {{.assembly = "mscorlib"}, OWNER_FRAMEWORK},
+        {{.assembly = "System.Private.CoreLib"}, OWNER_FRAMEWORK},
+        {{.assembly = "SystemTray"}, OWNER_PROGRAM},
+        {{.assembly = ""}, OWNER_OTHER},
+        {{.assembly = "libc.so.6", .kind = SYMBOL_NATIVE}, OWNER_OTHER},
+        {{.assembly = "liblogprof.so.0", .kind = SYMBOL_NATIVE}, OWNER_RECORDER},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
+        g_assert_cmpint(symbol_owner(&cases[i].symbol), ==, cases[i].owner);
+}
+
 static void test_escaping(void)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -52,6 +69,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/names/generated-methods", test_generated_methods);
+    g_test_add_func("/names/owners", test_owners);
     g_test_add_func("/names/escaping", test_escaping);
     g_test_add_func("/names/units", test_units);
     return g_test_run();
