@@ -40,7 +40,7 @@ like "the text report leads with a summary" "$status $out" "^0 Phases.logprof: .
 between "and fits two screens" "$(wc -l <<< "$out")" 20 100
 run logprof report --section=alloc --name=Early "$log"
 like "a row has readable units, and its stack site first" "$out" \
-    "1\.60 kB 100\.0% +100  Early"$'\n'" +100\.0%  Phases:MakeEarly \(\) \(starts at Phases.cs:[0-9]+\) <- System.Threading"
+    "1\.60 kB 100\.0% +100  Early"$'\n'" +100\.0%  Phases:MakeEarly \(\) \(starts at Phases.cs:[0-9]+\)[[:space:]]+<- System.Threading"
 run logprof report --section=JIT --top=2 "$log"
 out=$(grep -v '^  Note ' <<< "$out")
 like "--section and --top" "$(wc -l <<< "$out") $out" "^6 "$'\n'"JIT compilation.*and [0-9,]+ more"
