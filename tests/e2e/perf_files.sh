@@ -21,7 +21,7 @@ numbers() {
 is "header" "$(numbers 4 0 6) $(numbers 8 32 1)" "$((0x4A695444)) 1 40 $(numbers 2 18 1 "$BUILD_DIR/logprof-stub") 0 $pid 0"
 is "unwinding information" "$(numbers 4 40 2) $(numbers 8 56 3) $(numbers 1 80 4)" "4 60 20 20 0 1 27 3 59"
 
-read -r address size < <(logprof dump "$log" | sed -nE 's/.* jit method="App:Main.* address=(.*) size=(.*)/\1 \2/p')
+read -r address size < <(logprof dump "$log" | sed -nE 's/.* jit method="App:Main.* address=(\w+) size=(\w+).*/\1 \2/p')
 name="App:Main ()"
 is "load" "$(numbers 4 100 2) $(numbers 4 116 2) $(numbers 8 124 4)" \
     "0 $((56 + ${#name} + 1 + size)) $pid $pid $((address)) $((address)) $size 1"
