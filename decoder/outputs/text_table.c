@@ -64,13 +64,15 @@ void print_frames(FILE *out, const char *lead, const struct stack_group *group,
 static void print_stacks(FILE *out, const struct table_layout *layout, const struct row *row,
                          guint64 whole, const struct report_view *view)
 {
-    g_autoptr(GPtrArray) groups = (view->to_program ? rank_stacks_to_program : rank_stacks)(
-        row, view->frames, layout->columns[0].measure);
+    /* Calls or waits that were all shorter than the clock's step go by their number. */
+    enum measure by = row->weight > 0 ? layout->columns[0].measure : MEASURE_COUNT;
+    g_autoptr(GPtrArray) groups =
+        (view->to_program ? rank_stacks_to_program : rank_stacks)(row, view->frames, by);
     for (guint i = 0; i < MIN(groups->len, view->stacks); i++) {
         const struct stack_group *group = g_ptr_array_index(groups, i);
         g_autofree char *lead = g_strdup_printf("%*s ", COLUMN_WIDTH + SHARE_WIDTH,
-                                                as_share(group->weight, row->weight).text);
-        if (i == 0 || view->minor_stacks || group->weight > whole / 100)
+                                                as_share(group->weight, row->self.of[by]).text);
+        if (i == 0 || view->minor_stacks || (row->weight > 0 && group->weight > whole / 100))
             print_frames(out, lead, group, !layout->by_class);
     }
 }
@@ -126,7 +128,7 @@ void print_table(FILE *out, const struct table_layout *layout, const struct tall
     for (guint i = 0; i < MIN(rows->len, view->rows); i++) {
         const struct row *row = g_ptr_array_index(rows, i);
         print_row(out, layout, row, whole);
-        if (layout->with_stacks && row->weight > 0)
+        if (layout->with_stacks && (row->weight > 0 || row->self.of[MEASURE_COUNT] > 0))
             print_stacks(out, layout, row, whole, view);
     }
     print_remainder(out, view->rows, rows->len);
