@@ -13,6 +13,8 @@
 
 enum {
     DEFAULT_TIMEOUT_SECONDS = 120,
+    START_UP_SECONDS = 2, /* for a process that was only just launched to begin listening */
+    RETRY_US = 20000,
     ANSWER_LIMIT = 4096
 };
 
@@ -22,7 +24,7 @@ static gboolean find_own_id(int pid, int *own_id, GError **error)
     g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
     g_autofree char *status = NULL;
     if (!g_file_get_contents(path, &status, NULL, NULL))
-        return FAIL(error, "there is no process %d; give the id of the mono process", pid);
+        return FAIL(error, "there is no process %d; give the id of the profiled process", pid);
     char *line = strstr(status, "\nNSpid:");
     *own_id = pid;
     if (line) {
@@ -41,15 +43,21 @@ static int try_connect(int fd, const char *root, int own_id)
 }
 
 /* The way through /proc reaches a service's private /tmp, but is closed for some processes. */
-static gboolean connect_to(int fd, int pid, GError **error)
+static gboolean connect_to(int fd, int pid, guint seconds, GError **error)
 {
     int own_id = pid;
-    if (!find_own_id(pid, &own_id, error))
-        return FALSE;
     g_autofree char *root = g_strdup_printf("/proc/%d/root", pid);
-    int failure = try_connect(fd, root, own_id);
-    if (failure == EACCES || failure == ENOENT)
-        failure = try_connect(fd, "", own_id);
+    gint64 deadline_us = g_get_monotonic_time() + (gint64)seconds * G_USEC_PER_SEC;
+    int failure;
+    for (;; g_usleep(RETRY_US)) {
+        if (!find_own_id(pid, &own_id, error))
+            return FALSE;
+        failure = try_connect(fd, root, own_id);
+        if (failure == EACCES || failure == ENOENT)
+            failure = try_connect(fd, "", own_id);
+        if ((failure != ENOENT && failure != ECONNREFUSED) || g_get_monotonic_time() >= deadline_us)
+            break;
+    }
     struct ucred peer = {0};
     if (!failure)
         getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
@@ -57,7 +65,7 @@ static gboolean connect_to(int fd, int pid, GError **error)
         return FAIL(error, "process %d belongs to another user; run this as that user, or as root",
                     pid);
     return peer.pid == pid || FAIL(error,
-                                   "process %d is not listening%s%s; give the id of a mono process "
+                                   "process %d is not listening%s%s; give the id of a process "
                                    "of yours that was started with the option control",
                                    pid, failure && failure != ENOENT ? ": " : "",
                                    failure && failure != ENOENT ? g_strerror(failure) : "");
@@ -81,7 +89,7 @@ static int ask(int fd, int pid, const char *request, guint seconds, GError **err
     struct timeval timeout = {.tv_sec = (time_t)seconds};
     setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
     setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
-    if (!connect_to(fd, pid, error))
+    if (!connect_to(fd, pid, MIN(seconds, START_UP_SECONDS), error))
         return STATUS_FAILED;
     char answer[ANSWER_LIMIT] = "";
     ssize_t size = send(fd, request, strlen(request), MSG_NOSIGNAL) < 0

@@ -5,9 +5,11 @@
 need_mono
 need_tool socat
 
+# launch OPTIONS [COMMAND...]: runs COMMAND without waiting for the program to start.
 launch() {
     coproc service { exec mono "--profile=logprof:output=service.log,$1" "$programs/Service.exe" 2> service.err; }
     exec {requests}>&"${service[1]}" {answers}<&"${service[0]}"
+    "${@:2}"
     read -r -t 100 pid <&"$answers"
     socket=/tmp/logprof-$pid.socket
 }
@@ -23,12 +25,18 @@ finish() {
     is "the program ends unharmed" "$? [$(cat service.err)]" "0 []"
 }
 
+ask_at_once() {
+    [ -z "$EMULATOR" ] || return 0 # there Mono can take longer to start than the command waits
+    run logprof control "$!" status
+    like "a process that was only just launched is waited for" "$status $out" "^0 pid: "
+}
+
 launch ""
-run logprof control "$pid" status
+run logprof control --timeout=1 "$pid" status
 like "no option, no socket" "$status $err $(find "/proc/$pid/fd" -lname 'socket:*' ! -name '[012]' | wc -l)" "^1 .*is not listening.*option control 0$"
 finish
 
-launch control,paused,alloc,calls,callspec=program
+launch control,paused,alloc,calls,callspec=program ask_at_once
 is "the socket is its user's alone" "$(stat -c '%a %u' "$socket")" "600 $(id -u)"
 run logprof control "$pid" status
 like "status" "$status $out" "^0 pid: $pid.log: service.log.recording: nothing.stopped: sample,alloc,calls,gc"
