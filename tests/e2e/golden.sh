@@ -40,5 +40,7 @@ like "unless --frames is given" "$(logprof report --section=exceptions --frames=
 label="version 1, killed"
 load "$SOURCE_DIR/tests/golden/v1-deadlock-x86_64.logprof"
 like "opens with its tail" "$? $(query '[.problems, (.open | map(.lock.class // empty) | sort)]')" '^3 .*were recovered.*"Ledger","Vault"'
+like "a call shorter than the clock's step has its caller" "$(logprof report --section=calls --top=all "$log")" \
+    " 0 ns +1  Ledger:\.ctor \(\)"$'\n'" +100\.0%  <- Deadlock:\.cctor"
 
 done_testing
