@@ -146,6 +146,8 @@ libdecoder_la_SOURCES = \
 	decoder/outputs/text_heap.h \
 	decoder/outputs/text_report.c \
 	decoder/outputs/text_report.h \
+	decoder/outputs/text_summary.c \
+	decoder/outputs/text_summary.h \
 	decoder/outputs/text_table.c \
 	decoder/outputs/text_table.h \
 	decoder/outputs/text_tree.c \

@@ -4,7 +4,7 @@
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/json_parts.h"
 #include "decoder/outputs/names.h"
-#include "decoder/outputs/text_report.h"
+#include "decoder/outputs/text_summary.h"
 #include "decoder/outputs/text_table.h"
 
 static struct figure as_growth(struct change change)

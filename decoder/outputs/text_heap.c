@@ -3,7 +3,7 @@
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/path_text.h"
 #include "decoder/outputs/text_gc.h"
-#include "decoder/outputs/text_report.h"
+#include "decoder/outputs/text_summary.h"
 #include "decoder/outputs/text_table.h"
 
 #include <string.h>

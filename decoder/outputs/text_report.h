@@ -9,7 +9,4 @@
 /* Problems and notes are printed whatever the view. */
 void print_text_report(FILE *out, const struct profile *profile, const struct report_view *view);
 
-/* The lines on what is missing, cut or estimated. */
-void print_caveats(FILE *out, const struct profile *profile);
-
 #endif

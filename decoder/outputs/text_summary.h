@@ -1,0 +1,14 @@
+/* The head of a report: what ran, its totals, and what is missing. */
+#ifndef DECODER_OUTPUTS_TEXT_SUMMARY_H
+#define DECODER_OUTPUTS_TEXT_SUMMARY_H
+
+#include "decoder/analyses/profile.h"
+
+#include <stdio.h>
+
+void print_summary(FILE *out, const struct profile *profile);
+
+/* A line for each problem and note. */
+void print_caveats(FILE *out, const struct profile *profile);
+
+#endif
