@@ -238,6 +238,8 @@ paths.h: Makefile
 module_compat_mprof_report_SOURCES = \
 	decoder/stock_report/counters.c \
 	decoder/stock_report/execution.c \
+	decoder/stock_report/flags.c \
+	decoder/stock_report/flags.h \
 	decoder/stock_report/lines.c \
 	decoder/stock_report/lines.h \
 	decoder/stock_report/main.c \
