@@ -164,7 +164,6 @@ static gboolean set_time(const char *flag, const char *value, gpointer data, GEr
         name, 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, function, help, value \
     }
 
-/* Returns the log's name, or null. */
 const char *parse_flags(struct job *job, int argc, char **argv, GError **error)
 {
     g_autofree char *ignored = NULL;
