@@ -112,18 +112,12 @@ static const struct process *process_of(const struct writer *writer,
     return g_hash_table_lookup(writer->processes, recording);
 }
 
-static void put_location(struct writer *writer, const struct location *location)
-{
-    g_autofree char *file = json_quote(location->file);
-    fprintf(writer->trace.out, "\"file\":%s,\"line\":%" PRIu64, file, location->line);
-}
-
-/* Only a method's first slice has its file: on all, paths would be half of the trace. */
+/* Files are on the totals alone: they would be half of the trace, and speedscope takes slices with
+ * other arguments for other methods. */
 static void put_edge(struct writer *writer, char phase, const struct slice *slice,
                      struct track track)
 {
     char *name = g_hash_table_lookup(writer->names[slice->category], slice->name);
-    const struct location *start = name ? NULL : slice->name->start;
     if (!name) {
         g_autofree char *text =
             g_strconcat(categories[slice->category].prefix, slice->name->name, NULL);
@@ -133,11 +127,6 @@ static void put_edge(struct writer *writer, char phase, const struct slice *slic
     trace_open_event(&writer->trace, phase, name, categories[slice->category].name, track,
                      process_of(writer, slice->thread->recording)->start_ns +
                          (phase == 'E' ? slice->end_ns : slice->start_ns));
-    if (start) {
-        fputs(",\"args\":{", writer->trace.out);
-        put_location(writer, start);
-        fputc('}', writer->trace.out);
-    }
     fputs(phase == 'I' ? ",\"s\":\"t\"}" : "}", writer->trace.out);
 }
 
@@ -291,8 +280,8 @@ static void put_total(struct writer *writer, guint64 pid, enum category category
     fprintf(writer->trace.out, ",\"args\":{\"count\":%" PRIu64 ",\"avg ms\":%.6f", count,
             (double)total.of[MEASURE_NS] / 1e6 / (double)MAX(count, 1));
     if (start) {
-        fputc(',', writer->trace.out);
-        put_location(writer, start);
+        g_autofree char *file = json_quote(start->file);
+        fprintf(writer->trace.out, ",\"file\":%s,\"line\":%" PRIu64, file, start->line);
     }
     fputs("}}", writer->trace.out);
 }

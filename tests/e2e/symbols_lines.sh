@@ -67,8 +67,8 @@ test_outputs() {
         "Located:Make \(\) at Located.cs:$make_start;Located.Thing 1$"
     like "speedscope" "$(shown export --format=speedscope --kind=cpu --lines | jq -r ".shared.frames[] | .name + $place")" \
         "Located:Spin$in_line/Located.cs:$hot_line"
-    is "chrome, on a first slice and on the total" "$(shown export --format=chrome --kind=cpu --granularity=1us |
-        jq -r ".traceEvents[] | select(.args.file and (.name | contains(\"$spin\"))).args | $place" | xargs)" "$source:$spin_start $source:$spin_start"
+    is "chrome, on the total alone" "$(shown export --format=chrome --kind=cpu --granularity=1us |
+        jq -r ".traceEvents[] | select(.args.file and (.name | contains(\"$spin\"))).args | $place" | xargs)" "$source:$spin_start"
     is "the page" "$(shown export --format=html | sed -n 's/^<script id="data"[^>]*>\([^<]*\)<.*/\1/p' | base64 -d | gunzip |
         jq -r "[.. | objects | select(.name == \"$spin\" and .file) | $place] | unique[]")" "$source:$spin_start"
     like "a mismatch is said in text" "$(logprof report --symbols=mdb-rebuilt mdb.logprof)" "mdb-rebuilt/Located.exe.mdb is from another build"
