@@ -51,7 +51,8 @@ like "and says what it dropped" "$(cat messages)" "dropped [0-9]+ slices of the 
 filters=(--time=100ms-600ms --thread=main --name=Pause)
 view devtools out.json --kind=calls "${filters[@]}"
 is "filters and a kind" "$(seen 'map(select(.cat != "gc") | [.name, .ns])')" '[["Slow:Pause ()",500000000]]'
-view devtools out.json "$log"
+run mono --profile=logprof:output=again.log,calls,callspec=program "$programs/Phases.exe"
+view devtools out.json again.log
 is "each process is apart" "$(seen '[.[] | select(.name == "Phases:Main ()") | .pid] | unique | length')" 2
 
 view speedscope out.speedscope.json
