@@ -35,8 +35,6 @@ libdecoder_la_SOURCES = \
 	decoder/analyses/stack_filter.h \
 	decoder/analyses/subtrees.c \
 	decoder/analyses/subtrees.h \
-	decoder/analyses/tally.c \
-	decoder/analyses/tally.h \
 	decoder/analyses/thread_times.c \
 	decoder/analyses/thread_times.h \
 	decoder/analyses/timeline.c \
@@ -96,11 +94,14 @@ libdecoder_la_SOURCES = \
 	decoder/model/event.h \
 	decoder/model/limits.h \
 	decoder/model/mlpd_facts.h \
+	decoder/model/order.h \
 	decoder/model/perf_record.c \
 	decoder/model/perf_record.h \
 	decoder/model/recording.c \
 	decoder/model/recording.h \
 	decoder/model/search_paths.h \
+	decoder/model/tally.c \
+	decoder/model/tally.h \
 	decoder/outputs/chrome.c \
 	decoder/outputs/chrome.h \
 	decoder/outputs/diff_report.c \
@@ -145,6 +146,8 @@ libdecoder_la_SOURCES = \
 	decoder/outputs/text_heap.h \
 	decoder/outputs/text_report.c \
 	decoder/outputs/text_report.h \
+	decoder/outputs/text_summary.c \
+	decoder/outputs/text_summary.h \
 	decoder/outputs/text_table.c \
 	decoder/outputs/text_table.h \
 	decoder/outputs/text_tree.c \
@@ -235,6 +238,8 @@ paths.h: Makefile
 module_compat_mprof_report_SOURCES = \
 	decoder/stock_report/counters.c \
 	decoder/stock_report/execution.c \
+	decoder/stock_report/flags.c \
+	decoder/stock_report/flags.h \
 	decoder/stock_report/lines.c \
 	decoder/stock_report/lines.h \
 	decoder/stock_report/main.c \

@@ -1,5 +1,6 @@
 #include "decoder/model/catalog.h"
 
+#include "decoder/model/order.h"
 #include "format/events.h"
 
 #include <string.h>
@@ -26,7 +27,7 @@ int location_compare(const struct location *a, const struct location *b)
     if (!a || !b)
         return !b - !a;
     int order = strcmp(a->file, b->file);
-    return order ? order : (a->line > b->line) - (a->line < b->line);
+    return order ? order : ASCENDING(a->line, b->line);
 }
 
 static gboolean locations_equal(gconstpointer a, gconstpointer b)
@@ -198,6 +199,42 @@ const struct stack *catalog_stack_at(struct catalog *catalog, const struct stack
     }
     ((struct stack *)g_ptr_array_index(catalog->stacks, parent->index))->recent_child = stack;
     return stack;
+}
+
+const struct stack **catalog_map_stacks(struct catalog *catalog, stack_mapper *map)
+{
+    guint count = catalog->stacks->len;
+    const struct stack **mapped = g_new(const struct stack *, count);
+    mapped[0] = catalog->root;
+    for (guint i = 1; i < count; i++) {
+        const struct stack *stack = g_ptr_array_index(catalog->stacks, i);
+        mapped[i] = map(catalog, mapped[stack->parent->index], stack);
+    }
+    return mapped;
+}
+
+enum owner symbol_owner(const struct symbol *symbol)
+{
+    static const struct {
+        const char *name; /* the whole, or up to a dot */
+        enum owner owner;
+    } known[] = {
+        {"mscorlib", OWNER_FRAMEWORK},
+        {"netstandard", OWNER_FRAMEWORK},
+        {"System", OWNER_FRAMEWORK},
+        {"Microsoft", OWNER_FRAMEWORK},
+        {"FSharp.Core", OWNER_FRAMEWORK},
+        {"liblogprof.so", OWNER_RECORDER},
+        {"libmono-profiler-logprof.so", OWNER_RECORDER},
+    };
+    const char *assembly = symbol->assembly;
+    for (gsize i = 0; i < G_N_ELEMENTS(known); i++) {
+        gsize length = strlen(known[i].name);
+        if (strncmp(assembly, known[i].name, length) == 0 &&
+            (!assembly[length] || assembly[length] == '.'))
+            return known[i].owner;
+    }
+    return symbol->kind == SYMBOL_MANAGED && *assembly ? OWNER_PROGRAM : OWNER_OTHER;
 }
 
 int symbol_compare(const struct symbol *a, const struct symbol *b)

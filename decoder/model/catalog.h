@@ -1,6 +1,5 @@
 /* The names and stacks of one or more logs. Each exists once, so pointers compare as equality, and
- * each has a dense index for arrays that analyses keep beside it. All live as long as the catalog.
- */
+ * each has a dense index for arrays that analyses keep beside it. The catalog owns them all. */
 #ifndef DECODER_MODEL_CATALOG_H
 #define DECODER_MODEL_CATALOG_H
 
@@ -40,6 +39,16 @@ struct symbol {
     enum symbol_kind kind;
     const struct location *start; /* null if unknown */
 };
+
+enum owner {
+    OWNER_PROGRAM,
+    OWNER_FRAMEWORK,
+    OWNER_RECORDER,
+    OWNER_OTHER /* native libraries, and what has no assembly */
+};
+
+/* Whose code or class it is, judging by the name of its assembly. */
+enum owner symbol_owner(const struct symbol *symbol);
 
 struct frame {
     const struct symbol *method;
@@ -102,6 +111,13 @@ static inline const struct stack *catalog_stack(struct catalog *catalog, const s
     const struct stack *recent = stack_recent_child(parent, method);
     return recent ? recent : catalog_stack_at(catalog, parent, (struct frame){method, NULL});
 }
+
+/* Gives what takes the place of STACK, whose parent has become PARENT. */
+typedef const struct stack *stack_mapper(struct catalog *catalog, const struct stack *parent,
+                                         const struct stack *stack);
+
+/* Returns the replacement of each stack that exists now, by index. The caller frees the array. */
+const struct stack **catalog_map_stacks(struct catalog *catalog, stack_mapper *map);
 
 /* The innermost frame's line or, failing that, its method's first. May be null. */
 static inline const struct location *stack_place(const struct stack *stack)

@@ -1,9 +1,10 @@
 #include "decoder/outputs/diff_report.h"
 
+#include "decoder/model/order.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/json_parts.h"
 #include "decoder/outputs/names.h"
-#include "decoder/outputs/text_report.h"
+#include "decoder/outputs/text_summary.h"
 #include "decoder/outputs/text_table.h"
 
 static struct figure as_growth(struct change change)
@@ -36,7 +37,7 @@ static void print_row(FILE *out, const struct changed_row *row, enum measure mea
 {
     g_autofree char *name = readable_name(row->symbol, TRUE);
     g_autoptr(GString) place = g_string_new(NULL);
-    append_location(place, row->symbol->start, "");
+    append_start(place, row->symbol);
     g_autofree char *total =
         is_method ? g_strdup_printf(" %11s%c", as_difference(row->total, measure).text,
                                     change_is_noise(row->total) ? '~' : ' ')
@@ -58,8 +59,7 @@ static int larger_change_first(gconstpointer a, gconstpointer b)
     const struct changed_row *second = *(struct changed_row *const *)b;
     if (change_is_noise(first->self) != change_is_noise(second->self))
         return change_is_noise(first->self) - change_is_noise(second->self);
-    return (size_of_change(first) < size_of_change(second)) -
-           (size_of_change(first) > size_of_change(second));
+    return DESCENDING(size_of_change(first), size_of_change(second));
 }
 
 static void print_rows(FILE *out, const GArray *rows, enum measure measure, gboolean are_methods,

@@ -58,17 +58,17 @@ test_outputs() {
     local caller
     [ "$ARCH" = generic ] || caller=" <- Located:Main at Located.cs:$(marked 'calls Spin')"
     like "text" "$(shown report)" "%  at Located.cs:$hot_line${caller:-}"
-    like "tree" "$(shown report --section=tree)" "Located:Spin$in_line at Located.cs:$spin_start"
+    like "tree" "$(shown report --section=tree)" "Located:Spin$in_line \(starts at Located.cs:$spin_start\)"
     is "heap shots" "$(shown heap --json --why=Located.Thing | jq -r ".allocated_by[0].stacks[0].locations[0] | $place")" "$source:$make_start"
-    like "diff" "$(shown diff --kind=cpu --top=all plain.logprof)" "Located:Spin \(uint\) at Located.cs:$spin_start"
+    like "diff" "$(shown diff --kind=cpu --top=all plain.logprof)" "Located:Spin \(uint\) \(starts at Located.cs:$spin_start\)"
     like "dump" "$(shown dump | grep -F "$spin" | sort -k 3,3)" " jit $in_line line=$spin_start.*$at_hot"
     like "folded" "$(shown export --format=folded --kind=cpu --lines)" ";$at_hot [0-9]+"
     like "folded allocations" "$(shown export --format=folded --kind=alloc-count --lines | grep Thing)" \
         "Located:Make \(\) at Located.cs:$make_start;Located.Thing 1$"
     like "speedscope" "$(shown export --format=speedscope --kind=cpu --lines | jq -r ".shared.frames[] | .name + $place")" \
         "Located:Spin$in_line/Located.cs:$hot_line"
-    is "chrome, on a first slice and on the total" "$(shown export --format=chrome --kind=cpu --granularity=1us |
-        jq -r ".traceEvents[] | select(.args.file and (.name | contains(\"$spin\"))).args | $place" | xargs)" "$source:$spin_start $source:$spin_start"
+    is "chrome, on the total alone" "$(shown export --format=chrome --kind=cpu --granularity=1us |
+        jq -r ".traceEvents[] | select(.args.file and (.name | contains(\"$spin\"))).args | $place" | xargs)" "$source:$spin_start"
     is "the page" "$(shown export --format=html | sed -n 's/^<script id="data"[^>]*>\([^<]*\)<.*/\1/p' | base64 -d | gunzip |
         jq -r "[.. | objects | select(.name == \"$spin\" and .file) | $place] | unique[]")" "$source:$spin_start"
     like "a mismatch is said in text" "$(logprof report --symbols=mdb-rebuilt mdb.logprof)" "mdb-rebuilt/Located.exe.mdb is from another build"
