@@ -92,6 +92,8 @@ libdecoder_la_SOURCES = \
 	decoder/model/catalog.h \
 	decoder/model/error.h \
 	decoder/model/event.h \
+	decoder/model/input.c \
+	decoder/model/input.h \
 	decoder/model/limits.h \
 	decoder/model/mlpd_facts.h \
 	decoder/model/order.h \
@@ -164,8 +166,6 @@ libdecoder_la_SOURCES = \
 	decoder/readers/clock_map.h \
 	decoder/readers/id_tables.c \
 	decoder/readers/id_tables.h \
-	decoder/readers/input.c \
-	decoder/readers/input.h \
 	decoder/readers/jitdump.c \
 	decoder/readers/jitdump.h \
 	decoder/readers/log_groups.c \

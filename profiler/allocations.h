@@ -39,8 +39,7 @@ static ALWAYS_INLINE uint64_t allocation_size(const struct runtime *runtime, con
 void sample_allocation_slowly(const struct runtime *runtime, const void *class_key, uint64_t size,
                               const struct arch_frame *caller);
 
-/* Records the allocation if one of the points that lie at random along the thread's bytes is in it.
- */
+/* Records the allocation if it covers one of the random points along the thread's bytes. */
 static ALWAYS_INLINE void sample_allocation(const struct runtime *runtime, const void *class_key,
                                             uint64_t size, const struct arch_frame *caller)
 {

@@ -9,8 +9,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define STEP_NS (NS_PER_MS / 2) /* on average; it varies, so as to match no rhythm of the program \
-                                 */
+/* On average; it varies, so as to match no rhythm of the program. */
+#define STEP_NS (NS_PER_MS / 2)
 #define LATE_NS (STEP_NS / 2)
 /* Of a thread's CPU time, over which its pace is judged. Each change of clock may misplace a step,
  * so changes have to be rare; but the first can come early. */

@@ -86,8 +86,7 @@ struct step_rule arch_managed_rule(const uint8_t *code, size_t size)
     return rule.base == STEP_FROM_FP ? rule : (struct step_rule){.base = STEP_UNKNOWN};
 }
 
-/* The stack pointer comes out too low, which the managed code that calls trampolines never minds.
- */
+/* The stack pointer comes out too low, which managed callers never mind. */
 struct step_rule arch_trampoline_rule(void)
 {
     return (struct step_rule){STEP_FROM_FP, 2L * WORD, -WORD, -2L * WORD};

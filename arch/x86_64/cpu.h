@@ -9,8 +9,7 @@
 #define ARCH_FP_REGISTER UNW_X86_64_RBP
 #define ARCH_PC_REGISTER UNW_X86_64_RIP
 
-/* Asking for the frame address makes the compiler keep a frame record: saved rbp, return address.
- */
+/* This makes the compiler keep a frame record: saved rbp, return address. */
 #define ARCH_CALLER_FRAME() arch_frame_above(__builtin_frame_address(0))
 
 static inline struct arch_frame arch_frame_above(const uintptr_t *record)

@@ -1,6 +1,7 @@
 #include "decoder/analyses/profile.h"
 
 #include "decoder/analyses/activity.h"
+#include "decoder/model/order.h"
 
 #include <math.h>
 
@@ -348,12 +349,7 @@ static void note_unfinished(struct profile *profile, const struct activity *acti
         g_array_append_val(profile->unfinished, unfinished);
 }
 
-static int longer_wait_first(gconstpointer a, gconstpointer b)
-{
-    guint64 first = ((const struct unfinished *)a)->waited_ns;
-    guint64 second = ((const struct unfinished *)b)->waited_ns;
-    return (first < second) - (first > second);
-}
+DEFINE_ORDER(longer_wait_first, unfinished, waited_ns, DESCENDING)
 
 void profile_add_recording(struct profile *profile, struct recording *recording)
 {

@@ -2,9 +2,9 @@
 #ifndef DECODER_MLPD_HEADER_H
 #define DECODER_MLPD_HEADER_H
 
+#include "decoder/model/input.h"
 #include "decoder/model/mlpd_facts.h"
 #include "decoder/model/recording.h"
-#include "decoder/readers/input.h"
 
 struct mlpd_header {
     struct mlpd_facts facts;

@@ -306,8 +306,7 @@ static void preview_record(const struct record *record, gpointer data)
         record->code == MLPD_UNLOADED && record->numbers[0] == MLPD_THREAD ? record->numbers[1] : 0;
 }
 
-/* A thread's last buffer is flushed as it ends, and it may allocate before its start is reported.
- */
+/* A thread's last buffer comes as it ends, and it may allocate before its start is reported. */
 static void begin_buffer(guint64 thread, gboolean is_damaged, gpointer data)
 {
     struct reader *reader = data;

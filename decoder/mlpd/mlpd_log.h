@@ -4,7 +4,7 @@
 #define DECODER_MLPD_MLPD_LOG_H
 
 #include "decoder/model/event.h"
-#include "decoder/readers/input.h"
+#include "decoder/model/input.h"
 
 gboolean mlpd_log_recognize(struct input *input);
 

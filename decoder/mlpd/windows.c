@@ -76,8 +76,7 @@ static void count_record(struct record_sizes *sizes, guint64 size)
     sizes->bytes += size;
 }
 
-/* Returns how many of its bytes are sound, and sets ENDS_WINDOW if it has a sync point that does.
- */
+/* Returns how many of its bytes are sound, and sets ENDS_WINDOW if a sync point does. */
 static gsize preview_buffer(struct windows *windows, const guint8 *bytes, gsize size,
                             gboolean *ends_window)
 {

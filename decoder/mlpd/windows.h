@@ -7,9 +7,9 @@
 #define DECODER_MLPD_WINDOWS_H
 
 #include "decoder/mlpd/records.h"
+#include "decoder/model/input.h"
 #include "decoder/model/mlpd_facts.h"
 #include "decoder/model/recording.h"
-#include "decoder/readers/input.h"
 
 struct record_sink {
     /* In the order of the file. It may be spared calls, returns and allocations, except a buffer's

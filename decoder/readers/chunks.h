@@ -2,9 +2,9 @@
 #ifndef DECODER_READERS_CHUNKS_H
 #define DECODER_READERS_CHUNKS_H
 
+#include "decoder/model/input.h"
 #include "decoder/model/recording.h"
 #include "decoder/readers/clock_map.h"
-#include "decoder/readers/input.h"
 
 struct chunk_reader {
     struct chunk chunk; /* the one last returned */

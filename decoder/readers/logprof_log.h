@@ -3,7 +3,7 @@
 #define DECODER_READERS_LOGPROF_LOG_H
 
 #include "decoder/model/event.h"
-#include "decoder/readers/input.h"
+#include "decoder/model/input.h"
 #include "format/facts.h"
 
 /* Also one whose first bytes are damaged. */

@@ -2,8 +2,8 @@
 #ifndef DECODER_READERS_PERF_MAP_H
 #define DECODER_READERS_PERF_MAP_H
 
+#include "decoder/model/input.h"
 #include "decoder/model/perf_record.h"
-#include "decoder/readers/input.h"
 
 gboolean perf_map_recognize(struct input *input);
 void perf_map_read(struct input *input, struct perf_reading *reading);

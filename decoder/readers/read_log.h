@@ -3,7 +3,7 @@
 #define DECODER_READERS_READ_LOG_H
 
 #include "decoder/model/event.h"
-#include "decoder/readers/input.h"
+#include "decoder/model/input.h"
 #include "decoder/readers/log_groups.h"
 
 gboolean log_recognize(struct input *input);

@@ -2,7 +2,7 @@
 #ifndef DECODER_READERS_TAIL_H
 #define DECODER_READERS_TAIL_H
 
-#include "decoder/readers/input.h"
+#include "decoder/model/input.h"
 #include "format/facts.h"
 #include "format/tail.h"
 

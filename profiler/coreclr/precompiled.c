@@ -11,8 +11,7 @@ enum {
 
 static pthread_mutex_t sampler_is_asking = PTHREAD_MUTEX_INITIALIZER;
 
-/* The calls that would give the size are not allowed from every callback; only the start matters.
- */
+/* The calls that would give the size are not allowed from every callback. */
 static bool find_start(clr_id function, uintptr_t pc, struct address_range image,
                        struct code_info *code)
 {

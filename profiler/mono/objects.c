@@ -38,8 +38,7 @@ bool mono_listen_to_allocations(MonoProfilerHandle handle)
                         settings.features & FEATURE_ALLOC ? exact : on_sampled_allocation));
 }
 
-/* A fault is handled on a stack that Mono has patched together, so only its walker knows the way.
- */
+/* A fault is handled on a stack that Mono has patched together, so it takes its walker. */
 static void on_throw(MonoProfiler *profiler UNUSED, MonoObject *exception)
 {
     record_throw(&mono_runtime, exception->vtable, exception, NULL);

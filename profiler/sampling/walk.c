@@ -32,8 +32,7 @@ static bool step(const struct raw_sample *sample, union rule rule, bool innermos
     uintptr_t pc = sample->link_register;
     if (rule.pc_slot ? !read_word(sample, rule_pc_address(rule, sp), &pc) : !innermost)
         return false;
-    /* Tables for epilogues still point to a slot that has been popped; the register has it again.
-     */
+    /* Tables for epilogues may point to a popped slot; the register has it again. */
     uintptr_t fp_address = rule_fp_address(rule, at, sp);
     if (fp_address >= sample->at.sp && !read_word(sample, fp_address, &at->fp))
         return false;

@@ -1,4 +1,4 @@
-#include "decoder/readers/input.h"
+#include "decoder/model/input.h"
 
 #include "decoder/model/error.h"
 

@@ -1,7 +1,7 @@
 /* The bytes of a file or pipe, gzipped or not, read once from front to back. Long reads show their
  * progress if standard error is a terminal. */
-#ifndef DECODER_READERS_INPUT_H
-#define DECODER_READERS_INPUT_H
+#ifndef DECODER_MODEL_INPUT_H
+#define DECODER_MODEL_INPUT_H
 
 #include <glib.h>
 #include <zlib.h>
