@@ -113,24 +113,6 @@ void calls_leave_slowly(const void *method)
             write_leave();
 }
 
-/* An exception that escapes from a handler leaves its entry behind, where it does no harm. */
-void calls_unwind_begin(const void *method)
-{
-    struct thread *thread = thread_self();
-    if (thread)
-        thread->calls.unwinding[thread->calls.unwinding_count++ % UNWINDING_LIMIT] = method;
-}
-
-void calls_unwind_end(bool left)
-{
-    struct call_stack *stack = &thread_state->calls;
-    if (stack->unwinding_count == 0)
-        return;
-    const void *method = stack->unwinding[--stack->unwinding_count % UNWINDING_LIMIT];
-    if (left)
-        record_leave(method);
-}
-
 void calls_walk_open(method_visitor *visit, void *data)
 {
     const struct call_stack *stack = &thread_state->calls;

@@ -15,11 +15,6 @@ struct open_call {
 /* A walker for named_runtime: the calling thread's open calls of its methods. */
 void calls_walk_open(method_visitor *visit, void *data);
 
-/* For a runtime that names a method as an exception begins to unwind its frame, but not when it is
- * done, by when handlers may have unwound others. The frame that catches is not LEFT. */
-void calls_unwind_begin(const void *method);
-void calls_unwind_end(bool left);
-
 void calls_enter_slowly(const struct runtime *runtime, const void *method);
 void calls_leave_slowly(const void *method);
 

@@ -7,10 +7,6 @@
 
 #include <pthread.h>
 
-enum {
-    UNWINDING_LIMIT = 8
-};
-
 /* The calls that a thread has entered and not left; see calls.h. */
 struct call_stack {
     struct open_call *calls; /* calls[0] is a sentinel */
@@ -22,8 +18,6 @@ struct call_stack {
     _Atomic uint32_t
         carried; /* while the thread has not stated them, the calls as a stack; see log/carry.h */
     bool told_too_deep;
-    uint32_t unwinding_count;
-    const void *unwinding[UNWINDING_LIMIT]; /* a ring; see calls_unwind_begin() */
 };
 
 /* The ids of a wait for a lock, in one word so that another thread can replace them. */

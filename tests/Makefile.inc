@@ -100,7 +100,8 @@ WORKLOADS = \
 
 EXTRA_DIST += $(END_TO_END_TESTS) $(CROSS_TESTS) $(PACKAGE_TESTS) $(SUBJECTS:.exe=.cs) $(WORKLOADS:.exe=.cs) \
 	tests/bench/run.sh tests/fuzz/seeds.sh tests/helpers/spinner.c tests/helpers/ReadMlpd.cs tests/programs/Steer.cs \
-	tests/programs/CoreShapes.cs tests/programs/PinnedHeap.cs tests/consumers tests/golden tests/lib
+	tests/programs/CoreShapes.cs tests/programs/CoreStacks.cs tests/programs/PinnedHeap.cs \
+	tests/consumers tests/golden tests/lib
 CLEANFILES += $(SUBJECTS) $(WORKLOADS) tests/*/*.mdb
 
 if HAVE_MCS

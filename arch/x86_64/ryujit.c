@@ -46,10 +46,24 @@ size_t arch_ryujit_frame_size(const uint8_t *code, size_t size)
     return (size_t)below_rbp + 2L * WORD;
 }
 
+/* lea r11, [rsp - N]; call the probe; mov rsp, r11 */
+static bool take_probed_reservation(struct code *code, intptr_t *size)
+{
+    int32_t distance;
+    if (!TAKE(code, "\x4C\x8D\x9C\x24") || code->end - code->at < (ptrdiff_t)sizeof distance)
+        return false;
+    memcpy(&distance, code->at, sizeof distance);
+    *size = -(intptr_t)distance;
+    for (code->at += sizeof distance; code->at < code->end; code->at++)
+        if (TAKE(code, "\x49\x8B\xE3"))
+            return true;
+    return false;
+}
+
 /* The rule after at most SIZE bytes of the prologue, whatever they do to rbp. */
 static struct step_rule run_prologue(const uint8_t *code, size_t size)
 {
-    struct code prologue = {code, code + size};
+    struct code prologue = {code, code + (size < LONGEST_PROLOGUE ? size : LONGEST_PROLOGUE)};
     struct step_rule rule = {STEP_FROM_SP, WORD, -WORD, 0};
     unsigned reg;
     while (take_register(&prologue, PUSH, &reg)) {
@@ -58,10 +72,8 @@ static struct step_rule run_prologue(const uint8_t *code, size_t size)
             rule.fp_slot = -rule.sp_offset;
     }
     intptr_t reserved;
-    if (take_reservation(&prologue, &reserved))
+    if (take_reservation(&prologue, &reserved) || take_probed_reservation(&prologue, &reserved))
         rule.sp_offset += reserved;
-    else if (TAKE(&prologue, "\x4C\x8D\x9C\x24")) /* lea r11, [rsp - N], to probe a large frame */
-        rule.base = STEP_UNKNOWN;
     return rule;
 }
 
@@ -83,7 +95,8 @@ struct step_rule arch_ryujit_rule(const uint8_t *code, size_t size, size_t adopt
 static bool follows_release(const uint8_t *code, size_t offset)
 {
     return (offset >= 1 && (code[offset - 1] & ~7) == POP) ||
-           (offset >= 4 && memcmp(code + offset - 4, "\x48\x83\xC4", 3) == 0);
+           (offset >= 4 && memcmp(code + offset - 4, "\x48\x83\xC4", 3) == 0) ||
+           (offset >= 7 && memcmp(code + offset - 7, "\x48\x81\xC4", 3) == 0);
 }
 
 static bool take_far_jump(struct code *code)

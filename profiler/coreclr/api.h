@@ -163,7 +163,7 @@ typedef void clr_call_hook(clr_id function, clr_id frame);
     X(50, ObjectAllocated, clr_id, clr_id) \
     X(52, ObjectReferences, clr_id, clr_id, uint32_t, const clr_id *) \
     X(54, ExceptionThrown, clr_id) \
-    X(62, ExceptionUnwindFunctionEnter, clr_id) \
+    X(64, ExceptionUnwindFinallyEnter, clr_id) \
     X(66, ExceptionCatcherEnter, clr_id, clr_id) \
     X(72, ThreadNameChanged, clr_id, uint32_t, const char16_t *) \
     X(73, GarbageCollectionStarted, int32_t, const clr_bool *, uint32_t) \
@@ -182,7 +182,7 @@ typedef void clr_call_hook(clr_id function, clr_id frame);
 #define CLR_PLAIN_FUNCTIONS(X) \
     X(2, Release) X(28, ForceGC) \
     X(4, Shutdown) X(43, RuntimeSuspendFinished) X(45, RuntimeResumeStarted) \
-    X(63, ExceptionUnwindFunctionLeave) X(75, GarbageCollectionFinished)
+    X(75, GarbageCollectionFinished)
 
 #define CLR_DECLARE(place, name, ...) \
     enum { CLR_PLACE_##name = (place) }; \

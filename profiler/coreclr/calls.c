@@ -1,6 +1,7 @@
 /* Chooses the methods that CoreCLR hooks, and passes their calls on. */
 #include "profiler/calls.h"
 
+#include "profiler/array.h"
 #include "profiler/coreclr/listeners.h"
 #include "profiler/coreclr/metadata.h"
 #include "profiler/coreclr/modules.h"
@@ -88,21 +89,79 @@ static void on_leave(clr_id function, clr_id frame UNUSED)
     record_leave(function);
 }
 
-static clr_result on_unwinding(CLR_SELF, clr_id function)
+struct live_method {
+    clr_id function;
+    uint32_t frames;
+};
+
+struct live_methods {
+    struct live_method *items;
+    uint32_t count;
+    uint32_t capacity;
+};
+
+static clr_result note_live_frame(clr_id function, uintptr_t pc UNUSED, clr_id frame UNUSED,
+                                  uint32_t context_size UNUSED, uint8_t *context UNUSED, void *data)
 {
-    calls_unwind_begin(function);
+    struct live_methods *live = data;
+    struct live_method *items =
+        array_reserve(live->items, &live->capacity, live->count + 1, sizeof *items);
+    if (!items)
+        return CLR_FALSE;
+    live->items = items;
+    items[live->count++] = (struct live_method){function, 1};
     return CLR_OK;
 }
 
-static clr_result on_unwound(CLR_SELF)
+/* Those on the calling thread's stack, each once, in the order of their ids. */
+static bool find_live_methods(struct live_methods *live)
 {
-    calls_unwind_end(true);
+    if (!CLR(DoStackSnapshot, NULL, note_live_frame, 0, live, NULL, 0) || live->count == 0)
+        return false;
+    qsort(live->items, live->count, sizeof *live->items, clr_compare_ids);
+    struct live_method *last = live->items;
+    for (uint32_t i = 1; i < live->count; i++) {
+        if (live->items[i].function == last->function)
+            last->frames++;
+        else
+            *++last = live->items[i];
+    }
+    live->count = (uint32_t)(last - live->items) + 1;
+    return true;
+}
+
+/* The callbacks for unwinding skip frames after a rethrow, and come out of order at native code.
+ * But as a handler starts, the runtime's walker shows only the frames that are left. */
+static void leave_unwound_calls(void)
+{
+    const struct call_stack *stack = &thread_state->calls;
+    struct live_methods live = {0};
+    if (stack->depth > 0 && find_live_methods(&live)) {
+        uint32_t kept = 0;
+        for (uint32_t level = 1; level <= stack->depth; level++) {
+            struct live_method *method = bsearch(&stack->calls[level].method, live.items,
+                                                 live.count, sizeof *method, clr_compare_ids);
+            if (method && method->frames > 0) {
+                method->frames--;
+                kept = level;
+            }
+        }
+        for (uint32_t level = stack->depth; level > kept; level--)
+            if (stack->calls[level].runtime == &coreclr_runtime)
+                record_leave(stack->calls[level].method);
+    }
+    free(live.items);
+}
+
+static clr_result on_finally(CLR_SELF, clr_id function UNUSED)
+{
+    leave_unwound_calls();
     return CLR_OK;
 }
 
-static clr_result on_catching(CLR_SELF, clr_id function UNUSED, clr_id exception UNUSED)
+static clr_result on_catch(CLR_SELF, clr_id function UNUSED, clr_id exception UNUSED)
 {
-    calls_unwind_end(false);
+    leave_unwound_calls();
     return CLR_OK;
 }
 
@@ -111,9 +170,8 @@ void coreclr_listen_to_calls(void)
 {
     coreclr.mask |= CLR_CALLS | CLR_EXCEPTIONS;
     CLR_LISTEN(JITInlining, on_inlining);
-    CLR_LISTEN(ExceptionUnwindFunctionEnter, on_unwinding);
-    CLR_LISTEN(ExceptionUnwindFunctionLeave, on_unwound);
-    CLR_LISTEN(ExceptionCatcherEnter, on_catching);
+    CLR_LISTEN(ExceptionUnwindFinallyEnter, on_finally);
+    CLR_LISTEN(ExceptionCatcherEnter, on_catch);
     if (!coreclr_set_mask(coreclr.mask) || !CLR(SetFunctionIDMapper2, choose_hooks, NULL) ||
         !CLR(SetEnterLeaveFunctionHooks3WithInfo, on_enter, on_leave, on_leave))
         record_notice("the runtime refused the hooks for calls, so none is recorded");

@@ -64,6 +64,11 @@ static union rule trampoline_frame(struct thread *sampler, struct step_rule step
     return pack_if_defined(step, method_id(sampler, &named_runtime, &unreported_trampoline).id);
 }
 
+bool is_stub_frame(struct thread *sampler, uint32_t frame)
+{
+    return frame == method_id(sampler, &named_runtime, &unreported_trampoline).id;
+}
+
 /* MLPD cannot leave names to the decoder. */
 static const char *exported_name(uintptr_t function)
 {

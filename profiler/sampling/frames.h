@@ -16,4 +16,7 @@ struct frame_query {
 union rule sample_rule(struct thread *sampler, const struct runtime *runtime,
                        struct frame_query query);
 
+/* Whether it stands for code that the runtime made and did not report. */
+bool is_stub_frame(struct thread *sampler, uint32_t frame);
+
 #endif

@@ -60,6 +60,12 @@ static bool find_path(struct thread *sampler, const struct runtime *runtime,
             sample_rule(sampler, runtime, (struct frame_query){at.pc, innermost, sample->ticks});
         if (!rule.bits)
             return false;
+        /* CoreCLR's stub for interface calls pushes one register. */
+        if (!rule.frame && path->count == 1 && at.sp == sample->at.sp + STACK_WORD &&
+            is_stub_frame(sampler, path->frames[0]) && read_word(sample, at.sp, &at.pc)) {
+            at.sp += STACK_WORD;
+            continue;
+        }
         if (!rule.frame)
             break;
         path->in_runtime += path->in_runtime == path->count && !rule.managed;

@@ -51,6 +51,12 @@ is "System.Threading.Lock" "$(row locks System.Threading.Lock .contentions) $(we
 is "unloaded code" "$(weight alloc-count ';Guest`1<T_REF>:Run \(\);Widget$')" 500
 is "and its image" "$(query '.images[] | select(.name == "CoreShapes") | [.loads, .unloads]')" "[6,5]"
 
+profile_dotnet CoreStacks callspec=program throw
+ran_unharmed "done"
+is "calls are left exactly as exceptions unwind them" \
+    "$(folded calls | sed -n 's/CoreStacks://g; s/ ([^)]*)//g; s/;Mark [0-9]*$//p' | sort | paste -sd ' ')" \
+    "Main Main;Escape Main;Filter Main;Filter;Fail;Judge Main;Initialize Main;Reflect Main;Rethrow"
+
 profile_dotnet DeepThrow alloc,calls
 ran_unharmed "caught 50"
 is "Descend" "$(row calls 'DeepThrow:Descend (int)' .calls)" 100000

@@ -19,6 +19,10 @@ if [ "$ARCH" = x86_64 ]; then
     DOTNET_TieredCompilation=0 profile_dotnet Callers sample=1000
     like "precompiled frames are named" "$(folded cpu)" ';Callers:Main \(\);System.Array:ForEach<T_REF> \([^;]*\);Callers:Visit \(string\)'
     is "although they were not compiled" "$(query '[.jit[].method | select(contains("Array:ForEach"))]')" "[]"
+    DOTNET_TieredCompilation=0 profile_dotnet CoreStacks sample=5000 spin
+    between "a frame of several pages keeps its callers" "$(share cpu ':Main .*:Spin \(\);CoreStacks:Wide \(int\)$' ':Wide \(int\)$')" 1 1
+    between "so do the stubs of interface calls" \
+        "$(share cpu '^\[stack cut\];\(trampoline\) runtime$' ':Spin \(\);CoreStacks:Dispatch \(\);\(trampoline\) runtime$')" 0 0.25
 fi
 
 for ending in return:0 exit:7 throw:134 term:143 kill:137; do

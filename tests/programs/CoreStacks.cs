@@ -1,0 +1,84 @@
+// For .NET only: stacks that its exceptions, its compiler and its stubs make hard to follow.
+// Ground truth:
+//   - With "throw", Mark is called only by Main, by the outermost call of each method that Main calls, and by
+//     Judge, which runs as a filter while Fail is still open.
+//   - With "spin", the time goes to Wide, whose frame has several pages, and to interface calls in Dispatch.
+//     Only Spin calls those two.
+// Prints "done"; exit status 0.
+using System;
+using System.Runtime.CompilerServices;
+
+interface IShape { int Sides(); }
+class Triangle : IShape { public int Sides() => 3; }
+class Square : IShape { public int Sides() => 4; }
+class Pentagon : IShape { public int Sides() => 5; }
+
+static class Broken {
+    public static int Value;
+    static Broken() { CoreStacks.Fail(); }
+}
+
+static class CoreStacks {
+    unsafe struct Pages { public fixed byte Bytes[20000]; }
+
+    static readonly IShape[] shapes = { new Triangle(), new Square(), new Pentagon() };
+    static int sink;
+
+    static void Mark() { System.Threading.Thread.Sleep(5); }
+
+    public static void Fail() { throw new InvalidOperationException(); }
+
+    static void Rethrow(int depth) {
+        if (depth == 2) try { Rethrow(1); } catch { Mark(); }
+        else try { if (depth == 1) Rethrow(0); else Fail(); } catch { throw; }
+    }
+
+    static void Escape(int depth) {
+        if (depth == 1) try { try { Escape(0); } finally { Mark(); } } catch {}
+        else try { Fail(); } finally { Fail(); }
+    }
+
+    static bool Judge() {
+        try { Fail(); } catch { Mark(); }
+        Fail();
+        return true;
+    }
+
+    static void Filter() { try { try { Fail(); } catch when (Judge()) {} } catch { Mark(); } }
+
+    static void Reflect() { try { typeof(CoreStacks).GetMethod("Fail").Invoke(null, null); } catch { Mark(); } }
+
+    static void Initialize() { try { sink = Broken.Value; } catch { Mark(); } }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static unsafe int Wide(int at) {
+        Pages pages;
+        pages.Bytes[at] = 1;
+        return pages.Bytes[5];
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static void Dispatch() { for (int i = 0; i < 300; i++) sink += shapes[i % 3].Sides(); }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static void Spin() {
+        for (long end = Environment.TickCount64 + 400; Environment.TickCount64 < end;) {
+            for (int i = 0; i < 5; i++) sink += Wide(i);
+            Dispatch();
+        }
+    }
+
+    static void Main(string[] arguments) {
+        if (arguments[0] == "spin") {
+            Spin();
+        } else {
+            Rethrow(2);
+            Escape(1);
+            Filter();
+            Reflect();
+            Initialize();
+            Mark();
+        }
+        Console.WriteLine("done");
+    }
+}
