@@ -3,7 +3,7 @@ if WITH_DECODER
 UNIT_TESTS = tests/unit/heap_graph tests/unit/names tests/unit/perf_readers tests/unit/reader \
 	tests/unit/symbol_files
 if WITH_RECORDER
-UNIT_TESTS += tests/unit/embedding tests/unit/id_map tests/unit/options
+UNIT_TESTS += tests/unit/embedding tests/unit/id_map tests/unit/options tests/unit/payloads
 endif
 endif
 END_TO_END_TESTS = \
@@ -128,6 +128,8 @@ tests_unit_perf_readers_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_perf_readers_LDADD = libdecoder.la
 tests_unit_options_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_options_LDADD = libprofiler.la $(GLIB_LIBS)
+tests_unit_payloads_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_unit_payloads_LDADD = libprofiler.la $(GLIB_LIBS)
 tests_unit_reader_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_reader_LDADD = libdecoder.la
 tests_unit_symbol_files_CPPFLAGS = $(TEST_CPPFLAGS)

@@ -66,7 +66,7 @@ static bool find_stale_code(clr_id module, clr_token method)
     return boxing.stale_count < METHOD_LIMIT;
 }
 
-void boxing_close_shortcut(clr_id core_library)
+void boxing_close_shortcut(clr_id core_library, bool is_precompiled)
 {
     struct clr_object *metadata = boxing.is_wanted ? metadata_open(core_library) : NULL;
     clr_token shortcut;
@@ -76,7 +76,7 @@ void boxing_close_shortcut(clr_id core_library)
             find_methods(metadata, u"InternalAllocNoChecks", users, ARRAY_LENGTH(users));
         while (count > 0 && !rewrite(core_library, users[count - 1], shortcut))
             count--;
-        if (count == 0 || !find_stale_code(core_library, users[count - 1]))
+        if (count == 0 || (is_precompiled && !find_stale_code(core_library, users[count - 1])))
             record_notice("this runtime may not report every box and delegate that it allocates");
     }
     metadata_close(metadata);

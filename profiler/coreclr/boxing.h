@@ -7,6 +7,6 @@
 
 /* For Initialize(), and for when the core library has been loaded. */
 void boxing_listen(void);
-void boxing_close_shortcut(clr_id core_library);
+void boxing_close_shortcut(clr_id core_library, bool is_precompiled);
 
 #endif

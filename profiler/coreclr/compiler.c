@@ -7,9 +7,11 @@
 #include "profiler/coreclr/payloads.h"
 #include "profiler/epoch.h"
 #include "profiler/events.h"
+#include "profiler/message.h"
 #include "profiler/settings.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Only the event tells the tier, and only the callback that follows it may ask for IL offsets. */
 static FAST_THREAD_LOCAL struct method_payload just_loaded;
@@ -111,8 +113,26 @@ static clr_result on_done(CLR_SELF, clr_id function, clr_result result, clr_bool
     return CLR_OK;
 }
 
+/* perf reads a map only for anonymous memory, and under W^X generated code lies in a file. */
+static void warn_if_map_is_useless(void)
+{
+    enum {
+        FIRST_VERSION_THAT_MAPS_TWICE = 7
+    };
+    static const char text[] = "perf ignores the map of a .NET process unless that runs with "
+                               "DOTNET_EnableWriteXorExecute=0; set it, or use `jitdump`";
+    const char *setting = getenv("DOTNET_EnableWriteXorExecute");
+    if (!setting)
+        setting = getenv("COMPlus_EnableWriteXorExecute");
+    if (setting ? strcmp(setting, "0") != 0
+                : coreclr.major_version >= FIRST_VERSION_THAT_MAPS_TWICE)
+        message("%s", text);
+}
+
 void coreclr_listen_to_compiler(void)
 {
+    if (settings.features & FEATURE_PERFMAP)
+        warn_if_map_is_useless();
     coreclr.mask |= CLR_COMPILATIONS | CLR_DYNAMIC_METHOD_UNLOADS;
     if (settings.features & FEATURE_JITDUMP)
         coreclr.mask |= CLR_NO_PRECOMPILED_CODE;

@@ -152,7 +152,7 @@ static clr_result on_attached(CLR_SELF, clr_id id, clr_id assembly)
     if (!described || !add(module, (flags & (IS_PRECOMPILED | IS_COLLECTIBLE)) == IS_PRECOMPILED))
         free_module(module);
     if (id == modules.core_library)
-        boxing_close_shortcut(id);
+        boxing_close_shortcut(id, flags & IS_PRECOMPILED);
     return CLR_OK;
 }
 

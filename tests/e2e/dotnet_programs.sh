@@ -20,6 +20,7 @@ is "an image has its identity" "$(query '.images[] | select(.name == "AllocSites
 
 profile_dotnet AsyncNames alloc,calls
 ran_unharmed "fetched 100"
+is "without precompiled code, no box is in doubt" "$(query '[.notes[] | select(contains("every box"))]')" "[]"
 is "FetchAsync" "$(row calls 'AsyncNames:FetchAsync (int)' .calls)" 100
 is "MoveNext" "$(query '.calls[] | select(.method | test("^AsyncNames/<FetchAsync>.*:MoveNext")) | .calls')" 400
 is "generic classes" "$(row allocations 'Crate<System.String>' .count) $(row allocations 'Crate<Größe>' .count) \

@@ -66,6 +66,7 @@ profile_dotnet CpuSplit jitdump,perfmap,nodefaults,jit
 pid=$(query '.logs[0].pid')
 is "perf's map has each compilation" "$(wc -l < "/tmp/perf-$pid.map")" "$(query '[.jit[].compilations] | add')"
 rm "/tmp/perf-$pid.map"
+like "what perf needs to read it is said" "$err" DOTNET_EnableWriteXorExecute=0
 if perf --buildid-dir "$PWD/cache" record -q -e cpu-clock -g -o probe.data true 2> /dev/null; then
     build_on_dotnet Callers
     perf --buildid-dir "$PWD/cache" record -q -e cpu-clock -F 200 -g -k 1 -o raw.data \
@@ -74,6 +75,13 @@ if perf --buildid-dir "$PWD/cache" record -q -e cpu-clock -g -o probe.data true 
     like "perf names methods and their callers, the framework's too" \
         "$(perf --buildid-dir "$PWD/cache" report -i jit.data --stdio --no-children -g folded --sort sym 2> /dev/null)" \
         "Callers:Visit \(string\);System.Array:ForEach[^;]*;Callers:Main \(\)"
+    build_on_dotnet CoreStacks
+    DOTNET_EnableWriteXorExecute=0 run perf --buildid-dir "$PWD/cache" record -q -e cpu-clock -F 200 -o raw.data \
+        logprof record -o a.logprof -e perfmap -- dotnet CoreStacks.dll spin
+    like "with that, perf reads the map, and nothing is said" \
+        "[$(grep -F WriteXor <<< "$err")] $(perf --buildid-dir "$PWD/cache" report -i raw.data --stdio --sort sym 2> /dev/null)" \
+        '^\[\] .*CoreStacks:Dispatch \(\)'
+    rm "/tmp/perf-$(logprof report --json a.logprof | jq '.logs[0].pid').map"
 else
     skip "perf reads the jitdump file" "perf is missing, or the kernel forbids its events"
 fi

@@ -21,6 +21,7 @@ for cpu in x86_64 s390x aarch64; do
     is "allocations" "$(weight alloc-bytes ':TakeOrders \(\);Order$')" 640000
     is "calls, locks and spans" "$(row calls 'App:Descend ()' .calls) $(row locks Ledger .contentions) $(query '.spans | length')" "15 1 2"
     is "heaps" "$(query '.gc[-1].heaps')" '{"gen0":262144,"gen1":0,"gen2":7400,"loh":100000,"poh":4096}'
+    is "rows from before promoted bytes have none" "$(query '[.gc[].promoted] | unique')" "[{}]"
     is "samples of both kinds" "$(query '[.samples, .wall_samples | any(.method == "App:Hot ()")]')" "[true,true]"
 done
 

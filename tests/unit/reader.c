@@ -1,6 +1,7 @@
 /* The decoder, on logs that are spelled out byte by byte from docs/log-format.md. */
 #include "decoder/analyses/profile.h"
 #include "decoder/analyses/ranking.h"
+#include "decoder/outputs/json_gc.h"
 #include "decoder/readers/read_log.h"
 #include "format/chunk.h"
 #include "format/rows.h"
@@ -147,6 +148,51 @@ static void test_earlier_release(void)
     profile_free(profile);
 }
 
+/* The fields of `gc`, as they were added. */
+#define GC_BEFORE_POH "\x01\x00" "\x04\x00" "\x01\x00" "\x03\x00" "\x03\x00" "\x03\x00" "\x03\x00"
+#define GC_BEFORE_PROMOTED GC_BEFORE_POH "\x03\x00" "\x01\x00" "\x01\x00" "\x01\x00"
+#define GC_TODAY GC_BEFORE_PROMOTED "\x03\x00" "\x03\x00" "\x03\x00" "\x03\x00" "\x03\x00"
+
+/* ROW is written twice, as the second is read rightly only if the first was left at its end. */
+static void assert_gc_json(struct wire_input schema, struct wire_input row, const char *heaps, const char *promoted)
+{
+    struct log log = start_log(schema);
+    g_autoptr(GByteArray) rows = g_byte_array_new();
+    for (int i = 0; i < 2; i++)
+        g_byte_array_append(rows, row.at, (guint)(row.end - row.at));
+    add_events(&log, 0, 0, (struct wire_input){rows->data, rows->data + rows->len}, BYTES(""));
+    struct profile *profile = finish_and_read(&log);
+    g_assert_true(profile_is_complete(profile));
+    g_autoptr(JsonObject) root = json_object_new();
+    json_add_collections(root, profile, G_MAXUINT);
+    JsonArray *list = json_object_get_array_member(root, "gc");
+    g_assert_cmpuint(json_array_get_length(list), ==, 2);
+    for (guint i = 0; i < 2; i++) {
+        JsonObject *gc = json_array_get_object_element(list, i);
+        g_autofree char *its_heaps = json_to_string(json_object_get_member(gc, "heaps"), FALSE);
+        g_autofree char *its_promoted = json_to_string(json_object_get_member(gc, "promoted"), FALSE);
+        g_assert_cmpstr(its_heaps, ==, heaps);
+        g_assert_cmpstr(its_promoted, ==, promoted);
+    }
+    profile_free(profile);
+}
+
+static void test_gc_rows_of_every_length(void)
+{
+#define ROW_BEFORE_POH "\x10\x02\x05\x0A" "\x02\x03\x04\x05"
+#define ROW_BEFORE_PROMOTED ROW_BEFORE_POH "\x01" "\x00\x00\x00"
+#define ROW_TODAY ROW_BEFORE_PROMOTED "\x01\x07\x08\x09\x0A"
+    const char *heaps = "{\"gen0\":1,\"gen1\":2,\"gen2\":3,\"loh\":4,\"poh\":0}";
+    const char *promoted = "{\"gen0\":0,\"gen1\":6,\"gen2\":7,\"loh\":8,\"poh\":9}";
+    assert_gc_json(BYTES("\x10\x02gc\x07" GC_BEFORE_POH), BYTES(ROW_BEFORE_POH),
+                   "{\"gen0\":1,\"gen1\":2,\"gen2\":3,\"loh\":4}", "{}");
+    assert_gc_json(BYTES("\x10\x02gc\x0B" GC_BEFORE_PROMOTED), BYTES(ROW_BEFORE_PROMOTED), heaps, "{}");
+    assert_gc_json(BYTES("\x10\x02gc\x10" GC_TODAY), BYTES(ROW_TODAY), heaps, promoted);
+    /* Here this reader is the old one: a sixth heap has been appended. */
+    assert_gc_json(BYTES("\x10\x02gc\x12" GC_TODAY "\x03\x00" "\x03\x00"), BYTES(ROW_TODAY "\x90\x10" "\x10"),
+                   heaps, promoted);
+}
+
 static void test_ids_hold_within_an_epoch(void)
 {
     struct log log = start_log(BYTES(""));
@@ -233,6 +279,7 @@ int main(int argc, char **argv)
     g_test_add_func("/reader/call-times", test_call_times);
     g_test_add_func("/reader/later-release", test_later_release);
     g_test_add_func("/reader/earlier-release", test_earlier_release);
+    g_test_add_func("/reader/gc-rows-of-every-length", test_gc_rows_of_every_length);
     g_test_add_func("/reader/ids-hold-within-an-epoch", test_ids_hold_within_an_epoch);
     g_test_add_func("/reader/lost-events", test_lost_events);
     g_test_add_func("/reader/every-cut-and-flip-is-noticed", test_every_cut_and_flip_is_noticed);
