@@ -171,6 +171,17 @@ int capture_start(void)
     return number && sigaction(number, &action, NULL) == 0 ? number : 0;
 }
 
+void capture_avoid_signal_stack(void)
+{
+    struct sigaction action;
+    for (int number = 1; number <= HIGHEST_SIGNAL; number++) {
+        if (sigaction(number, NULL, &action) == 0 && action.sa_sigaction == on_signal) {
+            action.sa_flags &= ~SA_ONSTACK;
+            sigaction(number, &action, NULL);
+        }
+    }
+}
+
 void capture_wait(uint64_t deadline_ns)
 {
     clock_wait(&ring.wake, deadline_ns);

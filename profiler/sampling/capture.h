@@ -56,6 +56,10 @@ struct raw_sample {
 /* Installs the handler. Returns the signal's number, or 0. */
 int capture_start(void);
 
+/* For a runtime that leaves the alternate stack in the middle of a fault's handler, and comes back.
+ * The kernel takes that stack for free meanwhile, so a sample would overwrite the handler. */
+void capture_avoid_signal_stack(void);
+
 /* For the one consumer. capture_peek() returns null if no sample is ready. */
 void capture_wait(uint64_t deadline_ns);
 const struct raw_sample *capture_peek(void);

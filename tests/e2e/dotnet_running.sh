@@ -25,6 +25,9 @@ if [ "$ARCH" = x86_64 ]; then
         "$(share cpu '^\[stack cut\];\(trampoline\) runtime$' ':Spin \(\);CoreStacks:Dispatch \(\);\(trampoline\) runtime$')" 0 0.25
 fi
 
+variant="sampled during faults" profile_dotnet CoreStacks sample=5000,sample-real=5000 fault
+ran_unharmed "done"
+
 for ending in return:0 exit:7 throw:134 term:143 kill:137; do
     variant=${ending%:*} profile_dotnet SuddenEnd alloc "${ending%:*}"
     is "status, output and objects" "$status $out $(weight alloc-count ':TakeOrders \(\);Order$')" "${ending#*:} orders 5000 5000"

@@ -4,6 +4,7 @@
 //     Judge, which runs as a filter while Fail is still open.
 //   - With "spin", the time goes to Wide, whose frame has several pages, and to interface calls in Dispatch.
 //     Only Spin calls those two.
+//   - With "fault", the time goes to null references, which the runtime handles in a signal handler.
 // Prints "done"; exit status 0.
 using System;
 using System.Runtime.CompilerServices;
@@ -68,9 +69,16 @@ static class CoreStacks {
         }
     }
 
+    static void Fault(int[] none) {
+        for (long end = Environment.TickCount64 + 300; Environment.TickCount64 < end;)
+            try { sink = none.Length; } catch (NullReferenceException) {}
+    }
+
     static void Main(string[] arguments) {
         if (arguments[0] == "spin") {
             Spin();
+        } else if (arguments[0] == "fault") {
+            Fault(null);
         } else {
             Rethrow(2);
             Escape(1);
