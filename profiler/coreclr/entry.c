@@ -11,7 +11,6 @@
 #include "profiler/heap/schedule.h"
 #include "profiler/message.h"
 #include "profiler/recorder.h"
-#include "profiler/sampling/capture.h"
 #include "profiler/sampling/sampler.h"
 #include "profiler/settings.h"
 
@@ -46,7 +45,6 @@ static void listen_to_runtime(void)
         message("%s", text);
         record_notice(text);
     }
-    capture_avoid_signal_stack();
     sampler_name_collector_threads(".NET @(Server GC|BGC)");
     sampler_use_runtime(&coreclr_runtime);
     agent_use_runtime(&coreclr_runtime);

@@ -8,6 +8,7 @@
 #include "profiler/coreclr/payloads.h"
 #include "profiler/events.h"
 #include "profiler/heap/origins.h"
+#include "profiler/sampling/capture.h"
 
 #include <stdlib.h>
 
@@ -65,7 +66,9 @@ static clr_id class_of(clr_id object)
 /* A fault is handled on a stack that the runtime has patched together. */
 static clr_result on_throw(CLR_SELF, clr_id exception)
 {
-    record_throw(&coreclr_runtime, class_of(exception), exception, NULL);
+    capture_resume_after_fault();
+    if (settings.features & FEATURE_EXCEPTION)
+        record_throw(&coreclr_runtime, class_of(exception), exception, NULL);
     return CLR_OK;
 }
 
@@ -118,7 +121,7 @@ void coreclr_listen_to_objects(void)
         coreclr.mask |= CLR_LARGE_AND_PINNED_ALLOCATIONS;
         CLR_LISTEN(ObjectAllocated, on_large_or_pinned_allocation);
     }
-    if (settings.features & FEATURE_EXCEPTION) {
+    if (capture_avoid_faults() || (settings.features & FEATURE_EXCEPTION)) {
         coreclr.mask |= CLR_EXCEPTIONS;
         CLR_LISTEN(ExceptionThrown, on_throw);
     }

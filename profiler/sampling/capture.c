@@ -133,6 +133,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
     errno = host_errno;
 }
 
+static int sample_signal;
+
 static bool is_unclaimed(int number)
 {
     struct sigaction current;
@@ -168,18 +170,31 @@ int capture_start(void)
                                .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     sigfillset(&action.sa_mask);
     int number = choose_signal();
-    return number && sigaction(number, &action, NULL) == 0 ? number : 0;
+    sample_signal = number && sigaction(number, &action, NULL) == 0 ? number : 0;
+    return sample_signal;
 }
 
-void capture_avoid_signal_stack(void)
+bool capture_avoid_faults(void)
 {
-    struct sigaction action;
-    for (int number = 1; number <= HIGHEST_SIGNAL; number++) {
-        if (sigaction(number, NULL, &action) == 0 && action.sa_sigaction == on_signal) {
-            action.sa_flags &= ~SA_ONSTACK;
-            sigaction(number, &action, NULL);
-        }
-    }
+    struct sigaction ours;
+    struct sigaction fault;
+    if (!sample_signal || sigaction(sample_signal, NULL, &ours) != 0 ||
+        sigaction(SIGSEGV, NULL, &fault) != 0)
+        return false;
+    ours.sa_flags &= ~SA_ONSTACK; /* in case the program puts a handler of its own in front */
+    sigaction(sample_signal, &ours, NULL);
+    sigaddset(&fault.sa_mask, sample_signal);
+    return sigaction(SIGSEGV, &fault, NULL) == 0;
+}
+
+void capture_resume_after_fault(void)
+{
+    if (!sample_signal)
+        return;
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, sample_signal);
+    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
 }
 
 void capture_wait(uint64_t deadline_ns)

@@ -56,9 +56,12 @@ struct raw_sample {
 /* Installs the handler. Returns the signal's number, or 0. */
 int capture_start(void);
 
-/* For a runtime that leaves the alternate stack in the middle of a fault's handler, and comes back.
- * The kernel takes that stack for free meanwhile, so a sample would overwrite the handler. */
-void capture_avoid_signal_stack(void);
+/* For a runtime whose handler for SIGSEGV nearly fills the alternate stack, and then leaves it
+ * while its data there is in use: a sample would overflow that stack, or overwrite it. The first
+ * makes samples wait during the handler, and returns false if none are taken. A thread that does
+ * not return from the handler must then call the second. */
+bool capture_avoid_faults(void);
+void capture_resume_after_fault(void);
 
 /* For the one consumer. capture_peek() returns null if no sample is ready. */
 void capture_wait(uint64_t deadline_ns);

@@ -25,8 +25,9 @@ if [ "$ARCH" = x86_64 ]; then
         "$(share cpu '^\[stack cut\];\(trampoline\) runtime$' ':Spin \(\);CoreStacks:Dispatch \(\);\(trampoline\) runtime$')" 0 0.25
 fi
 
-variant="sampled during faults" profile_dotnet CoreStacks sample=5000,sample-real=5000 fault
+variant="sampled during faults" profile_dotnet CoreStacks noexception,sample=5000,sample-real=5000 fault
 ran_unharmed "done"
+between "and after them" "$(weight wall 'CoreStacks:Spin ')" 0.3e9 100e9
 
 for ending in return:0 exit:7 throw:134 term:143 kill:137; do
     variant=${ending%:*} profile_dotnet SuddenEnd alloc "${ending%:*}"

@@ -4,7 +4,7 @@
 //     Judge, which runs as a filter while Fail is still open.
 //   - With "spin", the time goes to Wide, whose frame has several pages, and to interface calls in Dispatch.
 //     Only Spin calls those two.
-//   - With "fault", the time goes to null references, which the runtime handles in a signal handler.
+//   - With "fault", null references, which the runtime takes in a signal handler, come before the same 400 ms of Spin.
 // Prints "done"; exit status 0.
 using System;
 using System.Runtime.CompilerServices;
@@ -79,6 +79,7 @@ static class CoreStacks {
             Spin();
         } else if (arguments[0] == "fault") {
             Fault(null);
+            Spin();
         } else {
             Rethrow(2);
             Escape(1);
