@@ -8,7 +8,6 @@
 #include <pthread.h>
 
 enum {
-    UNWINDING_LIMIT = 8,
     CALL_PACE_BATCH = 4096 /* events, after which a thread looks at its pace */
 };
 
@@ -35,8 +34,6 @@ struct call_stack {
         carried; /* while the thread has not stated them, the calls as a stack; see log/carry.h */
     struct call_pace pace;
     bool told_too_deep;
-    uint32_t unwinding_count;
-    const void *unwinding[UNWINDING_LIMIT]; /* a ring; see calls_unwind_begin() */
 };
 
 /* The ids of a wait for a lock, in one word so that another thread can replace them. */

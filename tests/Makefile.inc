@@ -3,7 +3,7 @@ if WITH_DECODER
 UNIT_TESTS = tests/unit/heap_graph tests/unit/names tests/unit/perf_readers tests/unit/reader \
 	tests/unit/symbol_files
 if WITH_RECORDER
-UNIT_TESTS += tests/unit/embedding tests/unit/id_map tests/unit/options
+UNIT_TESTS += tests/unit/embedding tests/unit/id_map tests/unit/options tests/unit/payloads
 endif
 endif
 END_TO_END_TESTS = \
@@ -101,7 +101,8 @@ WORKLOADS = \
 
 EXTRA_DIST += $(END_TO_END_TESTS) $(CROSS_TESTS) $(PACKAGE_TESTS) $(SUBJECTS:.exe=.cs) $(WORKLOADS:.exe=.cs) \
 	tests/bench/run.sh tests/fuzz/seeds.sh tests/helpers/spinner.c tests/helpers/ReadMlpd.cs tests/programs/Steer.cs \
-	tests/programs/CoreShapes.cs tests/programs/PinnedHeap.cs tests/consumers tests/golden tests/lib
+	tests/programs/CoreShapes.cs tests/programs/CoreStacks.cs tests/programs/PinnedHeap.cs \
+	tests/consumers tests/golden tests/lib
 CLEANFILES += $(SUBJECTS) $(WORKLOADS) tests/*/*.mdb
 
 if HAVE_MCS
@@ -128,6 +129,8 @@ tests_unit_perf_readers_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_perf_readers_LDADD = libdecoder.la
 tests_unit_options_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_options_LDADD = libprofiler.la $(GLIB_LIBS)
+tests_unit_payloads_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_unit_payloads_LDADD = libprofiler.la $(GLIB_LIBS)
 tests_unit_reader_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_reader_LDADD = libdecoder.la
 tests_unit_symbol_files_CPPFLAGS = $(TEST_CPPFLAGS)

@@ -20,6 +20,7 @@ is "an image has its identity" "$(query '.images[] | select(.name == "AllocSites
 
 profile_dotnet AsyncNames alloc,calls
 ran_unharmed "fetched 100"
+is "without precompiled code, no box is in doubt" "$(query '[.notes[] | select(contains("every box"))]')" "[]"
 is "FetchAsync" "$(row calls 'AsyncNames:FetchAsync (int)' .calls)" 100
 is "MoveNext" "$(query '.calls[] | select(.method | test("^AsyncNames/<FetchAsync>.*:MoveNext")) | .calls')" 400
 is "generic classes" "$(row allocations 'Crate<System.String>' .count) $(row allocations 'Crate<Größe>' .count) \
@@ -50,6 +51,12 @@ is "System.Threading.Lock" "$(row locks System.Threading.Lock .contentions) $(we
     "5 $(row locks System.Threading.Lock .wait_ns)"
 is "unloaded code" "$(weight alloc-count ';Guest`1<T_REF>:Run \(\);Widget$')" 500
 is "and its image" "$(query '.images[] | select(.name == "CoreShapes") | [.loads, .unloads]')" "[6,5]"
+
+profile_dotnet CoreStacks callspec=program throw
+ran_unharmed "done"
+is "calls are left exactly as exceptions unwind them" \
+    "$(folded calls | sed -n 's/CoreStacks://g; s/ ([^)]*)//g; s/;Mark [0-9]*$//p' | sort | paste -sd ' ')" \
+    "Main Main;Escape Main;Filter Main;Filter;Fail;Judge Main;Initialize Main;Reflect Main;Rethrow"
 
 profile_dotnet DeepThrow alloc,calls
 ran_unharmed "caught 50"

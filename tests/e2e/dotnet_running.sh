@@ -19,7 +19,15 @@ if [ "$ARCH" = x86_64 ]; then
     DOTNET_TieredCompilation=0 profile_dotnet Callers sample=1000
     like "precompiled frames are named" "$(folded cpu)" ';Callers:Main \(\);System.Array:ForEach<T_REF> \([^;]*\);Callers:Visit \(string\)'
     is "although they were not compiled" "$(query '[.jit[].method | select(contains("Array:ForEach"))]')" "[]"
+    DOTNET_TieredCompilation=0 profile_dotnet CoreStacks sample=5000 spin
+    between "a frame of several pages keeps its callers" "$(share cpu ':Main .*:Spin \(\);CoreStacks:Wide \(int\)$' ':Wide \(int\)$')" 1 1
+    between "so do the stubs of interface calls" \
+        "$(share cpu '^\[stack cut\];\(trampoline\) runtime$' ':Spin \(\);CoreStacks:Dispatch \(\);\(trampoline\) runtime$')" 0 0.25
 fi
+
+variant="sampled during faults" profile_dotnet CoreStacks noexception,sample=5000,sample-real=5000 fault
+ran_unharmed "done"
+between "and after them" "$(weight wall 'CoreStacks:Spin ')" 0.3e9 100e9
 
 for ending in return:0 exit:7 throw:134 term:143 kill:137; do
     variant=${ending%:*} profile_dotnet SuddenEnd alloc "${ending%:*}"
@@ -62,6 +70,7 @@ profile_dotnet CpuSplit jitdump,perfmap,nodefaults,jit
 pid=$(query '.logs[0].pid')
 is "perf's map has each compilation" "$(wc -l < "/tmp/perf-$pid.map")" "$(query '[.jit[].compilations] | add')"
 rm "/tmp/perf-$pid.map"
+like "what perf needs to read it is said" "$err" DOTNET_EnableWriteXorExecute=0
 if perf --buildid-dir "$PWD/cache" record -q -e cpu-clock -g -o probe.data true 2> /dev/null; then
     build_on_dotnet Callers
     perf --buildid-dir "$PWD/cache" record -q -e cpu-clock -F 200 -g -k 1 -o raw.data \
@@ -70,6 +79,13 @@ if perf --buildid-dir "$PWD/cache" record -q -e cpu-clock -g -o probe.data true 
     like "perf names methods and their callers, the framework's too" \
         "$(perf --buildid-dir "$PWD/cache" report -i jit.data --stdio --no-children -g folded --sort sym 2> /dev/null)" \
         "Callers:Visit \(string\);System.Array:ForEach[^;]*;Callers:Main \(\)"
+    build_on_dotnet CoreStacks
+    DOTNET_EnableWriteXorExecute=0 run perf --buildid-dir "$PWD/cache" record -q -e cpu-clock -F 200 -o raw.data \
+        logprof record -o a.logprof -e perfmap -- dotnet CoreStacks.dll spin
+    like "with that, perf reads the map, and nothing is said" \
+        "[$(grep -F WriteXor <<< "$err")] $(perf --buildid-dir "$PWD/cache" report -i raw.data --stdio --sort sym 2> /dev/null)" \
+        '^\[\] .*CoreStacks:Dispatch \(\)'
+    rm "/tmp/perf-$(logprof report --json a.logprof | jq '.logs[0].pid').map"
 else
     skip "perf reads the jitdump file" "perf is missing, or the kernel forbids its events"
 fi
