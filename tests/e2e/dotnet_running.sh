@@ -4,6 +4,8 @@
 . "$SOURCE_DIR/tests/lib/tap.sh"
 # shellcheck source=tests/lib/dotnet.sh
 . "$SOURCE_DIR/tests/lib/dotnet.sh"
+# shellcheck source=tests/lib/symbols.sh
+. "$SOURCE_DIR/tests/lib/symbols.sh"
 need_dotnet_profiling
 
 profile_dotnet CpuSplit sample=1000,lines
@@ -28,6 +30,15 @@ fi
 variant="sampled during faults" profile_dotnet CoreStacks noexception,sample=5000,sample-real=5000 fault
 ran_unharmed "done"
 between "and after them" "$(weight wall 'CoreStacks:Spin ')" 0.3e9 100e9
+
+# The map is made up, but has the signature of the image that the runtime loaded.
+label="perf map"
+read -r signature < <(query '.images[] | select(.name == "System.Private.CoreLib") | .perf_map.signature')
+mkdir maps
+r2r_map "$signature" '00100000 20 Made::Up()' > maps/System.Private.CoreLib.ni.r2rmap
+address=$(logprof dump "$log" | grep -m 1 ' image_load .*System.Private.CoreLib' | grep -o 'address=0x[0-9a-f]*')
+is "a matching map's methods are where the image was loaded" "$(logprof symbols --perf-map --symbols=maps "$log" 2> /dev/null)" \
+    "$(printf '%x 20 Made::Up()' $((${address#*=} + 0x100000)))"
 
 for ending in return:0 exit:7 throw:134 term:143 kill:137; do
     variant=${ending%:*} profile_dotnet SuddenEnd alloc "${ending%:*}"
