@@ -49,12 +49,14 @@ static uint32_t carry_stack(struct carrier *carrier, uint32_t stack)
     return stack;
 }
 
-/* If the thread is running, its calls change under us; but then it restates them itself at once. */
+/* If the thread is running, its calls change under us; but then it restates them itself at once.
+ * calls->stated is no guide here, as it is null while the thread asks the runtime for a name. */
 static __attribute__((no_sanitize("thread"))) void carry_calls(struct carrier *carrier,
-                                                               struct call_stack *calls)
+                                                               struct thread *thread)
 {
+    struct call_stack *calls = &thread->calls;
     uint32_t stack = calls->carried;
-    if (calls->stated == carrier->old) {
+    if (thread->epoch == carrier->old && !stack) {
         uint32_t depth = calls->depth;
         stack = STACK_ROOT;
         for (uint32_t level = 1; level <= depth && level <= settings.call_levels; level++)
@@ -85,7 +87,7 @@ void carry_over(struct epoch *old, struct epoch *next)
 {
     struct carrier carrier = {.archive = archive_take(), .old = old, .next = next};
     for (struct thread *thread = threads_first(); thread; thread = thread->next) {
-        carry_calls(&carrier, &thread->calls);
+        carry_calls(&carrier, thread);
         carry_wait(&carrier, thread);
     }
     free(carrier.frames);
