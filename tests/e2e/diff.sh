@@ -21,15 +21,17 @@ is "the slower method leads" "$(compared before slower cpu '.methods[0] | [.meth
 between "by what was planted" "$(compared before slower cpu '.methods[0].total.change')" 2e8 2.8e8
 is "the other is within noise" "$(compared before slower cpu '.methods[] | select(.method == "Regression:Render ()").within_noise')" true
 between "sampled allocations have noise too" "$(compared before sampled alloc-bytes '.classes[] | select(.class == "Token").noise')" 3e4 8e4
-run logprof diff before.log slower.log
+# Emulated, the runtime's start takes as long as the program's own work, and varies by more than was planted.
+own_work=(${EMULATOR:+--assembly=Regression.exe})
+run logprof diff "${own_work[@]}" before.log slower.log
 like "the text" "$status $out" '^0 Before .*alloc-bytes: \+.*\+64.0 kB +\+20.0% +320 kB +384 kB  Token.*cpu: \+.*Regression:Parse.*~ marks'
 
 for kind in cpu alloc-bytes; do
-    run logprof diff --kind=$kind --fail-over=10 before.log slower.log
+    run logprof diff "${own_work[@]}" --kind=$kind --fail-over=10 before.log slower.log
     like "$kind: a 20% regression fails" "$status $err" "^1 logprof: regression over 10% in $kind of "
-    run logprof diff --kind=$kind --fail-over=' 10 %' before.log again.log
+    run logprof diff "${own_work[@]}" --kind=$kind --fail-over=' 10 %' before.log again.log
     is "$kind: two runs of the same pass" "$status [$err]" "0 []"
-    run logprof diff --kind=$kind --fail-over=10 slower.log before.log
+    run logprof diff "${own_work[@]}" --kind=$kind --fail-over=10 slower.log before.log
     is "$kind: so does an improvement" "$status [$err]" "0 []"
 done
 run logprof diff --kind=alloc-count --fail-over=18 --json before.log slower.log

@@ -48,7 +48,8 @@ is "--granularity keeps the long slices" "$(seen '[.[] | select(.cat == "call") 
 is "and the totals of all" "$(seen '.[] | select(.name == "Total Phases:MakeLate ()") | .ns')" "$(row calls 'Phases:MakeLate ()' .total_ns)"
 like "and says what it dropped" "$(cat messages)" "dropped [0-9]+ slices of the category call, shorter than 500 ms"
 
-filters=(--time=100ms-600ms --thread=main --name=Pause)
+second_starts=$(query '.threads[] | select(.name == "second").start_ns')
+filters=("--time=$((second_starts - 950000000))ns-$((second_starts - 450000000))ns" --thread=main --name=Pause)
 view devtools out.json --kind=calls "${filters[@]}"
 is "filters and a kind" "$(seen 'map(select(.cat != "gc") | [.name, .ns])')" '[["Slow:Pause ()",500000000]]'
 run mono --profile=logprof:output=again.log,calls,callspec=program "$programs/Phases.exe"

@@ -57,7 +57,7 @@ is "a limit that standard error has reached too" "$out" $'finished\n42'
 
 mkdir small
 on_small_disk() {
-    unshare -rm sh -c 'mount -t tmpfs -o size=200k none small && { "$@"; status=$?; cp small/* .; exit $status; }' sh "$@"
+    unshare -rm sh -c 'mount -t tmpfs -o "size=$0" none small && { "$@"; status=$?; cp small/*.log* .; exit $status; }' "${disk_size:-200k}" "$@"
 }
 if on_small_disk true 2> /dev/null; then
     out=$(on_small_disk emitter nodefaults,output=small/full.log $spans 2> complaints)
@@ -73,9 +73,20 @@ if on_small_disk true 2> /dev/null; then
     between "and all is counted, with what is restated" "$(query '2 * ([.spans[].count] | add) + .lost_events')" 19999 20040
 
     on_small_disk emitter nodefaults,output=small/killed.log 100000 pause 10 kill > /dev/null 2>&1
-    load killed.log
     between "the tail file leaves most of the disk to the log" "$(stat -c %s killed.log.tail)" 4096 41000
-    like "and is read after the failure" "$(query .problems)" "disk was full.*[0-9]+ later events were recovered"
+
+    # The disk fills once the thread has a large buffer in the tail file, which then holds all that follows.
+    : > said
+    disk_size=80m on_small_disk sh -c '{
+        until grep -q waiting said; do sleep 0.02; done
+        cat /dev/zero > small/filler 2> /dev/null
+        echo
+        until grep -q "No space" said; do sleep 0.02; done
+        echo
+    } | "$@" >> said 2>&1' sh emitter nodefaults,output=small/late.log 5000 wait 5000 wait 10 kill 2> /dev/null
+    load late.log
+    like "it is read after the failure" "$(query '"\([.spans[].count] | add) \(.problems)"')" \
+        "^10010 .*disk was full.*[0-9]+ later events were recovered"
 else
     skip "a full disk" "this user cannot mount a small one"
 fi

@@ -11,8 +11,9 @@ run mono --profile=log:alloc,calls,legacy,heapshot,jit,sample-real,output=stock.
 mono --profile=logprof:alloc,callspec=program,heapshot,gchandle,counter,output=own.log "$programs/Medley.exe"
 
 # Each line has flags, and the lines that must be the same in any order. Left out is what docs/stock-logs.md gives as
-# different: times, the most handles at once, variance, threads that shared an id, and classes that stock leaves unresolved.
-differing='s/, max( time)?:.*//; s/, variance.*//; s/ at [0-9.]+ secs//; /"(maker|waiter)"/d; s/\((Bead|unresolved class \S+),/(/'
+# different: times, the most handles at once, variance, a counter that may pass 32 bits, threads that shared an id, and classes
+# that stock leaves unresolved.
+differing='s/(Virtual Bytes).*/\1/; s/, max( time)?:.*//; s/, variance.*//; s/ at [0-9.]+ secs//; /"(maker|waiter)"/d; s/\((Bead|unresolved class \S+),/(/'
 while IFS='|' read -r flags pattern; do
     label=$flags
     read -ra words <<< "$flags"

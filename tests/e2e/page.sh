@@ -8,7 +8,7 @@ golden=$SOURCE_DIR/tests/golden
 if [ -n "$EMULATOR" ]; then
     [ -n "${NATIVE_LOGPROF:-}" ] || skip_all "there is no native logprof to compare with"
     data() {
-        "$1" export --format=html "$2" | sed -n 's/^<script id="data"[^>]*>\([^<]*\)<.*/\1/p' | base64 -d | gunzip
+        "$1" export --format=html --sysroot=. "$2" | sed -n 's/^<script id="data"[^>]*>\([^<]*\)<.*/\1/p' | base64 -d | gunzip
     }
     for name in roots-x86_64 stub-s390x; do
         data logprof "$golden/v1-$name.logprof" > emulated.json

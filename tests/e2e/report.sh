@@ -37,6 +37,8 @@ is "export has the filters too" "$(folded alloc-count --thread=first | grep -cE 
 
 run logprof report "$log"
 like "the text report leads with a summary" "$status $out" "^0 Phases.logprof: .*Allocated .*Allocations.*Calls.*Garbage collection.*JIT"
+# Emulated, the runtime's start fills the sampled sections of so short a run.
+[ -z "$EMULATOR" ] || out=$(sed '/^CPU time (sampled)/,/^$/d' <<< "$out")
 between "and fits two screens" "$(wc -l <<< "$out")" 20 100
 run logprof report --section=alloc --name=Early "$log"
 like "a row has readable units, and its stack site first" "$out" \

@@ -15,8 +15,10 @@ pieces=(run.log.piece-* run.log)
 between "there are several" ${#pieces[@]} 3 1000
 is "all are their owner's alone" "$(stat -c %a run.log* | sort -u)" 600
 for piece in "${pieces[@]}"; do logprof report --json "$piece"; done > alone.json
+# The finalizer thread may start after the first pieces, but is there before Main.
 is "each reads alone, with its names" \
-    "$(jq -sc 'map([.complete, (.logs[0].command | test("Service")), (.threads | length > 1), (tostring | test("unknown]"))]) | unique' alone.json)" \
+    "$(jq -sc 'map([.complete, (.logs[0].command | test("Service")), (.threads | length) > (.calls | length | [., 1] | min),
+                    (tostring | test("unknown]"))]) | unique' alone.json)" \
     "[[true,true,true,false]]"
 is "nothing is in two, or in none" "$(jq -sc "map($counts) | transpose | map(add)" alone.json)" "[600000,6]"
 
