@@ -4,9 +4,9 @@
 // A correct log has 300 Wanted objects, 100 of them with 2 frames, and no Unwanted one; 7 throws; 10 + 3 calls of Descend;
 // samples in Spin; and a heap shot with 40 Kept objects.
 using System;
-using System.Diagnostics;
 using System.Linq;
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 using System.Threading;
 using Mono.Profiler.Log;
 
@@ -34,11 +34,13 @@ class Steer
 
     static int Descend(int levels) => levels > 1 ? Descend(levels - 1) + 1 : 1;
 
+    // Microseconds of CPU time. Process.TotalProcessorTime stays 0 under QEMU.
+    [DllImport("libc")] static extern long clock();
+
     [MethodImpl(MethodImplOptions.NoInlining)]
     static void Spin()
     {
-        var process = Process.GetCurrentProcess();
-        for (var end = process.TotalProcessorTime + TimeSpan.FromMilliseconds(200); process.TotalProcessorTime < end; process.Refresh())
+        for (long end = clock() + 200000; clock() < end;)
             for (int i = 0; i < 5000000; i++)
                 sink = null;
     }
