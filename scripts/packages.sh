@@ -8,7 +8,8 @@ build_packages=(gcc make autoconf automake libtool pkg-config libc6-dev "${libra
 mono_packages=(mono-runtime mono-mcs)
 test_packages=(jq bash-completion socat linux-perf mono-utils libmono-profiler libmono-system-xml-linq4.0-cil
     golang-go chromium llvm lld libmono-compilerservices-symbolwriter4.0-cil)
-lint_packages=(clang-format clang-tidy shellcheck mandoc)
+lint_packages=(clang-format clang-tidy shellcheck mandoc
+    gcc-s390x-linux-gnu libc6-dev-s390x-cross gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 debian_packages=(build-essential debhelper lintian git jq)
 
 # Installs those of the packages that are missing. Without apt it can only list them.

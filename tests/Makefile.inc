@@ -6,16 +6,23 @@ if WITH_RECORDER
 UNIT_TESTS += tests/unit/embedding tests/unit/id_map tests/unit/options tests/unit/payloads
 endif
 endif
+# The longest start first, so that none is left to run alone.
+LONG_TESTS = \
+	tests/e2e/sampling.sh \
+	tests/e2e/threads.sh \
+	tests/e2e/programs.sh \
+	tests/e2e/unwinder.sh \
+	tests/e2e/damage.sh \
+	tests/e2e/dotnet_running.sh
 END_TO_END_TESTS = \
+	$(LONG_TESTS) \
 	tests/e2e/calls.sh \
 	tests/e2e/completion.sh \
 	tests/e2e/control.sh \
-	tests/e2e/damage.sh \
 	tests/e2e/diff.sh \
 	tests/e2e/dotnet_compiler.sh \
 	tests/e2e/dotnet_heap.sh \
 	tests/e2e/dotnet_programs.sh \
-	tests/e2e/dotnet_running.sh \
 	tests/e2e/exports.sh \
 	tests/e2e/faults.sh \
 	tests/e2e/fuzz.sh \
@@ -31,19 +38,15 @@ END_TO_END_TESTS = \
 	tests/e2e/page.sh \
 	tests/e2e/perf.sh \
 	tests/e2e/perf_files.sh \
-	tests/e2e/programs.sh \
 	tests/e2e/record.sh \
 	tests/e2e/report.sh \
 	tests/e2e/rotation.sh \
-	tests/e2e/sampling.sh \
 	tests/e2e/soak.sh \
 	tests/e2e/stand_in.sh \
 	tests/e2e/stub.sh \
 	tests/e2e/symbols.sh \
 	tests/e2e/symbols_lines.sh \
-	tests/e2e/symbols_maps.sh \
-	tests/e2e/threads.sh \
-	tests/e2e/unwinder.sh
+	tests/e2e/symbols_maps.sh
 CROSS_TESTS = tests/e2e/portable.sh
 PACKAGE_TESTS = tests/e2e/debs.sh
 if WITH_DECODER
@@ -52,7 +55,7 @@ else
 TESTS = tests/e2e/layout.sh
 endif
 STUB_TESTS = $(UNIT_TESTS) tests/e2e/golden.sh tests/e2e/stub.sh
-ASAN_TESTS = $(STUB_TESTS) tests/e2e/fuzz.sh
+ASAN_TESTS = tests/e2e/fuzz.sh $(STUB_TESTS)
 SMOKE_TESTS = $(STUB_TESTS) tests/e2e/install.sh
 
 if EMULATED

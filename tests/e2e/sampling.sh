@@ -67,8 +67,10 @@ like "--by-total" "$(logprof report --section=cpu --managed --by-total --top=2 "
 like "the tree, bottom-up" "$(logprof report --section=inverted "$log")" "method"$'\n'"[^:]*Callers:Leaf.*Callers:Shallow \(\)$at"$'\n'"[^:]*Callers:Main"
 is "--managed leaves native frames out" "$(folded cpu --managed | grep -cE '(^|;)(lfind|[^;]*\+0x)')" 0
 
-# QEMU delivers signals only between blocks of code, unless it takes single steps.
-QEMU_SINGLESTEP=1 variant=tiny profile Overheads sample=1000 tiny
+# QEMU delivers signals only between blocks of code, unless it takes single steps, which is slow.
+is_brief || export QEMU_SINGLESTEP=1
+variant=tiny profile Overheads sample=1000 tiny
+unset QEMU_SINGLESTEP
 ran_unharmed "done"
 tiny='Overheads:(Guarded|Saving|Bare) '
 between "there are samples in the tiny methods" "$(weight cpu "$tiny")" 1e8 1e10

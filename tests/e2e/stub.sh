@@ -6,14 +6,15 @@ need_part mono
 provide logprof-stub "$BUILD_DIR/logprof-stub"
 export G_SLICE=always-malloc # GLib's own allocator looks like a race to ThreadSanitizer
 
-# The loaded log in the form of the ground truth: KIND, NAME, COUNT, BYTES.
+# The loaded log in the form of the ground truth: KIND, NAME, COUNT, BYTES. A sample may catch a thread
+# that is still QEMU's own.
 reported() {
     {
         query '(.calls[] | ["call", .method, .calls, 0]),
             (.jit[] | ["jit", .method, .compilations, .code_bytes]),
             (.locks[] | ["lock", .class, .contentions, 0]),
             (.spans[] | ["span", .name, .count, 0]),
-            (.threads[] | ["thread", .name, 1, 0]),
+            (.threads[] | select(.name | startswith("qemu-") | not) | ["thread", .name, 1, 0]),
             (.domains | group_by(.name)[] | ["domain", .[0].name, length, 0]),
             (.other_pauses | ["pause", "", .count, 0]),
             (.gc | to_entries[] | .key as $number | .value | (.heaps | [.gen0, .gen1, .gen2, .loh, .poh]) as $heaps |

@@ -121,8 +121,7 @@ END
 }
 
 # Each run of Mono takes seconds behind an emulator. A portable PDB asks the most of the recorder.
-is_brief=${EMULATOR:+${QUICK:-}}
-[ "$is_brief" ] || { test_mdb; test_outputs; test_loads_from_memory; }
+is_brief || { test_mdb; test_outputs; test_loads_from_memory; }
 
 if ! has_dotnet; then
     skip "portable PDBs" "the .NET SDK is not installed"
@@ -130,7 +129,7 @@ if ! has_dotnet; then
     exit
 fi
 # With `lines`, Mono 6.12 would read an embedded PDB by itself.
-[ "$is_brief" ] || test_kind embedded Located.exe '// a comment' jit none
+is_brief || test_kind embedded Located.exe '// a comment' jit none
 test_kind portable Located.pdb '// a comment' lines "$hot_line"
 
 guid=$(logprof symbols --json portable/Located.pdb | jq -r '.guid | gsub("-"; "") | ascii_downcase')

@@ -28,6 +28,7 @@ for variant in hybrid preemptive; do
         echo "$status $out"
     done | sort -u)
     label="Races ($variant)" is "starts amid collections" "$outputs" "0 done"
+    ! is_brief || break
 done
 variant=
 

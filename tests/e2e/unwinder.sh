@@ -25,8 +25,11 @@ compare() {
         between "the stacks came from our unwinder" "$fallbacks" 0 $((compared / 100))
 }
 
-compare mcs 100000 "$MCS_EXE" -r:System.Xml.Linq -out:compiled.exe \
-    "$SOURCE_DIR/tests/workloads/orders.cs"
+if is_brief; then
+    compare mcs 10000 "$MCS_EXE" -noconfig -out:compiled.exe "$SOURCE_DIR/tests/workloads/trees.cs"
+else
+    compare mcs 100000 "$MCS_EXE" -r:System.Xml.Linq -out:compiled.exe "$SOURCE_DIR/tests/workloads/orders.cs"
+fi
 compare orders 80000 "$BUILD_DIR/tests/workloads/orders.exe" 5
 compare Handlers 13000 "$programs/Handlers.exe"
 compare SearchCallback 5000 "$programs/SearchCallback.exe"

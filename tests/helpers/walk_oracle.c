@@ -12,15 +12,39 @@ static struct {
     char *path;
     GMutex lock;
     GHashTable *counts;
+    GHashTable *names; /* by method; naming takes far longer than walking */
 } oracle;
+
+static const char *name_of(MonoMethod *method)
+{
+    g_mutex_lock(&oracle.lock);
+    const char *name = g_hash_table_lookup(oracle.names, method);
+    g_mutex_unlock(&oracle.lock);
+    if (name)
+        return name;
+
+    char *spelled = mono_method_full_name(method, FALSE);
+    g_mutex_lock(&oracle.lock);
+    name = g_intern_string(spelled);
+    g_hash_table_insert(oracle.names, method, (gpointer)(uintptr_t)name);
+    g_mutex_unlock(&oracle.lock);
+    mono_free(spelled);
+    return name;
+}
+
+/* Whatever is compiled may have the address of a method that was freed. */
+static void on_compile(G_GNUC_UNUSED MonoProfiler *profiler, MonoMethod *method)
+{
+    g_mutex_lock(&oracle.lock);
+    g_hash_table_remove(oracle.names, method);
+    g_mutex_unlock(&oracle.lock);
+}
 
 static mono_bool add_frame(MonoMethod *method, G_GNUC_UNUSED int32_t offset,
                            G_GNUC_UNUSED int32_t il_offset, G_GNUC_UNUSED mono_bool managed,
                            void *stack)
 {
-    char *name = mono_method_full_name(method, FALSE);
-    g_string_prepend(g_string_prepend_c(stack, ';'), name);
-    mono_free(name);
+    g_string_prepend(g_string_prepend_c(stack, ';'), name_of(method));
     return FALSE;
 }
 
@@ -56,8 +80,10 @@ void mono_profiler_init_oracle(const char *description)
 {
     oracle.path = g_strdup(description + sizeof "oracle");
     oracle.counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    oracle.names = g_hash_table_new(NULL, NULL);
     MonoProfilerHandle handle = mono_profiler_create(NULL);
     mono_profiler_enable_allocations();
     mono_profiler_set_gc_allocation_callback(handle, on_allocation);
+    mono_profiler_set_jit_begin_callback(handle, on_compile);
     mono_profiler_set_runtime_shutdown_end_callback(handle, on_shutdown);
 }

@@ -24,10 +24,14 @@ provide() {
 provide logprof "$BUILD_DIR/logprof"
 provide mono "$MONO"
 
-# For tests of the recorder whose logs an emulated decoder would take minutes to read. With QUICK set, as by
-# scripts/check without --full, the build machine's decoder reads them.
+# Emulated with QUICK set, as by scripts/check without --full, the slowest tests take smaller inputs.
+is_brief() {
+    [ -n "$EMULATOR" ] && [ -n "${QUICK:-}" ]
+}
+
+# For tests of the recorder whose logs an emulated decoder would take minutes to read.
 decode_quickly() {
-    [ -z "${QUICK:-}" ] || [ -z "${NATIVE_LOGPROF:-}" ] || EMULATOR='' provide logprof "$NATIVE_LOGPROF"
+    ! is_brief || [ -z "${NATIVE_LOGPROF:-}" ] || EMULATOR='' provide logprof "$NATIVE_LOGPROF"
 }
 
 skip_all() {
