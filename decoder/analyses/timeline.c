@@ -88,6 +88,7 @@ static void thin(struct slice_list *list, enum category category)
 static void add_slice(struct timeline *timeline, enum category category,
                       const struct thread *thread, struct open_slice open, guint64 end_ns)
 {
+    g_assert(open.class || open.stack);
     const struct filter *filter = timeline->filter;
     struct slice_list *list = &timeline->lists[category];
     guint64 start_ns = MAX(open.start_ns, filter->from_ns);
