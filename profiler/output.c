@@ -27,6 +27,7 @@ enum {
     WRITE_STEP = 64 << 10, /* so that a slow disk still shows as progress */
     RETRY_MS = 200,        /* a socket takes more long before poll() says so */
     NAME_TRIES = 1000,
+    REOPEN_TRIES = 3,
     LINK_LIMIT = 40,
 };
 
@@ -245,12 +246,25 @@ bool output_create(struct output *output)
     return output_adopt(output, fd >= 0 && is_in_use(fd) ? discard(fd) : fd);
 }
 
-bool output_reopen(struct output *output, uint64_t offset)
+static bool reopen_once(struct output *output, uint64_t offset)
 {
     int fd = output_is_at(output, output->path) ? open(output->path, O_WRONLY | O_CLOEXEC) : -1;
     if (fd >= 0 && (is_in_use(fd) || lseek(fd, (off_t)offset, SEEK_SET) < 0))
         fd = discard(fd);
     return output_adopt(output, fd);
+}
+
+/* A host that is still closing its descriptors one by one may take the new one too. */
+bool output_reopen(struct output *output, uint64_t offset)
+{
+    const struct output closed = *output;
+    for (int tries = 0; tries < REOPEN_TRIES; tries++) {
+        if (reopen_once(output, offset) && output->inode == closed.inode)
+            return true;
+        *output = closed;
+    }
+    output->fd = -1;
+    return false;
 }
 
 bool output_open(struct output *output, const char *spec, bool beside)
@@ -287,10 +301,13 @@ static ssize_t write_some(const struct output *output, const void *bytes, size_t
                : write(output->fd, bytes, size < PIPE_BUF ? size : PIPE_BUF);
 }
 
-ssize_t output_write(const struct output *output, const void *bytes, size_t size)
+ssize_t output_write(struct output *output, uint64_t offset, const void *bytes, size_t size)
 {
-    while (output_is_ours(output)) {
+    while (output_is_ours(output) ||
+           (output->path && output->fd >= 0 && output_reopen(output, offset))) {
         ssize_t written = write_some(output, bytes, size);
+        if (written < 0 && errno == EBADF && !output_is_ours(output))
+            continue;
         if (written >= 0 || (errno != EAGAIN && errno != EINTR))
             return written;
         poll(&(struct pollfd){.fd = output->fd, .events = POLLOUT}, 1, RETRY_MS);

@@ -38,8 +38,9 @@ bool output_is_taken(const char *path);
 bool output_create(struct output *output);
 bool output_reopen(struct output *output, uint64_t offset);
 
-/* Writes some of the bytes, blocking if it must. Returns how many, or -1 and sets errno. */
-ssize_t output_write(const struct output *output, const void *bytes, size_t size);
+/* Writes some of the bytes, blocking if it must. Returns how many, or -1 and sets errno. If the
+ * host has closed an output with a path, that is opened again at OFFSET. */
+ssize_t output_write(struct output *output, uint64_t offset, const void *bytes, size_t size);
 
 /* Gives a command some time to finish, so that what it prints comes before the shell's prompt. */
 void output_close(struct output *output);

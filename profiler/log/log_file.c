@@ -75,7 +75,6 @@ static void inspect(struct log_file *file)
     if (!file->output.path || file->output.fd < 0)
         return;
     if (!output_is_ours(&file->output) && !output_reopen(&file->output, file->size)) {
-        file->output.fd = -1;
         fail(file, FAILURE_OTHER, "the program has closed it");
     } else if (fstat(file->output.fd, &status) == 0 && status.st_nlink == 0) {
         output_abandon(&file->output);
@@ -90,7 +89,7 @@ static void inspect(struct log_file *file)
 static void write_bytes(struct log_file *file, const uint8_t *bytes, size_t size)
 {
     for (size_t done = 0; done < size && !file->facts.failure;) {
-        ssize_t written = output_write(&file->output, bytes + done, size - done);
+        ssize_t written = output_write(&file->output, file->size + done, bytes + done, size - done);
         int error = errno;
         pool_note_progress();
         if (written >= 0) {

@@ -21,6 +21,7 @@ enum {
 
 static struct {
     struct output output;
+    uint64_t size;
     struct mlpd_encoder *encoder;
     bool has_failed;
     bool has_news; /* since the last sync point */
@@ -41,12 +42,13 @@ static void write_bytes(const uint8_t *bytes, size_t size, void *unused)
 {
     (void)unused;
     for (size_t done = 0; done < size && !file.has_failed;) {
-        ssize_t written = output_write(&file.output, bytes + done, size - done);
+        ssize_t written = output_write(&file.output, file.size + done, bytes + done, size - done);
         if (written < 0)
             fail(message_for_errno(errno));
         done += (size_t)written;
         pool_note_progress();
     }
+    file.size += size;
 }
 
 static bool start(const struct output *output, const char *options)

@@ -61,7 +61,8 @@ static void write_pending(struct perf_file *file)
     bool good = fflush(file->pending) == 0;
     struct quiet_signals quiet = quiet_signals_begin();
     for (size_t done = 0; good && done < file->byte_count;) {
-        ssize_t written = output_write(&file->output, file->bytes + done, file->byte_count - done);
+        ssize_t written =
+            output_write(&file->output, 0, file->bytes + done, file->byte_count - done);
         good = written > 0;
         done += (size_t)written;
     }

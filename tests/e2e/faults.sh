@@ -130,6 +130,7 @@ for step in fork raw-fork close crowd; do
         continue
     fi
     steps=($((spans / 2)) "$step" $((spans / 2)))
+    [ $step != close ] || mapfile -t steps < <(for _ in {1..10}; do printf '%s\n' $((spans / 10)) close; done)
     [ $step != crowd ] || steps=(crowd "$spans")
     run prlimit --nofile=2048 emitter nodefaults,output=whole.log "${steps[@]}"
     is "$step: the log is whole" "$status [$out] [$err] $(accounts whole.log) $(echo whole.log*)" "42 [finished] [] $offered 0 whole.log"
