@@ -89,8 +89,9 @@ static void span_begin(const char *name)
     truth_add("span", name, 0);
 }
 
-static MonoMethod hot_method = {.name = "Hot", .class = &app, .rounds = 9000000};
-static MonoMethod cold_method = {.name = "Cold", .class = &app, .rounds = 3000000};
+/* Each call lasts several timer ticks, so that chance hardly moves their split. */
+static MonoMethod hot_method = {.name = "Hot", .class = &app, .rounds = 45000000};
+static MonoMethod cold_method = {.name = "Cold", .class = &app, .rounds = 15000000};
 
 METHOD(spin, "Spin");
 static void spin(void *count)
@@ -105,7 +106,7 @@ static void spin(void *count)
 
 static void run_spin(void)
 {
-    CALL(spin, GINT_TO_POINTER(200));
+    CALL(spin, GINT_TO_POINTER(40));
 }
 
 METHOD(demo, "Main");
@@ -125,7 +126,7 @@ static void demo(G_GNUC_UNUSED void *data)
         stub_try(&descend_method, descend, GINT_TO_POINTER(depth));
     contend();
     run_plugins(3);
-    CALL(spin, GINT_TO_POINTER(10));
+    CALL(spin, GINT_TO_POINTER(2));
 }
 
 static void run_demo(void)
