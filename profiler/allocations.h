@@ -39,14 +39,21 @@ static ALWAYS_INLINE uint64_t allocation_size(const struct runtime *runtime, con
 void sample_allocation_slowly(const struct runtime *runtime, const void *class_key, uint64_t size,
                               const struct arch_frame *caller);
 
+/* If not, sample_allocation_slowly() must follow. */
+static ALWAYS_INLINE bool allocation_escapes_sampling(uint64_t size)
+{
+    struct thread *thread = thread_state;
+    if (UNLIKELY(size >= thread->bytes_to_sample))
+        return false;
+    thread->bytes_to_sample -= size;
+    return true;
+}
+
 /* Records the allocation if it covers one of the random points along the thread's bytes. */
 static ALWAYS_INLINE void sample_allocation(const struct runtime *runtime, const void *class_key,
                                             uint64_t size, const struct arch_frame *caller)
 {
-    struct thread *thread = thread_state;
-    if (LIKELY(size < thread->bytes_to_sample))
-        thread->bytes_to_sample -= size;
-    else
+    if (!allocation_escapes_sampling(size))
         sample_allocation_slowly(runtime, class_key, size, caller);
 }
 

@@ -6,15 +6,6 @@
 #include <signal.h>
 #include <string.h>
 
-enum {
-    OBJECT_ALIGNMENT = 8
-};
-
-static uint64_t aligned_size(uint64_t size)
-{
-    return (size + OBJECT_ALIGNMENT - 1) & ~(uint64_t)(OBJECT_ALIGNMENT - 1);
-}
-
 struct image_info mono_describe_image(MonoImage *image)
 {
     const char *name = mono.image_get_name(image); /* a module without an assembly has none */
@@ -45,7 +36,7 @@ static void describe_class(const void *key, struct class_info *info)
     info->name = mono.type_get_name(type);
     info->image = mono_describe_image(mono.class_get_image(class));
     if (mono.class_get_rank(class) == 0 && mono.type_get_type(type) != MONO_TYPE_STRING)
-        info->size = (uint32_t)aligned_size((uint64_t)mono.class_instance_size(class));
+        info->size = (uint32_t)mono_aligned_size((uint64_t)mono.class_instance_size(class));
 }
 
 static void release_name(void *name)
@@ -55,7 +46,7 @@ static void release_name(void *name)
 
 static uint64_t object_size(const void *object)
 {
-    return aligned_size(mono.object_get_size((MonoObject *)object));
+    return mono_aligned_size(mono.object_get_size((MonoObject *)object));
 }
 
 /* Each domain's table also covers precompiled code. It has a method as soon as other threads can

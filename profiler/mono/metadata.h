@@ -11,4 +11,12 @@ extern INTERNAL const struct runtime mono_runtime;
 struct image_info mono_describe_image(MonoImage *image);
 struct code_info mono_describe_code(MonoJitInfo *code);
 
+static inline uint64_t mono_aligned_size(uint64_t size)
+{
+    enum {
+        OBJECT_ALIGNMENT = 8
+    };
+    return (size + OBJECT_ALIGNMENT - 1) & ~(uint64_t)(OBJECT_ALIGNMENT - 1);
+}
+
 #endif

@@ -20,12 +20,16 @@ static void on_followed_allocation(MonoProfiler *profiler UNUSED, MonoObject *ob
     record_followed_allocation(&mono_runtime, object->vtable, object, &caller);
 }
 
+/* Mono has the size in memory that the allocation has just used; our table would miss the cache. */
 static void on_sampled_allocation(MonoProfiler *profiler UNUSED, MonoObject *object)
 {
+    if (UNLIKELY(!is_recording(FEATURE_ALLOC_SAMPLE)))
+        return;
+    uint64_t size = mono_aligned_size(mono.object_get_size(object));
+    if (LIKELY(allocation_escapes_sampling(size)))
+        return;
     struct arch_frame caller = ARCH_CALLER_FRAME();
-    if (LIKELY(is_recording(FEATURE_ALLOC_SAMPLE)))
-        sample_allocation(&mono_runtime, object->vtable,
-                          allocation_size(&mono_runtime, object->vtable, object), &caller);
+    sample_allocation_slowly(&mono_runtime, object->vtable, size, &caller);
 }
 
 bool mono_listen_to_allocations(MonoProfilerHandle handle)
