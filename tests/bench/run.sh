@@ -115,12 +115,14 @@ bench_threads() {
             rm -f ./*.times
             for ((run = 0; run < runs; run++)); do
                 measure bare "${mono[@]}" "$workloads/threads.exe" $threads
+                measure floor "${mono[@]}" "--profile=floor:$option" "$workloads/threads.exe" $threads
                 measure ours "${mono[@]}" "--profile=logprof:nodefaults,$option,output=ours.logprof" "$workloads/threads.exe" $threads
                 verify
             done
             [ $threads != 1 ] || one=$(added ours $CPU)
             line "$threads threads, $option: added CPU" "$(calc "$(added ours $CPU)" "%.3f s")" "" \
                 "$(calc "$(added ours $CPU) / $one" "%.2f x")" "1.5 x" "$(added ours $CPU) <= 1.5 * $one"
+            line "$threads threads, $option: the floor" "$(calc "$(added floor $CPU)" "%.3f s")" "" "" "" 1
         done
     done
 }
@@ -208,6 +210,8 @@ bench_defaults() {
 # The sites are whole stacks, as the exact run ranks them.
 bench_alloc_sample() {
     side_by_side orders alloc-sample 5 "$workloads/orders.exe" 1500
+    in_pairs true MONO_ENV_OPTIONS=--profile=floor:alloc -- "${mono[@]}" "$workloads/orders.exe" 1500
+    percent_line orders "the floor" ""
     local option worst
     for option in alloc alloc-sample; do
         "${mono[@]}" "--profile=logprof:$option,output=$option.logprof" "$workloads/orders.exe" 10000 > /dev/null
