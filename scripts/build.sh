@@ -25,8 +25,15 @@ make_in() {
     "${test_prefix[@]}" make -s -C "$root/build/$1" ${dotnet:+"DOTNET=$dotnet"} "${@:2}"
 }
 
+# The C# programs are the same in every build. make still compiles those that are out of date.
+borrow_programs() {
+    [ "$1" != check ] && [ -d "$root/build/check/tests/workloads" ] || return 0
+    cp -au "$root"/build/check/tests/{programs,workloads} "$root/build/$1/tests"
+}
+
 # run_tests NAME [MAKE_ARGUMENT...]: prints all but the tests that pass.
 run_tests() {
+    borrow_programs "$1"
     make_in "$1" -j "$(nproc)" check "${@:2}" 2>&1 |
         grep --line-buffered -vE '^(PASS:|  [A-Z]+ |copying |# tests/unit/.*(seed|tests$))'
 }

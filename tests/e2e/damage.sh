@@ -49,7 +49,9 @@ is_told_or_harmless() {
 }
 profile Roots alloc,heapshot,callspec=program,gchandle 100
 logprof report --json "$log" > whole.json
-rounds=$([ "$EMULATOR" ] && echo 10 || echo 1000)
+rounds=1000
+[ -z "${QUICK:-}" ] || rounds=200
+[ -z "$EMULATOR" ] || rounds=10
 is "$rounds cuts and flips: no crash, hang or silent change" "$(jq .complete whole.json) [$(mangle "$log" "$rounds" is_told_or_harmless)]" "true []"
 label=
 

@@ -9,7 +9,7 @@ line_of() {
 }
 
 # The split is random: a run must give enough samples for five points to be far outside chance.
-for rate in 100 1000; do
+for rate in $(is_brief || echo 100) 1000; do
     label="CpuSplit at $rate Hz"
     logs=()
     TIMEFORMAT='%U %S'

@@ -6,7 +6,7 @@ decode_quickly
 need_mono
 
 suspends=(hybrid preemptive)
-for ((number = 1; number <= ${SOAK_RUNS:-3}; number++)); do
+for ((number = 1; number <= ${SOAK_RUNS:-$(is_brief && echo 2 || echo 3)}; number++)); do
     export MONO_THREADS_SUSPEND=${suspends[number % 2]}
     wall=$([ $((number % 4)) -lt 2 ] || echo ,sample-real=200)
     TEST_TIMEOUT=120 variant="run $number, $MONO_THREADS_SUSPEND$wall" profile Soak "sample=1000,alloc,calls$wall"
