@@ -46,7 +46,9 @@ line() {
 
 # fraction MEASURE LOGPROF STOCK FORMAT TARGET_DIVISOR
 fraction() {
-    line "$1" "$(calc "$2" "$4")" "$(calc "$3" "$4")" "1/$(calc "($3) / ($2)" %.1f)" "${5:+1/$5}" "($2) * ${5:-0} <= $3"
+    local ratio=noise
+    [ "$(calc "($2) <= 0" %d)" = 1 ] || ratio=1/$(calc "($3) / ($2)" %.1f)
+    line "$1" "$(calc "$2" "$4")" "$(calc "$3" "$4")" "$ratio" "${5:+1/$5}" "($2) * ${5:-0} <= $3"
 }
 
 # A profiler that failed to load would look very fast.
