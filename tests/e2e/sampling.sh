@@ -16,7 +16,7 @@ for rate in $(is_brief || echo 100) 1000; do
     for copy in 1 2 3; do
         logs+=("split-$copy.logprof")
         { time run mono "--profile=logprof:sample=$rate,lines,output=${logs[-1]}" "$programs/CpuSplit.exe"; } 2> cpu-seconds
-        [ $rate = 100 ] || break
+        [ "$rate" = 100 ] || break
     done
     load "${logs[-1]}"
     ran_unharmed "done 188286268"
