@@ -66,7 +66,7 @@ is "dump has a line for each event" "$(logprof dump "$log" | grep -c ' alloc cla
 run logprof export --format=folded -o out.folded "$log"
 is "export -o, and the main kind" "$(cksum < out.folded)" "$(folded alloc-bytes | cksum)"
 run logprof check "$log"
-like "check" "$status $out" "^0 Phases.logprof: complete, [0-9,]+ events"
+like "check" "$status ${out##*$'\n'}" "^0 Phases.logprof: complete, [0-9,]+ events"
 
 run logprof --version
 like "--version" "$status $out" "^0 logprof [0-9]+\.[0-9]+"

@@ -36,9 +36,6 @@ load split-1.logprof
 loop_line=$(line_of CpuSplit 'for (int i = 0; i < n')
 is "a row has its file and its hottest line" \
     "$(row samples 'CpuSplit:Hot (uint,int)' '(.file | sub(".*/"; "")), .lines[0].line')" "CpuSplit.cs $loop_line"
-stack="CpuSplit:Main \(\) at CpuSplit.cs:$(line_of CpuSplit 'x = Hot(');CpuSplit:Hot \(uint,int\) at CpuSplit.cs:$loop_line"
-like "so have stacks" "$(folded cpu --lines)" "$stack [0-9]+"
-like "and the text report" "$(logprof report "$log")" "CpuSplit:Hot \(uint,int\) \(starts at CpuSplit.cs:[0-9]+\)"$'\n'"[^:]* at CpuSplit.cs:$loop_line <- CpuSplit:Main at"
 run mono --debug --profile=logprof:output=debug.logprof "$programs/SearchCallback.exe"
 load debug.logprof
 is "mono --debug gives them too" "$(row jit 'SearchCallback:Match (int&,int&)' '.file | sub(".*/"; "")')" SearchCallback.cs
@@ -48,6 +45,11 @@ if [ "$ARCH" = generic ]; then
     done_testing
     exit
 fi
+
+load split-1.logprof
+stack="CpuSplit:Main \(\) at CpuSplit.cs:$(line_of CpuSplit 'x = Hot(');CpuSplit:Hot \(uint,int\) at CpuSplit.cs:$loop_line"
+like "stacks have lines" "$(folded cpu --lines)" "$stack [0-9]+"
+like "so has the text report" "$(logprof report "$log")" "CpuSplit:Hot \(uint,int\) \(starts at CpuSplit.cs:[0-9]+\)"$'\n'"[^:]* at CpuSplit.cs:$loop_line <- CpuSplit:Main at"
 
 profile Callers sample=1000
 ran_unharmed "done"

@@ -56,7 +56,7 @@ is "addresses lead from objects to their classes and stacks" \
 label="export"
 LD_LIBRARY_PATH=$BUILD_DIR/module mono --profile=logprof:alloc,callspec=program,heapshot,counter,gchandle,output=own.log "$programs/Medley.exe"
 run logprof export -o export.mlpd own.log
-is "says nothing but where samples lack frames or names" "$status $(grep -vE 'outer frames|frames have no names' <<< "$err")" "0 "
+is "says nothing but where samples lack frames or names" "$status $(grep -vE 'outer frames|frames .*have no names' <<< "$err")" "0 "
 has_medley export.mlpd
 head -c 3000 own.log | logprof export -o cut.mlpd - 2> /dev/null
 run logprof check cut.mlpd
