@@ -29,7 +29,11 @@ fi
 
 variant="sampled during faults" profile_dotnet CoreStacks noexception,sample=5000,sample-real=5000 fault
 ran_unharmed "done"
-between "and after them" "$(weight wall 'CoreStacks:(Spin|Wide|Dispatch) ')" 0.3e9 100e9
+if [ "$ARCH" = generic ]; then # only the innermost frame is known
+    between "and after them" "$(weight wall 'CoreStacks:Wide ')" 1e7 100e9
+else
+    between "and after them" "$(weight wall 'CoreStacks:Spin ')" 0.3e9 100e9
+fi
 
 # The map is made up, but has the signature of the image that the runtime loaded.
 label="perf map"
