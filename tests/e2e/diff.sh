@@ -10,9 +10,12 @@ for run in before:100 again:100 slower:120; do
 done
 run mono --profile=logprof:nodefaults,alloc-sample=1k,output=sampled.log "$programs/Regression.exe" 100
 
+# Emulated, the runtime's start takes as long as the program's own work, and varies by more than was planted.
+own_work=(${EMULATOR:+--assembly=Regression.exe})
+
 # compared A B KIND FILTER
 compared() {
-    logprof diff --json "$1.log" "$2.log" 2> /dev/null | jq -c ".kinds[] | select(.kind == \"$3\") | $4"
+    logprof diff --json "${own_work[@]}" "$1.log" "$2.log" 2> /dev/null | jq -c ".kinds[] | select(.kind == \"$3\") | $4"
 }
 
 is "allocations by class, exactly" "$(compared before slower alloc-count '.classes[0] | [.class, .before, .after, .within_noise]')" '["Token",10000,12000,false]'
@@ -21,8 +24,6 @@ is "the slower method leads" "$(compared before slower cpu '.methods[0] | [.meth
 between "by what was planted" "$(compared before slower cpu '.methods[0].total.change')" 2e8 2.8e8
 is "the other is within noise" "$(compared before slower cpu '.methods[] | select(.method == "Regression:Render ()").within_noise')" true
 between "sampled allocations have noise too" "$(compared before sampled alloc-bytes '.classes[] | select(.class == "Token").noise')" 3e4 8e4
-# Emulated, the runtime's start takes as long as the program's own work, and varies by more than was planted.
-own_work=(${EMULATOR:+--assembly=Regression.exe})
 run logprof diff "${own_work[@]}" before.log slower.log
 like "the text" "$status $out" '^0 Before .*alloc-bytes: \+.*\+64.0 kB +\+20.0% +320 kB +384 kB  Token.*cpu: \+.*Regression:Parse.*~ marks'
 
