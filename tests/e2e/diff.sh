@@ -13,15 +13,15 @@ run mono --profile=logprof:nodefaults,alloc-sample=1k,output=sampled.log "$progr
 # Emulated, the runtime's start takes as long as the program's own work, and varies by more than was planted.
 own_work=(${EMULATOR:+--assembly=Regression.exe})
 
-# compared A B KIND FILTER
+# compared A B KIND FILTER [OPTION...]
 compared() {
-    logprof diff --json "${own_work[@]}" "$1.log" "$2.log" 2> /dev/null | jq -c ".kinds[] | select(.kind == \"$3\") | $4"
+    logprof diff --json "${@:5}" "$1.log" "$2.log" 2> /dev/null | jq -c ".kinds[] | select(.kind == \"$3\") | $4"
 }
 
 is "allocations by class, exactly" "$(compared before slower alloc-count '.classes[0] | [.class, .before, .after, .within_noise]')" '["Token",10000,12000,false]'
 is "and by method" "$(compared before slower alloc-bytes '.methods[0] | [.method, .change]')" '["Regression:Parse (int)",64000]'
-is "the slower method leads" "$(compared before slower cpu '.methods[0] | [.method, .within_noise]')" '["Regression:Parse (int)",false]'
-between "by what was planted" "$(compared before slower cpu '.methods[0].total.change')" 2e8 2.8e8
+is "the slower method leads" "$(compared before slower cpu '.methods[0] | [.method, .within_noise]' "${own_work[@]}")" '["Regression:Parse (int)",false]'
+between "by what was planted" "$(compared before slower cpu '.methods[] | select(.method == "Regression:Parse (int)").total.change')" 2e8 2.8e8
 is "the other is within noise" "$(compared before slower cpu '.methods[] | select(.method == "Regression:Render ()").within_noise')" true
 between "sampled allocations have noise too" "$(compared before sampled alloc-bytes '.classes[] | select(.class == "Token").noise')" 3e4 8e4
 run logprof diff "${own_work[@]}" before.log slower.log
