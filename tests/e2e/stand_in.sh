@@ -143,7 +143,10 @@ is "is gzip" "$(gzip -t < output.mlpd && echo yes)" yes
 for option in sample=cycles/500 sample-real=500 sampling-real; do
     label=$option
     run "${preload[@]}" mono "--profile=log:$option" "$BUILD_DIR/tests/workloads/calls.exe" 38
-    sleepers=$(logprof export --format=folded --thread=Finalizer output.mlpd 2> /dev/null | grep -c . | sed 's/^[1-9].*/some/')
+    # The finalizer thread does use a few milliseconds of CPU. Asleep, it would have as much as the busy thread.
+    sleepers=$(for thread in Finalizer Main; do
+        logprof export --format=folded --thread=$thread output.mlpd 2> /dev/null | awk '{ sum += $NF } END { printf "%.0f ", sum }'
+    done | awk '{ print ($2 == 0 ? "no busy thread" : $1 > $2 / 2 ? "some" : $1 < $2 / 10 ? 0 : "unclear") }')
     is "finds the busy method, and sleeping threads only by the wall clock" \
         "$(theirs sample '^\t *[0-9]+ +[0-9.]+ .*(Fib).*') $sleepers" "Fib $([[ $option = *real* ]] && echo some || echo 0)"
 done
