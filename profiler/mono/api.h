@@ -21,6 +21,10 @@
 #include <mono/utils/mono-counters.h>
 #include <stdbool.h>
 
+/* Mono 5.14 exports these in place of mono_threads_attach_tools_thread(), but has no header. */
+void *mono_thread_info_attach(void);
+void mono_thread_info_set_flags(int flags);
+
 /* clang-format off */
 
 /* Without these the module cannot work. */
@@ -39,8 +43,10 @@
     X(class_get_nesting_type) X(get_runtime_build_info) X(jit_aot_compiling) \
     X(debug_enabled) X(debug_find_method) X(debug_free_method_jit_info) \
     X(debug_free_source_location) X(debug_init) X(debug_lookup_method) \
-    X(debug_method_lookup_location) X(image_is_dynamic) X(image_rva_map) X(jit_parse_options) \
-    X(threads_attach_tools_thread) X(jit_set_aot_mode) X(profiler_enable_allocations) \
+    X(debug_lookup_source_location) X(debug_method_lookup_location) \
+    X(image_is_dynamic) X(image_rva_map) X(jit_parse_options) \
+    X(thread_info_attach) X(thread_info_set_flags) X(threads_attach_tools_thread) \
+    X(jit_set_aot_mode) X(profiler_enable_allocations) X(profiler_enable_clauses) \
     X(profiler_set_call_instrumentation_filter_callback)
 
 /* Optional too. Each of these groups serves one feature, which needs all of it. */
@@ -49,7 +55,7 @@
     X(class_get_element_class) X(class_get_fields) X(class_get_parent) X(class_value_size) \
     X(custom_attrs_free) X(custom_attrs_from_field) X(field_get_flags) X(field_get_name) \
     X(field_get_offset) X(field_get_type) X(field_static_get_value) X(field_static_set_value) \
-    X(gc_collect) X(gc_finalize_notify) X(gc_get_generation) \
+    X(gc_collect) X(gc_get_generation) \
     X(gc_get_used_size) X(gc_max_generation) X(gc_walk_heap) \
     X(string_empty) X(type_is_reference) X(type_is_struct) X(vtable_domain)
 #define MONO_COUNTER_FUNCTIONS(X) \
@@ -58,13 +64,13 @@
 
 #define MONO_STOCK_FUNCTIONS(X) \
     X(add_internal_call) X(assembly_get_name) X(context_get_domain_id) X(context_get_id) \
-    X(profiler_enable_clauses) X(stringify_assembly_name)
+    X(stringify_assembly_name)
 
 #define MONO_CALLBACKS(X) \
     X(assembly_loaded) X(context_loaded) X(exception_clause) \
     X(domain_unloaded) X(gc_finalized_object) X(gc_finalizing_object) X(gc_handle_created) \
     X(gc_handle_deleted) X(gc_moves) X(gc_root_register) X(gc_root_unregister) X(gc_roots) \
-    X(gc_finalized) X(vtable_loaded) \
+    X(vtable_loaded) \
     X(domain_loaded) X(domain_name) X(domain_unloading) X(exception_throw) X(gc_allocation) \
     X(gc_event) X(image_loaded) X(image_unloading) X(jit_begin) X(jit_code_buffer) X(jit_done) \
     X(jit_chunk_created) X(jit_chunk_destroyed) \

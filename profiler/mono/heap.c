@@ -1,7 +1,6 @@
 #include "profiler/mono/heap.h"
 
 #include "profiler/heap/origins.h"
-#include "profiler/heap/schedule.h"
 #include "profiler/mono/layouts.h"
 #include "profiler/mono/listeners.h"
 #include "profiler/mono/metadata.h"
@@ -120,24 +119,11 @@ void mono_collect(void)
     mono.gc_collect(mono.gc_max_generation());
 }
 
-/* Mono 5 lets no thread of ours collect, so there the finalizer thread does. */
-void mono_force_collection(void)
-{
-    (mono.threads_attach_tools_thread ? mono_collect : mono.gc_finalize_notify)();
-}
-
-static void on_finalizers_done(MonoProfiler *profiler UNUSED)
-{
-    if (schedule_is_owed())
-        schedule_force(mono_collect);
-}
-
 bool mono_listen_to_heap(MonoProfilerHandle handle)
 {
     if (!MONO_HAS_ALL(MONO_HEAP_FUNCTIONS) || !mono.class_get_name || !mono.set_gc_roots ||
-        !mono_listen_to_regions(handle) || !mono_listen_to_layouts(handle) ||
-        (!mono.threads_attach_tools_thread &&
-         !MONO_LISTEN(handle, gc_finalized, on_finalizers_done)) ||
+        !mono_can_attach_helper_threads() || !mono_listen_to_regions(handle) ||
+        !mono_listen_to_layouts(handle) ||
         (origins_are_followed() && !mono_listen_to_moves(handle)))
         return false;
     listener = handle;

@@ -4,9 +4,8 @@
 
 #include <stdbool.h>
 
-/* A full collection: on a thread of the program's, and from the agent's. */
+/* A full collection, on any thread that Mono knows. */
 void mono_collect(void);
-void mono_force_collection(void);
 
 /* The rest is for the collecting thread, with the world stopped. */
 

@@ -33,7 +33,7 @@ static void tell_unserved(unsigned features)
 static void on_initialized(MonoProfiler *profiler UNUSED)
 {
     mono_layouts_start();
-    if (mono.threads_attach_tools_thread) /* else samples show precompiled methods as native */
+    if (mono_can_attach_helper_threads())
         sampler_use_runtime(&mono_runtime);
     agent_use_runtime(&mono_runtime);
 }

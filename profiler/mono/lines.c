@@ -16,10 +16,9 @@ static bool can_find_il_offsets(void)
     return mono.debug_enabled && mono.debug_find_method && mono.debug_free_method_jit_info;
 }
 
-/* Mono 5.14 cannot. The decoder then finds them from the IL offsets. */
 static bool can_find_lines(void)
 {
-    return mono.debug_lookup_method && mono.debug_method_lookup_location &&
+    return mono.debug_lookup_method && mono.debug_lookup_source_location &&
            mono.debug_free_source_location;
 }
 
@@ -60,14 +59,23 @@ static size_t read_il_offsets(const MonoDebugMethodJitInfo *compiled, size_t cod
     return count;
 }
 
-static size_t read_lines(MonoDebugMethodInfo *source, const MonoDebugMethodJitInfo *compiled,
-                         size_t code_size, struct code_line *lines)
+/* The second way, Mono 5.14's only one, decodes the method's whole table each time. */
+static MonoDebugSourceLocation *locate(MonoMethod *method, MonoDebugMethodInfo *source,
+                                       struct offset_pair at)
+{
+    return mono.debug_method_lookup_location
+               ? mono.debug_method_lookup_location(source, (int)at.il)
+               : mono.debug_lookup_source_location(method, at.native, mono.domain_get());
+}
+
+static size_t read_lines(MonoMethod *method, MonoDebugMethodInfo *source,
+                         const MonoDebugMethodJitInfo *compiled, size_t code_size,
+                         struct code_line *lines)
 {
     const struct offset_pair *pairs = (const struct offset_pair *)compiled->line_numbers;
     size_t count = 0;
     for (uint32_t i = 0; i < compiled->num_line_numbers; i++) {
-        MonoDebugSourceLocation *location =
-            mono.debug_method_lookup_location(source, (int)pairs[i].il);
+        MonoDebugSourceLocation *location = locate(method, source, pairs[i]);
         if (!location)
             continue;
         char *file = location->source_file && location->row > 0 && pairs[i].native < code_size
@@ -96,7 +104,7 @@ void mono_lines_find(struct code_info *code)
     MonoDebugMethodInfo *source = can_find_lines() ? mono.debug_lookup_method(method) : NULL;
     struct code_line *lines = source ? calloc(compiled->num_line_numbers + 1, sizeof *lines) : NULL;
     code->lines = lines;
-    code->line_count = lines ? read_lines(source, compiled, code->size, lines) : 0;
+    code->line_count = lines ? read_lines(method, source, compiled, code->size, lines) : 0;
     mono.debug_free_method_jit_info(compiled);
 }
 

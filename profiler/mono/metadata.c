@@ -77,11 +77,31 @@ static bool find_precompiled_code(const char *path, uintptr_t pc, struct code_in
     return is_image;
 }
 
+bool mono_can_attach_helper_threads(void)
+{
+    return mono.threads_attach_tools_thread ||
+           (mono.thread_info_attach && mono.thread_info_set_flags);
+}
+
+static void attach_as_tools_thread(void)
+{
+    enum {
+        NOT_STOPPED = 1,
+        NOT_SAMPLED = 2
+    };
+    if (mono.threads_attach_tools_thread) {
+        mono.threads_attach_tools_thread();
+        return;
+    }
+    mono.thread_info_attach();
+    mono.thread_info_set_flags(NOT_STOPPED | NOT_SAMPLED);
+}
+
 /* Such a thread is not stopped for collections, and must touch no object. Until the call has marked
  * it so, a collection may still try to stop it, and would wait for ever on a blocked signal. */
 static void attach_helper_thread(void)
 {
-    if (!mono.threads_attach_tools_thread)
+    if (!mono_can_attach_helper_threads())
         return;
     sigset_t suspending;
     sigset_t previous;
@@ -91,7 +111,7 @@ static void attach_helper_thread(void)
     for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
         sigaddset(&suspending, number);
     pthread_sigmask(SIG_UNBLOCK, &suspending, &previous);
-    mono.threads_attach_tools_thread();
+    attach_as_tools_thread();
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
@@ -121,6 +141,6 @@ const struct runtime mono_runtime = {
     .walk_stack = walk_stack,
     .attach_helper_thread = attach_helper_thread,
     .find_precompiled_code = find_precompiled_code,
-    .collect = mono_force_collection,
+    .collect = mono_collect,
     .report_counters = mono_report_counters,
 };

@@ -8,6 +8,9 @@
 
 extern INTERNAL const struct runtime mono_runtime;
 
+/* If not, the module's own threads can neither collect nor look up precompiled code. */
+bool mono_can_attach_helper_threads(void);
+
 struct image_info mono_describe_image(MonoImage *image);
 struct code_info mono_describe_code(MonoJitInfo *code);
 

@@ -76,9 +76,10 @@ static void listen_as_stock(void)
 {
     stock.handle = mono.profiler_create(NULL);
     follow_switches();
+    if (mono.profiler_enable_clauses) /* Mono 5.14 need not be asked */
+        mono.profiler_enable_clauses();
     if (!MONO_HAS_ALL(MONO_STOCK_FUNCTIONS) || !mono.assembly_get_image)
         return;
-    mono.profiler_enable_clauses();
     (void)MONO_LISTEN(stock.handle, assembly_loaded, on_assembly_loaded);
     (void)MONO_LISTEN(stock.handle, context_loaded, on_context_loaded);
     (void)MONO_LISTEN(stock.handle, runtime_initialized, on_initialized);
