@@ -138,7 +138,7 @@ static void write_sample(const struct runtime *runtime, const void *class_key, u
 }
 
 COLD void sample_allocation_slowly(const struct runtime *runtime, const void *class_key,
-                                   uint64_t size, const struct arch_frame *caller)
+                                   uint64_t size, struct arch_frame caller)
 {
     struct thread *thread = seeded_thread();
     if (!thread)
@@ -148,7 +148,7 @@ COLD void sample_allocation_slowly(const struct runtime *runtime, const void *cl
         return;
     }
     thread->bytes_to_sample = draw_gap(thread);
-    write_sample(runtime, class_key, size, caller);
+    write_sample(runtime, class_key, size, &caller);
 }
 
 static double chance_of_sample(uint64_t size, uint64_t interval)

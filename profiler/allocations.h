@@ -26,34 +26,18 @@ void record_pinned_allocation(const struct runtime *runtime, const void *class_k
 void resample_allocation(const struct runtime *runtime, const void *class_key, uint64_t size,
                          uint64_t interval, const struct arch_frame *caller);
 
-/* Asks the runtime only if the class does not tell. */
-static ALWAYS_INLINE uint64_t allocation_size(const struct runtime *runtime, const void *class_key,
-                                              const void *object)
-{
-    struct thread *thread = thread_state;
-    uint32_t size =
-        LIKELY(epoch_is_current(thread->ready)) ? class_id(thread, runtime, class_key).detail : 0;
-    return size ? size : runtime->object_size(object);
-}
-
 void sample_allocation_slowly(const struct runtime *runtime, const void *class_key, uint64_t size,
-                              const struct arch_frame *caller);
+                              struct arch_frame caller);
 
-/* If not, sample_allocation_slowly() must follow. */
-static ALWAYS_INLINE bool allocation_escapes_sampling(uint64_t size)
+/* Records the allocation if it covers one of the random points along the thread's bytes. CALLER is
+ * a value so that it is put together only then. */
+static ALWAYS_INLINE void sample_allocation(const struct runtime *runtime, const void *class_key,
+                                            uint64_t size, struct arch_frame caller)
 {
     struct thread *thread = thread_state;
-    if (UNLIKELY(size >= thread->bytes_to_sample))
-        return false;
-    thread->bytes_to_sample -= size;
-    return true;
-}
-
-/* Records the allocation if it covers one of the random points along the thread's bytes. */
-static ALWAYS_INLINE void sample_allocation(const struct runtime *runtime, const void *class_key,
-                                            uint64_t size, const struct arch_frame *caller)
-{
-    if (!allocation_escapes_sampling(size))
+    if (LIKELY(size < thread->bytes_to_sample))
+        thread->bytes_to_sample -= size;
+    else
         sample_allocation_slowly(runtime, class_key, size, caller);
 }
 

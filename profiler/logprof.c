@@ -221,7 +221,7 @@ void logprof_allocation(const logprof_class *type, uint64_t bytes)
     if (settings.features & FEATURE_ALLOC)
         record_allocation(&runtime, type, &bytes, &caller);
     else
-        sample_allocation(&runtime, type, bytes, &caller);
+        sample_allocation(&runtime, type, bytes, caller);
 }
 
 /* Without `calls` they are still followed, for the stacks of allocations. */

@@ -33,6 +33,16 @@ static clr_result on_large_or_pinned_allocation(CLR_SELF, clr_id object, clr_id 
     return CLR_OK;
 }
 
+/* Asks the runtime only if the class does not tell. */
+static uint64_t size_of(clr_id object, clr_id class)
+{
+    struct thread *thread = thread_state;
+    uint32_t size = LIKELY(epoch_is_current(thread->ready))
+                        ? class_id(thread, &coreclr_runtime, class).detail
+                        : 0;
+    return size ? size : coreclr_runtime.object_size(object);
+}
+
 static clr_result on_allocation(CLR_SELF, clr_id object, clr_id class)
 {
     struct arch_frame caller = ARCH_CALLER_FRAME();
@@ -41,8 +51,7 @@ static clr_result on_allocation(CLR_SELF, clr_id object, clr_id class)
     else if (is_recording(FEATURE_ALLOC))
         record_allocation(&coreclr_runtime, class, object, &caller);
     else if (is_recording(FEATURE_ALLOC_SAMPLE))
-        sample_allocation(&coreclr_runtime, class, allocation_size(&coreclr_runtime, class, object),
-                          &caller);
+        sample_allocation(&coreclr_runtime, class, size_of(object, class), caller);
     if (is_recording(FEATURE_GC) && is_on_pinned_heap(object))
         record_pinned_allocation(&coreclr_runtime, class, object, &caller);
     return CLR_OK;

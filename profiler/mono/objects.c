@@ -26,10 +26,7 @@ static void on_sampled_allocation(MonoProfiler *profiler UNUSED, MonoObject *obj
     if (UNLIKELY(!is_recording(FEATURE_ALLOC_SAMPLE)))
         return;
     uint64_t size = mono_aligned_size(mono.object_get_size(object));
-    if (LIKELY(allocation_escapes_sampling(size)))
-        return;
-    struct arch_frame caller = ARCH_CALLER_FRAME();
-    sample_allocation_slowly(&mono_runtime, object->vtable, size, &caller);
+    sample_allocation(&mono_runtime, object->vtable, size, ARCH_CALLER_FRAME());
 }
 
 bool mono_listen_to_allocations(MonoProfilerHandle handle)
