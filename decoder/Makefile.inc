@@ -71,6 +71,8 @@ libdecoder_la_SOURCES = \
 	decoder/mlpd/collections.h \
 	decoder/mlpd/counters.c \
 	decoder/mlpd/counters.h \
+	decoder/mlpd/cursor.c \
+	decoder/mlpd/cursor.h \
 	decoder/mlpd/header.c \
 	decoder/mlpd/header.h \
 	decoder/mlpd/mlpd_log.c \

@@ -26,6 +26,7 @@ libformat_la_SOURCES = \
 	format/tail.h \
 	format/to_mlpd/bytes.c \
 	format/to_mlpd/bytes.h \
+	format/to_mlpd/choices.h \
 	format/to_mlpd/collections.c \
 	format/to_mlpd/definitions.c \
 	format/to_mlpd/encoder.c \

@@ -88,6 +88,8 @@ libprofiler_la_SOURCES = \
 	profiler/log/archive.h \
 	profiler/log/carry.c \
 	profiler/log/carry.h \
+	profiler/log/destination.c \
+	profiler/log/destination.h \
 	profiler/log/log_file.c \
 	profiler/log/log_file.h \
 	profiler/log/mlpd_file.c \

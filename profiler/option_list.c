@@ -1,7 +1,5 @@
 #include "profiler/option_list.h"
 
-#include "profiler/options.h"
-
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>

@@ -5,6 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum {
+    HERTZ_LIMIT = 10000
+};
+
 struct option_list {
     const char *rest;
     char *name;        /* this and the next are of the option last read */

@@ -36,7 +36,6 @@ enum feature {
 
 enum {
     DEFAULT_HERTZ = 100,
-    HERTZ_LIMIT = 10000,
 };
 
 /* Those that are kinds of event, and so can be stopped and started. */

@@ -1,4 +1,4 @@
-/* Where the log goes: a file, a command or an inherited descriptor. */
+/* A descriptor of ours in a host that may close or reuse it at any time. */
 #ifndef PROFILER_OUTPUT_H
 #define PROFILER_OUTPUT_H
 
@@ -16,11 +16,6 @@ struct output {
     bool blocks;   /* a pipe or the like whose flags are the host's */
     pid_t command; /* 0 unless the output is a command */
 };
-
-/* Opens what the option output= names. With BESIDE, or if a live process is writing to that file,
- * it opens NAME.PID instead, or NAME.PID.2 and so on if that is taken too. On failure it tells the
- * user why. */
-bool output_open(struct output *output, const char *spec, bool beside);
 
 /* For a descriptor that the caller opened, or failed to; it also sets the name. Keeps errno. */
 bool output_adopt(struct output *output, int fd);
@@ -47,5 +42,15 @@ void output_close(struct output *output);
 
 /* For the child of a fork, which must keep neither the file's lock nor the pipe open. */
 void output_abandon(struct output *output);
+
+/* Closes FD and returns -1, keeping errno. */
+int descriptor_discard(int fd);
+
+/* Duplicates FD. A host that starts with a standard descriptor closed must not find the log in its
+ * place. */
+int descriptor_above_stdio(int fd);
+
+/* Locks the file, unless another process has. */
+bool descriptor_is_in_use(int fd);
 
 #endif

@@ -6,6 +6,7 @@
 #include "profiler/events.h"
 #include "profiler/heap/collection.h"
 
+#include "profiler/log/destination.h"
 #include "profiler/log/rotation.h"
 #include "profiler/log/writer.h"
 #include "profiler/message.h"
@@ -88,7 +89,7 @@ static bool start_first(const char *runtime_name, const char *options_text)
 {
     bool first;
     int list = record_list_open(&first);
-    bool started = output_open(&recorder.output, settings.output, !first);
+    bool started = destination_open(&recorder.output, settings.output, !first);
     if (started && !start_recording(runtime_name, options_text)) {
         epochs_stop();
         output_close(&recorder.output);

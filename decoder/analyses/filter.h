@@ -36,7 +36,4 @@ static inline guint64 filter_overlap(const struct filter *filter, guint64 from_n
 
 gboolean filter_wants_thread(const struct filter *filter, const struct thread *thread);
 
-/* Keeps the cells of wanted threads that stack_filter_wants(). */
-void filter_apply(const struct filter *filter, const struct catalog *catalog, struct tally *tally);
-
 #endif

@@ -1,6 +1,7 @@
 #include "decoder/analyses/profile.h"
 
 #include "decoder/analyses/activity.h"
+#include "decoder/analyses/stack_filter.h"
 #include "decoder/model/order.h"
 
 #include <math.h>

@@ -73,3 +73,26 @@ gboolean stack_filter_wants(struct stack_filter *verdicts, const struct stack *s
            (!verdicts->name_part || (of_symbol(verdicts, class) & VERDICT_HAS_NAME) ||
             has_name(verdicts, stack));
 }
+
+struct sieve {
+    const struct filter *filter;
+    struct stack_filter *stacks;
+    gint8 *thread_wanted; /* by index: 0 until asked, then 1 or -1 */
+};
+
+static gboolean keep_cell(const struct cell *cell, gpointer data)
+{
+    const struct sieve *sieve = data;
+    gint8 *thread_wanted = &sieve->thread_wanted[cell->thread->index];
+    if (*thread_wanted == 0)
+        *thread_wanted = filter_wants_thread(sieve->filter, cell->thread) ? 1 : -1;
+    return *thread_wanted > 0 && stack_filter_wants(sieve->stacks, cell->stack, cell->class);
+}
+
+void filter_apply(const struct filter *filter, const struct catalog *catalog, struct tally *tally)
+{
+    g_autofree gint8 *thread_wanted = g_new0(gint8, catalog->thread_count);
+    struct sieve sieve = {filter, stack_filter_new(filter), thread_wanted};
+    tally_retain(tally, keep_cell, &sieve);
+    stack_filter_free(sieve.stacks);
+}

@@ -13,4 +13,7 @@ void stack_filter_free(struct stack_filter *verdicts);
 gboolean stack_filter_wants(struct stack_filter *verdicts, const struct stack *stack,
                             const struct symbol *class);
 
+/* Keeps the cells of wanted threads that stack_filter_wants(). */
+void filter_apply(const struct filter *filter, const struct catalog *catalog, struct tally *tally);
+
 #endif

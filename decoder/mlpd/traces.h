@@ -3,14 +3,14 @@
 #ifndef DECODER_MLPD_TRACES_H
 #define DECODER_MLPD_TRACES_H
 
-#include "decoder/mlpd/records.h"
+#include "decoder/mlpd/cursor.h"
 
 /* Valid until the next is read. */
 struct frame_list {
     guint count;
     guint64 *methods;
-    gconstpointer
-        meaning; /* these are for the caller to keep; this is null in a list that is new */
+    /* These two are for the caller to keep. The first is null in a list that is new. */
+    gconstpointer meaning;
     guint64 meant_for;
 };
 

@@ -1,5 +1,7 @@
 #include "format/to_mlpd/bytes.h"
 
+#include "format/rows.h"
+
 #include <string.h>
 
 enum {

@@ -3,7 +3,8 @@
 #define FORMAT_TO_MLPD_BYTES_H
 
 #include "format/mlpd.h"
-#include "format/to_mlpd/encoder.h"
+#include "format/to_mlpd/choices.h"
+#include "format/wire.h"
 
 #include <zlib.h>
 

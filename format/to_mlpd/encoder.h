@@ -4,26 +4,7 @@
 #define FORMAT_TO_MLPD_ENCODER_H
 
 #include "format/rows.h"
-
-struct mlpd_preface {
-    const char *description;
-    const char *arch;
-    uint64_t pid;
-    uint16_t port;
-    uint64_t start_unix_ns;
-    uint64_t origin_ns; /* the same moment on the events' clock */
-    bool gzip;
-};
-
-struct mlpd_outlet {
-    void (*write)(const uint8_t *bytes, size_t size, void *data);
-    void *data;
-};
-
-struct mlpd_limits {
-    uint64_t sample_ns; /* MLPD's samples have no weights, so one is written for each such time */
-    uint32_t frames;    /* a cut stack with fewer gets a frame that says so */
-};
+#include "format/to_mlpd/choices.h"
 
 /* Null if memory has run out. */
 struct mlpd_encoder *mlpd_encoder_new(const struct mlpd_preface *preface,

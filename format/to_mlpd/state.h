@@ -2,6 +2,7 @@
 #ifndef FORMAT_TO_MLPD_STATE_H
 #define FORMAT_TO_MLPD_STATE_H
 
+#include "format/rows.h"
 #include "format/to_mlpd/bytes.h"
 #include "format/to_mlpd/names.h"
 

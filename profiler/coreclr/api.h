@@ -203,7 +203,8 @@ enum {
 extern INTERNAL struct coreclr {
     struct clr_object *info;
     uint16_t major_version;
-    uint64_t mask; /* the events that are always wanted */
+    uint64_t mask;          /* the events that are always wanted */
+    _Atomic(clr_id) domain; /* the only one, known once a module has loaded */
     clr_function *callbacks[CLR_CALLBACK_COUNT];
 } coreclr;
 

@@ -36,7 +36,6 @@ static struct {
     _Atomic(const struct module *) precompiled;
     _Atomic(clr_id) core_library; /* the first to be loaded, */
     _Atomic(clr_id) program;      /* and the second */
-    _Atomic(clr_id) domain;
 } modules = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static bool lock(void)
@@ -75,11 +74,6 @@ clr_id module_of_program(void)
     return modules.program;
 }
 
-clr_id the_only_domain(void)
-{
-    return modules.domain;
-}
-
 bool module_find_precompiled(uintptr_t pc, struct address_range *image)
 {
     for (const struct module *module = modules.precompiled; module;
@@ -112,7 +106,7 @@ static bool describe(struct module *module, clr_id assembly, uint32_t *flags)
     free(wide);
     module->memory = (struct image_memory){base, 0, base && !(*flags & IS_FLAT)};
     if (domain)
-        modules.domain = domain;
+        coreclr.domain = domain;
     return module->name && module->path;
 }
 

@@ -11,7 +11,6 @@ struct image_info module_image(clr_id module);
 
 clr_id module_of_core_library(void);
 clr_id module_of_program(void);
-clr_id the_only_domain(void);
 
 /* Finds the ReadyToRun image around PC. Such images are never unloaded. */
 bool module_find_precompiled(uintptr_t pc, struct address_range *image);

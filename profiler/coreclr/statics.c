@@ -2,7 +2,6 @@
 
 #include "profiler/array.h"
 #include "profiler/coreclr/listeners.h"
-#include "profiler/coreclr/modules.h"
 #include "profiler/coreclr/names.h"
 #include "profiler/coreclr/signatures.h"
 #include "profiler/coreclr/threads.h"
@@ -97,8 +96,7 @@ static void report_for_thread(clr_id thread, uint32_t number, void *data)
     struct static_field *field = data;
     void *address = NULL;
     field->root.thread = number;
-    if (CLR(GetThreadStaticAddress2, field->class, field->token, the_only_domain(), thread,
-            &address))
+    if (CLR(GetThreadStaticAddress2, field->class, field->token, coreclr.domain, thread, &address))
         report_value(field, address);
 }
 
@@ -110,8 +108,8 @@ static void report_field(struct static_field *field)
     field->root.kind = kind == STATIC_OF_THREAD ? ROOT_THREAD_STATIC : ROOT_STATIC;
     if (kind == STATIC_OF_THREAD)
         coreclr_each_thread(report_for_thread, field);
-    else if (kind == STATIC_OF_DOMAIN && CLR(GetAppDomainStaticAddress, field->class, field->token,
-                                             the_only_domain(), &address))
+    else if (kind == STATIC_OF_DOMAIN &&
+             CLR(GetAppDomainStaticAddress, field->class, field->token, coreclr.domain, &address))
         report_value(field, address);
 }
 

@@ -114,11 +114,6 @@ bool mono_walk_heap(void)
     return mono.gc_walk_heap(0, on_object, NULL) == 0;
 }
 
-void mono_collect(void)
-{
-    mono.gc_collect(mono.gc_max_generation());
-}
-
 bool mono_listen_to_heap(MonoProfilerHandle handle)
 {
     if (!MONO_HAS_ALL(MONO_HEAP_FUNCTIONS) || !mono.class_get_name || !mono.set_gc_roots ||

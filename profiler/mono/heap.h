@@ -1,13 +1,8 @@
-/* Mono's roots and objects. */
+/* Mono's roots and objects, for the collecting thread with the world stopped. */
 #ifndef PROFILER_MONO_HEAP_H
 #define PROFILER_MONO_HEAP_H
 
 #include <stdbool.h>
-
-/* A full collection, on any thread that Mono knows. */
-void mono_collect(void);
-
-/* The rest is for the collecting thread, with the world stopped. */
 
 /* Mono looks for roots only while it has a callback for them. */
 void mono_report_roots(bool wanted);

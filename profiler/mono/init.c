@@ -5,7 +5,6 @@
 #include "profiler/heap/schedule.h"
 #include "profiler/message.h"
 #include "profiler/mono/earlier_code.h"
-#include "profiler/mono/heap.h"
 #include "profiler/mono/layouts.h"
 #include "profiler/mono/lines.h"
 #include "profiler/mono/listeners.h"
@@ -51,7 +50,7 @@ static void on_shutdown_begin(MonoProfiler *profiler UNUSED)
     if (is_recording(FEATURE_LAST_SHOT))
         schedule_request();
     if (schedule_is_owed())
-        mono_collect();
+        mono_runtime.collect();
     schedule_close();
     if (is_recording(FEATURE_COUNTER))
         mono_runtime.report_counters(false);

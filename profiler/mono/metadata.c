@@ -1,7 +1,6 @@
 #include "profiler/mono/metadata.h"
 
 #include "profiler/mono/counters.h"
-#include "profiler/mono/heap.h"
 
 #include <signal.h>
 #include <string.h>
@@ -132,6 +131,11 @@ static void walk_stack(method_visitor *visit, void *data)
     mono.stack_walk_no_il(on_frame, &(struct stack_walk){visit, data});
 }
 
+static void collect(void)
+{
+    mono.gc_collect(mono.gc_max_generation());
+}
+
 const struct runtime mono_runtime = {
     .describe_method = describe_method,
     .describe_class = describe_class,
@@ -141,6 +145,6 @@ const struct runtime mono_runtime = {
     .walk_stack = walk_stack,
     .attach_helper_thread = attach_helper_thread,
     .find_precompiled_code = find_precompiled_code,
-    .collect = mono_collect,
+    .collect = collect,
     .report_counters = mono_report_counters,
 };

@@ -5,6 +5,7 @@
 #include "profiler/epoch.h"
 #include "profiler/heap/schedule.h"
 #include "profiler/mono/api.h"
+#include "profiler/option_list.h"
 #include "profiler/sampling/timers.h"
 #include "profiler/settings.h"
 #include "profiler/switches.h"
