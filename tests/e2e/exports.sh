@@ -40,16 +40,18 @@ is "an awkward thread name" "$(seen --arg name "$awkward" 'any(.thread == $name)
 is "heap sizes and counters are counter tracks" \
     "$(jq -c '[.traceEvents[] | select(.ph == "C")] | [map(select(.name == "Heap bytes").args.value), any(.name == "Heap bytes, loh"), any(.name == "System: User Time")]' out.json)" \
     "$(query '[(.gc | map(.heap_bytes)), true, true]')"
+# The sleep makes these three long. A slow machine may add others.
+long_slices=$(seen '[.[] | select(.cat == "call" and .longestNs >= 5e8).name] + ["Phases:Main ()", "Slow:.cctor ()", "Slow:Pause ()"] | unique')
+pause_starts=$(seen '.[] | select(.name == "Slow:Pause ()").startNs')
 view speedscope out.json
 is "speedscope takes the nesting too" "$(seen '[.[].frames["Phases:Main ()"].total // empty | . * 1000 | round]') [$(cat warnings)]" "[$(row calls 'Phases:Main ()' .total_ns)] []"
 
 view devtools out.json --granularity=500ms
-is "--granularity keeps the long slices" "$(seen '[.[] | select(.cat == "call") | .name] | sort')" "$(query '[.calls[] | select(.total_ns >= 5e8).method] | sort')"
+is "--granularity keeps the long slices" "$(seen '[.[] | select(.cat == "call").name] | unique')" "$long_slices"
 is "and the totals of all" "$(seen '.[] | select(.name == "Total Phases:MakeLate ()") | .ns')" "$(row calls 'Phases:MakeLate ()' .total_ns)"
 like "and says what it dropped" "$(cat messages)" "dropped [0-9]+ slices of the category call, shorter than 500 ms"
 
-second_starts=$(query '.threads[] | select(.name == "second").start_ns')
-filters=("--time=$((second_starts - 950000000))ns-$((second_starts - 450000000))ns" --thread=main --name=Pause)
+filters=("--time=$((pause_starts + 250000000))ns-$((pause_starts + 750000000))ns" --thread=main --name=Pause)
 view devtools out.json --kind=calls "${filters[@]}"
 is "filters and a kind" "$(seen 'map(select(.cat != "gc") | [.name, .ns])')" '[["Slow:Pause ()",500000000]]'
 run mono --profile=logprof:output=again.log,calls,callspec=program "$programs/Phases.exe"
@@ -119,8 +121,12 @@ label=huge
 run mono --profile=logprof:calls,output=huge.log "$BUILD_DIR/tests/workloads/calls.exe" 29
 load huge.log
 run logprof export -o out.json huge.log
-like "says what it dropped" "$status $err" "^0 .*dropped [0-9,]{7,} slices of the category call"
-between "and is a size that viewers open" "$(stat -c %s out.json)" 1e6 5e7
+kept=$(grep '"cat":"call"' out.json | grep -c '"ph":"B"')
+is "says how many slices it dropped" \
+    "$status $(($(sed -nE 's/.*dropped ([0-9,]+) slices of the category call.*/\1/p' <<< "$err" | tr -d ,) + kept))" \
+    "0 $(query '.calls | map(.calls) | add')"
+between "keeps the longest" "$kept" 10 150000
+between "and is a size that viewers open" "$(stat -c %s out.json)" 1 5e7
 is "with every call in its totals" "$(grep '"cat":"total"' out.json | grep -v -e '"Total Compile' -e '"Total GC' -e 'Exception"' | sed 's/,$//' | jq -s 'map(.args.count) | add')" \
     "$(query '.calls | map(.calls) | add')"
 

@@ -12,6 +12,7 @@ for source in helpers/ReadMlpd programs/Steer; do
         skip_all "Mono.Profiler.Log.dll is not installed"
 done
 unset LD_LIBRARY_PATH
+system_mono=$(command -v -p mono || echo mono) # the one under test may be emulated, or too old to read version 17
 preload=(env "$([ -z "$EMULATOR" ] || echo QEMU_SET_ENV=)LD_PRELOAD=$stand_in")
 
 # medley DESCRIPTION
@@ -38,7 +39,7 @@ has_medley() {
     is "heap shots" "$(theirs heapshot '^\t +[0-9]+ +([0-9]+) +24 Bead.*')" "600 600 600"
     is "threads" "$(theirs thread '.*name: "(|Main|maker|waiter)"$' | xargs -n 1 | sort | xargs)" "Main maker waiter"
     is "every thread has a name" "$(mprof-report --reports=thread "$log" | grep -c '""')" 0
-    run "$(command -v -p mono || echo mono)" ReadMlpd.exe "$log"
+    run "$system_mono" ReadMlpd.exe "$log"
     is "the managed reader gets to the end" "$status $err $(sed -n 's/^AllocationEvent //p' <<< "$out")" \
         "0  $(theirs alloc '.* in ([0-9]+) objects')"
     load "$log"
@@ -54,7 +55,7 @@ is "addresses lead from objects to their classes and stacks" \
     "5 1 Medley:MakeBeads ()"
 
 label="export"
-LD_LIBRARY_PATH=$BUILD_DIR/module mono --profile=logprof:alloc,callspec=program,heapshot,counter,gchandle,output=own.log "$programs/Medley.exe"
+LD_LIBRARY_PATH=$BUILD_DIR/module mono -O=-aot --profile=logprof:alloc,callspec=program,heapshot,counter,gchandle,output=own.log "$programs/Medley.exe"
 run logprof export -o export.mlpd own.log
 is "says nothing but where samples lack frames or names" "$status $(grep -vE 'outer frames|frames .*have no names' <<< "$err")" "0 "
 has_medley export.mlpd
@@ -142,11 +143,11 @@ is "is gzip" "$(gzip -t < output.mlpd && echo yes)" yes
 
 for option in sample=cycles/500 sample-real=500 sampling-real; do
     label=$option
-    run "${preload[@]}" mono "--profile=log:$option" "$BUILD_DIR/tests/workloads/calls.exe" 38
-    # The finalizer thread does use a few milliseconds of CPU. Asleep, it would have as much as the busy thread.
-    sleepers=$(for thread in Finalizer Main; do
-        logprof export --format=folded --thread=$thread output.mlpd 2> /dev/null | awk '{ sum += $NF } END { printf "%.0f ", sum }'
-    done | awk '{ print ($2 == 0 ? "no busy thread" : $1 > $2 / 2 ? "some" : $1 < $2 / 10 ? 0 : "unclear") }')
+    run "${preload[@]}" mono "--profile=log:$option" "$BUILD_DIR/tests/workloads/calls.exe" 40
+    # The finalizer thread does use a few milliseconds of CPU. By the wall clock it has at least as much as Fib.
+    sleepers=$(for filter in --thread=Finalizer --name=Fib; do
+        logprof export --format=folded $filter output.mlpd 2> /dev/null | awk '{ sum += $NF } END { printf "%.0f ", sum }'
+    done | awk '{ print ($2 == 0 ? "no busy thread" : $1 > $2 / 2 ? "some" : $1 < $2 / 10 ? 0 : "unclear: " $0) }')
     is "finds the busy method, and sleeping threads only by the wall clock" \
         "$(theirs sample '^\t *[0-9]+ +[0-9.]+ .*(Fib).*') $sleepers" "Fib $([[ $option = *real* ]] && echo some || echo 0)"
 done
