@@ -1,5 +1,6 @@
 // node page.mjs VISIT...: uses VISIT.html in Chromium as a reader would, and prints {VISIT: {WHAT: the text shown}}.
 // Under `faults` it lists console messages, uncaught errors, dialogs and requests for anything but the page.
+// For the visit `phases`, $PAUSE_AT is the fraction of the run at which it is between its two phases.
 import { pathToFileURL } from 'node:url';
 import { launchChromium } from './browser.mjs';
 
@@ -73,7 +74,7 @@ async function useFlameGraph(seen) {
 async function useRange(seen) {
   await click('Timeline');
   seen.lanes = await page.$$eval('.titles .lane', (lanes) => Object.fromEntries(lanes.map(({ children }) => [...children].map((each) => each.textContent))));
-  await drag(0.5, 1.01);
+  await drag(Number(process.env.PAUSE_AT), 1.01);
   seen.range = await text('button.narrowing');
   await click('Flame graph');
   seen.rangeRoot = await status();

@@ -49,6 +49,12 @@ profile CallShapes callspec=T:Absent
 like "a callspec that selects nothing is noted" "$(query .notes)" "callspec= selected no method"
 like "and so is a section that is asked for" "$(logprof report --section=alloc "$log")" "Allocations: nothing to show; the option alloc"
 
+# takes DESCRIPTION METHOD "WITHIN AROUND": the method's total is between the two, give or take $slack.
+takes() {
+    between "$1" "$(row calls "DenseCalls:$2 (System.Diagnostics.Stopwatch)" .total_ns)" \
+        "$(jq -n "${3% *} * (1 - $slack)")" "$(jq -n "${3#* } * (1 + $slack)")"
+}
+
 # No emulated thread calls quickly enough to go by the beat.
 for clock in calls=precise:0:0.01 calls:1:0.08; do
     [ -z "$EMULATOR" ] || break
@@ -56,8 +62,8 @@ for clock in calls=precise:0:0.01 calls:1:0.08; do
     variant=$option profile DenseCalls "$option,callspec=program"
     is "counts are exact" "$(counts_of :Tiny) $(counts_of :Burst)" "15000000 150"
     is "a coarse clock is noted" "$(query '.notes | map(select(contains("steps of 0.5 ms"))) | length')" "$notes"
-    between "bursts take what the program measures" "$(query "$(of_method calls 'DenseCalls:Burst ()' total_ns) / ${out% *} - 1")" "-$slack" "$slack"
-    between "and so do naps" "$(query "$(of_method calls 'DenseCalls:Nap ()' total_ns) / ${out#* } - 1")" "-$slack" "$slack"
+    takes "bursts take what the program measures" Burst "$(head -n 1 <<< "$out")"
+    takes "and so do naps" Nap "$(tail -n 1 <<< "$out")"
 done
 
 profile DeepThrow calls

@@ -80,10 +80,10 @@ done
 is "calls stay balanced through handlers" "$(folded calls | grep -o '^.*BigFrame (int)' | sort -u)" \
     "Handlers:Work ();Handlers:Round (int);Handlers:BigFrame (int)"
 
-profile_dotnet LockConvoy ""
+profile_dotnet LockConvoy "" waited
 ran_unharmed "contended 20"
 is "Ledger, and no Scratch" "$(row locks Ledger .contentions) [$(row locks Scratch .contentions)]" "20 []"
-between "wait time" "$(row locks Ledger .wait_ns)" 0.9e9 1.3e9
+between "wait time" "$(row locks Ledger .wait_ns)" 0.9e9 "$(jq '. * 1.01' waited)"
 is "all waits are in Read" "$(weight lock ';LockConvoy:Read \(\);(.*;)?Ledger$')" "$(row locks Ledger .wait_ns)"
 
 profile_dotnet SearchCallback alloc,calls

@@ -84,8 +84,12 @@ is "a shot at every second major collection" \
     "$(query '.gc[:-1] | map(select(.generation == 1) | .heapshot // false) | .[:3]')" "[true,false,true]"
 is "and no origins without alloc" "$(heap --why=Page .allocated_by)" "[]"
 
-profile Service heapshot=100ms < <(printf 'keep 7\nspin 1000\n')
+has_three_shots_of_sessions() {
+    logprof report --json Service.logprof | jq -en '[input.heapshots[].classes[] | select(.class == "Session" and .count == 7)] | length >= 3'
+}
+profile Service heapshot=100ms < <(printf 'keep 7\nspin 500\n'; await has_three_shots_of_sessions)
 is "shots by the clock" "$(query '[(.heapshots | length > 1), (.heapshots[-1].classes[] | select(.class == "Session") | .count)]')" "[true,7]"
+between "at about that interval" "$(query '[.heapshots[].time_ns] | [range(1; length) as $n | .[$n] - .[$n - 1]] | min')" 1e8 1e9
 
 profile DomainReload heapshot
 is "shots between unloads" "$status $(query '[.complete, (.heapshots | length > 0), ([.heapshots[].classes[].class] | index("[unknown]"))]')" "0 [true,true,null]"

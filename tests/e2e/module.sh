@@ -73,7 +73,8 @@ runs_on() {
 runs_on missing/a.log "open missing/a.log: No such file"
 runs_on /dev/full "write to /dev/full: No space left"
 runs_on "#999" "open #999: Bad file descriptor"
-run mono "--profile=logprof:alloc,output=|true" "$programs/SuddenEnd.exe"
-like "so it does when the command is gone" "$status [$out] $err" "^0 \[orders 5000\] logprof: cannot write to \|true: Broken pipe"
+run mono "--profile=logprof:alloc,output=|exec touch gone <&-" "$programs/Service.exe" < <(await test -e gone; printf 'churn 100000\nkeep 1\n')
+like "so it does when the command is gone" "$status [$(xargs <<< "$out")] $err" \
+    "^0 \[[0-9]+ done done\] logprof: cannot write to \|exec touch gone <&-: Broken pipe"
 
 done_testing

@@ -47,7 +47,9 @@ logprof export --format=html "$golden/v1-deadlock-x86_64.logprof" > deadlock.htm
 logprof export --kind=alloc-count --thread=second --name=MakeLate -o filtered.html phases.log 2> /dev/null
 logprof diff -o diff.html before.log after.log 2> /dev/null
 logprof diff -o namesDiff.html names.log names.log
-HOME=$scratch node "$SOURCE_DIR/tests/consumers/page.mjs" phases leak recursion crowded after deadlock filtered bare names namesDiff diff > seen.json
+load phases.log
+pause_at=$(query '(.threads | INDEX(.name) | .first.end_ns + .second.start_ns) / 2 / .logs[0].duration_ns')
+PAUSE_AT=$pause_at HOME=$scratch node "$SOURCE_DIR/tests/consumers/page.mjs" phases leak recursion crowded after deadlock filtered bare names namesDiff diff > seen.json
 
 seen() {
     jq -rc ".$label | $1" seen.json
@@ -92,7 +94,7 @@ like "and an arrow leads to the largest" "$(seen .firstCaller)" '^Phases:MakeLat
 is "a timeline lane for each thread, pauses, JIT and the heap" "$(seen '.lanes | [.["GC pauses", "JIT time", "Heap size"], has("first", "second")]')" \
     "$(reported '[(.gc_summary.paused_ns, (.jit | map(.compile_ns) | add) | time), "up to \(.gc | map(.heap_bytes) | max | bytes)", true, true]')"
 is "the method table" "$(seen '.calls | map(.[:3]) | sort')" "$(reported calls)"
-is "is by self time" "$(seen '.calls[0][3]')" "Slow:Pause ()"
+is "is by self time" "$(seen '.calls[0][3]')" "$(query '.calls | max_by(.self_ns).method')"
 is "sorts by a column, both ways" "$(seen '[.byCalls, (.byCallsReversed | reverse) | map(.[2])]')" "$(reported '.calls | map(.calls) | sort | reverse | map(count) | [., .]')"
 is "and leads to callees and callers" "$(seen '.callees + .callers')" \
     "$(reported "$(of_method calls 'Slow:Pause ()' total_ns)"' | time | ["Slow:Pause (): \(.)", "Slow:.cctor (): \(.)"]')"

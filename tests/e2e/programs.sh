@@ -67,10 +67,10 @@ ran_unharmed "subscribers 6000"
 is "Page and Toast" "$(row allocations Page .count) $(row allocations Toast .count)" "6000 6000"
 is "their pixels" "$(weight alloc-bytes ';Page:\.ctor \(\);System\.Byte\[\]$')" $((6000 * 1032))
 
-profile LockConvoy ""
+profile LockConvoy "" waited
 ran_unharmed "contended 20"
 is "Ledger" "$(row locks Ledger .contentions)" 20
-between "wait time" "$(row locks Ledger .wait_ns)" 1e9 1.3e9
+between "wait time" "$(row locks Ledger .wait_ns)" 1e9 "$(jq '. * 1.01' waited)"
 is "Scratch" "$(row locks Scratch .contentions)" ""
 is "all waits are in Read" "$(weight lock ';LockConvoy:Reader \(\);LockConvoy:Read \(\);(.*;)?Ledger$')" "$(row locks Ledger .wait_ns)"
 load "$log" --thread=reader

@@ -37,9 +37,9 @@ is "export has the filters too" "$(folded alloc-count --thread=first | grep -cE 
 
 run logprof report "$log"
 like "the text report leads with a summary" "$status $out" "^0 Phases.logprof: .*Allocated .*Allocations.*Calls.*Garbage collection.*JIT"
-# Emulated, the runtime's start fills the sampled sections of so short a run.
-[ -z "$EMULATOR" ] || out=$(sed '/^CPU time (sampled)/,/^$/d' <<< "$out")
-between "and fits two screens" "$(wc -l <<< "$out")" 20 100
+# In so short a run, the length of the sampled sections is chance. A stored log has them the same each time.
+between "and fits two screens" "$(sed '/^CPU time /,/^$/d' <<< "$out" | wc -l)" 20 100
+between "with samples too" "$(logprof report --sysroot=. "$SOURCE_DIR/tests/golden/v1-stub-x86_64.logprof" | wc -l)" 20 100
 run logprof report --section=alloc --name=Early "$log"
 like "a row has readable units, and its stack site first" "$out" \
     "1\.60 kB 100\.0% +100  Early"$'\n'" +100\.0%  Phases:MakeEarly \(\) \(starts at Phases.cs:[0-9]+\)[[:space:]]+<- System.Threading"

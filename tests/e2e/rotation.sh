@@ -6,15 +6,17 @@ need_mono
 
 work() {
     for _ in {1..6}; do printf 'churn 100000\nkeep 10\nspin 250\n'; done
+    await test -e run.log.piece-000003
 }
 counts='[(.allocations[] | select(.class == "Small").count) // 0, (.calls[] | select(.method == "Service:Keep (int)").calls) // 0]'
 
 run logprof record -o run.log -e alloc,callspec=program,rotate=300ms -- mono "$programs/Service.exe" < <(work)
 like "record names the pieces" "$status $err" '^0 .*earlier pieces.*logprof report run.log.piece-\* run.log$'
 pieces=(run.log.piece-* run.log)
-between "there are several" ${#pieces[@]} 3 1000
+between "there are several" ${#pieces[@]} 4 1000
 is "all are their owner's alone" "$(stat -c %a run.log* | sort -u)" 600
 for piece in "${pieces[@]}"; do logprof report --json "$piece"; done > alone.json
+between "the shortest that was cut lasts about the interval" "$(jq -s '.[:-1] | map(.logs[0].duration_ns) | min' alone.json)" 2.9e8 7.5e8
 # The finalizer thread may start after the first pieces, but is there before Main.
 is "each reads alone, with its names" \
     "$(jq -sc 'map([.complete, (.logs[0].command | test("Service")), (.threads | length) > (.calls | length | [., 1] | min),
@@ -40,9 +42,21 @@ truncate -s -200 "${pieces[0]}"
 load "${pieces[@]}"
 like "so are a cut one and an empty one" "$? $(query '[(.problems | any(test("tail"))), .problems]')" '^3 \[false,.*the file is not whole.*000002 is empty'
 
+# Reads the program's answers, so that it asks for no more work than it takes to begin a fourth piece.
+fill_three_pieces() {
+    read -r
+    for _ in {1..100}; do
+        ! compgen -G 'run.log.piece-00000[3-9]' > /dev/null || break
+        printf 'churn 100000\nspin 250\n'
+        read -r && read -r
+    done
+}
+
 echo notes > run.log.piece-000900
-run mono --profile=logprof:alloc,output=run.log,rotate=4k,keep=3 "$programs/Service.exe" < <(work)
-is "keep= bounds the files, and an old run's pieces go" "$status $(find . -name 'run.log*' ! -name '*900' | wc -l) $(cat run.log.piece-000900)" "0 3 notes"
+mkfifo answers
+# shellcheck disable=SC2094 # it is a FIFO
+fill_three_pieces < answers | timeout 300 mono --profile=logprof:alloc,output=run.log,rotate=4k,keep=3 "$programs/Service.exe" > answers
+is "keep= bounds the files, and an old run's pieces go" "$? $(find . -name 'run.log*' ! -name '*900' | wc -l) $(cat run.log.piece-000900)" "0 3 notes"
 rm run.log.piece-000900
 load run.log run.log.piece-*
 like "the report says what it lacks" "$(query '[.complete, .notes]')" '^\[true,.*starts at piece [0-9]+ of a rotated log'
@@ -56,18 +70,29 @@ done
 provide emitter "$BUILD_DIR/tests/helpers/emitter"
 spans='[.spans[].count] | add'
 
-await() {
-    local tries=0
-    until [ -e "$1" ] || ((tries++ > 1000)); do sleep 0.01; done
+# start_emitter OPTIONS STEP...: returns once it has come to the step `wait`. A line to the FIFO go lets it go on.
+start_emitter() {
+    rm -f said
+    emitter "nodefaults,$1" "${@:2}" <> go > said 2> complaints &
+    await grep -q waiting said
 }
 
-# The report is held up by a FIFO between its look at the pieces and its reading of them.
+# await_rotations COUNT: so many more of live.log.
+await_rotations() {
+    await test -e "$(printf live.log.piece-%06d $(($(find . -name 'live.log.piece-*' | wc -l) + $1)))"
+}
+
+# The report is held up by a FIFO between its look at the pieces and its reading of them. Meanwhile all that it saw are
+# removed. keep= would do that too, but would not wait for the report to look.
 mkfifo go hold
-emitter nodefaults,output=live.log,rotate=100ms,keep=5 1000 wait <> go > /dev/null &
-await live.log.piece-000002
+start_emitter output=live.log,rotate=100ms 1000 wait
+await_rotations 2
 load hold live.log.piece-000001 live.log &
 exec 7> hold
-await live.log.piece-000006
+await_rotations 1
+seen=(live.log.piece-*)
+await_rotations 1
+rm "${seen[@]}"
 cat copy.log >&7
 exec 7>&-
 wait $!
@@ -77,25 +102,29 @@ echo > go
 wait
 
 mkdir blocked.log.piece-000001
-run emitter nodefaults,output=blocked.log,rotate=100ms 1000 pause pause 1000
-load blocked.log
-like "a piece that cannot be renamed goes on" "$(query "[.complete, ($spans)]") $(find . -name '.blocked*') $err" '^\[true,2000\]  logprof: .*not rotated'
-
-emitter nodefaults,output=gone.log,rotate=200ms 1000 wait <> go > /dev/null 2> complaints &
-await gone.log.tail
-rm gone.log
-await gone.log.piece-000002
+start_emitter output=blocked.log,rotate=100ms 1000 wait 1000
+await test -s complaints
 echo > go
 wait
-load gone.log gone.log.*
-like "a deleted piece is told as such" "$(cat complaints) $(query .problems)" "it was deleted.*only this piece.*2002 events were lost with the piece before, which was deleted"
+load blocked.log
+like "a piece that cannot be renamed goes on" "$(query "[.complete, ($spans)]") $(find . -name '.blocked*') $(cat complaints)" '^\[true,2000\]  logprof: .*not rotated'
+
+# It takes nearly all of these spans to fill the piece, so none is left for the next.
+start_emitter output=gone.log,rotate=4k wait 3000 wait
+rm gone.log
+echo > go
+await test -e gone.log
+echo > go
+wait
+load gone.log
+like "a deleted piece is told as such" "$(cat complaints) $(query .problems)" "it was deleted.*only this piece.*6002 events were lost with the piece before, which was deleted"
 
 run emitter nodefaults,output=crowd.log,rotate=4k threads pause pause pause pause pause
 between "idle threads do not keep it rotating" "$(find . -name 'crowd.log*' | wc -l)" 1 4
 
 mkdir elsewhere
 ln -s elsewhere/real.log link.log
-run logprof record -o link.log -e nodefaults,rotate=100ms -- mono "$programs/Service.exe" <<< "spin 300"
+run logprof record -o link.log -e nodefaults,rotate=100ms -- mono "$programs/Service.exe" < <(await test -e elsewhere/real.log.piece-000001)
 like "record finds the pieces behind a link" "$err" 'report [^ ]*elsewhere/real.log.piece-\* link.log$'
 run logprof record -o elsewhere/real.log -e nodefaults -- mono "$programs/Service.exe" < /dev/null
 like "and leaves out those of an earlier run" "$err" 'report elsewhere/real.log$'

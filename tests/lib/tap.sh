@@ -107,6 +107,15 @@ run() {
     err=$(cat "$scratch/err")
 }
 
+# await COMMAND...: waits until it succeeds. After a minute it gives up, and leaves it to the next check to fail.
+await() {
+    local deadline=$((SECONDS + 60))
+    until "$@" > /dev/null 2>&1; do
+        ((SECONDS < deadline)) || return 1
+        sleep 0.05
+    done
+}
+
 # load LOG [REPORT_OPTION...]: makes LOG the subject of the queries below.
 load() {
     log=$1

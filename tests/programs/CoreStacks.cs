@@ -2,12 +2,13 @@
 // Ground truth:
 //   - With "throw", Mark is called only by Main, by the outermost call of each method that Main calls, and by
 //     Judge, which runs as a filter while Fail is still open.
-//   - With "spin", the time goes to Wide, whose frame has several pages, and to interface calls in Dispatch.
-//     Only Spin calls those two.
+//   - With "spin", 400 ms of CPU time go to Wide, whose frame has several pages, and to interface calls in
+//     Dispatch. Only Spin calls those two.
 //   - With "fault", null references, which the runtime takes in a signal handler, come before the same 400 ms of Spin.
 // Prints "done"; exit status 0.
 using System;
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 
 interface IShape { int Sides(); }
 class Triangle : IShape { public int Sides() => 3; }
@@ -21,6 +22,9 @@ static class Broken {
 
 static class CoreStacks {
     unsafe struct Pages { public fixed byte Bytes[20000]; }
+    struct Time { public long Seconds, Nanoseconds; }
+    [DllImport("libc")] static extern int clock_gettime(int clock, out Time time);
+    const int ThreadClock = 3;
 
     static readonly IShape[] shapes = { new Triangle(), new Square(), new Pentagon() };
     static int sink;
@@ -62,10 +66,18 @@ static class CoreStacks {
     static void Dispatch() { for (int i = 0; i < 300; i++) sink += shapes[i % 3].Sides(); }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
+    static long UsedMs() {
+        clock_gettime(ThreadClock, out Time time);
+        return time.Seconds * 1000 + time.Nanoseconds / 1000000;
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
     static void Spin() {
-        for (long end = Environment.TickCount64 + 400; Environment.TickCount64 < end;) {
-            for (int i = 0; i < 5; i++) sink += Wide(i);
-            Dispatch();
+        for (long end = UsedMs() + 400; UsedMs() < end;) {
+            for (int round = 0; round < 100; round++) {
+                for (int i = 0; i < 5; i++) sink += Wide(i);
+                Dispatch();
+            }
         }
     }
 

@@ -1,4 +1,5 @@
-// Bursts of tiny calls, between naps. It prints the nanoseconds that Stopwatch gives for all of Burst, and of Nap.
+// Bursts of tiny calls, between naps. It prints a line for all of Burst, and one for all of Nap: the nanoseconds that
+// Stopwatch gives from within the calls, and from around them. A call's own time lies between the two.
 // Ground truth: Burst and Nap are each called 150 times, and Tiny 100000 times in each Burst.
 using System;
 using System.Diagnostics;
@@ -12,21 +13,30 @@ static class DenseCalls {
     static void Tiny() { sum++; }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
-    static void Burst() { for (int i = 0; i < 100000; i++) Tiny(); }
+    static void Burst(Stopwatch within) {
+        within.Start();
+        for (int i = 0; i < 100000; i++) Tiny();
+        within.Stop();
+    }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
-    static void Nap() { Thread.Sleep(2); }
+    static void Nap(Stopwatch within) {
+        within.Start();
+        Thread.Sleep(2);
+        within.Stop();
+    }
 
     static void Main() {
-        Stopwatch bursts = new Stopwatch(), naps = new Stopwatch();
+        Stopwatch bursts = new Stopwatch(), inBursts = new Stopwatch(), naps = new Stopwatch(), inNaps = new Stopwatch();
         for (int i = 0; i < 150; i++) {
             bursts.Start();
-            Burst();
+            Burst(inBursts);
             bursts.Stop();
             naps.Start();
-            Nap();
+            Nap(inNaps);
             naps.Stop();
         }
-        Console.WriteLine(bursts.Elapsed.Ticks * 100 + " " + naps.Elapsed.Ticks * 100);
+        Console.WriteLine(inBursts.Elapsed.Ticks * 100 + " " + bursts.Elapsed.Ticks * 100);
+        Console.WriteLine(inNaps.Elapsed.Ticks * 100 + " " + naps.Elapsed.Ticks * 100);
     }
 }
