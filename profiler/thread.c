@@ -57,11 +57,12 @@ bool threads_init(void)
 
 static struct thread *attach(bool unlisted)
 {
+    uint32_t known_id = unlisted ? 0 : timers_discovered_id();
     if (!epoch_lock())
         return NULL;
     struct thread *thread = calloc(1, sizeof *thread);
     if (thread) {
-        thread->id = epoch_new_thread_id();
+        thread->id = known_id ? known_id : epoch_new_thread_id();
         thread->unlisted = unlisted;
         thread->tid = gettid();
         thread->handle = pthread_self();

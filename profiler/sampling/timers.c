@@ -256,6 +256,16 @@ void timers_restate(void)
     pthread_mutex_unlock(&timers.lock);
 }
 
+uint32_t timers_discovered_id(void)
+{
+    if (!epochs_running() || !lock()) /* the child of a raw fork may find the lock held */
+        return 0;
+    const struct timed_thread *thread = find(gettid());
+    uint32_t id = thread && thread->discovered ? thread->sources[0].thread : 0;
+    pthread_mutex_unlock(&timers.lock);
+    return id;
+}
+
 void timers_add_self(uint32_t thread)
 {
     int host_errno = errno;

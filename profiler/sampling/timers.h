@@ -19,6 +19,9 @@ void timers_follow_switches(void);
 /* Names in the log again the threads that only the timers know. */
 void timers_restate(void);
 
+/* The id under which the calling thread was discovered, or 0. */
+uint32_t timers_discovered_id(void);
+
 /* For the calling thread, as the recorder attaches and detaches it. */
 void timers_add_self(uint32_t thread);
 void timers_remove_self(void);

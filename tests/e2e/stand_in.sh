@@ -176,6 +176,9 @@ medley "log:report,alloc,output=\"it's here\""
 like "writes the report" "$out$(cat "it's here")" '^.Mono log profiler data.*24 Bead'
 medley log:output=/dev/full
 like "does no harm" "$status $err" "^0 logprof: cannot write to /dev/full"
+label="a host that closes the log"
+run "${preload[@]}" mono --profile=log:nodefaults,gcalloc "$programs/Medley.exe" close
+is "loses nothing" "$status $out $err$(theirs alloc '^\s*24000\s+([0-9]+).*Bead$')" "0 closed 1000"
 
 # listening PID: its TCP addresses, as the kernel has them.
 listening() {

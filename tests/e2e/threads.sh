@@ -52,4 +52,11 @@ is "every stack has its object" \
 load "$log" --name=Grow
 is "all calls stay beneath Grow" "$(row calls 'ManyStacks:Left (int)' .calls)" 524286
 
+label="a thread that is sampled before its first event"
+provide emitter "$BUILD_DIR/tests/helpers/emitter"
+run emitter nodefaults,sample,output=late.log late
+load late.log
+is "is listed once, with those samples" \
+    "$(query '.threads | group_by(.tid) | map(select(any(.name == "latecomer")) | map(.cpu_ns > 0))')" "[[true]]"
+
 done_testing

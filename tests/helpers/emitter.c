@@ -8,6 +8,7 @@
  *   close    closes every descriptor above 2, and opens a file of its own in their place
  *   crowd    opens 1500 descriptors; this must be the first step, and comes before the start
  *   threads  starts 300 threads, with long names, that sleep after one span
+ *   late     a thread called latecomer has its first event after two seconds of CPU time
  *   pause    sleeps 150 ms
  *   exec     starts again in the same process, with the remaining steps
  *   kill     ends by SIGKILL
@@ -25,6 +26,7 @@
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 static void emit(long count)
@@ -81,6 +83,21 @@ static void start_threads(void)
         sem_wait(&done);
 }
 
+static void *spin_and_emit(void *unused)
+{
+    for (clock_t end = clock() + 2 * CLOCKS_PER_SEC; clock() < end;)
+        continue;
+    logprof_define_thread("latecomer");
+    return unused;
+}
+
+static void run_latecomer(void)
+{
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, spin_and_emit, NULL) == 0)
+        pthread_join(thread, NULL);
+}
+
 static void take_step(const char *step)
 {
     if (strcmp(step, "wait") == 0) {
@@ -99,6 +116,8 @@ static void take_step(const char *step)
             _exit(getchar() == EOF);
     } else if (strcmp(step, "threads") == 0) {
         start_threads();
+    } else if (strcmp(step, "late") == 0) {
+        run_latecomer();
     } else if (strcmp(step, "pause") == 0) {
         usleep(150000);
     } else if (strcmp(step, "kill") == 0) {

@@ -2,7 +2,8 @@
 //
 // It allocates 1000 Bead objects in MakeBeads, 12 calls of Descend deep, and keeps 600 through the static field Medley.kept.
 // It calls Descend 12 times, throws 5 FormatExceptions, waits once for a lock, pins one array, and forces 3 major collections
-// after the beads are made. With an argument it then prints "waiting" and reads a line.
+// after the beads are made. With the argument "wait" it then prints "waiting" and reads a line.
+// With "close" it starts by closing the descriptor of output.mlpd, and prints "closed".
 using System;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
@@ -54,8 +55,25 @@ class Medley
         waiter.Join();
     }
 
+    [DllImport("libc")] static extern int close(int descriptor);
+    [DllImport("libc")] static extern IntPtr readlink(string path, byte[] target, IntPtr size);
+
+    static void CloseLog()
+    {
+        var target = new byte[4096];
+        for (int descriptor = 3; descriptor < 1024; descriptor++) {
+            int length = (int)readlink("/proc/self/fd/" + descriptor, target, (IntPtr)target.Length);
+            if (length > 0 && System.Text.Encoding.UTF8.GetString(target, 0, length).EndsWith("/output.mlpd") && close(descriptor) == 0) {
+                Console.WriteLine("closed");
+                return;
+            }
+        }
+    }
+
     static void Main(string[] arguments)
     {
+        if (Array.IndexOf(arguments, "close") >= 0)
+            CloseLog();
         var maker = new Thread(() => Descend(12)) { Name = "maker" };
         maker.Start();
         maker.Join();
@@ -67,7 +85,7 @@ class Medley
             GC.Collect();
             GC.WaitForPendingFinalizers();
         }
-        if (arguments.Length > 0) {
+        if (Array.IndexOf(arguments, "wait") >= 0) {
             Console.WriteLine("waiting");
             Console.ReadLine();
         }
