@@ -64,6 +64,7 @@ static void *run_sampler(void *unused)
         drain();
         uint64_t now = clock_ns(CLOCK_MONOTONIC);
         if (now >= next_discovery && !sampler.finishing) {
+            timers_break_step();
             timers_discover(sampler.collector_name);
             next_discovery = now + DISCOVERY_INTERVAL_NS;
         }

@@ -24,6 +24,7 @@ struct timed_thread {
     timer_t timers[SAMPLE_KIND_COUNT];
     bool armed[SAMPLE_KIND_COUNT];
     bool ticking[SAMPLE_KIND_COUNT];
+    uint64_t wound_at_ns[SAMPLE_KIND_COUNT]; /* how far it was sampled by then */
     uint64_t first_cpu_ns;
     bool lacks_timer;
     bool discovered;
@@ -77,11 +78,13 @@ static uint32_t hertz_of(enum sample_kind kind)
     return kind == SAMPLE_CPU ? settings.sample_hertz : settings.wall_sample_hertz;
 }
 
-/* Threads start at scattered points of the period, so that short ones have their chance. */
+/* The first tick is at a scattered point of the period, so that short threads have their chance. */
 static void wind(struct timed_thread *thread, enum sample_kind kind)
 {
     uint64_t period = NS_PER_SECOND / hertz_of(kind);
-    uint64_t first = 1 + (id_map_hash((uint64_t)thread->tid) >> 32) % period;
+    thread->wound_at_ns[kind] = thread->sources[kind].sampled_until_ns;
+    uint64_t first =
+        1 + (id_map_hash((uint64_t)thread->tid + thread->wound_at_ns[kind]) >> 32) % period;
     thread->ticking[kind] = is_recording(kind == SAMPLE_CPU ? FEATURE_SAMPLE : FEATURE_WALL_SAMPLE);
     timer_settime(thread->timers[kind], 0,
                   &(struct itimerspec){clock_timespec(period),
@@ -240,6 +243,18 @@ void timers_follow_switches(void)
             wind(thread, kind);
         }
     }
+    pthread_mutex_unlock(&timers.lock);
+}
+
+void timers_break_step(void)
+{
+    if (!lock())
+        return;
+    for (struct timed_thread *thread = timers.all; thread; thread = thread->next)
+        for (enum sample_kind kind = 0; thread->tid && kind < SAMPLE_KIND_COUNT; kind++)
+            if (thread->armed[kind] && thread->ticking[kind] &&
+                thread->sources[kind].sampled_until_ns != thread->wound_at_ns[kind])
+                wind(thread, kind);
     pthread_mutex_unlock(&timers.lock);
 }
 

@@ -16,6 +16,10 @@ void timers_abandon(void);
 /* For after samples were stopped or started. */
 void timers_follow_switches(void);
 
+/* Shifts the timers that have ticked since the last call, which could otherwise stay in step with a
+ * program that repeats itself, and always find it at the same point. */
+void timers_break_step(void);
+
 /* Names in the log again the threads that only the timers know. */
 void timers_restate(void);
 

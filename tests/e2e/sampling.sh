@@ -8,12 +8,12 @@ line_of() {
     grep -n -m 1 -F "$2" "$SOURCE_DIR/tests/programs/$1.cs" | cut -d : -f 1
 }
 
-# The split is random: a run must give enough samples for five points to be far outside chance.
+# The split is random. At 100 Hz a run gives a hundred samples, and it takes 2500 for five points to be far outside chance.
 for rate in $(is_brief || echo 100) 1000; do
     label="CpuSplit at $rate Hz"
     logs=()
     TIMEFORMAT='%U %S'
-    for copy in 1 2 3; do
+    for copy in $(seq "$([ "$EMULATOR" ] && echo 10 || echo 25)"); do
         logs+=("split-$copy.logprof")
         { time run mono "--profile=logprof:sample=$rate,lines,output=${logs[-1]}" "$programs/CpuSplit.exe"; } 2> cpu-seconds
         [ "$rate" = 100 ] || break
@@ -97,6 +97,13 @@ between "wall samples see the wait" "$(jq -n "$(weight wall 'LockConvoy:Read \(\
 like "and the report names the managed caller" "$(logprof report --section=wall "$log")" "<- LockConvoy:Read"
 between "an idle collector is not GC time" "$(weight wall '\[GC\]')" 0 2e8
 between "CPU samples do not see the wait" "$(weight cpu 'LockConvoy:Read \(\)')" 0 1e8
+
+if [ -z "$EMULATOR" ]; then # where signals come on time
+    variant=idle profile Service sample-real < <(sleep 5)
+    between "samples do not keep to one millisecond of their period" "$(logprof dump "$log" | awk '
+        $3 == "wall_sample" && $4 == (one = one ? one : $4) { all++; if (++at[int($1 * 1000) % 10] > most) most++ }
+        END { print most / all }')" 0.1 0.75
+fi
 
 (
     ulimit -i 100 # each timer holds one queued signal
