@@ -26,7 +26,8 @@ for server in 0 1; do
         is "the log is complete, and has the compiler's methods" \
             "$(query '[.complete, .lost_events, any(.samples[]; .method | startswith("Microsoft.CodeAnalysis."))]')" "[true,0,true]"
         [ "$ARCH" != x86_64 ] ||
-            between "few samples lose their callers" "$(log=csc.logprof share cpu '^\[stack cut\]' .)" 0 0.1
+            between "few samples lose their callers" \
+                "$(query '.samples | (map(select(.method == "[stack cut]").total_ns) | add // 0) / (map(.self_ns) | add)')" 0 0.1
     done
 done
 
