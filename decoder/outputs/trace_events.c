@@ -9,13 +9,29 @@ void trace_put_microseconds(struct trace *trace, const char *key, guint64 ns)
     fprintf(trace->out, ",\"%s\":%" PRIu64 ".%03u", key, ns / 1000, (guint)(ns % 1000));
 }
 
+/* DevTools finds an end as start + (end - start) in floating point, and drops a slice that so comes
+ * to outlast its parent. The sum is off only at a tie, which rounds to even: so times are even. */
+static void put_time(struct trace *trace, guint64 ns)
+{
+    union {
+        double value;
+        guint64 bits;
+    } microseconds = {(double)ns / 1000};
+    if (microseconds.bits % 2 == 0) {
+        trace_put_microseconds(trace, "ts", ns);
+    } else {
+        microseconds.bits++;
+        fprintf(trace->out, ",\"ts\":%.17g", microseconds.value);
+    }
+}
+
 void trace_open_event(struct trace *trace, char phase, const char *name, const char *category,
                       struct track track, guint64 time_ns)
 {
     fprintf(trace->out,
             "%s\n{\"ph\":\"%c\",\"name\":%s,\"cat\":\"%s\",\"pid\":%" PRIu64 ",\"tid\":%" PRIu64,
             trace->has_events ? "," : "", phase, name, category, track.pid, track.tid);
-    trace_put_microseconds(trace, "ts", time_ns);
+    put_time(trace, time_ns);
     trace->has_events = TRUE;
 }
 

@@ -36,6 +36,8 @@ is "on their named threads" "$(seen '.[] | select(.name == "Phases:MakeLate ()")
 is "compilations" "$(seen '[.[] | select(.cat == "jit")] | [(map(.count) | add), (map(.ns) | add)]')" \
     "$(query '.jit | [(map(.compilations) | add), (map(.compile_ns) | add)]')"
 is "pauses" "$(seen '[.[] | select(.cat == "gc") | .ns] | add')" "$(query .gc_summary.paused_ns)"
+is "a start plus a duration gives the end again, in floating point" \
+    "$(jq -c '[.traceEvents[] | select(.ph == "B" or .ph == "E").ts] | sort | [.[:50][] as $start | .[50:][] | $start + (. - $start) == .] | unique' out.json)" "[true]"
 is "an awkward thread name" "$(seen --arg name "$awkward" 'any(.thread == $name)')" true
 is "heap sizes and counters are counter tracks" \
     "$(jq -c '[.traceEvents[] | select(.ph == "C")] | [map(select(.name == "Heap bytes").args.value), any(.name == "Heap bytes, loh"), any(.name == "System: User Time")]' out.json)" \
