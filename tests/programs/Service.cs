@@ -16,12 +16,16 @@ static class Service {
     [DllImport("libc")] static extern int getpid();
     static readonly List<Session> sessions = new List<Session>();
     public static object Last;
+    public static long Sum;
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     static void Keep(int count) { for (int i = 0; i < count; i++) sessions.Add(new Session()); }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
-    static void Spin(int ms) { for (var watch = Stopwatch.StartNew(); watch.ElapsedMilliseconds < ms;) {} }
+    static void Spin(int ms) {
+        for (var watch = Stopwatch.StartNew(); watch.ElapsedMilliseconds < ms;)
+            for (int i = 0; i < 10000; i++) Sum += i;
+    }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     static void Churn(int count) {
