@@ -5,6 +5,7 @@
 . "$SOURCE_DIR/tests/lib/tap.sh"
 # shellcheck source=tests/lib/symbols.sh
 . "$SOURCE_DIR/tests/lib/symbols.sh"
+need_part recorder
 provide image_host "$BUILD_DIR/tests/helpers/image_host"
 
 other=00112233445566778899AABBCCDDEEFF
