@@ -141,16 +141,18 @@ tests_unit_symbol_files_LDADD = libdecoder.la
 
 if WITH_RECORDER
 check_PROGRAMS += tests/helpers/emitter tests/helpers/namer
+if WITH_DECODER
+check_PROGRAMS += tests/helpers/image_host
 endif
+endif
+tests_helpers_image_host_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_helpers_image_host_LDADD = libprofiler.la $(GLIB_LIBS)
 tests_helpers_emitter_LDADD = libprofiler.la
 tests_helpers_namer_LDADD = libprofiler.la
 
 # The rest serves tests that need every part.
 if WITH_DECODER
 if WITH_MONO
-check_PROGRAMS += tests/helpers/image_host
-tests_helpers_image_host_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_helpers_image_host_LDADD = libprofiler.la $(GLIB_LIBS)
 EXTRA_DIST += tests/helpers/ReadMdb.cs tests/helpers/ReadPdb.cs tests/programs/Located.cs
 
 # -rpath makes libtool build a shared object although it is never installed.
