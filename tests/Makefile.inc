@@ -1,7 +1,7 @@
 # All use GLib, which a build without the decoder may lack.
 if WITH_DECODER
-UNIT_TESTS = tests/unit/heap_graph tests/unit/names tests/unit/perf_readers tests/unit/reader \
-	tests/unit/symbol_files
+UNIT_TESTS = tests/unit/heap_graph tests/unit/mlpd_shots tests/unit/names tests/unit/perf_readers \
+	tests/unit/reader tests/unit/symbol_files
 if WITH_RECORDER
 UNIT_TESTS += tests/unit/embedding tests/unit/id_map tests/unit/options tests/unit/payloads
 endif
@@ -126,6 +126,8 @@ tests_unit_heap_graph_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_heap_graph_LDADD = libdecoder.la
 tests_unit_id_map_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_id_map_LDADD = libprofiler.la $(GLIB_LIBS)
+tests_unit_mlpd_shots_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_unit_mlpd_shots_LDADD = libdecoder.la
 tests_unit_names_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_names_LDADD = libdecoder.la
 tests_unit_perf_readers_CPPFLAGS = $(TEST_CPPFLAGS)

@@ -33,11 +33,11 @@ struct mlpd_collections {
     guint64 generation;
     gboolean collected;
     guint64 others[2]; /* minor and major ones that ended in the same pause */
-    gboolean has_shot;
     GArray *roots;     /* of the last collection; older versions give them before a shot begins */
     GHashTable *moved; /* since they were given, which older versions do before the moves */
 
     guint64 shot_count;
+    guint64 shot_ns; /* when the last one opened */
     enum {
         SHOT_NONE,
         SHOT_ANNOUNCED,
@@ -144,8 +144,20 @@ static void emit_roots(struct mlpd_collections *collections, guint64 shot)
     forget_roots(collections);
 }
 
+static void emit_roots_without_shot(struct mlpd_collections *collections)
+{
+    if (collections->roots->len > 0 && collections->shot == SHOT_NONE)
+        emit_roots(collections, 0);
+}
+
+/* logprof writes a pause once it is over, which may be a window after its roots. So in its files
+ * not the phase, but an empty list of roots, begins those of a collection. */
 static void take_roots(struct mlpd_collections *collections, const struct record *record)
 {
+    if (record->item_count == 0 && collections->translator->is_ours) {
+        emit_roots_without_shot(collections);
+        forget_roots(collections);
+    }
     struct cursor items = record->items;
     for (guint64 i = 0; i < record->item_count; i++) {
         struct root root = {.address = items.version >= 15 ? cursor_pointer(&items) : 0};
@@ -164,7 +176,7 @@ static void open_shot(struct mlpd_collections *collections)
     if (collections->shot != SHOT_ANNOUNCED)
         return;
     collections->shot = SHOT_OPEN;
-    collections->has_shot = TRUE;
+    collections->shot_ns = collections->translator->event.time_ns;
     collections->heap = HEAP_GEN0;
     g_hash_table_remove_all(collections->class_numbers);
     emit_roots(collections, ++collections->shot_count);
@@ -232,16 +244,16 @@ static void end_pause(struct mlpd_collections *collections)
     struct translator *translator = collections->translator;
     guint64 pause_ns =
         translator->event.time_ns - MIN(collections->pause_start_ns, translator->event.time_ns);
-    if (collections->roots->len > 0 && collections->shot == SHOT_NONE)
-        emit_roots(collections, 0);
+    gboolean has_shot = collections->shot_ns >= collections->pause_start_ns &&
+                        collections->shot_ns <= translator->event.time_ns;
+    emit_roots_without_shot(collections);
     if (collections->collected)
         EMIT(translator, gc, .generation = collections->generation, .pause = pause_ns,
              .heap_bytes = collections->heap_bytes, .gen0 = FIELD_ABSENT, .gen1 = FIELD_ABSENT,
              .gen2 = FIELD_ABSENT, .loh = FIELD_ABSENT, .poh = FIELD_ABSENT,
              .gen0_promoted = FIELD_ABSENT, .gen1_promoted = FIELD_ABSENT,
              .gen2_promoted = FIELD_ABSENT, .loh_promoted = FIELD_ABSENT,
-             .poh_promoted = FIELD_ABSENT,
-             .shot = collections->has_shot ? collections->shot_count : 0,
+             .poh_promoted = FIELD_ABSENT, .shot = has_shot ? collections->shot_count : 0,
              .other_minors = collections->others[0], .other_majors = collections->others[1]);
     else
         EMIT(translator, pause, .pause = pause_ns);
@@ -252,8 +264,8 @@ static void take_phase(struct mlpd_collections *collections, guint64 phase, guin
     if (phase == MLPD_PAUSE_BEGINS) {
         collections->pause_start_ns = collections->translator->event.time_ns;
         collections->generation = collections->others[0] = collections->others[1] = 0;
-        collections->collected = collections->has_shot = FALSE;
-    } else if (phase == MLPD_COLLECTION_BEGINS) {
+        collections->collected = FALSE;
+    } else if (phase == MLPD_COLLECTION_BEGINS && !collections->translator->is_ours) {
         forget_roots(collections);
     } else if (phase == MLPD_COLLECTION_ENDS) {
         collections->others[MIN(collections->generation, generation) > 0] +=

@@ -27,7 +27,6 @@ struct reader {
     guint64 first_thread;
     guint64 unknown_classes;
     gboolean has_samples;
-    gboolean is_ours;
 };
 
 gboolean mlpd_log_recognize(struct input *input)
@@ -161,7 +160,7 @@ static void take_thread(struct reader *reader, const struct record *record)
     recording_list_thread(translator->recording, thread);
     if (record->code == MLPD_NAMED)
         thread->name = catalog_text(translator->catalog, record->texts[0]);
-    reader->is_ours |= g_str_equal(thread->name, MLPD_OWN_THREAD_NAME);
+    translator->is_ours |= g_str_equal(thread->name, MLPD_OWN_THREAD_NAME);
     if (record->code != MLPD_UNLOADED) {
         EMIT(translator, thread, .thread = thread, .tid = thread->tid, .name = thread->name);
         return;
@@ -337,7 +336,7 @@ static void explain(struct reader *reader, const struct input *input)
     if (input->error)
         recording_add_problem(recording, "reading failed at byte %" PRIu64 ": %s", input->offset,
                               input->error);
-    if (recording->is_cut_short && reader->is_ours)
+    if (recording->is_cut_short && reader->translator.is_ours)
         recording_add_problem(
             recording,
             "the log was cut short at %.3f s, or events were lost: the process was killed or is "
@@ -359,7 +358,7 @@ static void explain(struct reader *reader, const struct input *input)
             recording,
             g_strdup("MLPD tells the class of an exception, a lock or a handle's target only "
                      "through its allocation; without the option alloc it shows as [unknown]"));
-    if (reader->has_samples && !reader->is_ours && !reader->header.samples_wall_time)
+    if (reader->has_samples && !reader->translator.is_ours && !reader->header.samples_wall_time)
         recording_add_note(recording,
                            g_strdup("Mono's profiler samples sleeping threads as often as busy "
                                     "ones, so these CPU times overstate idle code"));
@@ -394,7 +393,8 @@ gboolean mlpd_log_read(struct input *input, const struct reading *reading,
         threads,
         object_sites_new(reader.header.pointer_size),
         NULL,
-        {.recording = recording, .thread = recording_thread(recording, reading->catalog, 0, 0)}};
+        {.recording = recording, .thread = recording_thread(recording, reading->catalog, 0, 0)},
+        FALSE};
     if (reading->mlpd_facts)
         *reading->mlpd_facts = reader.header.facts;
     reader.traces = trace_cache_new();

@@ -15,6 +15,7 @@ struct translator {
     struct object_sites objects;
     struct mlpd_thread *own; /* that of the record at hand */
     struct event event;      /* its time and thread are those of the record at hand */
+    gboolean is_ours;        /* logprof wrote the file */
 };
 
 /* Stock's ids are those of pthreads, and pass to a new thread once one has ended. */

@@ -143,11 +143,15 @@ static void add_class(struct mlpd_encoder *encoder, const struct shot_class_row 
     shot->class_count += class != NULL;
 }
 
-static void begin_collection(struct mlpd_encoder *encoder, uint64_t number)
+/* An empty list of roots parts them from those of the collection before. */
+static void begin_collection(struct mlpd_encoder *encoder, const struct gc_begin_row *row)
 {
     struct shot_notes *shot = &encoder->shot;
+    uint64_t number = row->shot;
     bool starts_afresh = shot->is_open && shot->number == number && shot->class_count == 0;
     write_object(encoder);
+    if (row->with_roots)
+        put_number(begin_collector_event(encoder, MLPD_ROOTS), 0);
     if (number && !starts_afresh)
         begin_collector_event(encoder, MLPD_SHOT_BEGIN);
     shot->is_open = number != 0;
@@ -205,7 +209,7 @@ bool take_collection_row(struct mlpd_encoder *encoder, enum event_code code,
     } else if (code == EVENT_root) {
         write_root(encoder, row->root);
     } else if (code == EVENT_gc_begin) {
-        begin_collection(encoder, row->gc_begin.shot);
+        begin_collection(encoder, &row->gc_begin);
     } else if (code == EVENT_gc) {
         write_pause(encoder, row->gc.pause, &row->gc);
     } else if (code == EVENT_pause) {

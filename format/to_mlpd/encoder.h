@@ -19,7 +19,8 @@ void mlpd_encoder_select(struct mlpd_encoder *encoder, uint32_t epoch, uint32_t 
 void mlpd_encoder_take(struct mlpd_encoder *encoder, enum event_code code, uint64_t time_ns,
                        const union any_row *row);
 
-/* Tells readers that no earlier event follows, and writes out all so far. */
+/* Tells readers that no earlier event follows, bar the phases of a pause that is under way, and
+ * writes out all so far. */
 void mlpd_encoder_sync(struct mlpd_encoder *encoder, uint64_t time_ns);
 
 /* A file that is not WHOLE lacks the last event of a clean shutdown. */
