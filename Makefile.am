@@ -8,6 +8,7 @@ compatdir = $(pkglibdir)/compat
 
 bin_PROGRAMS =
 compat_PROGRAMS =
+noinst_LIBRARIES =
 noinst_LTLIBRARIES =
 noinst_DATA =
 CLEANFILES =

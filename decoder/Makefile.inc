@@ -1,10 +1,10 @@
 if WITH_DECODER
-noinst_LTLIBRARIES += libdecoder.la
+noinst_LIBRARIES += libdecoder.a
 bin_PROGRAMS += logprof
 compat_PROGRAMS += module/compat/mprof-report
 endif
 
-libdecoder_la_SOURCES = \
+libdecoder_a_SOURCES = \
 	decoder/analyses/activity.c \
 	decoder/analyses/activity.h \
 	decoder/analyses/call_tree.c \
@@ -203,8 +203,10 @@ libdecoder_la_SOURCES = \
 	decoder/symbols/symbol_file.h \
 	decoder/symbols/windows_pdb.c \
 	decoder/symbols/windows_pdb.h
-libdecoder_la_CPPFLAGS = $(AM_CPPFLAGS) $(DECODER_CPPFLAGS)
-libdecoder_la_LIBADD = libformat.la $(GLIB_LIBS) $(JSON_LIBS) $(DW_LIBS) -lm
+libdecoder_a_CPPFLAGS = $(AM_CPPFLAGS) $(DECODER_CPPFLAGS)
+# q keeps objects of the same name from different folders.
+libdecoder_a_AR = $(AR) qc
+DECODER_LIBS = libdecoder.a libformat.la $(GLIB_LIBS) $(JSON_LIBS) $(DW_LIBS) -lm
 
 logprof_SOURCES = \
 	decoder/commands/arguments.c \
@@ -227,8 +229,8 @@ logprof_SOURCES = \
 	decoder/commands/record.c \
 	decoder/commands/report.c \
 	decoder/commands/symbols.c
-logprof_CPPFLAGS = $(libdecoder_la_CPPFLAGS)
-logprof_LDADD = libpage.la libdecoder.la
+logprof_CPPFLAGS = $(libdecoder_a_CPPFLAGS)
+logprof_LDADD = libpage.a $(DECODER_LIBS)
 
 # `logprof record` finds the module relative to itself, so an installed tree can be moved.
 BUILT_SOURCES = paths.h
@@ -250,5 +252,5 @@ module_compat_mprof_report_SOURCES = \
 	decoder/stock_report/reports.h \
 	decoder/stock_report/tracking.c \
 	decoder/stock_report/tracking.h
-module_compat_mprof_report_CPPFLAGS = $(libdecoder_la_CPPFLAGS)
-module_compat_mprof_report_LDADD = libdecoder.la
+module_compat_mprof_report_CPPFLAGS = $(libdecoder_a_CPPFLAGS)
+module_compat_mprof_report_LDADD = $(DECODER_LIBS)

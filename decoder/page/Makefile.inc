@@ -1,8 +1,8 @@
 if WITH_DECODER
-noinst_LTLIBRARIES += libpage.la
+noinst_LIBRARIES += libpage.a
 endif
 
-libpage_la_SOURCES = \
+libpage_a_SOURCES = \
 	decoder/page/document.c \
 	decoder/page/document.h \
 	decoder/page/heap_data.c \
@@ -11,8 +11,8 @@ libpage_la_SOURCES = \
 	decoder/page/page.h \
 	decoder/page/stack_data.c \
 	decoder/page/stack_data.h
-nodist_libpage_la_SOURCES = page_files.c
-libpage_la_CPPFLAGS = $(libdecoder_la_CPPFLAGS)
+nodist_libpage_a_SOURCES = page_files.c
+libpage_a_CPPFLAGS = $(libdecoder_a_CPPFLAGS)
 
 # Each module comes after those that it imports. Without their imports they make one script.
 PAGE_MODULES = \
