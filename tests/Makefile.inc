@@ -55,6 +55,9 @@ else
 TESTS = tests/e2e/layout.sh
 endif
 STUB_TESTS = $(UNIT_TESTS) tests/e2e/golden.sh tests/e2e/stub.sh
+# The decoder has one thread, so its tests show nothing under ThreadSanitizer.
+TSAN_UNITS = tests/unit/embedding tests/unit/id_map
+TSAN_TESTS = $(TSAN_UNITS) tests/e2e/stub.sh
 ASAN_TESTS = tests/e2e/fuzz.sh $(STUB_TESTS)
 SMOKE_TESTS = $(STUB_TESTS) tests/e2e/install.sh
 

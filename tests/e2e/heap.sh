@@ -91,7 +91,7 @@ profile Service heapshot=100ms < <(printf 'keep 7\nspin 500\n'; await has_three_
 is "shots by the clock" "$(query '[(.heapshots | length > 1), (.heapshots[-1].classes[] | select(.class == "Session") | .count)]')" "[true,7]"
 between "at about that interval" "$(query '[.heapshots[].time_ns] | [range(1; length) as $n | .[$n] - .[$n - 1]] | min')" 1e8 1e9
 
-profile DomainReload heapshot
+profile DomainReload heapshot "$(domains 10)"
 is "shots between unloads" "$status $(query '[.complete, (.heapshots | length > 0), ([.heapshots[].classes[].class] | index("[unknown]"))]')" "0 [true,true,null]"
 
 # Small has 2900 samples and the arrays 2000, so these limits are beyond five standard errors.

@@ -63,8 +63,8 @@ is "collections" "$(query '[.gc[].generation] | group_by(.) | map(length) | join
 stock LockConvoy "alloc$([[ $(mono --version) = *"version 4."* ]] || echo ,monitor)"
 is "lock waits, with the class" "$(row locks Ledger .contentions) $(weight lock 'LockConvoy:Read .*;Ledger$' | grep -c '^[1-9]')" "20 1"
 
-stock DomainReload alloc
-is "names stay right after unloads" "$(weight alloc-count 'Plugin:Run .*;Widget$') $(query '[.domains[] | select(.name | startswith("plugin-"))] | length')" "10000 10"
+stock DomainReload alloc "$(domains 10)"
+is "names stay right after unloads" "$(weight alloc-count 'Plugin:Run .*;Widget$') $(query '[.domains[] | select(.name | startswith("plugin-"))] | length')" "$(domains 10)000 $(domains 10)"
 
 if [ -z "$EMULATOR" ]; then # stock takes minutes there
     stock ThreadChurn alloc

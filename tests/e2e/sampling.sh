@@ -2,6 +2,7 @@
 # Where the time goes. Shares are of CPU time, so they hold however busy the machine is.
 # shellcheck source=tests/lib/tap.sh
 . "$SOURCE_DIR/tests/lib/tap.sh"
+decode_quickly
 need_mono
 
 line_of() {

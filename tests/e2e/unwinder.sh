@@ -31,7 +31,7 @@ else
     compare mcs 100000 "$MCS_EXE" -r:System.Xml.Linq -out:compiled.exe "$SOURCE_DIR/tests/workloads/orders.cs"
 fi
 compare orders 80000 "$BUILD_DIR/tests/workloads/orders.exe" 5
-compare Handlers 13000 "$programs/Handlers.exe"
+compare Handlers 13000 "$programs/Handlers.exe" "$(domains 5)"
 compare SearchCallback 5000 "$programs/SearchCallback.exe"
 compare NativeThreads 1000 "$programs/NativeThreads.exe"
 

@@ -29,6 +29,11 @@ is_brief() {
     [ -n "$EMULATOR" ] && [ -n "${QUICK:-}" ]
 }
 
+# domains COUNT: how many to load and unload. Emulated, each takes seconds.
+domains() {
+    if is_brief; then echo 2; else echo "$1"; fi
+}
+
 # For tests of the recorder whose logs an emulated decoder would take minutes to read.
 decode_quickly() {
     ! is_brief || [ -z "${NATIVE_LOGPROF:-}" ] || EMULATOR='' provide logprof "$NATIVE_LOGPROF"

@@ -5,7 +5,7 @@
 //     out and 3 during unwinding), 1 InFilter, 1 InCatch, 2 InAlloca and 1 InBigFrame.
 //   - On Mono, 5 domains are loaded and unloaded. Each allocates 100 InGuest objects, and calls back into the
 //     root domain, which allocates 1 InHost object.
-// Prints "rounds 1200"; exit status 0.
+// Prints "rounds 1200"; exit status 0. An argument gives another number of domains.
 using System;
 using System.Runtime.CompilerServices;
 using System.Threading;
@@ -81,10 +81,11 @@ static class Handlers {
         for (int i = 0; i < 300; i++) { Round(i); Thread.Sleep(1); }
     }
 
-    static void Main() {
+    static void Main(string[] arguments) {
+        int domains = arguments.Length > 0 ? int.Parse(arguments[0]) : 5;
         var workers = new Thread[4];
         for (int i = 0; i < workers.Length; i++) (workers[i] = new Thread(Work)).Start();
-        for (int i = 0; i < 5 && Type.GetType("Mono.Runtime") != null; i++) {
+        for (int i = 0; i < domains && Type.GetType("Mono.Runtime") != null; i++) {
             var domain = AppDomain.CreateDomain("guest-" + i);
             var guest = (Guest)domain.CreateInstanceAndUnwrap(typeof(Guest).Assembly.FullName, "Guest");
             guest.Run(new Host());
