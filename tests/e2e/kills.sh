@@ -50,10 +50,12 @@ kill_at_random() {
     wait $pid 2> /dev/null
     read -ra counted <<< "$(od -An -tu8 -w32 -N 32 --endian="$([ "$ARCH" = s390x ] && echo big || echo little)" counts)"
     for thread in 0 1 2 3; do
-        logprof report --json --thread=busy-$thread busy.log* | jq -r --argjson counted "${counted[thread]}" '
+        logprof report --json --thread=busy-$thread busy.log* 2> complaints | jq -r --argjson counted "${counted[thread]}" '
             [(.allocations[] | select(.class == "Crumb").count) // 0, (.calls[] | select(.method == "Busy:Step ()").calls) // 0] as $seen
             | select((($seen | map(. - $counted)) - [0, 1]) != [] or .complete or (.problems | any(test("only some|no definition"))))
             | "counted \($counted), but the log has \($seen): \(.problems)"'
+        # The kill may come before a thread's first step.
+        if [ "${counted[thread]}" -eq 0 ]; then grep -v 'nothing passes the filter' complaints; else cat complaints; fi
     done
 }
 label=

@@ -1,6 +1,6 @@
 // Runs until it is killed. Threads "busy-0" to "busy-3" each call Step, which allocates one Crumb, and only
 // then count that in their 8 bytes of the file that the argument names. So a whole log has, for each thread,
-// as many of both as the file says, or one more. The file's fifth word is set once all are running.
+// as many of both as the file says, or one more. The file's fifth word is set once all have been started.
 using System;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
