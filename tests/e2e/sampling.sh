@@ -57,8 +57,10 @@ ran_unharmed "done"
 leaf='Callers:Leaf \(int\)$'
 between "deep" "$(share cpu ":Deep \(int\);$leaf" "$leaf")" 0.33 0.47
 between "shallow" "$(share cpu ":Main \(\);Callers:Shallow \(\);$leaf" "$leaf")" 0.23 0.37
+provide logprof "$BUILD_DIR/logprof" # only an emulated one sees the emulated libc
 between "through a callback, with the native frame in its place" \
     "$(share cpu ":Main \(\);Callers:Search \(\);[^;]*:lfind [^;]*;lfind;.*Callers:Compare [^;]*;$leaf" "$leaf")" 0.13 0.27
+decode_quickly
 between "through the framework" "$(share cpu ":Main \(\);System.Array:ForEach.*;Callers:Visit \(string\);$leaf" "$leaf")" 0.04 0.16
 is "the deep stack has all its frames" "$(folded cpu | grep ':Deep (int);Callers:Leaf' | awk -F 'Callers:Deep' '{ print NF - 1 }' | sort -u)" 300
 is "no stack of Leaf is cut" "$(weight cpu "^\[stack cut\].*$leaf")" 0
