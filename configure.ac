@@ -83,6 +83,8 @@ AM_CONDITIONAL([ARCH_X86_64], [test $ARCH = x86_64])
 AM_CONDITIONAL([ARCH_S390X], [test $ARCH = s390x])
 AM_CONDITIONAL([ARCH_AARCH64], [test $ARCH = aarch64])
 AM_CONDITIONAL([ARCH_GENERIC], [test $ARCH = generic])
+AM_CONDITIONAL([CPU_X86_64], [test $host_cpu = x86_64])
+AM_CONDITIONAL([CPU_AARCH64], [test $host_cpu = aarch64])
 AC_DEFINE_UNQUOTED([ARCH_NAME], ["$host_cpu"], [The CPU, as logs name it.])
 AC_DEFINE_UNQUOTED([ARCH_CONFIGURED_HEADER], ["arch/$ARCH/cpu.h"], [The inline part of the back end.])
 

@@ -5,7 +5,7 @@ if WITH_MONO
 noinst_LTLIBRARIES += libarch_stub.la
 endif
 
-libarch_la_SOURCES = arch/arch.h
+libarch_la_SOURCES = arch/arch.h arch/clr_hooks.h
 libarch_stub_la_SOURCES =
 
 if ARCH_X86_64
@@ -13,6 +13,17 @@ libarch_la_SOURCES += arch/x86_64/code.h arch/x86_64/cpu.c arch/x86_64/cpu.h arc
 libarch_stub_la_SOURCES += arch/x86_64/stub_code.c
 else
 libarch_la_SOURCES += arch/generic/ryujit.c
+endif
+
+# These follow the CPU even under --enable-generic-arch, as they have no portable form.
+if CPU_X86_64
+libarch_la_SOURCES += arch/x86_64/clr_hooks.c
+else
+if CPU_AARCH64
+libarch_la_SOURCES += arch/aarch64/clr_hooks.c
+else
+libarch_la_SOURCES += arch/generic/clr_hooks.c
+endif
 endif
 
 if ARCH_S390X

@@ -34,6 +34,8 @@ libprofiler_la_SOURCES = \
 	profiler/coreclr/event_pipe.h \
 	profiler/coreclr/heap_ranges.c \
 	profiler/coreclr/heap_ranges.h \
+	profiler/coreclr/hooked_methods.c \
+	profiler/coreclr/hooked_methods.h \
 	profiler/coreclr/layouts.c \
 	profiler/coreclr/layouts.h \
 	profiler/coreclr/listeners.h \

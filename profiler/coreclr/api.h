@@ -67,7 +67,6 @@ typedef clr_result clr_frame_visitor(clr_id function, uintptr_t pc, clr_id frame
                                      uint32_t context_size, uint8_t *context, void *data);
 typedef clr_bool clr_reference_visitor(clr_id object, const clr_id *slot, void *data);
 typedef clr_id clr_function_mapper(clr_id function, void *data, clr_bool *hooked);
-typedef void clr_call_hook(clr_id function, clr_id frame);
 
 /* The low and the high word of the event mask. */
 #define CLR_CLASS_LOADS UINT64_C(0x2)
@@ -77,7 +76,7 @@ typedef void clr_call_hook(clr_id function, clr_id frame);
 #define CLR_HEAP_WALKS UINT64_C(0x80)
 #define CLR_ALLOCATIONS UINT64_C(0x800100)
 #define CLR_THREADS UINT64_C(0x200)
-#define CLR_CALLS UINT64_C(0x8001000)
+#define CLR_CALLS UINT64_C(0x1000)
 #define CLR_SUSPENSIONS UINT64_C(0x10000)
 #define CLR_PRECOMPILED_CODE_SEARCHES UINT64_C(0x20000)
 #define CLR_STACK_WALKS UINT64_C(0x10000000)
@@ -111,7 +110,7 @@ typedef void clr_call_hook(clr_id function, clr_id frame);
     X(54, GetGenerationBounds, CLR_LIST(struct clr_heap_range)) \
     X(55, GetObjectGeneration, clr_id, struct clr_heap_range *) \
     X(59, SetFunctionIDMapper2, clr_function_mapper *, void *) \
-    X(62, SetEnterLeaveFunctionHooks3WithInfo, clr_call_hook *, clr_call_hook *, clr_call_hook *) \
+    X(61, SetEnterLeaveFunctionHooks3, clr_function *, clr_function *, clr_function *) \
     X(67, GetRuntimeInformation, uint16_t *, uint32_t *, uint16_t *, uint16_t *, uint16_t *, \
                                  uint16_t *, CLR_LIST(char16_t)) \
     X(68, GetThreadStaticAddress2, clr_id, clr_token, clr_id, clr_id, void **) \

@@ -1,7 +1,9 @@
 /* Chooses the methods that CoreCLR hooks, and passes their calls on. */
 #include "profiler/calls.h"
 
+#include "arch/clr_hooks.h"
 #include "profiler/array.h"
+#include "profiler/coreclr/hooked_methods.h"
 #include "profiler/coreclr/listeners.h"
 #include "profiler/coreclr/metadata.h"
 #include "profiler/coreclr/modules.h"
@@ -35,10 +37,15 @@ static size_t spell_subject(struct text *text, clr_id module, clr_token method)
     return start;
 }
 
-static bool callspec_wants(clr_id function, const struct method_info *info)
+static clr_id module_of(clr_id function)
 {
     clr_id module = NULL;
     (void)CLR(GetFunctionInfo2, function, NULL, NULL, &module, NULL, 0, NULL, NULL);
+    return module;
+}
+
+static bool callspec_wants(clr_id module, const struct method_info *info)
+{
     struct text *text = text_new();
     size_t method_start = text ? spell_subject(text, module, info->token) : 0;
     bool wanted = false;
@@ -59,34 +66,41 @@ static bool callspec_wants(clr_id function, const struct method_info *info)
     return wanted;
 }
 
-static bool is_wanted(clr_id function)
+/* Sets INFO, whose name the caller frees. */
+static bool is_wanted(clr_id function, struct method_info *info)
 {
-    struct method_info info = {0};
-    coreclr_runtime.describe_method(function, &info);
-    free(info.name);
-    return !info.hidden && (settings.callspec.count == 0 || callspec_wants(function, &info));
+    coreclr_runtime.describe_method(function, info);
+    return !info->hidden &&
+           (settings.callspec.count == 0 || callspec_wants(module_of(function), info));
 }
 
+/* The hooks get what this returns. */
 static clr_id choose_hooks(clr_id function, void *data UNUSED, clr_bool *hooked)
 {
-    *hooked = is_wanted(function);
-    return function;
+    struct method_info info = {0};
+    const struct hooked_method *method =
+        is_wanted(function, &info) ? hooked_method_add(function, module_of(function), &info) : NULL;
+    free(info.name);
+    *hooked = method != NULL;
+    return method ? method : function;
 }
 
 static clr_result on_inlining(CLR_SELF, clr_id caller UNUSED, clr_id callee, clr_bool *allowed)
 {
-    *allowed = !is_wanted(callee);
+    struct method_info info = {0};
+    *allowed = !is_wanted(callee, &info);
+    free(info.name);
     return CLR_OK;
 }
 
-static void on_enter(clr_id function, clr_id frame UNUSED)
+static void on_enter(const void *method)
 {
-    record_enter(&coreclr_runtime, function);
+    record_enter(&hooked_runtime, method);
 }
 
-static void on_leave(clr_id function, clr_id frame UNUSED)
+static void on_leave(const void *method)
 {
-    record_leave(function);
+    record_leave(method);
 }
 
 struct live_method {
@@ -139,15 +153,18 @@ static void leave_unwound_calls(void)
     if (stack->depth > 0 && find_live_methods(&live)) {
         uint32_t kept = 0;
         for (uint32_t level = 1; level <= stack->depth; level++) {
-            struct live_method *method = bsearch(&stack->calls[level].method, live.items,
-                                                 live.count, sizeof *method, clr_compare_ids);
+            if (stack->calls[level].runtime != &hooked_runtime)
+                continue;
+            const struct hooked_method *open = stack->calls[level].method;
+            struct live_method *method =
+                bsearch(&open->function, live.items, live.count, sizeof *method, clr_compare_ids);
             if (method && method->frames > 0) {
                 method->frames--;
                 kept = level;
             }
         }
         for (uint32_t level = stack->depth; level > kept; level--)
-            if (stack->calls[level].runtime == &coreclr_runtime)
+            if (stack->calls[level].runtime == &hooked_runtime)
                 record_leave(stack->calls[level].method);
     }
     free(live.items);
@@ -168,11 +185,16 @@ static clr_result on_catch(CLR_SELF, clr_id function UNUSED, clr_id exception UN
 /* The hooks are accepted only after the mask. */
 void coreclr_listen_to_calls(void)
 {
+    struct arch_clr_hooks hooks = arch_clr_hooks(on_enter, on_leave);
+    if (!hooks.enter) {
+        record_notice("logprof has no hooks for .NET's calls on this CPU, so none is recorded");
+        return;
+    }
     coreclr.mask |= CLR_CALLS | CLR_EXCEPTIONS;
     CLR_LISTEN(JITInlining, on_inlining);
     CLR_LISTEN(ExceptionUnwindFinallyEnter, on_finally);
     CLR_LISTEN(ExceptionCatcherEnter, on_catch);
     if (!coreclr_set_mask(coreclr.mask) || !CLR(SetFunctionIDMapper2, choose_hooks, NULL) ||
-        !CLR(SetEnterLeaveFunctionHooks3WithInfo, on_enter, on_leave, on_leave))
+        !CLR(SetEnterLeaveFunctionHooks3, hooks.enter, hooks.leave, hooks.leave))
         record_notice("the runtime refused the hooks for calls, so none is recorded");
 }

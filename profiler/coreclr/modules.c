@@ -1,6 +1,7 @@
 #include "profiler/coreclr/modules.h"
 
 #include "profiler/coreclr/boxing.h"
+#include "profiler/coreclr/hooked_methods.h"
 #include "profiler/coreclr/listeners.h"
 #include "profiler/coreclr/statics.h"
 #include "profiler/coreclr/text.h"
@@ -153,6 +154,7 @@ static clr_result on_attached(CLR_SELF, clr_id id, clr_id assembly)
 static clr_result on_unloading(CLR_SELF, clr_id id)
 {
     statics_forget_module(id);
+    hooked_methods_forget_module(id);
     struct module *module = find(id);
     if (!module)
         return CLR_OK;
