@@ -66,8 +66,13 @@ struct step_rule arch_interrupted_rule(const uint8_t *code, size_t size, size_t 
  * chain of frames. */
 struct step_rule arch_trampoline_rule(void);
 
-/* The first two again, for the code of CoreCLR's compiler, RyuJIT. A method that replaces another
- * while that runs has ADOPTED its frame, of the size that the third gives; any other has 0. */
+/* How far the frame pointer lies above the stack pointer once the prologue of CODE has run, in a
+ * function of any compiler that keeps one. Negative if that cannot be told from SIZE bytes. */
+intptr_t arch_frame_pointer_distance(const uint8_t *code, size_t size);
+
+/* arch_managed_rule() and arch_interrupted_rule() again, for the code of CoreCLR's compiler,
+ * RyuJIT. A method that replaces another while that runs has ADOPTED its frame, of the size that
+ * the third gives; any other has 0. */
 struct step_rule arch_ryujit_rule(const uint8_t *code, size_t size, size_t adopted);
 struct step_rule arch_ryujit_interrupted_rule(const uint8_t *code, size_t size, size_t adopted,
                                               size_t offset);

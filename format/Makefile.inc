@@ -6,14 +6,19 @@ libformat_la_SOURCES = \
 	format/cli_metadata.h \
 	format/control.h \
 	format/coreclr_launch.h \
+	format/disk_room.h \
+	format/ending.h \
 	format/events.h \
 	format/facts.h \
 	format/identity.c \
 	format/identity.h \
 	format/jitdump.h \
+	format/log_kind.c \
+	format/log_kind.h \
 	format/mlpd.h \
 	format/module_folder.h \
 	format/mono_names.h \
+	format/option_text.h \
 	format/pe.c \
 	format/pe.h \
 	format/record_list.h \
@@ -37,5 +42,7 @@ libformat_la_SOURCES = \
 	format/to_mlpd/pages.h \
 	format/to_mlpd/state.h \
 	format/to_mlpd/threads.c \
+	format/tail_file.c \
+	format/tail_file.h \
 	format/wire.h
 libformat_la_LIBADD = $(ZSTD_LIBS) $(ZLIB_LIBS) -lm

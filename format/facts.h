@@ -3,7 +3,7 @@
 #ifndef FORMAT_FACTS_H
 #define FORMAT_FACTS_H
 
-#include "format/wire.h"
+#include "format/chunk.h"
 
 #define PIECE_INFIX ".piece-" /* between the log's name and the number of a finished piece */
 
@@ -23,7 +23,12 @@ enum log_failure {
     X(has_tail) \
     X(failure)     /* why the file could not be written on */ \
     X(offered)     /* after a failure: all events that should be in this piece */ \
-    X(inherited)   /* how many of the lost events belonged in the piece before */
+    X(inherited)   /* how many of the lost events belonged in the piece before */ \
+    X(missed)      /* how many came while the disk was nearly full, before recording resumed */ \
+    X(spoiled)     /* how many went with the tail file, as that was truncated */ \
+    X(resumed_epoch) /* after either, what is left of earlier epochs is counted as lost */ \
+    X(earlier_pieces) /* those of earlier runs; a piece's name has this plus its number */ \
+    X(lag_ms)      /* how far the log may be behind the program; 0 stands for 500 */
 /* clang-format on */
 
 #define FACT_MEMBER(name) uint64_t name;
@@ -33,6 +38,7 @@ struct log_facts {
 
 enum {
     FACTS_SIZE = sizeof(struct log_facts),
+    LOG_OPENING_SIZE = LOG_PREAMBLE_SIZE + CHUNK_HEADER_SIZE + FACTS_SIZE,
     FACTS_LEAST_SIZE = 6 * sizeof(uint64_t) /* a log may lack the later ones */
 };
 
@@ -54,6 +60,18 @@ static inline bool facts_decode(struct log_facts *facts, struct wire_input in)
     }
     LOG_FACTS(FACT_GET)
     return true;
+}
+
+/* BYTES are the first SIZE of a log. */
+static inline bool facts_of_opening(struct log_facts *facts, const uint8_t *bytes, size_t size)
+{
+    const size_t start = LOG_PREAMBLE_SIZE + CHUNK_HEADER_SIZE;
+    struct chunk chunk;
+    if (size < start || !chunk_read_header(&chunk, bytes + LOG_PREAMBLE_SIZE) ||
+        chunk.kind != CHUNK_FACTS || chunk.encoding != CHUNK_PLAIN)
+        return false;
+    size_t end = start + chunk.rows_size < size ? start + chunk.rows_size : size;
+    return facts_decode(facts, (struct wire_input){bytes + start, bytes + end});
 }
 
 #endif

@@ -1,4 +1,6 @@
-/* LOG.tail, the file in which the recorder's buffers live, so that they outlast a kill.
+/* LOG.tail, the file in which the recorder's buffers live, so that they outlast a kill. While the
+ * process runs it is a link to a file in memory, as a store to a file on a disk can wait for the
+ * disk.
  *
  * It is a header and then buffers, each at a multiple of TAIL_ALIGNMENT. Both structures are all
  * 64-bit words in the writer's byte order, which the magic numbers tell. */
@@ -10,19 +12,32 @@
 #include <stdatomic.h>
 
 #define TAIL_SUFFIX ".tail"
-#define TAIL_MAGIC UINT64_C(0x894C505441494C31)        /* \x89LPTAIL1 */
-#define TAIL_BUFFER_MAGIC UINT64_C(0x894C504255464631) /* \x89LPBUFF1 */
+#define TAIL_MAGIC UINT64_C(0x894C505441494C32)        /* \x89LPTAIL2 */
+#define TAIL_BUFFER_MAGIC UINT64_C(0x894C504255464632) /* \x89LPBUFF2 */
+
+/* Version 1 has no checks, and its header ends before `buffer_count`. */
+#define TAIL_MAGIC_1 UINT64_C(0x894C505441494C31)
+#define TAIL_BUFFER_MAGIC_1 UINT64_C(0x894C504255464631)
 
 enum {
-    TAIL_ALIGNMENT = 4096
+    TAIL_ALIGNMENT = 4096,
+    TAIL_LINK_OFFSET =
+        512, /* the rest of the header's page has the path of the link, if that fits */
 };
+
+static inline bool is_tail_magic(uint64_t word)
+{
+    uint64_t swapped = __builtin_bswap64(word);
+    return word == TAIL_MAGIC || swapped == TAIL_MAGIC || word == TAIL_MAGIC_1 ||
+           swapped == TAIL_MAGIC_1;
+}
 
 /* While the process lives, it holds a lock on the file that F_GETLK sees. */
 struct tail_header {
     uint64_t magic;
     uint64_t run;
     uint64_t is_sampling;
-    _Atomic uint64_t is_partial; /* some buffers found no room here */
+    _Atomic uint64_t is_partial; /* all bits are set if some buffers found no room here */
 
     /* Written in turns, so that a kill leaves one whole. */
     _Atomic uint64_t moment_count;
@@ -37,10 +52,14 @@ struct tail_header {
     _Atomic uint64_t size; /* of this file */
     _Atomic uint64_t
         written[2]; /* by a piece's lowest bit: its number << 32 | its count of chunks */
+
+    _Atomic uint64_t buffer_count; /* at least so many have their heading */
+    uint64_t moment_checks[2];
 };
 
-/* A fill is the sizes of both columns and the count of events, in one word so that one store
- * commits all. */
+/* A fill is the sizes of both columns and a third number, in one word so that one store commits
+ * all. In the tail file the third is the buffer's check. In the recorder, and in version 1, it is
+ * the count of events. */
 enum {
     FILL_BITS = 21,
     FILL_MASK = (1 << FILL_BITS) - 1
@@ -80,5 +99,50 @@ struct tail_buffer {
     _Atomic uint64_t fill; /* the committed part; 0 in a free buffer */
     struct buffer_origin origin;
 };
+
+/* A check is the sum of each byte times an odd number that goes by its place: 2 * place + 1. That
+ * is cheap enough to keep up with every row, and any change to one byte changes it. Rows have the
+ * places from 0, and these follow. Each function returns its part of the sum, shifted as in a fill.
+ */
+enum {
+    CHECK_MARKS_PLACE = 1 << 18,
+    CHECK_HEADING_PLACE = 1 << 19
+};
+
+static inline uint64_t tail_check_bytes(const uint8_t *at, const uint8_t *end, uint64_t place)
+{
+    uint64_t sum = 0;
+    for (uint64_t weight = 2 * place + 1; at < end; weight += 2)
+        sum += *at++ * weight;
+    return sum * FILL_ONE_EVENT;
+}
+
+static inline uint64_t tail_check_words(const uint64_t *words, size_t count)
+{
+    uint64_t check = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint8_t bytes[sizeof *words];
+        uint8_t *end = wire_put_fixed(bytes, words[i], sizeof bytes);
+        check += tail_check_bytes(bytes, end, CHECK_HEADING_PLACE + i * sizeof bytes);
+    }
+    return check;
+}
+
+static inline uint64_t tail_check_heading(const struct tail_buffer *buffer)
+{
+    const struct buffer_origin *origin = &buffer->origin;
+    const uint64_t words[] = {buffer->rows_offset, buffer->marks_offset, buffer->size,
+                              origin->thread,      origin->epoch,        origin->position,
+                              origin->ticks};
+    return tail_check_words(words, sizeof words / sizeof *words);
+}
+
+/* COUNT is the header's moment_count while that moment is the current one. */
+static inline uint64_t tail_check_moment(const struct tail_moment *moment, uint64_t count)
+{
+    const uint64_t words[] = {count,         moment->alive.ticks, moment->alive.ns,
+                              moment->piece, moment->first_epoch, moment->lost_events};
+    return tail_check_words(words, sizeof words / sizeof *words);
+}
 
 #endif

@@ -5,6 +5,7 @@ libprofiler_la_SOURCES = \
 	profiler/allocations.c \
 	profiler/allocations.h \
 	profiler/array.h \
+	profiler/ascii.h \
 	profiler/call_clock.c \
 	profiler/call_clock.h \
 	profiler/calls.c \
@@ -32,10 +33,16 @@ libprofiler_la_SOURCES = \
 	profiler/coreclr/entry.c \
 	profiler/coreclr/event_pipe.c \
 	profiler/coreclr/event_pipe.h \
+	profiler/coreclr/faults.c \
+	profiler/coreclr/faults.h \
+	profiler/coreclr/forced_gc.c \
+	profiler/coreclr/forced_gc.h \
 	profiler/coreclr/heap_ranges.c \
 	profiler/coreclr/heap_ranges.h \
 	profiler/coreclr/hooked_methods.c \
 	profiler/coreclr/hooked_methods.h \
+	profiler/coreclr/il_patches.c \
+	profiler/coreclr/il_patches.h \
 	profiler/coreclr/layouts.c \
 	profiler/coreclr/layouts.h \
 	profiler/coreclr/listeners.h \
@@ -64,6 +71,10 @@ libprofiler_la_SOURCES = \
 	profiler/coreclr/threads.h \
 	profiler/coreclr/types.c \
 	profiler/coreclr/types.h \
+	profiler/default_actions.c \
+	profiler/default_actions.h \
+	profiler/ending.c \
+	profiler/ending.h \
 	profiler/epoch.c \
 	profiler/epoch.h \
 	profiler/events.h \
@@ -77,6 +88,8 @@ libprofiler_la_SOURCES = \
 	profiler/heap/schedule.h \
 	profiler/helper_thread.c \
 	profiler/helper_thread.h \
+	profiler/housekeeper.c \
+	profiler/housekeeper.h \
 	profiler/id_map.c \
 	profiler/id_map.h \
 	profiler/ids.c \
@@ -84,6 +97,8 @@ libprofiler_la_SOURCES = \
 	profiler/image_events.c \
 	profiler/images.c \
 	profiler/images.h \
+	profiler/imports.c \
+	profiler/imports.h \
 	profiler/library.c \
 	profiler/library.h \
 	profiler/log/archive.c \
@@ -92,10 +107,14 @@ libprofiler_la_SOURCES = \
 	profiler/log/carry.h \
 	profiler/log/destination.c \
 	profiler/log/destination.h \
+	profiler/log/earlier_logs.c \
+	profiler/log/earlier_logs.h \
 	profiler/log/log_file.c \
 	profiler/log/log_file.h \
 	profiler/log/mlpd_file.c \
 	profiler/log/mlpd_file.h \
+	profiler/log/named_file.c \
+	profiler/log/named_file.h \
 	profiler/log/output_name.c \
 	profiler/log/output_name.h \
 	profiler/log/pieces.c \
@@ -103,6 +122,8 @@ libprofiler_la_SOURCES = \
 	profiler/log/rotation.c \
 	profiler/log/rotation.h \
 	profiler/log/sink.h \
+	profiler/log/stale_tails.c \
+	profiler/log/stale_tails.h \
 	profiler/log/tail.c \
 	profiler/log/tail.h \
 	profiler/log/writer.c \
@@ -145,12 +166,18 @@ libprofiler_la_SOURCES = \
 	profiler/sampling/frames.h \
 	profiler/sampling/sampler.c \
 	profiler/sampling/sampler.h \
+	profiler/sampling/timer_signal.c \
+	profiler/sampling/timer_signal.h \
 	profiler/sampling/timers.c \
 	profiler/sampling/timers.h \
 	profiler/sampling/walk.c \
 	profiler/sampling/walk.h \
+	profiler/sampling/wall_clock.c \
+	profiler/sampling/wall_clock.h \
 	profiler/settings.c \
 	profiler/settings.h \
+	profiler/signal_chain.c \
+	profiler/signal_chain.h \
 	profiler/stack_cache.h \
 	profiler/stream.c \
 	profiler/stream.h \
@@ -186,6 +213,8 @@ MONO_ADAPTER = \
 	profiler/mono/metadata.c \
 	profiler/mono/metadata.h \
 	profiler/mono/objects.c \
+	profiler/mono/overflow.c \
+	profiler/mono/overflow.h \
 	profiler/mono/regions.c \
 	profiler/mono/regions.h \
 	profiler/stock/entry.c \

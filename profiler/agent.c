@@ -4,8 +4,6 @@
 #include "profiler/events.h"
 #include "profiler/heap/schedule.h"
 #include "profiler/helper_thread.h"
-#include "profiler/log/pieces.h"
-#include "profiler/log/rotation.h"
 #include "profiler/message.h"
 #include "profiler/runtime_loan.h"
 #include "profiler/settings.h"
@@ -66,8 +64,7 @@ static void *run_agent(void *unused)
 {
     while (agent.running && epochs_running()) {
         uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + IDLE_NS;
-        rotation_tend();
-        const struct runtime *runtime = needs_runtime() ? loan_borrow(&agent.loan) : NULL;
+        const struct runtime *runtime = loan_borrow(&agent.loan);
         if (runtime) {
             deadline = earlier(deadline, take_shots(runtime));
             deadline = earlier(deadline, read_counters(runtime));
@@ -81,7 +78,7 @@ static void *run_agent(void *unused)
 
 void agent_start(void)
 {
-    if (!needs_runtime() && !pieces_rotate())
+    if (!needs_runtime())
         return;
     pthread_t thread;
     sem_init(&agent.wake, 0, 0);
@@ -92,7 +89,7 @@ void agent_start(void)
         return;
     }
     static const char text[] =
-        "a thread could not be started, so counters, forced heap shots and rotation are off";
+        "a thread could not be started, so counters and forced heap shots are off";
     agent.running = false;
     message("%s", text);
     record_notice(text);

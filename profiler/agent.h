@@ -1,5 +1,5 @@
-/* The thread that acts of its own accord: it forces collections for heap shots, reads counters and
- * rotates the log. It runs only if the options call for that. */
+/* The thread that acts of its own accord: it forces collections for heap shots, and reads counters.
+ * It runs only if the options call for that. */
 #ifndef PROFILER_AGENT_H
 #define PROFILER_AGENT_H
 
@@ -8,7 +8,7 @@
 void agent_start(void);
 void agent_finish(void);
 
-/* For when a heap shot has been requested, or a piece is full. Any context. */
+/* For when a heap shot has been requested. Any context. */
 void agent_wake(void);
 
 /* The agent calls RUNTIME from the first until the second, which waits for any call under way and

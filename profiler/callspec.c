@@ -1,7 +1,10 @@
 #include "profiler/callspec.h"
 
+#include "profiler/ascii.h"
+
 #include <ctype.h>
 #include <fnmatch.h>
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,14 +31,14 @@ static bool parse_prefixed(struct callspec_term *term, char letter, char *rest)
 {
     char *colon = strchr(rest, ':');
     term->name = rest;
-    switch (toupper((unsigned char)letter)) {
-    case 'N':
+    switch (ascii_lower(letter)) {
+    case 'n':
         term->kind = TERM_NAMESPACE;
         return !colon;
-    case 'T':
+    case 't':
         term->kind = TERM_TYPE;
         return *rest && !colon;
-    case 'M':
+    case 'm':
         term->kind = TERM_METHOD;
         if (!colon)
             return false;
@@ -56,16 +59,16 @@ static bool parse_term(struct callspec_term *term)
         return parse_prefixed(term, text[0], text + 2);
 
     char *ending = strrchr(text, '.');
-    if (ending && (strcasecmp(ending, ".exe") == 0 || strcasecmp(ending, ".dll") == 0)) {
+    if (ending && (ascii_equal(ending, ".exe") || ascii_equal(ending, ".dll"))) {
         *ending = '\0';
         *term = (struct callspec_term){TERM_ASSEMBLY, term->excludes, term->text, text, NULL};
         return *text;
     }
     term->name = text;
-    term->kind = strcasecmp(text, "all") == 0       ? TERM_ALL
-                 : strcasecmp(text, "program") == 0 ? TERM_PROGRAM
-                 : strcasecmp(text, "wrapper") == 0 ? TERM_WRAPPER
-                                                    : TERM_ASSEMBLY;
+    term->kind = ascii_equal(text, "all")       ? TERM_ALL
+                 : ascii_equal(text, "program") ? TERM_PROGRAM
+                 : ascii_equal(text, "wrapper") ? TERM_WRAPPER
+                                                : TERM_ASSEMBLY;
     return *text && !strchr(text, ':');
 }
 
@@ -103,6 +106,20 @@ static bool matches_type(const char *pattern, const struct callspec_subject *sub
            fnmatch(pattern, qualified, 0) == 0;
 }
 
+/* The program's locale may have other rules for letter case. */
+static bool matches_in_any_case(const char *pattern, const char *name)
+{
+    if (fnmatch(pattern, name, FNM_CASEFOLD) == 0)
+        return true;
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    locale_t own = uselocale(plain);
+    bool matches = fnmatch(pattern, name, FNM_CASEFOLD) == 0;
+    uselocale(own);
+    if (plain)
+        freelocale(plain);
+    return matches;
+}
+
 static bool matches(const struct callspec_term *term, const struct callspec_subject *subject)
 {
     if (subject->calls_native != (term->kind == TERM_WRAPPER))
@@ -111,7 +128,7 @@ static bool matches(const struct callspec_term *term, const struct callspec_subj
     case TERM_PROGRAM:
         return subject->in_program;
     case TERM_ASSEMBLY:
-        return fnmatch(term->name, subject->assembly, FNM_CASEFOLD) == 0;
+        return matches_in_any_case(term->name, subject->assembly);
     case TERM_NAMESPACE:
         return fnmatch(term->name, subject->name_space, 0) == 0;
     case TERM_TYPE:

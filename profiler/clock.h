@@ -39,6 +39,13 @@ static inline struct timespec clock_timespec(uint64_t ns)
     return (struct timespec){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
 }
 
+/* A thread's CPU clock. pthread_getcpuclockid() needs a handle that is certain to be live, so this
+ * is the kernel's encoding of the same: the id inverted, then "per thread" and "scheduler time". */
+static inline clockid_t clock_of_thread(pid_t tid)
+{
+    return (clockid_t)(~(unsigned)tid << 3 | 6);
+}
+
 void clock_sleep(uint64_t ns);
 
 /* Waits for a post or for that CLOCK_MONOTONIC time, and uses up all posts so far. */

@@ -4,8 +4,9 @@
 
 #include <pthread.h>
 
-/* Starts a thread with every signal blocked: it handles none of the host's, and the SIGPIPE or
- * SIGXFSZ of a failed write stays pending on it for ever. Returns 0 or an error number. */
+/* Starts a thread with every signal but SIGBUS blocked: it handles none of the host's, and the
+ * SIGPIPE or SIGXFSZ of a failed write stays pending on it for ever. Returns 0 or an error number.
+ */
 int helper_thread_start(pthread_t *thread, const char *name, void *(*run)(void *));
 
 #endif

@@ -3,15 +3,37 @@
 #include "profiler/quiet_signals.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
     PATIENCE_MS = 1000
 };
+
+/* Standard error as it was when the module was loaded. */
+static struct stat standard_error;
+
+/* A descriptor that is closed on exec was not inherited: the program has opened it in a free place.
+ */
+__attribute__((constructor)) static void note_standard_error(void)
+{
+    if (fcntl(STDERR_FILENO, F_GETFD) == 0)
+        fstat(STDERR_FILENO, &standard_error);
+}
+
+/* A daemon closes descriptor 2, and the next file that it opens gets that number. */
+static bool is_standard_error_unchanged(void)
+{
+    struct stat now;
+    return fstat(STDERR_FILENO, &now) == 0 && now.st_dev == standard_error.st_dev &&
+           now.st_ino == standard_error.st_ino;
+}
 
 void message(const char *format, ...)
 {
@@ -30,7 +52,8 @@ void message(const char *format, ...)
      * say it. */
     int host_errno = errno;
     struct quiet_signals quiet = quiet_signals_begin();
-    if (poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, PATIENCE_MS) != 0)
+    if (poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, PATIENCE_MS) != 0 &&
+        is_standard_error_unchanged())
         (void)!write(STDERR_FILENO, line, size);
     quiet_signals_end(&quiet);
     errno = host_errno;

@@ -2,7 +2,8 @@
 #ifndef PROFILER_MESSAGE_H
 #define PROFILER_MESSAGE_H
 
-/* Writes one line to standard error, with control characters replaced. Takes no lock and does not
+/* Writes one line to standard error, with control characters replaced; or nothing, if the program
+ * has since put another file there. Takes no lock and does not
  * allocate, so the writer thread may call it. */
 void message(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -6,16 +6,20 @@
 #include <string.h>
 
 /* Copies from *TEXT up to one of STOPS into WORD. Quotes and backslashes protect what they cover;
- * unprotected space around the word is dropped. Fails on a quote that is not closed. */
-static bool take_word(const char **text, const char *stops, char *word)
+ * unprotected space around the word is dropped. LAST_WORD is set to what follows the last such
+ * space within it. Fails on a quote that is not closed. */
+static bool take_word(const char **text, const char *stops, char *word, const char **last_word)
 {
     const char *at = *text;
     char *end = word;
     char quote = 0;
+    *last_word = NULL;
     while (isspace((unsigned char)*at))
         at++;
     for (; *at && (quote || !strchr(stops, *at)); at++) {
         bool protected = quote;
+        if (end < word && !isspace((unsigned char)*at))
+            *last_word = word;
         if (*at == '\\' && at[1]) {
             *word++ = *++at;
             protected = true;
@@ -42,12 +46,12 @@ struct option_list option_list_new(const char *text)
 bool option_list_next(struct option_list *list)
 {
     while (list->name && *list->rest) {
-        list->has_open_quote = !take_word(&list->rest, ",=", list->name);
-        list->value = NULL;
+        list->has_open_quote = !take_word(&list->rest, ",=", list->name, &list->last_word);
+        list->value = list->last_word = NULL;
         if (*list->rest == '=') {
             char *value = strchr(list->name, '\0') + 1;
             list->rest++;
-            list->has_open_quote = !take_word(&list->rest, ",", value);
+            list->has_open_quote = !take_word(&list->rest, ",", value, &list->last_word);
             list->value = value;
         }
         list->rest += *list->rest == ',';

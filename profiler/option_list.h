@@ -11,8 +11,9 @@ enum {
 
 struct option_list {
     const char *rest;
-    char *name;        /* this and the next are of the option last read */
-    const char *value; /* null if it has none */
+    char *name;            /* this and the next are of the option last read */
+    const char *value;     /* null if it has none */
+    const char *last_word; /* of the value, if a space that nothing protects comes before it */
     bool has_open_quote;
 };
 

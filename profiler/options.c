@@ -1,5 +1,6 @@
 #include "profiler/options.h"
 
+#include "profiler/ascii.h"
 #include "profiler/compiler.h"
 #include "profiler/option_list.h"
 
@@ -49,7 +50,7 @@ static uint64_t parse_amount(const char *text, const struct unit *units, uint64_
     unsigned long long number = strtoull(text, &unit, 10);
     unit += strspn(unit, " \t");
     for (; isdigit((unsigned char)*text) && units->name; units++)
-        if (strcasecmp(unit, units->name) == 0)
+        if (ascii_equal(unit, units->name))
             return number <= limit / units->factor ? number * units->factor : 0;
     return 0;
 }
@@ -71,8 +72,7 @@ static const char *set_heapshot(struct request *request, const char *value)
     options->shot_collections =
         (uint32_t)parse_amount(value, (const struct unit[]){{"gc", 1}, {0}}, UINT32_MAX);
     options->shot_interval_ms = (uint32_t)parse_amount(value, ms_units, UINT32_MAX);
-    return options->shot_collections || options->shot_interval_ms ||
-                   strcasecmp(value, "ondemand") == 0
+    return options->shot_collections || options->shot_interval_ms || ascii_equal(value, "ondemand")
                ? NULL
                : "a number of major collections such as 5gc, a time such as 500ms or 10min, or "
                  "ondemand";
@@ -84,6 +84,11 @@ static const char *set_rotate(struct request *request, const char *value)
         SMALLEST_PIECE = 4096,
         SHORTEST_PIECE_MS = 100
     };
+    /* These could be seconds and minutes, and with keep= a wrong guess deletes most of a run. */
+    const char *unit = value + strspn(value, "0123456789 \t");
+    if (unit > value && (!*unit || strcmp(unit, "m") == 0))
+        return "a unit that tells a size from a time: B, k, M or G for a size; ms, s, min, h or d "
+               "for a time";
     uint64_t bytes = parse_amount(value, byte_units, INT64_MAX);
     uint64_t ms = parse_amount(value, ms_units, INT64_MAX / 1000000);
     if (bytes >= SMALLEST_PIECE)
@@ -115,7 +120,7 @@ static const char *set_max_frames(struct request *request, const char *value)
 static const char *set_calls(struct request *request, const char *value)
 {
     request->options->precise_calls |= value != NULL;
-    return !value || strcasecmp(value, "precise") == 0 ? NULL : "precise, or no value";
+    return !value || ascii_equal(value, "precise") ? NULL : "precise, or no value";
 }
 
 static const char *set_call_depth(struct request *request, const char *value)
@@ -195,7 +200,7 @@ static const struct option_entry {
 } entries[] = {
     {"sample", "[=HZ]", FEATURE_SAMPLE, set_sample, "stacks of running threads, 100 a CPU second"},
     {"sample-real", "[=HZ]", FEATURE_WALL_SAMPLE, set_wall_sample,
-     "stacks of all threads, by the wall clock; interrupts their sleeps"},
+     "stacks of all threads, by the wall clock"},
     {"alloc", "", FEATURE_ALLOC, NULL, "every allocation, with its class, size and stack"},
     {"alloc-sample", "[=BYTES]", FEATURE_ALLOC_SAMPLE, set_alloc_sample,
      "one allocation in every 512k bytes, at random; gives estimates"},
@@ -242,7 +247,7 @@ static bool is_switch(const struct option_entry *entry)
 static const struct option_entry *find_entry(const char *name)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(entries); i++)
-        if (strcasecmp(name, entries[i].name) == 0)
+        if (ascii_equal(name, entries[i].name))
             return &entries[i];
     return NULL;
 }
@@ -270,7 +275,7 @@ void options_spell_features(unsigned features, char names[FEATURE_NAMES_SIZE])
 static bool apply(struct request *request, const char *name, const char *value)
 {
     const struct option_entry *entry = find_entry(name);
-    const struct option_entry *negated = strncasecmp(name, "no", 2) ? NULL : find_entry(name + 2);
+    const struct option_entry *negated = ascii_after(name, "no") ? find_entry(name + 2) : NULL;
     if (negated && is_switch(negated) && !value) {
         request->disabled |= negated->enables;
         return true;
@@ -292,6 +297,16 @@ static bool apply(struct request *request, const char *name, const char *value)
            FAIL(request, "bad value '%.200s' for option '%s'; give %s", value, name, expected);
 }
 
+/* A file's name may have spaces, but one that ends in an option has more likely lost a comma. */
+static bool has_swallowed_option(const struct option_list *list)
+{
+    char name[32];
+    if (!list->last_word || *list->value == '|')
+        return false;
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(list->last_word, "="), list->last_word);
+    return find_entry(name) || (ascii_after(name, "no") && options_feature_named(name + 2));
+}
+
 static bool parse_list(struct request *request, struct option_list *list)
 {
     while (option_list_next(list)) {
@@ -300,6 +315,12 @@ static bool parse_list(struct request *request, struct option_list *list)
                         "option '%s' has a quote that is not closed; close it, or put a "
                         "backslash before it",
                         list->name);
+        if (has_swallowed_option(list))
+            return FAIL(
+                request,
+                "the value of option '%s' ends in '%.100s', which looks like another option; "
+                "put a comma before that, or quote the value",
+                list->name, list->last_word);
         if (!apply(request, list->name, list->value))
             return false;
     }
@@ -326,7 +347,7 @@ static bool reconcile(struct request *request)
         options->shot_collections = options->shot_interval_ms = 0;
     if (options->features & FEATURE_PAUSED)
         options->stopped_at_first = options->features & EVENT_FEATURES;
-    bool rotates = options->rotate_bytes || options->rotate_ms;
+    bool rotates = options_rotate(options);
     if (options->kept_pieces && !rotates)
         return FAIL(request, "option 'keep' needs pieces to count; add rotate=SIZE or rotate=TIME");
     if (rotates && strchr("|#", options->output[0]))

@@ -72,6 +72,11 @@ struct options {
     char error[512];
 };
 
+static inline bool options_rotate(const struct options *options)
+{
+    return options->rotate_bytes || options->rotate_ms;
+}
+
 /* On failure OPTIONS->error names the option and the fix. Either way, options_free() follows. */
 bool options_parse(struct options *options, const char *text);
 void options_free(struct options *options);

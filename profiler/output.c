@@ -1,5 +1,6 @@
 #include "profiler/output.h"
 
+#include "format/disk_room.h"
 #include "profiler/clock.h"
 
 #include <errno.h>
@@ -64,6 +65,7 @@ bool output_adopt(struct output *output, int fd)
         return false;
     output->device = status.st_dev;
     output->inode = status.st_ino;
+    output->is_file = S_ISREG(status.st_mode);
     return true;
 }
 
@@ -133,6 +135,22 @@ ssize_t output_write(struct output *output, uint64_t offset, const void *bytes, 
     }
     errno = EBADF;
     return -1;
+}
+
+bool output_has_room(struct output *output, uint64_t size)
+{
+    enum {
+        LARGEST_ALLOWANCE = 256 << 10 /* others are filling the disk too */
+    };
+    if (size <= output->allowance) {
+        output->allowance -= size;
+        return true;
+    }
+    uint64_t usable =
+        output->is_file && output_is_ours(output) ? disk_room_at(output->fd).usable : UINT64_MAX;
+    uint64_t spare = usable > size ? (usable - size) / 2 : 0;
+    output->allowance = spare < LARGEST_ALLOWANCE ? spare : LARGEST_ALLOWANCE;
+    return usable >= size;
 }
 
 void output_abandon(struct output *output)

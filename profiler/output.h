@@ -13,8 +13,10 @@ struct output {
     int fd;
     dev_t device; /* with the inode, tells whether the host has reused the descriptor */
     ino_t inode;
-    bool blocks;   /* a pipe or the like whose flags are the host's */
-    pid_t command; /* 0 unless the output is a command */
+    bool is_file;       /* a regular one, however it was opened */
+    bool blocks;        /* a pipe or the like whose flags are the host's */
+    uint64_t allowance; /* bytes that may be written before the disk is looked at again */
+    pid_t command;      /* 0 unless the output is a command */
 };
 
 /* For a descriptor that the caller opened, or failed to; it also sets the name. Keeps errno. */
@@ -36,6 +38,9 @@ bool output_reopen(struct output *output, uint64_t offset);
 /* Writes some of the bytes, blocking if it must. Returns how many, or -1 and sets errno. If the
  * host has closed an output with a path, that is opened again at OFFSET. */
 ssize_t output_write(struct output *output, uint64_t offset, const void *bytes, size_t size);
+
+/* Whether SIZE more bytes would leave its disk's reserve alone; see format/disk_room.h. */
+bool output_has_room(struct output *output, uint64_t size);
 
 /* Gives a command some time to finish, so that what it prints comes before the shell's prompt. */
 void output_close(struct output *output);

@@ -10,14 +10,20 @@
 enum {
     SLAB_BUFFERS = 32,      /* one bit each in a word; the large buffers are a single slab */
     QUEUE_BUDGET = 2 << 20, /* bytes that may await the writer before producers wait too */
+    QUEUE_LIMIT = 32 << 20, /* and before they drop events, while it waits for a disk */
     MARKS_SHARE = 4,        /* a quarter of each buffer is for its heading and its marks */
     NAP_NS = 500000,
 };
-_Static_assert(sizeof(struct buffer) <= CACHE_LINE_SIZE && (int)BUFFER_LARGE <= FILL_MASK,
+_Static_assert(sizeof(struct tail_buffer) <= CACHE_LINE_SIZE &&
+                   (int)BUFFER_LARGE <= CHECK_MARKS_PLACE,
                "a buffer's layout");
 
+/* The writer also blocks for a moment on the kernel's own locks, which is no reason to drop events.
+ */
+#define HELD_LIMIT_NS (20 * NS_PER_MS)
+
 struct slab {
-    _Atomic(struct buffer *) buffers[SLAB_BUFFERS]; /* each is mapped when it is first taken */
+    struct buffer buffers[SLAB_BUFFERS];
     _Atomic uint32_t taken;
     size_t buffer_size;
     struct slab *next;
@@ -27,12 +33,16 @@ static struct {
     _Atomic(struct slab *) slabs; /* only ever grows, by the most threads alive at once */
     _Atomic(struct buffer *) queues[LANE_COUNT];
     _Atomic size_t queued_bytes;
+    _Atomic size_t backlog;         /* of those, the bytes that a disk is to blame for */
+    _Atomic uint64_t held_since_ns; /* 0 unless the writer was last seen waiting for a disk */
+    _Atomic uint64_t held_seen_ns;
+    atomic_bool has_outrun_disk;
     _Atomic uint64_t lost_events;
     _Atomic uint64_t waited_since_ns; /* 0 while nobody has waited since the writer's last step */
     _Atomic uint64_t naps;            /* taken by anyone since then */
     atomic_bool closed;
     sem_t work;
-    void (*on_stall)(void);
+    struct pool_hooks hooks;
 } pool;
 
 static void *map_anonymous(size_t size)
@@ -53,37 +63,38 @@ static bool add_slab(size_t buffer_size)
     return true;
 }
 
-void pool_init(void (*on_stall)(void))
+void pool_init(struct pool_hooks hooks)
 {
-    pool.on_stall = on_stall;
+    pool.hooks = hooks;
     sem_init(&pool.work, 0, 0);
     add_slab(BUFFER_LARGE);
 }
 
 /* A small buffer that outlasts a kill is better than a large one that does not. */
-static struct buffer *map_buffer(struct slab *slab, int index)
+static bool map_buffer(struct buffer *buffer, struct slab *slab)
 {
     bool large = slab->buffer_size == BUFFER_LARGE;
     size_t page = (size_t)getpagesize();
     size_t size = slab->buffer_size > page ? slab->buffer_size : page;
-    struct buffer *buffer = tail_map(size, large);
-    if (!buffer && !(large && tail_exists()) && (buffer = map_anonymous(size)))
+    uint8_t *start = tail_map(size, large);
+    bool is_in_tail = start != NULL;
+    if (!start && !(large && tail_exists()) && (start = map_anonymous(size)))
         tail_note_partial();
-    if (!buffer)
-        return NULL;
+    if (!start)
+        return false;
     size_t marks_offset = CACHE_LINE_SIZE + size - size / MARKS_SHARE;
-    uint8_t *start = (uint8_t *)buffer;
-    *buffer = (struct buffer){.stored = {.magic = TAIL_BUFFER_MAGIC,
-                                         .rows_offset = CACHE_LINE_SIZE,
-                                         .marks_offset = marks_offset,
-                                         .size = size},
-                              .rows = start + CACHE_LINE_SIZE,
-                              .marks = start + marks_offset,
-                              .end = start + size,
-                              .slab = slab,
-                              .bit = 1U << index};
-    slab->buffers[index] = buffer;
-    return buffer;
+    buffer->stored = (struct tail_buffer *)start;
+    *buffer->stored = (struct tail_buffer){.magic = TAIL_BUFFER_MAGIC,
+                                           .rows_offset = CACHE_LINE_SIZE,
+                                           .marks_offset = marks_offset,
+                                           .size = size};
+    buffer->rows = start + CACHE_LINE_SIZE;
+    buffer->marks = start + marks_offset;
+    buffer->end = start + size;
+    buffer->slab = slab;
+    if (is_in_tail)
+        tail_note_buffer();
+    return true;
 }
 
 /* Takes the lowest free buffer, so that the same few stay in use and the rest stay unmapped.
@@ -97,7 +108,8 @@ static bool take_free(size_t buffer_size, struct buffer **buffer)
             int index = __builtin_ctz(~taken);
             if (!atomic_compare_exchange_weak(&slab->taken, &taken, taken | 1U << index))
                 continue;
-            *buffer = slab->buffers[index] ? slab->buffers[index] : map_buffer(slab, index);
+            struct buffer *found = &slab->buffers[index];
+            *buffer = found->stored || map_buffer(found, slab) ? found : NULL;
             if (!*buffer)
                 atomic_fetch_and(&slab->taken, ~(1U << index));
             return true;
@@ -117,7 +129,7 @@ bool pool_await_writer(void)
     uint64_t since = 0;
     if (!atomic_compare_exchange_strong(&pool.waited_since_ns, &since, now) &&
         now > since + STALL_SECONDS * NS_PER_SECOND && atomic_load(&pool.naps) > FUTILE_NAPS) {
-        pool.on_stall();
+        pool.hooks.on_stall();
         return false;
     }
     clock_sleep(NAP_NS);
@@ -129,16 +141,51 @@ void pool_note_progress(void)
 {
     atomic_store(&pool.waited_since_ns, 0);
     atomic_store(&pool.naps, 0);
+    atomic_store(&pool.held_since_ns, 0);
+}
+
+/* Returns how long the writer has been seen to wait for a disk, plus one; or 0. Asking costs a
+ * system call, and while events are dropped each of them comes here. */
+static uint64_t time_held_by_disk(void)
+{
+    uint64_t now = clock_ns(CLOCK_MONOTONIC);
+    uint64_t since = pool.held_since_ns;
+    if (!since || now > pool.held_seen_ns + NAP_NS) {
+        since = !pool.hooks.is_held_by_disk() ? 0 : since ? since : now;
+        pool.held_since_ns = since;
+        pool.held_seen_ns = now;
+    }
+    return since && now >= since ? now - since + 1 : 0;
+}
+
+static bool await_room(void)
+{
+    for (size_t queued;
+         !pool_is_closed() && (queued = pool.queued_bytes) > QUEUE_BUDGET + pool.backlog;) {
+        uint64_t held_ns = time_held_by_disk();
+        if (held_ns && queued < QUEUE_LIMIT) {
+            pool.backlog = queued - QUEUE_BUDGET;
+            break;
+        }
+        if (held_ns > HELD_LIMIT_NS) {
+            pool.has_outrun_disk = true;
+            return false;
+        }
+        if (!pool_await_writer())
+            return false;
+    }
+    return !pool_is_closed();
+}
+
+bool pool_has_outrun_disk(void)
+{
+    return pool.has_outrun_disk;
 }
 
 struct buffer *pool_acquire(bool large)
 {
-    while (!pool_is_closed() && atomic_load(&pool.queued_bytes) > QUEUE_BUDGET)
-        if (!pool_await_writer())
-            return NULL;
-    if (pool_is_closed())
+    if (!await_room())
         return NULL;
-
     struct buffer *buffer = NULL;
     if (large)
         take_free(BUFFER_LARGE, &buffer);
@@ -150,7 +197,7 @@ struct buffer *pool_acquire(bool large)
 
 void pool_submit(struct buffer *buffer)
 {
-    _Atomic(struct buffer *) *queue = &pool.queues[lane_of(&buffer->stored.origin)];
+    _Atomic(struct buffer *) *queue = &pool.queues[lane_of(&buffer->origin)];
     atomic_fetch_add(&pool.queued_bytes, buffer->slab->buffer_size);
     buffer->next_queued = atomic_load(queue);
     while (!atomic_compare_exchange_weak(queue, &buffer->next_queued, buffer))
@@ -181,21 +228,28 @@ struct buffer *pool_take_queue(enum lane lane)
     return oldest;
 }
 
+/* Producers get half of the room that this frees, so a backlog shrinks without stopping them. */
 void pool_recycle(struct buffer *buffer)
 {
     struct slab *slab = buffer->slab;
+    size_t backlog = pool.backlog;
     buffer->progress = (struct buffer_progress){0};
-    atomic_store(&buffer->stored.fill, 0);
-    atomic_fetch_and(&slab->taken, ~buffer->bit);
+    atomic_store(&buffer->fill, 0);
+    atomic_store(&buffer->stored->fill, 0);
+    atomic_fetch_and(&slab->taken, ~(1U << (buffer - slab->buffers)));
     atomic_fetch_sub(&pool.queued_bytes, slab->buffer_size);
+    size_t queued = pool.queued_bytes;
+    if (backlog > 0)
+        pool.backlog = queued > QUEUE_BUDGET && backlog > slab->buffer_size
+                           ? backlog - slab->buffer_size / 2
+                           : 0;
 }
 
 void pool_each_taken(void (*visit)(struct buffer *buffer, enum lane lane), enum lane lane)
 {
     for (struct slab *slab = atomic_load(&pool.slabs); slab; slab = slab->next)
         for (uint32_t taken = atomic_load(&slab->taken); taken; taken &= taken - 1)
-            if (slab->buffers[__builtin_ctz(taken)])
-                visit(slab->buffers[__builtin_ctz(taken)], lane);
+            visit(&slab->buffers[__builtin_ctz(taken)], lane);
 }
 
 void pool_count_lost_event(void)

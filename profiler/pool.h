@@ -38,23 +38,31 @@ struct buffer_progress {
     uint64_t mark_ticks; /* since the origin's */
 };
 
-/* It heads its own memory, which is in the tail file if that has room. */
+/* Its memory is in the tail file if that has room. Nothing that is read from there is trusted as a
+ * size or a pointer, as the file may be truncated at any time. */
 struct buffer {
-    struct tail_buffer stored;
+    _Alignas(CACHE_LINE_SIZE) _Atomic uint64_t fill; /* the committed part; 0 in a free buffer */
+    struct tail_buffer *stored; /* heads the memory; null until the buffer is first taken */
     uint8_t *rows;
     uint8_t *marks;
     uint8_t *end;
+    struct buffer_origin origin;
     struct buffer_progress progress;
     struct buffer *next_queued;
     struct slab *slab;
-    uint32_t bit; /* its own, in the slab */
 };
 
-/* ON_STALL runs on a producer's thread, each time that it gives up. */
-void pool_init(void (*on_stall)(void));
+/* Both run on a producer's thread. */
+struct pool_hooks {
+    void (*on_stall)(void);        /* each time that it gives up waiting */
+    bool (*is_held_by_disk)(void); /* whether the writer is waiting for the log's volume */
+};
 
-/* For producers. pool_acquire() gives a small buffer when no large one is free. It waits while
- * the writer is behind, and fails once the writer has stalled or stopped. */
+void pool_init(struct pool_hooks hooks);
+
+/* For producers. pool_acquire() gives a small buffer when no large one is free. It waits while the
+ * writer is behind, but not for a disk: then the queue grows. It fails if that is at its limit, or
+ * once the writer has stalled or stopped. */
 struct buffer *pool_acquire(bool large);
 void pool_submit(struct buffer *buffer);
 void pool_count_lost_event(void);
@@ -67,6 +75,7 @@ void pool_recycle(struct buffer *buffer);
 void pool_each_taken(void (*visit)(struct buffer *buffer, enum lane lane), enum lane lane);
 void pool_note_progress(void);
 uint64_t pool_lost_events(void);
+bool pool_has_outrun_disk(void); /* and has therefore dropped events */
 
 /* Makes pool_acquire() fail from now on, and wakes the writer. */
 void pool_close(void);

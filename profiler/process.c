@@ -1,13 +1,17 @@
 #include "profiler/process.h"
 
 #include "format/events.h"
+#include "profiler/ascii.h"
 
 #include <argz.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 struct address_range process_stack(void)
 {
@@ -38,18 +42,47 @@ void process_each_mapping(void (*visit)(struct address_range mapping, const char
     fclose(maps);
 }
 
-bool process_thread_name(pid_t tid, char name[PROCESS_THREAD_NAME_SIZE])
+bool process_read_thread_file(pid_t tid, const char *name, char *text, size_t size)
 {
     char path[64];
-    snprintf(path, sizeof path, "/proc/self/task/%d/comm", (int)tid);
-    FILE *file = fopen(path, "re");
-    if (!file)
+    snprintf(path, sizeof path, "/proc/self/task/%d/%s", (int)tid, name);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
         return false;
-    bool found = fgets(name, PROCESS_THREAD_NAME_SIZE, file);
-    fclose(file);
+    ssize_t length = read(fd, text, size - 1);
+    close(fd);
+    text[length > 0 ? length : 0] = '\0';
+    return length > 0;
+}
+
+bool process_thread_name(pid_t tid, char name[PROCESS_THREAD_NAME_SIZE])
+{
+    bool found = process_read_thread_file(tid, "comm", name, PROCESS_THREAD_NAME_SIZE);
     if (found)
         name[strcspn(name, "\n")] = '\0';
     return found;
+}
+
+/* The state follows the thread's name, which is in brackets and may hold more of them. */
+bool process_thread_is_blocked(pid_t tid)
+{
+    char text[64];
+    const char *name_end =
+        process_read_thread_file(tid, "stat", text, sizeof text) ? strrchr(text, ')') : NULL;
+    return name_end && strncmp(name_end, ") R", strlen(") R")) != 0;
+}
+
+struct signal_quota process_signal_quota(void)
+{
+    static const char label[] = "\nSigQ:";
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_SIGPENDING, &limit);
+    char text[4096];
+    const char *line = process_read_thread_file(gettid(), "status", text, sizeof text)
+                           ? strstr(text, label)
+                           : NULL;
+    return (struct signal_quota){line ? strtoull(line + strlen(label), NULL, 10) : 0,
+                                 limit.rlim_cur};
 }
 
 /* Returns the arguments as an argz vector; a little over what a log keeps, so that a cut shows. */
@@ -84,7 +117,7 @@ static bool is_assembly(const char *argument)
 {
     const char *ending = strrchr(argument, '.');
     return argument[0] != '-' && ending &&
-           (strcasecmp(ending, ".exe") == 0 || strcasecmp(ending, ".dll") == 0);
+           (ascii_equal(ending, ".exe") || ascii_equal(ending, ".dll"));
 }
 
 char *process_program_name(void)

@@ -23,6 +23,19 @@ enum {
 };
 bool process_thread_name(pid_t tid, char name[PROCESS_THREAD_NAME_SIZE]);
 
+/* Reads /proc/self/task/TID/NAME into TEXT, which it ends with a NUL. Calls no malloc. */
+bool process_read_thread_file(pid_t tid, const char *name, char *text, size_t size);
+
+/* Whether the thread is known to wait for something other than a CPU. Calls no malloc. */
+bool process_thread_is_blocked(pid_t tid);
+
+/* The pending signals of all of this user's processes, and `ulimit -i`. */
+struct signal_quota {
+    uint64_t used;
+    uint64_t limit;
+};
+struct signal_quota process_signal_quota(void);
+
 /* The caller frees the next two, which may be null. */
 
 /* The command line, with spaces between the arguments. */

@@ -36,10 +36,11 @@ bool record_list_has(const char *log_path)
     return found;
 }
 
-void record_list_append_and_close(int list, const char *log_path)
+void record_list_append_and_close(int list, const struct output *log)
 {
     if (list < 0)
         return;
+    const char *log_path = !log ? "" : log->path && log->name[0] != '/' ? log->path : log->name;
     struct quiet_signals quiet = quiet_signals_begin();
     if (write(list, log_path, strlen(log_path) + 1) < 0)
         message("cannot tell `logprof record` about %s: %s", log_path, message_for_errno(errno));

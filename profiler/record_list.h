@@ -2,7 +2,7 @@
 #ifndef PROFILER_RECORD_LIST_H
 #define PROFILER_RECORD_LIST_H
 
-#include <stdbool.h>
+#include "profiler/output.h"
 
 /* Locks the list and returns its descriptor, or -1 outside `logprof record`. FIRST tells whether
  * this process is the one that gets the log's plain name. */
@@ -11,6 +11,7 @@ int record_list_open(bool *first);
 /* Whether an earlier process of the command wrote that log. It may have had this one's id. */
 bool record_list_has(const char *log_path);
 
-void record_list_append_and_close(int list, const char *log_path);
+/* LOG is null if the process has none. */
+void record_list_append_and_close(int list, const struct output *log);
 
 #endif

@@ -1,12 +1,15 @@
 #include "profiler/recorder.h"
 
+#include "format/option_text.h"
 #include "profiler/agent.h"
 #include "profiler/call_clock.h"
 #include "profiler/control/server.h"
+#include "profiler/ending.h"
 #include "profiler/events.h"
 #include "profiler/heap/collection.h"
-
+#include "profiler/housekeeper.h"
 #include "profiler/log/destination.h"
+#include "profiler/log/earlier_logs.h"
 #include "profiler/log/rotation.h"
 #include "profiler/log/writer.h"
 #include "profiler/message.h"
@@ -20,6 +23,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Nothing is freed at the end: the runtime's threads may go on raising events until exit. */
@@ -28,23 +32,55 @@ static struct {
     bool tried;
     pid_t pid; /* a fork by system call runs no handler of ours, but its exit() does */
     atomic_bool running;
+    atomic_bool finished;
     atomic_uint users;
     struct output output;
-} recorder = {.start_lock = PTHREAD_MUTEX_INITIALIZER};
+} recorder = {.start_lock = PTHREAD_MUTEX_INITIALIZER, .finished = true};
 
-/* Waits for nothing without a limit, as exit() may be called from anywhere. */
-static void finish(void)
+static void close_log(struct ending ending)
 {
-    if (getpid() != recorder.pid || !atomic_exchange(&recorder.running, false))
-        return;
-    int host_errno = errno;
     control_close();
     agent_finish();
+    if (ending.signal && is_recording(FEATURE_LAST_SHOT))
+        record_notice("there is no heap shot of the end, as the runtime did not shut down");
     sampler_finish();
     perf_files_close();
+    ending_stop_threads();
     epochs_stop();
-    writer_finish();
+    writer_finish(ending);
+}
+
+/* Waits for nothing without a limit, as exit() may be called from anywhere. An exit and a signal
+ * may come together: the second then waits for the first, and the signal decides the status. */
+static void finish(struct ending ending)
+{
+    if (getpid() != recorder.pid)
+        return;
+    int host_errno = errno;
+    if (atomic_exchange(&recorder.running, false)) {
+        close_log(ending);
+        recorder.finished = true;
+        housekeeper_wake();
+    }
+    uint64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) + ENDING_LIMIT_NS;
+    while (!recorder.finished && clock_ns(CLOCK_MONOTONIC) < deadline_ns)
+        clock_sleep(NS_PER_MS);
+    ending_let_signal_act();
     errno = host_errno;
+}
+
+static void finish_at_exit(void)
+{
+    finish(ending_by_exit());
+}
+
+static bool do_chores(void)
+{
+    if (ending_by_signal().signal)
+        finish(ending_by_signal());
+    if (recorder.running)
+        rotation_tend();
+    return !recorder.finished;
 }
 
 /* The child has the parent's buffers and descriptor, but no writer. */
@@ -59,21 +95,33 @@ static void detach_after_fork(void)
     control_abandon();
 }
 
+static void tell_of_earlier_log(void)
+{
+    char text[512];
+    if (!earlier_log_new_name())
+        return;
+    snprintf(text, sizeof text, "the run before did not end cleanly; its log was kept as %s",
+             basename(earlier_log_new_name()));
+    record_notice(text);
+}
+
 static bool start_recording(const char *runtime_name, const char *options_text)
 {
     clock_init();
     recorder.pid = getpid();
-    if (!threads_init() || !epochs_start() || atexit(finish) != 0 ||
+    if (!threads_init() || !epochs_start() || atexit(finish_at_exit) != 0 ||
         pthread_atfork(NULL, NULL, detach_after_fork) != 0) {
         message("out of memory or thread-local keys; the program runs unprofiled");
         return false;
     }
     if (!writer_start(&recorder.output, options_text,
-                      (struct writer_hooks){epochs_stop, agent_wake}))
+                      (struct writer_hooks){epochs_stop, housekeeper_wake}))
         return false;
     rotation_init();
+    recorder.finished = false;
     atomic_store(&recorder.running, true);
     record_process(runtime_name, options_text);
+    tell_of_earlier_log();
     switches_init();
     perf_files_open();
     sampler_start();
@@ -81,6 +129,9 @@ static bool start_recording(const char *runtime_name, const char *options_text)
     record_thread_start();
     collections_init();
     agent_start();
+    housekeeper_start(do_chores);
+    if (!housekeeper_is_running())
+        record_notice("a thread could not be started, so the log is neither rotated nor resumed");
     control_open(&recorder.output);
     return true;
 }
@@ -95,14 +146,14 @@ static bool start_first(const char *runtime_name, const char *options_text)
         output_close(&recorder.output);
         started = false;
     }
-    record_list_append_and_close(list, started ? recorder.output.name : "");
+    record_list_append_and_close(list, started ? &recorder.output : NULL);
     return started;
 }
 
 static enum start_result refuse(const struct options *options, bool parsed)
 {
     bool first;
-    record_list_append_and_close(record_list_open(&first), "");
+    record_list_append_and_close(record_list_open(&first), NULL);
     if (!parsed) {
         message("%s", options->error);
         return START_BAD_OPTIONS;
@@ -129,15 +180,21 @@ enum start_result recorder_start(const char *runtime_name, const char *options_t
 enum start_result recorder_start_without(unsigned unserved, const char *runtime_name,
                                          const char *options_text)
 {
-    struct options options;
-    bool parsed =
-        options_parse(&options, options_text) && is_served(&options, unserved, runtime_name);
-    if (!parsed || options.help) {
-        enum start_result result = refuse(&options, parsed);
-        options_free(&options);
-        return result;
+    char *text = strdup(options_text);
+    if (!text) {
+        message("out of memory; the program runs unprofiled");
+        return START_FAILED;
     }
-    return recorder_start_with(runtime_name, options_text, &options);
+    option_text_unwrap(text);
+    struct options options;
+    bool parsed = options_parse(&options, text) && is_served(&options, unserved, runtime_name);
+    bool is_refused = !parsed || options.help;
+    enum start_result result =
+        is_refused ? refuse(&options, parsed) : recorder_start_with(runtime_name, text, &options);
+    if (is_refused)
+        options_free(&options);
+    free(text);
+    return result;
 }
 
 enum start_result recorder_start_with(const char *runtime_name, const char *options_text,
@@ -174,5 +231,5 @@ void recorder_stop(void)
     while (users > 0 && !atomic_compare_exchange_weak(&recorder.users, &users, users - 1))
         continue;
     if (users == 1)
-        finish();
+        finish((struct ending){ENDING_EXIT, 0});
 }

@@ -100,7 +100,7 @@ void rule_remember(struct thread *thread, enum epoch_table table, uint64_t key, 
 COLD union rule learn_rule(struct thread *thread, const struct runtime *runtime, uintptr_t pc)
 {
     union rule unknown = rule_pack((struct step_rule){.base = STEP_UNKNOWN}, 0);
-    if (pc == 0)
+    if (pc == 0 || is_short_of_stack(thread, runtime))
         return unknown;
 
     /* The call may be the last instruction of its function. */

@@ -74,6 +74,17 @@ static inline union extent extent_of_rule(const struct epoch *epoch, uintptr_t p
     return extent.bits ? extent : (union extent){.count = 1};
 }
 
+/* Learning a rule and the runtime's own walk both take many kilobytes of the calling thread's
+ * stack. Where that could overflow it, the event goes without its stack. */
+static inline bool is_short_of_stack(const struct thread *thread, const struct runtime *runtime)
+{
+    enum {
+        NEEDED = 32 << 10
+    };
+    uintptr_t room = (uintptr_t)__builtin_frame_address(0) - thread->stack.low;
+    return room < runtime->guarded_stack_size + NEEDED;
+}
+
 /* Returns zero bits if a method's id cannot be had. */
 union rule learn_rule(struct thread *thread, const struct runtime *runtime, uintptr_t pc);
 

@@ -94,6 +94,9 @@ struct runtime {
     void (*collect)(void);
     void (*report_counters)(bool all);
 
+    /* How much of the far end of each thread's stack the runtime may protect. */
+    size_t guarded_stack_size;
+
     /* To stop a thread, it replaces a return address with the start of a native function. */
     bool hijacks_returns;
 };

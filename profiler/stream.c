@@ -36,7 +36,9 @@ COLD bool stream_refill(struct stream *stream, size_t size)
         return false;
 
     stream->origin.ticks = stream->ticks;
-    buffer->stored.origin = stream->origin;
+    buffer->origin = buffer->stored->origin = stream->origin;
+    stream->stored = buffer->stored;
+    stream->stored_fill = tail_check_heading(buffer->stored);
     stream->buffer = buffer;
     stream->marked_row = stream->cursor = buffer->rows;
     stream->limit = buffer->marks;

@@ -12,6 +12,8 @@ struct stream {
     uint64_t ticks; /* as of the last mark */
     uint64_t fill;
     struct buffer *buffer;
+    uint64_t stored_fill; /* the same as the tail file has it, with the check */
+    struct tail_buffer *stored;
     const uint8_t *marked_row;
     struct buffer_origin origin; /* of the next buffer */
     bool busy;                   /* has filled a buffer, and so earned a large one */
@@ -36,7 +38,10 @@ static ALWAYS_INLINE void stream_mark(struct stream *stream, uint64_t ticks)
     uint8_t *start = buffer->marks + fill_marks(stream->fill);
     uint8_t *end = wire_put_varint(start, (uint64_t)(stream->cursor - stream->marked_row));
     end = wire_put_varint(end, ticks - stream->ticks);
-    stream->fill += (uint64_t)(end - start) * FILL_ONE_MARK_BYTE;
+    uint64_t added = (uint64_t)(end - start) * FILL_ONE_MARK_BYTE;
+    stream->stored_fill +=
+        added + tail_check_bytes(start, end, CHECK_MARKS_PLACE + fill_marks(stream->fill));
+    stream->fill += added;
     stream->marked_row = stream->cursor;
     stream->ticks = ticks;
     if (UNLIKELY(buffer->end - end < 2L * VARINT_MAX_SIZE))
@@ -56,9 +61,16 @@ static ALWAYS_INLINE bool stream_begin(struct stream *stream, size_t size, uint6
 static ALWAYS_INLINE void stream_commit(struct stream *stream, const uint8_t *start, uint8_t *end,
                                         bool is_event)
 {
+    uint64_t added = (uint64_t)(end - start);
+    uint64_t fill = stream->fill;
+    /* The bits of a fill above its rows are shifted out of the check, so it serves as the place. */
+    uint64_t stored_fill = stream->stored_fill + added + tail_check_bytes(start, end, fill);
+    fill += added + (is_event ? FILL_ONE_EVENT : 0);
     stream->cursor = end;
-    stream->fill += (uint64_t)(end - start) + (is_event ? FILL_ONE_EVENT : 0);
-    atomic_store_explicit(&stream->buffer->stored.fill, stream->fill, memory_order_release);
+    stream->fill = fill;
+    stream->stored_fill = stored_fill;
+    atomic_store_explicit(&stream->stored->fill, stored_fill, memory_order_release);
+    atomic_store_explicit(&stream->buffer->fill, fill, memory_order_release);
 }
 
 /* stream_put_NAME(stream, ticks, row) for each event. It fails when no buffer can be had. */

@@ -58,6 +58,9 @@ bool threads_init(void)
 static struct thread *attach(bool unlisted)
 {
     uint32_t known_id = unlisted ? 0 : timers_discovered_id();
+    int host_errno = errno;
+    struct address_range stack = epochs_running() ? process_stack() : (struct address_range){0};
+    errno = host_errno;
     if (!epoch_lock())
         return NULL;
     struct thread *thread = calloc(1, sizeof *thread);
@@ -66,6 +69,8 @@ static struct thread *attach(bool unlisted)
         thread->unlisted = unlisted;
         thread->tid = gettid();
         thread->handle = pthread_self();
+        thread->stack.low = stack.start;
+        thread->stack.high = stack.end;
         stream_init(&thread->stream, thread->id);
         thread->link = &threads.first;
         thread->next = threads.first;
@@ -76,7 +81,7 @@ static struct thread *attach(bool unlisted)
     }
     epoch_unlock();
     if (thread && !unlisted)
-        timers_add_self(thread->id);
+        timers_add_self(thread->id, stack);
     return thread;
 }
 

@@ -10,7 +10,6 @@
 
 #include "profiler/array.h"
 #include "profiler/ids.h"
-#include "profiler/process.h"
 #include "profiler/rules.h"
 #include "profiler/settings.h"
 
@@ -33,15 +32,6 @@ enum walk_end {
     WALK_LOST,
     WALK_FAILED
 };
-
-static COLD void find_bounds(struct stack_cache *cache)
-{
-    int host_errno = errno;
-    struct address_range stack = process_stack();
-    cache->low = stack.start;
-    cache->high = stack.end;
-    errno = host_errno;
-}
 
 static ALWAYS_INLINE struct walked_frame *add_walked(struct walk *walk)
 {
@@ -214,6 +204,8 @@ static bool collect_method(const void *method, void *data)
 
 static COLD uint32_t walk_by_runtime(struct thread *thread, const struct runtime *runtime)
 {
+    if (is_short_of_stack(thread, runtime))
+        return STACK_CUT;
     struct walk walk = {.cache = &thread->stack};
     struct runtime_call call = thread_enter_runtime(thread);
     runtime->walk_stack(collect_method, &walk);
@@ -251,8 +243,6 @@ uint32_t unwind_stack(struct thread *thread, const struct runtime *runtime,
         return walk_by_runtime(thread, runtime);
     if (!ARCH_CAN_STEP)
         return fall_back(thread, runtime);
-    if (UNLIKELY(!thread->stack.high))
-        find_bounds(&thread->stack);
 
     struct walk walk = {.cache = &thread->stack};
     uint32_t stack = 0;

@@ -112,3 +112,12 @@ struct step_rule arch_interrupted_rule(const uint8_t *code, size_t size, size_t 
     }
     return rule;
 }
+
+/* The frame record is at the bottom of the frame, unless the function passes arguments on the
+ * stack. */
+intptr_t arch_frame_pointer_distance(const uint8_t *code, size_t size)
+{
+    (void)code;
+    (void)size;
+    return 0;
+}

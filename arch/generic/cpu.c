@@ -39,3 +39,10 @@ struct step_rule arch_interrupted_rule(const uint8_t *code, size_t size, size_t 
     (void)offset;
     return arch_managed_rule(code, size);
 }
+
+intptr_t arch_frame_pointer_distance(const uint8_t *code, size_t size)
+{
+    (void)code;
+    (void)size;
+    return -1;
+}

@@ -84,3 +84,11 @@ struct step_rule arch_interrupted_rule(const uint8_t *code, size_t size, size_t 
         return unchained;
     return arch_managed_rule(code, offset);
 }
+
+/* The frame pointer is a copy of the stack pointer. */
+intptr_t arch_frame_pointer_distance(const uint8_t *code, size_t size)
+{
+    (void)code;
+    (void)size;
+    return 0;
+}

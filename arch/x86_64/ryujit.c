@@ -77,6 +77,17 @@ static struct step_rule run_prologue(const uint8_t *code, size_t size)
     return rule;
 }
 
+/* C compilers set rbp at once, and then go on as RyuJIT does. */
+intptr_t arch_frame_pointer_distance(const uint8_t *code, size_t size)
+{
+    struct code prologue = {code, code + size};
+    TAKE(&prologue, "\xF3\x0F\x1E\xFA"); /* endbr64 */
+    if (!TAKE(&prologue, "\x55"))
+        return -1;
+    (void)(TAKE(&prologue, "\x48\x89\xE5") || TAKE(&prologue, "\x48\x8B\xEC"));
+    return run_prologue(prologue.at, (size_t)(prologue.end - prologue.at)).sp_offset - WORD;
+}
+
 static bool is_chained(const uint8_t *code, size_t size, size_t adopted)
 {
     return adopted > 0 || (size > 0 && code[0] == PUSH + RBP);

@@ -1,5 +1,7 @@
 #include "decoder/model/recording.h"
 
+#include <string.h>
+
 enum {
     LISTED_PROBLEM_LIMIT = 20,
     NOTE_LIMIT = 100
@@ -86,6 +88,35 @@ guint64 recording_next_stop(const struct recording *recording, const char *event
             return span[0];
     }
     return to_ns;
+}
+
+static gboolean is_assembly(const char *word)
+{
+    return g_regex_match_simple("^[^-][^=]*\\.(exe|dll)$", word, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+/* The log has spaces between the arguments, so a path with a space is cut short rather than taken
+ * to go on. In an MLPD file the command is the profiler's name, a colon and its options. */
+char *recording_program(const struct recording *recording)
+{
+    g_auto(GStrv) words = g_strsplit(recording->command, " ", -1);
+    if (!words[0] || !*words[0])
+        return g_strdup("");
+    words[0][strcspn(words[0], ":")] = '\0';
+    g_autofree char *name = g_path_get_basename(words[0]);
+    gboolean is_runtime = g_regex_match_simple("^(mono(-\\w+)?|dotnet)$", name, G_REGEX_RAW, 0);
+    for (char **word = words + 1; is_runtime && *word; word++) {
+        g_autofree char *assembly = is_assembly(*word) ? g_path_get_basename(*word) : NULL;
+        if (assembly)
+            return g_strconcat(name, " ", assembly, NULL);
+    }
+    return g_steal_pointer(&name);
+}
+
+char *recording_signal_name(const struct recording *recording)
+{
+    const char *name = sigabbrev_np(recording->ending.signal);
+    return name ? g_strconcat("SIG", name, NULL) : NULL;
 }
 
 void recording_add_note(struct recording *recording, char *note)

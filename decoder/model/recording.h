@@ -3,6 +3,7 @@
 #define DECODER_MODEL_RECORDING_H
 
 #include "decoder/model/catalog.h"
+#include "format/ending.h"
 
 /* Times are in nanoseconds since the start of the recording. */
 struct thread {
@@ -46,6 +47,7 @@ struct recording {
     guint64 lost_events;
     guint64 unknown_events; /* of kinds that a later release added */
     gboolean is_cut_short;
+    struct ending ending;
     GPtrArray *threads;
     GArray *stops;
     GArray *mismatches;
@@ -76,6 +78,12 @@ guint64 recording_next_stop(const struct recording *recording, const char *event
 /* The number that an option was given, or FALLBACK. NAME is a regular expression. */
 guint64 recording_option(const struct recording *recording, const char *name, guint64 fallback);
 guint64 recording_sample_hertz(const struct recording *recording, gboolean by_wall_clock);
+
+/* The command without its arguments and folders, as in "mono app.exe". The caller frees it. */
+char *recording_program(const struct recording *recording);
+
+/* "SIGTERM" or the like, if a signal ended the process; else null. The caller frees it. */
+char *recording_signal_name(const struct recording *recording);
 
 /* Takes over NOTE; a repeat, or one too many, is dropped. */
 void recording_add_note(struct recording *recording, char *note);

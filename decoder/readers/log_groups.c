@@ -172,7 +172,8 @@ static void place_log(GPtrArray *groups, struct given_log *log)
                                     g_ptr_array_new_with_free_func(g_free)};
         g_ptr_array_add(groups, group);
         if (same_run)
-            note_gap(group, before->facts.piece + 1, log->facts.piece - 1);
+            note_gap(group, log->facts.earlier_pieces + before->facts.piece + 1,
+                     log->facts.earlier_pieces + log->facts.piece - 1);
     }
     g_ptr_array_add(last_group(groups)->logs, log);
 }
@@ -190,7 +191,8 @@ static void place_newest_pieces(GPtrArray *groups, const struct given_log *log)
         return;
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     for (guint64 piece = log->facts.piece - 1; piece > before->facts.piece; piece--) {
-        g_autofree char *path = g_strdup_printf("%s" PIECE_INFIX "%06" PRIu64, name, piece);
+        g_autofree char *path =
+            g_strdup_printf("%s" PIECE_INFIX "%06" PRIu64, name, log->facts.earlier_pieces + piece);
         struct given_log *other = look_into(path);
         if (other->facts.run != log->facts.run || other->facts.piece != piece) {
             given_log_free(other);

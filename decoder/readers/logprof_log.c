@@ -9,7 +9,8 @@
 #include <string.h>
 
 enum {
-    SEARCHED_SIZE = 256 << 10
+    SEARCHED_SIZE = 256 << 10,
+    UNSTATED_LAG_MS = 500,
 };
 
 struct logprof_log {
@@ -56,14 +57,9 @@ gboolean logprof_log_recognize(struct input *input)
 
 gboolean logprof_log_peek_facts(struct input *input, struct log_facts *facts)
 {
-    const gsize start = LOG_PREAMBLE_SIZE + CHUNK_HEADER_SIZE;
     gsize available;
-    const guint8 *bytes = input_peek(input, start + FACTS_SIZE, &available);
-    struct chunk chunk;
-    return has_chunk_at(bytes, available, LOG_PREAMBLE_SIZE, &chunk) && chunk.kind == CHUNK_FACTS &&
-           chunk.encoding == CHUNK_PLAIN &&
-           facts_decode(facts, (struct wire_input){
-                                   bytes + start, bytes + MIN(available, start + chunk.rows_size)});
+    const guint8 *bytes = input_peek(input, LOG_OPENING_SIZE, &available);
+    return facts_of_opening(facts, bytes, available);
 }
 
 struct logprof_log *logprof_log_new(const struct reading *reading, struct recording *recording)
@@ -124,7 +120,7 @@ static void take_facts(struct logprof_log *log, struct piece *piece)
         log->recording,
         g_strdup_printf("%s starts at piece %" PRIu64
                         " of a rotated log; what happened before is in the earlier pieces",
-                        log->recording->path, piece->facts.piece));
+                        log->recording->path, piece->facts.earlier_pieces + piece->facts.piece));
 }
 
 /* After a rotation that failed, a piece restates its open calls a second time. */
@@ -156,6 +152,8 @@ static void read_chunks(struct logprof_log *log, struct piece *piece)
                                   chunks->chunk_offset);
     }
     piece->lost_events = chunks->lost_events;
+    if (chunks->has_ended)
+        log->recording->ending = ending_decode(chunks->rows);
 }
 
 static double latest_seconds(const struct logprof_log *log)
@@ -172,7 +170,13 @@ static gboolean read_tail(struct logprof_log *log, struct piece *piece)
         piece->lost_events = MAX(piece->lost_events, tail->moment.lost_events);
     }
     clock_map_extend(&log->clock, tail->latest_ticks);
-    gboolean whole = !tail->is_partial;
+    gboolean whole = !tail->is_partial && !tail->is_damaged;
+    if (tail->is_damaged && !piece->chunks.has_ended)
+        recording_add_problem(
+            log->recording,
+            "the tail file %s is damaged or cut short, so some of the last events "
+            "are left out",
+            tail->path);
     for (guint i = 0; i < tail->chunks->len && !row_reader_excess(log->rows); i++) {
         struct tail_chunk found = g_array_index(tail->chunks, struct tail_chunk, i);
         guint64 position = row_reader_position(log->rows, found.chunk.thread);
@@ -187,7 +191,7 @@ static gboolean read_tail(struct logprof_log *log, struct piece *piece)
 static void explain_failure(struct logprof_log *log, struct piece *piece)
 {
     static const char *const causes[] = {[FAILURE_OTHER] = "it could not be written",
-                                         [FAILURE_NO_SPACE] = "the disk was full",
+                                         [FAILURE_NO_SPACE] = "the disk was full, or nearly so",
                                          [FAILURE_SIZE_LIMIT] = "it reached the limit on file size",
                                          [FAILURE_TRUNCATED] =
                                              "it was truncated while it was written"};
@@ -244,8 +248,10 @@ static void explain_kill(struct logprof_log *log, struct piece *piece)
             recording,
             "the log was cut short at %.3f s, and later events are missing: the process was killed "
             "or is still running, or the "
-            "file is not whole. A kill loses about the last half second, as the tail file%s%s %s",
-            latest_seconds(log), piece->facts.has_tail && piece->tail.path ? " " : "",
+            "file is not whole. A kill loses up to the last %" PRIu64
+            " ms, as the tail file%s%s %s",
+            latest_seconds(log), piece->facts.lag_ms ? piece->facts.lag_ms : UNSTATED_LAG_MS,
+            piece->facts.has_tail && piece->tail.path ? " " : "",
             piece->facts.has_tail && piece->tail.path ? piece->tail.path : "", trouble);
         return;
     }
@@ -283,19 +289,30 @@ static void explain_early_end(struct logprof_log *log, struct piece *piece, cons
 
 static void explain_losses(struct recording *recording, const struct piece *piece)
 {
-    guint64 inherited = MIN(piece->facts.inherited, piece->lost_events);
-    if (inherited > 0)
-        recording_add_problem(
-            recording,
-            "%" PRIu64
-            " events were lost with the piece before, which was deleted or could not be written",
-            inherited);
-    if (piece->lost_events > inherited)
+    const struct {
+        guint64 count;
+        const char *cause;
+    } losses[] = {
+        {piece->facts.inherited,
+         "with the piece before, which was deleted or could not be written"},
+        {piece->facts.missed,
+         "while the disk was nearly full; recording resumed once there was room"},
+        {piece->facts.spoiled, "as the tail file was truncated while the process ran"},
+    };
+    guint64 rest = piece->lost_events;
+    for (gsize i = 0; i < G_N_ELEMENTS(losses); i++) {
+        guint64 count = MIN(losses[i].count, rest);
+        if (count > 0)
+            recording_add_problem(recording, "%" PRIu64 " events were lost %s", count,
+                                  losses[i].cause);
+        rest -= count;
+    }
+    if (rest > 0)
         recording_add_problem(recording,
                               "the recorder dropped %" PRIu64
                               " events, as its output stalled or failed, or memory ran out; write "
                               "the log to a local file",
-                              piece->lost_events - inherited);
+                              rest);
     recording->lost_events += piece->lost_events;
 }
 

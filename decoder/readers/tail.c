@@ -2,6 +2,7 @@
 
 #include "decoder/model/limits.h"
 #include "decoder/model/order.h"
+#include "format/tail_file.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -9,18 +10,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static gboolean is_tail_magic(const void *bytes)
+static guint64 first_word(const void *bytes)
 {
-    guint64 magic;
-    memcpy(&magic, bytes, sizeof magic);
-    return magic == TAIL_MAGIC || magic == GUINT64_SWAP_LE_BE(TAIL_MAGIC);
+    guint64 word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
 }
 
 gboolean tail_recognize(struct input *input)
 {
     gsize available;
     const guint8 *bytes = input_peek(input, sizeof(guint64), &available);
-    return available >= sizeof(guint64) && is_tail_magic(bytes);
+    return available >= sizeof(guint64) && is_tail_magic(first_word(bytes));
 }
 
 static void read_words(void *to, gsize size, const char *from, gboolean swapped)
@@ -35,7 +36,7 @@ static void read_words(void *to, gsize size, const char *from, gboolean swapped)
 
 static gboolean is_swapped(const char *bytes)
 {
-    return memcmp(bytes, &(guint64){TAIL_MAGIC}, sizeof(guint64)) != 0;
+    return first_word(bytes) != TAIL_MAGIC && first_word(bytes) != TAIL_MAGIC_1;
 }
 
 char *piece_log_name(const char *path, guint64 *number)
@@ -48,24 +49,39 @@ char *piece_log_name(const char *path, guint64 *number)
                : g_strdup(path);
 }
 
-/* A piece that was being finished still has rows in the tail of the log's own name. */
+/* A piece that was being finished still has rows in the tail of the file after it. That has the
+ * log's own name, unless a restart has made it a piece too. */
+static char *name_tail(const char *log_path)
+{
+    guint64 number;
+    g_autofree char *name = piece_log_name(log_path, &number);
+    for (guint64 piece = number; number && piece <= number + 1; piece++) {
+        g_autofree char *path =
+            g_strdup_printf("%s" PIECE_INFIX "%06" G_GUINT64_FORMAT TAIL_SUFFIX, name, piece);
+        if (g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK))
+            return g_steal_pointer(&path);
+    }
+    return g_strconcat(name, TAIL_SUFFIX, NULL);
+}
+
+/* The kernel lets nobody follow another user's link in a folder such as /tmp, not even root. */
 struct tail tail_find(const char *log_path)
 {
     struct tail tail = {0};
     if (!log_path)
         return tail;
-    guint64 number;
     g_autofree char *real_path = realpath(log_path, NULL);
-    g_autofree char *name = piece_log_name(real_path ? real_path : log_path, &number);
-    tail.path = g_strconcat(name, TAIL_SUFFIX, NULL);
-    tail.exists = g_file_test(tail.path, G_FILE_TEST_IS_REGULAR);
-    int fd = tail.exists ? open(tail.path, O_RDONLY | O_CLOEXEC) : -1;
+    char target[TAIL_MEMORY_PATH_SIZE];
+    tail.path = name_tail(real_path ? real_path : log_path);
+    tail.is_in_memory = tail_file_read_link(tail.path, target);
+    tail.content_path = g_strdup(tail.is_in_memory ? target : tail.path);
+    tail.exists = g_file_test(tail.content_path, G_FILE_TEST_IS_REGULAR);
+    int fd = tail.exists ? open(tail.content_path, O_RDONLY | O_CLOEXEC) : -1;
     if (fd < 0)
         return tail;
-    struct flock lock = {.l_type = F_RDLCK};
-    tail.is_live = fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    tail.is_live = tail_file_is_locked(fd);
     char bytes[sizeof tail.header];
-    if (read(fd, bytes, sizeof bytes) == sizeof bytes && is_tail_magic(bytes))
+    if (read(fd, bytes, sizeof bytes) == sizeof bytes && is_tail_magic(first_word(bytes)))
         read_words(&tail.header, sizeof bytes, bytes, is_swapped(bytes));
     close(fd);
     return tail;
@@ -88,6 +104,16 @@ static gboolean is_sound(const struct tail_buffer *buffer, gsize room)
            buffer->rows_offset >= sizeof *buffer &&
            fill_rows(buffer->fill) <= buffer->marks_offset - buffer->rows_offset &&
            fill_marks(buffer->fill) <= buffer->size - buffer->marks_offset;
+}
+
+static gboolean passes_check(const struct tail_buffer *buffer, const guint8 *start)
+{
+    const guint8 *rows = start + buffer->rows_offset;
+    const guint8 *marks = start + buffer->marks_offset;
+    guint64 check = tail_check_heading(buffer) +
+                    tail_check_bytes(rows, rows + fill_rows(buffer->fill), 0) +
+                    tail_check_bytes(marks, marks + fill_marks(buffer->fill), CHECK_MARKS_PLACE);
+    return fill_events(check) == fill_events(buffer->fill);
 }
 
 static void add_buffer(struct tail *tail, const struct tail_buffer *buffer, const guint8 *start)
@@ -127,9 +153,32 @@ static int compare_chunks(gconstpointer a, gconstpointer b)
 static gboolean belongs_in(const struct log_facts *facts, const struct tail_moment *moment,
                            guint64 epoch)
 {
-    return epoch >= facts->first_epoch &&
+    return epoch >= MAX(facts->first_epoch, facts->resumed_epoch) &&
            (facts->piece == moment->piece ||
             (facts->piece + 1 == moment->piece && epoch < moment->first_epoch));
+}
+
+static void read_buffers(struct tail *tail, const struct tail_header *header,
+                         const struct log_facts *facts, gsize size)
+{
+    gboolean has_checks = header->magic == TAIL_MAGIC;
+    guint64 count = 0;
+    struct tail_buffer buffer;
+    for (gsize at = TAIL_ALIGNMENT; at + sizeof buffer <= size;) {
+        const guint8 *start = (const guint8 *)tail->bytes + at;
+        read_words(&buffer, sizeof buffer, tail->bytes + at, is_swapped(tail->bytes));
+        gboolean sound = buffer.magic == (has_checks ? TAIL_BUFFER_MAGIC : TAIL_BUFFER_MAGIC_1) &&
+                         is_sound(&buffer, size - at);
+        count += (guint64)sound;
+        at += sound ? (gsize)buffer.size : TAIL_ALIGNMENT;
+        if (buffer.fill == 0)
+            continue;
+        if (!sound || (has_checks && !passes_check(&buffer, start)))
+            tail->is_damaged = TRUE;
+        else if (belongs_in(facts, &tail->moment, buffer.origin.epoch))
+            add_buffer(tail, &buffer, start);
+    }
+    tail->is_damaged |= has_checks && count < header->buffer_count;
 }
 
 const char *tail_load(struct tail *tail, const struct log_facts *facts)
@@ -137,31 +186,29 @@ const char *tail_load(struct tail *tail, const struct log_facts *facts)
     struct stat status;
     gsize size;
     if (!tail->exists)
-        return "is missing";
-    if (stat(tail->path, &status) == 0 && status.st_size > TAIL_SIZE_LIMIT)
+        return tail->is_in_memory
+                   ? "leads to memory that is gone, or is another container's or machine's"
+                   : "is missing";
+    if (stat(tail->content_path, &status) == 0 && status.st_size > TAIL_SIZE_LIMIT)
         return "is over the limit of 2 GB";
-    if (!g_file_get_contents(tail->path, &tail->bytes, &size, NULL))
+    if (!g_file_get_contents(tail->content_path, &tail->bytes, &size, NULL))
         return "cannot be read";
     struct tail_header header;
-    if (size < sizeof header || !is_tail_magic(tail->bytes))
+    if (size < sizeof header || !is_tail_magic(first_word(tail->bytes)))
         return "is damaged";
-    gboolean swapped = is_swapped(tail->bytes);
-    read_words(&header, sizeof header, tail->bytes, swapped);
+    read_words(&header, sizeof header, tail->bytes, is_swapped(tail->bytes));
     if (header.run != facts->run)
         return "is from another run";
+    guint64 current = header.moment_count % 2;
+    tail->moment = header.moments[current];
+    if (header.magic == TAIL_MAGIC &&
+        header.moment_checks[current] != tail_check_moment(&tail->moment, header.moment_count))
+        return "is damaged";
 
-    tail->is_partial = header.is_partial != 0 || size < header.size;
-    tail->moment = header.moments[header.moment_count % 2];
+    tail->is_partial = header.is_partial != 0;
+    tail->is_damaged = size < header.size;
     tail->chunks = g_array_new(FALSE, FALSE, sizeof(struct tail_chunk));
-    struct tail_buffer buffer;
-    for (gsize at = TAIL_ALIGNMENT; at + sizeof buffer <= size;) {
-        read_words(&buffer, sizeof buffer, tail->bytes + at, swapped);
-        gboolean sound = buffer.magic == TAIL_BUFFER_MAGIC && is_sound(&buffer, size - at);
-        tail->is_partial |= !sound && buffer.fill != 0;
-        if (sound && buffer.fill != 0 && belongs_in(facts, &tail->moment, buffer.origin.epoch))
-            add_buffer(tail, &buffer, (const guint8 *)tail->bytes + at);
-        at += sound ? (gsize)buffer.size : TAIL_ALIGNMENT;
-    }
+    read_buffers(tail, &header, facts, size);
     g_array_sort(tail->chunks, compare_chunks);
     return NULL;
 }
@@ -191,4 +238,5 @@ void tail_clear(struct tail *tail)
     g_clear_pointer(&tail->chunks, g_array_unref);
     g_free(tail->bytes);
     g_free(tail->path);
+    g_free(tail->content_path);
 }

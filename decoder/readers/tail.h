@@ -14,13 +14,16 @@ struct tail_chunk {
 };
 
 struct tail {
-    char *path; /* null if the log has no name */
+    char *path;            /* null if the log has no name */
+    gboolean is_in_memory; /* PATH is a link to there */
+    char *content_path;
     gboolean exists;
     gboolean is_live;          /* a process holds it */
     struct tail_header header; /* all 0 unless it has one */
 
     /* The rest is set by tail_load(). */
-    gboolean is_partial;
+    gboolean is_partial; /* the recorder kept some buffers elsewhere */
+    gboolean is_damaged; /* some buffers are left out */
     struct tail_moment moment;
     guint64 latest_ticks; /* of any row */
     GArray *chunks;       /* definitions first, and each stream's in order */

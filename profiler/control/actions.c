@@ -2,6 +2,7 @@
 
 #include "format/control.h"
 #include "profiler/agent.h"
+#include "profiler/ascii.h"
 #include "profiler/epoch.h"
 #include "profiler/heap/schedule.h"
 #include "profiler/log/pieces.h"
@@ -44,8 +45,7 @@ static void switch_events(struct action *action, void (*set)(unsigned), char **n
     unsigned features = 0;
     char list[FEATURE_NAMES_SIZE];
     for (const char *name; (name = strtok_r(NULL, SEPARATORS, names));) {
-        unsigned feature =
-            strcasecmp(name, "all") == 0 ? chosen : options_feature_named(name) & chosen;
+        unsigned feature = ascii_equal(name, "all") ? chosen : options_feature_named(name) & chosen;
         if (!feature) {
             ANSWER(action, CONTROL_MISTAKE, "'%s' is not among the events chosen at launch: %s",
                    name, spell(chosen, list));
@@ -69,16 +69,16 @@ void action_begin(struct action *action, char *request, const struct output *log
     const char *verb = strtok_r(request, SEPARATORS, &rest);
     verb = verb ? verb : "";
     *action = (struct action){0};
-    if (strcasecmp(verb, "status") == 0) {
+    if (ascii_equal(verb, "status")) {
         answer_status(action, log);
-    } else if (strcasecmp(verb, "start") == 0) {
+    } else if (ascii_equal(verb, "start")) {
         switch_events(action, switches_start, &rest);
-    } else if (strcasecmp(verb, "stop") == 0) {
+    } else if (ascii_equal(verb, "stop")) {
         switch_events(action, switches_stop, &rest);
-    } else if (strcasecmp(verb, "flush") == 0) {
+    } else if (ascii_equal(verb, "flush")) {
         ANSWER(action, CONTROL_DONE, "%.1024s is up to date", log->name);
         begin_flush(action);
-    } else if (strcasecmp(verb, "heapshot") == 0) {
+    } else if (ascii_equal(verb, "heapshot")) {
         ANSWER(action, CONTROL_DONE, "the heap shot is in %.1024s", log->name);
         action->lost_before = pool_lost_events();
         action->shot_ticket = schedule_request();

@@ -73,7 +73,6 @@ typedef clr_id clr_function_mapper(clr_id function, void *data, clr_bool *hooked
 #define CLR_MODULE_LOADS UINT64_C(0x4)
 #define CLR_COMPILATIONS UINT64_C(0x20)
 #define CLR_EXCEPTIONS UINT64_C(0x40)
-#define CLR_HEAP_WALKS UINT64_C(0x80)
 #define CLR_ALLOCATIONS UINT64_C(0x800100)
 #define CLR_THREADS UINT64_C(0x200)
 #define CLR_CALLS UINT64_C(0x1000)
@@ -127,10 +126,11 @@ typedef clr_id clr_function_mapper(clr_id function, void *data, clr_bool *hooked
     X(101, EventPipeStartSession, uint32_t, const struct clr_provider *, clr_bool, uint64_t *) \
     X(105, EventPipeGetProviderInfo, clr_id, CLR_LIST(char16_t))
 
-/* Any interface, a list of methods, and then IMetaDataImport2. */
+/* Any interface, a list of methods, IMetaDataEmit, and then IMetaDataImport2. */
 #define CLR_OTHER_FUNCTIONS(X) \
     X(0, QueryInterface, const struct clr_guid *, struct clr_object **) \
     X(7, Next, uint32_t, struct clr_method *, uint32_t *) \
+    X(23, GetTokenFromSig, const uint8_t *, uint32_t, clr_token *) \
     X(3, CloseEnum, void *) \
     X(9, FindTypeDefByName, const char16_t *, clr_token, clr_token *) \
     X(12, GetTypeDefProps, clr_token, CLR_NAME, uint32_t *, clr_token *) \
@@ -160,17 +160,12 @@ typedef clr_id clr_function_mapper(clr_id function, void *data, clr_bool *hooked
     X(31, ThreadAssignedToOSThread, clr_id, uint32_t) \
     X(42, RuntimeSuspendStarted, uint32_t) \
     X(50, ObjectAllocated, clr_id, clr_id) \
-    X(52, ObjectReferences, clr_id, clr_id, uint32_t, const clr_id *) \
     X(54, ExceptionThrown, clr_id) \
+    X(59, ExceptionSearchCatcherFound, clr_id) \
     X(64, ExceptionUnwindFinallyEnter, clr_id) \
     X(66, ExceptionCatcherEnter, clr_id, clr_id) \
     X(72, ThreadNameChanged, clr_id, uint32_t, const char16_t *) \
     X(73, GarbageCollectionStarted, int32_t, const clr_bool *, uint32_t) \
-    X(77, RootReferences2, uint32_t, const clr_id *, const uint32_t *, const uint32_t *, \
-                           const clr_id *) \
-    X(87, MovedReferences2, uint32_t, const uintptr_t *, const uintptr_t *, const size_t *) \
-    X(89, ConditionalWeakTableElementReferences, uint32_t, const clr_id *, const clr_id *, \
-                                                 const clr_id *) \
     X(92, DynamicMethodJITCompilationStarted, clr_id, clr_bool, const uint8_t *, uint32_t) \
     X(93, DynamicMethodJITCompilationFinished, clr_id, clr_result, clr_bool) \
     X(94, DynamicMethodUnloaded, clr_id) \

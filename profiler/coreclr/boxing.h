@@ -3,10 +3,10 @@
 #ifndef PROFILER_CORECLR_BOXING_H
 #define PROFILER_CORECLR_BOXING_H
 
-#include "profiler/coreclr/api.h"
+#include "profiler/coreclr/il_patches.h"
 
 /* For Initialize(), and for when the core library has been loaded. */
 void boxing_listen(void);
-void boxing_close_shortcut(clr_id core_library, bool is_precompiled);
+void boxing_close_shortcut(const struct core_library *library);
 
 #endif

@@ -5,7 +5,6 @@
 #include "profiler/coreclr/event_pipe.h"
 #include "profiler/coreclr/listeners.h"
 #include "profiler/coreclr/metadata.h"
-#include "profiler/coreclr/shots.h"
 #include "profiler/coreclr/threads.h"
 #include "profiler/events.h"
 #include "profiler/heap/schedule.h"
@@ -38,7 +37,7 @@ static void listen_to_runtime(void)
         coreclr_listen_to_classes();
         coreclr_listen_to_heap();
     }
-    if (!coreclr_set_mask(coreclr.mask | coreclr_first_heap_mask()) || !event_pipe_start()) {
+    if (!coreclr_set_mask(coreclr.mask) || !event_pipe_start()) {
         static const char text[] =
             "the runtime refused to send its events, so most of them are missing; is another "
             "profiler loaded?";
@@ -58,10 +57,6 @@ static void yield_nothing(void)
 static clr_result on_shutdown(CLR_SELF)
 {
     agent_leave_runtime(yield_nothing);
-    if (is_recording(FEATURE_LAST_SHOT))
-        schedule_request();
-    if (schedule_is_owed())
-        coreclr_collect_from_elsewhere();
     schedule_close();
     coreclr_name_runtime_threads();
     sampler_leave_runtime();

@@ -1,5 +1,6 @@
 #include "profiler/coreclr/metadata.h"
 
+#include "profiler/coreclr/forced_gc.h"
 #include "profiler/coreclr/modules.h"
 #include "profiler/coreclr/names.h"
 #include "profiler/coreclr/precompiled.h"
@@ -170,11 +171,6 @@ static void attach_helper_thread(void)
 {
 }
 
-static void collect(void)
-{
-    CLR_FUNCTION(coreclr.info, ForceGC)(coreclr.info);
-}
-
 const struct runtime coreclr_runtime = {
     .describe_method = describe_method,
     .describe_class = describe_class,
@@ -184,6 +180,6 @@ const struct runtime coreclr_runtime = {
     .walk_stack = walk_stack,
     .attach_helper_thread = attach_helper_thread,
     .find_precompiled_code = precompiled_find_for_sampler,
-    .collect = collect,
+    .collect = forced_gc_run,
     .hijacks_returns = true,
 };

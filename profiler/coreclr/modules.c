@@ -1,10 +1,12 @@
 #include "profiler/coreclr/modules.h"
 
 #include "profiler/coreclr/boxing.h"
+#include "profiler/coreclr/forced_gc.h"
 #include "profiler/coreclr/hooked_methods.h"
 #include "profiler/coreclr/listeners.h"
 #include "profiler/coreclr/statics.h"
 #include "profiler/coreclr/text.h"
+#include "profiler/coreclr/types.h"
 #include "profiler/epoch.h"
 #include "profiler/events.h"
 #include "profiler/sampling/sampler.h"
@@ -27,6 +29,7 @@ struct module {
     char *path;
     char mvid[GUID_TEXT_SIZE];
     struct image_memory memory;
+    bool is_collectible;
     const struct module *next_precompiled;
 };
 
@@ -63,6 +66,12 @@ struct image_info module_image(clr_id module)
 {
     const struct module *found = find(module);
     return found ? image_of(found) : (struct image_info){0};
+}
+
+bool module_is_collectible(clr_id module)
+{
+    const struct module *found = find(module);
+    return !found || found->is_collectible;
 }
 
 clr_id module_of_core_library(void)
@@ -106,6 +115,7 @@ static bool describe(struct module *module, clr_id assembly, uint32_t *flags)
         module->path = text_from_wide(wide, PATH_MAX);
     free(wide);
     module->memory = (struct image_memory){base, 0, base && !(*flags & IS_FLAT)};
+    module->is_collectible = *flags & IS_COLLECTIBLE;
     if (domain)
         coreclr.domain = domain;
     return module->name && module->path;
@@ -127,6 +137,16 @@ static bool add(struct module *module, bool is_precompiled)
     return added;
 }
 
+static void patch_core_library(clr_id id, bool is_precompiled)
+{
+    struct core_library library = {id, metadata_open(id), is_precompiled};
+    if (!library.metadata)
+        return;
+    boxing_close_shortcut(&library);
+    forced_gc_follow_program(&library);
+    metadata_close(library.metadata);
+}
+
 static clr_result on_attached(CLR_SELF, clr_id id, clr_id assembly)
 {
     struct module *module = calloc(1, sizeof *module);
@@ -146,8 +166,8 @@ static clr_result on_attached(CLR_SELF, clr_id id, clr_id assembly)
         pool_count_lost_event();
     if (!described || !add(module, (flags & (IS_PRECOMPILED | IS_COLLECTIBLE)) == IS_PRECOMPILED))
         free_module(module);
-    if (id == modules.core_library)
-        boxing_close_shortcut(id, flags & IS_PRECOMPILED);
+    if (id == modules.core_library && (coreclr.mask & CLR_PRECOMPILED_CODE_SEARCHES))
+        patch_core_library(id, flags & IS_PRECOMPILED);
     return CLR_OK;
 }
 

@@ -2,13 +2,14 @@
 #include "profiler/allocations.h"
 #include "profiler/coreclr/boxing.h"
 #include "profiler/coreclr/event_pipe.h"
+#include "profiler/coreclr/faults.h"
 #include "profiler/coreclr/heap_ranges.h"
 #include "profiler/coreclr/listeners.h"
 #include "profiler/coreclr/metadata.h"
 #include "profiler/coreclr/payloads.h"
+#include "profiler/ending.h"
 #include "profiler/events.h"
 #include "profiler/heap/origins.h"
-#include "profiler/sampling/capture.h"
 
 #include <stdlib.h>
 
@@ -72,10 +73,25 @@ static clr_id class_of(clr_id object)
     return object && CLR(GetClassFromObject, object, &class) ? class : NULL;
 }
 
+/* The runtime looks for a handler before it unwinds, and aborts if there is none. */
+static FAST_THREAD_LOCAL volatile bool is_seeking_handler;
+
+static bool has_unhandled_exception(void)
+{
+    return is_seeking_handler;
+}
+
+static clr_result on_handler_found(CLR_SELF, clr_id function UNUSED)
+{
+    is_seeking_handler = false;
+    return CLR_OK;
+}
+
 /* A fault is handled on a stack that the runtime has patched together. */
 static clr_result on_throw(CLR_SELF, clr_id exception)
 {
-    capture_resume_after_fault();
+    faults_note_throw();
+    is_seeking_handler = true;
     if (settings.features & FEATURE_EXCEPTION)
         record_throw(&coreclr_runtime, class_of(exception), exception, NULL);
     return CLR_OK;
@@ -130,10 +146,12 @@ void coreclr_listen_to_objects(void)
         coreclr.mask |= CLR_LARGE_AND_PINNED_ALLOCATIONS;
         CLR_LISTEN(ObjectAllocated, on_large_or_pinned_allocation);
     }
-    if (capture_avoid_faults() || (settings.features & FEATURE_EXCEPTION)) {
-        coreclr.mask |= CLR_EXCEPTIONS;
-        CLR_LISTEN(ExceptionThrown, on_throw);
-    }
+    faults_keep_samples_out();
+    coreclr.mask |= CLR_EXCEPTIONS;
+    CLR_LISTEN(ExceptionThrown, on_throw);
+    CLR_LISTEN(ExceptionSearchCatcherFound, on_handler_found);
+    ending_watch((struct ending_runtime){(const void *)coreclr.info->functions[0], true,
+                                         has_unhandled_exception});
     if (settings.features & FEATURE_MONITOR) {
         event_pipe_listen(KEYWORD_CONTENTION, RUNTIME_CONTENTION_START, on_contention);
         event_pipe_listen(KEYWORD_CONTENTION, RUNTIME_CONTENTION_STOP, on_contention_over);

@@ -91,3 +91,58 @@ struct allocation_payload read_allocation_payload(struct span payload)
     return (struct allocation_payload){pointer_at(payload, CLASS),
                                        span_number(payload, name_end + 2 + POINTER, 8)};
 }
+
+static struct span bulk_item(struct span payload, uint32_t index, size_t size)
+{
+    enum {
+        COUNT = 4,
+        ITEMS = 10
+    };
+    return index < span_u32(payload, COUNT) ? span_part(payload, ITEMS + index * size, size)
+                                            : (struct span){0};
+}
+
+bool read_bulk_root(struct span payload, uint32_t index, struct root_payload *root)
+{
+    enum {
+        KIND = POINTER,
+        FLAGS = KIND + 1,
+        HOLDER = FLAGS + 4
+    };
+    struct span item = bulk_item(payload, index, HOLDER + POINTER);
+    *root = (struct root_payload){pointer_at(item, 0), (uint8_t)span_number(item, KIND, 1),
+                                  span_u32(item, FLAGS), pointer_at(item, HOLDER)};
+    return item.bytes;
+}
+
+bool read_bulk_dependent(struct span payload, uint32_t index, struct dependent_payload *dependent)
+{
+    enum {
+        VALUE = POINTER,
+        HANDLE = VALUE + POINTER
+    };
+    struct span item = bulk_item(payload, index, HANDLE + POINTER);
+    *dependent = (struct dependent_payload){pointer_at(item, 0), pointer_at(item, VALUE),
+                                            pointer_at(item, HANDLE)};
+    return item.bytes;
+}
+
+/* The address is followed by the object's size, class and number of references. */
+bool read_bulk_object(struct span payload, uint32_t index, const void **object)
+{
+    struct span item = bulk_item(payload, index, POINTER + 3 * sizeof(uint64_t));
+    *object = pointer_at(item, 0);
+    return item.bytes;
+}
+
+bool read_bulk_move(struct span payload, uint32_t index, struct move_payload *move)
+{
+    enum {
+        TO = POINTER,
+        SIZE = TO + POINTER
+    };
+    struct span item = bulk_item(payload, index, SIZE + sizeof(uint64_t));
+    *move = (struct move_payload){(uintptr_t)pointer_at(item, 0), (uintptr_t)pointer_at(item, TO),
+                                  span_number(item, SIZE, sizeof(uint64_t))};
+    return item.bytes;
+}

@@ -24,6 +24,25 @@ struct allocation_payload {
     uint64_t size;
 };
 
+struct root_payload {
+    const void *object;
+    uint8_t kind;
+    uint32_t flags;
+    const void *holder; /* the method of a stack's frame, or the handle */
+};
+
+struct dependent_payload {
+    const void *key;
+    const void *value;
+    const void *handle;
+};
+
+struct move_payload {
+    uintptr_t from;
+    uintptr_t to;
+    uint64_t size;
+};
+
 /* MethodLoad and MethodUnload, verbose or not. */
 struct method_payload read_method_payload(struct span payload);
 
@@ -41,5 +60,13 @@ bool read_contention_payload(struct span payload, const void **object);
 
 /* AllocationSampled. */
 struct allocation_payload read_allocation_payload(struct span payload);
+
+/* Each bulk event has many items. These read the one at INDEX, and fail past the last:
+ * GCBulkRootEdge, GCBulkRootConditionalWeakTableElementEdge, GCBulkNode, GCBulkMovedObjectRanges.
+ */
+bool read_bulk_root(struct span payload, uint32_t index, struct root_payload *root);
+bool read_bulk_dependent(struct span payload, uint32_t index, struct dependent_payload *dependent);
+bool read_bulk_object(struct span payload, uint32_t index, const void **object);
+bool read_bulk_move(struct span payload, uint32_t index, struct move_payload *move);
 
 #endif

@@ -1,128 +1,121 @@
 #include "profiler/coreclr/shots.h"
 
 #include "profiler/array.h"
-#include "profiler/clock.h"
+#include "profiler/coreclr/event_pipe.h"
+#include "profiler/coreclr/forced_gc.h"
 #include "profiler/coreclr/listeners.h"
 #include "profiler/coreclr/metadata.h"
+#include "profiler/coreclr/payloads.h"
 #include "profiler/coreclr/shot_objects.h"
-#include "profiler/events.h"
 #include "profiler/heap/collection.h"
 #include "profiler/heap/origins.h"
 #include "profiler/heap/schedule.h"
-#include "profiler/helper_thread.h"
-
-#define END_WALK ((clr_result)0x80004004)
-#define COLLECTION_LIMIT_NS (60 * NS_PER_SECOND)
 
 /* One thread at a time walks the heap, under server GC too. */
 static struct {
     uint32_t number; /* 0 between shots */
+    bool has_begun;  /* the collection has turned out to have a walk */
     bool is_whole;
-    bool is_walking; /* as far as the event mask goes */
     struct walk_notes notes;
 } shot;
 
-/* With this bit set from the start, the runtime collects only with the program stopped. It would
- * refuse it later otherwise. */
-uint64_t coreclr_first_heap_mask(void)
-{
-    shot.is_walking = settings.features & SHOT_FEATURES;
-    return shot.is_walking ? CLR_HEAP_WALKS : 0;
-}
-
 void coreclr_begin_shot_if_due(bool is_full)
 {
-    shot.number = is_full ? schedule_begin_full_collection() : 0;
-    bool wanted = shot.number != 0 || (coreclr.mask & CLR_HEAP_WALKS);
-    if (wanted != shot.is_walking && coreclr_set_mask(coreclr.mask | (wanted ? CLR_HEAP_WALKS : 0)))
-        shot.is_walking = wanted;
-    shot.is_whole = shot.is_walking;
-    if (shot.number) {
+    shot.number = forced_gc_note_collection() && is_full ? schedule_begin_full_collection() : 0;
+}
+
+/* Another tool's walks are delivered too. */
+static bool take_part_of_walk(void)
+{
+    if (shot.number && !shot.has_begun) {
+        shot.has_begun = shot.is_whole = true;
         collection_begin(HEAP_GEN2, shot.number, true);
         collection_confirm();
     }
+    return shot.number;
 }
 
-static void report_root(clr_id object, uint32_t kind, uint32_t flags, clr_id holder)
+static void report_root(const struct root_payload *found)
 {
     enum {
-        STACK = 1,
-        FINALIZER_QUEUE = 2,
-        HANDLE = 3,
+        STACK = 0,
+        FINALIZER_QUEUE = 1,
+        HANDLE = 2,
         IS_PINNING = 1,
         IS_WEAK = 2,
     };
     struct root_info root = {.kind = ROOT_RUNTIME, .name = "unnamed"};
     struct method_info method = {0};
-    if (!object || (flags & IS_WEAK))
+    if (!found->object || (found->flags & IS_WEAK))
         return;
-    if (kind == STACK && holder)
-        coreclr_runtime.describe_method(holder, &method);
-    if (kind == STACK)
+    if (found->kind == STACK && found->holder)
+        coreclr_runtime.describe_method(found->holder, &method);
+    if (found->kind == STACK)
         root = (struct root_info){.kind = ROOT_STACK, .name = method.name};
-    else if (kind == FINALIZER_QUEUE)
+    else if (found->kind == FINALIZER_QUEUE)
         root = (struct root_info){.kind = ROOT_FINALIZER_QUEUE};
-    else if (kind == HANDLE)
+    else if (found->kind == HANDLE)
         root = (struct root_info){.kind = ROOT_HANDLE,
-                                  .name = flags & IS_PINNING ? "pinned" : "normal"};
-    collection_root(object, &root);
+                                  .name = found->flags & IS_PINNING ? "pinned" : "normal"};
+    collection_root(found->object, &root);
     free(method.name);
 }
 
-static clr_result on_roots(CLR_SELF, uint32_t count, const clr_id *objects, const uint32_t *kinds,
-                           const uint32_t *flags, const clr_id *holders)
+static void on_roots(struct span payload)
 {
-    for (uint32_t i = 0; shot.number && i < count; i++)
-        report_root(objects[i], kinds[i], flags[i], holders[i]);
-    return CLR_OK;
+    struct root_payload root;
+    for (uint32_t i = 0; take_part_of_walk() && read_bulk_root(payload, i, &root); i++)
+        report_root(&root);
 }
 
-static clr_result on_dependents(CLR_SELF, uint32_t count, const clr_id *keys, const clr_id *values,
-                                const clr_id *handles)
+static void note_dependent(struct walk_notes *notes, const struct dependent_payload *found)
 {
-    struct walk_notes *notes = &shot.notes;
-    if (!shot.number)
-        return CLR_OK;
-    struct dependent *dependents =
-        array_reserve(notes->dependents, &notes->dependent_capacity,
-                      (size_t)notes->dependent_count + count, sizeof *dependents);
+    struct dependent *dependents = array_reserve(notes->dependents, &notes->dependent_capacity,
+                                                 notes->dependent_count + 1, sizeof *dependents);
     shot.is_whole &= dependents != NULL;
     if (!dependents)
-        return CLR_OK;
+        return;
     notes->dependents = dependents;
-    for (uint32_t i = 0; i < count; i++)
-        if (keys[i] && values[i])
-            dependents[notes->dependent_count++] =
-                (struct dependent){handles[i], keys[i], values[i]};
-    return CLR_OK;
+    dependents[notes->dependent_count++] =
+        (struct dependent){found->handle, found->key, found->value};
 }
 
-static clr_result on_object(CLR_SELF, clr_id object, clr_id class UNUSED, uint32_t count UNUSED,
-                            const clr_id *targets UNUSED)
+static void on_dependents(struct span payload)
 {
-    struct walk_notes *notes = &shot.notes;
-    if (!shot.number)
-        return END_WALK;
+    struct dependent_payload found;
+    for (uint32_t i = 0; take_part_of_walk() && read_bulk_dependent(payload, i, &found); i++)
+        if (found.key && found.value)
+            note_dependent(&shot.notes, &found);
+}
+
+static void note_object(struct walk_notes *notes, clr_id object)
+{
     const uint8_t *end = (const uint8_t *)object + coreclr_runtime.object_size(object);
     if (notes->run_count > 0 && notes->runs[notes->run_count - 1].end == object) {
         notes->runs[notes->run_count - 1].end = end;
-        return CLR_OK;
+        return;
     }
     struct object_run *runs =
         array_reserve(notes->runs, &notes->run_capacity, notes->run_count + 1, sizeof *runs);
     shot.is_whole &= runs != NULL;
     if (!runs)
-        return END_WALK;
+        return;
     notes->runs = runs;
     runs[notes->run_count++] = (struct object_run){object, end};
-    return CLR_OK;
+}
+
+static void on_objects(struct span payload)
+{
+    clr_id object;
+    for (uint32_t i = 0; take_part_of_walk() && read_bulk_object(payload, i, &object); i++)
+        note_object(&shot.notes, object);
 }
 
 uint32_t coreclr_finish_shot(const struct heap_ranges *ranges)
 {
-    uint32_t number = shot.number;
-    if (!number)
+    if (!shot.has_begun)
         return 0;
+    uint32_t number = shot.number;
     bool written = write_shot_objects(&shot.notes, ranges);
     uint64_t bytes[HEAP_COUNT];
     shot_end(written && shot.is_whole && shot.notes.run_count > 0, bytes);
@@ -130,43 +123,26 @@ uint32_t coreclr_finish_shot(const struct heap_ranges *ranges)
     free(shot.notes.dependents);
     shot.notes = (struct walk_notes){0};
     shot.number = 0;
+    shot.has_begun = false;
     return number;
 }
 
-static void *collect(void *unused)
+static void on_moves(struct span payload)
 {
-    schedule_force(coreclr_runtime.collect);
-    return unused;
-}
-
-void coreclr_collect_from_elsewhere(void)
-{
-    pthread_t thread;
-    struct timespec deadline = clock_timespec(clock_ns(CLOCK_REALTIME) + COLLECTION_LIMIT_NS);
-    if (helper_thread_start(&thread, "logprof-shot", collect) != 0 ||
-        pthread_timedjoin_np(thread, NULL, &deadline) != 0 || schedule_is_owed())
-        record_notice("the last heap shot could not be taken");
-}
-
-static clr_result on_moves(CLR_SELF, uint32_t count, const uintptr_t *from, const uintptr_t *to,
-                           const size_t *sizes)
-{
-    for (uint32_t i = 0; i < count; i++)
-        origins_move_range(from[i], to[i], sizes[i]);
-    return CLR_OK;
+    struct move_payload move;
+    for (uint32_t i = 0; read_bulk_move(payload, i, &move); i++)
+        origins_move_range(move.from, move.to, move.size);
 }
 
 void coreclr_listen_to_heap(void)
 {
-    CLR_LISTEN(RootReferences2, on_roots);
-    CLR_LISTEN(ConditionalWeakTableElementReferences, on_dependents);
-    CLR_LISTEN(ObjectReferences, on_object);
+    event_pipe_listen(KEYWORD_HEAP_WALK, RUNTIME_GC_BULK_ROOTS, on_roots);
+    event_pipe_listen(KEYWORD_HEAP_WALK, RUNTIME_GC_BULK_DEPENDENTS, on_dependents);
+    event_pipe_listen(KEYWORD_HEAP_WALK, RUNTIME_GC_BULK_OBJECTS, on_objects);
     if (origins_are_followed()) {
         origins_expect_ranges();
-        coreclr.mask |= CLR_HEAP_WALKS; /* the bit for moves alone brings none */
-        CLR_LISTEN(MovedReferences2, on_moves);
+        event_pipe_listen(KEYWORD_MOVES, RUNTIME_GC_BULK_MOVES, on_moves);
     }
-    record_notice("heap shots need background collection off, so full collections pause the "
-                  "program for longer than they do without `heapshot` or `control`");
+    forced_gc_listen();
     schedule_open();
 }

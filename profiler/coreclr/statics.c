@@ -2,6 +2,7 @@
 
 #include "profiler/array.h"
 #include "profiler/coreclr/listeners.h"
+#include "profiler/coreclr/modules.h"
 #include "profiler/coreclr/names.h"
 #include "profiler/coreclr/signatures.h"
 #include "profiler/coreclr/threads.h"
@@ -15,6 +16,7 @@ enum {
     FIELD_IS_CONSTANT = 0x40,
     STATIC_OF_DOMAIN = 1,
     STATIC_OF_THREAD = 2,
+    FIRST_VERSION_WITH_SAFE_THREAD_STATICS = 9,
 };
 
 /* The runtime cannot list its classes. The lock's holder never waits for a collection. */
@@ -27,6 +29,7 @@ static struct {
 
 struct static_field {
     clr_id class;
+    clr_id module;
     clr_token token;
     bool is_reference;
     struct root_info root;
@@ -100,13 +103,21 @@ static void report_for_thread(clr_id thread, uint32_t number, void *data)
         report_value(field, address);
 }
 
+/* Older runtimes crash when asked about an assembly that is being collected, which cannot be told
+ * from one that only may be. What its fields hold is then reached from the assembly's loader. */
+static bool can_ask_threads(clr_id module)
+{
+    return coreclr.major_version >= FIRST_VERSION_WITH_SAFE_THREAD_STATICS ||
+           !module_is_collectible(module);
+}
+
 static void report_field(struct static_field *field)
 {
     uint32_t kind = 0;
     void *address = NULL;
     (void)CLR(GetStaticFieldInfo, field->class, field->token, &kind);
     field->root.kind = kind == STATIC_OF_THREAD ? ROOT_THREAD_STATIC : ROOT_STATIC;
-    if (kind == STATIC_OF_THREAD)
+    if (kind == STATIC_OF_THREAD && can_ask_threads(field->module))
         coreclr_each_thread(report_for_thread, field);
     else if (kind == STATIC_OF_DOMAIN &&
              CLR(GetAppDomainStaticAddress, field->class, field->token, coreclr.domain, &address))
@@ -139,6 +150,7 @@ static void report_class(clr_id class, struct static_slots *slots, struct text *
         if (owner->length == 0)
             add_class_name(owner, class);
         report_field(&(struct static_field){class,
+                                            type.module,
                                             token,
                                             shape == FIELD_IS_REFERENCE,
                                             {.owner = owner->bytes, .name = name},

@@ -1,5 +1,6 @@
 #include "profiler/coreclr/threads.h"
 
+#include "profiler/coreclr/faults.h"
 #include "profiler/coreclr/listeners.h"
 #include "profiler/coreclr/text.h"
 #include "profiler/events.h"
@@ -67,6 +68,7 @@ static clr_result on_started(CLR_SELF, clr_id id, uint32_t tid)
 {
     if ((pid_t)tid != gettid() || is_helper_thread())
         return CLR_OK;
+    faults_enlarge_signal_stack();
     record_thread_start();
     if (!lock())
         return CLR_OK;

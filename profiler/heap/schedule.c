@@ -73,7 +73,10 @@ bool schedule_end_pause(bool ended_major, bool took_shot)
         schedule.shots++;
         schedule.served = schedule.serving;
     }
-    if (!ended_major || !schedule_is_open() || schedule.forcing_thread == gettid())
+    /* A collection may run on threads of the collector's own. */
+    pid_t forcing = schedule.forcing_thread;
+    bool was_forced = forcing == gettid() || (forcing && took_shot);
+    if (!ended_major || !schedule_is_open() || was_forced)
         return false;
     bool owed = is_due() && !took_shot;
     schedule.majors++;

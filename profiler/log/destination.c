@@ -1,8 +1,9 @@
 #include "profiler/log/destination.h"
 
-#include "profiler/clock.h"
+#include "profiler/compiler.h"
+#include "profiler/log/named_file.h"
 #include "profiler/log/output_name.h"
-#include "profiler/log/tail.h"
+#include "profiler/log/stale_tails.h"
 #include "profiler/message.h"
 #include "profiler/record_list.h"
 
@@ -16,47 +17,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define OUTPUT_COMMAND_MARK "LOGPROF_IN_OUTPUT_COMMAND"
+
 enum {
-    POLL_MS = 2,
-    FIFO_READER_WAIT_MS = 3000,
-    NAME_TRIES = 1000,
+    NAME_TRIES = 100000, /* a container's first process has the same id at every restart */
     LINK_LIMIT = 40,
 };
-
-/* Processes that inherit a descriptor share its flock() too, but not this kind of lock. It is on a
- * byte that no file has. */
-static bool is_claimed(int fd)
-{
-    struct flock lock = {.l_type = F_WRLCK, .l_start = INT64_MAX - 1, .l_len = 1};
-    if (fcntl(fd, F_SETLK, &lock) == 0 || (errno != EAGAIN && errno != EACCES))
-        return false;
-    errno = EWOULDBLOCK;
-    return true;
-}
-
-/* Fails with EWOULDBLOCK if another process is writing to the file. */
-static int open_file(const char *path)
-{
-    int fd;
-    /* Without O_NONBLOCK a FIFO that never gets a reader would hang the host. */
-    for (int waited = 0;; waited += POLL_MS) {
-        fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, S_IRUSR | S_IWUSR);
-        if (fd >= 0 || errno != ENXIO || waited > FIFO_READER_WAIT_MS)
-            break;
-        clock_sleep(POLL_MS * NS_PER_MS);
-    }
-    struct stat status;
-    if (fd < 0 || fstat(fd, &status) != 0)
-        return fd;
-    if (!S_ISREG(status.st_mode))
-        return S_ISFIFO(status.st_mode) && (descriptor_is_in_use(fd) || is_claimed(fd))
-                   ? descriptor_discard(fd)
-                   : fd;
-    if (descriptor_is_in_use(fd) || (status.st_size > 0 && ftruncate(fd, 0) != 0))
-        return descriptor_discard(fd);
-    fchmod(fd, S_IRUSR | S_IWUSR); /* an old log may have been opened to others */
-    return fd;
-}
 
 /* Follows links by itself, as the one to a log that was moved leads nowhere. */
 static bool has_live_tail(const char *name)
@@ -74,69 +40,106 @@ static bool has_live_tail(const char *name)
     return false;
 }
 
-static int open_unless_taken(const char *name)
+static int open_unless_taken(const char *name, enum file_naming naming)
 {
     if (!record_list_has(name) && !has_live_tail(name))
-        return open_file(name);
+        return named_file_open(name, naming);
     errno = EWOULDBLOCK;
     return -1;
+}
+
+static bool starts_with_any(const char *text, const char *const *starts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strncmp(text, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
 }
 
 static bool names_descriptor(const char *name)
 {
     static const char *const starts[] = {"/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/"};
-    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
-        if (strncmp(name, starts[i], strlen(starts[i])) == 0)
-            return true;
-    return false;
+    return starts_with_any(name, starts, ARRAY_LENGTH(starts));
 }
 
-static int open_named(struct output *output, bool beside)
+/* The NUMBERth name to try for PATTERN: its %p is PID, PID-2 and so on, or else it is followed by
+ * .PID, .PID.2 and so on. The caller frees it. */
+static char *name_for_process(const char *pattern, bool beside, int number)
 {
-    if (!beside) {
-        int fd = open_unless_taken(output->name);
-        if (fd >= 0 || errno != EWOULDBLOCK || names_descriptor(output->name))
-            return fd;
-    }
+    char id[32];
+    snprintf(id, sizeof id, "%d", (int)getpid());
+    if (number > 1)
+        snprintf(strchr(id, '\0'), sizeof id / 2, "%c%d", beside ? '.' : '-', number);
+    if (!beside)
+        return output_name_expand(pattern, id);
+    char *stem = output_name_expand(pattern, NULL);
+    char *name = NULL;
+    if (stem && asprintf(&name, "%s.%s", stem, id) < 0)
+        name = NULL;
+    free(stem);
+    return name;
+}
+
+static int open_for_process(struct output *output, const char *pattern, bool beside)
+{
     for (int number = 1;; number++) {
-        char *name;
-        int pid = (int)getpid();
-        if ((number == 1 ? asprintf(&name, "%s.%d", output->name, pid)
-                         : asprintf(&name, "%s.%d.%d", output->name, pid, number)) < 0)
-            return -1;
-        int fd = open_unless_taken(name);
-        if (fd >= 0 || errno != EWOULDBLOCK || number == NAME_TRIES) {
-            free(output->name);
-            output->name = name;
+        free(output->name);
+        output->name = name_for_process(pattern, beside, number);
+        int fd = output->name ? open_unless_taken(output->name, NAMED_BY_PROCESS) : -1;
+        if (fd >= 0 || errno != EWOULDBLOCK || number == NAME_TRIES)
             return fd;
-        }
-        free(name);
     }
+}
+
+static int open_named(struct output *output, const char *spec, bool beside)
+{
+    if (spec[0] == '+')
+        return open_for_process(output, spec + 1, true);
+    if (names_descriptor(output->name) && !beside)
+        return open_unless_taken(output->name, NAMED_DESCRIPTOR);
+    if (output_name_has_pid(spec))
+        return open_for_process(output, spec, false);
+    int fd = beside ? -1 : open_unless_taken(output->name, NAMED_BY_USER);
+    return beside || (fd < 0 && errno == EWOULDBLOCK) ? open_for_process(output, spec, true) : fd;
 }
 
 static int open_inherited(struct output *output, int number)
 {
     struct stat status;
-    if (fstat(number, &status) != 0 || (!S_ISCHR(status.st_mode) && is_claimed(number)))
+    if (fstat(number, &status) != 0 ||
+        (!S_ISCHR(status.st_mode) && !shared_descriptor_claim(number)))
         return -1;
     output->blocks = !S_ISREG(status.st_mode);
+    if (!output->blocks)
+        fchmod(number, S_IRUSR | S_IWUSR);
     return descriptor_above_stdio(number);
 }
 
-/* A command that is itself a Mono program would otherwise start a command of its own, endlessly. */
+static bool loads_profiler(const char *variable)
+{
+    static const char *const starts[] = {
+        "MONO_ENV_OPTIONS=", "CORECLR_ENABLE_PROFILING=", "DOTNET_ENABLE_PROFILING=", "LOGPROF_"};
+    return starts_with_any(variable, starts, ARRAY_LENGTH(starts));
+}
+
+/* A command that is itself profiled would start a command of its own, endlessly. The mark is for
+ * one that sets up the profiler again, as a wrapper script may. */
 static char **environment_without_profiler(void)
 {
-    static const char prefix[] = "MONO_ENV_OPTIONS=";
     size_t count = 0;
     while (environ[count])
         count++;
-    char **kept = calloc(count + 1, sizeof *kept);
-    for (size_t from = 0, to = 0; kept && from < count; from++)
-        if (strncmp(environ[from], prefix, sizeof prefix - 1) != 0)
+    char **kept = calloc(count + 2, sizeof *kept);
+    if (!kept)
+        return NULL;
+    kept[0] = (char *)OUTPUT_COMMAND_MARK "=1";
+    for (size_t from = 0, to = 1; from < count; from++)
+        if (!loads_profiler(environ[from]))
             kept[to++] = environ[from];
     return kept;
 }
 
+/* It ends when its input does. Ctrl-C reaches it too, but must not cut off the end of the log. */
 static int open_command(char *command, pid_t *pid)
 {
     int ends[2];
@@ -146,7 +149,9 @@ static int open_command(char *command, pid_t *pid)
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
     char **environment = environment_without_profiler();
-    char *arguments[] = {(char[]){"sh"}, (char[]){"-c"}, command, NULL};
+    char *arguments[] = {
+        (char[]){"sh"}, (char[]){"-c"}, (char[]){"trap '' HUP INT TERM; eval \"$1\""},
+        (char[]){"sh"}, command,        NULL};
     int error = posix_spawn(pid, "/bin/sh", &actions, NULL, arguments, environment);
     free(environment);
     posix_spawn_file_actions_destroy(&actions);
@@ -164,7 +169,7 @@ static int open_descriptor(struct output *output, const char *spec, bool beside)
         return open_command(output->name + 1, &output->command);
     if (spec[0] == '#')
         return open_inherited(output, (int)strtol(spec + 1, NULL, 10));
-    return open_named(output, spec[0] == '+' || (beside && !strstr(spec, "%p")));
+    return open_named(output, spec, beside);
 }
 
 /* The host may change its folder, and the name may be a link. */
@@ -177,18 +182,35 @@ static void find_path(struct output *output, const char *spec)
         free(path);
 }
 
+static const char *describe_refusal(int error)
+{
+    switch (error) {
+    case ENXIO:
+        return "nothing reads from it";
+    case EWOULDBLOCK:
+        return "another process is writing to it";
+    case EEXIST:
+        return "it exists, and is not a log that this one may replace";
+    case EALREADY:
+        return "it holds an earlier log that has to be kept, and cannot be renamed";
+    case EOWNERDEAD:
+        return "it belongs to another user, who could read the log";
+    default:
+        return message_for_errno(error);
+    }
+}
+
 bool destination_open(struct output *output, const char *spec, bool beside)
 {
-    *output = (struct output){.name = output_name_expand(spec + (spec[0] == '+'))};
+    if (secure_getenv(OUTPUT_COMMAND_MARK))
+        return false;
+    *output = (struct output){.name = output_name_expand(spec, NULL)};
     if (output_adopt(output, open_descriptor(output, spec, beside))) {
         find_path(output, spec);
         return true;
     }
     message("cannot open %s: %s. The program runs unprofiled; choose another place with record's "
             "-o or output=",
-            output->name ? output->name : spec,
-            errno == ENXIO         ? "nothing reads from it"
-            : errno == EWOULDBLOCK ? "another process is writing to it"
-                                   : message_for_errno(errno));
+            output->name ? output->name : spec, describe_refusal(errno));
     return false;
 }

@@ -1,7 +1,9 @@
 #define ZSTD_STATIC_LINKING_ONLY /* for a context that never allocates */
 #include "profiler/log/log_file.h"
 
+#include "format/disk_room.h"
 #include "format/schema.h"
+#include "profiler/log/tail.h"
 #include "profiler/message.h"
 #include "profiler/pool.h"
 
@@ -38,15 +40,21 @@ bool log_file_is_mute(const struct log_file *file)
            (!file->output.path || file->output.fd < 0 || file->opening_size == 0);
 }
 
+static const char *describe_outcome(const struct log_file *file)
+{
+    if (log_file_is_mute(file))
+        return file->is_piece ? "only this piece of the log is lost" : "the log ends here";
+    return file->facts.failure == FAILURE_NO_SPACE
+               ? "the log only counts the events that it lacks until there is room"
+               : "the log only counts the events that it lacks";
+}
+
 static void fail(struct log_file *file, enum log_failure failure, const char *cause)
 {
     file->facts.failure = failure;
     file->cause = cause;
     if (!file->is_draft)
-        log_complain(file->output.name, cause,
-                     !log_file_is_mute(file) ? "the log only counts the events that it lacks"
-                     : file->is_piece        ? "only this piece of the log is lost"
-                                             : "the log ends here");
+        log_complain(file->output.name, cause, describe_outcome(file));
 }
 
 static size_t pack_facts(struct log_file *file, uint8_t *out)
@@ -56,8 +64,7 @@ static size_t pack_facts(struct log_file *file, uint8_t *out)
     facts_encode(&file->facts, facts);
     log_put_preamble(out);
     struct chunk chunk = {.kind = CHUNK_FACTS, .rows_size = FACTS_SIZE, .written = file->origin};
-    return LOG_PREAMBLE_SIZE +
-           chunk_pack(&chunk, facts, facts, files.zstd, out + LOG_PREAMBLE_SIZE);
+    return LOG_PREAMBLE_SIZE + chunk_pack(&chunk, facts, facts, NULL, out + LOG_PREAMBLE_SIZE);
 }
 
 static void rewrite_facts(struct log_file *file)
@@ -110,64 +117,114 @@ static void write_bytes(struct log_file *file, const uint8_t *bytes, size_t size
         file->produced = file->size += size;
 }
 
-static void write_chunk(struct log_file *file, struct chunk chunk, const uint8_t *rows,
-                        const uint8_t *marks)
+static void require_room(struct log_file *file, size_t size)
+{
+    if (file->facts.failure || output_has_room(&file->output, size))
+        return;
+    fail(file, FAILURE_NO_SPACE, "its disk is nearly full");
+    rewrite_facts(file);
+}
+
+/* Returns its size in files.packed, or 0 after a failure. */
+static size_t pack_chunk(const struct log_file *file, struct chunk chunk, const uint8_t *rows,
+                         const uint8_t *marks)
+{
+    chunk.sequence = file->sequence;
+    chunk.lost_events = file->lost_events;
+    return file->facts.failure ? 0 : chunk_pack(&chunk, rows, marks, files.zstd, files.packed);
+}
+
+static void write_packed(struct log_file *file, size_t size)
+{
+    write_bytes(file, files.packed, size);
+    file->sequence += !file->facts.failure;
+}
+
+/* The first opening is written even into the disk's reserve, or nothing could count what is lost.
+ */
+void log_file_begin(struct log_file *file)
+{
+    uint8_t schema[SCHEMA_MAX_SIZE];
+    size_t schema_size = schema_encode(schema);
+    if (file->is_draft)
+        require_room(file, LOG_OPENING_SIZE + schema_size);
+    write_bytes(file, files.packed, pack_facts(file, files.packed));
+    file->opening_size = file->size;
+    file->sequence = 1;
+    struct chunk chunk = {.kind = CHUNK_SCHEMA, .rows_size = schema_size, .written = file->origin};
+    write_packed(file, pack_chunk(file, chunk, schema, schema));
+}
+
+static void take_back_end(struct log_file *file)
+{
+    file->size -= CHUNK_HEADER_SIZE;
+    file->sequence--;
+    lseek(file->output.fd, (off_t)file->size, SEEK_SET);
+}
+
+bool log_file_write(struct log_file *file, struct chunk chunk, const uint8_t *rows,
+                    const uint8_t *marks, uint32_t events)
 {
     enum {
         USUAL_COMPRESSION = 8
     };
-    chunk.sequence = file->sequence++;
-    chunk.lost_events = file->lost_events;
-    if (file->facts.failure) {
+    inspect(file);
+    if (file->ended && !file->facts.failure)
+        take_back_end(file);
+    size_t size = pack_chunk(file, chunk, rows, marks);
+    bool is_sound = !file->facts.has_tail || !tail_was_truncated();
+    if (is_sound) {
+        file->committed += events;
+        require_room(file, size);
+        write_packed(file, size);
+    }
+    if (is_sound && file->facts.failure) {
+        file->unwritten += events;
         file->produced += CHUNK_HEADER_SIZE + chunk.rows_size / USUAL_COMPRESSION;
         pool_note_progress();
-    } else {
-        write_bytes(file, files.packed, chunk_pack(&chunk, rows, marks, files.zstd, files.packed));
     }
-}
-
-void log_file_begin(struct log_file *file)
-{
-    uint8_t schema[SCHEMA_MAX_SIZE];
-    write_bytes(file, files.packed, pack_facts(file, files.packed));
-    file->opening_size = file->size;
-    file->sequence = 1;
-    write_chunk(file,
-                (struct chunk){.kind = CHUNK_SCHEMA,
-                               .rows_size = schema_encode(schema),
-                               .written = file->origin},
-                schema, schema);
-}
-
-void log_file_write(struct log_file *file, struct chunk chunk, const uint8_t *rows,
-                    const uint8_t *marks, uint32_t events)
-{
-    bool had_ended = file->ended;
-    file->committed += events;
-    inspect(file);
-    if (had_ended && !file->facts.failure) {
-        file->size -= CHUNK_HEADER_SIZE;
-        file->sequence--;
-        lseek(file->output.fd, (off_t)file->size, SEEK_SET);
-    }
-    write_chunk(file, chunk, rows, marks);
-    if (had_ended)
-        log_file_end(file, chunk.written);
+    if (file->ended)
+        log_file_end(file, chunk.written, NULL);
+    return is_sound;
 }
 
 void log_file_tend(struct log_file *file, bool force)
 {
+    file->output.allowance = 0;
     inspect(file);
     if (force ||
         (file->facts.failure && file->facts.offered != file->committed + file->lost_events))
         rewrite_facts(file);
 }
 
-void log_file_end(struct log_file *file, struct clock_pair now)
+void log_file_end(struct log_file *file, struct clock_pair now, const struct ending *ending)
 {
+    uint8_t payload[ENDING_SIZE] = {0};
+    if (ending)
+        ending_encode(*ending, payload);
+    struct chunk chunk = {.kind = CHUNK_END, .rows_size = ending ? ENDING_SIZE : 0, .written = now};
     inspect(file);
-    write_chunk(file, (struct chunk){.kind = CHUNK_END, .written = now}, files.packed,
-                files.packed);
+    write_packed(file, pack_chunk(file, chunk, payload, payload));
     file->ended = true;
     log_file_tend(file, false);
+}
+
+bool log_file_can_resume(const struct log_file *file)
+{
+    if (file->facts.failure != FAILURE_NO_SPACE || log_file_is_mute(file) || file->sequence < 2 ||
+        !output_is_ours(&file->output))
+        return false;
+    struct disk_room room = disk_room_at(file->output.fd);
+    return room.usable > room.reserve / 2;
+}
+
+uint64_t log_file_resume(struct log_file *file)
+{
+    uint64_t missed = file->unwritten;
+    file->facts.failure = FAILURE_NONE;
+    file->committed -= missed;
+    file->unwritten = 0;
+    file->produced = file->size;
+    lseek(file->output.fd, (off_t)file->size, SEEK_SET);
+    return missed;
 }

@@ -4,6 +4,7 @@
 #define PROFILER_LOG_LOG_FILE_H
 
 #include "format/chunk.h"
+#include "format/ending.h"
 #include "format/facts.h"
 #include "profiler/output.h"
 
@@ -20,6 +21,7 @@ struct log_file {
     uint64_t produced; /* the same, but counting on after a failure */
     uint64_t opening_size;
     uint64_t committed; /* events given to it */
+    uint64_t unwritten; /* those of them that came after a failure */
     uint32_t sequence;
     bool ended;
 };
@@ -30,15 +32,24 @@ bool log_files_init(void);
 void log_file_begin(struct log_file *file);
 
 /* After a failure this only counts the EVENTS. A file that has ended is ended again after the
- * chunk. */
-void log_file_write(struct log_file *file, struct chunk chunk, const uint8_t *rows,
+ * chunk. Returns false, having done nothing, if the rows went with a tail file that was truncated.
+ */
+bool log_file_write(struct log_file *file, struct chunk chunk, const uint8_t *rows,
                     const uint8_t *marks, uint32_t events);
 
 /* Notices what has been done to the file, and brings its facts up to date if FORCE or it has
  * failed. */
 void log_file_tend(struct log_file *file, bool force);
 
-void log_file_end(struct log_file *file, struct clock_pair now);
+/* ENDING is null for a piece that another one follows. */
+void log_file_end(struct log_file *file, struct clock_pair now, const struct ending *ending);
+
+/* Whether it stopped for want of room, and there is now enough to go on for a while. */
+bool log_file_can_resume(const struct log_file *file);
+
+/* Takes chunks again. Returns the events that it has missed, which the caller is to count as lost.
+ */
+uint64_t log_file_resume(struct log_file *file);
 
 /* Whether it has failed, and cannot even say how much is lost. */
 bool log_file_is_mute(const struct log_file *file);

@@ -41,6 +41,8 @@ static void fail(const char *cause)
 static void write_bytes(const uint8_t *bytes, size_t size, void *unused)
 {
     (void)unused;
+    if (!file.has_failed && !output_has_room(&file.output, size))
+        fail("its disk is nearly full");
     for (size_t done = 0; done < size && !file.has_failed;) {
         ssize_t written = output_write(&file.output, file.size + done, bytes + done, size - done);
         if (written < 0)
@@ -130,8 +132,11 @@ static void write_chunk(struct chunk chunk, const uint8_t *rows_start, const uin
     pool_note_progress();
 }
 
+/* Readers order the events between two sync points by time, and keep all of them to do so. */
 static bool end_round(bool flushed)
 {
+    if (flushed)
+        file.output.allowance = 0;
     if (flushed && file.has_news)
         mlpd_encoder_sync(file.encoder, file.now.ns);
     file.has_news &= !flushed;
@@ -140,8 +145,9 @@ static bool end_round(bool flushed)
     return !file.has_failed;
 }
 
-static void end(void)
+static void end(struct ending ending)
 {
+    (void)ending;
     uint64_t lost = pool_lost_events();
     if (lost > 0 && !file.has_failed)
         message("%s lacks %" PRIu64 " events, which MLPD cannot say; write it to a local file",
@@ -159,6 +165,5 @@ static void abandon(void)
     output_abandon(&file.output);
 }
 
-/* Readers order the events between two sync points by time, and keep all of them to do so. */
-const struct log_sink mlpd_sink = {100 * NS_PER_MS, start, begin_round, end_round,
-                                   write_chunk,     end,   close_file,  abandon};
+const struct log_sink mlpd_sink = {start, begin_round, end_round, write_chunk,
+                                   end,   close_file,  abandon};

@@ -2,9 +2,9 @@
 
 #include "profiler/process.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -25,11 +25,14 @@ static void put_program_name(FILE *out)
     free(name);
 }
 
-static bool put_placeholder(FILE *out, char letter)
+static bool put_placeholder(FILE *out, char letter, const char *pid)
 {
     switch (letter) {
     case 'p':
-        fprintf(out, "%d", (int)getpid());
+        if (pid)
+            fputs(pid, out);
+        else
+            fprintf(out, "%d", (int)getpid());
         return true;
     case 't':
         put_time(out);
@@ -45,7 +48,7 @@ static bool put_placeholder(FILE *out, char letter)
     }
 }
 
-char *output_name_expand(const char *pattern)
+char *output_name_expand(const char *pattern, const char *pid)
 {
     char *name = NULL;
     size_t size;
@@ -53,11 +56,19 @@ char *output_name_expand(const char *pattern)
     if (!out)
         return NULL;
     for (const char *at = pattern; *at; at++) {
-        if (*at == '%' && put_placeholder(out, at[1]))
+        if (*at == '%' && put_placeholder(out, at[1], pid))
             at++;
         else
             fputc(*at, out);
     }
     fclose(out);
     return name;
+}
+
+bool output_name_has_pid(const char *pattern)
+{
+    for (const char *at = pattern; (at = strchr(at, '%')) && at[1]; at += 2)
+        if (at[1] == 'p')
+            return true;
+    return false;
 }

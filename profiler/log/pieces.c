@@ -1,6 +1,7 @@
 #include "profiler/log/pieces.h"
 
 #include "profiler/clock.h"
+#include "profiler/log/earlier_logs.h"
 #include "profiler/log/log_file.h"
 #include "profiler/log/tail.h"
 #include "profiler/message.h"
@@ -8,11 +9,9 @@
 #include "profiler/quiet_signals.h"
 #include "profiler/settings.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
-#include <stdlib.h>
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/random.h>
 #include <unistd.h>
@@ -20,6 +19,10 @@
 enum {
     THREAD_OVERHEAD = 256 /* bytes that a thread's move to a new epoch may cost */
 };
+
+/* A quota refuses writes although the disk has room, so the tries to resume grow rarer. */
+#define FIRST_RETRY_NS (250 * NS_PER_MS)
+#define LAST_RETRY_NS (60 * NS_PER_SECOND)
 
 static struct {
     struct log_file current;
@@ -34,6 +37,16 @@ static struct {
     uint64_t began_size; /* not 0 after a rotation that failed */
     uint64_t overhead;   /* the bytes that the rotation itself has caused */
     bool is_restating;
+    uint64_t oldest_piece; /* the number in its name */
+
+    bool has_lost_tail;  /* and no epoch has begun since */
+    uint64_t *gap_count; /* the fact that counts what is left of the epochs before the last gap */
+    uint32_t first_whole_epoch; /* the first since that gap */
+    bool has_new_facts;
+    uint64_t resumed_ns;
+    uint64_t retry_ns;
+    atomic_bool can_resume;
+    _Atomic uint32_t resume_epoch; /* 0 unless it is waiting for its first chunk */
 
     atomic_bool failed;
     atomic_bool full;
@@ -42,42 +55,6 @@ static struct {
     uint32_t next_threads;
 } pieces;
 
-static void name_piece(char *path, size_t size, uint64_t piece)
-{
-    snprintf(path, size, "%s" PIECE_INFIX "%06" PRIu64, pieces.current.output.path, piece);
-}
-
-static bool is_piece_of(const char *name, const char *log_name, int folder)
-{
-    size_t length = strlen(log_name);
-    if (strncmp(name, log_name, length) != 0 ||
-        strncmp(name + length, PIECE_INFIX, strlen(PIECE_INFIX)) != 0)
-        return false;
-    const char *number = name + length + strlen(PIECE_INFIX);
-    int fd = number[strspn(number, "0123456789")]
-                 ? -1
-                 : openat(folder, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-    char magic[LOG_MAGIC_SIZE];
-    ssize_t size = fd >= 0 ? read(fd, magic, sizeof magic) : -1;
-    if (fd >= 0)
-        close(fd);
-    return size >= 0 && memcmp(magic, LOG_MAGIC, (size_t)size) == 0;
-}
-
-/* They belong to the old log that this one replaces. */
-static void remove_old_pieces(const char *path)
-{
-    const char *log_name = basename(path);
-    char *folder_path = strndup(path, (size_t)(log_name - path));
-    DIR *folder = folder_path ? opendir(folder_path) : NULL;
-    for (const struct dirent *entry; folder && (entry = readdir(folder));)
-        if (is_piece_of(entry->d_name, log_name, dirfd(folder)))
-            unlinkat(dirfd(folder), entry->d_name, 0);
-    if (folder)
-        closedir(folder);
-    free(folder_path);
-}
-
 static void note_moment(void)
 {
     const struct log_file *file = &pieces.current;
@@ -85,15 +62,44 @@ static void note_moment(void)
                                           file->lost_events});
 }
 
+static void close_previous(void)
+{
+    if (pieces.previous.facts.piece && !pieces.previous.ended)
+        log_file_end(&pieces.previous, pieces.now, NULL);
+    if (pieces.previous.facts.piece)
+        output_abandon(&pieces.previous.output);
+    pieces.previous.facts.piece = 0;
+}
+
+/* Leaves KEPT files once this run's piece NEWEST has begun. Those of earlier runs count too. */
+static void remove_surplus_pieces(uint64_t newest, uint64_t kept)
+{
+    const struct log_file *file = &pieces.current;
+    if (kept == 1)
+        close_previous();
+    for (; kept && pieces.oldest_piece + kept <= file->facts.earlier_pieces + newest;
+         pieces.oldest_piece++)
+        piece_remove(file->output.path, pieces.oldest_piece);
+}
+
+/* Even under keep=1, the log of a crash outlasts the restart, until the first rotation. */
+static void count_earlier_pieces(struct log_file *file)
+{
+    struct piece_range earlier = earlier_pieces(file->output.path);
+    file->facts.earlier_pieces = earlier.newest;
+    pieces.oldest_piece = earlier.oldest ? earlier.oldest : 1;
+    remove_surplus_pieces(1, settings.kept_pieces +
+                                 (settings.kept_pieces == 1 && earlier_log_new_name()));
+}
+
 static void begin_file(struct log_file *file)
 {
     const char *path = file->output.path;
-    pieces.rotates = settings.rotate_bytes || settings.rotate_ms;
-    file->is_piece = pieces.rotates;
+    file->is_piece = pieces.rotates = options_rotate(&settings);
     snprintf(pieces.draft_path, sizeof pieces.draft_path, "%.*s.%s.next-piece",
              (int)(basename(path) - path), path, basename(path));
     if (pieces.rotates)
-        remove_old_pieces(path);
+        count_earlier_pieces(file);
     struct quiet_signals quiet = quiet_signals_begin();
     log_file_begin(file);
     pieces.begun = true;
@@ -110,13 +116,15 @@ static bool pieces_start(const struct output *output, const char *options)
     if (!log_files_init())
         return false;
     struct log_file *file = &pieces.current;
-    *file = (struct log_file){.output = *output, .facts.piece = 1, .origin = clock_read_pair()};
+    *file = (struct log_file){.output = *output,
+                              .facts = {.piece = 1, .lag_ms = LOG_LAG_MS},
+                              .origin = clock_read_pair()};
     if (getrandom(&file->facts.run, sizeof file->facts.run, GRND_NONBLOCK) < 0)
         file->facts.run = clock_ns(CLOCK_REALTIME) ^ (uint64_t)getpid() << 40;
     pieces.began_ns = file->origin.ns;
     if (output->path)
         begin_file(file);
-    else if (settings.rotate_bytes || settings.rotate_ms)
+    else if (options_rotate(&settings))
         message("%s is no regular file, so it is not rotated; give output= a file's name",
                 output->name);
     return true;
@@ -137,31 +145,11 @@ static void pieces_begin_round(struct clock_pair now)
     note_moment();
 }
 
-static void close_previous(void)
-{
-    if (pieces.previous.facts.piece && !pieces.previous.ended)
-        log_file_end(&pieces.previous, pieces.now);
-    if (pieces.previous.facts.piece)
-        output_abandon(&pieces.previous.output);
-    pieces.previous.facts.piece = 0;
-}
-
-static void remove_surplus_piece(uint64_t newest)
-{
-    char path[sizeof pieces.previous_path];
-    if (!settings.kept_pieces || newest <= settings.kept_pieces)
-        return;
-    if (settings.kept_pieces == 1)
-        close_previous();
-    name_piece(path, sizeof path, newest - settings.kept_pieces);
-    unlink(path);
-}
-
 /* Gives up now what keep= would remove once the next piece has begun. */
 static void make_room(void)
 {
     struct log_file *file = &pieces.current;
-    remove_surplus_piece(file->facts.piece + 1);
+    remove_surplus_pieces(file->facts.piece + 1, settings.kept_pieces);
     if (settings.kept_pieces != 1 || !output_is_at(&file->output, file->output.path) ||
         unlink(file->output.path) != 0)
         return;
@@ -183,7 +171,9 @@ static bool write_draft(struct log_file *draft, uint32_t first_epoch)
                                .facts = {.run = file->facts.run,
                                          .piece = file->facts.piece + 1,
                                          .first_epoch = first_epoch,
-                                         .has_tail = file->facts.has_tail},
+                                         .has_tail = file->facts.has_tail,
+                                         .earlier_pieces = file->facts.earlier_pieces,
+                                         .lag_ms = LOG_LAG_MS},
                                .origin = pieces.next_origin,
                                .lost_events =
                                    log_file_is_mute(file) ? file->committed + file->lost_events : 0,
@@ -238,7 +228,8 @@ static const char *begin_next_piece(uint32_t first_epoch)
     }
     if (next.facts.failure)
         return next.cause;
-    name_piece(pieces.previous_path, sizeof pieces.previous_path, file->facts.piece);
+    piece_name(pieces.previous_path, sizeof pieces.previous_path, file->output.path,
+               file->facts.earlier_pieces + file->facts.piece);
     const char *cause = put_draft_in_place();
     if (cause) {
         discard_draft(&next);
@@ -252,7 +243,7 @@ static const char *begin_next_piece(uint32_t first_epoch)
     *file = next;
     count_losses();
     note_moment();
-    remove_surplus_piece(file->facts.piece);
+    remove_surplus_pieces(file->facts.piece, settings.kept_pieces);
     return NULL;
 }
 
@@ -270,12 +261,63 @@ static void cut(uint32_t first_epoch)
     pieces.next_first_epoch = 0;
 }
 
+/* Rows that are not yet written went with the tail file, and others may depend on them. */
+static void give_up_tail(void)
+{
+    tail_remove();
+    log_complain(pieces.current.output.name, "its tail file was truncated",
+                 "the log counts the events that went with it");
+    pieces.current.facts.has_tail = pieces.previous.facts.has_tail = false;
+    pieces.has_lost_tail = pieces.has_new_facts = true;
+    pieces.gap_count = &pieces.current.facts.spoiled;
+    pieces.resume_epoch = 0; /* that one began too early */
+    pieces.can_resume = true;
+}
+
+static void count_in_gap(uint64_t events)
+{
+    pieces.lost_before -= events;
+    *pieces.gap_count += events;
+    pieces.has_new_facts = true;
+    count_losses();
+    pool_note_progress();
+}
+
+static void resume(uint32_t epoch)
+{
+    struct log_file *file = &pieces.current;
+    if (log_file_can_resume(file)) {
+        pieces.gap_count = &file->facts.missed;
+        count_in_gap(log_file_resume(file));
+        bool is_soon = pieces.now.ns < pieces.resumed_ns + 2 * pieces.retry_ns;
+        pieces.retry_ns = !is_soon                              ? FIRST_RETRY_NS
+                          : pieces.retry_ns < LAST_RETRY_NS / 2 ? 2 * pieces.retry_ns
+                                                                : LAST_RETRY_NS;
+        pieces.resumed_ns = pieces.now.ns;
+        pieces.first_whole_epoch = epoch;
+    }
+    if (pieces.has_lost_tail)
+        pieces.first_whole_epoch = epoch;
+    file->facts.resumed_epoch = pieces.first_whole_epoch;
+    log_file_tend(file, true);
+    pieces.has_lost_tail = false;
+    pieces.can_resume = false;
+    pieces.resume_epoch = 0;
+}
+
 static void pieces_write(struct chunk chunk, const uint8_t *rows, const uint8_t *marks,
                          uint32_t events)
 {
     uint32_t next_first_epoch = pieces.next_first_epoch;
+    uint32_t resume_epoch = pieces.resume_epoch;
     if (next_first_epoch && chunk.epoch >= next_first_epoch)
         cut(next_first_epoch);
+    if (resume_epoch && chunk.epoch >= resume_epoch)
+        resume(resume_epoch);
+    if (pieces.has_lost_tail || chunk.epoch < pieces.first_whole_epoch) {
+        count_in_gap(events);
+        return;
+    }
     chunk.written = pieces.now;
     struct log_file *file =
         chunk.epoch >= pieces.current.facts.first_epoch ? &pieces.current : &pieces.previous;
@@ -285,7 +327,11 @@ static void pieces_write(struct chunk chunk, const uint8_t *rows, const uint8_t 
         return;
     }
     uint64_t before = file->produced;
-    log_file_write(file, chunk, rows, marks, events);
+    if (!log_file_write(file, chunk, rows, marks, events)) {
+        give_up_tail();
+        count_in_gap(events);
+        return;
+    }
     if (!file->facts.failure)
         tail_note_written(file->facts.piece, file->sequence - file->ended);
     if (file == &pieces.previous && log_file_is_mute(file)) {
@@ -311,23 +357,28 @@ static bool pieces_end_round(bool flushed)
 {
     struct log_file *file = &pieces.current;
     if (flushed && pieces.previous.facts.piece && !pieces.previous.ended)
-        log_file_end(&pieces.previous, pieces.now);
+        log_file_end(&pieces.previous, pieces.now, NULL);
+    if (flushed && file->facts.has_tail && tail_was_truncated())
+        give_up_tail();
     if (flushed) {
-        log_file_tend(file, false);
-        tail_keep_lock();
-        pieces.is_restating = false;
+        log_file_tend(file, pieces.has_new_facts);
+        pieces.is_restating = pieces.has_new_facts = false;
     }
+    if (flushed && pieces.now.ns >= pieces.resumed_ns + pieces.retry_ns &&
+        log_file_can_resume(file))
+        pieces.can_resume = true;
     if (pieces.rotates && is_full())
         pieces.full = true;
     pieces.failed = file->facts.failure;
     return pieces.rotates || !log_file_is_mute(file);
 }
 
-static void pieces_end(void)
+static void pieces_end(struct ending ending)
 {
     close_previous();
     count_losses();
-    log_file_end(&pieces.current, pieces.now);
+    log_file_tend(&pieces.current, pieces.has_new_facts);
+    log_file_end(&pieces.current, pieces.now, &ending);
     tail_remove();
 }
 
@@ -338,15 +389,14 @@ static void pieces_close(void)
 
 static void pieces_abandon(void)
 {
-    tail_abandon();
     output_abandon(&pieces.current.output);
     if (pieces.previous.facts.piece)
         output_abandon(&pieces.previous.output);
 }
 
-const struct log_sink pieces_sink = {500 * NS_PER_MS,  pieces_start,  pieces_begin_round,
-                                     pieces_end_round, pieces_write,  pieces_end,
-                                     pieces_close,     pieces_abandon};
+const struct log_sink pieces_sink = {pieces_start,  pieces_begin_round, pieces_end_round,
+                                     pieces_write,  pieces_end,         pieces_close,
+                                     pieces_abandon};
 
 bool pieces_have_failed(void)
 {
@@ -358,13 +408,27 @@ bool pieces_rotate(void)
     return pieces.rotates;
 }
 
-bool pieces_are_full(void)
+static bool wants_cut(void)
 {
     return !pieces.next_first_epoch && pieces.full;
 }
 
-void pieces_cut_before(uint32_t epoch, uint32_t threads)
+static bool wants_resume(void)
 {
+    return !pieces.resume_epoch && pieces.can_resume;
+}
+
+bool pieces_want_epoch(void)
+{
+    return wants_cut() || wants_resume();
+}
+
+void pieces_expect_epoch(uint32_t epoch, uint32_t threads)
+{
+    if (wants_resume())
+        pieces.resume_epoch = epoch;
+    if (!wants_cut())
+        return;
     pieces.next_threads = threads;
     pieces.next_origin = clock_read_pair();
     pieces.next_first_epoch = epoch;

@@ -13,9 +13,12 @@ extern const struct log_sink pieces_sink;
 /* Whether events are now being discarded. Any thread. */
 bool pieces_have_failed(void);
 
-/* For the agent. The last needs the epoch lock, and a new epoch with that number must follow. */
 bool pieces_rotate(void);
-bool pieces_are_full(void);
-void pieces_cut_before(uint32_t epoch, uint32_t threads);
+
+/* For the housekeeper. A new epoch is wanted when a piece is full, and to go on after chunks were
+ * left out, as later ones may depend on their definitions. The second needs the epoch lock, and the
+ * epoch with that number must follow. */
+bool pieces_want_epoch(void);
+void pieces_expect_epoch(uint32_t epoch, uint32_t threads);
 
 #endif

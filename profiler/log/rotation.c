@@ -16,7 +16,7 @@ void rotation_init(void)
 
 void rotation_tend(void)
 {
-    if (!pieces_are_full())
+    if (!pieces_want_epoch())
         return;
     sampler_catch_up();
     const struct epoch *epoch = epoch_lock();
@@ -25,7 +25,7 @@ void rotation_tend(void)
     uint32_t threads = 0;
     for (const struct thread *thread = threads_first(); thread; thread = thread->next)
         threads++;
-    pieces_cut_before(epoch->number + 1, threads);
+    pieces_expect_epoch(epoch->number + 1, threads);
     epoch_advance();
     restate_process();
     for (const struct thread *thread = threads_first(); thread; thread = thread->next) {

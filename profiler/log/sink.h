@@ -3,11 +3,15 @@
 #define PROFILER_LOG_SINK_H
 
 #include "format/chunk.h"
+#include "format/ending.h"
 #include "profiler/output.h"
 
-struct log_sink {
-    uint64_t flush_interval_ns;
+/* No event waits longer than this to be written. It is what a kill loses without the tail file. */
+enum {
+    LOG_LAG_MS = 100
+};
 
+struct log_sink {
     /* Takes over OUTPUT, before any event. Fails if memory has run out. */
     bool (*start)(const struct output *output, const char *options);
 
@@ -17,7 +21,7 @@ struct log_sink {
     void (*begin_round)(struct clock_pair now);
     bool (*end_round)(bool flushed);
     void (*write)(struct chunk chunk, const uint8_t *rows, const uint8_t *marks, uint32_t events);
-    void (*end)(void);
+    void (*end)(struct ending ending);
 
     /* After the writer has ended, and for the child of a fork. */
     void (*close)(void);

@@ -1,56 +1,101 @@
 #include "profiler/log/tail.h"
 
+#include "format/tail_file.h"
+#include "profiler/clock.h"
+#include "profiler/log/stale_tails.h"
 #include "profiler/output.h"
 #include "profiler/quiet_signals.h"
 #include "profiler/settings.h"
+#include "profiler/signal_chain.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <linux/fs.h>
+#include <inttypes.h>
 #include <linux/magic.h>
 #include <stdio.h>
-#include <sys/ioctl.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
+/* The file is mapped once, at its largest, and grows into that. */
 enum {
-    ZFS_MAGIC = 0x2FC12FC1,
-    SPARE_SPACE = 64 << 20,
-    LOG_SHARE = 4, /* with less than that, the log is left this many times the tail's size */
+    TAIL_LIMIT = 128 << 20
 };
 
 static struct {
     struct output file;
-    struct output lock; /* open only where a mapping cannot hold the lock */
-    bool needs_lock_open;
-    struct tail_header *header;
-    _Atomic uint64_t size;
+    char memory_path[TAIL_MEMORY_PATH_SIZE];
+    char *link_path;
+    struct tail_header *header; /* the start of the mapping */
+    _Atomic uint64_t claimed;   /* bytes that are handed out, or about to be */
+    _Atomic uint64_t size;      /* that the file has at least, unless it was truncated */
     atomic_bool exists;
-} tail = {.lock.fd = -1};
+    atomic_bool is_detaching;
+    atomic_bool is_detached;
+    struct sigaction earlier_bus_action;
+} tail = {.file = {.name = tail.memory_path, .fd = -1}};
 
 bool tail_exists(void)
 {
-    return tail.exists;
+    return tail.exists && !tail.is_detaching;
+}
+
+/* Puts ordinary memory in the file's place. Safe in a signal handler. */
+static void detach_from_file(void)
+{
+    if (atomic_exchange(&tail.is_detaching, true))
+        return;
+    (void)mmap(tail.header, TAIL_LIMIT, PROT_READ | PROT_WRITE,
+               MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
+    tail.is_detached = true;
+}
+
+/* A thread that touches a page that was cut off comes here, and then tries again. */
+static void on_bus_error(int number, siginfo_t *info, void *context)
+{
+    if (info->si_code <= 0 || (uintptr_t)info->si_addr - (uintptr_t)tail.header >= TAIL_LIMIT) {
+        signal_chain_pass_on(&tail.earlier_bus_action, number, info, context);
+        return;
+    }
+    int host_errno = errno;
+    detach_from_file();
+    errno = host_errno;
+}
+
+/* The rest of a page that was cut reads as zeros, with no signal. So does all of a file that has
+ * grown again. */
+static void detach_if_truncated(void)
+{
+    uint64_t size = tail.size;
+    struct stat status;
+    if (tail.header->magic != TAIL_MAGIC ||
+        (stat(tail.memory_path, &status) == 0 && (uint64_t)status.st_size < size))
+        detach_from_file();
+}
+
+bool tail_was_truncated(void)
+{
+    if (tail_exists())
+        detach_if_truncated();
+    while (tail.is_detaching && !tail.is_detached)
+        clock_sleep(NS_PER_MS);
+    return tail.is_detached;
 }
 
 static bool has_room(int fd, size_t size, bool sparingly)
 {
-    struct statfs disk;
-    if (fstatfs(fd, &disk) != 0)
-        return !sparingly;
-    uint64_t room = disk.f_bavail * (uint64_t)disk.f_bsize;
-    return disk.f_blocks == 0 || room > SPARE_SPACE ||
-           (!sparingly && room > size + LOG_SHARE * (tail.size + size));
+    struct statfs memory;
+    return fstatfs(fd, &memory) == 0 && memory.f_type == TMPFS_MAGIC &&
+           (memory.f_blocks == 0 || memory.f_bavail >= size / (size_t)memory.f_bsize +
+                                                           memory.f_blocks / (sparingly ? 2 : 4));
 }
 
 static bool open_again(struct output *copy)
 {
     *copy = (struct output){.fd = -1};
-    if (!output_is_at(&tail.file, tail.file.name) ||
-        !output_adopt(copy, open(tail.file.name, O_RDWR | O_CLOEXEC)))
+    if (!output_adopt(copy, open(tail.memory_path, O_RDWR | O_CLOEXEC | O_NOFOLLOW)))
         return false;
     if (copy->device == tail.file.device && copy->inode == tail.file.inode)
         return true;
@@ -58,173 +103,135 @@ static bool open_again(struct output *copy)
     return false;
 }
 
-static bool is_locked(int fd)
-{
-    struct flock lock = {.l_type = F_RDLCK};
-    return fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-}
-
-bool tail_is_held(const char *log_path)
-{
-    char path[PATH_MAX + sizeof TAIL_SUFFIX];
-    snprintf(path, sizeof path, "%s" TAIL_SUFFIX, log_path);
-    struct stat status;
-    int fd = stat(path, &status) == 0 && S_ISREG(status.st_mode)
-                 ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
-                 : -1;
-    if (fd < 0)
-        return false;
-    bool held = is_locked(fd);
-    close(fd);
-    return held;
-}
-
-static bool open_and_lock(void)
-{
-    return open_again(&tail.lock) &&
-           fcntl(tail.lock.fd, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0;
-}
-
 /* The lock belongs to an open file that only a mapping keeps. So the host cannot close it, and no
- * child inherits it. That fails on a stacked file system, which maps the file beneath. */
-static void take_lock(void)
+ * child inherits it. */
+static bool take_lock(void)
 {
     size_t size = (size_t)getpagesize();
-    if (!open_and_lock()) {
-        output_abandon(&tail.lock);
-        fcntl(tail.file.fd, F_SETLK, &(struct flock){.l_type = F_WRLCK});
-        return;
-    }
-    void *holder = mmap(NULL, size, PROT_NONE, MAP_SHARED, tail.lock.fd, 0);
+    struct output lock;
+    void *holder =
+        open_again(&lock) && fcntl(lock.fd, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0
+            ? mmap(NULL, size, PROT_NONE, MAP_SHARED, lock.fd, 0)
+            : MAP_FAILED;
     if (holder != MAP_FAILED)
         madvise(holder, size, MADV_DONTFORK);
-    output_abandon(&tail.lock);
-    tail.needs_lock_open = !is_locked(tail.file.fd);
-    tail_keep_lock();
+    output_abandon(&lock);
+    return holder != MAP_FAILED;
 }
 
-void tail_keep_lock(void)
+static void raise_to(_Atomic uint64_t *number, uint64_t least)
 {
-    if (tail.exists && tail.needs_lock_open && !output_is_ours(&tail.lock) && !open_and_lock())
-        output_abandon(&tail.lock);
-}
-
-void tail_abandon(void)
-{
-    output_abandon(&tail.lock);
-}
-
-static void note_size(uint64_t size)
-{
-    uint64_t noted = tail.header->size;
-    while (noted < size && !atomic_compare_exchange_weak(&tail.header->size, &noted, size))
+    uint64_t seen = *number;
+    while (seen < least && !atomic_compare_exchange_weak(number, &seen, least))
         continue;
 }
 
-/* A store to a page without disk space would raise SIGBUS. */
-static void *map_reserved(int fd, size_t size)
+/* A store to a page for which the file system has no room would raise SIGBUS. */
+static void *reserve(int fd, size_t size)
 {
-    uint64_t offset = atomic_fetch_add(&tail.size, size);
+    uint64_t offset = atomic_fetch_add(&tail.claimed, size);
+    int error = offset + size > TAIL_LIMIT ? EFBIG : EINTR;
     struct quiet_signals quiet = quiet_signals_begin();
-    int error;
-    while ((error = posix_fallocate(fd, (off_t)offset, (off_t)size)) == EINTR)
-        continue;
+    while (error == EINTR)
+        error = posix_fallocate(fd, (off_t)offset, (off_t)size);
     quiet_signals_end(&quiet);
-    void *memory = error ? MAP_FAILED
-                         : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)offset);
-    if (memory == MAP_FAILED) {
-        atomic_compare_exchange_strong(&tail.size, &(uint64_t){offset + size}, offset);
+    if (error) {
+        atomic_compare_exchange_strong(&tail.claimed, &(uint64_t){offset + size}, offset);
         return NULL;
     }
-    madvise(memory, size,
-            MADV_RANDOM); /* reading ahead would bring in pages that may never be used */
-    if (tail.header)
-        note_size(offset + size);
-    return memory;
+    raise_to(&tail.size, offset + size);
+    raise_to(&tail.header->size, offset + size);
+    return (uint8_t *)tail.header + offset;
 }
 
 void *tail_map(size_t size, bool sparingly)
 {
     struct output copy = {.fd = -1}; /* for when the host has closed every descriptor */
-    if (!tail.exists || (!output_is_ours(&tail.file) && !open_again(&copy)))
+    if (tail_exists())
+        detach_if_truncated(); /* growing it would hide that */
+    if (!tail_exists() || (!output_is_ours(&tail.file) && !open_again(&copy)))
         return NULL;
     int fd = copy.fd >= 0 ? copy.fd : tail.file.fd;
-    void *memory = has_room(fd, size, sparingly) ? map_reserved(fd, size) : NULL;
+    void *memory = has_room(fd, size, sparingly) ? reserve(fd, size) : NULL;
     output_abandon(&copy);
     return memory;
 }
 
-/* Only what an earlier run left is removed to make way. */
-static void remove_if_tail(const char *path)
+static bool map_header(uint64_t run)
 {
-    uint64_t magic = 0;
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-    if (fd < 0)
-        return;
-    if (read(fd, &magic, sizeof magic) >= 0 &&
-        (magic == TAIL_MAGIC || magic == __builtin_bswap64(TAIL_MAGIC) ||
-         (magic == 0 && lseek(fd, 0, SEEK_END) == 0)))
-        unlink(path);
-    close(fd);
-}
-
-/* Where every change takes new blocks, reserving them once is no protection. Btrfs can be told not
- * to. */
-static bool rewrites_in_place(int fd)
-{
-    struct statfs disk;
-    if (fstatfs(fd, &disk) != 0 || disk.f_type == ZFS_MAGIC)
+    size_t size = (size_t)getpagesize();
+    void *memory = has_room(tail.file.fd, size, false)
+                       ? mmap(NULL, TAIL_LIMIT, PROT_READ | PROT_WRITE, MAP_SHARED, tail.file.fd, 0)
+                       : MAP_FAILED;
+    if (memory == MAP_FAILED)
         return false;
-    return (uint32_t)disk.f_type != BTRFS_SUPER_MAGIC ||
-           ioctl(fd, FS_IOC_SETFLAGS, &(int){FS_NOCOW_FL}) == 0;
+    madvise(memory, TAIL_LIMIT, MADV_DONTDUMP);
+    tail.header = memory;
+    if (!reserve(tail.file.fd, size))
+        return false;
+    tail.header->run = run;
+    tail.header->is_sampling = settings.sample_hertz || settings.wall_sample_hertz;
+    tail.header->magic = TAIL_MAGIC;
+    if (strlen(tail.link_path) < TAIL_ALIGNMENT - TAIL_LINK_OFFSET)
+        memcpy((char *)memory + TAIL_LINK_OFFSET, tail.link_path, strlen(tail.link_path) + 1);
+    return true;
 }
 
 bool tail_create(const char *log_path, uint64_t run)
 {
-    if (asprintf(&tail.file.name, "%s" TAIL_SUFFIX, log_path) < 0)
+    if (asprintf(&tail.link_path, "%s" TAIL_SUFFIX, log_path) < 0)
         return false;
-    remove_if_tail(tail.file.name);
-    if (!output_adopt(&tail.file, open(tail.file.name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
+    stale_tail_remove(tail.link_path);
+    stale_tails_sweep();
+    snprintf(tail.memory_path, sizeof tail.memory_path,
+             TAIL_MEMORY_FOLDER "/" TAIL_MEMORY_PREFIX "%016" PRIx64 TAIL_SUFFIX, run);
+    if (!output_adopt(&tail.file, open(tail.memory_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
                                        S_IRUSR | S_IWUSR)))
         return false;
-    tail.exists = true;
-    tail.header =
-        rewrites_in_place(tail.file.fd) ? map_reserved(tail.file.fd, (size_t)getpagesize()) : NULL;
-    if (!tail.header) {
-        tail_remove();
+    tail.exists = take_lock() && map_header(run) &&
+                  signal_chain_install(SIGBUS, on_bus_error, &tail.earlier_bus_action) &&
+                  symlink(tail.memory_path, tail.link_path) == 0;
+    if (!tail.exists) {
+        unlink(tail.memory_path);
         output_abandon(&tail.file);
-        return false;
     }
-    take_lock();
-    tail.header->run = run;
-    tail.header->is_sampling = settings.sample_hertz || settings.wall_sample_hertz;
-    tail.header->magic = TAIL_MAGIC;
-    return true;
+    return tail.exists;
+}
+
+void tail_note_buffer(void)
+{
+    tail.header->buffer_count++;
 }
 
 void tail_note_partial(void)
 {
-    if (tail.header)
-        tail.header->is_partial = true;
+    if (tail.exists)
+        tail.header->is_partial = UINT64_MAX;
 }
 
 void tail_note_moment(struct tail_moment moment)
 {
-    if (!tail.header)
+    if (!tail.exists)
         return;
-    tail.header->moments[(tail.header->moment_count + 1) % 2] = moment;
-    tail.header->moment_count++;
+    uint64_t count = tail.header->moment_count + 1;
+    tail.header->moments[count % 2] = moment;
+    tail.header->moment_checks[count % 2] = tail_check_moment(&moment, count);
+    tail.header->moment_count = count;
 }
 
 void tail_note_written(uint64_t piece, uint32_t chunks)
 {
-    if (tail.header)
+    if (tail.exists)
         tail.header->written[piece % 2] = piece << 32 | chunks;
 }
 
 /* The descriptor stays open, as another thread may be about to use it. */
 void tail_remove(void)
 {
-    if (atomic_exchange(&tail.exists, false) && output_is_at(&tail.file, tail.file.name))
-        unlink(tail.file.name);
+    char target[TAIL_MEMORY_PATH_SIZE];
+    if (!atomic_exchange(&tail.exists, false))
+        return;
+    if (tail_file_read_link(tail.link_path, target) && strcmp(target, tail.memory_path) == 0)
+        unlink(tail.link_path);
+    unlink(tail.memory_path);
 }

@@ -1,5 +1,5 @@
-/* The recorder's side of format/tail.h. Without a tail file, all but the first three do nothing or
- * fail. */
+/* The recorder's side of format/tail.h. Without a tail file, the others after tail_create() do
+ * nothing or fail. */
 #ifndef PROFILER_LOG_TAIL_H
 #define PROFILER_LOG_TAIL_H
 
@@ -9,21 +9,20 @@
 bool tail_create(const char *log_path, uint64_t run);
 bool tail_exists(void);
 
-/* Whether a live process has the tail file of that name, wherever its log has been moved. */
-bool tail_is_held(const char *log_path);
-
-/* Returns zeroed memory whose disk space is reserved, or null. Of a disk that is nearly full it
- * leaves most to the log, or all if SPARINGLY. Takes no lock and does not call malloc. */
+/* Returns zeroed memory for a buffer, or null. It leaves much of the file system to others, and
+ * more if SPARINGLY. Takes no lock and does not call malloc. The second is for once it has its
+ * heading. */
 void *tail_map(size_t size, bool sparingly);
+void tail_note_buffer(void);
 void tail_note_partial(void);
 
-/* For the writer. */
+/* For the writer, after it has read from a buffer. Once the file has been truncated, the buffers
+ * are ordinary memory, and hold nothing that was put there before this returned true. */
+bool tail_was_truncated(void);
+
+/* Also for the writer. */
 void tail_note_moment(struct tail_moment moment);
 void tail_note_written(uint64_t piece, uint32_t chunks);
-void tail_keep_lock(void);
 void tail_remove(void);
-
-/* For the child of a fork. */
-void tail_abandon(void);
 
 #endif

@@ -8,17 +8,22 @@
 #include "profiler/log/tail.h"
 #include "profiler/message.h"
 #include "profiler/pool.h"
+#include "profiler/process.h"
 #include "profiler/settings.h"
 
 #include <errno.h>
+#include <unistd.h>
 
-#define HEARTBEAT_NS (100 * NS_PER_MS) /* how well the moment of a kill is known */
+#define FLUSH_INTERVAL_NS ((LOG_LAG_MS - 10) * NS_PER_MS) /* the rest is for the writing itself */
 
 static struct {
     const char *name;
     const struct log_sink *sink;
     struct writer_hooks hooks;
-    pthread_t thread;
+    _Atomic pid_t tid;
+    bool writes_file;
+    struct ending ending; /* set before is_ending */
+    atomic_bool is_ending;
     struct clock_pair clock;
     atomic_bool done;
     _Atomic uint64_t flushes_requested;
@@ -35,13 +40,13 @@ static void write_piece(const struct buffer *buffer, uint64_t fill)
         return;
     struct chunk chunk = {
         .kind = CHUNK_EVENTS,
-        .epoch = buffer->stored.origin.epoch,
-        .thread = buffer->stored.origin.thread,
-        .position = buffer->stored.origin.position + rows_from,
+        .epoch = buffer->origin.epoch,
+        .thread = buffer->origin.thread,
+        .position = buffer->origin.position + rows_from,
         .rows_size = fill_rows(fill) - rows_from,
         .marks_size = fill_marks(fill) - marks_from,
         .mark_lead = rows_from - progress->mark_offset,
-        .mark_ticks = buffer->stored.origin.ticks + progress->mark_ticks,
+        .mark_ticks = buffer->origin.ticks + progress->mark_ticks,
     };
     writer.sink->write(chunk, buffer->rows + rows_from, buffer->marks + marks_from,
                        fill_events(fill) - fill_events(progress->written));
@@ -51,7 +56,7 @@ static void write_and_recycle(struct buffer *queue)
 {
     while (queue) {
         struct buffer *next = queue->next_queued;
-        write_piece(queue, atomic_load_explicit(&queue->stored.fill, memory_order_acquire));
+        write_piece(queue, atomic_load_explicit(&queue->fill, memory_order_acquire));
         pool_recycle(queue);
         queue = next;
     }
@@ -59,15 +64,15 @@ static void write_and_recycle(struct buffer *queue)
 
 static void note_due(struct buffer *buffer, enum lane lane)
 {
-    uint64_t fill = atomic_load_explicit(&buffer->stored.fill, memory_order_acquire);
-    if (fill != 0 && lane_of(&buffer->stored.origin) == lane)
+    uint64_t fill = atomic_load_explicit(&buffer->fill, memory_order_acquire);
+    if (fill != 0 && lane_of(&buffer->origin) == lane)
         buffer->progress.due = fill;
 }
 
 static void write_due(struct buffer *buffer, enum lane lane)
 {
     struct buffer_progress *progress = &buffer->progress;
-    if (progress->due == progress->written || lane_of(&buffer->stored.origin) != lane)
+    if (progress->due == progress->written || lane_of(&buffer->origin) != lane)
         return;
     write_piece(buffer, progress->due);
 
@@ -110,8 +115,7 @@ static uint64_t next_wake(uint64_t started_ns, uint64_t next_flush)
 {
     uint64_t interval = (settings.features & (FEATURE_ALLOC | FEATURE_STOCK)) == FEATURE_ALLOC
                             ? CLOCK_BEAT_NS
-                        : tail_exists() ? HEARTBEAT_NS
-                                        : writer.sink->flush_interval_ns;
+                            : FLUSH_INTERVAL_NS;
     uint64_t early = 3 * (writer.clock.ns - started_ns) + NS_PER_MS;
     uint64_t wake = writer.clock.ns + (early < interval ? early : interval);
     return wake < next_flush ? wake : next_flush;
@@ -119,8 +123,9 @@ static uint64_t next_wake(uint64_t started_ns, uint64_t next_flush)
 
 static void *run_writer(void *unused)
 {
+    writer.tid = gettid();
     uint64_t started_ns = writer.clock.ns;
-    uint64_t next_flush = started_ns + writer.sink->flush_interval_ns;
+    uint64_t next_flush = started_ns + FLUSH_INTERVAL_NS;
     while (!pool_is_closed()) {
         pool_wait_for_work(next_wake(started_ns, next_flush));
         atomic_fetch_add_explicit(&clock_beat, 1, memory_order_relaxed);
@@ -128,18 +133,22 @@ static void *run_writer(void *unused)
         bool flush = requested > writer.flushes_done || clock_ns(CLOCK_MONOTONIC) >= next_flush;
         write_round(flush);
         if (flush)
-            next_flush = writer.clock.ns + writer.sink->flush_interval_ns;
+            next_flush = writer.clock.ns + FLUSH_INTERVAL_NS;
         if (writer.sink->end_round(flush)) {
             writer.flushes_done = requested;
         } else {
             pool_close();
             writer.hooks.on_failure();
         }
-        if (pieces_are_full())
-            writer.hooks.on_full_piece();
+        if (pieces_want_epoch())
+            writer.hooks.on_epoch_wanted();
+        if (pool_has_outrun_disk())
+            log_complain(
+                writer.name, "its disk took no data for too long",
+                "the events that did not fit in memory meanwhile were dropped and counted");
     }
     write_round(true);
-    writer.sink->end();
+    writer.sink->end(writer.is_ending ? writer.ending : (struct ending){0});
     atomic_store(&writer.done, true);
     return unused;
 }
@@ -153,21 +162,32 @@ static void tell_of_stall(void)
             : "events are dropped, and counted only if it takes data again before the exit");
 }
 
+/* While buffers are queued, the writer has nothing else to wait for. The reader of a pipe is
+ * another matter: the user has chosen it, and it may need every event. */
+static bool is_held_by_disk(void)
+{
+    return writer.writes_file && process_thread_is_blocked(writer.tid);
+}
+
 bool writer_start(const struct output *output, const char *options, struct writer_hooks hooks)
 {
     writer.name = output->name;
     writer.sink = settings.features & FEATURE_STOCK ? &mlpd_sink : &pieces_sink;
     writer.hooks = hooks;
     writer.clock = clock_read_pair();
-    pool_init(tell_of_stall);
+    writer.writes_file = output->is_file;
+    pool_init((struct pool_hooks){tell_of_stall, is_held_by_disk});
+    pthread_t thread = 0;
     int error = writer.sink->start(output, options)
-                    ? helper_thread_start(&writer.thread, "logprof-writer", run_writer)
+                    ? helper_thread_start(&thread, "logprof-writer", run_writer)
                     : ENOMEM;
     if (error) {
         message("cannot start the thread that writes %s: %s. The program runs unprofiled; "
                 "raise its limits on threads and memory",
                 output->name, message_for_errno(error));
         tail_remove();
+    } else {
+        pthread_detach(thread);
     }
     return !error;
 }
@@ -184,13 +204,14 @@ bool writer_has_flushed(uint64_t ticket)
     return writer.flushes_done >= ticket;
 }
 
-void writer_finish(void)
+void writer_finish(struct ending ending)
 {
+    writer.ending = ending;
+    writer.is_ending = true;
     pool_close();
     while (!atomic_load(&writer.done))
         if (!pool_await_writer())
             return;
-    pthread_join(writer.thread, NULL);
     writer.sink->close();
 }
 

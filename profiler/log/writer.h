@@ -5,14 +5,15 @@
 #ifndef PROFILER_LOG_WRITER_H
 #define PROFILER_LOG_WRITER_H
 
+#include "format/ending.h"
 #include "profiler/output.h"
 
 #include <stdint.h>
 
 /* They run on the writer's thread. */
 struct writer_hooks {
-    void (*on_failure)(void); /* nothing more can be written, nor counted as lost */
-    void (*on_full_piece)(void);
+    void (*on_failure)(void);      /* nothing more can be written, nor counted as lost */
+    void (*on_epoch_wanted)(void); /* see pieces_want_epoch() */
 };
 
 /* Takes over OUTPUT, and starts the pool. */
@@ -23,8 +24,8 @@ uint64_t writer_request_flush(void);
 bool writer_has_flushed(uint64_t ticket);
 
 /* Closes the pool, and waits until all that was committed and the end marker are written, or the
- * output stalls. */
-void writer_finish(void);
+ * output stalls. Takes no lock. */
+void writer_finish(struct ending ending);
 
 /* For the child of a fork. */
 void writer_abandon(void);

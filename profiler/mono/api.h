@@ -11,6 +11,8 @@
 #include <mono/metadata/attrdefs.h>
 #include <mono/metadata/class.h>
 #include <mono/metadata/debug-helpers.h>
+#include <mono/metadata/environment.h>
+#include <mono/metadata/exception.h>
 #include <mono/metadata/loader.h>
 #include <mono/metadata/mono-debug.h>
 #include <mono/metadata/mono-gc.h>
@@ -44,6 +46,7 @@ void mono_thread_info_set_flags(int flags);
     X(debug_enabled) X(debug_find_method) X(debug_free_method_jit_info) \
     X(debug_free_source_location) X(debug_init) X(debug_lookup_method) \
     X(debug_lookup_source_location) X(debug_method_lookup_location) \
+    X(environment_exitcode_get) X(get_exception_stack_overflow) X(runtime_set_pending_exception) \
     X(image_is_dynamic) X(image_rva_map) X(jit_parse_options) \
     X(thread_info_attach) X(thread_info_set_flags) X(threads_attach_tools_thread) \
     X(jit_set_aot_mode) X(profiler_enable_allocations) X(profiler_enable_clauses) \

@@ -1,6 +1,7 @@
 #include "profiler/mono/init.h"
 
 #include "profiler/agent.h"
+#include "profiler/ending.h"
 #include "profiler/events.h"
 #include "profiler/heap/schedule.h"
 #include "profiler/message.h"
@@ -120,8 +121,17 @@ static void on_shutdown_end(MonoProfiler *profiler UNUSED)
     recorder_stop();
 }
 
+/* Mono sets one of these exit codes for such an exception, and then exits without a shutdown. */
+static bool has_unhandled_exception(void)
+{
+    int32_t code = mono.environment_exitcode_get ? mono.environment_exitcode_get() : 0;
+    return code == 1 || code == 255;
+}
+
 static void listen_to_runtime(void)
 {
+    ending_watch((struct ending_runtime){(const void *)mono.profiler_create, false,
+                                         has_unhandled_exception});
     MonoProfilerHandle handle = mono.profiler_create(NULL);
     if (!mono_listen_to_loader(handle) || !mono_listen_to_compiler(handle)) {
         message("this runtime does not report threads, code and unloading, so nothing is recorded");

@@ -1,6 +1,8 @@
 #include "profiler/mono/metadata.h"
 
+#include "profiler/ascii.h"
 #include "profiler/mono/counters.h"
+#include "profiler/mono/overflow.h"
 
 #include <signal.h>
 #include <string.h>
@@ -70,7 +72,7 @@ static bool find_precompiled_code(const char *path, uintptr_t pc, struct code_in
         return false;
     *code = (struct code_info){0};
     const char *ending = path + strlen(path) - strnlen(path, strlen(".dll.so"));
-    bool is_image = strcasecmp(ending, ".dll.so") == 0 || strcasecmp(ending, ".exe.so") == 0;
+    bool is_image = ascii_equal(ending, ".dll.so") || ascii_equal(ending, ".exe.so");
     if (is_image)
         find_code(pc, code);
     return is_image;
@@ -147,4 +149,5 @@ const struct runtime mono_runtime = {
     .find_precompiled_code = find_precompiled_code,
     .collect = collect,
     .report_counters = mono_report_counters,
+    .guarded_stack_size = MONO_GUARDED_STACK_SIZE,
 };

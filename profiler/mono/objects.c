@@ -5,11 +5,13 @@
 #include "profiler/heap/origins.h"
 #include "profiler/mono/listeners.h"
 #include "profiler/mono/metadata.h"
+#include "profiler/mono/overflow.h"
 #include "profiler/sampling/capture.h"
 
 static void on_allocation(MonoProfiler *profiler UNUSED, MonoObject *object)
 {
     struct arch_frame caller = ARCH_CALLER_FRAME();
+    overflow_check();
     if (LIKELY(is_recording(FEATURE_ALLOC)))
         record_allocation(&mono_runtime, object->vtable, object, &caller);
 }
@@ -17,12 +19,14 @@ static void on_allocation(MonoProfiler *profiler UNUSED, MonoObject *object)
 static void on_followed_allocation(MonoProfiler *profiler UNUSED, MonoObject *object)
 {
     struct arch_frame caller = ARCH_CALLER_FRAME();
+    overflow_check();
     record_followed_allocation(&mono_runtime, object->vtable, object, &caller);
 }
 
 /* Mono has the size in memory that the allocation has just used; our table would miss the cache. */
 static void on_sampled_allocation(MonoProfiler *profiler UNUSED, MonoObject *object)
 {
+    overflow_check();
     if (UNLIKELY(!is_recording(FEATURE_ALLOC_SAMPLE)))
         return;
     uint64_t size = mono_aligned_size(mono.object_get_size(object));

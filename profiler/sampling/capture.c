@@ -2,21 +2,20 @@
 #include "profiler/sampling/capture.h"
 
 #include "profiler/clock.h"
+#include "profiler/sampling/timer_signal.h"
 #include "profiler/stack_cache.h"
 
-#include <errno.h>
 #include <libunwind.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 enum {
     RING_SIZE = 4 << 20,
     WAKE_SIZE = RING_SIZE / 4,
-    STACK_COPY_LIMIT = 256 << 10,
     RECORD_ALIGNMENT = 128,
-    HIGHEST_SIGNAL = 60, /* QEMU has no room for the last few */
 };
 _Static_assert(sizeof(struct raw_sample) <= RECORD_ALIGNMENT, "padding needs a whole header");
 
@@ -90,73 +89,90 @@ static void copy_stack(struct raw_sample *sample)
         sample->stack[i] = read_stack_word(&words[i]);
 }
 
-static void capture(struct sample_source *source, void *context)
+/* Returns null, with the time counted as missed, if the ring is full. */
+static struct raw_sample *begin_sample(struct sample_source *source, uint64_t weight_ns,
+                                       size_t stack_size)
 {
-    uint64_t now = clock_ns(source->kind == SAMPLE_CPU ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC);
-    uint64_t before = atomic_exchange(&source->sampled_until_ns, now);
-    if (now <= before)
-        return;
-    uintptr_t link_register;
-    struct arch_frame at = interrupted_frame(context, &link_register);
-    size_t stack_size = copyable_size(source, at.sp);
     uint64_t size = (sizeof(struct raw_sample) + stack_size + RECORD_ALIGNMENT - 1) &
                     ~(uint64_t)(RECORD_ALIGNMENT - 1);
     uint64_t position;
     if (!take_room(size, &position)) {
-        source->missed_ns += now - before;
-        return;
+        source->missed_ns += weight_ns;
+        return NULL;
     }
-
     struct raw_sample *sample = record_at(position);
+    sample->position = position;
+    sample->size = size;
     sample->source = source;
     sample->thread = source->thread;
-    sample->doing = source->always_doing ? source->always_doing : (enum doing)thread_doing;
     sample->ticks = clock_ticks();
-    sample->weight_ns = now - before;
-    sample->at = at;
-    sample->link_register = link_register;
-    sample->thread_pointer = (uintptr_t)pthread_self();
+    sample->weight_ns = weight_ns;
     sample->stack_size = stack_size;
-    copy_stack(sample);
-    seal(position, size);
-    if (position + size - atomic_load(&ring.consumed) > WAKE_SIZE || !source->stack_high)
+    return sample;
+}
+
+static void end_sample(struct raw_sample *sample, bool is_urgent)
+{
+    uint64_t end = sample->position + sample->size;
+    seal(sample->position, sample->size);
+    if (is_urgent || end - atomic_load(&ring.consumed) > WAKE_SIZE)
         capture_wake();
 }
 
-static void on_signal(int number, siginfo_t *info, void *context)
+static uint64_t take_weight(struct sample_source *source)
 {
-    (void)number;
-    int host_errno = errno;
-    struct sample_source *source = info->si_value.sival_ptr;
-    if (info->si_code == SI_TIMER && source->tid == gettid())
+    if (source->kind == SAMPLE_WALL)
+        return atomic_exchange(&source->running_ns, 0);
+    uint64_t now = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t before = atomic_exchange(&source->sampled_until_ns, now);
+    return now > before ? now - before : 0;
+}
+
+static void capture(struct sample_source *source, void *context)
+{
+    uint64_t weight_ns = take_weight(source);
+    uintptr_t link_register;
+    struct arch_frame at = interrupted_frame(context, &link_register);
+    struct raw_sample *sample =
+        weight_ns ? begin_sample(source, weight_ns, copyable_size(source, at.sp)) : NULL;
+    if (!sample)
+        return;
+    sample->state = THREAD_RUNNING;
+    sample->doing = source->always_doing ? source->always_doing : (enum doing)thread_doing;
+    sample->at = at;
+    sample->link_register = link_register;
+    sample->thread_pointer = (uintptr_t)pthread_self();
+    copy_stack(sample);
+    end_sample(sample, !source->stack_high);
+}
+
+bool capture_sleeper(struct sample_source *source, uint64_t weight_ns, const struct sleeper *found)
+{
+    struct raw_sample *sample = begin_sample(source, weight_ns, found ? found->stack_size : 0);
+    if (!sample)
+        return false;
+    sample->state = found ? THREAD_ASLEEP : THREAD_STILL_ASLEEP;
+    sample->doing = DOING_OTHER;
+    sample->at = found ? found->at : (struct arch_frame){0};
+    sample->link_register = sample->thread_pointer = 0;
+    if (found)
+        memcpy(sample->stack, found->stack, found->stack_size);
+    end_sample(sample, false);
+    return true;
+}
+
+static void on_timer(void *value, void *context)
+{
+    struct sample_source *source = value;
+    if (source->tid == gettid())
         capture(source, context);
-    errno = host_errno;
 }
 
-static int sample_signal;
-
-static bool is_unclaimed(int number)
-{
-    struct sigaction current;
-    return sigaction(number, NULL, &current) == 0 && current.sa_handler == SIG_DFL;
-}
-
-/* SIGURG is ignored by default, so a host that resets every handler survives our timers. */
-static int choose_signal(void)
-{
-    if (is_unclaimed(SIGURG))
-        return SIGURG;
-    for (int number = HIGHEST_SIGNAL; number >= SIGRTMIN; number--)
-        if (is_unclaimed(number))
-            return number;
-    return 0;
-}
-
-int capture_start(void)
+bool capture_start(void)
 {
     ring.bytes = mmap(NULL, RING_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (ring.bytes == MAP_FAILED)
-        return 0;
+        return false;
     sem_init(&ring.wake, 0, 0);
 #if !ARCH_CAN_STEP
     unw_context_t context; /* libunwind sets itself up on first use, under a lock */
@@ -164,37 +180,7 @@ int capture_start(void)
     unw_getcontext(&context);
     interrupted_frame(&context, &link_register);
 #endif
-
-    /* All signals wait, so that a collector never finds a thread halfway through the handler. */
-    struct sigaction action = {.sa_sigaction = on_signal,
-                               .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
-    sigfillset(&action.sa_mask);
-    int number = choose_signal();
-    sample_signal = number && sigaction(number, &action, NULL) == 0 ? number : 0;
-    return sample_signal;
-}
-
-bool capture_avoid_faults(void)
-{
-    struct sigaction ours;
-    struct sigaction fault;
-    if (!sample_signal || sigaction(sample_signal, NULL, &ours) != 0 ||
-        sigaction(SIGSEGV, NULL, &fault) != 0)
-        return false;
-    ours.sa_flags &= ~SA_ONSTACK; /* in case the program puts a handler of its own in front */
-    sigaction(sample_signal, &ours, NULL);
-    sigaddset(&fault.sa_mask, sample_signal);
-    return sigaction(SIGSEGV, &fault, NULL) == 0;
-}
-
-void capture_resume_after_fault(void)
-{
-    if (!sample_signal)
-        return;
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, sample_signal);
-    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+    return timer_signal_install(on_timer);
 }
 
 void capture_wait(uint64_t deadline_ns)

@@ -12,6 +12,10 @@
 #include <stdatomic.h>
 #include <time.h>
 
+enum {
+    STACK_COPY_LIMIT = 256 << 10
+};
+
 enum sample_kind {
     SAMPLE_CPU,
     SAMPLE_WALL,
@@ -36,13 +40,26 @@ struct sample_source {
     _Atomic uintptr_t stack_high; /* 0 if unknown */
     _Atomic uint64_t sampled_until_ns;
     _Atomic uint64_t missed_ns; /* for want of room in the ring */
+
+    /* The rest is for the wall clock; see wall_clock.h. */
+    _Atomic uint64_t running_ns; /* for the next signal's sample */
+    uint64_t asleep_at_cpu_ns;   /* the thread's CPU clock when its stack was last copied, or 0 */
+    struct raw_sample *last_asleep; /* the sampler thread's copy of that sample */
+};
+
+enum thread_state {
+    THREAD_RUNNING,
+    THREAD_ASLEEP,
+    THREAD_STILL_ASLEEP, /* as in its last sample that was THREAD_ASLEEP */
 };
 
 struct raw_sample {
     _Atomic uint64_t seal;
+    uint64_t position;
     uint64_t size;                /* of this record */
     struct sample_source *source; /* null for padding */
     uint32_t thread;
+    enum thread_state state;
     enum doing doing;
     uint64_t ticks;
     uint64_t weight_ns;
@@ -53,15 +70,19 @@ struct raw_sample {
     uintptr_t stack[];
 };
 
-/* Installs the handler. Returns the signal's number, or 0. */
-int capture_start(void);
+/* Installs the handler. */
+bool capture_start(void);
 
-/* For a runtime whose handler for SIGSEGV nearly fills the alternate stack, and then leaves it
- * while its data there is in use: a sample would overflow that stack, or overwrite it. The first
- * makes samples wait during the handler, and returns false if none are taken. A thread that does
- * not return from the handler must then call the second. */
-bool capture_avoid_faults(void);
-void capture_resume_after_fault(void);
+/* What another thread could see of one that is blocked. */
+struct sleeper {
+    struct arch_frame at; /* without the frame pointer; all 0 if nothing can be seen */
+    const void *stack;
+    size_t stack_size;
+};
+
+/* Adds a wall-clock sample of such a thread; without FOUND, one that repeats the last. Fails if the
+ * ring is full. */
+bool capture_sleeper(struct sample_source *source, uint64_t weight_ns, const struct sleeper *found);
 
 /* For the one consumer. capture_peek() returns null if no sample is ready. */
 void capture_wait(uint64_t deadline_ns);

@@ -27,6 +27,20 @@ static union rule pack_if_defined(struct step_rule step, uint32_t frame)
     return frame ? rule_pack(step, frame) : (union rule){0};
 }
 
+/* Where the frame pointer is not known, the prologue of the function at CODE tells how far it lies
+ * above the stack pointer. That is wrong after alloca(), and the walk then ends at the next frame.
+ */
+static struct step_rule fit_to_query(struct step_rule step, struct frame_query query,
+                                     const uint8_t *code)
+{
+    if (!query.lacks_fp || step.base != STEP_FROM_FP)
+        return step;
+    intptr_t distance = arch_frame_pointer_distance(code, query.pc - (uintptr_t)code);
+    step.base = distance < 0 ? STEP_UNKNOWN : STEP_FROM_SP;
+    step.sp_offset += distance;
+    return step;
+}
+
 static const struct code_line *line_at(const struct code_info *code, size_t offset)
 {
     size_t count = code->line_count;
@@ -52,8 +66,9 @@ static union rule managed_frame(struct thread *sampler, const struct runtime *ru
     const struct code_il_offset *il = il_offset_at(code, offset);
     if (frame && (line || il))
         frame = define_line_frame(sampler, instruction_of(query), frame, line, il);
-    union rule rule = pack_if_defined(
-        query.interrupted ? interrupted_code_step(code, offset) : code_step(code), frame);
+    struct step_rule step =
+        query.interrupted ? interrupted_code_step(code, offset) : code_step(code);
+    union rule rule = pack_if_defined(fit_to_query(step, query, code->start), frame);
     rule.managed = rule.bits && (runtime != &named_runtime ||
                                  !((const struct method_info *)code->method)->hidden);
     return rule;
@@ -79,10 +94,13 @@ static const char *exported_name(uintptr_t function)
                : NULL;
 }
 
-static union rule native_frame(struct thread *sampler, const struct library *library, uintptr_t pc)
+static union rule native_frame(struct thread *sampler, const struct library *library,
+                               struct frame_query query)
 {
+    uintptr_t pc = instruction_of(query);
     uintptr_t function = pc;
     struct step_rule step = ARCH_CAN_STEP ? native_rule(pc, &function) : arch_trampoline_rule();
+    step = fit_to_query(step, query, (const uint8_t *)function);
     struct image_info image = {"", library->path, library->build_id};
     return pack_if_defined(step, define_native_frame(sampler, pc, &image, library->bias, function,
                                                      exported_name(function)));
@@ -114,7 +132,7 @@ static union rule library_frame(struct thread *sampler, const struct runtime *ru
     if (!precompiled)
         return !query.interrupted && is_hijacked_return(runtime, query.pc)
                    ? unknown_frame()
-                   : native_frame(sampler, &library, pc);
+                   : native_frame(sampler, &library, query);
     if (code.method)
         return managed_frame(sampler, runtime, &code, query);
     return query.interrupted
@@ -147,7 +165,7 @@ static union rule find_frame(struct thread *sampler, const struct runtime *runti
 union rule sample_rule(struct thread *sampler, const struct runtime *runtime,
                        struct frame_query query)
 {
-    uint64_t key = (uint64_t)query.pc << 1 | query.interrupted;
+    uint64_t key = (uint64_t)query.pc << 2 | (uint64_t)query.lacks_fp << 1 | query.interrupted;
     if (query.pc <= 1)
         return unknown_frame();
     union rule rule = {id_map_get(&sampler->epoch->tables[TABLE_SAMPLE_RULES], key)};

@@ -4,11 +4,14 @@
 #include "profiler/helper_thread.h"
 #include "profiler/message.h"
 #include "profiler/runtime_loan.h"
+#include "profiler/sampling/timer_signal.h"
 #include "profiler/sampling/timers.h"
 #include "profiler/sampling/walk.h"
+#include "profiler/sampling/wall_clock.h"
 #include "profiler/settings.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A batch finds the tables in the cache, where single samples would not. */
 #define DRAIN_INTERVAL_NS (250 * NS_PER_MS)
@@ -27,11 +30,26 @@ static struct {
     atomic_bool done;
 } sampler;
 
+/* The sample whose stack stands for SAMPLE's. */
+static const struct raw_sample *with_stack(const struct raw_sample *sample)
+{
+    struct sample_source *source = sample->source;
+    if (sample->state == THREAD_ASLEEP) {
+        free(source->last_asleep);
+        source->last_asleep = malloc(sample->size);
+        if (source->last_asleep)
+            memcpy(source->last_asleep, sample, sample->size);
+    }
+    return sample->state == THREAD_STILL_ASLEEP && source->last_asleep ? source->last_asleep
+                                                                       : sample;
+}
+
 static void write_sample(const struct runtime *runtime, const struct raw_sample *sample)
 {
     timers_acquaint(sample);
+    const struct raw_sample *walked = with_stack(sample);
     for (struct thread *self = thread_ready(); self; self = thread_retry(self)) {
-        uint32_t stack = walk_sample(self, runtime, sample, sampler.frames);
+        uint32_t stack = walk_sample(self, runtime, walked, sampler.frames);
         if (!stack)
             continue;
         if (sample->source->kind == SAMPLE_CPU)
@@ -62,6 +80,7 @@ static void *run_sampler(void *unused)
     while (!sampler.finishing && epochs_running()) {
         capture_wait(clock_ns(CLOCK_MONOTONIC) + DRAIN_INTERVAL_NS);
         drain();
+        timer_signal_keep();
         uint64_t now = clock_ns(CLOCK_MONOTONIC);
         if (now >= next_discovery && !sampler.finishing) {
             timers_break_step();
@@ -82,14 +101,15 @@ void sampler_start(void)
         return;
     /* A program may raise the setting as far as stock's limit. */
     sampler.frames = calloc(settings.max_frames + MLPD_FRAME_LIMIT + 1, sizeof *sampler.frames);
-    int signal_number = sampler.frames ? capture_start() : 0;
-    if (!signal_number || helper_thread_start(&sampler.thread, "logprof-sampler", run_sampler)) {
-        message("there is no free signal, thread or memory for sampling, so it is off");
+    if (!sampler.frames || !capture_start() ||
+        helper_thread_start(&sampler.thread, "logprof-sampler", run_sampler)) {
+        message("there is no thread or memory for sampling, so it is off");
         SHARED_WRITE(clock_ticks(), notice, .text = "sampling could not be started");
         return;
     }
     pthread_detach(sampler.thread);
-    timers_start(signal_number);
+    timers_start();
+    wall_clock_start();
     sampler.running = true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "profiler/epoch.h"
 #include "profiler/process.h"
+#include "profiler/sampling/timer_signal.h"
 #include "profiler/settings.h"
 
 #include <dirent.h>
@@ -16,6 +17,12 @@
 /* Runtimes protect pages at the low end of a stack, and the handler must not read those. */
 enum {
     GUARD_ALLOWANCE = 64 << 10
+};
+
+/* Each timer holds one of the user's pending signals (`ulimit -i`), and without those the runtimes
+ * cannot stop a thread. So none is made once the user's processes hold this part of them. */
+enum {
+    SIGNAL_QUOTA_SHARE = 4
 };
 
 struct timed_thread {
@@ -38,21 +45,22 @@ struct timed_thread {
 /* The lock is taken before the epoch lock. */
 static struct {
     pthread_mutex_t lock;
-    atomic_int signal_number; /* 0 unless sampling */
-    void *by_tid;             /* a tsearch() tree of those in use */
+    atomic_bool running;
+    void *by_tid; /* a tsearch() tree of those in use */
     struct timed_thread *all;
     struct timed_thread *unused;
+    int64_t spare_timers;  /* how many more may be made */
     uint64_t accounted_ns; /* process CPU time before the start, and that of dropped threads */
 } timers = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static bool lock(void)
 {
-    if (!timers.signal_number)
+    if (!timers.running)
         return false;
     pthread_mutex_lock(&timers.lock);
-    if (!timers.signal_number)
+    if (!timers.running)
         pthread_mutex_unlock(&timers.lock);
-    return timers.signal_number;
+    return timers.running;
 }
 
 static int compare_tids(const void *a, const void *b)
@@ -66,11 +74,10 @@ static struct timed_thread *find(pid_t tid)
     return node ? *node : NULL;
 }
 
-/* pthread_getcpuclockid() needs a handle that is certain to be live. This is the kernel's encoding
- * of the same: the thread id inverted, then "per thread" and "scheduler time". */
+/* The clock whose time a sample of that kind stands for. */
 static clockid_t clock_of(pid_t tid, enum sample_kind kind)
 {
-    return kind == SAMPLE_CPU ? (clockid_t)(~(unsigned)tid << 3 | 6) : CLOCK_MONOTONIC;
+    return kind == SAMPLE_CPU ? clock_of_thread(tid) : CLOCK_MONOTONIC;
 }
 
 static uint32_t hertz_of(enum sample_kind kind)
@@ -95,11 +102,13 @@ static void wind(struct timed_thread *thread, enum sample_kind kind)
 static bool arm(struct timed_thread *thread, enum sample_kind kind)
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
-                             .sigev_signo = timers.signal_number,
+                             .sigev_signo = TIMER_SIGNAL,
                              .sigev_value.sival_ptr = &thread->sources[kind],
                              ._sigev_un._tid = thread->tid};
-    if (timer_create(clock_of(thread->tid, kind), &event, &thread->timers[kind]) != 0)
+    if (timers.spare_timers <= 0 ||
+        timer_create(clock_of_thread(thread->tid), &event, &thread->timers[kind]) != 0)
         return false;
+    timers.spare_timers--;
     wind(thread, kind);
     return true;
 }
@@ -144,7 +153,7 @@ static struct timed_thread *add(pid_t tid, uint32_t id, struct address_range sta
         struct sample_source *source = &thread->sources[kind];
         source->thread = id;
         source->always_doing = kind == SAMPLE_CPU ? doing : DOING_OTHER; /* or it is just waiting */
-        source->missed_ns = 0;
+        source->missed_ns = source->running_ns = source->asleep_at_cpu_ns = 0;
         source->sampled_until_ns = clock_ns(clock_of(tid, kind));
         if (kind == SAMPLE_CPU)
             thread->first_cpu_ns = source->sampled_until_ns;
@@ -175,9 +184,10 @@ static void report_unsampled(struct timed_thread *thread)
     introduce(thread);
     uint64_t rest_ns = now > until ? now - until : 0;
     timers.accounted_ns += until + rest_ns - thread->first_cpu_ns;
-    SHARED_WRITE(
-        clock_ticks(), unsampled, .thread = cpu->thread, .cpu_ns = cpu->missed_ns + rest_ns,
-        .wall_ns = thread->sources[SAMPLE_WALL].missed_ns, .lacked_timer = thread->lacks_timer);
+    const struct sample_source *wall = &thread->sources[SAMPLE_WALL];
+    SHARED_WRITE(clock_ticks(), unsampled, .thread = cpu->thread,
+                 .cpu_ns = cpu->missed_ns + rest_ns, .wall_ns = wall->missed_ns,
+                 .lacked_timer = thread->lacks_timer);
 }
 
 static void drop(struct timed_thread *thread)
@@ -185,7 +195,7 @@ static void drop(struct timed_thread *thread)
     for (int kind = 0; kind < SAMPLE_KIND_COUNT; kind++) {
         thread->sources[kind].tid = 0;
         if (thread->armed[kind])
-            timer_delete(thread->timers[kind]);
+            timers.spare_timers += timer_delete(thread->timers[kind]) == 0;
     }
     report_unsampled(thread);
     tdelete(thread, &timers.by_tid, compare_tids);
@@ -194,15 +204,22 @@ static void drop(struct timed_thread *thread)
     timers.unused = thread;
 }
 
-void timers_start(int signal_number)
+static void count_spare_timers(void)
 {
+    struct signal_quota quota = process_signal_quota();
+    timers.spare_timers = (int64_t)(quota.limit / SIGNAL_QUOTA_SHARE) - (int64_t)quota.used;
+}
+
+void timers_start(void)
+{
+    count_spare_timers();
     timers.accounted_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-    timers.signal_number = signal_number;
+    timers.running = true;
 }
 
 void timers_abandon(void)
 {
-    timers.signal_number = 0;
+    timers.running = false;
 }
 
 void timers_stop(void)
@@ -216,7 +233,7 @@ void timers_stop(void)
     uint64_t used_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
     if (settings.sample_hertz && used_ns > timers.accounted_ns)
         SHARED_WRITE(clock_ticks(), unsampled, .cpu_ns = used_ns - timers.accounted_ns);
-    timers.signal_number = 0;
+    timers.running = false;
     pthread_mutex_unlock(&timers.lock);
 }
 
@@ -228,6 +245,7 @@ static void pass_over_stop(struct timed_thread *thread, enum sample_kind kind)
     uint64_t before = atomic_exchange(&source->sampled_until_ns, now);
     if (kind == SAMPLE_CPU && now > before)
         source->missed_ns += now - before;
+    source->running_ns = 0;
 }
 
 void timers_follow_switches(void)
@@ -246,14 +264,29 @@ void timers_follow_switches(void)
     pthread_mutex_unlock(&timers.lock);
 }
 
+void timers_each_wall_source(void (*visit)(struct sample_source *source))
+{
+    if (!lock())
+        return;
+    for (struct timed_thread *thread = timers.all; thread; thread = thread->next)
+        if (thread->tid)
+            visit(&thread->sources[SAMPLE_WALL]);
+    pthread_mutex_unlock(&timers.lock);
+}
+
+static bool has_run(const struct timed_thread *thread, enum sample_kind kind)
+{
+    const struct sample_source *source = &thread->sources[kind];
+    return source->sampled_until_ns != thread->wound_at_ns[kind] && !source->asleep_at_cpu_ns;
+}
+
 void timers_break_step(void)
 {
     if (!lock())
         return;
     for (struct timed_thread *thread = timers.all; thread; thread = thread->next)
         for (enum sample_kind kind = 0; thread->tid && kind < SAMPLE_KIND_COUNT; kind++)
-            if (thread->armed[kind] && thread->ticking[kind] &&
-                thread->sources[kind].sampled_until_ns != thread->wound_at_ns[kind])
+            if (thread->armed[kind] && thread->ticking[kind] && has_run(thread, kind))
                 wind(thread, kind);
     pthread_mutex_unlock(&timers.lock);
 }
@@ -281,14 +314,14 @@ uint32_t timers_discovered_id(void)
     return id;
 }
 
-void timers_add_self(uint32_t thread)
+void timers_add_self(uint32_t thread, struct address_range stack)
 {
     int host_errno = errno;
     if (lock()) {
         struct timed_thread *discovered = find(gettid());
         if (discovered)
             drop(discovered);
-        add(gettid(), thread, process_stack(), DOING_OTHER);
+        add(gettid(), thread, stack, DOING_OTHER);
         pthread_mutex_unlock(&timers.lock);
     }
     errno = host_errno;
@@ -327,6 +360,7 @@ void timers_discover(const char *collector_name)
 {
     DIR *tasks = opendir("/proc/self/task");
     if (tasks && lock()) {
+        count_spare_timers();
         for (const struct dirent *task; (task = readdir(tasks));)
             if (task->d_name[0] != '.')
                 discover((pid_t)strtol(task->d_name, NULL, 10), collector_name);
@@ -350,16 +384,22 @@ static void keep_if_stack(struct address_range mapping, const char *rest, void *
         stack[1] = (struct address_range){mapping.start, stack[0].end};
 }
 
+/* If nothing is found, a range that holds no frame saves searching again. */
+static void find_stack(struct timed_thread *thread, const struct raw_sample *sample)
+{
+    struct address_range stack[] = {{sample->at.sp, sample->thread_pointer}, {1, 1}};
+    process_each_mapping(keep_if_stack, stack);
+    set_stack(thread, stack[1]);
+}
+
 void timers_acquaint(const struct raw_sample *sample)
 {
     if (sample->source->stack_high || !lock())
         return;
     struct timed_thread *thread = find(sample->source->tid);
     if (thread && thread->sources[0].thread == sample->thread) {
-        /* If nothing is found, a range that holds no frame saves searching again. */
-        struct address_range stack[] = {{sample->at.sp, sample->thread_pointer}, {1, 1}};
-        process_each_mapping(keep_if_stack, stack);
-        set_stack(thread, stack[1]);
+        if (sample->state == THREAD_RUNNING)
+            find_stack(thread, sample);
         introduce(thread);
     }
     pthread_mutex_unlock(&timers.lock);

@@ -1,11 +1,12 @@
-/* A timer for each thread and kind of sample. CPU timers run on the thread's own CPU clock, so a
+/* A timer for each thread and kind of sample. All of them run on the thread's own CPU clock, so a
  * thread that sleeps is never signalled. All of this is for ordinary contexts. */
 #ifndef PROFILER_SAMPLING_TIMERS_H
 #define PROFILER_SAMPLING_TIMERS_H
 
+#include "profiler/process.h"
 #include "profiler/sampling/capture.h"
 
-void timers_start(int signal_number);
+void timers_start(void);
 
 /* Deletes every timer, and reports the CPU time that no sample covers. */
 void timers_stop(void);
@@ -20,6 +21,9 @@ void timers_follow_switches(void);
  * program that repeats itself, and always find it at the same point. */
 void timers_break_step(void);
 
+/* None of the threads is added or removed meanwhile. */
+void timers_each_wall_source(void (*visit)(struct sample_source *source));
+
 /* Names in the log again the threads that only the timers know. */
 void timers_restate(void);
 
@@ -27,7 +31,7 @@ void timers_restate(void);
 uint32_t timers_discovered_id(void);
 
 /* For the calling thread, as the recorder attaches and detaches it. */
-void timers_add_self(uint32_t thread);
+void timers_add_self(uint32_t thread, struct address_range stack);
 void timers_remove_self(void);
 
 /* Finds the threads that the runtime never reports, such as the collector's workers, which have

@@ -53,10 +53,11 @@ static bool find_path(struct thread *sampler, const struct runtime *runtime,
                       const struct raw_sample *sample, struct path *path)
 {
     struct arch_frame at = sample->at;
+    bool lacks_fp = sample->state != THREAD_RUNNING; /* until a frame turns out to have saved it */
     do {
         bool innermost = path->count == 0;
-        union rule rule =
-            sample_rule(sampler, runtime, (struct frame_query){at.pc, innermost, sample->ticks});
+        union rule rule = sample_rule(
+            sampler, runtime, (struct frame_query){at.pc, innermost, lacks_fp, sample->ticks});
         if (!rule.bits)
             return false;
         /* CoreCLR's stub for interface calls pushes one register. */
@@ -72,6 +73,7 @@ static bool find_path(struct thread *sampler, const struct runtime *runtime,
         path->whole = rule.base == STEP_OUTERMOST;
         if (path->whole || !step(sample, rule, innermost, &at))
             break;
+        lacks_fp &= !rule.fp_slot;
     } while (path->count < settings.max_frames);
     return true;
 }

@@ -8,6 +8,7 @@
 #include "profiler/mono/api.h"
 #include "profiler/mono/init.h"
 #include "profiler/mono/metadata.h"
+#include "profiler/mono/overflow.h"
 #include "profiler/settings.h"
 #include "profiler/stock/managed.h"
 #include "profiler/stock/port.h"
@@ -22,6 +23,7 @@ static struct {
 static void on_allocation(MonoProfiler *profiler UNUSED, MonoObject *object)
 {
     struct arch_frame caller = ARCH_CALLER_FRAME();
+    overflow_check();
     record_placed_allocation(&mono_runtime, object->vtable, object, &caller);
 }
 

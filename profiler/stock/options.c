@@ -1,6 +1,7 @@
 #include "profiler/stock/options.h"
 
 #include "format/mlpd.h"
+#include "profiler/ascii.h"
 #include "profiler/compiler.h"
 #include "profiler/message.h"
 #include "profiler/option_list.h"
@@ -47,9 +48,9 @@ static const struct {
 
 static bool switch_events(struct request *request, const char *name)
 {
-    bool negated = strncasecmp(name, "no", 2) == 0;
+    bool negated = ascii_after(name, "no");
     for (size_t i = 0; i < ARRAY_LENGTH(event_options); i++) {
-        if (strcasecmp(negated ? name + 2 : name, event_options[i].name) != 0)
+        if (!ascii_equal(negated ? name + 2 : name, event_options[i].name))
             continue;
         *(negated ? &request->disabled : &request->options->switches.events) |=
             event_options[i].events |
@@ -70,12 +71,12 @@ static bool set_shot_mode(struct stock_switches *switches, const char *value)
     char *unit = NULL;
     unsigned long number = value ? strtoul(value, &unit, 10) : 0;
     bool is_amount = number > 0 && number <= INT32_MAX;
-    if (!value || strcasecmp(value, "ondemand") == 0) {
+    if (!value || ascii_equal(value, "ondemand")) {
         switches->shot_mode = value ? SHOTS_ON_DEMAND : SHOTS_MAJOR;
-    } else if (is_amount && strcasecmp(unit, "ms") == 0) {
+    } else if (is_amount && ascii_equal(unit, "ms")) {
         switches->shot_mode = SHOTS_BY_TIME;
         switches->shot_ms = (uint32_t)number;
-    } else if (is_amount && strcasecmp(unit, "gc") == 0) {
+    } else if (is_amount && ascii_equal(unit, "gc")) {
         switches->shot_mode = SHOTS_BY_COUNT;
         switches->shot_collections = (uint32_t)number;
     } else {
@@ -95,7 +96,7 @@ static bool set_sample_mode(struct stock_switches *switches, enum sample_mode mo
     return true;
 }
 
-#define IS(word) (strcasecmp(name, word) == 0)
+#define IS(word) (ascii_equal(name, word))
 
 static bool apply_flag(struct request *request, const char *name)
 {
@@ -202,7 +203,7 @@ bool stock_options_parse(struct stock_options *options, const char *text)
     struct request request = {.options = options};
     struct option_list list = option_list_new(text);
     for (bool is_first = true; option_list_next(&list); is_first = false) {
-        if (is_first && strcasecmp(list.name, "nodefaults") == 0)
+        if (is_first && ascii_equal(list.name, "nodefaults"))
             continue;
         if (is_first) {
             request.is_compatible = options->switches.roots_without_shots = true;

@@ -1,6 +1,7 @@
 #include "profiler/stock/port.h"
 
 #include "profiler/agent.h"
+#include "profiler/ascii.h"
 #include "profiler/clock.h"
 #include "profiler/epoch.h"
 #include "profiler/heap/schedule.h"
@@ -68,7 +69,7 @@ static void take_character(struct client *client, char character)
     }
     client->line[client->line_size] = '\0';
     client->line_size = 0;
-    if (strcasecmp(client->line, "heapshot") == 0) {
+    if (ascii_equal(client->line, "heapshot")) {
         schedule_request();
         agent_wake();
     }

@@ -29,7 +29,7 @@ is "the timeline" "$(logprof export --format=chrome "$log" | jq '[.traceEvents[]
 profile_dotnet PinnedHeap heapshot
 is "a shot has the pinned ones on their heap" "$(heap '.shot.pinned_classes[] | select(.class == "Sample[]") | [.count, .bytes]')" "[5,40120]"
 is "and the large ones on theirs" "$(heap .shot.heaps.loh)" $((2 * 800024))
-like "background collection is off, and the report says so" "$(jq .background <<< "$out") $(query .notes)" "^false .*background collection off"
+is "background collection stays on" "$(jq .background <<< "$out")" true
 
 pages='[.heapshots[].classes[] | select(.class == "Page") | .count]'
 for server in 0 1; do

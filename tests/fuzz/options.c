@@ -19,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         callspec_selects(
             &options.callspec,
             &(struct callspec_subject){"App", "Shop.Web", "Cart/Line", "Add", true, false});
-        free(output_name_expand(options.output));
+        free(output_name_expand(options.output, NULL));
         settings.features = options.features;
     } else {
         g_assert_cmpstr(options.error, !=, "");
@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     struct stock_options stock;
     g_assert_true(stock_options_parse(&stock, text));
-    free(output_name_expand(stock.recorder.output));
+    free(output_name_expand(stock.recorder.output, NULL));
     options_free(&stock.recorder);
 
     struct action action;

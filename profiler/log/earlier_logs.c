@@ -1,0 +1,163 @@
+#include "profiler/log/earlier_logs.h"
+
+#include "format/ending.h"
+#include "format/facts.h"
+#include "format/tail.h"
+#include "format/tail_file.h"
+#include "profiler/log/stale_tails.h"
+#include "profiler/quiet_signals.h"
+#include "profiler/settings.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define EARLIER_INFIX ".earlier-"
+
+enum {
+    NAME_SIZE = PATH_MAX + 32
+};
+
+static char *moved_to;
+
+struct old_log {
+    bool is_piece; /* others came before it */
+    bool ended_cleanly;
+};
+
+static bool has_end_marker(int fd, off_t size, size_t payload_size, struct ending *ending)
+{
+    uint8_t bytes[CHUNK_HEADER_SIZE + ENDING_SIZE];
+    ssize_t marker_size = (ssize_t)(CHUNK_HEADER_SIZE + payload_size);
+    struct chunk chunk;
+    if (pread(fd, bytes, (size_t)marker_size, size - marker_size) != marker_size ||
+        !chunk_read_header(&chunk, bytes) || chunk.kind != CHUNK_END)
+        return false;
+    *ending = ending_decode((struct wire_input){bytes + CHUNK_HEADER_SIZE, bytes + marker_size});
+    return true;
+}
+
+static struct old_log look_into(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return (struct old_log){0};
+    uint8_t opening[LOG_OPENING_SIZE];
+    ssize_t opening_size = read(fd, opening, sizeof opening);
+    struct log_facts facts;
+    struct ending ending;
+    off_t size = lseek(fd, 0, SEEK_END);
+    struct old_log log = {.is_piece = opening_size > 0 &&
+                                      facts_of_opening(&facts, opening, (size_t)opening_size) &&
+                                      facts.piece > 1,
+                          .ended_cleanly = (has_end_marker(fd, size, ENDING_SIZE, &ending) ||
+                                            has_end_marker(fd, size, 0, &ending)) &&
+                                           ending.cause != ENDING_EXCEPTION};
+    close(fd);
+    return log;
+}
+
+bool earlier_log_is_kept(const char *path)
+{
+    struct old_log log = look_into(path);
+    return options_rotate(&settings) || log.is_piece || !log.ended_cleanly;
+}
+
+/* The range of N among the logs that are named PATH, INFIX and N. */
+static struct piece_range find_numbered(const char *path, const char *infix)
+{
+    struct piece_range range = {0};
+    const char *log_name = basename(path);
+    size_t length = strlen(log_name);
+    char *folder_path = strndup(path, (size_t)(log_name - path));
+    DIR *folder = folder_path ? opendir(folder_path) : NULL;
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        if (strncmp(entry->d_name, log_name, length) != 0 ||
+            strncmp(entry->d_name + length, infix, strlen(infix)) != 0)
+            continue;
+        const char *digits = entry->d_name + length + strlen(infix);
+        char *end;
+        uint64_t number = strtoull(digits, &end, 10);
+        if (!isdigit((unsigned char)*digits) || *end || number == 0 || number > UINT32_MAX)
+            continue;
+        range.oldest = range.oldest && range.oldest < number ? range.oldest : number;
+        range.newest = range.newest > number ? range.newest : number;
+    }
+    if (folder)
+        closedir(folder);
+    free(folder_path);
+    return range;
+}
+
+struct piece_range earlier_pieces(const char *path)
+{
+    return find_numbered(path, PIECE_INFIX);
+}
+
+void piece_name(char *name, size_t size, const char *path, uint64_t number)
+{
+    snprintf(name, size, "%s" PIECE_INFIX "%06" PRIu64, path, number);
+}
+
+static bool starts_like_log(const char *path)
+{
+    char magic[LOG_MAGIC_SIZE];
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    ssize_t size = read(fd, magic, sizeof magic);
+    close(fd);
+    return size >= 0 && memcmp(magic, LOG_MAGIC, (size_t)size) == 0;
+}
+
+void piece_remove(const char *path, uint64_t number)
+{
+    char name[NAME_SIZE + sizeof TAIL_SUFFIX];
+    piece_name(name, NAME_SIZE, path, number);
+    if (!starts_like_log(name))
+        return;
+    unlink(name);
+    memcpy(strchr(name, '\0'), TAIL_SUFFIX, sizeof TAIL_SUFFIX);
+    stale_tail_remove(name);
+}
+
+static void move_tail(const char *from_log, const char *to_log)
+{
+    char from[NAME_SIZE + sizeof TAIL_SUFFIX];
+    char to[sizeof from];
+    snprintf(from, sizeof from, "%s" TAIL_SUFFIX, from_log);
+    snprintf(to, sizeof to, "%s" TAIL_SUFFIX, to_log);
+    struct quiet_signals quiet = quiet_signals_begin();
+    if (rename(from, to) == 0)
+        tail_file_settle(to);
+    quiet_signals_end(&quiet);
+}
+
+bool earlier_log_move_aside(const char *path)
+{
+    struct old_log log = look_into(path);
+    char name[NAME_SIZE];
+    if (options_rotate(&settings) || log.is_piece)
+        piece_name(name, sizeof name, path, earlier_pieces(path).newest + 1);
+    else
+        snprintf(name, sizeof name, "%s" EARLIER_INFIX "%" PRIu64, path,
+                 find_numbered(path, EARLIER_INFIX).newest + 1);
+    if (rename(path, name) != 0)
+        return false;
+    if (log.ended_cleanly)
+        return true;
+    move_tail(path, name);
+    free(moved_to);
+    moved_to = strdup(name);
+    return true;
+}
+
+const char *earlier_log_new_name(void)
+{
+    return moved_to;
+}

@@ -1,0 +1,144 @@
+#include "profiler/sampling/wall_clock.h"
+
+#include "profiler/epoch.h"
+#include "profiler/helper_thread.h"
+#include "profiler/sampling/timers.h"
+#include "profiler/settings.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#define STOPPED_PERIOD_NS (100 * NS_PER_MS)
+
+/* A thread that is often ready but hardly runs may never set off its timer. */
+#define RUNNING_LIMIT_NS NS_PER_SECOND
+
+enum {
+    LOOKS = 3, /* a thread may wake during one */
+    UNKNOWN_STACK_SIZE = 32 << 10,
+};
+
+static struct {
+    void *stack; /* room for one copy */
+    bool has_failed;
+    bool has_told;
+} wall;
+
+/* The file says "running", or ends in the stack pointer and the address of the next instruction. */
+static bool find_registers(char *text, struct arch_frame *at)
+{
+    char *pc = strrchr(text, ' ');
+    if (pc)
+        *pc++ = '\0';
+    const char *sp = strrchr(text, ' ');
+    if (pc && sp)
+        *at = (struct arch_frame){.pc = strtoul(pc, NULL, 16), .sp = strtoul(sp, NULL, 16)};
+    return pc && sp;
+}
+
+/* This way of reading fails, rather than faults, if the thread has gone. */
+static ssize_t copy_stack(const struct sample_source *source, uintptr_t sp)
+{
+    uintptr_t high = source->stack_high;
+    size_t size = high - sp < STACK_COPY_LIMIT ? high - sp : STACK_COPY_LIMIT;
+    if (sp < source->stack_low || sp >= high)
+        size = UNKNOWN_STACK_SIZE;
+    return process_vm_readv(getpid(), &(struct iovec){wall.stack, size}, 1,
+                            &(struct iovec){(void *)sp, size}, 1, 0);
+}
+
+/* Returns false if the thread is running. */
+static bool find_sleeper(const struct sample_source *source, struct sleeper *found)
+{
+    char text[256];
+    *found = (struct sleeper){.stack = wall.stack};
+    if (!process_read_thread_file(source->tid, "syscall", text, sizeof text)) {
+        wall.has_failed |= errno == EACCES || errno == EPERM;
+        return process_thread_is_blocked(source->tid);
+    }
+    if (!find_registers(text, &found->at))
+        return false;
+    ssize_t size = copy_stack(source, found->at.sp);
+    if (size > 0)
+        found->stack_size = (size_t)size / sizeof(uintptr_t) * sizeof(uintptr_t);
+    else
+        found->at = (struct arch_frame){0};
+    wall.has_failed |= size < 0 && errno != EFAULT;
+    return true;
+}
+
+static void sample_thread(struct sample_source *source)
+{
+    uint64_t now = clock_ns(CLOCK_MONOTONIC);
+    uint64_t weight_ns = now - atomic_exchange(&source->sampled_until_ns, now);
+    clockid_t cpu_clock = clock_of_thread(source->tid);
+    uint64_t cpu_ns = clock_ns(cpu_clock);
+    if (cpu_ns == 0) /* it has ended, or has yet to run */
+        return;
+    if (cpu_ns == source->asleep_at_cpu_ns) {
+        capture_sleeper(source, weight_ns, NULL);
+        return;
+    }
+    source->asleep_at_cpu_ns = 0;
+    struct sleeper found;
+    for (int looks = 0; looks < LOOKS && find_sleeper(source, &found); looks++) {
+        uint64_t before_ns = cpu_ns;
+        cpu_ns = clock_ns(cpu_clock);
+        if (cpu_ns != before_ns)
+            continue;
+        if (source->running_ns > RUNNING_LIMIT_NS)
+            weight_ns += atomic_exchange(&source->running_ns, 0);
+        if (capture_sleeper(source, weight_ns, &found))
+            source->asleep_at_cpu_ns = cpu_ns;
+        return;
+    }
+    source->running_ns += weight_ns;
+}
+
+static void pass_over_thread(struct sample_source *source)
+{
+    source->sampled_until_ns = clock_ns(CLOCK_MONOTONIC);
+}
+
+static void tell_of_failure(void)
+{
+    if (wall.has_failed && !wall.has_told)
+        SHARED_WRITE(clock_ticks(), notice,
+                     .text = "the system does not show where a blocked thread is, so that time is "
+                             "[unknown] in the wall samples; it shows it to root, and to a process "
+                             "that has not changed its user, but not under an emulator");
+    wall.has_told = wall.has_failed;
+}
+
+/* Each period has one look, at a random point, so as to match no rhythm of the program. */
+static void *run_wall_clock(void *unused)
+{
+    unsigned short random[3] = {4, 5, 6};
+    for (uint64_t period_start = 0; epochs_running();) {
+        bool is_on = is_recording(FEATURE_WALL_SAMPLE);
+        uint64_t period_ns = is_on ? NS_PER_SECOND / settings.wall_sample_hertz : STOPPED_PERIOD_NS;
+        uint64_t now = clock_ns(CLOCK_MONOTONIC);
+        period_start = period_start + 2 * period_ns > now ? period_start + period_ns : now;
+        uint64_t due = period_start + (uint64_t)nrand48(random) % period_ns;
+        clock_sleep(due > now ? due - now : 0);
+        timers_each_wall_source(is_recording(FEATURE_WALL_SAMPLE) ? sample_thread
+                                                                  : pass_over_thread);
+        tell_of_failure();
+    }
+    return unused;
+}
+
+void wall_clock_start(void)
+{
+    pthread_t thread;
+    if (!settings.wall_sample_hertz)
+        return;
+    wall.stack = malloc(STACK_COPY_LIMIT);
+    if (wall.stack && helper_thread_start(&thread, "logprof-wall", run_wall_clock) == 0)
+        pthread_detach(thread);
+    else
+        SHARED_WRITE(clock_ticks(), notice, .text = "wall-clock sampling could not be started");
+}
