@@ -133,6 +133,8 @@ libdecoder_a_SOURCES = \
 	decoder/outputs/mlpd_export.h \
 	decoder/outputs/names.c \
 	decoder/outputs/names.h \
+	decoder/outputs/output_file.c \
+	decoder/outputs/output_file.h \
 	decoder/outputs/path_text.c \
 	decoder/outputs/path_text.h \
 	decoder/outputs/pprof.c \
@@ -224,10 +226,14 @@ logprof_SOURCES = \
 	decoder/commands/logged_images.c \
 	decoder/commands/logged_images.h \
 	decoder/commands/main.c \
-	decoder/commands/output.c \
-	decoder/commands/output.h \
+	decoder/commands/processes.c \
+	decoder/commands/processes.h \
 	decoder/commands/record.c \
+	decoder/commands/recorded_logs.c \
+	decoder/commands/recorded_logs.h \
 	decoder/commands/report.c \
+	decoder/commands/supervisor.c \
+	decoder/commands/supervisor.h \
 	decoder/commands/symbols.c
 logprof_CPPFLAGS = $(libdecoder_a_CPPFLAGS)
 logprof_LDADD = libpage.a $(DECODER_LIBS)

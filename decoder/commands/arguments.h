@@ -8,6 +8,13 @@
 /* Unlike G_OPTION_ARG_STRING, this takes UTF-8 in any locale. */
 #define OPTION_TEXT G_OPTION_ARG_FILENAME
 
+/* For the commands whose output is made to be shared. */
+#define WITH_ARGUMENTS_OPTION(flag)                                               \
+    {                                                                             \
+        "with-arguments", 0, 0, G_OPTION_ARG_NONE, flag,                          \
+            "Show the program's whole command line, which may hold secrets", NULL \
+    }
+
 struct syntax {
     const char *operands;
     const char *summary;

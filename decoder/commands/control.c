@@ -2,6 +2,7 @@
 
 #include "decoder/commands/arguments.h"
 #include "decoder/commands/commands.h"
+#include "decoder/commands/processes.h"
 #include "decoder/model/error.h"
 #include "decoder/outputs/escape.h"
 
@@ -43,32 +44,71 @@ static int try_connect(int fd, const char *root, int own_id)
 }
 
 /* The way through /proc reaches a service's private /tmp, but is closed for some processes. */
-static gboolean connect_to(int fd, int pid, guint seconds, GError **error)
+static int reach(int fd, int pid, int own_id)
 {
-    int own_id = pid;
     g_autofree char *root = g_strdup_printf("/proc/%d/root", pid);
+    int failure = try_connect(fd, root, own_id);
+    return failure == EACCES || failure == ENOENT ? try_connect(fd, "", own_id) : failure;
+}
+
+static int peer_of(int fd)
+{
+    struct ucred peer = {0};
+    getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
+    return peer.pid;
+}
+
+static gboolean is_listening(int pid)
+{
+    int own_id;
+    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    gboolean listens =
+        find_own_id(pid, &own_id, NULL) && reach(fd, pid, own_id) == 0 && peer_of(fd) == pid;
+    close(fd);
+    return listens;
+}
+
+/* If PID is that of `logprof record`, makes it that of the program under it, once that listens. */
+static gboolean look_beneath_record(int *pid, GError **error)
+{
+    g_autoptr(GArray) beneath = process_is_record(*pid) ? process_descendants(*pid) : NULL;
+    g_autoptr(GString) listeners = g_string_new(NULL);
+    int record = *pid;
+    for (guint i = 0; beneath && i < beneath->len; i++) {
+        int candidate = g_array_index(beneath, int, i);
+        if (!is_listening(candidate))
+            continue;
+        g_string_append_printf(listeners, "%s%d", listeners->len ? ", " : "", candidate);
+        *pid = candidate;
+    }
+    return !strchr(listeners->str, ',') ||
+           FAIL(error, "process %d records several programs; give the id of one: %s", record,
+                listeners->str);
+}
+
+/* TARGET may become that of another process, which is the one that answers. */
+static gboolean connect_to(int fd, int *target, guint seconds, GError **error)
+{
+    int own_id;
     gint64 deadline_us = g_get_monotonic_time() + (gint64)seconds * G_USEC_PER_SEC;
     int failure;
     for (;; g_usleep(RETRY_US)) {
-        if (!find_own_id(pid, &own_id, error))
+        if (!look_beneath_record(target, error) || !find_own_id(*target, &own_id, error))
             return FALSE;
-        failure = try_connect(fd, root, own_id);
-        if (failure == EACCES || failure == ENOENT)
-            failure = try_connect(fd, "", own_id);
+        failure = reach(fd, *target, own_id);
         if ((failure != ENOENT && failure != ECONNREFUSED) || g_get_monotonic_time() >= deadline_us)
             break;
     }
-    struct ucred peer = {0};
-    if (!failure)
-        getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
+    int pid = *target;
     if (failure == EACCES)
         return FAIL(error, "process %d belongs to another user; run this as that user, or as root",
                     pid);
-    return peer.pid == pid || FAIL(error,
-                                   "process %d is not listening%s%s; give the id of a process "
-                                   "of yours that was started with the option control",
-                                   pid, failure && failure != ENOENT ? ": " : "",
-                                   failure && failure != ENOENT ? g_strerror(failure) : "");
+    return (!failure && peer_of(fd) == pid) ||
+           FAIL(error,
+                "process %d is not listening%s%s; give the id of a process "
+                "of yours that was started with the option control",
+                pid, failure && failure != ENOENT ? ": " : "",
+                failure && failure != ENOENT ? g_strerror(failure) : "");
 }
 
 static int show_answer(int pid, const char *answer, GError **error)
@@ -89,7 +129,7 @@ static int ask(int fd, int pid, const char *request, guint seconds, GError **err
     struct timeval timeout = {.tv_sec = (time_t)seconds};
     setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
     setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
-    if (!connect_to(fd, pid, MIN(seconds, START_UP_SECONDS), error))
+    if (!connect_to(fd, &pid, MIN(seconds, START_UP_SECONDS), error))
         return STATUS_FAILED;
     char answer[ANSWER_LIMIT] = "";
     ssize_t size = send(fd, request, strlen(request), MSG_NOSIGNAL) < 0

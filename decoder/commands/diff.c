@@ -1,10 +1,10 @@
 #include "decoder/commands/arguments.h"
 #include "decoder/commands/commands.h"
 #include "decoder/commands/load.h"
-#include "decoder/commands/output.h"
 #include "decoder/model/error.h"
 #include "decoder/outputs/diff_report.h"
 #include "decoder/outputs/escape.h"
+#include "decoder/outputs/output_file.h"
 #include "decoder/page/page.h"
 
 #include <math.h>
@@ -21,6 +21,7 @@ struct request {
     enum diff_format format;
     guint rows;
     const char *output;
+    gboolean with_arguments;
 };
 
 static gboolean parse_format(char *name, gboolean json, struct request *request, GError **error)
@@ -101,9 +102,14 @@ static void answer(struct profile *before, struct profile *after, const struct r
                    GError **error)
 {
     g_autoptr(GArray) comparisons = compare_kinds(before, after, request, error);
-    FILE *out = *error ? NULL : output_open(request->output, error);
-    if (!out)
+    struct output_file file;
+    if (*error || !output_open(&file, request->output, error))
         return;
+    FILE *out = file.stream;
+    if (!request->with_arguments) {
+        profile_hide_arguments(before);
+        profile_hide_arguments(after);
+    }
     const struct comparison *first = &g_array_index(comparisons, struct comparison, 0);
     struct regression regression = request->fail_over >= 0
                                        ? find_regression(first, request->fail_over)
@@ -117,7 +123,7 @@ static void answer(struct profile *before, struct profile *after, const struct r
     fflush(out);
 
     g_autofree char *growth = describe_change(regression.change, first->kind->measure);
-    if (output_close(out, request->output, error) && regression.found)
+    if (output_close(&file, error) && regression.found)
         (void)FAIL(error, "regression over %g%% in %s of %s: %s", request->fail_over,
                    first->kind->name, regression.name ? regression.name->name : "the whole run",
                    growth);
@@ -137,6 +143,7 @@ static int compare(char **paths, const struct filter *filter, const struct searc
 static int diff(int argc, char **argv, struct filter *filter, GError **error)
 {
     gboolean json = FALSE;
+    gboolean with_arguments = FALSE;
     g_autofree char *format = NULL;
     g_autofree char *output = NULL;
     g_autofree char *kind = NULL;
@@ -153,6 +160,7 @@ static int diff(int argc, char **argv, struct filter *filter, GError **error)
          "text, json, or html for a flame graph (by the name after -o)", "FORMAT"},
         {"output", 'o', 0, OPTION_TEXT, &output, "Write here (standard output)", "FILE"},
         {"top", 'n', 0, OPTION_TEXT, &rows, "Rows in each table, or all (8)", "N"},
+        WITH_ARGUMENTS_OPTION(&with_arguments),
         {0},
     };
     struct syntax syntax = {.operands = "BEFORE AFTER",
@@ -165,7 +173,7 @@ static int diff(int argc, char **argv, struct filter *filter, GError **error)
     char **paths = parse_arguments(&syntax, argc, argv, error);
     if (paths && !paths[1])
         return FAIL_USAGE(error, "diff needs two logs; write logprof diff BEFORE AFTER");
-    struct request request = {.fail_over = -1, .output = output};
+    struct request request = {.fail_over = -1, .output = output, .with_arguments = with_arguments};
     if (!paths || !output_check(output, paths, error) ||
         !parse_format(format, json, &request, error))
         return STATUS_USAGE;

@@ -1,11 +1,11 @@
 #include "decoder/commands/arguments.h"
 #include "decoder/commands/commands.h"
 #include "decoder/commands/load.h"
-#include "decoder/commands/output.h"
 #include "decoder/model/error.h"
 #include "decoder/outputs/chrome.h"
 #include "decoder/outputs/folded.h"
 #include "decoder/outputs/mlpd_export.h"
+#include "decoder/outputs/output_file.h"
 #include "decoder/outputs/pprof.h"
 #include "decoder/outputs/speedscope.h"
 #include "decoder/page/page.h"
@@ -54,8 +54,8 @@ static const struct format *choose_format(char *name, const char *output, GError
     return NULL;
 }
 
-static gboolean write_export(const char *output, const struct format *format,
-                             struct profile *profile, struct export *export, GError **error)
+static gboolean write_export(FILE *out, const struct format *format, struct profile *profile,
+                             struct export *export, GError **error)
 {
     export->kind = export->kind_was_given ? export->kind : main_kind(profile);
     if (!export->kind && format->needs_stacks)
@@ -63,10 +63,8 @@ static gboolean write_export(const char *output, const struct format *format,
     if (export->kind && profile->tallies[export->kind->topic]->cells->len == 0)
         fprintf(stderr, "logprof: there is no data of the kind %s, which the option %s records\n",
                 export->kind->name, export->kind->option);
-    FILE *out = export->stream ? export->stream : output_open(output, error);
-    if (out)
-        format->write(out, profile, export);
-    return out && output_close(out, output, error);
+    format->write(out, profile, export);
+    return TRUE;
 }
 
 static int export(int argc, char **argv, struct filter *filter, GError **error)
@@ -76,6 +74,7 @@ static int export(int argc, char **argv, struct filter *filter, GError **error)
     g_autofree char *output = NULL;
     g_auto(SearchPaths) search = {0};
     g_autofree char *granularity = NULL;
+    gboolean with_arguments = FALSE;
     struct export export = {.granularity_ns = FIELD_ABSENT, .messages = stderr};
     g_autofree char *kind_list = list_kinds();
     g_autofree char *kind_help = g_strconcat(kind_list, " (the first with data)", NULL);
@@ -88,6 +87,7 @@ static int export(int argc, char **argv, struct filter *filter, GError **error)
          "In folded and speedscope, tell frames apart by file and line", NULL},
         {"granularity", 0, 0, OPTION_TEXT, &granularity,
          "In chrome, drop slices shorter than this, as in 500us (as needed)", "TIME"},
+        WITH_ARGUMENTS_OPTION(&with_arguments),
         {0},
     };
     struct syntax syntax = {.operands = "LOG...",
@@ -121,8 +121,10 @@ static int export(int argc, char **argv, struct filter *filter, GError **error)
                           "%s gets a log's events unfiltered; leave the filter out, and use "
                           "mprof-report's --thread and --time",
                           format->name);
-    if (format->streams && !(export.stream = output_open(output, error)))
+    struct output_file file = {0};
+    if (format->streams && !output_open(&file, output, error))
         return STATUS_FAILED;
+    export.stream = file.stream;
     export.kind_was_given = export.kind != NULL;
 
     struct profile *profile = profile_new(filter);
@@ -130,8 +132,12 @@ static int export(int argc, char **argv, struct filter *filter, GError **error)
         format->prepare(profile, &export);
     if (read_into_profile(profile, export.observer, paths, &search, error)) {
         warn_of_caveats(profile);
-        write_export(output, format, profile, &export, error);
+        if (!with_arguments)
+            profile_hide_arguments(profile);
+        if (file.stream || output_open(&file, output, error))
+            write_export(file.stream, format, profile, &export, error);
     }
+    output_close(&file, error);
     if (export.state)
         export.free_state(export.state);
     return unload_profile(profile);

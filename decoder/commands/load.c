@@ -64,3 +64,12 @@ int unload_profile(struct profile *profile)
     profile_free(profile);
     return status;
 }
+
+void profile_hide_arguments(struct profile *profile)
+{
+    for (guint i = 0; i < profile->recordings->len; i++) {
+        struct recording *recording = g_ptr_array_index(profile->recordings, i);
+        g_autofree char *program = recording_program(recording);
+        recording->command = catalog_text(profile->catalog, program);
+    }
+}

@@ -18,4 +18,7 @@ void warn_of_caveats(const struct profile *profile);
 /* Frees PROFILE, and returns the status that its logs call for. */
 int unload_profile(struct profile *profile);
 
+/* Leaves only the program's name of each command line, as arguments often hold passwords. */
+void profile_hide_arguments(struct profile *profile);
+
 #endif

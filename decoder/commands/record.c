@@ -1,13 +1,17 @@
 #include "decoder/commands/arguments.h"
 #include "decoder/commands/commands.h"
 #include "decoder/commands/launch.h"
+#include "decoder/commands/recorded_logs.h"
+#include "decoder/commands/supervisor.h"
 #include "decoder/model/error.h"
-#include "decoder/outputs/escape.h"
-#include "decoder/readers/log_groups.h"
-#include "format/tail.h"
+#include "format/coreclr_launch.h"
+#include "format/log_kind.h"
+#include "format/option_text.h"
+#include "format/record_list.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -43,7 +47,15 @@ static gboolean check_output(const char *log, GError **error)
     g_autofree char *folder = log ? g_path_get_dirname(log) : g_get_current_dir();
     struct stat status;
     int failure;
-    if (log && stat(log, &status) == 0)
+    gboolean exists = log && stat(log, &status) == 0;
+    if (exists && S_ISREG(status.st_mode) && status.st_size > 0 && access(log, R_OK) == 0 &&
+        log_kind_at(log) != LOG_KIND_LOGPROF)
+        return FAIL(
+            error,
+            "%s exists and is not a logprof log, so it is not overwritten; -o names the log "
+            "to write, and the command comes after --",
+            log);
+    if (exists)
         failure = probe_existing(log, &status);
     else
         failure = log && errno != ENOENT ? errno : probe_folder(folder);
@@ -62,11 +74,24 @@ static void append_literal_path(GString *options, const char *path)
     }
 }
 
-/* The path is absolute, as the command may change its folder before it starts Mono. It comes first,
- * where no quote that the user left open can swallow it. */
-static char *module_options(const char *log, char **user_options)
+static gboolean names_output(const char *options)
 {
-    GString *options = g_string_new("output=");
+    return g_regex_match_simple("(^|,)\\s*output\\s*=", options, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+/* Those of a `logprof record` further out are not the user's. */
+static char *options_from_environment(void)
+{
+    const char *given = g_getenv(RECORD_LIST_VARIABLE) ? NULL : g_getenv(CORECLR_OPTIONS_VARIABLE);
+    char *options = g_strdup(given ? given : "");
+    option_text_unwrap(options);
+    return options;
+}
+
+/* The path is absolute, as the command may change its folder before it starts the runtime. */
+static void append_output(GString *options, const char *log)
+{
+    g_string_append(options, options->len > 0 ? ",output=" : "output=");
     if (!log || !g_path_is_absolute(log)) {
         g_autofree char *folder = g_get_current_dir();
         append_literal_path(options, folder);
@@ -76,8 +101,18 @@ static char *module_options(const char *log, char **user_options)
         append_literal_path(options, log);
     else
         g_string_append(options, "%n.%p.logprof");
-    for (; user_options && *user_options; user_options++)
+}
+
+/* Of two values for an option the later holds, so the command line wins over the environment. */
+static char *module_options(const char *inherited, const char *log, char **user_options)
+{
+    GString *options = g_string_new(inherited);
+    if (log || !names_output(inherited))
+        append_output(options, log);
+    for (; user_options && *user_options; user_options++) {
+        option_text_unwrap(*user_options);
         g_string_append_printf(options, ",%s", *user_options);
+    }
     return g_string_free(options, FALSE);
 }
 
@@ -86,102 +121,28 @@ static gboolean check_options(const char *log, char **user_options, GError **err
     if (log && (!*log || g_str_equal(log, "-")))
         return FAIL_USAGE(error, "-o needs a file's name; standard output belongs to the command");
     for (; user_options && *user_options; user_options++)
-        if (g_regex_match_simple("(^|,)\\s*output\\s*=", *user_options,
-                                 G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        if (names_output(*user_options))
             return FAIL_USAGE(error, "record chooses the output itself; use -o LOG, not output=");
     return TRUE;
 }
 
-/* As short as it can be typed from here. */
-static char *spell_for_shell(const char *path)
+static int record(char **command, const char *log, const char *options, GError **error)
 {
-    g_autofree char *folder = g_get_current_dir();
-    gsize length = strlen(folder);
-    if (g_str_has_prefix(path, folder) && path[length] == '/' && path[length + 1] != '-')
-        path += length + 1;
-    return g_regex_match_simple("^[\\w./+-]+\\z", path, G_REGEX_RAW, 0) ? g_strdup(path)
-                                                                        : g_shell_quote(path);
-}
-
-/* Those that an earlier run left do not count. */
-static gboolean has_pieces(const char *log)
-{
-    struct log_facts facts = log_facts_of(log);
-    if (facts.piece <= 1)
-        return FALSE;
-    g_autofree char *folder_path = g_path_get_dirname(log);
-    g_autofree char *name = g_path_get_basename(log);
-    g_autofree char *prefix = g_strconcat(name, PIECE_INFIX, NULL);
-    g_autoptr(GDir) folder = g_dir_open(folder_path, 0, NULL);
-    for (const char *entry; folder && (entry = g_dir_read_name(folder));) {
-        g_autofree char *path = g_build_filename(folder_path, entry, NULL);
-        if (g_str_has_prefix(entry, prefix) && log_facts_of(path).run == facts.run)
-            return TRUE;
-    }
-    return FALSE;
-}
-
-/* The pieces and the tail file are beside the file that a link leads to. */
-static char *follow_link(const char *path)
-{
-    g_autofree char *target =
-        g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? realpath(path, NULL) : NULL;
-    return g_strdup(target ? target : path);
-}
-
-static void list_logs(const char *list_path, const char *program)
-{
-    g_autofree char *list = NULL;
-    gsize size = 0;
-    g_file_get_contents(list_path, &list, &size, NULL);
-    if (size == 0)
-        print_line(stderr,
-                   "logprof: %s never loaded the module, so there is no log. It has to run Mono "
-                   "with MONO_ENV_OPTIONS and LD_LIBRARY_PATH left as they are, or .NET with the "
-                   "CORECLR_ variables and without DOTNET_EnableDiagnostics=0",
-                   program);
-
-    if (size == 0 && WITH_RECORDER && !WITH_MONO)
-        print_line(stderr, "logprof: this build cannot record Mono, as it was configured "
-                           "--without-mono");
-
-    g_autoptr(GString) logs = g_string_new(NULL);
-    for (gsize at = 0; at < size; at += strlen(list + at) + 1) {
-        if (!list[at])
-            continue;
-        g_autofree char *log = spell_for_shell(list + at);
-        g_autofree char *file = follow_link(list + at);
-        g_autofree char *stem = spell_for_shell(file);
-        g_autofree char *tail = g_strconcat(file, TAIL_SUFFIX, NULL);
-        gboolean rotated = has_pieces(file);
-        print_line(stderr, "logprof: wrote %s%s%s", log,
-                   rotated ? ", and its earlier pieces beside it" : "",
-                   g_file_test(tail, G_FILE_TEST_EXISTS)
-                       ? "; its process was killed or still runs, so keep its " TAIL_SUFFIX
-                         " file with it"
-                       : "");
-        if (rotated)
-            g_string_append_printf(logs, " %s" PIECE_INFIX "*", stem);
-        g_string_append_printf(logs, " %s", log);
-    }
-    if (logs->len > 0)
-        print_line(stderr, "logprof: next, run: logprof report%s", logs->str);
-}
-
-static int record(char **command, const char *options, GError **error)
-{
-    g_autofree char *list_path = NULL;
-    int list = g_file_open_tmp("logprof-record-XXXXXX", &list_path, error);
-    if (list < 0)
+    g_autofree char *folder = g_path_get_dirname(log ? log : ".");
+    g_autofree char *list_path = recorded_logs_new(folder, error);
+    if (!list_path)
         return STATUS_FAILED;
-    close(list);
-
     g_auto(GStrv) environment = launch_environment(options, list_path, error);
-    int status = environment ? launch_and_wait(command, environment, error) : STATUS_FAILED;
+    int status = environment ? supervise(command, environment, error) : 0;
     if (!*error)
-        list_logs(list_path, command[0]);
-    unlink(list_path);
-    return status;
+        recorded_logs_tell(list_path, command[0]);
+    recorded_logs_remove(list_path);
+    return *error ? STATUS_FAILED : end_as_command_did(status);
+}
+
+static void ignore_until_exec(int number)
+{
+    (void)number;
 }
 
 int command_record(int argc, char **argv, GError **error)
@@ -205,8 +166,16 @@ int command_record(int argc, char **argv, GError **error)
         .options = options,
         .options_first = TRUE};
     char **command = parse_arguments(&syntax, argc, argv, error);
-    if (!command || !check_options(log, user_options, error) || !check_output(log, error))
+    g_autofree char *inherited = options_from_environment();
+    if (!command || !check_options(log, user_options, error) ||
+        ((log || !names_output(inherited)) && !check_output(log, error)))
         return STATUS_FAILED;
-    g_autofree char *all_options = module_options(log, user_options);
-    return record(command, all_options, error);
+    g_autofree char *all_options = module_options(inherited, log, user_options);
+
+    /* Our own messages must not end us. The command gets the signal's action as it was. */
+    struct sigaction pipe_action;
+    sigaction(SIGPIPE, NULL, &pipe_action);
+    if (pipe_action.sa_handler == SIG_DFL)
+        signal(SIGPIPE, ignore_until_exec);
+    return record(command, log, all_options, error);
 }

@@ -150,6 +150,18 @@ static void add_topic(const struct report *report, enum topic topic)
     }
 }
 
+static void set_ending(JsonObject *object, const struct recording *recording)
+{
+    static const char *const causes[ENDING_CAUSE_COUNT] = {[ENDING_UNKNOWN] = "unknown",
+                                                           [ENDING_EXIT] = "exit",
+                                                           [ENDING_SIGNAL] = "signal",
+                                                           [ENDING_EXCEPTION] = "exception"};
+    g_autofree char *signal_name = recording_signal_name(recording);
+    json_object_set_string_member(object, "ended_by", causes[recording->ending.cause]);
+    if (signal_name)
+        json_object_set_string_member(object, "signal", signal_name);
+}
+
 static void add_logs(const struct report *report)
 {
     const GPtrArray *recordings = report->profile->recordings;
@@ -169,6 +181,7 @@ static void add_logs(const struct report *report)
         json_set_number(object, "start_unix_ms", recording->start_unix_ns / 1000000);
         json_set_number(object, "duration_ns", recording->duration_ns);
         json_set_number(object, "resolution_ns", recording->resolution_ns);
+        set_ending(object, recording);
     }
     json_set_number(report->root, "lost_events", lost_events);
     json_object_set_string_member(report->root, "arch", arch);

@@ -18,6 +18,11 @@ static void print_recording(FILE *out, const struct recording *recording)
                as_time(recording->duration_ns).text,
                as_many(recording->threads->len, "thread", "threads").text,
                as_time(recording->resolution_ns).text);
+    g_autofree char *signal_name = recording_signal_name(recording);
+    if (recording->ending.cause == ENDING_EXCEPTION)
+        print_line(out, "  %-12s by an unhandled exception", "Ended");
+    else if (signal_name)
+        print_line(out, "  %-12s by %s", "Ended", signal_name);
 }
 
 static void print_cpu_total(FILE *out, const struct profile *profile)

@@ -2,6 +2,7 @@
 #include "decoder/analyses/caveats.h"
 #include "decoder/model/error.h"
 #include "decoder/outputs/escape.h"
+#include "decoder/outputs/output_file.h"
 #include "decoder/readers/read_log.h"
 #include "decoder/stock_report/flags.h"
 
@@ -52,19 +53,20 @@ static void report_on(struct job *job, struct profile *profile, const char *path
 
 static void run(struct job *job, const char *path, GError **error)
 {
-    FILE *out = job->view.out = job->out_path ? fopen(job->out_path, "we") : stdout;
-    if (out) {
-        struct profile *profile = profile_new(&job->filter);
-        job->view.profile = profile;
-        job->view.details = details_new(profile);
-        report_on(job, profile, path, error);
-        details_free(job->view.details);
-        profile_free(profile);
-    }
-    gboolean is_written = out && !ferror(out);
-    if ((!out || fclose(out) != 0 || !is_written) && !*error)
-        (void)FAIL(error, "cannot write %s: %s; choose another place with --out",
-                   job->out_path ? job->out_path : "to standard output", g_strerror(errno));
+    struct output_file file;
+    if (!output_check(job->out_path, (char *[]){(char *)path, NULL}, error) ||
+        !output_open(&file, job->out_path, error))
+        return;
+    struct profile *profile = profile_new(&job->filter);
+    job->view.out = file.stream;
+    job->view.profile = profile;
+    job->view.details = details_new(profile);
+    report_on(job, profile, path, error);
+    details_free(job->view.details);
+    profile_free(profile);
+    if (output_close(&file, error) && (fflush(stdout) != 0 || ferror(stdout)))
+        (void)FAIL(error, "cannot write to standard output: %s; choose another place with --out",
+                   g_strerror(errno));
 }
 
 /* As in stock, a log that is not whole still gives status 0. */

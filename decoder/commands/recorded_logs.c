@@ -1,0 +1,154 @@
+#include "decoder/commands/recorded_logs.h"
+
+#include "decoder/model/error.h"
+#include "decoder/outputs/escape.h"
+#include "decoder/readers/log_groups.h"
+#include "format/tail.h"
+#include "format/tail_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The command may change its user, so anyone who knows the list's name can write to it. Nobody else
+ * can find that name out, as the folder cannot be listed. */
+static char *make_list_in(const char *parent)
+{
+    g_autofree char *absolute = g_canonicalize_filename(parent, NULL);
+    g_autofree char *folder = g_build_filename(absolute, ".logprof-record-XXXXXX", NULL);
+    if (!g_mkdtemp(folder))
+        return NULL;
+    g_autofree char *name = g_uuid_string_random();
+    char *path = g_build_filename(folder, name, NULL);
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    gboolean made =
+        fd >= 0 && fchmod(fd, DEFFILEMODE) == 0 && chmod(folder, S_IRWXU | S_IXGRP | S_IXOTH) == 0;
+    if (fd >= 0)
+        close(fd);
+    if (!made) {
+        recorded_logs_remove(path);
+        g_clear_pointer(&path, g_free);
+    }
+    return path;
+}
+
+char *recorded_logs_new(const char *log_folder, GError **error)
+{
+    const char *const parents[] = {TAIL_MEMORY_FOLDER, g_get_tmp_dir(), log_folder};
+    for (gsize i = 0; i < G_N_ELEMENTS(parents); i++) {
+        char *path = make_list_in(parents[i]);
+        if (path)
+            return path;
+    }
+    (void)FAIL(error,
+               "cannot make a temporary file in %s, %s or %s: %s; set TMPDIR to a folder for it",
+               parents[0], parents[1], parents[2], g_strerror(errno));
+    return NULL;
+}
+
+void recorded_logs_remove(const char *list_path)
+{
+    g_autofree char *folder = g_path_get_dirname(list_path);
+    unlink(list_path);
+    rmdir(folder);
+}
+
+/* As short as it can be typed from here. */
+static char *spell_for_shell(const char *path)
+{
+    g_autofree char *folder = g_get_current_dir();
+    gsize length = strlen(folder);
+    if (g_str_has_prefix(path, folder) && path[length] == '/' && path[length + 1] != '-')
+        path += length + 1;
+    return g_regex_match_simple("^[\\w./+-]+\\z", path, G_REGEX_RAW, 0) ? g_strdup(path)
+                                                                        : g_shell_quote(path);
+}
+
+/* Those that an earlier run left do not count. */
+static gboolean has_pieces(const char *log)
+{
+    struct log_facts facts = log_facts_of(log);
+    if (facts.piece <= 1)
+        return FALSE;
+    g_autofree char *folder_path = g_path_get_dirname(log);
+    g_autofree char *name = g_path_get_basename(log);
+    g_autofree char *prefix = g_strconcat(name, PIECE_INFIX, NULL);
+    g_autoptr(GDir) folder = g_dir_open(folder_path, 0, NULL);
+    for (const char *entry; folder && (entry = g_dir_read_name(folder));) {
+        g_autofree char *path = g_build_filename(folder_path, entry, NULL);
+        if (g_str_has_prefix(entry, prefix) && log_facts_of(path).run == facts.run)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* The pieces and the tail file are beside the file that a link leads to. */
+static char *follow_link(const char *path)
+{
+    g_autofree char *target =
+        g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? realpath(path, NULL) : NULL;
+    return g_strdup(target ? target : path);
+}
+
+/* Adds to NAMES what `logprof report` needs to be given for that log. */
+static void tell_of_log(const char *path, GString *names)
+{
+    g_autofree char *log = spell_for_shell(path);
+    struct stat status;
+    gboolean is_stream = strchr("|#", path[0]) != NULL;
+    if (!is_stream && stat(path, &status) != 0) {
+        print_line(stderr, "logprof: the log %s is gone: %s", log, g_strerror(errno));
+        return;
+    }
+    if (is_stream || !S_ISREG(status.st_mode)) {
+        print_line(stderr, "logprof: sent the log to %s", log);
+        return;
+    }
+    if (status.st_size == 0) {
+        print_line(stderr,
+                   "logprof: the log %s is empty, as it could not be written or was truncated",
+                   log);
+        return;
+    }
+    g_autofree char *file = follow_link(path);
+    g_autofree char *stem = spell_for_shell(file);
+    g_autofree char *tail = g_strconcat(file, TAIL_SUFFIX, NULL);
+    gboolean rotated = has_pieces(file);
+    tail_file_settle(tail);
+    print_line(
+        stderr, "logprof: wrote %s%s%s", log, rotated ? ", and its earlier pieces beside it" : "",
+        g_file_test(tail, G_FILE_TEST_EXISTS)
+            ? "; its process was killed or still runs, so keep its " TAIL_SUFFIX " file with it"
+            : "");
+    if (rotated)
+        g_string_append_printf(names, " %s" PIECE_INFIX "*", stem);
+    g_string_append_printf(names, " %s", log);
+}
+
+void recorded_logs_tell(const char *list_path, const char *program)
+{
+    g_autofree char *list = NULL;
+    gsize size = 0;
+    g_file_get_contents(list_path, &list, &size, NULL);
+    if (size == 0)
+        print_line(stderr,
+                   "logprof: %s never loaded the module, so there is no log. It has to run Mono "
+                   "with MONO_ENV_OPTIONS and LD_LIBRARY_PATH left as they are, or .NET with the "
+                   "CORECLR_ variables and without DOTNET_EnableDiagnostics=0, as a user who can "
+                   "read the module",
+                   program);
+
+    if (size == 0 && WITH_RECORDER && !WITH_MONO)
+        print_line(stderr, "logprof: this build cannot record Mono, as it was configured "
+                           "--without-mono");
+
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (gsize at = 0; at < size; at += strlen(list + at) + 1)
+        if (list[at])
+            tell_of_log(list + at, names);
+    if (names->len > 0)
+        print_line(stderr, "logprof: next, run: logprof report%s", names->str);
+}
