@@ -12,7 +12,7 @@ noinst_LIBRARIES =
 noinst_LTLIBRARIES =
 noinst_DATA =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md autogen.sh debian docs examples scripts \
+EXTRA_DIST = CHANGELOG.md LICENSE README.md autogen.sh debian docs examples scripts \
 	.clang-format .clang-tidy .shellcheckrc decoder/.clang-tidy runtime_stub/.clang-tidy tests/.clang-tidy
 
 include format/Makefile.inc

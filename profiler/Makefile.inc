@@ -183,6 +183,8 @@ libprofiler_la_SOURCES = \
 	profiler/stream.h \
 	profiler/switches.c \
 	profiler/switches.h \
+	profiler/tame_libunwind.c \
+	profiler/tame_libunwind.h \
 	profiler/thread.c \
 	profiler/thread.h \
 	profiler/thread_events.c \

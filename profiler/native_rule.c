@@ -3,6 +3,8 @@
  * depends on the address alone, and no real stack is touched. */
 #include "profiler/native_rule.h"
 
+#include "profiler/tame_libunwind.h"
+
 #include <libunwind.h>
 #include <pthread.h>
 #include <sys/auxv.h>
@@ -89,6 +91,7 @@ static int no_dynamic_tables(unw_addr_space_t space, unw_word_t *address, void *
 
 static void create_space(void)
 {
+    tame_libunwind((const void *)unw_get_accessors);
     unwinder.local = unw_get_accessors(unw_local_addr_space);
     unw_accessors_t accessors = {
         .find_proc_info = find_tables,

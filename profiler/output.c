@@ -34,7 +34,7 @@ int descriptor_above_stdio(int fd)
     return fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 }
 
-static int move_above_stdio(int fd)
+int descriptor_move_above_stdio(int fd)
 {
     if (fd < 0 || fd > STDERR_FILENO)
         return fd;
@@ -60,7 +60,7 @@ bool output_is_taken(const char *path)
 bool output_adopt(struct output *output, int fd)
 {
     struct stat status;
-    output->fd = move_above_stdio(fd);
+    output->fd = descriptor_move_above_stdio(fd);
     if (output->fd < 0 || fstat(output->fd, &status) != 0)
         return false;
     output->device = status.st_dev;

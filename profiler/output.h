@@ -55,6 +55,9 @@ int descriptor_discard(int fd);
  * place. */
 int descriptor_above_stdio(int fd);
 
+/* Returns FD, or such a duplicate in its place. */
+int descriptor_move_above_stdio(int fd);
+
 /* Locks the file, unless another process has. */
 bool descriptor_is_in_use(int fd);
 

@@ -7,8 +7,9 @@ library_packages=(libzstd-dev zlib1g-dev libunwind-dev libglib2.0-dev libjson-gl
 build_packages=(gcc make autoconf automake libtool pkg-config libc6-dev "${library_packages[@]}")
 mono_packages=(mono-runtime mono-mcs)
 test_packages=(jq bash-completion socat linux-perf mono-utils libmono-profiler libmono-system-xml-linq4.0-cil
-    golang-go chromium llvm lld libmono-compilerservices-symbolwriter4.0-cil)
-lint_packages=(clang-format clang-tidy shellcheck mandoc
+    golang-go chromium llvm lld libmono-compilerservices-symbolwriter4.0-cil
+    strace systemd libseccomp-dev locales procps e2fsprogs)
+lint_packages=(libseccomp-dev clang-format clang-tidy shellcheck mandoc
     gcc-s390x-linux-gnu libc6-dev-s390x-cross gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 debian_packages=(build-essential debhelper lintian git jq)
 
@@ -53,4 +54,17 @@ conda_install() {
 # install_dotnet PREFIX: the .NET SDK. The tests that need it say so if they have none.
 install_dotnet() {
     conda_install "$1" dotnet-sdk=10 || echo "Cannot install the .NET SDK from conda-forge; that needs micromamba" >&2
+}
+
+# install_older_dotnets FOLDER VERSION...: those runtimes, which it names to the tests in OLDER_DOTNETS.
+install_older_dotnets() {
+    local version
+    export OLDER_DOTNETS=
+    for version in "${@:2}"; do
+        if conda_install "$1/dotnet-$version" "dotnet-runtime=$version"; then
+            OLDER_DOTNETS+=" $1/dotnet-$version/lib/dotnet/dotnet"
+        else
+            echo "Cannot install .NET $version from conda-forge; that needs micromamba" >&2
+        fi
+    done
 }

@@ -8,6 +8,8 @@ endif
 endif
 # The longest start first, so that none is left to run alone.
 LONG_TESTS = \
+	tests/e2e/harm.sh \
+	tests/e2e/endings.sh \
 	tests/e2e/sampling.sh \
 	tests/e2e/threads.sh \
 	tests/e2e/programs.sh \
@@ -40,13 +42,17 @@ END_TO_END_TESTS = \
 	tests/e2e/perf_files.sh \
 	tests/e2e/record.sh \
 	tests/e2e/report.sh \
+	tests/e2e/resources.sh \
 	tests/e2e/rotation.sh \
+	tests/e2e/sharing.sh \
 	tests/e2e/soak.sh \
 	tests/e2e/stand_in.sh \
 	tests/e2e/stub.sh \
+	tests/e2e/supervisor.sh \
 	tests/e2e/symbols.sh \
 	tests/e2e/symbols_lines.sh \
-	tests/e2e/symbols_maps.sh
+	tests/e2e/symbols_maps.sh \
+	tests/e2e/volume.sh
 CROSS_TESTS = tests/e2e/portable.sh
 PACKAGE_TESTS = tests/e2e/debs.sh
 if WITH_DECODER
@@ -79,8 +85,10 @@ SUBJECTS = \
 	tests/programs/DomainReload.exe \
 	tests/programs/DynamicChurn.exe \
 	tests/programs/EventLeak.exe \
+	tests/programs/Everyday.exe \
 	tests/programs/Handlers.exe \
 	tests/programs/Hosted.exe \
+	tests/programs/Limits.exe \
 	tests/programs/LockConvoy.exe \
 	tests/programs/ManyStacks.exe \
 	tests/programs/Medley.exe \
@@ -95,7 +103,8 @@ SUBJECTS = \
 	tests/programs/SlowStart.exe \
 	tests/programs/Soak.exe \
 	tests/programs/SuddenEnd.exe \
-	tests/programs/ThreadChurn.exe
+	tests/programs/ThreadChurn.exe \
+	tests/programs/Worker.exe
 WORKLOADS = \
 	tests/workloads/calls.exe \
 	tests/workloads/churn.exe \
@@ -108,6 +117,7 @@ WORKLOADS = \
 EXTRA_DIST += $(END_TO_END_TESTS) $(CROSS_TESTS) $(PACKAGE_TESTS) $(SUBJECTS:.exe=.cs) $(WORKLOADS:.exe=.cs) \
 	tests/bench/run.sh tests/fuzz/seeds.sh tests/helpers/spinner.c tests/helpers/ReadMlpd.cs tests/programs/Steer.cs \
 	tests/programs/CoreShapes.cs tests/programs/CoreStacks.cs tests/programs/PinnedHeap.cs \
+	tests/helpers/confine.c tests/helpers/hostlib.c tests/helpers/listener.c \
 	tests/consumers tests/golden tests/lib
 CLEANFILES += $(SUBJECTS) $(WORKLOADS) tests/*/*.mdb
 

@@ -64,26 +64,32 @@ static char *name_tail(const char *log_path)
     return g_strconcat(name, TAIL_SUFFIX, NULL);
 }
 
-/* The kernel lets nobody follow another user's link in a folder such as /tmp, not even root. */
+static int open_regular(const char *path)
+{
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+}
+
+/* The kernel lets nobody follow another user's link in a folder such as /tmp, not even root. The
+ * file is held open, as any start of the module may move it from memory to the link's place. */
 struct tail tail_find(const char *log_path)
 {
-    struct tail tail = {0};
+    struct tail tail = {.fd = -1};
     if (!log_path)
         return tail;
     g_autofree char *real_path = realpath(log_path, NULL);
     char target[TAIL_MEMORY_PATH_SIZE];
     tail.path = name_tail(real_path ? real_path : log_path);
     tail.is_in_memory = tail_file_read_link(tail.path, target);
-    tail.content_path = g_strdup(tail.is_in_memory ? target : tail.path);
-    tail.exists = g_file_test(tail.content_path, G_FILE_TEST_IS_REGULAR);
-    int fd = tail.exists ? open(tail.content_path, O_RDONLY | O_CLOEXEC) : -1;
-    if (fd < 0)
+    tail.fd = tail.is_in_memory ? open_regular(target) : -1;
+    if (tail.fd < 0)
+        tail.fd = open_regular(tail.path);
+    tail.exists = tail.fd >= 0 || g_file_test(tail.path, G_FILE_TEST_IS_REGULAR);
+    if (tail.fd < 0)
         return tail;
-    tail.is_live = tail_file_is_locked(fd);
+    tail.is_live = tail_file_is_locked(tail.fd);
     char bytes[sizeof tail.header];
-    if (read(fd, bytes, sizeof bytes) == sizeof bytes && is_tail_magic(first_word(bytes)))
+    if (read(tail.fd, bytes, sizeof bytes) == sizeof bytes && is_tail_magic(first_word(bytes)))
         read_words(&tail.header, sizeof bytes, bytes, is_swapped(bytes));
-    close(fd);
     return tail;
 }
 
@@ -184,14 +190,17 @@ static void read_buffers(struct tail *tail, const struct tail_header *header,
 const char *tail_load(struct tail *tail, const struct log_facts *facts)
 {
     struct stat status;
-    gsize size;
     if (!tail->exists)
         return tail->is_in_memory
                    ? "leads to memory that is gone, or is another container's or machine's"
                    : "is missing";
-    if (stat(tail->content_path, &status) == 0 && status.st_size > TAIL_SIZE_LIMIT)
+    if (fstat(tail->fd, &status) != 0)
+        return "cannot be read";
+    if (status.st_size > TAIL_SIZE_LIMIT)
         return "is over the limit of 2 GB";
-    if (!g_file_get_contents(tail->content_path, &tail->bytes, &size, NULL))
+    gsize size = (gsize)status.st_size;
+    tail->bytes = g_malloc(size);
+    if (pread(tail->fd, tail->bytes, size, 0) != status.st_size)
         return "cannot be read";
     struct tail_header header;
     if (size < sizeof header || !is_tail_magic(first_word(tail->bytes)))
@@ -238,5 +247,6 @@ void tail_clear(struct tail *tail)
     g_clear_pointer(&tail->chunks, g_array_unref);
     g_free(tail->bytes);
     g_free(tail->path);
-    g_free(tail->content_path);
+    if (tail->fd >= 0)
+        close(tail->fd);
 }

@@ -16,7 +16,7 @@ struct tail_chunk {
 struct tail {
     char *path;            /* null if the log has no name */
     gboolean is_in_memory; /* PATH is a link to there */
-    char *content_path;
+    int fd;                /* -1 unless it could be opened */
     gboolean exists;
     gboolean is_live;          /* a process holds it */
     struct tail_header header; /* all 0 unless it has one */

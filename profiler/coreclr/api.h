@@ -114,6 +114,7 @@ typedef clr_id clr_function_mapper(clr_id function, void *data, clr_bool *hooked
                                  uint16_t *, CLR_LIST(char16_t)) \
     X(68, GetThreadStaticAddress2, clr_id, clr_token, clr_id, clr_id, void **) \
     X(70, GetModuleInfo2, clr_id, const uint8_t **, CLR_LIST(char16_t), clr_id *, uint32_t *) \
+    X(71, EnumThreads, struct clr_object **) \
     X(80, GetObjectSize2, clr_id, size_t *) \
     X(82, SetEventMask2, uint32_t, uint32_t) \
     X(83, EnumNgenModuleMethodsInliningThisMethod, clr_id, clr_id, clr_token, clr_bool *, \

@@ -52,21 +52,33 @@ static void *run_collection(void *unused)
     return unused;
 }
 
-/* This is the last event before the runtime stops sending them, which is before its shutdown. This
- * thread has run managed code, and so may not force a collection itself. */
+/* The runtime takes the calling thread to be in managed code, and waits for it before it collects.
+ * Listing the threads waits for the lock that a collection holds, and so lets that go on. */
+static void yield_to_collector(void)
+{
+    struct clr_object *threads;
+    if (CLR(EnumThreads, &threads))
+        CLR_FUNCTION(threads, Release)(threads);
+    clock_sleep(NS_PER_MS);
+}
+
+/* This is the last event before the runtime stops sending them, which is before its shutdown. The
+ * calling thread has run managed code, and so may not force a collection itself. */
 static void on_program_exiting(struct span payload UNUSED)
 {
     if (is_recording(FEATURE_LAST_SHOT))
         schedule_request();
-    if (!schedule_is_owed())
-        return;
     pthread_t thread;
-    struct timespec deadline = clock_timespec(clock_ns(CLOCK_REALTIME) + COLLECTION_LIMIT_NS);
-    if (helper_thread_start(&thread, "logprof-shot", run_collection) != 0 ||
-        pthread_timedjoin_np(thread, NULL, &deadline) != 0 || schedule_is_owed())
+    if (schedule_is_owed() && helper_thread_start(&thread, "logprof-shot", run_collection) == 0) {
+        uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + COLLECTION_LIMIT_NS;
+        while (pthread_tryjoin_np(thread, NULL) != 0 && clock_ns(CLOCK_MONOTONIC) < deadline)
+            yield_to_collector();
+    }
+    if (schedule_is_owed())
         record_notice(may_collect() ? "the last heap shot could not be taken"
                                     : "the last heap shot is left out, as the program ended in a "
                                       "no-GC region");
+    schedule_close();
 }
 
 /* A region that the program overruns ends with a collection, and without a call. */

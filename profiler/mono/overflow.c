@@ -17,10 +17,10 @@ static FAST_THREAD_LOCAL bool has_raised;
 /* Returns 0 where Mono would not catch an overflow either: it needs a signal stack for that. */
 static uintptr_t find_floor(const struct thread *thread)
 {
-    stack_t signal_stack;
+    struct sigaction on_fault;
     size_t page = (size_t)getpagesize();
     if (!mono.get_exception_stack_overflow || !mono.runtime_set_pending_exception ||
-        sigaltstack(NULL, &signal_stack) != 0 || (signal_stack.ss_flags & SS_DISABLE))
+        sigaction(SIGSEGV, NULL, &on_fault) != 0 || !(on_fault.sa_flags & SA_ONSTACK))
         return 0;
     return thread->stack.low + page + (page > PROTECTED_SIZE ? page : PROTECTED_SIZE) + HOOK_ROOM;
 }

@@ -4,6 +4,7 @@
 #include "profiler/clock.h"
 #include "profiler/sampling/timer_signal.h"
 #include "profiler/stack_cache.h"
+#include "profiler/tame_libunwind.h"
 
 #include <libunwind.h>
 #include <pthread.h>
@@ -177,6 +178,7 @@ bool capture_start(void)
 #if !ARCH_CAN_STEP
     unw_context_t context; /* libunwind sets itself up on first use, under a lock */
     uintptr_t link_register;
+    tame_libunwind((const void *)unw_init_local);
     unw_getcontext(&context);
     interrupted_frame(&context, &link_register);
 #endif

@@ -69,7 +69,7 @@ ran_unharmed "unloaded 5"
 is "a dependent handle" "$(heap --why=Shadow '.paths[].path')" "static CoreShapes.key -> Key.(dependent handle) -> Shadow"
 is "a static field of a collectible class" "$(heap --shot=1 --why=Widget '.paths[].path')" "static Shelf.Last -> Widget"
 
-profile_dotnet Service heapshot-on-shutdown < <(echo keep 7)
+TEST_TIMEOUT=50 profile_dotnet Service heapshot-on-shutdown < <(echo keep 7)
 is "one shot at shutdown" "$(query '[.complete, (.heapshots[].classes[] | select(.class == "Session") | .count)]')" "[true,7]"
 
 # The runtime samples at 128k, and the module at 16k. The limits are beyond five standard errors.

@@ -47,7 +47,7 @@ is "a matching map's methods are where the image was loaded" "$(logprof symbols 
 for ending in return:0 exit:7 throw:134 term:143 kill:137; do
     variant=${ending%:*} profile_dotnet SuddenEnd alloc "${ending%:*}"
     is "status, output and objects" "$status $out $(weight alloc-count ':TakeOrders \(\);Order$')" "${ending#*:} orders 5000 5000"
-    is "complete only after a clean exit" "$(query '[.complete, .lost_events]')" "[$( ((${ending#*:} < 128)) && echo true || echo false),0]"
+    is "complete unless it was killed" "$(query '[.complete, .lost_events]')" "[$([ "${ending%:*}" != kill ] && echo true || echo false),0]"
 done
 
 profile_dotnet Deadlock ""

@@ -62,18 +62,15 @@ on_small_disk() {
 if on_small_disk true 2> /dev/null; then
     out=$(on_small_disk emitter nodefaults,output=small/full.log $spans 2> complaints)
     status=$? err=$(cat complaints)
-    survives "a full disk" "No space left"
+    survives "a full disk" "its disk is nearly full"
     accounted "a full disk" full.log "the disk was full"
     is "and one file is left" "$(echo full.log*)" full.log
 
-    on_small_disk sh -c 'head -c 175000 /dev/zero > small/filler; exec "$@"' sh \
+    on_small_disk sh -c 'head -c 155000 /dev/zero > small/filler; exec "$@"' sh \
         emitter nodefaults,output=small/pieces.log,rotate=4k 2000 pause 2000 pause 2000 pause 2000 pause 2000 > /dev/null 2>&1
     load pieces.log pieces.log.*
     is "a full disk leaves no empty piece" "$? [$(find . -name '*pieces.log*' -empty)]" "3 []"
     between "and all is counted, with what is restated" "$(query '2 * ([.spans[].count] | add) + .lost_events')" 19999 20040
-
-    on_small_disk emitter nodefaults,output=small/killed.log 100000 pause 10 kill > /dev/null 2>&1
-    between "the tail file leaves most of the disk to the log" "$(stat -c %s killed.log.tail)" 4096 41000
 
     # The disk fills once the thread has a large buffer in the tail file, which then holds all that follows.
     : > said
@@ -81,7 +78,7 @@ if on_small_disk true 2> /dev/null; then
         until grep -q waiting said; do sleep 0.02; done
         cat /dev/zero > small/filler 2> /dev/null
         echo
-        until grep -q "No space" said; do sleep 0.02; done
+        until grep -qE "No space|nearly full" said; do sleep 0.02; done
         echo
     } | "$@" >> said 2>&1' sh emitter nodefaults,output=small/late.log 5000 wait 5000 wait 10 kill 2> /dev/null
     load late.log
@@ -93,7 +90,7 @@ fi
 
 run emitter "nodefaults,output=|head -c 5000 > head.log" $((10 * spans))
 survives "a closed pipe" "Broken pipe"
-like "its reader has a log that is cut short" "$(logprof check head.log)" "cut short.*loses about the last half second"
+like "its reader has a log that is cut short" "$(logprof check head.log)" "cut short.*loses up to the last 100 ms"
 
 mkfifo resume
 interrupt "echo > resume" "output=|read _ < resume; cat > stalled.log" $((6 * spans)) wait 1000

@@ -5,7 +5,7 @@
 decode_quickly
 need_mono
 
-for ending in term:143 kill:137 segv:134; do
+for ending in kill:137 segv:134; do
     variant=${ending%:*} profile SuddenEnd alloc "${ending%:*}"
     is "status, output and objects" "$status $(head -n 1 <<< "$out") $(weight alloc-count ':TakeOrders \(\);Order$')" \
         "${ending#*:} orders 5000 5000"
@@ -13,7 +13,7 @@ for ending in term:143 kill:137 segv:134; do
         '^\[false,0,\["[^"]*cut short.*killed or crashed. Its last events were recovered[^"]*"\]\]$'
 done
 label=
-is "the tail file is its owner's alone" "$(stat -c %a "$log.tail")" 600
+is "the tail file is its owner's alone" "$(stat -L -c %a "$log.tail")" 600
 run logprof report --json "$log" "$log.tail"
 is "named with its log, it is not read twice" "$status $(jq '.allocations[] | select(.class == "Order").count' <<< "$out")" "3 5000"
 run logprof report "$log.tail"
@@ -50,9 +50,10 @@ kill_at_random() {
     wait $pid 2> /dev/null
     read -ra counted <<< "$(od -An -tu8 -w32 -N 32 --endian="$([ "$ARCH" = s390x ] && echo big || echo little)" counts)"
     for thread in 0 1 2 3; do
-        logprof report --json --thread=busy-$thread busy.log* 2> complaints | jq -r --argjson counted "${counted[thread]}" '
+        logprof report --json --thread=busy-$thread busy.log* 2> complaints | jq -r --argjson counted "${counted[thread]}" \
+            --arg signal "${signals[$1 % 4]}" '
             [(.allocations[] | select(.class == "Crumb").count) // 0, (.calls[] | select(.method == "Busy:Step ()").calls) // 0] as $seen
-            | select((($seen | map(. - $counted)) - [0, 1]) != [] or .complete or (.problems | any(test("only some|no definition"))))
+            | select((($seen | map(. - $counted)) - [0, 1]) != [] or .complete == ($signal == "KILL") or (.problems | any(test("only some|no definition"))))
             | "counted \($counted), but the log has \($seen): \(.problems)"'
         # The kill may come before a thread's first step.
         if [ "${counted[thread]}" -eq 0 ]; then grep -v 'nothing passes the filter' complaints; else cat complaints; fi

@@ -50,7 +50,7 @@ search ":alloc,output=run-%p-%t-%%"
 like "%p and %t" "$(echo run-*)" "^run-[0-9]+-$(date -u +%Y)[0-9]{10}-%$"
 is "%p is the process id" "$(visits_in run-*) $(query '.logs[0].pid')" "true 5000 $(echo run-* | cut -d - -f 2)"
 
-head -c 1000000 /dev/zero > old.log
+search :alloc,calls,output=old.log
 search :alloc,output=old.log
 is "an old log is replaced" "$(visits_in old.log)" "true 5000"
 

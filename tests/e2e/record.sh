@@ -36,10 +36,10 @@ if [ -z "$EMULATOR" ]; then
     is "and all are whole" "$(query '[.spans[].count] | add')" 6
 fi
 
-echo precious > kept.log
+cp all.log kept.log
 run logprof record -o kept.log -- sh -c 'exit 5'
 like "a command that is not Mono" "$status $err" "^5 logprof: sh never loaded the module"
-is "leaves an old log alone" "$(cat kept.log)" precious
+is "leaves an old log alone" "$(cmp all.log kept.log)" ""
 
 run logprof record -- sh -c 'kill -TERM $$'
 is "a death by signal" "$status" 143

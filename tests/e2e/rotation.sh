@@ -42,26 +42,27 @@ truncate -s -200 "${pieces[0]}"
 load "${pieces[@]}"
 like "so are a cut one and an empty one" "$? $(query '[(.problems | any(test("tail"))), .problems]')" '^3 \[false,.*the file is not whole.*000002 is empty'
 
-# Reads the program's answers, so that it asks for no more work than it takes to begin a fourth piece.
+# Reads the program's answers, so that it asks for no more work than it takes to begin a fourth piece of its own.
 fill_three_pieces() {
     read -r
     for _ in {1..100}; do
-        ! compgen -G 'run.log.piece-00000[3-9]' > /dev/null || break
+        [[ $(printf '%s\n' run.log.piece-* | tail -n 1) < $(printf run.log.piece-%06d $((${#pieces[@]} + 3))) ]] || break
         printf 'churn 100000\nspin 250\n'
         read -r && read -r
     done
 }
 
-echo notes > run.log.piece-000900
+echo notes > run.log.piece-000001
 mkfifo answers
 # shellcheck disable=SC2094 # it is a FIFO
 fill_three_pieces < answers | timeout 300 mono --profile=logprof:alloc,output=run.log,rotate=4k,keep=3 "$programs/Service.exe" > answers
-is "keep= bounds the files, and an old run's pieces go" "$? $(find . -name 'run.log*' ! -name '*900' | wc -l) $(cat run.log.piece-000900)" "0 3 notes"
-rm run.log.piece-000900
+is "keep= bounds the files, and an old run's pieces go" "$? $(find . -name 'run.log*' ! -name '*000001' | wc -l) $(cat run.log.piece-000001)" "0 3 notes"
+rm run.log.piece-000001
 load run.log run.log.piece-*
 like "the report says what it lacks" "$(query '[.complete, .notes]')" '^\[true,.*starts at piece [0-9]+ of a rotated log'
 
-for refused in "keep=2:needs pieces" "rotate=5:give a size from 4k" "rotate=1M,output=#1:cannot cut"; do
+for refused in "keep=2:needs pieces" "rotate=5B:give a size from 4k" "rotate=86400:B, k, M or G for a size; ms, s, min, h or d" \
+    "rotate=10m:tells a size from a time" "output=a alloc:ends in 'alloc', which looks like another option" "rotate=1M,output=#1:cannot cut"; do
     run mono "--profile=logprof:${refused%:*}" "$programs/Service.exe" < /dev/null
     like "${refused%:*} is refused" "$status $err" "^2 .*${refused#*:}"
 done
@@ -101,13 +102,14 @@ is "a log that rotates while it is read loses no piece" \
 echo > go
 wait
 
+start_emitter output=blocked.log,rotate=4k wait 3000 wait 1000
 mkdir blocked.log.piece-000001
-start_emitter output=blocked.log,rotate=100ms 1000 wait 1000
+echo > go
 await test -s complaints
 echo > go
 wait
 load blocked.log
-like "a piece that cannot be renamed goes on" "$(query "[.complete, ($spans)]") $(find . -name '.blocked*') $(cat complaints)" '^\[true,2000\]  logprof: .*not rotated'
+like "a piece that cannot be renamed goes on" "$(query "[.complete, ($spans)]") $(find . -name '.blocked*') $(cat complaints)" '^\[true,4000\]  logprof: .*not rotated'
 
 # It takes nearly all of these spans to fill the piece, so none is left for the next.
 start_emitter output=gone.log,rotate=4k wait 3000 wait

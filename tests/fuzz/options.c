@@ -3,6 +3,7 @@
 #include "profiler/options.h"
 
 #include "format/control.h"
+#include "format/option_text.h"
 #include "profiler/control/actions.h"
 #include "profiler/log/output_name.h"
 #include "profiler/settings.h"
@@ -15,6 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autofree char *text = g_strndup(size ? (const char *)data : "", size);
     struct options options;
+    option_text_unwrap(text);
     if (options_parse(&options, text)) {
         callspec_selects(
             &options.callspec,

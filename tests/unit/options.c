@@ -24,9 +24,10 @@ static void test_switches(void)
 static void test_quoting(void)
 {
     static const char *const cases[][2] = {
-        {"output=a=b", "a=b"},   {"output='a,b' ,gc", "a,b"}, {"output=\"it's\"", "it's"},
-        {"output=a\\,b", "a,b"}, {"output= a b ", "a b"},     {"output=' a '", " a "},
-        {"output=a\\ ", "a "},   {"output=a,output=b", "b"},  {"output=|gzip >x", "|gzip >x"},
+        {"output=a=b", "a=b"},      {"output='a,b' ,gc", "a,b"},       {"output=\"it's\"", "it's"},
+        {"output=a\\,b", "a,b"},    {"output= a b ", "a b"},           {"output=' a '", " a "},
+        {"output='a gc'", "a gc"},  {"output=|zip a gc", "|zip a gc"}, {"output=a\\ ", "a "},
+        {"output=a,output=b", "b"}, {"output=|gzip >x", "|gzip >x"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct options options;
@@ -45,6 +46,9 @@ static void test_refusals(void)
         {"maxframes=65537", "from 0 to 65536"},
         {"maxframes=1x", "bad value '1x'"},
         {"calldepth=99999999999999999999", "bad value"},
+        {"output=a sample=50", "ends in 'sample=50'"},
+        {"jitdump=a nogc,alloc", "ends in 'nogc'"},
+        {"rotate=10 m", "tells a size from a time"},
         {"output=|", "bad value '|'"},
         {"output=#x", "bad value '#x'"},
         {"output='a", "not closed"},

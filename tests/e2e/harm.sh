@@ -1,0 +1,72 @@
+#!/usr/bin/env bash
+# The differential test of harm: a program behaves the same unprofiled and under each family of options.
+# Every option of the module belongs to one of the families here.
+# shellcheck source=tests/lib/tap.sh
+. "$SOURCE_DIR/tests/lib/tap.sh"
+# shellcheck source=tests/lib/runtimes.sh
+. "$SOURCE_DIR/tests/lib/runtimes.sh"
+need_part recorder
+decode_quickly
+
+families=(
+    ""
+    "nodefaults,zip"
+    "sample=5000,gc,jit,exception,monitor"
+    "sample-real=1000"
+    "alloc,maxframes=64"
+    "alloc-sample"
+    "calls,calldepth=200"
+    "callspec=program"
+    "heapshot"
+    "alloc,heapshot=100ms,heapshot-on-shutdown"
+    "control,paused,alloc"
+    "lines,jitdump,perfmap"
+    "rotate=100ms,keep=1000"
+)
+mono_families=("gcmove,gcroot,gchandle,finalization,counter")
+everything=sample=1000,sample-real,alloc,callspec=program,heapshot,control,rotate=1s
+
+if has_part mono; then
+    provide logprof-stub "$BUILD_DIR/logprof-stub"
+    is "every option is in a family" "$(logprof-stub --profile=logprof:help demo | sed -nE 's/^  (\[no\])?([a-z-]+).*/\2/p' |
+        grep -vxFf <(IFS=,; tr , '\n' <<< "help,output,${families[*]},${mono_families[*]}" | cut -d = -f 1))" ""
+fi
+
+$CC -shared -fPIC -pthread "$SOURCE_DIR/tests/helpers/hostlib.c" -o "$scratch/bin/libhost.so"
+LD_LIBRARY_PATH+=:$scratch/bin
+
+# compare OPTIONS: with $bare.
+compare() {
+    rm -f run.log*
+    [[ $1 != *perfmap* ]] || local -x DOTNET_EnableWriteXorExecute=0 # or a line advises that
+    TEST_TIMEOUT=$([ "$EMULATOR" ] && echo 300 || echo 50) run profiled "output=run.log,$1" "${program[@]}" "$plugins"
+    is "[$1] output and status are unchanged" "$status [$out] [$err]" "$bare"
+    logprof report --json --section=summary,heapshots run.log* > "$scratch/report.json"
+    is "[$1] the log is whole" "$(query '[.complete, .lost_events, .logs[-1].ended_by]')" '[true,0,"exit"]'
+    [[ $1 != *heapshot* ]] || is "[$1] it has shots, and no note on them" "$(query '[(.heapshots | length > 0), any(.notes[]; test("shot"))]')" "[true,false]"
+    rm -f "/tmp/perf-$(query '.logs[0].pid').map"
+}
+
+compare_all() {
+    local options chosen=("${families[@]}")
+    [ $runtime = dotnet ] || chosen+=("${mono_families[@]}")
+    ! is_brief || chosen=("$everything")
+    plugins=$(domains 3)
+    choose Everyday
+    run "${program[@]}" "$plugins"
+    bare="$status [$out] [$err]"
+    like "unprofiled" "$bare" "^3 \[wrong results: 0.*stray signals: 0.cancelled threads: 1.faults missed: 0.interrupted sleeps: 0.\
+received: hello.timed out.depth: 1000.plug-ins: 100.*child: 143.collector: .*\] \[\]$"
+    for options in "${chosen[@]}"; do
+        compare "$options"
+    done
+
+    [ $runtime = dotnet ] || return 0
+    like "background collection is on" "$bare" "collector: Interactive.no-GC region: True"
+    DOTNET_gcServer=1 COMPlus_gcServer=1 run "${program[@]}" "$plugins"
+    bare="$status [$out] [$err]"
+    DOTNET_gcServer=1 COMPlus_gcServer=1 label+=", server GC" compare $everything
+}
+on_each_runtime compare_all
+
+done_testing

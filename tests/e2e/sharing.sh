@@ -1,0 +1,73 @@
+#!/usr/bin/env bash
+# What the commands write for others to read, and which files they replace.
+# shellcheck source=tests/lib/tap.sh
+. "$SOURCE_DIR/tests/lib/tap.sh"
+need_mono
+decode_quickly
+provide mprof-report "$BUILD_DIR/module/compat/mprof-report"
+formats=(folded chrome speedscope pprof html mlpd)
+
+run mono --profile=logprof:alloc,output=run1.logprof "$programs/SearchCallback.exe" --password=SECRET SECRET.dll
+cp run1.logprof run2.logprof
+
+# readable FILE: with its gzip undone, and that of a page's data.
+readable() {
+    zcat -f "$1"
+    sed -n 's/.*type="application\/gzip">\([^<]*\)<.*/\1/p' "$1" | base64 -d | zcat -f
+}
+
+for format in "${formats[@]}"; do
+    logprof export --format="$format" -o "shared.$format" run1.logprof 2> /dev/null
+    like "$format has no argument" "$(readable "shared.$format" | grep -ac SearchCallback) $(readable "shared.$format" | grep -ac SECRET)" "^[1-9][0-9]* 0$"
+done
+for format in text json html; do
+    logprof diff --format=$format -o "diff.$format" run1.logprof run2.logprof
+    like "nor has a diff as $format" "$(readable "diff.$format" | grep -ac SearchCallback) $(readable "diff.$format" | grep -ac SECRET)" "^[1-9][0-9]* 0$"
+done
+like "the program is named" "$(jq -r .name shared.speedscope)" ": (mono[a-z-]* SearchCallback.exe|qemu-[a-z0-9]*)$"
+for command in "export --format=chrome" "export --format=speedscope" "export --format=html" "diff --format=html run2.logprof"; do
+    # shellcheck disable=SC2086 # it has several words
+    logprof $command --with-arguments -o whole run1.logprof 2> /dev/null
+    is "$command --with-arguments has them" "$(readable whole | grep -ac -- --password=SECRET)" 1
+done
+like "a report has them, as it is for the log's owner" "$(logprof report --section=summary run1.logprof)" "--password=SECRET"
+
+mprof-report --out=shared.report run1.logprof 2> /dev/null
+for file in shared.* diff.*; do
+    run logprof export --format=folded -o "$file" run1.logprof
+    is "an earlier $file is replaced" "$status $(grep -c 'SearchCallback:Main.*Visit [0-9]*$' "$file")" "0 1"
+done
+
+cp "$programs/SearchCallback.exe" app.exe
+printf 'Chapter 1\nIt was a dark night.\n' > notes.txt
+echo '<!doctype html><title>Home</title>' > index.html
+echo '{"name": "app"}' > package.json
+gzip < notes.txt > notes.gz
+run env LD_LIBRARY_PATH="$BUILD_DIR/module/compat" mono --profile=log:output=recorded.mlpd "$programs/SearchCallback.exe"
+precious=(app.exe notes.txt index.html package.json notes.gz recorded.mlpd run1.logprof)
+sums=$(sha256sum "${precious[@]}")
+for file in "${precious[@]}"; do
+    refusals=
+    for command in "logprof export --format=pprof -o " "logprof export --format=mlpd -o " "logprof diff run2.logprof -o " "mprof-report --out="; do
+        # shellcheck disable=SC2086 # it has several words
+        run $command$file run2.logprof
+        refusals+="$status$(grep -c "$file exists and is not" <<< "$err") "
+    done
+    is "$file is refused as an output" "$refusals" "21 21 21 21 "
+done
+run logprof record -o app.exe -- touch ran
+like "record refuses before it runs anything" "$status $(echo ran*) $err" "^1 ran\* logprof: app.exe exists and is not a logprof log"
+is "and all are as they were" "$(sha256sum "${precious[@]}")" "$sums"
+
+logprof export --format=html -o old run1.logprof 2> /dev/null
+chmod 640 old
+sums=$(sha256sum old)
+run logprof export --format=mlpd -o old run1.logprof missing.logprof
+is "an export that cannot read its logs leaves the old file" "$status $(sha256sum old)" "1 $sums"
+run prlimit --fsize=5000 logprof export --format=html -o old run2.logprof
+like "so does one that cannot be written" "$status $(sha256sum old) [$(compgen -G '.logprof*')] $err" "^1 $sums \[\] .*cannot write old: File too large"
+ln -s old link
+logprof export --format=folded -o link run1.logprof 2> /dev/null
+is "one that succeeds keeps a link and the mode" "$(stat -c %F link) $(stat -c %a old) $(grep -c '<html' old)" "symbolic link 640 0"
+
+done_testing
