@@ -1,4 +1,4 @@
-/* For each event NAME: `struct NAME_row`, `NAME_row_bound()` and `NAME_row_put()`.
+/* For each event NAME: `struct NAME_row`, and `NAME_row_bound()` for the room that it may need.
  * A row is the event's code byte, then its fields in order. */
 #ifndef FORMAT_ROWS_H
 #define FORMAT_ROWS_H
@@ -58,16 +58,6 @@ union any_row {
     }
 LOG_EVENTS(ROW_BOUND, ROW_FIELD_BOUND)
 
-#define ROW_FIELD_PUT(type, name) \
-    at = _Generic(row->name, uint64_t : wire_put_varint, default : row_put_text)(at, row->name);
-#define ROW_PUT(code, name, puts)                                                    \
-    static inline uint8_t *name##_row_put(uint8_t *at, const struct name##_row *row) \
-    {                                                                                \
-        (void)row;                                                                   \
-        *at++ = (code);                                                              \
-        puts return at;                                                              \
-    }
-LOG_EVENTS(ROW_PUT, ROW_FIELD_PUT)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -117,6 +117,36 @@ static inline uint64_t tail_check_bytes(const uint8_t *at, const uint8_t *end, u
     return sum * FILL_ONE_EVENT;
 }
 
+/* Writes bytes and adds up their part of the check as it goes, without a multiplication for each.
+ */
+struct tail_cursor {
+    uint8_t *at;
+    uint64_t sum;
+    uint64_t sum_of_sums;
+};
+
+static inline void tail_put_byte(struct tail_cursor *out, uint8_t byte)
+{
+    *out->at++ = byte;
+    out->sum += byte;
+    out->sum_of_sums += out->sum;
+}
+
+/* The same bytes as wire_put_varint() writes. */
+static inline void tail_put_varint(struct tail_cursor *out, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        tail_put_byte(out, (uint8_t)(value | 0x80));
+    tail_put_byte(out, (uint8_t)value);
+}
+
+/* END is the place after the last byte. Each byte is in the sum of sums once for each place from
+ * its own up to there. */
+static inline uint64_t tail_cursor_check(const struct tail_cursor *out, uint64_t end)
+{
+    return ((2 * end + 1) * out->sum - 2 * out->sum_of_sums) * FILL_ONE_EVENT;
+}
+
 static inline uint64_t tail_check_words(const uint64_t *words, size_t count)
 {
     uint64_t check = 0;

@@ -55,21 +55,41 @@ static ALWAYS_INLINE struct thread *find_site_quickly(const struct runtime *runt
     return thread;
 }
 
-/* Returns the origin, or 0. */
-static ALWAYS_INLINE uint32_t write_allocation(const struct runtime *runtime, const void *class_key,
-                                               const void *object, const struct arch_frame *caller)
+/* Returns the origin. */
+static NEVER_INLINE uint32_t write_at_site(struct thread *thread, const struct runtime *runtime,
+                                           const void *object, struct known site)
 {
-    struct known site;
-    struct thread *thread = find_site_quickly(runtime, class_key, caller, &site);
-    if (UNLIKELY(!thread))
-        return 0;
-
     uint64_t ticks = coarse_ticks(thread);
     if (site.detail)
         THREAD_WRITE(thread, ticks, alloc, .site = site.id);
     else
         THREAD_WRITE(thread, ticks, alloc_sized, .site = site.id,
                      .size = runtime->object_size(object));
+    return thread->epoch->earlier_sites + site.id;
+}
+
+static NEVER_INLINE uint32_t write_after_walk(const struct runtime *runtime, const void *class_key,
+                                              const void *object, const struct arch_frame *caller)
+{
+    struct known site;
+    struct thread *thread = find_site(runtime, class_key, caller, &site);
+    return LIKELY(thread) ? write_at_site(thread, runtime, object, site) : 0;
+}
+
+/* Returns the origin, or 0. The usual case makes no call. */
+static ALWAYS_INLINE uint32_t write_allocation(const struct runtime *runtime, const void *class_key,
+                                               const void *object, const struct arch_frame *caller)
+{
+    struct thread *thread = thread_state;
+    struct known site = LIKELY(epoch_is_current(thread->ready))
+                            ? guess_site(thread, class_key, caller)
+                            : (struct known){0};
+    if (!site.id)
+        return write_after_walk(runtime, class_key, object, caller);
+    if (!site.detail || atomic_load_explicit(&clock_beat, memory_order_relaxed) != thread->beat ||
+        !STREAM_HAS_ROOM(&thread->stream, alloc))
+        return write_at_site(thread, runtime, object, site);
+    STREAM_WRITE(&thread->stream, UNTIMED, alloc, .site = site.id);
     return thread->epoch->earlier_sites + site.id;
 }
 

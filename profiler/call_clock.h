@@ -18,6 +18,14 @@ void call_clock_start(void);
 
 uint64_t call_ticks_slowly(struct thread *thread);
 
+/* Whether call_ticks() would return UNTIMED, and do nothing but count the event. */
+static ALWAYS_INLINE bool call_is_untimed(const struct thread *thread)
+{
+    const struct call_pace *pace = &thread->calls.pace;
+    return (pace->events + 1) % CALL_PACE_BATCH != 0 &&
+           pace->beat == atomic_load_explicit(&call_beat.ticks, memory_order_relaxed);
+}
+
 static ALWAYS_INLINE uint64_t call_ticks(struct thread *thread)
 {
     struct call_pace *pace = &thread->calls.pace;

@@ -53,12 +53,22 @@ static bool state_open_calls(struct thread *thread)
     return true;
 }
 
+void calls_write_enter(struct thread *thread, uint32_t method)
+{
+    THREAD_WRITE(thread, call_ticks(thread), enter, .method = method);
+}
+
+void calls_write_leave(struct thread *thread)
+{
+    THREAD_WRITE(thread, call_ticks(thread), leave, );
+}
+
 static void write_enter(const struct runtime *runtime, const void *method)
 {
     for (struct thread *thread = thread_ready(); thread; thread = thread_retry(thread)) {
         uint32_t id = state_open_calls(thread) ? method_id(thread, runtime, method).id : 0;
         if (id) {
-            THREAD_WRITE(thread, call_ticks(thread), enter, .method = id);
+            calls_write_enter(thread, id);
             return;
         }
     }
@@ -68,7 +78,7 @@ static void write_leave(void)
 {
     for (struct thread *thread = thread_ready(); thread; thread = thread_retry(thread)) {
         if (state_open_calls(thread)) {
-            THREAD_WRITE(thread, call_ticks(thread), leave, );
+            calls_write_leave(thread);
             return;
         }
     }

@@ -19,6 +19,10 @@ void calls_walk_open(method_visitor *visit, void *data);
 void calls_enter_slowly(const struct runtime *runtime, const void *method);
 void calls_leave_slowly(const void *method);
 
+/* These write the row, if that takes the clock or a new buffer. */
+void calls_write_enter(struct thread *thread, uint32_t method);
+void calls_write_leave(struct thread *thread);
+
 static ALWAYS_INLINE void record_enter(const struct runtime *runtime, const void *method)
 {
     struct thread *thread = thread_state;
@@ -31,7 +35,12 @@ static ALWAYS_INLINE void record_enter(const struct runtime *runtime, const void
         return;
     }
     stack->calls[++stack->depth] = (struct open_call){method, runtime};
-    THREAD_WRITE(thread, call_ticks(thread), enter, .method = id);
+    if (UNLIKELY(!call_is_untimed(thread) || !STREAM_HAS_ROOM(&thread->stream, enter))) {
+        calls_write_enter(thread, id);
+        return;
+    }
+    stack->pace.events++;
+    STREAM_WRITE(&thread->stream, UNTIMED, enter, .method = id);
 }
 
 /* A method that is open further down also closes the calls above it. One that is not is ignored. */
@@ -45,7 +54,12 @@ static ALWAYS_INLINE void record_leave(const void *method)
         return;
     }
     stack->depth--;
-    THREAD_WRITE(thread, call_ticks(thread), leave, );
+    if (UNLIKELY(!call_is_untimed(thread) || !STREAM_HAS_ROOM(&thread->stream, leave))) {
+        calls_write_leave(thread);
+        return;
+    }
+    stack->pace.events++;
+    STREAM_WRITE(&thread->stream, UNTIMED, leave, );
 }
 
 #endif

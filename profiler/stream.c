@@ -11,11 +11,10 @@ void stream_submit(struct stream *stream)
 {
     if (!stream->buffer)
         return;
-    stream->origin.position += fill_rows(stream->fill);
+    stream->origin.position += fill_rows(stream->buffer->fill);
     pool_submit(stream->buffer);
     stream->buffer = NULL;
     stream->cursor = stream->limit = NULL;
-    stream->fill = 0;
 }
 
 void stream_set_epoch(struct stream *stream, uint32_t epoch)
@@ -38,7 +37,7 @@ COLD bool stream_refill(struct stream *stream, size_t size)
     stream->origin.ticks = stream->ticks;
     buffer->origin = buffer->stored->origin = stream->origin;
     stream->stored = buffer->stored;
-    stream->stored_fill = tail_check_heading(buffer->stored);
+    buffer->stored->fill = tail_check_heading(buffer->stored);
     stream->buffer = buffer;
     stream->marked_row = stream->cursor = buffer->rows;
     stream->limit = buffer->marks;

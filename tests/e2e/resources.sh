@@ -37,7 +37,7 @@ fi
 
 if [ -z "$EMULATOR" ] && has_part mono && strace -o /dev/null true 2> /dev/null; then
     stub=("$BUILD_DIR/logprof-stub" demo)
-    traced_calls "${stub[@]}" > own
+    { traced_calls "${stub[@]}"; echo sched_yield; } > own # the stub yields only when it has to wait
     "$BUILD_DIR/tests/helpers/emitter" nodefaults,output=traced.log 1 kill 2> /dev/null # so that there is a tail file to settle
     for options in "" sample=2000,sample-real=2000,alloc,calls,control,lines,jitdump,rotate=4k,keep=2 'output=|cat>/dev/null'; do
         traced_calls "${stub[0]}" "--profile=logprof:output=traced.log,$options" demo > made
