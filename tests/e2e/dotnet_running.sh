@@ -35,6 +35,12 @@ else
     between "and after them" "$(weight wall 'CoreStacks:Spin ')" 0.3e9 100e9
 fi
 
+if [ "$ARCH" = x86_64 ]; then
+    variant=idle profile_dotnet Service sample-real < <(sleep 1)
+    between "a blocked thread's stack is whole, though its frame pointer is not known" \
+        "$(share wall '__libc_start_main;.*;Service:Main .*ReadLine.*SystemNative_Read' 'SystemNative_Read')" 0.99 1
+fi
+
 # The map is made up, but has the signature of the image that the runtime loaded.
 label="perf map"
 read -r signature < <(query '.images[] | select(.name == "System.Private.CoreLib") | .perf_map.signature')

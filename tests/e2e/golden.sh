@@ -44,4 +44,9 @@ like "opens with its tail" "$? $(query '[.problems, (.open | map(.lock.class // 
 like "a call shorter than the clock's step has its caller" "$(logprof report --section=calls --top=all "$log")" \
     " 0 ns +1  Ledger:\.ctor \(\)"$'\n'" +100\.0%  <- Deadlock:\.cctor"
 
+# tests/helpers/emitter with nodefaults, 300 spans and a kill, on s390x.
+label="version 2 of the tail file"
+load "$SOURCE_DIR/tests/golden/v1-tail2-s390x.logprof"
+like "opens with every event" "$? $(query '[([.spans[].count] | add), .problems]')" '^3 \[300,\["[^"]*were recovered[^"]*"\]\]$'
+
 done_testing

@@ -96,8 +96,14 @@ ran_unharmed "slept"$'\n'"done"
 
 variant=wall profile LockConvoy sample-real
 ran_unharmed "contended 20"
-between "wall samples see the wait" "$(jq -n "$(weight wall 'LockConvoy:Read \(\)') / $(row locks Ledger .wait_ns)")" 0.8 1.2
-like "and the report names the managed caller" "$(logprof report --section=wall "$log")" "<- LockConvoy:Read"
+if [ "$EMULATOR" ]; then
+    between "wall samples cover the wait" "$(jq -n "$(weight wall '\[unknown\]$') / $(row locks Ledger .wait_ns)")" 0.8 20
+    like "and the report says why they have no stack" "$(query .notes)" "does not show where a blocked thread is"
+    skip "the stack of a blocked thread" "QEMU does not show it"
+else
+    between "wall samples see the wait" "$(jq -n "$(weight wall 'LockConvoy:Read \(\)') / $(row locks Ledger .wait_ns)")" 0.8 1.2
+    like "and the report names the managed caller" "$(logprof report --section=wall "$log")" "<- LockConvoy:Read"
+fi
 between "an idle collector is not GC time" "$(weight wall '\[GC\]')" 0 2e8
 between "CPU samples do not see the wait" "$(weight cpu 'LockConvoy:Read \(\)')" 0 1e8
 
