@@ -232,6 +232,8 @@ logprof_SOURCES = \
 	decoder/commands/recorded_logs.c \
 	decoder/commands/recorded_logs.h \
 	decoder/commands/report.c \
+	decoder/commands/signal_witness.c \
+	decoder/commands/signal_witness.h \
 	decoder/commands/supervisor.c \
 	decoder/commands/supervisor.h \
 	decoder/commands/symbols.c

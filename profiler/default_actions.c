@@ -1,5 +1,6 @@
 #include "profiler/default_actions.h"
 
+#include "profiler/clock.h"
 #include "profiler/imports.h"
 #include "profiler/signal_chain.h"
 
@@ -10,23 +11,38 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#define DELIVERY_LIMIT_NS NS_PER_SECOND
+
 static struct {
     sigset_t signals;
     void (*handler)(int number);
     pid_t pid;
+    atomic_bool has_fired;
+    atomic_bool has_stepped_aside;
     _Atomic(const struct link_map *) last_library;
 } defaults;
+
+static sighandler_t handler_of(int number)
+{
+    struct sigaction current;
+    return sigaction(number, NULL, &current) == 0 ? current.sa_handler : SIG_ERR;
+}
 
 /* A library that could not be redirected may call this as the handler that it replaced. It has then
  * taken the signal over, and the default action is not due. */
 static void on_signal(int number)
 {
     int host_errno = errno;
-    struct sigaction current;
-    if (sigaction(number, NULL, &current) == 0 && current.sa_handler == on_signal)
+    if (handler_of(number) == on_signal) {
+        defaults.has_fired = true;
         (getpid() == defaults.pid ? defaults.handler : signal_take_default_action)(number);
+    }
     errno = host_errno;
 }
+
+static const struct sigaction our_action = {.sa_handler = on_signal,
+                                            .sa_flags = SA_RESTART | SA_ONSTACK};
+static const struct sigaction default_action = {.sa_handler = SIG_DFL};
 
 static bool is_taken_over(int number)
 {
@@ -36,12 +52,10 @@ static bool is_taken_over(int number)
 
 static int disguised_sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
-    static const struct sigaction ours = {.sa_handler = on_signal,
-                                          .sa_flags = SA_RESTART | SA_ONSTACK};
     bool wants_default = action && action->sa_handler == SIG_DFL && is_taken_over(number);
-    int result = sigaction(number, wants_default ? &ours : action, old);
+    int result = sigaction(number, wants_default ? &our_action : action, old);
     if (result == 0 && old && old->sa_handler == on_signal)
-        *old = (struct sigaction){.sa_handler = SIG_DFL};
+        *old = default_action;
     return result;
 }
 
@@ -52,15 +66,72 @@ static sighandler_t disguised_signal(int number, sighandler_t handler)
     return old == on_signal ? SIG_DFL : old;
 }
 
+/* A thread that kills its own process does not come back, even if another one gets the signal. It
+ * does if a thread was waiting for that signal. */
+static int disguised_kill(pid_t pid, int number)
+{
+    sigset_t blocked;
+    bool is_fatal = is_taken_over(number) && handler_of(number) == on_signal &&
+                    (pid == getpid() || pid == 0 || pid == -getpgrp()) &&
+                    pthread_sigmask(SIG_BLOCK, NULL, &blocked) == 0 &&
+                    !sigismember(&blocked, number);
+    int result = kill(pid, number);
+    uint64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) + DELIVERY_LIMIT_NS;
+    while (is_fatal && result == 0 &&
+           (defaults.has_fired || clock_ns(CLOCK_MONOTONIC) < deadline_ns))
+        clock_sleep(DELIVERY_LIMIT_NS);
+    return result;
+}
+
 static const struct import_redirect disguises[] = {
     {"sigaction", (void (*)(void))disguised_sigaction},
     {"signal", (void (*)(void))disguised_signal},
+    {"kill", (void (*)(void))disguised_kill},
     {0},
 };
+
+/* A handler that another thread has installed just then is put back. */
+__attribute__((noinline)) static void swap_actions(sighandler_t from, const struct sigaction *to)
+{
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction old;
+        if (is_taken_over(number) && handler_of(number) == from &&
+            sigaction(number, to, &old) == 0 && old.sa_handler != from)
+            sigaction(number, &old, NULL);
+    }
+}
+
+/* A library's constructors run before it can be redirected, so they get the real default. The
+ * linker searches the run path of whoever calls dlopen(), which only a tail call leaves as it was.
+ * So our handler comes back with the runtime's next step, which is dlsym() or dlerror(). */
+#if __has_attribute(optimize)
+__attribute__((optimize("O2", "optimize-sibling-calls")))
+#endif
+static void *
+disguising_dlopen(const char *name, int flags)
+{
+    if (!defaults.has_fired)
+        swap_actions(on_signal, &default_action);
+    defaults.has_stepped_aside = true;
+    return dlopen(name, flags);
+}
+
+static void step_back_in(void)
+{
+    if (atomic_exchange(&defaults.has_stepped_aside, false))
+        swap_actions(SIG_DFL, &our_action);
+}
+
+static char *disguising_dlerror(void)
+{
+    step_back_in();
+    return dlerror();
+}
 
 /* A runtime finds each native function by dlsym() before it first calls it. */
 static void *disguising_dlsym(void *handle, const char *name)
 {
+    step_back_in();
     const struct link_map *library;
     if (handle != RTLD_DEFAULT && handle != RTLD_NEXT &&
         dlinfo(handle, RTLD_DI_LINKMAP, &library) == 0 &&
@@ -69,24 +140,25 @@ static void *disguising_dlsym(void *handle, const char *name)
     void *found = dlsym(handle, name);
     if (found == (void *)sigaction)
         return (void *)disguised_sigaction;
-    return found == (void *)signal ? (void *)disguised_signal : found;
+    if (found == (void *)signal)
+        return (void *)disguised_signal;
+    return found == (void *)kill ? (void *)disguised_kill : found;
 }
 
 void default_actions_take_over(const sigset_t *signals, void (*handler)(int number),
                                const void *runtime_code)
 {
-    static const struct import_redirect lookups[] = {{"dlsym", (void (*)(void))disguising_dlsym},
-                                                     {0}};
+    static const struct import_redirect loading[] = {
+        {"dlopen", (void (*)(void))disguising_dlopen},
+        {"dlerror", (void (*)(void))disguising_dlerror},
+        {"dlsym", (void (*)(void))disguising_dlsym},
+        {0},
+    };
     defaults.signals = *signals;
     defaults.handler = handler;
     defaults.pid = getpid();
     imports_redirect((const void *)getauxval(AT_ENTRY), disguises);
     imports_redirect(runtime_code, disguises);
-    imports_redirect(runtime_code, lookups);
-    for (int number = 1; number < NSIG; number++) {
-        struct sigaction current;
-        if (is_taken_over(number) && sigaction(number, NULL, &current) == 0 &&
-            current.sa_handler == SIG_DFL)
-            disguised_sigaction(number, &current, NULL);
-    }
+    imports_redirect(runtime_code, loading);
+    swap_actions(SIG_DFL, &our_action);
 }

@@ -1,11 +1,13 @@
 /* The ends of a program that its runtime does not shut down for: SIGTERM, SIGINT, SIGHUP, and an
- * unhandled exception. The thread that gets the signal waits while the housekeeper finishes the
- * log, and the process then dies of that signal, as it would have. */
+ * unhandled exception. The program's threads wait while the housekeeper finishes the log, and the
+ * process then dies of that signal, as it would have. */
 #ifndef PROFILER_ENDING_H
 #define PROFILER_ENDING_H
 
 #include "format/ending.h"
 #include "profiler/clock.h"
+
+#include <signal.h>
 
 /* The longest that a log may take to finish: for a stalled output, and then for its command. */
 #define ENDING_LIMIT_NS (15 * NS_PER_SECOND)
@@ -27,6 +29,10 @@ struct ending ending_by_exit(void);
 
 /* The cause is ENDING_UNKNOWN unless a signal is waiting to end the process. */
 struct ending ending_by_signal(void);
+
+/* For a thread that is about to finish the log, and so must not be made to wait for it. Returns its
+ * signal mask from before. */
+sigset_t ending_block_signals(void);
 
 /* Stops the program's threads for good if a signal is waiting, so that they do nothing that the log
  * lacks. They may hold any lock from then on, that of malloc() too. */

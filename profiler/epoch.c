@@ -99,6 +99,14 @@ uint32_t epoch_new_thread_id(void)
     return ++epochs.last_thread_id;
 }
 
+bool epoch_try_lock(void)
+{
+    if (!epochs_running() || pthread_mutex_trylock(&epochs.lock) != 0)
+        return false;
+    epochs.holder_errno = errno;
+    return true;
+}
+
 bool epoch_lock_own(const struct epoch *epoch)
 {
     const struct epoch *current = epoch_lock();

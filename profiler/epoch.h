@@ -66,6 +66,7 @@ uint32_t epoch_current_number(void); /* takes no lock */
 /* Returns the current epoch with the lock held, or null if the recorder is not running.
  * epoch_unlock() restores the errno of that moment. */
 struct epoch *epoch_lock(void);
+bool epoch_try_lock(void); /* never waits, so a signal handler may call it */
 void epoch_unlock(void);
 void epoch_unlock_after(bool written); /* counts the event as lost if it was not */
 

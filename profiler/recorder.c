@@ -58,9 +58,11 @@ static void finish(struct ending ending)
         return;
     int host_errno = errno;
     if (atomic_exchange(&recorder.running, false)) {
+        sigset_t host_mask = ending_block_signals();
         close_log(ending);
         recorder.finished = true;
         housekeeper_wake();
+        pthread_sigmask(SIG_SETMASK, &host_mask, NULL);
     }
     uint64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) + ENDING_LIMIT_NS;
     while (!recorder.finished && clock_ns(CLOCK_MONOTONIC) < deadline_ns)

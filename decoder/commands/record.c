@@ -133,7 +133,8 @@ static int record(char **command, const char *log, const char *options, GError *
     if (!list_path)
         return STATUS_FAILED;
     g_auto(GStrv) environment = launch_environment(options, list_path, error);
-    int status = environment ? supervise(command, environment, error) : 0;
+    struct cleanup cleanup = {recorded_logs_remove, list_path};
+    int status = environment ? supervise(command, environment, cleanup, error) : 0;
     if (!*error)
         recorded_logs_tell(list_path, command[0]);
     recorded_logs_remove(list_path);

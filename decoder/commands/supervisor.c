@@ -1,7 +1,3 @@
-/* A signal that is sent to `record` alone has to be passed on, but one that is sent to the process
- * group reaches the command by itself, and the two look alike. So a third process stays in the
- * group as a witness: what it gets too was not for `record` alone. It also ends the command if
- * `record` is killed. */
 #include "decoder/commands/supervisor.h"
 
 #include "decoder/model/error.h"
@@ -9,10 +5,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,87 +14,21 @@ enum {
     STATUS_CANNOT_RUN = 126,
     STATUS_NOT_FOUND = 127,
     STATUS_SIGNAL_BASE = 128,
-    WITNESS_PATIENCE_NS = 20000000, /* systemd signals the processes of a service one by one */
+    SIGNAL_DELAY_US = 20000, /* systemd signals the processes of a service one by one */
+};
+
+/* A signal waits until the witness has had time to get it too. */
+struct delayed_signal {
+    siginfo_t info;
+    gint64 due_us;
 };
 
 struct supervision {
     pid_t child;
-    pid_t witness;
-    int socket; /* to the witness */
+    struct witness witness;
+    GQueue delayed;
     gboolean was_told_to_stop;
 };
-
-static gboolean take_signal(int number, long patience_ns)
-{
-    sigset_t only;
-    sigemptyset(&only);
-    sigaddset(&only, number);
-    return TEMP_FAILURE_RETRY(sigtimedwait(&only, NULL, &(struct timespec){0, patience_ns})) > 0;
-}
-
-/* A descriptor that the command closes must not stay open here. Returns what KEPT has become. */
-static int close_all_but(int kept, gboolean keeps_standard_error)
-{
-    int nothing = open("/dev/null", O_WRONLY);
-    dup2(kept, STDIN_FILENO);
-    dup2(nothing, STDOUT_FILENO);
-    if (!keeps_standard_error)
-        dup2(nothing, STDERR_FILENO);
-    closefrom(STDERR_FILENO + 1);
-    return STDIN_FILENO;
-}
-
-/* It has a name of its own, so that `pkill logprof` does not pass for a signal to the group. */
-static void hide_from_searches(char **command)
-{
-    prctl(PR_SET_NAME, "signal-witness");
-    char *end = strchr(command[g_strv_length(command) - 1], '\0');
-    memset(program_invocation_name, 0, (size_t)(end - program_invocation_name));
-    g_strlcpy(program_invocation_name, "signal-witness", (gsize)(end - program_invocation_name));
-}
-
-/* Reads the command's id, and then answers for each number whether it has had that signal. */
-G_NORETURN static void be_witness(int socket)
-{
-    pid_t child;
-    int number;
-    if (TEMP_FAILURE_RETRY(recv(socket, &child, sizeof child, MSG_WAITALL)) != sizeof child)
-        _exit(0);
-    while (TEMP_FAILURE_RETRY(recv(socket, &number, sizeof number, MSG_WAITALL)) == sizeof number)
-        send(socket, &(char){(char)take_signal(number, WITNESS_PATIENCE_NS)}, 1, MSG_NOSIGNAL);
-    kill(child, SIGKILL);
-    _exit(0);
-}
-
-static gboolean start_witness(struct supervision *state, char **command)
-{
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0 ||
-        (state->witness = fork()) < 0)
-        return FALSE;
-    if (state->witness == 0) {
-        close(ends[0]);
-        hide_from_searches(command);
-        be_witness(close_all_but(ends[1], FALSE));
-    }
-    close(ends[1]);
-    state->socket = ends[0];
-    return TRUE;
-}
-
-static void dismiss_witness(const struct supervision *state)
-{
-    if (state->witness > 0 && kill(state->witness, SIGKILL) == 0)
-        waitpid(state->witness, NULL, 0);
-}
-
-static gboolean witness_has_had(const struct supervision *state, int number)
-{
-    char answer = FALSE;
-    if (send(state->socket, &number, sizeof number, MSG_NOSIGNAL) == sizeof number)
-        TEMP_FAILURE_RETRY(recv(state->socket, &answer, 1, 0));
-    return answer;
-}
 
 /* systemd gives a service its sockets and its watchdog by its process id. */
 static char **claim_variables(char **environment, pid_t parent)
@@ -127,7 +55,7 @@ static void become_command(const struct supervision *state, const struct inherit
                            char **command, char **environment)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    send(state->socket, &(pid_t){getpid()}, sizeof(pid_t), MSG_NOSIGNAL);
+    witness_introduce_command(&state->witness);
     sigaction(SIGCHLD, &inherited->child_action, NULL);
     sigprocmask(SIG_SETMASK, &inherited->mask, NULL);
     execvpe(command[0], command, claim_variables(environment, inherited->parent));
@@ -153,24 +81,83 @@ static int start_command(struct supervision *state, const struct inheritance *in
     return failure;
 }
 
-/* Two signals of a kind that come close together may be one to the witness, and two to us. */
-static void pass_on(const struct supervision *state, const siginfo_t *info)
+static gboolean is_stop_request(int number)
 {
-    int number = info->si_signo;
-    if (witness_has_had(state, number) && getpgid(state->child) == getpgrp()) {
-        while (number < SIGRTMIN && take_signal(number, 0))
-            witness_has_had(state, number);
-    } else if (info->si_code == SI_QUEUE) {
-        sigqueue(state->child, number, info->si_value);
-    } else {
-        kill(state->child, number);
+    return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
+}
+
+static void forget_delayed(struct supervision *state, int number)
+{
+    for (GList *link = state->delayed.head, *next; link; link = next) {
+        next = link->next;
+        if (((struct delayed_signal *)link->data)->info.si_signo == number) {
+            g_free(link->data);
+            g_queue_delete_link(&state->delayed, link);
+        }
     }
+}
+
+/* Takes all that are pending, and waits so long for the first. A stop and SIGCONT cancel each
+ * other, as they do at the witness. */
+static void receive_signals(struct supervision *state, gint64 patience_us)
+{
+    sigset_t all;
+    sigfillset(&all);
+    struct timespec patience = {patience_us / G_USEC_PER_SEC, patience_us % G_USEC_PER_SEC * 1000};
+    siginfo_t info;
+    for (int number; (number = sigtimedwait(&all, &info, &patience)) > 0;) {
+        patience = (struct timespec){0};
+        if (number == SIGCHLD && info.si_code > 0)
+            continue;
+        if (is_stop_request(number)) {
+            state->was_told_to_stop = TRUE;
+            forget_delayed(state, SIGCONT);
+        } else if (number == SIGCONT) {
+            state->was_told_to_stop = FALSE;
+            for (int stop = SIGTSTP; is_stop_request(stop); stop++)
+                forget_delayed(state, stop);
+        }
+        struct delayed_signal delayed = {info, g_get_monotonic_time() + SIGNAL_DELAY_US};
+        g_queue_push_tail(&state->delayed, g_memdup2(&delayed, sizeof delayed));
+    }
+}
+
+/* What the command sends to its parent is meant for ours. Two signals of a kind that come close
+ * together may be one to the witness, and two to us. */
+static void pass_on_first(struct supervision *state)
+{
+    g_autofree struct delayed_signal *first = g_queue_pop_head(&state->delayed);
+    const siginfo_t *info = &first->info;
+    int number = info->si_signo;
+    gboolean is_from_command = info->si_code <= 0 && info->si_pid == state->child;
+    pid_t receiver = is_from_command ? getppid() : state->child;
+    if (witness_has_had(&state->witness, number) &&
+        (is_from_command || getpgid(state->child) == getpgrp())) {
+        for (gboolean merges = number < SIGRTMIN; merges;
+             merges = witness_has_had(&state->witness, number)) {
+            receive_signals(state, 0);
+            forget_delayed(state, number);
+        }
+    } else if (receiver > 0 && info->si_code == SI_QUEUE) {
+        sigqueue(receiver, number, info->si_value);
+    } else if (receiver > 0) {
+        kill(receiver, number);
+    }
+}
+
+/* Those that come meanwhile are left for the next call. */
+static void pass_on_all(struct supervision *state)
+{
+    receive_signals(state, 0);
+    for (guint left = state->delayed.length; left > 0 && state->delayed.head; left--)
+        pass_on_first(state);
 }
 
 /* A shell waits for its job to stop after Ctrl-Z. A stop that only the command was sent is not
  * followed, as only the command would be told to continue. */
 static void follow_stop(struct supervision *state, int number)
 {
+    pass_on_all(state);
     if (state->was_told_to_stop) {
         sigset_t only;
         sigemptyset(&only);
@@ -193,38 +180,36 @@ static gboolean has_command_ended(struct supervision *state)
         gboolean has_stopped = child.si_code == CLD_STOPPED;
         if (child.si_pid == 0 || (child.si_pid == state->child && !has_stopped))
             return child.si_pid != 0;
+        if (child.si_pid == state->witness.pid && has_stopped) {
+            witness_resume_if_stopped(&state->witness);
+            continue;
+        }
         waitid(P_PID, (id_t)child.si_pid, &(siginfo_t){0},
                (has_stopped ? WSTOPPED : WEXITED) | WNOHANG);
         if (child.si_pid == state->child)
             follow_stop(state, child.si_status);
-        else if (child.si_pid == state->witness && !has_stopped)
-            state->witness = 0;
+        else if (child.si_pid == state->witness.pid)
+            state->witness.pid = 0;
     }
 }
 
-static gboolean is_stop_request(int number)
-{
-    return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
-}
-
-/* All pending signals are seen to before the command's state, as a stop follows from one of them.
+/* Passing a signal on may take the SIGCHLD, so the command's state is looked at before each wait.
  */
-static void wait_and_pass_on(struct supervision *state, const sigset_t *all)
+static void wait_and_pass_on(struct supervision *state)
 {
-    do {
-        siginfo_t info;
-        for (int number = sigwaitinfo(all, &info); number > 0;
-             number = sigtimedwait(all, &info, &(struct timespec){0})) {
-            if (number == SIGCHLD && info.si_code > 0)
-                continue;
-            if (is_stop_request(number) || number == SIGCONT)
-                state->was_told_to_stop = number != SIGCONT;
-            pass_on(state, &info);
-        }
-    } while (!has_command_ended(state));
+    while (!has_command_ended(state)) {
+        const struct delayed_signal *first = g_queue_peek_head(&state->delayed);
+        gint64 patience_us = first ? first->due_us - g_get_monotonic_time() : G_TIME_SPAN_DAY;
+        if (patience_us > 0)
+            receive_signals(state, patience_us);
+        else
+            pass_on_first(state);
+    }
+    pass_on_all(state);
+    g_queue_clear_full(&state->delayed, g_free);
 }
 
-int supervise(char **command, char **environment, GError **error)
+int supervise(char **command, char **environment, struct cleanup cleanup, GError **error)
 {
     struct supervision state = {0};
     struct inheritance inherited = {.parent = getpid()};
@@ -235,14 +220,14 @@ int supervise(char **command, char **environment, GError **error)
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited.child_action);
 
     int status = 0;
-    int failure = start_witness(&state, command)
+    int failure = witness_start(&state.witness, command[g_strv_length(command) - 1], cleanup)
                       ? start_command(&state, &inherited, command, environment)
                       : errno;
     if (!failure) {
-        state.socket = close_all_but(state.socket, TRUE);
-        wait_and_pass_on(&state, &all);
+        witness_close_other_descriptors(&state.witness, TRUE);
+        wait_and_pass_on(&state);
     }
-    dismiss_witness(&state);
+    witness_dismiss(&state.witness);
     if (!failure)
         waitpid(state.child, &status, 0);
     else

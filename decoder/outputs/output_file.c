@@ -33,7 +33,18 @@ static gboolean is_replaced_by_name(const char *path)
            (stat(path, &status) != 0 || S_ISREG(status.st_mode));
 }
 
-/* How each of our outputs begins, once any gzip is undone. */
+/* Lines of words and a number are also what many a table looks like, so it takes a method's name or
+ * the usual suffix too. A last line that is not whole is one that IS_CUT short. */
+static gboolean is_folded(const char *path, const char *start, gboolean is_cut)
+{
+    return g_regex_match_simple(is_cut ? "\\A(?:.+ \\d+\\n)*+.*\\z" : "\\A(?:.+ \\d+\\n)++\\z",
+                                start, G_REGEX_RAW, 0) &&
+           (g_regex_match_simple("[^\\s;]:[^\\s;]+ \\(.*\\)[; ]|(?:^|;)\\[[a-z ]+\\][; ]", start,
+                                 G_REGEX_RAW | G_REGEX_MULTILINE, 0) ||
+            g_regex_match_simple("\\.(folded|collapsed)\\z", path, G_REGEX_RAW, 0));
+}
+
+/* By how each of our outputs begins, once any gzip is undone. */
 static gboolean is_own_output(const char *path)
 {
     static const char pattern[] =
@@ -41,19 +52,20 @@ static gboolean is_own_output(const char *path)
         "|<!doctype html>.{0,400}<title>logprof</title>"
         "|\\{\"displayTimeUnit\":\"ns\",\"traceEvents\":\\["
         "|\\{\"\\$schema\":\"[^\"]*\",\"exporter\":\"logprof "
-        "|2\\x00\\x32\\x07samples" /* pprof */
-        "|\\x01ZPM.{38}logprof:"   /* an exported MLPD file, and not a recorded one */
-        "|(?=.*(?:;|\\(.*\\)))(?:[^\\n]+ \\d+\\n)+[^\\n]*\\z"        /* folded */
+        "|2\\x00(?:2[\\x03-\\x0d][a-z_]+2(?:\\x05count|\\x05bytes|\\x0bnanoseconds))" /* pprof */
+        "|\\x01ZPM.{38}logprof:" /* an exported MLPD file, and not a recorded one */
         "|Before  [^\\n]*: |\\{\\s*\"before\" : \\{\\s*\"complete\"" /* diff */
         "|\\n(?:Mono log profiler data|[A-Z][A-Za-z ]+ summary|Counters:|Event details:)\\n"
         "|Object (?:0x)?[0-9a-f]+ (?:created|referenced|moved) )"; /* mprof-report */
-    char start[16 << 10];
+    char start[16 << 10] = "";
     gzFile file = gzopen(path, "re");
-    int size = file ? gzread(file, start, sizeof start) : -1;
+    int size = file ? gzread(file, start, sizeof start - 1) : -1;
     if (file)
         gzclose(file);
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
-    return size >= 0 && g_regex_match_full(regex, start, size, 0, 0, NULL, NULL);
+    return size >= 0 &&
+           (g_regex_match_full(regex, start, size, 0, 0, NULL, NULL) ||
+            (strlen(start) == (gsize)size && is_folded(path, start, size == sizeof start - 1)));
 }
 
 gboolean output_check(const char *path, char **logs, GError **error)

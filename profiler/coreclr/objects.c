@@ -73,17 +73,20 @@ static clr_id class_of(clr_id object)
     return object && CLR(GetClassFromObject, object, &class) ? class : NULL;
 }
 
-/* The runtime looks for a handler before it unwinds, and aborts if there is none. */
-static FAST_THREAD_LOCAL volatile bool is_seeking_handler;
+/* The runtime looks for a handler before it unwinds, and aborts if there is none. Until then the
+ * program may throw and catch others, deeper in the stack. One that the runtime catches itself is
+ * never heard of again, and is forgotten at the next throw that is not deeper. */
+static FAST_THREAD_LOCAL volatile unsigned uncaught_count;
+static FAST_THREAD_LOCAL uintptr_t outermost_throw;
 
 static bool has_unhandled_exception(void)
 {
-    return is_seeking_handler;
+    return uncaught_count > 0;
 }
 
 static clr_result on_handler_found(CLR_SELF, clr_id function UNUSED)
 {
-    is_seeking_handler = false;
+    uncaught_count -= uncaught_count > 0;
     return CLR_OK;
 }
 
@@ -91,7 +94,10 @@ static clr_result on_handler_found(CLR_SELF, clr_id function UNUSED)
 static clr_result on_throw(CLR_SELF, clr_id exception)
 {
     faults_note_throw();
-    is_seeking_handler = true;
+    uintptr_t depth = (uintptr_t)__builtin_frame_address(0);
+    uncaught_count = depth < outermost_throw ? uncaught_count + 1 : 1;
+    if (uncaught_count == 1)
+        outermost_throw = depth;
     if (settings.features & FEATURE_EXCEPTION)
         record_throw(&coreclr_runtime, class_of(exception), exception, NULL);
     return CLR_OK;

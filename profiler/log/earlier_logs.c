@@ -10,6 +10,7 @@
 
 #include <ctype.h>
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -126,16 +127,24 @@ void piece_remove(const char *path, uint64_t number)
     stale_tail_remove(name);
 }
 
-static void move_tail(const char *from_log, const char *to_log)
+/* The tail goes first: a start that finds one without its log would take it for stale. */
+static bool move_with_tail(const char *from_log, const char *to_log)
 {
     char from[NAME_SIZE + sizeof TAIL_SUFFIX];
     char to[sizeof from];
     snprintf(from, sizeof from, "%s" TAIL_SUFFIX, from_log);
     snprintf(to, sizeof to, "%s" TAIL_SUFFIX, to_log);
+    bool has_tail = rename(from, to) == 0;
+    bool moved = rename(from_log, to_log) == 0;
+    int failure = errno;
     struct quiet_signals quiet = quiet_signals_begin();
-    if (rename(from, to) == 0)
+    if (has_tail && moved)
         tail_file_settle(to);
+    else if (has_tail)
+        rename(to, from);
     quiet_signals_end(&quiet);
+    errno = failure;
+    return moved;
 }
 
 bool earlier_log_move_aside(const char *path)
@@ -147,11 +156,10 @@ bool earlier_log_move_aside(const char *path)
     else
         snprintf(name, sizeof name, "%s" EARLIER_INFIX "%" PRIu64, path,
                  find_numbered(path, EARLIER_INFIX).newest + 1);
-    if (rename(path, name) != 0)
-        return false;
     if (log.ended_cleanly)
-        return true;
-    move_tail(path, name);
+        return rename(path, name) == 0;
+    if (!move_with_tail(path, name))
+        return false;
     free(moved_to);
     moved_to = strdup(name);
     return true;

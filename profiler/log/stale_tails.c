@@ -3,6 +3,7 @@
 #include "format/tail.h"
 #include "format/tail_file.h"
 #include "profiler/clock.h"
+#include "profiler/helper_thread.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -18,6 +19,8 @@
 
 /* A link that cannot be found may have been moved with its log, or lie in another container. */
 #define ORPHAN_LIMIT_NS (3600 * NS_PER_SECOND)
+
+#define SWEEP_PATIENCE_NS (500 * NS_PER_MS)
 
 bool tail_is_held(const char *log_path)
 {
@@ -75,7 +78,7 @@ static void tidy_away(int fd, const char *memory_path)
         unlink(memory_path);
 }
 
-void stale_tails_sweep(void)
+static void *sweep(void *unused)
 {
     DIR *folder = opendir(TAIL_MEMORY_FOLDER);
     for (const struct dirent *entry; folder && (entry = readdir(folder));) {
@@ -91,4 +94,15 @@ void stale_tails_sweep(void)
     }
     if (folder)
         closedir(folder);
+    return unused;
+}
+
+/* The logs of other programs may lie on any volume, and this program must not hang with one. */
+void stale_tails_sweep(void)
+{
+    pthread_t thread;
+    struct timespec deadline = clock_timespec(clock_ns(CLOCK_REALTIME) + SWEEP_PATIENCE_NS);
+    if (helper_thread_start(&thread, "logprof-sweep", sweep) == 0 &&
+        pthread_timedjoin_np(thread, NULL, &deadline) != 0)
+        pthread_detach(thread);
 }

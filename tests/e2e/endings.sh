@@ -43,6 +43,13 @@ check_signals() {
         ended_whole "signal SIG$signal"
     done
 
+    if [ $runtime = mono ] && [ -z "$EMULATOR" ]; then # .NET has a handler of its own, so the thread goes on there
+        label="$base, a thread that kills its process"
+        run profiled output=worker.log,alloc "${program[@]}" self
+        is "does not go on" "$status $out" "143 ready"
+        ended_whole "signal SIGTERM"
+    fi
+
     [ $runtime = dotnet ] && ((dotnet_major >= 6)) || return 0
     for mode in observe:HUP observe:INT cancel:HUP cancel:TERM; do
         label="$base, a handler that will $mode"
@@ -55,7 +62,7 @@ check_signals() {
 check_crashes() {
     local mode bare base=$label
     choose Worker
-    for mode in throw $(is_brief || echo throw-elsewhere); do
+    for mode in throw-and-tidy $(is_brief || echo throw throw-elsewhere); do
         label="$base, $mode"
         run "${program[@]}" "$mode"
         bare="$status $out $(grep -c 'no database' <<< "$err")"
@@ -80,7 +87,7 @@ check_crashes() {
 
 check_first_process() {
     choose Worker
-    for _ in 1 2; do run unshare -rpf --mount-proc profiled output=app.%p.log,alloc "${program[@]}" throw; done
+    for _ in 1 2; do run unshare -rpf --kill-child --mount-proc profiled output=app.%p.log,alloc "${program[@]}" throw; done
     load app.*.log
     is "process 1 of a container gets a new log at each restart" "$(echo app.*) $(row allocations Job .count)" "app.1-2.log app.1.log 10000"
 }

@@ -41,7 +41,7 @@ shown=$'</script><!--<img src=x onerror=alert(1)>\'"a;b\\x0ac\\x1b[31m é世\\u2
 "$BUILD_DIR/tests/helpers/namer" nodefaults,output=bare.log plain 0
 
 for page in phases leak recursion crowded after names bare; do
-    logprof export -o $page.html $page.log 2> /dev/null
+    logprof export --with-arguments -o $page.html $page.log 2> /dev/null
 done
 logprof export --format=html "$golden/v1-deadlock-x86_64.logprof" > deadlock.html 2> /dev/null
 logprof export --kind=alloc-count --thread=second --name=MakeLate -o filtered.html phases.log 2> /dev/null

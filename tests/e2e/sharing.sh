@@ -32,6 +32,7 @@ for command in "export --format=chrome" "export --format=speedscope" "export --f
 done
 like "a report has them, as it is for the log's owner" "$(logprof report --section=summary run1.logprof)" "--password=SECRET"
 
+logprof export --format=pprof --kind=alloc-bytes -o shared.alloc run1.logprof 2> /dev/null
 mprof-report --out=shared.report run1.logprof 2> /dev/null
 for file in shared.* diff.*; do
     run logprof export --format=folded -o "$file" run1.logprof
@@ -42,9 +43,10 @@ cp "$programs/SearchCallback.exe" app.exe
 printf 'Chapter 1\nIt was a dark night.\n' > notes.txt
 echo '<!doctype html><title>Home</title>' > index.html
 echo '{"name": "app"}' > package.json
+printf 'alice;smith 30\nbob (retired) 71\n' > ages.txt
 gzip < notes.txt > notes.gz
 run env LD_LIBRARY_PATH="$BUILD_DIR/module/compat" mono --profile=log:output=recorded.mlpd "$programs/SearchCallback.exe"
-precious=(app.exe notes.txt index.html package.json notes.gz recorded.mlpd run1.logprof)
+precious=(app.exe notes.txt ages.txt index.html package.json notes.gz recorded.mlpd run1.logprof)
 sums=$(sha256sum "${precious[@]}")
 for file in "${precious[@]}"; do
     refusals=

@@ -42,15 +42,34 @@ for target in "record alone:" "the group:-"; do
     is "each signal to ${target%:*} arrives once" "$? $(tail -n +2 said | xargs)" "9 ${numbers[*]}"
 done
 
+start_group logprof record -- listener
+kill -STOP -- -$group
+await has_state $group T
+await has_state "$child" T
+kill -CONT $group
+kill -s RTMAX-4 $group
+wait $group
+is "a stopped group goes on when only record is told to" "$? $(tail -n +2 said)" "9 $(kill -l CONT)"
+
+for target in '$PPID:its parent' '0:its group'; do
+    start_group bash -c 'trap "echo parent" USR1; echo ready; logprof record -- sh -c "trap \"echo child\" USR1; kill -USR1 $0"; exit' "${target%:*}"
+    wait $group
+    is "the program's signal to ${target#*:} goes there" "$(xargs < said)" "ready $([ "${target%:*}" != 0 ] || echo 'child ')parent"
+done
+
 for launcher in "" "setpriv --reuid=65534"; do
     # shellcheck disable=SC2086 # it has several words, or none
     $launcher true 2> /dev/null || { skip "killing record, with $launcher" "this user cannot do that"; continue; }
     # shellcheck disable=SC2086
-    start_group logprof record -- $launcher sh -c 'echo ready $$; exec sleep 100'
+    start_group logprof record -- $launcher sh -c 'echo "$LOGPROF_RECORD_LIST"; echo ready $$; exec sleep 100'
+    list=$(head -n 1 said)
+    existed=$(ls "$list")
     kill -KILL $group
     wait $group 2> /dev/null
     await is_gone "$child"
     is "killing record ends the program${launcher:+, even after it changed its user}" $? 0
+    await test ! -e "${list%/*}"
+    is "and leaves no temporary file" "$? $existed" "0 ${list:-its name}"
 done
 
 start_group logprof record -- sh -c 'echo ready $$; exec sleep 100'

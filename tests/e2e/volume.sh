@@ -151,7 +151,11 @@ await has_said waiting 1
 memory=$(readlink flipped.log.tail)
 is "a tail file is a link to its owner's memory" "$(stat -f -c %T "$memory") $(stat -c %a "$memory")" "tmpfs 600"
 finish
-run emitter nodefaults,output=other.log 1
+is_swept() { # a start does not wait long for that
+    run emitter nodefaults,output=other.log 1
+    [ ! -e "$memory" ]
+}
+await is_swept
 is "a later start puts it beside its log" "$(stat -c '%F %a' flipped.log.tail) [$(compgen -G "$memory")]" "regular file 600 []"
 
 counts='[.spans | map([.name, .count]) | sort, .lost_events]'

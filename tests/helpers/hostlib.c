@@ -7,12 +7,14 @@
 #include <unistd.h>
 
 int has_default_action(int number);
+int had_default_action_at_load(int number);
 void count_free_signals(void);
 int reset_counted_signals(void);
 int sleep_and_count_interruptions(int ms);
 int cancel_a_thread(void);
 
 static struct sigaction earlier_fault_action;
+static sigset_t defaults_at_load;
 static sigset_t counted;
 static volatile sig_atomic_t signal_count;
 
@@ -38,6 +40,18 @@ int has_default_action(int number)
 {
     struct sigaction action;
     return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_DFL;
+}
+
+__attribute__((constructor)) static void look_at_signals(void)
+{
+    for (int number = 1; number < NSIG; number++)
+        if (has_default_action(number))
+            sigaddset(&defaults_at_load, number);
+}
+
+int had_default_action_at_load(int number)
+{
+    return sigismember(&defaults_at_load, number) == 1;
 }
 
 static void count_signal(int number)

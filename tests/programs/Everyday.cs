@@ -24,6 +24,7 @@ class Cell { public int Value = 0; }
 
 static class Everyday {
     [DllImport("host")] static extern int has_default_action(int signal);
+    [DllImport("host")] static extern int had_default_action_at_load(int signal);
     [DllImport("host")] static extern void count_free_signals();
     [DllImport("host")] static extern int reset_counted_signals();
     [DllImport("host")] static extern int sleep_and_count_interruptions(int ms);
@@ -65,6 +66,8 @@ static class Everyday {
     static void UseSignals() {
         Console.Write("default actions:");
         for (int signal = 1; signal <= 64; signal++) if (has_default_action(signal) != 0) Console.Write(" " + signal);
+        Console.Write("; at load:");
+        for (int signal = 1; signal <= 64; signal++) if (had_default_action_at_load(signal) != 0) Console.Write(" " + signal);
         Console.WriteLine();
         count_free_signals();
         Repeat(60, () => { });

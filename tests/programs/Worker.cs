@@ -1,6 +1,8 @@
 // A service that works until something ends it. It allocates exactly 5000 Job objects, uses 0.4 s of
 // CPU time in Work, prints "ready", and works on. The argument changes that:
 //   throw, throw-elsewhere   it then dies of an unhandled exception, on this thread or on another
+//   throw-and-tidy           the same, after a finally block and an event handler have caught others
+//   self                     a thread then sends SIGTERM to the process, prints "after" and exits with 7
 //   abort                    it then calls abort(), which is a crash
 //   observe, cancel          on .NET 6 and later, it prints "got" for SIGHUP, SIGINT and SIGTERM. With
 //                            the first they then take their course; with the second it exits with 5
@@ -14,6 +16,9 @@ class Job { }
 static class Worker {
     [DllImport("libc")] static extern void abort();
     [DllImport("libc")] static extern IntPtr clock();
+    [DllImport("libc")] static extern int getpid();
+    [DllImport("libc")] static extern int kill(int pid, int signal);
+    [DllImport("libc")] static extern void _exit(int status);
     public static object Kept, Handlers = null;
     public static uint State;
     static volatile bool cancelled = false;
@@ -22,6 +27,22 @@ static class Worker {
     static void Work(long microseconds) {
         for (long end = (long)clock() + microseconds; (long)clock() < end && !cancelled;)
             for (int i = 0; i < 100000; i++) State = State * 1664525 + 1013904223;
+    }
+
+    static void ThrowAndCatch() {
+        try { throw new TimeoutException(); } catch (TimeoutException) { }
+    }
+
+    // The runtime itself catches what a type's initialiser throws.
+    static class Broken {
+        static Broken() { throw new TimeoutException(); }
+        [MethodImpl(MethodImplOptions.NoInlining)] public static void Use() { }
+    }
+
+    static void KillSelf() {
+        kill(getpid(), 15);
+        Console.WriteLine("after");
+        _exit(7);
     }
 
     static int Main(string[] args) {
@@ -35,11 +56,17 @@ static class Worker {
                 }));
 #endif
         for (int i = 0; i < 5000; i++) Kept = new Job();
-        try { throw new TimeoutException(); } catch (TimeoutException) { }
+        try { new Action(Broken.Use)(); } catch (TypeInitializationException) { }
+        ThrowAndCatch();
         Work(400000);
         Console.WriteLine("ready");
         if (mode == "throw") throw new InvalidOperationException("no database");
         if (mode == "throw-elsewhere") new Thread(() => { throw new InvalidOperationException("no database"); }).Start();
+        if (mode == "throw-and-tidy") {
+            AppDomain.CurrentDomain.UnhandledException += (sender, details) => ThrowAndCatch();
+            try { throw new InvalidOperationException("no database"); } finally { ThrowAndCatch(); }
+        }
+        if (mode == "self") new Thread(KillSelf).Start();
         if (mode == "abort") abort();
         Work(60000000);
         return 5;
