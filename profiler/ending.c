@@ -97,8 +97,9 @@ static void wait_for_signal_to_act(void)
 static void wait_after_abort(bool has_aborted)
 {
     housekeeper_wake();
-    while (!has_aborted)
-        pause();
+    if (!has_aborted)
+        for (;;)
+            pause();
     while (!is_due())
         clock_sleep(NS_PER_MS);
     signal_take_default_action(SIGABRT);

@@ -149,9 +149,10 @@ static uint8_t *rewrite(const struct detour *detour, struct span old)
     bool is_tiny = (old.bytes[0] & HEADER_KIND_MASK) == TINY_HEADER;
     uint16_t flags = is_tiny ? FAT_HEADER : span_u16(old, 0);
     struct span old_code = span_from(old, is_tiny ? 1 : FAT_HEADER_SIZE);
-    uint8_t *body = flags & HAS_HANDLERS ? NULL
-                                         : malloc(FAT_HEADER_SIZE + old_code.size +
-                                                  old_code.size / IL_CALL_SIZE * DETOUR_SIZE_LIMIT);
+    uint8_t *body = !old_code.bytes || (flags & HAS_HANDLERS)
+                        ? NULL
+                        : malloc(FAT_HEADER_SIZE + old_code.size +
+                                 old_code.size / IL_CALL_SIZE * DETOUR_SIZE_LIMIT);
     if (!body)
         return NULL;
     uint8_t *code = body + FAT_HEADER_SIZE;

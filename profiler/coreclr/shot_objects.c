@@ -2,6 +2,7 @@
 
 #include "profiler/coreclr/layouts.h"
 #include "profiler/coreclr/metadata.h"
+#include "profiler/coreclr/modules.h"
 #include "profiler/coreclr/statics.h"
 
 #include <stdlib.h>
@@ -92,7 +93,7 @@ bool write_shot_objects(struct walk_notes *notes, const struct heap_ranges *rang
         return false;
     struct writer writer = {.notes = notes, .ranges = ranges};
     layouts_init(&writer.layouts);
-    statics_report(&writer.slots);
+    statics_report(&writer.slots, module_is_collectible);
     if (notes->run_count > 0)
         qsort(notes->runs, notes->run_count, sizeof *notes->runs, clr_compare_ids);
     if (notes->dependent_count > 0)

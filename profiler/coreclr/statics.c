@@ -2,7 +2,6 @@
 
 #include "profiler/array.h"
 #include "profiler/coreclr/listeners.h"
-#include "profiler/coreclr/modules.h"
 #include "profiler/coreclr/names.h"
 #include "profiler/coreclr/signatures.h"
 #include "profiler/coreclr/threads.h"
@@ -29,7 +28,7 @@ static struct {
 
 struct static_field {
     clr_id class;
-    clr_id module;
+    bool is_collectible;
     clr_token token;
     bool is_reference;
     struct root_info root;
@@ -105,10 +104,10 @@ static void report_for_thread(clr_id thread, uint32_t number, void *data)
 
 /* Older runtimes crash when asked about an assembly that is being collected, which cannot be told
  * from one that only may be. What its fields hold is then reached from the assembly's loader. */
-static bool can_ask_threads(clr_id module)
+static bool can_ask_threads(const struct static_field *field)
 {
     return coreclr.major_version >= FIRST_VERSION_WITH_SAFE_THREAD_STATICS ||
-           !module_is_collectible(module);
+           !field->is_collectible;
 }
 
 static void report_field(struct static_field *field)
@@ -117,14 +116,15 @@ static void report_field(struct static_field *field)
     void *address = NULL;
     (void)CLR(GetStaticFieldInfo, field->class, field->token, &kind);
     field->root.kind = kind == STATIC_OF_THREAD ? ROOT_THREAD_STATIC : ROOT_STATIC;
-    if (kind == STATIC_OF_THREAD && can_ask_threads(field->module))
+    if (kind == STATIC_OF_THREAD && can_ask_threads(field))
         coreclr_each_thread(report_for_thread, field);
     else if (kind == STATIC_OF_DOMAIN &&
              CLR(GetAppDomainStaticAddress, field->class, field->token, coreclr.domain, &address))
         report_value(field, address);
 }
 
-static void report_class(clr_id class, struct static_slots *slots, struct text *owner)
+static void report_class(clr_id class, struct static_slots *slots, struct text *owner,
+                         bool (*is_collectible)(clr_id module))
 {
     struct type type;
     type_describe(class, &type);
@@ -150,7 +150,7 @@ static void report_class(clr_id class, struct static_slots *slots, struct text *
         if (owner->length == 0)
             add_class_name(owner, class);
         report_field(&(struct static_field){class,
-                                            type.module,
+                                            is_collectible(type.module),
                                             token,
                                             shape == FIELD_IS_REFERENCE,
                                             {.owner = owner->bytes, .name = name},
@@ -162,12 +162,12 @@ static void report_class(clr_id class, struct static_slots *slots, struct text *
     metadata_close(signature.metadata);
 }
 
-void statics_report(struct static_slots *slots)
+void statics_report(struct static_slots *slots, bool (*is_collectible)(clr_id module))
 {
     struct text *owner = text_new();
     if (owner && lock()) {
         for (uint32_t i = 0; i < classes.count; i++)
-            report_class(classes.ids[i], slots, owner);
+            report_class(classes.ids[i], slots, owner, is_collectible);
         pthread_mutex_unlock(&classes.lock);
     }
     free(owner);

@@ -31,17 +31,17 @@ static struct {
     char draft_path[PATH_MAX + 32]; /* hidden, so that LOG* never has a file without its opening */
     bool begun;
     bool rotates;
+    bool is_restating;
     struct clock_pair now;
     uint64_t lost_before; /* the recorder's count when the current piece began */
     uint64_t began_ns;
-    uint64_t began_size; /* not 0 after a rotation that failed */
-    uint64_t overhead;   /* the bytes that the rotation itself has caused */
-    bool is_restating;
+    uint64_t began_size;   /* not 0 after a rotation that failed */
+    uint64_t overhead;     /* the bytes that the rotation itself has caused */
     uint64_t oldest_piece; /* the number in its name */
 
-    bool has_lost_tail;  /* and no epoch has begun since */
     uint64_t *gap_count; /* the fact that counts what is left of the epochs before the last gap */
     uint32_t first_whole_epoch; /* the first since that gap */
+    bool has_lost_tail;         /* and no epoch has begun since */
     bool has_new_facts;
     uint64_t resumed_ns;
     uint64_t retry_ns;

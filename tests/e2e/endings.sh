@@ -35,7 +35,7 @@ check_signals() {
         label="$base, SIG$signal"
         end_with "$signal" profiled output=worker.log,alloc,control "${program[@]}"
         is "status and output" "$result" "$((128 + $(kill -l "$signal"))) ready"
-        if [ $runtime = dotnet ] && ((dotnet_major < 10)) && [ "$signal" = TERM ]; then
+        if [ "$runtime" = dotnet ] && ((dotnet_major < 10)) && [ "$signal" = TERM ]; then
             ended_whole "exit " # these shut down by themselves
             continue
         fi
@@ -43,14 +43,14 @@ check_signals() {
         ended_whole "signal SIG$signal"
     done
 
-    if [ $runtime = mono ] && [ -z "$EMULATOR" ]; then # .NET has a handler of its own, so the thread goes on there
+    if [ "$runtime" = mono ] && [ -z "$EMULATOR" ]; then # .NET has a handler of its own, so the thread goes on there
         label="$base, a thread that kills its process"
         run profiled output=worker.log,alloc "${program[@]}" self
         is "does not go on" "$status $out" "143 ready"
         ended_whole "signal SIGTERM"
     fi
 
-    [ $runtime = dotnet ] && ((dotnet_major >= 6)) || return 0
+    [ "$runtime" = dotnet ] && ((dotnet_major >= 6)) || return 0
     for mode in observe:HUP observe:INT cancel:HUP cancel:TERM; do
         label="$base, a handler that will $mode"
         end_with "${mode#*:}" profiled output=worker.log,alloc "${program[@]}" "${mode%:*}"

@@ -49,7 +49,7 @@ compare() {
 
 compare_all() {
     local options chosen=("${families[@]}")
-    [ $runtime = dotnet ] || chosen+=("${mono_families[@]}")
+    [ "$runtime" = dotnet ] || chosen+=("${mono_families[@]}")
     ! is_brief || chosen=("$everything")
     plugins=$(domains 3)
     choose Everyday
@@ -61,7 +61,7 @@ received: hello.timed out.depth: 1000.plug-ins: 100.*child: 143.collector: .*\] 
         compare "$options"
     done
 
-    [ $runtime = dotnet ] || return 0
+    [ "$runtime" = dotnet ] || return 0
     like "background collection is on" "$bare" "collector: Interactive.no-GC region: True"
     DOTNET_gcServer=1 COMPlus_gcServer=1 run "${program[@]}" "$plugins"
     bare="$status [$out] [$err]"

@@ -61,7 +61,7 @@ check_filter() {
 # In a user namespace of its own, the limit is not shared with other tests.
 check_signal_quota() {
     choose Limits
-    TEST_TIMEOUT=60 run unshare -r prlimit --sigpending=150 profiled output=quota.log "${program[@]}" threads "$([ $runtime = mono ] && echo 100 || echo 200)"
+    TEST_TIMEOUT=60 run unshare -r prlimit --sigpending=150 profiled output=quota.log "${program[@]}" threads "$([ "$runtime" = mono ] && echo 100 || echo 200)"
     load quota.log
     is "a low ulimit -i does no harm" "$status $out" "0 done"
     between "timers take a quarter of it" "$(query '[.threads[] | select(.lacked_timer | not)] | length')" 20 50
@@ -70,7 +70,7 @@ check_signal_quota() {
 check_stack() {
     local options low=1000 high=20000 middle
     choose Limits
-    if [ $runtime = mono ]; then
+    if [ "$runtime" = mono ]; then
         run "${program[@]}" overflow plainly
         if [ "$out" != "caught 6, finally ran 6" ]; then
             skip "a stack overflow is caught" "this Mono does not catch one unprofiled"

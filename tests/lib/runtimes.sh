@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2154 # tap.sh sets $scratch and $programs, and on_each_runtime sets $runtime
 # Sourced after tap.sh by tests that run the same programs on every runtime: Mono, the .NET of $DOTNET, and each `dotnet` in
 # $OLDER_DOTNETS. The module is loaded as in a deployment, by the environment and without `logprof record`.
 # shellcheck source=tests/lib/dotnet.sh
