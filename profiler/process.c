@@ -2,6 +2,7 @@
 
 #include "format/events.h"
 #include "profiler/ascii.h"
+#include "profiler/quiet_signals.h"
 
 #include <argz.h>
 #include <errno.h>
@@ -16,7 +17,11 @@
 struct address_range process_stack(void)
 {
     pthread_attr_t attributes;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+    /* For the first thread this reads /proc/self/maps, which QEMU writes to a file beforehand. */
+    struct quiet_signals quiet = quiet_signals_begin();
+    int error = pthread_getattr_np(pthread_self(), &attributes);
+    quiet_signals_end(&quiet);
+    if (error)
         return (struct address_range){1, 1};
     void *start;
     size_t size;

@@ -3,6 +3,7 @@
 #include "profiler/mono/api.h"
 #include "profiler/thread.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -14,13 +15,25 @@ enum {
 FAST_THREAD_LOCAL uintptr_t overflow_alarm = UINTPTR_MAX;
 static FAST_THREAD_LOCAL bool has_raised;
 
-/* Returns 0 where Mono would not catch an overflow either: it needs a signal stack for that. */
-static uintptr_t find_floor(const struct thread *thread)
+static pthread_once_t has_asked = PTHREAD_ONCE_INIT;
+static bool mono_catches_overflow;
+
+/* It needs a signal stack for that. This runs at the first allocation, before the program can load
+ * a library that replaces Mono's handler. */
+static void ask_whether_mono_catches(void)
 {
     struct sigaction on_fault;
+    mono_catches_overflow =
+        mono.get_exception_stack_overflow && mono.runtime_set_pending_exception &&
+        sigaction(SIGSEGV, NULL, &on_fault) == 0 && (on_fault.sa_flags & SA_ONSTACK);
+}
+
+/* Returns 0 where Mono would not catch an overflow either. */
+static uintptr_t find_floor(const struct thread *thread)
+{
     size_t page = (size_t)getpagesize();
-    if (!mono.get_exception_stack_overflow || !mono.runtime_set_pending_exception ||
-        sigaction(SIGSEGV, NULL, &on_fault) != 0 || !(on_fault.sa_flags & SA_ONSTACK))
+    pthread_once(&has_asked, ask_whether_mono_catches);
+    if (!mono_catches_overflow)
         return 0;
     return thread->stack.low + page + (page > PROTECTED_SIZE ? page : PROTECTED_SIZE) + HOOK_ROOM;
 }

@@ -112,26 +112,29 @@ else
     skip "a disk that fills" "this user cannot mount a small one"
 fi
 
-for size in 0 5000; do
-    label="a tail file truncated to $size"
-    start emitter nodefaults,output=cut.log 20000 wait 20000 pause wait 777
-    await has_said waiting 1
-    await has_spans cut.log 20000
-    truncate -s $size cut.log.tail
-    go_on 2
-    await sh -c 'logprof dump cut.log | grep -c " process " | grep -qx 2'
-    finish
-    like "the host is unharmed, and one line tells" "$status $(cat complaints)" "^42 logprof: cannot write to cut.log: its tail file was truncated[^:]*$"
-    between "all is counted" "$(accounted cut.log)" 81552 81560
-    between "recording goes on" "$(query '[.spans[].count] | add')" 20777 40777
-    is "no tail file is left" "$(echo cut.log*)" cut.log
-done
+check_truncated_sizes() {
+    local size label
+    for size in 0 5000; do
+        label="a tail file truncated to $size"
+        start emitter nodefaults,output=cut.log 20000 wait 20000 pause wait 777
+        await has_said waiting 1
+        await has_spans cut.log 20000
+        truncate -s $size cut.log.tail
+        go_on 2
+        await sh -c 'logprof dump cut.log | grep -c " process " | grep -qx 2'
+        finish
+        like "the host is unharmed, and one line tells" "$status $(cat complaints)" "^42 logprof: cannot write to cut.log: its tail file was truncated[^:]*$"
+        between "all is counted" "$(accounted cut.log)" 81552 81560
+        between "recording goes on" "$(query '[.spans[].count] | add')" 20777 40777
+        is "no tail file is left" "$(echo cut.log*)" cut.log
+    done
+}
 
 check_truncation() {
     local crumbs
     choose Service
     start profiled output=busy.log,alloc "${program[@]}"
-    printf 'churn 1000\nchurn %s\nkeep 7\n' "$([ "$EMULATOR" ] && echo 300000 || echo 5000000)" > go
+    printf 'churn 1000\nchurn 5000000\nkeep 7\n' > go
     await has_said "done" 1
     : > busy.log.tail
     await has_said "done" 3
@@ -143,8 +146,13 @@ check_truncation() {
     crumbs=$(query '[.problems[] | select(test("as the tail file was truncated") | not)]')
     is "a truncated tail file neither kills the program nor damages the log" "$status $(grep -c "done" said) $crumbs" "143 3 []"
 }
-label=
-OLDER_DOTNETS=' ' on_each_runtime check_truncation
+
+if [ -z "$EMULATOR" ]; then
+    check_truncated_sizes
+    OLDER_DOTNETS=' ' on_each_runtime check_truncation
+else
+    skip "a truncated tail file" "QEMU gives the handler for SIGBUS a wrong address"
+fi
 
 start emitter nodefaults,output=flipped.log wait 300 kill
 await has_said waiting 1
