@@ -13,7 +13,8 @@ for target in ${FUZZ_TARGETS:-${fuzz_targets[*]}}; do
     provide fuzzer "$BUILD_DIR/tests/fuzz/$target"
     if [ "${FUZZ_SECONDS:-}" ]; then
         mkdir -p "$BUILD_DIR/corpus/$target"
-        TEST_TIMEOUT=$((FUZZ_SECONDS + 600)) run env G_SLICE=always-malloc fuzzer -max_total_time="$FUZZ_SECONDS" -timeout=20 \
+        # The target's own messages come to gigabytes, so they are dropped. Those of libFuzzer and the sanitizers are not.
+        TEST_TIMEOUT=$((FUZZ_SECONDS + 600)) run env G_SLICE=always-malloc fuzzer -max_total_time="$FUZZ_SECONDS" -timeout=20 -close_fd_mask=2 \
             -artifact_prefix="$BUILD_DIR/$target-" "$BUILD_DIR/corpus/$target" "$target"
         like "$target: $(tail -n 1 <<< "$err")" "$status $(tail -n 39 <<< "$err")" "^0 .*Done [0-9]+ runs"
     else
