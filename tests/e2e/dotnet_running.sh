@@ -36,7 +36,8 @@ else
 fi
 
 if [ "$ARCH" = x86_64 ]; then
-    variant=idle profile_dotnet Service sample-real < <(sleep 1)
+    : > "$scratch/out"
+    variant=idle profile_dotnet Service sample-real < <(await test -s "$scratch/out" && sleep 1) # once it has printed its id
     between "a blocked thread's stack is whole, though its frame pointer is not known" \
         "$(share wall '__libc_start_main;.*;Service:Main .*ReadLine.*SystemNative_Read' 'SystemNative_Read')" 0.99 1
 fi
