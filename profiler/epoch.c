@@ -1,5 +1,7 @@
 #include "profiler/epoch.h"
 
+#include "profiler/clock.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -62,6 +64,15 @@ void epochs_stop(void)
     epoch_current.token = 0;
 }
 
+/* The limit is for an exit() that was called with the lock held, as from a signal handler. */
+void epochs_stop_after_holder(void)
+{
+    epochs_stop();
+    struct timespec deadline = clock_timespec(clock_ns(CLOCK_REALTIME) + NS_PER_SECOND);
+    if (pthread_mutex_timedlock(&epochs.lock, &deadline) == 0)
+        pthread_mutex_unlock(&epochs.lock);
+}
+
 bool epochs_running(void)
 {
     return epoch_current.token != 0;
@@ -78,7 +89,10 @@ struct epoch *epoch_lock(void)
         return NULL;
     pthread_mutex_lock(&epochs.lock);
     epochs.holder_errno = errno;
-    return epochs.held;
+    if (epochs_running())
+        return epochs.held;
+    epoch_unlock();
+    return NULL;
 }
 
 void epoch_unlock(void)

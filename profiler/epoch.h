@@ -60,6 +60,10 @@ static inline bool epoch_arena_is_full(const struct epoch *epoch)
 
 bool epochs_start(void);
 void epochs_stop(void); /* takes no lock */
+
+/* Also lets the holder of the lock finish what it is writing, such as the start of a piece. */
+void epochs_stop_after_holder(void);
+
 bool epochs_running(void);
 uint32_t epoch_current_number(void); /* takes no lock */
 

@@ -46,7 +46,7 @@ static void close_log(struct ending ending)
     sampler_finish();
     perf_files_close();
     ending_stop_threads();
-    epochs_stop();
+    epochs_stop_after_holder();
     writer_finish(ending);
 }
 

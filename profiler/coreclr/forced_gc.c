@@ -68,13 +68,14 @@ static void on_program_exiting(struct span payload UNUSED)
 {
     if (is_recording(FEATURE_LAST_SHOT))
         schedule_request();
+    uint64_t last_ticket = schedule_last_ticket(); /* the clock may ask for more meanwhile */
     pthread_t thread;
     if (schedule_is_owed() && helper_thread_start(&thread, "logprof-shot", run_collection) == 0) {
         uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + COLLECTION_LIMIT_NS;
         while (pthread_tryjoin_np(thread, NULL) != 0 && clock_ns(CLOCK_MONOTONIC) < deadline)
             yield_to_collector();
     }
-    if (schedule_is_owed())
+    if (schedule_is_open() && !schedule_has_served(last_ticket))
         record_notice(may_collect() ? "the last heap shot could not be taken"
                                     : "the last heap shot is left out, as the program ended in a "
                                       "no-GC region");

@@ -35,6 +35,11 @@ uint64_t schedule_request(void)
     return ++schedule.requested;
 }
 
+uint64_t schedule_last_ticket(void)
+{
+    return schedule.requested;
+}
+
 bool schedule_has_served(uint64_t ticket)
 {
     return schedule.served >= ticket;

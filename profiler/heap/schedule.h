@@ -15,6 +15,7 @@ bool schedule_is_open(void);
 /* Returns a ticket. The caller sees to it that a collection follows. */
 uint64_t schedule_request(void);
 bool schedule_is_owed(void);
+uint64_t schedule_last_ticket(void);
 bool schedule_has_served(uint64_t ticket);
 
 /* Calls COLLECT for a collection that does not count as one of the program's. */

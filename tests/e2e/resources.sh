@@ -54,7 +54,8 @@ check_filter() {
     for options in "" sample-real,alloc,callspec=program,heapshot,control,rotate=4k; do
         rm -f confined.log*
         run profiled "output=confined.log,$options" confine "${allowed[@]}" -- "${program[@]}" threads 2
-        is "[$options] runs under @system-service" "$status $out $(logprof report confined.log* > /dev/null; echo $?)" "0 done 0"
+        logprof report --json --section=summary confined.log* > "$scratch/report.json"
+        is "[$options] runs under @system-service, to the end of its log" "$status $out $(query '.logs[0].ended_by')" "0 done exit"
     done
 }
 
