@@ -41,6 +41,7 @@ libprofiler_la_SOURCES = \
 	profiler/coreclr/heap_ranges.h \
 	profiler/coreclr/hooked_methods.c \
 	profiler/coreclr/hooked_methods.h \
+	profiler/coreclr/id_tree.h \
 	profiler/coreclr/il_patches.c \
 	profiler/coreclr/il_patches.h \
 	profiler/coreclr/layouts.c \

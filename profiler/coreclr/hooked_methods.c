@@ -1,5 +1,6 @@
 #include "profiler/coreclr/hooked_methods.h"
 
+#include "profiler/coreclr/id_tree.h"
 #include "profiler/epoch.h"
 #include "profiler/named.h"
 
@@ -19,27 +20,14 @@ static bool lock(void)
     return epochs_running() && pthread_mutex_lock(&hooked.lock) == 0;
 }
 
-static struct hooked_method *find_or_add(clr_id function)
-{
-    struct hooked_method **node = tfind(&function, &hooked.by_function, clr_compare_ids);
-    if (node)
-        return *node;
-    struct hooked_method *method = calloc(1, sizeof *method);
-    if (method)
-        method->function = function;
-    if (method && tsearch(method, &hooked.by_function, clr_compare_ids))
-        return method;
-    free(method);
-    return NULL;
-}
-
 /* The runtime reuses the id of a method that was unloaded, so the name may be a new one. */
 const struct hooked_method *hooked_method_add(clr_id function, clr_id module,
                                               const struct method_info *info)
 {
     if (!info->name || !lock())
         return NULL;
-    struct hooked_method *method = find_or_add(function);
+    struct hooked_method *method =
+        id_tree_find_or_add(&hooked.by_function, function, sizeof *method);
     if (method && (!method->info || strcmp(method->info->name, info->name) != 0)) {
         free(method->info);
         *method = (struct hooked_method){function, module, named_method_new(info)};

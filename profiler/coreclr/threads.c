@@ -1,6 +1,7 @@
 #include "profiler/coreclr/threads.h"
 
 #include "profiler/coreclr/faults.h"
+#include "profiler/coreclr/id_tree.h"
 #include "profiler/coreclr/listeners.h"
 #include "profiler/coreclr/text.h"
 #include "profiler/events.h"
@@ -33,16 +34,7 @@ static bool lock(void)
 
 static struct managed_thread *find_or_add(clr_id id)
 {
-    struct managed_thread **node = tfind(&id, &threads.by_id, clr_compare_ids);
-    if (node)
-        return *node;
-    struct managed_thread *thread = calloc(1, sizeof *thread);
-    if (thread)
-        thread->id = id;
-    if (thread && tsearch(thread, &threads.by_id, clr_compare_ids))
-        return thread;
-    free(thread);
-    return NULL;
+    return id_tree_find_or_add(&threads.by_id, id, sizeof(struct managed_thread));
 }
 
 /* A thread starts with the name of the one that made it, so only the runtime's own are believed. */

@@ -56,6 +56,7 @@ check_filter() {
         run profiled "output=confined.log,$options" confine "${allowed[@]}" -- "${program[@]}" threads 2
         logprof report --json --section=summary confined.log* > "$scratch/report.json"
         is "[$options] runs under @system-service, to the end of its log" "$status $out $(query '.logs[0].ended_by')" "0 done exit"
+        [ -n "$options" ] || is "and it is whole" "$(query .complete)" true
     done
 }
 
