@@ -28,6 +28,8 @@ libprofiler_la_SOURCES = \
 	profiler/coreclr/boxing.c \
 	profiler/coreclr/boxing.h \
 	profiler/coreclr/calls.c \
+	profiler/coreclr/collectible_classes.c \
+	profiler/coreclr/collectible_classes.h \
 	profiler/coreclr/collector.c \
 	profiler/coreclr/compiler.c \
 	profiler/coreclr/entry.c \

@@ -25,6 +25,7 @@ END_TO_END_TESTS = \
 	tests/e2e/dotnet_compiler.sh \
 	tests/e2e/dotnet_heap.sh \
 	tests/e2e/dotnet_programs.sh \
+	tests/e2e/dotnet_unloading.sh \
 	tests/e2e/exports.sh \
 	tests/e2e/faults.sh \
 	tests/e2e/fuzz.sh \
@@ -55,6 +56,7 @@ END_TO_END_TESTS = \
 	tests/e2e/volume.sh
 CROSS_TESTS = tests/e2e/portable.sh
 PACKAGE_TESTS = tests/e2e/debs.sh
+SOAK_TESTS = tests/e2e/dotnet_soak.sh
 if WITH_DECODER
 TESTS = $(UNIT_TESTS) $(END_TO_END_TESTS)
 else
@@ -114,10 +116,10 @@ WORKLOADS = \
 	tests/workloads/threads.exe \
 	tests/workloads/trees.exe
 
-EXTRA_DIST += $(END_TO_END_TESTS) $(CROSS_TESTS) $(PACKAGE_TESTS) $(SUBJECTS:.exe=.cs) $(WORKLOADS:.exe=.cs) \
+EXTRA_DIST += $(END_TO_END_TESTS) $(CROSS_TESTS) $(PACKAGE_TESTS) $(SOAK_TESTS) $(SUBJECTS:.exe=.cs) $(WORKLOADS:.exe=.cs) \
 	tests/bench/run.sh tests/fuzz/seeds.sh tests/helpers/spinner.c tests/helpers/ReadMlpd.cs tests/programs/Steer.cs \
-	tests/programs/CoreShapes.cs tests/programs/CoreStacks.cs tests/programs/PinnedHeap.cs \
-	tests/helpers/confine.c tests/helpers/hostlib.c tests/helpers/listener.c \
+	tests/programs/CoreShapes.cs tests/programs/CoreStacks.cs tests/programs/DeadPlugins.cs tests/programs/PinnedHeap.cs \
+	tests/programs/PluginChurn.cs tests/helpers/confine.c tests/helpers/hostlib.c tests/helpers/jitter.c tests/helpers/listener.c \
 	tests/consumers tests/golden tests/lib
 CLEANFILES += $(SUBJECTS) $(WORKLOADS) tests/*/*.mdb
 

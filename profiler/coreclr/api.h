@@ -21,6 +21,13 @@ enum {
     CLR_FALSE = 1
 };
 
+/* What GetModuleInfo2 says of a module. */
+enum {
+    MODULE_IS_PRECOMPILED = 0x2,
+    MODULE_IS_COLLECTIBLE = 0x8,
+    MODULE_IS_FLAT = 0x20,
+};
+
 struct clr_object {
     clr_function *const *functions;
 };

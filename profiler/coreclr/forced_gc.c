@@ -20,6 +20,7 @@ enum {
 
 static struct {
     pthread_mutex_t lock; /* held throughout a forced collection */
+    atomic_bool has_program;
     atomic_bool is_forcing;
     atomic_uint regions_starting;
     atomic_bool is_in_region;
@@ -30,9 +31,20 @@ static bool lock(void)
     return epochs_running() && pthread_mutex_lock(&gc.lock) == 0;
 }
 
+static bool is_in_no_gc_region(void)
+{
+    return gc.regions_starting > 0 || gc.is_in_region;
+}
+
 static bool may_collect(void)
 {
-    return gc.regions_starting == 0 && !gc.is_in_region;
+    return gc.has_program && !is_in_no_gc_region();
+}
+
+void forced_gc_note_program_loaded(void)
+{
+    gc.has_program = true;
+    agent_wake();
 }
 
 void forced_gc_run(void)
@@ -76,9 +88,9 @@ static void on_program_exiting(struct span payload UNUSED)
             yield_to_collector();
     }
     if (schedule_is_open() && !schedule_has_served(last_ticket))
-        record_notice(may_collect() ? "the last heap shot could not be taken"
-                                    : "the last heap shot is left out, as the program ended in a "
-                                      "no-GC region");
+        record_notice(is_in_no_gc_region()
+                          ? "the last heap shot is left out, as the program ended in a no-GC region"
+                          : "the last heap shot could not be taken");
     schedule_close();
 }
 

@@ -11,6 +11,9 @@ void forced_gc_listen(void);
 /* For when the core library has been loaded: follows the program's calls of System.GC. */
 void forced_gc_follow_program(const struct core_library *library);
 
+/* Until this is called the runtime is still starting, and a shot that falls due waits. */
+void forced_gc_note_program_loaded(void);
+
 /* Collects if a shot is owed and the program allows it. For a thread that has run no managed code.
  */
 void forced_gc_run(void);

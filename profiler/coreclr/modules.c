@@ -1,6 +1,7 @@
 #include "profiler/coreclr/modules.h"
 
 #include "profiler/coreclr/boxing.h"
+#include "profiler/coreclr/collectible_classes.h"
 #include "profiler/coreclr/forced_gc.h"
 #include "profiler/coreclr/hooked_methods.h"
 #include "profiler/coreclr/listeners.h"
@@ -17,19 +18,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    IS_PRECOMPILED = 0x2,
-    IS_COLLECTIBLE = 0x8,
-    IS_FLAT = 0x20,
-};
-
 struct module {
     clr_id id;
     char *name;
     char *path;
     char mvid[GUID_TEXT_SIZE];
     struct image_memory memory;
-    bool is_collectible;
     const struct module *next_precompiled;
 };
 
@@ -66,12 +60,6 @@ struct image_info module_image(clr_id module)
 {
     const struct module *found = find(module);
     return found ? image_of(found) : (struct image_info){0};
-}
-
-bool module_is_collectible(clr_id module)
-{
-    const struct module *found = find(module);
-    return !found || found->is_collectible;
 }
 
 clr_id module_of_core_library(void)
@@ -114,8 +102,7 @@ static bool describe(struct module *module, clr_id assembly, uint32_t *flags)
     if (wide && CLR(GetModuleInfo2, module->id, &base, PATH_MAX, &length, wide, NULL, flags))
         module->path = text_from_wide(wide, PATH_MAX);
     free(wide);
-    module->memory = (struct image_memory){base, 0, base && !(*flags & IS_FLAT)};
-    module->is_collectible = *flags & IS_COLLECTIBLE;
+    module->memory = (struct image_memory){base, 0, base && !(*flags & MODULE_IS_FLAT)};
     if (domain)
         coreclr.domain = domain;
     return module->name && module->path;
@@ -164,15 +151,19 @@ static clr_result on_attached(CLR_SELF, clr_id id, clr_id assembly)
         record_identified_image_load(&image, module->memory, &identity);
     else
         pool_count_lost_event();
-    if (!described || !add(module, (flags & (IS_PRECOMPILED | IS_COLLECTIBLE)) == IS_PRECOMPILED))
+    if (!described || !add(module, (flags & (MODULE_IS_PRECOMPILED | MODULE_IS_COLLECTIBLE)) ==
+                                       MODULE_IS_PRECOMPILED))
         free_module(module);
     if (id == modules.core_library && (coreclr.mask & CLR_PRECOMPILED_CODE_SEARCHES))
-        patch_core_library(id, flags & IS_PRECOMPILED);
+        patch_core_library(id, flags & MODULE_IS_PRECOMPILED);
+    if (id == modules.program)
+        forced_gc_note_program_loaded();
     return CLR_OK;
 }
 
 static clr_result on_unloading(CLR_SELF, clr_id id)
 {
+    collectible_classes_forget_module(id);
     statics_forget_module(id);
     hooked_methods_forget_module(id);
     struct module *module = find(id);

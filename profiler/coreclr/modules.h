@@ -9,9 +9,6 @@
 /* The texts last as long as the module. Empty for one that is not known. */
 struct image_info module_image(clr_id module);
 
-/* Also true of one that is not known. */
-bool module_is_collectible(clr_id module);
-
 clr_id module_of_core_library(void);
 clr_id module_of_program(void);
 

@@ -68,6 +68,15 @@ uint64_t read_pinned_survivors(struct span payload)
     return span_number(payload, HEAPS + HEAP_PINNED * HEAP_SIZE + SURVIVED, POINTER);
 }
 
+bool read_was_in_background(struct span payload)
+{
+    enum {
+        MECHANISMS = 24,
+        IN_BACKGROUND = 1
+    };
+    return span_u32(payload, MECHANISMS) & IN_BACKGROUND;
+}
+
 bool read_contention_payload(struct span payload, const void **object)
 {
     enum {

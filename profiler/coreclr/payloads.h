@@ -55,6 +55,9 @@ void read_heap_payload(struct span payload, struct gc_row *row);
 /* GCPerHeapHistory: the bytes that survived on the pinned heap. GCHeapStats always says 0. */
 uint64_t read_pinned_survivors(struct span payload);
 
+/* GCGlobalHeapHistory: whether the collection ran while the program did. */
+bool read_was_in_background(struct span payload);
+
 /* ContentionStart: returns false for one of the runtime's native locks. OBJECT may be null. */
 bool read_contention_payload(struct span payload, const void **object);
 

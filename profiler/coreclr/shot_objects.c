@@ -2,7 +2,6 @@
 
 #include "profiler/coreclr/layouts.h"
 #include "profiler/coreclr/metadata.h"
-#include "profiler/coreclr/modules.h"
 #include "profiler/coreclr/statics.h"
 
 #include <stdlib.h>
@@ -93,7 +92,7 @@ bool write_shot_objects(struct walk_notes *notes, const struct heap_ranges *rang
         return false;
     struct writer writer = {.notes = notes, .ranges = ranges};
     layouts_init(&writer.layouts);
-    statics_report(&writer.slots, module_is_collectible);
+    statics_report(&writer.slots);
     if (notes->run_count > 0)
         qsort(notes->runs, notes->run_count, sizeof *notes->runs, clr_compare_ids);
     if (notes->dependent_count > 0)

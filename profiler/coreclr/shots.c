@@ -1,6 +1,7 @@
 #include "profiler/coreclr/shots.h"
 
 #include "profiler/array.h"
+#include "profiler/coreclr/collectible_classes.h"
 #include "profiler/coreclr/event_pipe.h"
 #include "profiler/coreclr/forced_gc.h"
 #include "profiler/coreclr/listeners.h"
@@ -14,14 +15,25 @@
 /* One thread at a time walks the heap, under server GC too. */
 static struct {
     uint32_t number; /* 0 between shots */
-    bool has_begun;  /* the collection has turned out to have a walk */
+    bool may_be_forced;
+    bool has_begun; /* the collection has turned out to have a walk */
     bool is_whole;
     struct walk_notes notes;
 } shot;
 
 void coreclr_begin_shot_if_due(bool is_full)
 {
-    shot.number = forced_gc_note_collection() && is_full ? schedule_begin_full_collection() : 0;
+    shot.may_be_forced = forced_gc_note_collection();
+    shot.number = shot.may_be_forced && is_full ? schedule_begin_full_collection() : 0;
+}
+
+/* This comes once in each collection, between its work and its walk. While a forced collection is
+ * pending, ours or another tool's, the runtime walks the heap in any that stops the program, even
+ * in a young one of the program's own. */
+static void on_collection_history(struct span payload)
+{
+    if (!read_was_in_background(payload))
+        collectible_classes_hide(shot.may_be_forced);
 }
 
 /* Another tool's walks are delivered too. */
@@ -113,6 +125,7 @@ static void on_objects(struct span payload)
 
 uint32_t coreclr_finish_shot(const struct heap_ranges *ranges)
 {
+    collectible_classes_reveal();
     if (!shot.has_begun)
         return 0;
     uint32_t number = shot.number;
@@ -136,6 +149,7 @@ static void on_moves(struct span payload)
 
 void coreclr_listen_to_heap(void)
 {
+    event_pipe_listen(KEYWORD_GC, RUNTIME_GC_GLOBAL_HISTORY, on_collection_history);
     event_pipe_listen(KEYWORD_HEAP_WALK, RUNTIME_GC_BULK_ROOTS, on_roots);
     event_pipe_listen(KEYWORD_HEAP_WALK, RUNTIME_GC_BULK_DEPENDENTS, on_dependents);
     event_pipe_listen(KEYWORD_HEAP_WALK, RUNTIME_GC_BULK_OBJECTS, on_objects);

@@ -1,6 +1,7 @@
 #include "profiler/coreclr/statics.h"
 
 #include "profiler/array.h"
+#include "profiler/coreclr/collectible_classes.h"
 #include "profiler/coreclr/listeners.h"
 #include "profiler/coreclr/names.h"
 #include "profiler/coreclr/signatures.h"
@@ -28,7 +29,7 @@ static struct {
 
 struct static_field {
     clr_id class;
-    bool is_collectible;
+    const struct type *type;
     clr_token token;
     bool is_reference;
     struct root_info root;
@@ -54,7 +55,11 @@ static clr_result on_class_loaded(CLR_SELF, clr_id class, clr_result result)
 {
     struct type type;
     type_describe(result >= 0 ? class : NULL, &type);
-    if (type.module && type.arguments.count == 0 && lock()) {
+    if (!type.module || type.arguments.count > 0)
+        return CLR_OK;
+    if (type_is_collectible(&type))
+        collectible_classes_add(class, type.module);
+    if (lock()) {
         append(&classes.ids, &classes.count, &classes.capacity, class);
         pthread_mutex_unlock(&classes.lock);
     }
@@ -102,12 +107,12 @@ static void report_for_thread(clr_id thread, uint32_t number, void *data)
         report_value(field, address);
 }
 
-/* Older runtimes crash when asked about an assembly that is being collected, which cannot be told
- * from one that only may be. What its fields hold is then reached from the assembly's loader. */
+/* Older runtimes can crash when asked about a thread's fields in a collectible assembly. What those
+ * hold is then reached from the assembly's loader. */
 static bool can_ask_threads(const struct static_field *field)
 {
     return coreclr.major_version >= FIRST_VERSION_WITH_SAFE_THREAD_STATICS ||
-           !field->is_collectible;
+           !type_is_collectible(field->type);
 }
 
 static void report_field(struct static_field *field)
@@ -123,8 +128,7 @@ static void report_field(struct static_field *field)
         report_value(field, address);
 }
 
-static void report_class(clr_id class, struct static_slots *slots, struct text *owner,
-                         bool (*is_collectible)(clr_id module))
+static void report_class(clr_id class, struct static_slots *slots, struct text *owner)
 {
     struct type type;
     type_describe(class, &type);
@@ -150,7 +154,7 @@ static void report_class(clr_id class, struct static_slots *slots, struct text *
         if (owner->length == 0)
             add_class_name(owner, class);
         report_field(&(struct static_field){class,
-                                            is_collectible(type.module),
+                                            &type,
                                             token,
                                             shape == FIELD_IS_REFERENCE,
                                             {.owner = owner->bytes, .name = name},
@@ -162,12 +166,12 @@ static void report_class(clr_id class, struct static_slots *slots, struct text *
     metadata_close(signature.metadata);
 }
 
-void statics_report(struct static_slots *slots, bool (*is_collectible)(clr_id module))
+void statics_report(struct static_slots *slots)
 {
     struct text *owner = text_new();
     if (owner && lock()) {
         for (uint32_t i = 0; i < classes.count; i++)
-            report_class(classes.ids[i], slots, owner, is_collectible);
+            report_class(classes.ids[i], slots, owner);
         pthread_mutex_unlock(&classes.lock);
     }
     free(owner);

@@ -12,7 +12,7 @@ struct static_slots {
 };
 
 /* With the program stopped: gives a root for each field that holds an object. */
-void statics_report(struct static_slots *slots, bool (*is_collectible)(clr_id module));
+void statics_report(struct static_slots *slots);
 
 /* Before MODULE is unloaded. */
 void statics_forget_module(clr_id module);

@@ -27,6 +27,13 @@ bool type_is_value(clr_id class)
     return CLR(GetBoxClassLayout, class, &offset);
 }
 
+bool type_is_collectible(const struct type *type)
+{
+    uint32_t flags;
+    return !CLR(GetModuleInfo2, type->module, NULL, 0, NULL, NULL, NULL, &flags) ||
+           (flags & MODULE_IS_COLLECTIBLE);
+}
+
 struct clr_object *metadata_open(clr_id module)
 {
     static const struct clr_guid import2 = {

@@ -27,6 +27,9 @@ struct type {
 void type_describe(clr_id class, struct type *type);
 bool type_is_value(clr_id class);
 
+/* Whether its assembly can be unloaded. Also true if the runtime will not say. */
+bool type_is_collectible(const struct type *type);
+
 /* The first returns null on failure, and the second takes that. */
 struct clr_object *metadata_open(clr_id module);
 void metadata_close(struct clr_object *metadata);

@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# On each version of .NET: heap shots while collectible assemblies are dead, but not yet unloaded.
+# shellcheck source=tests/lib/tap.sh
+. "$SOURCE_DIR/tests/lib/tap.sh"
+# shellcheck source=tests/lib/runtimes.sh
+. "$SOURCE_DIR/tests/lib/runtimes.sh"
+need_dotnet_profiling
+
+# shoot OPTIONS SERVER_GC
+shoot() {
+    label=".NET $dotnet_major, $1, server GC $2"
+    rm -f run.log*
+    COMPlus_gcServer=$2 run profiled "output=run.log,$1" "${program[@]}"
+    load run.log
+    ran_unharmed $'still loaded: 4\nunloaded: 4\nthe survivor has its statics: True'
+}
+
+shoot_dead_plugins() {
+    [ "$runtime" = dotnet ] || return 0
+    local server options
+    choose DeadPlugins
+    for server in 0 1; do
+        for options in heapshot heapshot,alloc; do
+            shoot $options $server
+            is "only the live assembly's field holds an object, after the last round" \
+                "$(heap --shot=8 --why=Souvenir '.paths[] | "\(.count) \(.path)"')" "1 static Guest.shared -> Souvenir"
+        done
+    done
+
+    # These fall due while the runtime starts, too, and while the program's own collections are under way.
+    shoot heapshot=1ms 0
+    is "no shot is empty" "$(query '[.heapshots[].count] | min > 0')" true
+}
+on_each_runtime shoot_dead_plugins
+
+done_testing
