@@ -28,7 +28,8 @@ void collectible_classes_forget_module(clr_id module);
  * hidden for good. Live ones are hidden only if WALK_IS_EXPECTED, and only where that is needed. */
 void collectible_classes_hide(bool walk_is_expected);
 
-/* Call this at the end of each collection. It undoes the hiding of live classes. */
+/* Call this at the end of each collection, even if recording has stopped meanwhile. It undoes the
+ * hiding of live classes. */
 void collectible_classes_reveal(void);
 
 #endif

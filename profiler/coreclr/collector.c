@@ -1,6 +1,7 @@
 /* Pauses and collections. A collection is written, with its pause, as the program resumes. One in
  * the background has two pauses and ends after both; it is written then, with the second. */
 #include "profiler/agent.h"
+#include "profiler/coreclr/collectible_classes.h"
 #include "profiler/coreclr/event_pipe.h"
 #include "profiler/coreclr/heap_ranges.h"
 #include "profiler/coreclr/listeners.h"
@@ -199,6 +200,7 @@ static clr_result on_collecting(CLR_SELF, int32_t heap_count, const clr_bool *co
 
 static clr_result on_collected(CLR_SELF)
 {
+    collectible_classes_reveal();
     heap_ranges_have_changed();
     if (!lock())
         return CLR_OK;

@@ -125,7 +125,6 @@ static void on_objects(struct span payload)
 
 uint32_t coreclr_finish_shot(const struct heap_ranges *ranges)
 {
-    collectible_classes_reveal();
     if (!shot.has_begun)
         return 0;
     uint32_t number = shot.number;
