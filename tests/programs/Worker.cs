@@ -23,10 +23,12 @@ static class Worker {
     public static uint State;
     static volatile bool cancelled = false;
 
+    // It reads its clock less often than the kernel ticks. Each reading lets a busy machine switch to another
+    // thread, so with frequent ones this could miss every tick for a long while, and get no sample meanwhile.
     [MethodImpl(MethodImplOptions.NoInlining)]
     static void Work(long microseconds) {
         for (long end = (long)clock() + microseconds; (long)clock() < end && !cancelled;)
-            for (int i = 0; i < 100000; i++) State = State * 1664525 + 1013904223;
+            for (int i = 0; i < 10000000; i++) State = State * 1664525 + 1013904223;
     }
 
     static void ThrowAndCatch() {
