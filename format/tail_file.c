@@ -18,6 +18,12 @@ bool tail_file_read_link(const char *path, char target[TAIL_MEMORY_PATH_SIZE])
     return strncmp(target, start, strlen(start)) == 0 && !strchr(target + strlen(start), '/');
 }
 
+bool tail_file_links_to(const char *path, const char *memory_path)
+{
+    char target[TAIL_MEMORY_PATH_SIZE];
+    return tail_file_read_link(path, target) && strcmp(target, memory_path) == 0;
+}
+
 bool tail_file_is_locked(int fd)
 {
     struct flock lock = {.l_type = F_RDLCK};
@@ -44,11 +50,10 @@ static bool replace_by_copy(const char *path, const char *target, int from,
     const char *name = basename(path);
     if (asprintf(&draft, "%.*s.%s.XXXXXX", (int)(name - path), path, name) < 0)
         return false;
-    char target_now[TAIL_MEMORY_PATH_SIZE];
     int to = mkostemp(draft, O_CLOEXEC);
     bool copied = to >= 0 && copy_file(from, status, to);
-    bool replaced = to >= 0 && close(to) == 0 && copied && tail_file_read_link(path, target_now) &&
-                    strcmp(target, target_now) == 0 && rename(draft, path) == 0;
+    bool replaced = to >= 0 && close(to) == 0 && copied && tail_file_links_to(path, target) &&
+                    rename(draft, path) == 0;
     if (to >= 0 && !replaced)
         unlink(draft);
     free(draft);

@@ -15,6 +15,9 @@ enum {
 /* Sets TARGET, if PATH is a link to a tail file in memory. That need not exist any more. */
 bool tail_file_read_link(const char *path, char target[TAIL_MEMORY_PATH_SIZE]);
 
+/* Whether PATH is a link to that very file in memory. */
+bool tail_file_links_to(const char *path, const char *memory_path);
+
 /* Whether a live process has the tail file that FD is open on. */
 bool tail_file_is_locked(int fd);
 

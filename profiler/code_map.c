@@ -16,7 +16,7 @@ static struct {
 
 static bool lock(void)
 {
-    return epochs_running() && pthread_mutex_lock(&map.lock) == 0;
+    return lock_if_recording(&map.lock);
 }
 
 void code_map_unlock(void)

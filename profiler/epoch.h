@@ -10,6 +10,8 @@
 #include "profiler/id_map.h"
 #include "profiler/stream.h"
 
+#include <pthread.h>
+
 enum epoch_table {
     TABLE_IMAGES,
     TABLE_METHODS,
@@ -66,6 +68,13 @@ void epochs_stop_after_holder(void);
 
 bool epochs_running(void);
 uint32_t epoch_current_number(void); /* takes no lock */
+
+/* Takes another part's LOCK, or returns false if the recorder is not running. In the child of a
+ * fork, the lock may be held by a thread that no longer exists. */
+static inline bool lock_if_recording(pthread_mutex_t *lock)
+{
+    return epochs_running() && pthread_mutex_lock(lock) == 0;
+}
 
 /* Returns the current epoch with the lock held, or null if the recorder is not running.
  * epoch_unlock() restores the errno of that moment. */

@@ -49,7 +49,7 @@ static FAST_THREAD_LOCAL struct collection_payload just_ended;
 
 static bool lock(void)
 {
-    return epochs_running() && pthread_mutex_lock(&collector.lock) == 0;
+    return lock_if_recording(&collector.lock);
 }
 
 static clr_result unlock(void)

@@ -28,7 +28,7 @@ static struct {
 
 static bool lock(void)
 {
-    return epochs_running() && pthread_mutex_lock(&gc.lock) == 0;
+    return lock_if_recording(&gc.lock);
 }
 
 static bool is_in_no_gc_region(void)

@@ -17,7 +17,7 @@ static struct {
 
 static bool lock(void)
 {
-    return epochs_running() && pthread_mutex_lock(&hooked.lock) == 0;
+    return lock_if_recording(&hooked.lock);
 }
 
 /* The runtime reuses the id of a method that was unloaded, so the name may be a new one. */

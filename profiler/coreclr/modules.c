@@ -38,7 +38,7 @@ static struct {
 
 static bool lock(void)
 {
-    return epochs_running() && pthread_mutex_lock(&modules.lock) == 0;
+    return lock_if_recording(&modules.lock);
 }
 
 static struct image_info image_of(const struct module *module)

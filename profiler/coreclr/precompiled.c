@@ -55,6 +55,6 @@ bool precompiled_find_for_sampler(const char *path, uintptr_t pc, struct code_in
 
 void precompiled_await_sampler(void)
 {
-    if (epochs_running() && pthread_mutex_lock(&sampler_is_asking) == 0)
+    if (lock_if_recording(&sampler_is_asking))
         pthread_mutex_unlock(&sampler_is_asking);
 }

@@ -38,7 +38,7 @@ struct static_field {
 
 static bool lock(void)
 {
-    return epochs_running() && pthread_mutex_lock(&classes.lock) == 0;
+    return lock_if_recording(&classes.lock);
 }
 
 static void append(clr_id **ids, uint32_t *count, uint32_t *capacity, clr_id id)

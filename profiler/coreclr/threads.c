@@ -29,7 +29,7 @@ static struct {
 
 static bool lock(void)
 {
-    return epochs_running() && pthread_mutex_lock(&threads.lock) == 0;
+    return lock_if_recording(&threads.lock);
 }
 
 static struct managed_thread *find_or_add(clr_id id)

@@ -26,11 +26,6 @@ enum {
 
 static char *moved_to;
 
-struct old_log {
-    bool is_piece; /* others came before it */
-    bool ended_cleanly;
-};
-
 static bool has_end_marker(int fd, off_t size, size_t payload_size, struct ending *ending)
 {
     uint8_t bytes[CHUNK_HEADER_SIZE + ENDING_SIZE];
@@ -43,29 +38,28 @@ static bool has_end_marker(int fd, off_t size, size_t payload_size, struct endin
     return true;
 }
 
-static struct old_log look_into(const char *path)
+struct earlier_log earlier_log_inspect(const char *path)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
-        return (struct old_log){0};
+        return (struct earlier_log){0};
     uint8_t opening[LOG_OPENING_SIZE];
     ssize_t opening_size = read(fd, opening, sizeof opening);
     struct log_facts facts;
     struct ending ending;
     off_t size = lseek(fd, 0, SEEK_END);
-    struct old_log log = {.is_piece = opening_size > 0 &&
-                                      facts_of_opening(&facts, opening, (size_t)opening_size) &&
-                                      facts.piece > 1,
-                          .ended_cleanly = (has_end_marker(fd, size, ENDING_SIZE, &ending) ||
-                                            has_end_marker(fd, size, 0, &ending)) &&
-                                           ending.cause != ENDING_EXCEPTION};
+    struct earlier_log log = {.is_piece = opening_size > 0 &&
+                                          facts_of_opening(&facts, opening, (size_t)opening_size) &&
+                                          facts.piece > 1,
+                              .ended_cleanly = (has_end_marker(fd, size, ENDING_SIZE, &ending) ||
+                                                has_end_marker(fd, size, 0, &ending)) &&
+                                               ending.cause != ENDING_EXCEPTION};
     close(fd);
     return log;
 }
 
-bool earlier_log_is_kept(const char *path)
+bool earlier_log_is_kept(struct earlier_log log)
 {
-    struct old_log log = look_into(path);
     return options_rotate(&settings) || log.is_piece || !log.ended_cleanly;
 }
 
@@ -147,9 +141,8 @@ static bool move_with_tail(const char *from_log, const char *to_log)
     return moved;
 }
 
-bool earlier_log_move_aside(const char *path)
+bool earlier_log_move_aside(const char *path, struct earlier_log log)
 {
-    struct old_log log = look_into(path);
     char name[NAME_SIZE];
     if (options_rotate(&settings) || log.is_piece)
         piece_name(name, sizeof name, path, earlier_pieces(path).newest + 1);

@@ -6,13 +6,21 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Whether the log at PATH must not be replaced: it is the evidence of a crash or a kill, or the
+struct earlier_log {
+    bool is_piece; /* others came before it */
+    bool ended_cleanly;
+};
+
+/* Reads the start and the end of the log at PATH. */
+struct earlier_log earlier_log_inspect(const char *path);
+
+/* Whether LOG must not be replaced: it is the evidence of a crash or a kill, or the
  * last piece of a rotated run, or the new run is rotated and so keeps what came before. */
-bool earlier_log_is_kept(const char *path);
+bool earlier_log_is_kept(struct earlier_log log);
 
 /* Renames that log and its tail file, to the next piece or to PATH.earlier-N. Sets errno on
  * failure. */
-bool earlier_log_move_aside(const char *path);
+bool earlier_log_move_aside(const char *path, struct earlier_log log);
 
 /* Where a log that did not end cleanly was moved to, or null. */
 const char *earlier_log_new_name(void);

@@ -79,9 +79,13 @@ static enum verdict make_way(int fd, const struct stat *status, const char *path
         return refuse(EWOULDBLOCK);
     if (!is_empty && log_kind_at(path) != own_kind)
         return refuse(EEXIST);
-    if (!is_empty && own_kind == LOG_KIND_LOGPROF && earlier_log_is_kept(path))
-        return naming != NAMED_DESCRIPTOR && earlier_log_move_aside(path) ? FILE_IS_GONE
-                                                                          : refuse(EALREADY);
+    if (!is_empty && own_kind == LOG_KIND_LOGPROF) {
+        struct earlier_log log = earlier_log_inspect(path);
+        if (earlier_log_is_kept(log))
+            return naming != NAMED_DESCRIPTOR && earlier_log_move_aside(path, log)
+                       ? FILE_IS_GONE
+                       : refuse(EALREADY);
+    }
     return empty_privately(fd, status, path, naming != NAMED_DESCRIPTOR, is_new && is_empty);
 }
 

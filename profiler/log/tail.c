@@ -228,10 +228,9 @@ void tail_note_written(uint64_t piece, uint32_t chunks)
 /* The descriptor stays open, as another thread may be about to use it. */
 void tail_remove(void)
 {
-    char target[TAIL_MEMORY_PATH_SIZE];
     if (!atomic_exchange(&tail.exists, false))
         return;
-    if (tail_file_read_link(tail.link_path, target) && strcmp(target, tail.memory_path) == 0)
+    if (tail_file_links_to(tail.link_path, tail.memory_path))
         unlink(tail.link_path);
     unlink(tail.memory_path);
 }

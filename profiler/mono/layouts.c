@@ -67,7 +67,7 @@ static void free_parts(struct layout *layout)
 /* In the child of a fork the lock may be held for good. */
 static bool lock(void)
 {
-    return epochs_running() && pthread_mutex_lock(&layouts.lock) == 0;
+    return lock_if_recording(&layouts.lock);
 }
 
 /* Takes over LAYOUT's parts. It hides any older one with its key. */

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 enum {
-    PROTECTED_SIZE = 32 << 10,
     HOOK_ROOM = 12 << 10, /* for the hook, and for making the exception */
 };
 
@@ -35,7 +34,8 @@ static uintptr_t find_floor(const struct thread *thread)
     pthread_once(&has_asked, ask_whether_mono_catches);
     if (!mono_catches_overflow)
         return 0;
-    return thread->stack.low + page + (page > PROTECTED_SIZE ? page : PROTECTED_SIZE) + HOOK_ROOM;
+    return thread->stack.low + page + (page > MONO_PROTECTED_SIZE ? page : MONO_PROTECTED_SIZE) +
+           HOOK_ROOM;
 }
 
 /* The handlers of the exception may allocate below the floor, so it is raised again only after the

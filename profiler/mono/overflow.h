@@ -11,7 +11,8 @@
 #include <stdint.h>
 
 enum {
-    MONO_GUARDED_STACK_SIZE = 36 << 10 /* with pages of 4 KiB */
+    MONO_PROTECTED_SIZE = 32 << 10, /* Mono's part, which begins a page above the stack's end */
+    MONO_GUARDED_STACK_SIZE = MONO_PROTECTED_SIZE + (4 << 10), /* with pages of 4 KiB */
 };
 
 /* A hook that runs at or below this address takes the slow path. At first all do. */
