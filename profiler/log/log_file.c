@@ -175,6 +175,8 @@ bool log_file_write(struct log_file *file, struct chunk chunk, const uint8_t *ro
     bool is_sound = !file->facts.has_tail || !tail_was_truncated();
     if (is_sound) {
         file->committed += events;
+        if (!file->facts.failure)
+            file->last_chunk_size = size;
         require_room(file, size);
         write_packed(file, size);
     }
@@ -215,7 +217,7 @@ bool log_file_can_resume(const struct log_file *file)
         !output_is_ours(&file->output))
         return false;
     struct disk_room room = disk_room_at(file->output.fd);
-    return room.usable > room.reserve / 2;
+    return room.usable > file->last_chunk_size + room.reserve / 2;
 }
 
 uint64_t log_file_resume(struct log_file *file)

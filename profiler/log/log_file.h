@@ -20,8 +20,9 @@ struct log_file {
     uint64_t size;     /* of the whole chunks written */
     uint64_t produced; /* the same, but counting on after a failure */
     uint64_t opening_size;
-    uint64_t committed; /* events given to it */
-    uint64_t unwritten; /* those of them that came after a failure */
+    uint64_t committed;       /* events given to it */
+    uint64_t unwritten;       /* those of them that came after a failure */
+    uint64_t last_chunk_size; /* after a failure, of the one that did not fit */
     uint32_t sequence;
     bool ended;
 };
@@ -44,7 +45,8 @@ void log_file_tend(struct log_file *file, bool force);
 /* ENDING is null for a piece that another one follows. */
 void log_file_end(struct log_file *file, struct clock_pair now, const struct ending *ending);
 
-/* Whether it stopped for want of room, and there is now enough to go on for a while. */
+/* Whether it stopped for want of room, and there is now enough for the chunk that did not fit and
+ * to go on for a while. */
 bool log_file_can_resume(const struct log_file *file);
 
 /* Takes chunks again. Returns the events that it has missed, which the caller is to count as lost.

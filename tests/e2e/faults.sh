@@ -66,6 +66,10 @@ if on_small_disk true 2> /dev/null; then
     accounted "a full disk" full.log "the disk was full"
     is "and one file is left" "$(echo full.log*)" full.log
 
+    # What is left here is too little for a large chunk, but would take small ones.
+    disk_size=48k on_small_disk emitter nodefaults,output=small/still.log $spans pause pause pause 10 > /dev/null 2>&1
+    accounted "a disk that stays full is not said to have room again" still.log "the disk was full" $((offered + 20))
+
     on_small_disk sh -c 'head -c 155000 /dev/zero > small/filler; exec "$@"' sh \
         emitter nodefaults,output=small/pieces.log,rotate=4k 2000 pause 2000 pause 2000 pause 2000 pause 2000 > /dev/null 2>&1
     load pieces.log pieces.log.*
