@@ -164,7 +164,7 @@ if [ -z "$EMULATOR" ]; then
         emitter nodefaults,output=moved.log,rotate=1M 5 > /dev/null; echo moved.log* > beside" output=moved.log,rotate=64k 40000 wait
     like "a log that was moved keeps its name, pieces and tail" "$(cat beside)" "moved.log.[0-9]+ moved.log.piece-000001 .*moved.log.tail$"
 
-    run emitter nodefaults,output=short.log $spans kill
+    interrupt "await_size short.log 150000" output=short.log $spans wait kill 2> /dev/null
     cp short.log whole-short.log
     truncate -s 50000 short.log
     like "a log that was cut after a kill is not whole" "$(logprof check short.log)" "later events are missing: the file is not whole, as more"
