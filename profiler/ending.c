@@ -105,6 +105,16 @@ static void wait_after_abort(bool has_aborted)
     signal_take_default_action(SIGABRT);
 }
 
+/* A collector stops threads by a signal. If it stopped the leader and then came to wait here
+ * itself, nobody would end the process. The mask is restored when the handler returns. */
+static void refuse_suspension(void)
+{
+    sigset_t all;
+    sigfillset(&all);
+    sigdelset(&all, SIGBUS); /* see helper_thread_start() */
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+}
+
 static void on_fatal_signal(int number)
 {
     bool is_exception = number == SIGABRT && ending.runtime.has_unhandled_exception();
@@ -112,6 +122,7 @@ static void on_fatal_signal(int number)
         signal_take_default_action(number);
         return;
     }
+    refuse_suspension();
     atomic_compare_exchange_strong(&ending.deadline_ns, &(uint64_t){0},
                                    clock_ns(CLOCK_MONOTONIC) + ENDING_LIMIT_NS);
     atomic_compare_exchange_strong(&ending.signal, &(int){0}, number);
