@@ -15,7 +15,7 @@ end_with() {
     pid=$!
     await grep -q ready said
     kill "-$1" $pid
-    wait $pid 2> /dev/null
+    reap $pid
     result="$? $(xargs < said)"
 }
 
@@ -48,6 +48,15 @@ check_signals() {
         run profiled output=worker.log,alloc "${program[@]}" self
         is "does not go on" "$status $out" "143 ready"
         ended_whole "signal SIGTERM"
+
+        $CC -shared -fPIC -D_GNU_SOURCE "$SOURCE_DIR/tests/helpers/late_tgkill.c" -o late_tgkill.so
+        for mode in preemptive hybrid; do
+            label="$base, a $mode collector that suspends the thread which got SIGTERM"
+            end_with TERM profiled output=worker.log,alloc env LD_PRELOAD="$PWD/late_tgkill.so" MONO_THREADS_SUSPEND=$mode "${program[@]}" collect
+            is "status and output" "$result $(ls raced)" "143 ready raced"
+            ended_whole "signal SIGTERM"
+            rm -f collect raced
+        done
     fi
 
     [ "$runtime" = dotnet ] && ((dotnet_major >= 6)) || return 0

@@ -36,7 +36,7 @@ interrupt() {
     until grep -q waiting said 2> /dev/null || ! kill -0 $pid; do sleep 0.02; done
     eval "$1"
     echo > go
-    wait $pid
+    reap $pid
     status=$? out=$(cat said) err=$(cat complaints)
 }
 

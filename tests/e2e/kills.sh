@@ -47,7 +47,7 @@ kill_at_random() {
     while [ "$(od -An -tu8 -j 32 counts)" -eq 0 ] && kill -0 $pid; do sleep 0.01; done
     sleep "0.$(printf %03d $((RANDOM % 700)))"
     kill "-${signals[$1 % 4]}" $pid
-    wait $pid 2> /dev/null
+    reap $pid
     read -ra counted <<< "$(od -An -tu8 -w32 -N 32 --endian="$([ "$ARCH" = s390x ] && echo big || echo little)" counts)"
     for thread in 0 1 2 3; do
         logprof report --json --thread=busy-$thread busy.log* 2> complaints | jq -r --argjson counted "${counted[thread]}" \

@@ -29,7 +29,7 @@ go_on() {
 
 finish() {
     echo > go
-    wait $pid 2> /dev/null
+    reap $pid
     status=$?
 }
 
@@ -63,7 +63,7 @@ check_frozen_runtime() {
     is "the program works on while the volume is frozen" "$(grep -c "done" said)" 2
     fsfreeze -u "$volume"
     kill -TERM $pid
-    wait $pid 2> /dev/null
+    reap $pid
     load "$volume/service.log"
     is "and nothing is lost" "$(query .lost_events) $(row allocations Small .count) $(row allocations Session .count)" "0 3000000 7"
 }
@@ -140,7 +140,7 @@ check_truncation() {
     await has_said "done" 3
     await grep -q truncated complaints
     kill -TERM $pid
-    wait $pid 2> /dev/null
+    reap $pid
     status=$?
     load busy.log
     crumbs=$(query '[.problems[] | select(test("as the tail file was truncated") | not)]')

@@ -121,6 +121,16 @@ await() {
     done
 }
 
+has_ended() {
+    ! kill -0 "$1"
+}
+
+# reap PID: waits for a background job, and returns its status. One that hangs for a minute is killed, with a note.
+reap() {
+    await has_ended "$1" || { echo "# process $1 hung" && kill -KILL "$1"; }
+    wait "$1"
+} 2> /dev/null
+
 # load LOG [REPORT_OPTION...]: makes LOG the subject of the queries below.
 load() {
     log=$1

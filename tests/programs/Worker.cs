@@ -3,6 +3,7 @@
 //   throw, throw-elsewhere   it then dies of an unhandled exception, on this thread or on another
 //   throw-and-tidy           the same, after a finally block and an event handler have caught others
 //   self                     a thread then sends SIGTERM to the process, prints "after" and exits with 7
+//   collect                  it then sleeps, and another thread collects from when a file "collect" exists
 //   abort                    it then calls abort(), which is a crash
 //   observe, cancel          on .NET 6 and later, it prints "got" for SIGHUP, SIGINT and SIGTERM. With
 //                            the first they then take their course; with the second it exits with 5
@@ -15,9 +16,11 @@ class Job { }
 
 static class Worker {
     [DllImport("libc")] static extern void abort();
+    [DllImport("libc")] static extern int access(string path, int mode);
     [DllImport("libc")] static extern IntPtr clock();
     [DllImport("libc")] static extern int getpid();
     [DllImport("libc")] static extern int kill(int pid, int signal);
+    [DllImport("libc")] static extern IntPtr write(int fd, byte[] bytes, IntPtr count);
     [DllImport("libc")] static extern void _exit(int status);
     public static object Kept, Handlers = null;
     public static uint State;
@@ -47,6 +50,16 @@ static class Worker {
         _exit(7);
     }
 
+    // Nothing may be left to compile after "ready". So one round comes before it, and Console is not used.
+    static void Collect() {
+        byte[] ready = System.Text.Encoding.ASCII.GetBytes("ready\n");
+        for (bool first = true; ; first = false) {
+            if (access("collect", 0) == 0 || first) GC.Collect();
+            Thread.Sleep(1);
+            if (first) write(1, ready, (IntPtr)ready.Length);
+        }
+    }
+
     static int Main(string[] args) {
         string mode = args.Length > 0 ? args[0] : "";
 #if NET6_0_OR_GREATER
@@ -61,6 +74,10 @@ static class Worker {
         try { new Action(Broken.Use)(); } catch (TypeInitializationException) { }
         ThrowAndCatch();
         Work(400000);
+        if (mode == "collect") {
+            new Thread(Collect).Start();
+            Thread.Sleep(Timeout.Infinite);
+        }
         Console.WriteLine("ready");
         if (mode == "throw") throw new InvalidOperationException("no database");
         if (mode == "throw-elsewhere") new Thread(() => { throw new InvalidOperationException("no database"); }).Start();
