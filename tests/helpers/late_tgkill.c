@@ -40,15 +40,15 @@ static void await_suspension(void)
         touch("raced");
 }
 
-int tgkill(pid_t process, pid_t thread, int number)
+int tgkill(pid_t tgid, pid_t tid, int signal)
 {
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
-    if (gettid() == process)
+    if (gettid() == tgid)
         await_suspension();
-    int result = (int)syscall(SYS_tgkill, process, thread, number);
+    int result = (int)syscall(SYS_tgkill, tgid, tid, signal);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return result;
 }
