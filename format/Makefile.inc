@@ -4,8 +4,11 @@ libformat_la_SOURCES = \
 	format/chunk.h \
 	format/cli_metadata.c \
 	format/cli_metadata.h \
+	format/command_line.c \
+	format/command_line.h \
 	format/control.h \
 	format/coreclr_launch.h \
+	format/descriptor_name.h \
 	format/disk_room.h \
 	format/ending.h \
 	format/events.h \

@@ -9,7 +9,7 @@
 /* clang-format off */
 #define LOG_EVENTS(EVENT, F) \
     EVENT(1, process, F(UINT, pid) F(UINT, start_unix_ns) F(TEXT, arch) F(TEXT, runtime) \
-                      F(TEXT, options) F(TEXT, command)) \
+                      F(TEXT, options) F(TEXT, command) F(TEXT, program)) \
     EVENT(2, thread, F(THREAD, thread) F(UINT, tid) F(TEXT, name)) \
     EVENT(3, thread_end, ) \
     EVENT(4, epoch_end, F(UINT, epoch)) \

@@ -5,21 +5,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Copies from *TEXT up to one of STOPS into WORD. Quotes and backslashes protect what they cover;
- * unprotected space around the word is dropped. LAST_WORD is set to what follows the last such
- * space within it. Fails on a quote that is not closed. */
-static bool take_word(const char **text, const char *stops, char *word, const char **last_word)
+/* Copies from the rest of LIST up to one of STOPS into WORD. Quotes and backslashes protect what
+ * they cover; unprotected space around the word is dropped. */
+static void take_word(struct option_list *list, const char *stops, char *word)
 {
-    const char *at = *text;
+    const char *at = list->rest;
     char *end = word;
     char quote = 0;
-    *last_word = NULL;
+    bool follows_semicolon = false;
+    list->last_word = NULL;
+    list->has_comment = false;
     while (isspace((unsigned char)*at))
         at++;
     for (; *at && (quote || !strchr(stops, *at)); at++) {
         bool protected = quote;
-        if (end < word && !isspace((unsigned char)*at))
-            *last_word = word;
+        bool follows_space = end < word;
+        if ((follows_space || follows_semicolon) && !isspace((unsigned char)*at))
+            list->last_word = word;
+        list->has_comment |= follows_space && *at == '#';
+        follows_semicolon = !quote && *at == ';';
         if (*at == '\\' && at[1]) {
             *word++ = *++at;
             protected = true;
@@ -34,8 +38,8 @@ static bool take_word(const char **text, const char *stops, char *word, const ch
             end = word;
     }
     *end = '\0';
-    *text = at;
-    return !quote;
+    list->rest = at;
+    list->has_open_quote = quote;
 }
 
 struct option_list option_list_new(const char *text)
@@ -46,12 +50,12 @@ struct option_list option_list_new(const char *text)
 bool option_list_next(struct option_list *list)
 {
     while (list->name && *list->rest) {
-        list->has_open_quote = !take_word(&list->rest, ",=", list->name, &list->last_word);
+        take_word(list, ",=", list->name);
         list->value = list->last_word = NULL;
         if (*list->rest == '=') {
             char *value = strchr(list->name, '\0') + 1;
             list->rest++;
-            list->has_open_quote = !take_word(&list->rest, ",", value, &list->last_word);
+            take_word(list, ",", value);
             list->value = value;
         }
         list->rest += *list->rest == ',';

@@ -13,7 +13,8 @@ struct option_list {
     const char *rest;
     char *name;            /* this and the next are of the option last read */
     const char *value;     /* null if it has none */
-    const char *last_word; /* of the value, if a space that nothing protects comes before it */
+    const char *last_word; /* of the value, if an unprotected space or ; comes before it */
+    bool has_comment;      /* a # that follows an unprotected space */
     bool has_open_quote;
 };
 

@@ -301,7 +301,7 @@ static bool apply(struct request *request, const char *name, const char *value)
 static bool has_swallowed_option(const struct option_list *list)
 {
     char name[32];
-    if (!list->last_word || *list->value == '|')
+    if (!list->last_word)
         return false;
     snprintf(name, sizeof name, "%.*s", (int)strcspn(list->last_word, "="), list->last_word);
     return find_entry(name) || (ascii_after(name, "no") && options_feature_named(name + 2));
@@ -315,7 +315,13 @@ static bool parse_list(struct request *request, struct option_list *list)
                         "option '%s' has a quote that is not closed; close it, or put a "
                         "backslash before it",
                         list->name);
-        if (has_swallowed_option(list))
+        bool is_command = list->value && *list->value == '|';
+        if (list->has_comment && !is_command)
+            return FAIL(request,
+                        "option '%.100s' has a # after a space, which looks like a comment; "
+                        "remove the comment, or quote the value",
+                        list->name);
+        if (has_swallowed_option(list) && !is_command)
             return FAIL(
                 request,
                 "the value of option '%s' ends in '%.100s', which looks like another option; "

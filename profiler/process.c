@@ -1,7 +1,7 @@
 #include "profiler/process.h"
 
+#include "format/command_line.h"
 #include "format/events.h"
-#include "profiler/ascii.h"
 #include "profiler/quiet_signals.h"
 
 #include <argz.h>
@@ -118,23 +118,23 @@ char *process_command(void)
     return arguments;
 }
 
-static bool is_assembly(const char *argument)
+char *process_command_without_arguments(void)
 {
-    const char *ending = strrchr(argument, '.');
-    return argument[0] != '-' && ending &&
-           (ascii_equal(ending, ".exe") || ascii_equal(ending, ".dll"));
+    size_t size;
+    char *arguments = read_arguments(&size);
+    char *program = command_line_program(arguments, size);
+    free(arguments);
+    return program;
 }
 
 char *process_program_name(void)
 {
     size_t size;
     char *arguments = read_arguments(&size);
-    char *argument = argz_next(arguments, size, NULL);
-    while (argument && !is_assembly(argument))
-        argument = argz_next(arguments, size, argument);
-    if (argument)
-        *strrchr(argument, '.') = '\0';
-    char *name = strdup(argument ? basename(argument) : program_invocation_short_name);
+    const char *assembly = command_line_assembly(arguments, size);
+    char *name = strdup(assembly ? basename(assembly) : program_invocation_short_name);
+    if (name && assembly)
+        *strrchr(name, '.') = '\0';
     free(arguments);
     return name;
 }

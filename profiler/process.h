@@ -36,12 +36,15 @@ struct signal_quota {
 };
 struct signal_quota process_signal_quota(void);
 
-/* The caller frees the next two, which may be null. */
+/* The caller frees the next three, which may be null. */
 
 /* The command line, with spaces between the arguments. */
 char *process_command(void);
 
-/* The first .exe or .dll on the command line, without folder and ending; else the executable. */
+/* As in "mono app.exe". */
+char *process_command_without_arguments(void);
+
+/* The assembly that the command runs, without folder and ending; else the executable. */
 char *process_program_name(void);
 
 #endif

@@ -21,7 +21,8 @@ void record_process(const char *runtime_name, const char *options)
                                    .arch = ARCH_NAME,
                                    .runtime = runtime_name ? strdup(runtime_name) : NULL,
                                    .options = strdup(options),
-                                   .command = process_command()};
+                                   .command = process_command(),
+                                   .program = process_command_without_arguments()};
     if (!epoch_lock())
         return;
     restate_process();

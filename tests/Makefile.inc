@@ -1,6 +1,6 @@
 # All use GLib, which a build without the decoder may lack.
 if WITH_DECODER
-UNIT_TESTS = tests/unit/heap_graph tests/unit/mlpd_shots tests/unit/names tests/unit/perf_readers \
+UNIT_TESTS = tests/unit/command_line tests/unit/heap_graph tests/unit/mlpd_shots tests/unit/names tests/unit/perf_readers \
 	tests/unit/reader tests/unit/symbol_files
 if WITH_RECORDER
 UNIT_TESTS += tests/unit/embedding tests/unit/id_map tests/unit/options tests/unit/payloads
@@ -136,6 +136,8 @@ SUFFIXES = .cs .exe
 
 check_PROGRAMS = $(UNIT_TESTS)
 TEST_CPPFLAGS = $(AM_CPPFLAGS) $(DECODER_CPPFLAGS) $(PROFILER_CPPFLAGS)
+tests_unit_command_line_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_unit_command_line_LDADD = $(DECODER_LIBS)
 tests_unit_embedding_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_embedding_LDADD = libprofiler.la $(DECODER_LIBS)
 tests_unit_heap_graph_CPPFLAGS = $(TEST_CPPFLAGS)

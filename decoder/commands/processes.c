@@ -2,14 +2,32 @@
 
 #include <string.h>
 
+/* FILE is one of the process's files in /proc, whose words each end with a zero byte. */
+static gboolean has_words(int pid, const char *file, const char *words, gsize words_size)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, file);
+    g_autofree char *contents = NULL;
+    gsize size;
+    return g_file_get_contents(path, &contents, &size, NULL) &&
+           memmem(contents, size, words, words_size);
+}
+
 gboolean process_is_record(int pid)
 {
     static const char words[] = "logprof\0record";
-    g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", pid);
-    g_autofree char *arguments = NULL;
-    gsize size;
-    return g_file_get_contents(path, &arguments, &size, NULL) &&
-           memmem(arguments, size, words, sizeof words);
+    return has_words(pid, "cmdline", words, sizeof words);
+}
+
+int process_with_variable(const char *name, const char *value)
+{
+    g_autofree char *setting = g_strconcat(name, "=", value, NULL);
+    g_autoptr(GDir) proc = g_dir_open("/proc", 0, NULL);
+    for (const char *entry; proc && (entry = g_dir_read_name(proc));) {
+        int pid = (int)g_ascii_strtoll(entry, NULL, 10);
+        if (pid > 0 && has_words(pid, "environ", setting, strlen(setting) + 1))
+            return pid;
+    }
+    return 0;
 }
 
 /* Returns 0 if NAME is no process. The parent follows the state, which follows the process's name.

@@ -68,7 +68,7 @@ static void append_literal_path(GString *options, const char *path)
     for (; *path; path++) {
         if (*path == '%')
             g_string_append_c(options, '%');
-        else if (g_ascii_isspace(*path) || strchr("\\\"',", *path))
+        else if (g_ascii_isspace(*path) || strchr("\\\"',;", *path))
             g_string_append_c(options, '\\');
         g_string_append_c(options, *path);
     }

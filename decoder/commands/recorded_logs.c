@@ -1,8 +1,11 @@
 #include "decoder/commands/recorded_logs.h"
 
+#include "decoder/commands/processes.h"
 #include "decoder/model/error.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/readers/log_groups.h"
+#include "format/descriptor_name.h"
+#include "format/record_list.h"
 #include "format/tail.h"
 #include "format/tail_file.h"
 
@@ -93,18 +96,31 @@ static char *follow_link(const char *path)
     return g_strdup(target ? target : path);
 }
 
+/* One that cannot be read is taken for that of a command that became another user. */
+static gboolean is_tail_file(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return errno == EACCES;
+    uint64_t magic;
+    gboolean is_tail = pread(fd, &magic, sizeof magic, 0) == sizeof magic && is_tail_magic(magic);
+    close(fd);
+    return is_tail;
+}
+
 /* Adds to NAMES what `logprof report` needs to be given for that log. */
 static void tell_of_log(const char *path, GString *names)
 {
     g_autofree char *log = spell_for_shell(path);
     struct stat status;
-    gboolean is_stream = strchr("|#", path[0]) != NULL;
+    gboolean is_stream = strchr("|#", path[0]) || descriptor_named(path) >= 0;
     if (!is_stream && stat(path, &status) != 0) {
         print_line(stderr, "logprof: the log %s is gone: %s", log, g_strerror(errno));
         return;
     }
     if (is_stream || !S_ISREG(status.st_mode)) {
-        print_line(stderr, "logprof: sent the log to %s", log);
+        /* Only the module can tell whether it arrived, and says so if it did not. */
+        print_line(stderr, "logprof: the log's destination was %s", log);
         return;
     }
     if (status.st_size == 0) {
@@ -120,12 +136,34 @@ static void tell_of_log(const char *path, GString *names)
     tail_file_settle(tail);
     print_line(
         stderr, "logprof: wrote %s%s%s", log, rotated ? ", and its earlier pieces beside it" : "",
-        g_file_test(tail, G_FILE_TEST_EXISTS)
-            ? "; its process was killed or still runs, so keep its " TAIL_SUFFIX " file with it"
-            : "");
+        is_tail_file(tail) ? "; its process was killed or still runs, so keep its " TAIL_SUFFIX
+                             " file with it"
+                           : "");
     if (rotated)
         g_string_append_printf(names, " %s" PIECE_INFIX "*", stem);
     g_string_append_printf(names, " %s", log);
+}
+
+/* A start script may end before the service that it put in the background has loaded the module. */
+static void tell_why_there_is_no_log(const char *list_path, const char *program)
+{
+    int left_running = process_with_variable(RECORD_LIST_VARIABLE, list_path);
+    if (left_running) {
+        print_line(stderr,
+                   "logprof: %s has ended without a log, but left process %d running. If that "
+                   "starts a runtime, the log will have the runtime's process id in its name",
+                   program, left_running);
+        return;
+    }
+    print_line(stderr,
+               "logprof: %s never loaded the module, so there is no log. It has to run Mono "
+               "with MONO_ENV_OPTIONS and LD_LIBRARY_PATH left as they are, or .NET with the "
+               "CORECLR_ variables and without DOTNET_EnableDiagnostics=0, as a user who can "
+               "read the module",
+               program);
+    if (WITH_RECORDER && !WITH_MONO)
+        print_line(stderr, "logprof: this build cannot record Mono, as it was configured "
+                           "--without-mono");
 }
 
 void recorded_logs_tell(const char *list_path, const char *program)
@@ -134,16 +172,7 @@ void recorded_logs_tell(const char *list_path, const char *program)
     gsize size = 0;
     g_file_get_contents(list_path, &list, &size, NULL);
     if (size == 0)
-        print_line(stderr,
-                   "logprof: %s never loaded the module, so there is no log. It has to run Mono "
-                   "with MONO_ENV_OPTIONS and LD_LIBRARY_PATH left as they are, or .NET with the "
-                   "CORECLR_ variables and without DOTNET_EnableDiagnostics=0, as a user who can "
-                   "read the module",
-                   program);
-
-    if (size == 0 && WITH_RECORDER && !WITH_MONO)
-        print_line(stderr, "logprof: this build cannot record Mono, as it was configured "
-                           "--without-mono");
+        tell_why_there_is_no_log(list_path, program);
 
     g_autoptr(GString) names = g_string_new(NULL);
     for (gsize at = 0; at < size; at += strlen(list + at) + 1)

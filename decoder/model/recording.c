@@ -1,5 +1,7 @@
 #include "decoder/model/recording.h"
 
+#include "format/command_line.h"
+
 #include <string.h>
 
 enum {
@@ -11,7 +13,8 @@ struct recording *recording_new(struct catalog *catalog, const char *path)
 {
     struct recording *recording = g_new0(struct recording, 1);
     recording->path = catalog_text(catalog, path);
-    recording->arch = recording->runtime = recording->options = recording->command = "";
+    recording->arch = recording->runtime = recording->options = "";
+    recording->command = recording->program = "";
     recording->threads = g_ptr_array_new();
     recording->stops = g_array_new(FALSE, FALSE, sizeof(struct stop));
     recording->mismatches = g_array_new(FALSE, FALSE, sizeof(struct mismatch));
@@ -90,27 +93,18 @@ guint64 recording_next_stop(const struct recording *recording, const char *event
     return to_ns;
 }
 
-static gboolean is_assembly(const char *word)
-{
-    return g_regex_match_simple("^[^-][^=]*\\.(exe|dll)$", word, G_REGEX_CASELESS | G_REGEX_RAW, 0);
-}
-
-/* The log has spaces between the arguments, so a path with a space is cut short rather than taken
- * to go on. In an MLPD file the command is the profiler's name, a colon and its options. */
+/* A log without a program has only spaces to tell the words apart, so a path with a space is cut
+ * short. In an MLPD file the command is the profiler's name, a colon and its options. */
 char *recording_program(const struct recording *recording)
 {
-    g_auto(GStrv) words = g_strsplit(recording->command, " ", -1);
-    if (!words[0] || !*words[0])
-        return g_strdup("");
-    words[0][strcspn(words[0], ":")] = '\0';
-    g_autofree char *name = g_path_get_basename(words[0]);
-    gboolean is_runtime = g_regex_match_simple("^(mono(-\\w+)?|dotnet)$", name, G_REGEX_RAW, 0);
-    for (char **word = words + 1; is_runtime && *word; word++) {
-        g_autofree char *assembly = is_assembly(*word) ? g_path_get_basename(*word) : NULL;
-        if (assembly)
-            return g_strconcat(name, " ", assembly, NULL);
-    }
-    return g_steal_pointer(&name);
+    if (*recording->program)
+        return g_strdup(recording->program);
+    g_autofree char *words = g_strdup(recording->command);
+    gsize first_end = strcspn(words, " :");
+    if (words[first_end] == ':')
+        words[first_end] = '\0';
+    gsize size = strlen(words) + 1;
+    return command_line_program(g_strdelimit(words, " ", '\0'), size);
 }
 
 char *recording_signal_name(const struct recording *recording)

@@ -39,6 +39,7 @@ struct recording {
     const char *runtime;
     const char *options;
     const char *command;
+    const char *program; /* empty in some logs; see recording_program() */
     guint64 pid;
     guint64 start_unix_ns;
     guint64 duration_ns;

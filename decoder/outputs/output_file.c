@@ -1,6 +1,7 @@
 #include "decoder/outputs/output_file.h"
 
 #include "decoder/model/error.h"
+#include "format/descriptor_name.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,12 +25,10 @@ static gboolean is_same_file(const char *path, const char *other_path)
            file.st_dev == other.st_dev && file.st_ino == other.st_ino;
 }
 
-/* /dev/stdout and the like lead to a file that the shell has opened. */
 static gboolean is_replaced_by_name(const char *path)
 {
     struct stat status;
-    return !is_standard(path) &&
-           !g_regex_match_simple("^/(dev/(std|fd/)|proc/)", path, G_REGEX_RAW, 0) &&
+    return !is_standard(path) && descriptor_named(path) < 0 &&
            (stat(path, &status) != 0 || S_ISREG(status.st_mode));
 }
 
@@ -121,6 +120,16 @@ static FILE *open_draft(struct output_file *file)
     return NULL;
 }
 
+/* Opening its name would truncate the file, even one that the shell opened to append or to read. */
+static FILE *open_descriptor(int number)
+{
+    int flags = fcntl(number, F_GETFL);
+    if (flags >= 0 && (flags & O_ACCMODE) != O_RDONLY)
+        return fdopen(fcntl(number, F_DUPFD_CLOEXEC, 0), "w");
+    errno = EBADF;
+    return NULL;
+}
+
 /* An old file in a folder that takes no new one can only be written in place. */
 gboolean output_open(struct output_file *file, const char *path, GError **error)
 {
@@ -128,9 +137,9 @@ gboolean output_open(struct output_file *file, const char *path, GError **error)
     if (is_standard(path))
         return TRUE;
     signal(SIGXFSZ, SIG_IGN); /* or the draft would be left behind */
-    gboolean has_draft = is_replaced_by_name(path);
-    file->stream = has_draft ? open_draft(file) : NULL;
-    if (!has_draft || (!file->stream && errno == EACCES))
+    if (descriptor_named(path) >= 0)
+        file->stream = open_descriptor(descriptor_named(path));
+    else if (!is_replaced_by_name(path) || (!(file->stream = open_draft(file)) && errno == EACCES))
         file->stream = fopen(path, "we");
     return file->stream || refuse(path, error);
 }

@@ -236,6 +236,7 @@ static void describe_process(struct row_reader *reader, const struct event *even
     recording->runtime = catalog_text(reader->catalog, event->as.process.runtime);
     recording->options = catalog_text(reader->catalog, event->as.process.options);
     recording->command = catalog_text(reader->catalog, event->as.process.command);
+    recording->program = catalog_text(reader->catalog, event->as.process.program);
 }
 
 /* Returns FALSE if the event's addresses cannot be known. */

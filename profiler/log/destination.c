@@ -1,5 +1,6 @@
 #include "profiler/log/destination.h"
 
+#include "format/descriptor_name.h"
 #include "profiler/compiler.h"
 #include "profiler/log/named_file.h"
 #include "profiler/log/output_name.h"
@@ -48,20 +49,6 @@ static int open_unless_taken(const char *name, enum file_naming naming)
     return -1;
 }
 
-static bool starts_with_any(const char *text, const char *const *starts, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (strncmp(text, starts[i], strlen(starts[i])) == 0)
-            return true;
-    return false;
-}
-
-static bool names_descriptor(const char *name)
-{
-    static const char *const starts[] = {"/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/"};
-    return starts_with_any(name, starts, ARRAY_LENGTH(starts));
-}
-
 /* The NUMBERth name to try for PATTERN: its %p is PID, PID-2 and so on, or else it is followed by
  * .PID, .PID.2 and so on. The caller frees it. */
 static char *name_for_process(const char *pattern, bool beside, int number)
@@ -95,7 +82,7 @@ static int open_named(struct output *output, const char *spec, bool beside)
 {
     if (spec[0] == '+')
         return open_for_process(output, spec + 1, true);
-    if (names_descriptor(output->name) && !beside)
+    if (descriptor_named(output->name) >= 0 && !beside)
         return open_unless_taken(output->name, NAMED_DESCRIPTOR);
     if (output_name_has_pid(spec))
         return open_for_process(output, spec, false);
@@ -119,7 +106,10 @@ static bool loads_profiler(const char *variable)
 {
     static const char *const starts[] = {
         "MONO_ENV_OPTIONS=", "CORECLR_ENABLE_PROFILING=", "DOTNET_ENABLE_PROFILING=", "LOGPROF_"};
-    return starts_with_any(variable, starts, ARRAY_LENGTH(starts));
+    for (size_t i = 0; i < ARRAY_LENGTH(starts); i++)
+        if (strncmp(variable, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
 }
 
 /* A command that is itself profiled would start a command of its own, endlessly. The mark is for

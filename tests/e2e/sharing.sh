@@ -32,6 +32,16 @@ for command in "export --format=chrome" "export --format=speedscope" "export --f
 done
 like "a report has them, as it is for the log's owner" "$(logprof report --section=summary run1.logprof)" "--password=SECRET"
 
+mkdir "My Tools"
+cp "$programs/SearchCallback.exe" "My Tools/My App.exe"
+cp "$programs/SearchCallback.exe" service
+run mono --profile=logprof:output=%n.log "My Tools/My App.exe" SECRET
+like "a name with spaces is whole" "$(logprof export --format=speedscope --kind=cpu "My App.log" | jq -r .name)" ": mono[a-z-]* My App.exe$"
+run mono --profile=logprof:output=%n.log service SECRET.exe
+like "an argument never passes for the program" "$(logprof export --format=speedscope --kind=cpu mono*.log | jq -r .name)" "^cpu: mono[a-z-]*$"
+like "a log of the first release names its program too" \
+    "$(logprof export --format=speedscope "$SOURCE_DIR/tests/golden/v1-handlers-x86_64.logprof" | jq -r .name)" ": mono Handlers.exe$"
+
 logprof export --format=pprof --kind=alloc-bytes -o shared.alloc run1.logprof 2> /dev/null
 mprof-report --out=shared.report run1.logprof 2> /dev/null
 for file in shared.* diff.*; do
@@ -59,7 +69,15 @@ for file in "${precious[@]}"; do
 done
 run logprof record -o app.exe -- touch ran
 like "record refuses before it runs anything" "$status $(echo ran*) $err" "^1 ran\* logprof: app.exe exists and is not a logprof log"
+run logprof export --format=folded -o /dev/fd/3 run1.logprof 3< app.exe
+like "a descriptor that is open for reading is refused" "$status $err" "^1 .*cannot write /dev/fd/3"
+run logprof export --format=folded -o "/proc/$$/fd/3" run1.logprof 3< app.exe
+like "so is another process's" "$status $err" "^2 .*exists and is not"
 is "and all are as they were" "$(sha256sum "${precious[@]}")" "$sums"
+
+echo earlier > job.txt
+{ echo before; logprof export --format=folded -o /dev/stdout run1.logprof; echo after; } >> job.txt
+is "/dev/stdout is written where the shell is in it" "$(cat job.txt)" $'earlier\nbefore\n'"$(logprof export --format=folded run1.logprof)"$'\nafter'
 
 logprof export --format=html -o old run1.logprof 2> /dev/null
 chmod 640 old

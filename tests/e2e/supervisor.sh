@@ -104,6 +104,14 @@ run logprof record -- sh -c '"$0" nodefaults,output="$PWD/empty.log" 1; : > empt
 like "nor one that is empty" "$err" "^logprof: the log empty.log is empty[^:]*$"
 run logprof record -- "$emitter" nodefaults,output=killed.log 3 kill
 is "the tail file of a killed program is put beside its log" "$status $(stat -c %F killed.log.tail)" "137 regular file"
+run logprof record -- "$emitter" nodefaults,output=/dev/fd/3 1 3> passed.log
+is "a log in a descriptor is not said to be gone" "$err $(logprof check passed.log > /dev/null; echo $?)" "logprof: the log's destination was /dev/fd/3 0"
+echo unrelated > plain.log.tail
+run logprof record -- "$emitter" nodefaults,output=plain.log 1
+like "a file that only has a tail file's name is not taken for one" "$err" "wrote plain.log"$'\n'
+run logprof record -- sh -c '{ read -r _ < go; } & echo $!'
+like "a start script's background process is told of" "$err" "^logprof: sh has ended without a log, but left process $out running"
+echo > go
 
 sessions() {
     load "$1"

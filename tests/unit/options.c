@@ -24,10 +24,22 @@ static void test_switches(void)
 static void test_quoting(void)
 {
     static const char *const cases[][2] = {
-        {"output=a=b", "a=b"},      {"output='a,b' ,gc", "a,b"},       {"output=\"it's\"", "it's"},
-        {"output=a\\,b", "a,b"},    {"output= a b ", "a b"},           {"output=' a '", " a "},
-        {"output='a gc'", "a gc"},  {"output=|zip a gc", "|zip a gc"}, {"output=a\\ ", "a "},
-        {"output=a,output=b", "b"}, {"output=|gzip >x", "|gzip >x"},
+        {"output=a=b", "a=b"},
+        {"output='a,b' ,gc", "a,b"},
+        {"output=\"it's\"", "it's"},
+        {"output=a\\,b", "a,b"},
+        {"output= a b ", "a b"},
+        {"output=' a '", " a "},
+        {"output='a gc'", "a gc"},
+        {"output=|zip a gc", "|zip a gc"},
+        {"output=a\\ ", "a "},
+        {"output=a,output=b", "b"},
+        {"output=|gzip >x", "|gzip >x"},
+        {"output=a;b#1", "a;b#1"},
+        {"output=a\\;gc", "a;gc"},
+        {"output=a '#1'", "a #1"},
+        {"output= #1", "#1"},
+        {"output=|a;gc #b", "|a;gc #b"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct options options;
@@ -48,6 +60,9 @@ static void test_refusals(void)
         {"calldepth=99999999999999999999", "bad value"},
         {"output=a sample=50", "ends in 'sample=50'"},
         {"jitdump=a nogc,alloc", "ends in 'nogc'"},
+        {"output=a;alloc", "ends in 'alloc'"},
+        {"output=a sample=50 # why", "looks like a comment"},
+        {"alloc # why", "looks like a comment"},
         {"rotate=10 m", "tells a size from a time"},
         {"output=|", "bad value '|'"},
         {"output=#x", "bad value '#x'"},
