@@ -1,6 +1,10 @@
-/* Tells a log from any other file before that is replaced. */
+/* Tells a log from any other file, and a finished log from the rest, without reading it all. */
 #ifndef FORMAT_LOG_KIND_H
 #define FORMAT_LOG_KIND_H
+
+#include "format/ending.h"
+
+#include <stdbool.h>
 
 enum log_kind {
     LOG_KIND_EMPTY,
@@ -11,5 +15,8 @@ enum log_kind {
 
 /* PATH is that of a regular file. */
 enum log_kind log_kind_at(const char *path);
+
+/* Fails unless the log at PATH ends with an end marker. */
+bool log_read_ending(const char *path, struct ending *ending);
 
 #endif

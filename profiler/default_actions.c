@@ -29,13 +29,17 @@ static sighandler_t handler_of(int number)
 }
 
 /* A library that could not be redirected may call this as the handler that it replaced. It has then
- * taken the signal over, and the default action is not due. */
+ * taken the signal over, and the default action is not due. But it is if the action has just been
+ * reset: by disguising_dlopen(), or because such a library put this back to run only once. */
 static void on_signal(int number)
 {
     int host_errno = errno;
-    if (handler_of(number) == on_signal) {
+    sighandler_t current = handler_of(number);
+    if (current == on_signal && getpid() == defaults.pid) {
         defaults.has_fired = true;
-        (getpid() == defaults.pid ? defaults.handler : signal_take_default_action)(number);
+        defaults.handler(number);
+    } else if (current == on_signal || current == SIG_DFL) {
+        signal_take_default_action(number);
     }
     errno = host_errno;
 }
@@ -66,6 +70,15 @@ static sighandler_t disguised_signal(int number, sighandler_t handler)
     return old == on_signal ? SIG_DFL : old;
 }
 
+/* This is what signal() calls in a library that was compiled as strict ISO C. */
+static sighandler_t disguised_sysv_signal(int number, sighandler_t handler)
+{
+    if (handler == SIG_DFL)
+        return disguised_signal(number, handler);
+    sighandler_t old = sysv_signal(number, handler);
+    return old == on_signal ? SIG_DFL : old;
+}
+
 /* A thread that kills its own process does not come back, even if another one gets the signal. It
  * does if a thread was waiting for that signal. */
 static int disguised_kill(pid_t pid, int number)
@@ -86,6 +99,9 @@ static int disguised_kill(pid_t pid, int number)
 static const struct import_redirect disguises[] = {
     {"sigaction", (void (*)(void))disguised_sigaction},
     {"signal", (void (*)(void))disguised_signal},
+    {"bsd_signal", (void (*)(void))disguised_signal},
+    {"sysv_signal", (void (*)(void))disguised_sysv_signal},
+    {"__sysv_signal", (void (*)(void))disguised_sysv_signal},
     {"kill", (void (*)(void))disguised_kill},
     {0},
 };
@@ -142,6 +158,8 @@ static void *disguising_dlsym(void *handle, const char *name)
         return (void *)disguised_sigaction;
     if (found == (void *)signal)
         return (void *)disguised_signal;
+    if (found == (void *)sysv_signal)
+        return (void *)disguised_sysv_signal;
     return found == (void *)kill ? (void *)disguised_kill : found;
 }
 

@@ -5,6 +5,7 @@
 #include "decoder/outputs/escape.h"
 #include "decoder/readers/log_groups.h"
 #include "format/descriptor_name.h"
+#include "format/log_kind.h"
 #include "format/record_list.h"
 #include "format/tail.h"
 #include "format/tail_file.h"
@@ -108,6 +109,17 @@ static gboolean is_tail_file(const char *path)
     return is_tail;
 }
 
+/* A process that gave up its privileges may finish its log and yet be unable to remove the tail
+ * file. One that is still a link after settling may belong to a live process. */
+static void settle_tail(const char *log, const char *tail)
+{
+    struct ending ending;
+    tail_file_settle(tail);
+    if (!g_file_test(tail, G_FILE_TEST_IS_SYMLINK) && is_tail_file(tail) &&
+        log_read_ending(log, &ending) && ending.cause != ENDING_UNKNOWN)
+        unlink(tail);
+}
+
 /* Adds to NAMES what `logprof report` needs to be given for that log. */
 static void tell_of_log(const char *path, GString *names)
 {
@@ -133,7 +145,7 @@ static void tell_of_log(const char *path, GString *names)
     g_autofree char *stem = spell_for_shell(file);
     g_autofree char *tail = g_strconcat(file, TAIL_SUFFIX, NULL);
     gboolean rotated = has_pieces(file);
-    tail_file_settle(tail);
+    settle_tail(file, tail);
     print_line(
         stderr, "logprof: wrote %s%s%s", log, rotated ? ", and its earlier pieces beside it" : "",
         is_tail_file(tail) ? "; its process was killed or still runs, so keep its " TAIL_SUFFIX

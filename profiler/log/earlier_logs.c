@@ -1,7 +1,7 @@
 #include "profiler/log/earlier_logs.h"
 
-#include "format/ending.h"
 #include "format/facts.h"
+#include "format/log_kind.h"
 #include "format/tail.h"
 #include "format/tail_file.h"
 #include "profiler/log/stale_tails.h"
@@ -26,18 +26,6 @@ enum {
 
 static char *moved_to;
 
-static bool has_end_marker(int fd, off_t size, size_t payload_size, struct ending *ending)
-{
-    uint8_t bytes[CHUNK_HEADER_SIZE + ENDING_SIZE];
-    ssize_t marker_size = (ssize_t)(CHUNK_HEADER_SIZE + payload_size);
-    struct chunk chunk;
-    if (pread(fd, bytes, (size_t)marker_size, size - marker_size) != marker_size ||
-        !chunk_read_header(&chunk, bytes) || chunk.kind != CHUNK_END)
-        return false;
-    *ending = ending_decode((struct wire_input){bytes + CHUNK_HEADER_SIZE, bytes + marker_size});
-    return true;
-}
-
 struct earlier_log earlier_log_inspect(const char *path)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -47,13 +35,10 @@ struct earlier_log earlier_log_inspect(const char *path)
     ssize_t opening_size = read(fd, opening, sizeof opening);
     struct log_facts facts;
     struct ending ending;
-    off_t size = lseek(fd, 0, SEEK_END);
-    struct earlier_log log = {.is_piece = opening_size > 0 &&
-                                          facts_of_opening(&facts, opening, (size_t)opening_size) &&
-                                          facts.piece > 1,
-                              .ended_cleanly = (has_end_marker(fd, size, ENDING_SIZE, &ending) ||
-                                                has_end_marker(fd, size, 0, &ending)) &&
-                                               ending.cause != ENDING_EXCEPTION};
+    struct earlier_log log = {
+        .is_piece = opening_size > 0 && facts_of_opening(&facts, opening, (size_t)opening_size) &&
+                    facts.piece > 1,
+        .ended_cleanly = log_read_ending(path, &ending) && ending.cause != ENDING_EXCEPTION};
     close(fd);
     return log;
 }

@@ -25,6 +25,7 @@ static struct {
     uint32_t *frames;
     struct runtime_loan loan;
     _Atomic(const char *) collector_name;
+    _Atomic uint64_t stuck_at; /* one more than the position from which a wait last ran out */
     atomic_bool running;
     atomic_bool finishing;
     atomic_bool done;
@@ -76,9 +77,13 @@ static void drain(void)
 static void *run_sampler(void *unused)
 {
     thread_attach_unlisted();
-    uint64_t next_discovery = 0;
+    uint64_t next_discovery = clock_ns(CLOCK_MONOTONIC) + DRAIN_INTERVAL_NS;
     while (!sampler.finishing && epochs_running()) {
         capture_wait(clock_ns(CLOCK_MONOTONIC) + DRAIN_INTERVAL_NS);
+        /* Attaching waits for a collection, which may wait for a thread in sampler_catch_up().
+         * So it is done at once, before the program has code to free. */
+        loan_borrow(&sampler.loan);
+        loan_return(&sampler.loan);
         drain();
         timer_signal_keep();
         uint64_t now = clock_ns(CLOCK_MONOTONIC);
@@ -147,10 +152,14 @@ static bool is_done(uint64_t unused)
     return sampler.done;
 }
 
+/* The sampler may be waiting for the caller, by way of a lock in the runtime. A thread that frees
+ * a thousand methods must then not wait for each. */
 void sampler_catch_up(void)
 {
-    if (sampler.running)
-        wait_until(has_consumed, capture_taken(), CATCH_UP_LIMIT_NS);
+    uint64_t next = capture_consumed() + 1;
+    if (sampler.running && sampler.stuck_at != next &&
+        !wait_until(has_consumed, capture_taken(), CATCH_UP_LIMIT_NS))
+        sampler.stuck_at = next;
 }
 
 void sampler_name_collector_threads(const char *name)
@@ -163,6 +172,8 @@ void sampler_use_runtime(const struct runtime *runtime)
     sampler.loan.offered = runtime;
     if (capture_consumed() > 0) /* precompiled code may have been taken for native */
         epoch_forget_all();
+    if (sampler.running)
+        capture_wake();
 }
 
 void sampler_leave_runtime(void)

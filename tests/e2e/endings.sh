@@ -49,6 +49,10 @@ check_signals() {
         is "does not go on" "$status $out" "143 ready"
         ended_whole "signal SIGTERM"
 
+        label="$base, a library that puts the module's handler back to run once"
+        end_with TERM profiled output=put-back.log "${program[@]}" put-back
+        is "SIGTERM still ends the program" "$result" "143 ready"
+
         $CC -shared -fPIC -D_GNU_SOURCE "$SOURCE_DIR/tests/helpers/late_tgkill.c" -o late_tgkill.so
         for mode in preemptive hybrid; do
             label="$base, a $mode collector that suspends the thread which got SIGTERM"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What the module leaves to its host: system calls, pending signals, stack and descriptor 2.
+# What the module leaves to its host: system calls, pending signals, stack, descriptor 2 and time.
 # shellcheck source=tests/lib/tap.sh
 . "$SOURCE_DIR/tests/lib/tap.sh"
 # shellcheck source=tests/lib/runtimes.sh
@@ -130,6 +130,15 @@ check_output_command() {
     done
 }
 
+# Waiting for the sampler at each of its 2000 methods would take minutes.
+check_stuck_sampler() {
+    choose DynamicChurn
+    $CC -shared -fPIC -D_GNU_SOURCE "$SOURCE_DIR/tests/helpers/stuck_sampler.c" -o stuck_sampler.so
+    TEST_TIMEOUT=60 run profiled output=churn.log,sample=1000 env LD_PRELOAD="$PWD/stuck_sampler.so" "${program[@]}"
+    load churn.log
+    is "a sampler that is stuck does not hold up the freeing of code" "$status $out $(ls stuck) $(query .complete)" "0 verdicts 20000 stuck false"
+}
+
 [ -z "$can_confine" ] || on_each_runtime check_filter
 if [ -z "$EMULATOR" ] && unshare -r true 2> /dev/null; then
     on_each_runtime check_signal_quota
@@ -138,6 +147,7 @@ else
 fi
 on_each_runtime check_stack
 on_each_runtime check_descriptor_two
+[ "$EMULATOR" ] || OLDER_DOTNETS=' ' on_each_runtime check_stuck_sampler
 is_brief || on_each_runtime check_output_command
 
 done_testing

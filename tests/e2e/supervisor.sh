@@ -106,6 +106,12 @@ run logprof record -- "$emitter" nodefaults,output=killed.log 3 kill
 is "the tail file of a killed program is put beside its log" "$status $(stat -c %F killed.log.tail)" "137 regular file"
 run logprof record -- "$emitter" nodefaults,output=/dev/fd/3 1 3> passed.log
 is "a log in a descriptor is not said to be gone" "$err $(logprof check passed.log > /dev/null; echo $?)" "logprof: the log's destination was /dev/fd/3 0"
+if setpriv --reuid=65534 true 2> /dev/null && [ "$(id -u)" = 0 ]; then
+    run logprof record -- "$emitter" nodefaults,output=dropped.log 1 nobody 1
+    like "a program that gives up its privileges leaves one file" "$status $(echo dropped.log*) $err" "^42 dropped.log .*wrote dropped.log"$'\n'
+else
+    skip "a program that gives up its privileges" "this user has none"
+fi
 echo unrelated > plain.log.tail
 run logprof record -- "$emitter" nodefaults,output=plain.log 1
 like "a file that only has a tail file's name is not taken for one" "$err" "wrote plain.log"$'\n'

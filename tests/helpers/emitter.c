@@ -9,6 +9,7 @@
  *   crowd    opens 1500 descriptors; this must be the first step, and comes before the start
  *   threads  starts 300 threads, with long names, that sleep after one span
  *   late     a thread called latecomer has its first event after two seconds of CPU time
+ *   nobody   becomes the user 65534
  *   pause    sleeps 150 ms
  *   exec     starts again in the same process, with the remaining steps
  *   kill     ends by SIGKILL
@@ -118,6 +119,9 @@ static void take_step(const char *step)
         start_threads();
     } else if (strcmp(step, "late") == 0) {
         run_latecomer();
+    } else if (strcmp(step, "nobody") == 0) {
+        if (setuid(65534) != 0)
+            abort();
     } else if (strcmp(step, "pause") == 0) {
         usleep(150000);
     } else if (strcmp(step, "kill") == 0) {

@@ -8,6 +8,7 @@
 
 int has_default_action(int number);
 int had_default_action_at_load(int number);
+int has_default_action_in_iso_c(int number);
 void count_free_signals(void);
 int reset_counted_signals(void);
 int sleep_and_count_interruptions(int ms);
@@ -52,6 +53,16 @@ __attribute__((constructor)) static void look_at_signals(void)
 int had_default_action_at_load(int number)
 {
     return sigismember(&defaults_at_load, number) == 1;
+}
+
+/* In strict ISO C, the C library's header gives signal() this name. */
+int has_default_action_in_iso_c(int number)
+{
+    struct sigaction before;
+    sigaction(number, NULL, &before);
+    int is_default = __sysv_signal(number, SIG_IGN) == SIG_DFL;
+    sigaction(number, &before, NULL);
+    return is_default;
 }
 
 static void count_signal(int number)

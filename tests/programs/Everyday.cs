@@ -25,6 +25,7 @@ class Cell { public int Value = 0; }
 static class Everyday {
     [DllImport("host")] static extern int has_default_action(int signal);
     [DllImport("host")] static extern int had_default_action_at_load(int signal);
+    [DllImport("host")] static extern int has_default_action_in_iso_c(int signal);
     [DllImport("host")] static extern void count_free_signals();
     [DllImport("host")] static extern int reset_counted_signals();
     [DllImport("host")] static extern int sleep_and_count_interruptions(int ms);
@@ -68,6 +69,8 @@ static class Everyday {
         for (int signal = 1; signal <= 64; signal++) if (has_default_action(signal) != 0) Console.Write(" " + signal);
         Console.Write("; at load:");
         for (int signal = 1; signal <= 64; signal++) if (had_default_action_at_load(signal) != 0) Console.Write(" " + signal);
+        Console.Write("; in ISO C:");
+        foreach (int signal in new[] { 1, 2, 15 }) Console.Write(" " + has_default_action_in_iso_c(signal));
         Console.WriteLine();
         count_free_signals();
         Repeat(60, () => { });

@@ -4,6 +4,7 @@
 //   throw-and-tidy           the same, after a finally block and an event handler have caught others
 //   self                     a thread then sends SIGTERM to the process, prints "after" and exits with 7
 //   collect                  it then sleeps, and another thread collects from when a file "collect" exists
+//   put-back                 before "ready" it replaces the action for SIGTERM and puts it back, to run once
 //   abort                    it then calls abort(), which is a crash
 //   observe, cancel          on .NET 6 and later, it prints "got" for SIGHUP, SIGINT and SIGTERM. With
 //                            the first they then take their course; with the second it exits with 5
@@ -18,6 +19,7 @@ static class Worker {
     [DllImport("libc")] static extern void abort();
     [DllImport("libc")] static extern int access(string path, int mode);
     [DllImport("libc")] static extern IntPtr clock();
+    [DllImport("libdl.so.2")] static extern IntPtr dlsym(IntPtr library, string name);
     [DllImport("libc")] static extern int getpid();
     [DllImport("libc")] static extern int kill(int pid, int signal);
     [DllImport("libc")] static extern IntPtr write(int fd, byte[] bytes, IntPtr count);
@@ -50,6 +52,14 @@ static class Worker {
         _exit(7);
     }
 
+    delegate IntPtr SetHandler(int signal, IntPtr handler);
+
+    // It finds the function by itself, so the module cannot redirect it: just so for a library that another one loads.
+    static void PutActionBack() {
+        var setHandler = Marshal.GetDelegateForFunctionPointer<SetHandler>(dlsym(IntPtr.Zero, "sysv_signal"));
+        setHandler(15, setHandler(15, (IntPtr)1));
+    }
+
     // Nothing may be left to compile after "ready". So one round comes before it, and Console is not used.
     static void Collect() {
         byte[] ready = System.Text.Encoding.ASCII.GetBytes("ready\n");
@@ -74,6 +84,7 @@ static class Worker {
         try { new Action(Broken.Use)(); } catch (TypeInitializationException) { }
         ThrowAndCatch();
         Work(400000);
+        if (mode == "put-back") PutActionBack();
         if (mode == "collect") {
             new Thread(Collect).Start();
             Thread.Sleep(Timeout.Infinite);
