@@ -97,12 +97,11 @@ static char *follow_link(const char *path)
     return g_strdup(target ? target : path);
 }
 
-/* One that cannot be read is taken for that of a command that became another user. */
 static gboolean is_tail_file(const char *path)
 {
     int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
-        return errno == EACCES;
+        return FALSE;
     uint64_t magic;
     gboolean is_tail = pread(fd, &magic, sizeof magic, 0) == sizeof magic && is_tail_magic(magic);
     close(fd);
@@ -110,14 +109,17 @@ static gboolean is_tail_file(const char *path)
 }
 
 /* A process that gave up its privileges may finish its log and yet be unable to remove the tail
- * file. One that is still a link after settling may belong to a live process. */
-static void settle_tail(const char *log, const char *tail)
+ * file. One that is still a link after settling may belong to a live process. Returns whether a
+ * tail file is left; one that cannot be read may be that of a command that became another user. */
+static gboolean settle_tail(const char *log, const char *tail)
 {
     struct ending ending;
     tail_file_settle(tail);
-    if (!g_file_test(tail, G_FILE_TEST_IS_SYMLINK) && is_tail_file(tail) &&
-        log_read_ending(log, &ending) && ending.cause != ENDING_UNKNOWN)
-        unlink(tail);
+    if (!is_tail_file(tail))
+        return access(tail, R_OK) != 0 && errno == EACCES;
+    gboolean is_spent = !g_file_test(tail, G_FILE_TEST_IS_SYMLINK) &&
+                        log_read_ending(log, &ending) && ending.cause != ENDING_UNKNOWN;
+    return !is_spent || unlink(tail) != 0;
 }
 
 /* Adds to NAMES what `logprof report` needs to be given for that log. */
@@ -145,12 +147,12 @@ static void tell_of_log(const char *path, GString *names)
     g_autofree char *stem = spell_for_shell(file);
     g_autofree char *tail = g_strconcat(file, TAIL_SUFFIX, NULL);
     gboolean rotated = has_pieces(file);
-    settle_tail(file, tail);
-    print_line(
-        stderr, "logprof: wrote %s%s%s", log, rotated ? ", and its earlier pieces beside it" : "",
-        is_tail_file(tail) ? "; its process was killed or still runs, so keep its " TAIL_SUFFIX
-                             " file with it"
-                           : "");
+    gboolean has_tail = settle_tail(file, tail);
+    print_line(stderr, "logprof: wrote %s%s%s", log,
+               rotated ? ", and its earlier pieces beside it" : "",
+               has_tail ? "; its process was killed or still runs, so keep its " TAIL_SUFFIX
+                          " file with it"
+                        : "");
     if (rotated)
         g_string_append_printf(names, " %s" PIECE_INFIX "*", stem);
     g_string_append_printf(names, " %s", log);

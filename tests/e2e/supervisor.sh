@@ -115,6 +115,13 @@ fi
 echo unrelated > plain.log.tail
 run logprof record -- "$emitter" nodefaults,output=plain.log 1
 like "a file that only has a tail file's name is not taken for one" "$err" "wrote plain.log"$'\n'
+if unshare -U true 2> /dev/null; then # there even root cannot read it
+    chmod 0 plain.log.tail
+    run unshare -U logprof record -- "$emitter" nodefaults,output=plain.log 1
+    like "nor is it removed when it cannot be read" "$(echo plain.log*) $err" "^plain.log plain.log.tail .*wrote plain.log"
+else
+    skip "an unreadable file with a tail file's name" "it needs a user namespace"
+fi
 run logprof record -- sh -c '{ read -r _ < go; } & echo $!'
 like "a start script's background process is told of" "$err" "^logprof: sh has ended without a log, but left process $out running"
 echo > go
