@@ -131,16 +131,26 @@ static FILE *open_descriptor(int number)
 }
 
 /* An old file in a folder that takes no new one can only be written in place. */
+static FILE *open_stream(struct output_file *file)
+{
+    int descriptor = descriptor_named(file->path);
+    if (descriptor >= 0)
+        return open_descriptor(descriptor);
+    if (is_replaced_by_name(file->path)) {
+        FILE *draft = open_draft(file);
+        if (draft || errno != EACCES)
+            return draft;
+    }
+    return fopen(file->path, "we");
+}
+
 gboolean output_open(struct output_file *file, const char *path, GError **error)
 {
     *file = (struct output_file){.stream = stdout, .path = path};
     if (is_standard(path))
         return TRUE;
     signal(SIGXFSZ, SIG_IGN); /* or the draft would be left behind */
-    if (descriptor_named(path) >= 0)
-        file->stream = open_descriptor(descriptor_named(path));
-    else if (!is_replaced_by_name(path) || (!(file->stream = open_draft(file)) && errno == EACCES))
-        file->stream = fopen(path, "we");
+    file->stream = open_stream(file);
     return file->stream || refuse(path, error);
 }
 

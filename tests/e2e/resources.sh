@@ -147,7 +147,11 @@ else
 fi
 on_each_runtime check_stack
 on_each_runtime check_descriptor_two
-[ "$EMULATOR" ] || OLDER_DOTNETS=' ' on_each_runtime check_stuck_sampler
+if [ -z "$EMULATOR" ]; then
+    OLDER_DOTNETS=' ' on_each_runtime check_stuck_sampler
+else
+    skip "a sampler that is stuck" "its library would be preloaded into the emulator"
+fi
 is_brief || on_each_runtime check_output_command
 
 done_testing
