@@ -2,29 +2,44 @@ noinst_LTLIBRARIES += libformat.la
 libformat_la_SOURCES = \
 	format/chunk.c \
 	format/chunk.h \
-	format/cli_metadata.c \
-	format/cli_metadata.h \
-	format/command_line.c \
-	format/command_line.h \
-	format/control.h \
-	format/coreclr_launch.h \
-	format/descriptor_name.h \
-	format/disk_room.h \
 	format/ending.h \
 	format/events.h \
 	format/facts.h \
-	format/identity.c \
-	format/identity.h \
+	format/files/descriptor_name.h \
+	format/files/disk_room.h \
+	format/files/log_kind.c \
+	format/files/log_kind.h \
+	format/files/tail_file.c \
+	format/files/tail_file.h \
 	format/jitdump.h \
-	format/log_kind.c \
-	format/log_kind.h \
-	format/mlpd.h \
-	format/module_folder.h \
+	format/launch/command_line.c \
+	format/launch/command_line.h \
+	format/launch/control.h \
+	format/launch/coreclr_launch.h \
+	format/launch/module_folder.h \
+	format/launch/option_text.h \
+	format/launch/record_list.h \
+	format/mlpd/bytes.c \
+	format/mlpd/bytes.h \
+	format/mlpd/choices.h \
+	format/mlpd/collections.c \
+	format/mlpd/definitions.c \
+	format/mlpd/encoder.c \
+	format/mlpd/encoder.h \
+	format/mlpd/mlpd.h \
+	format/mlpd/names.c \
+	format/mlpd/names.h \
+	format/mlpd/pages.c \
+	format/mlpd/pages.h \
+	format/mlpd/state.h \
+	format/mlpd/threads.c \
 	format/mono_names.h \
-	format/option_text.h \
-	format/pe.c \
-	format/pe.h \
-	format/record_list.h \
+	format/pe/cli_metadata.c \
+	format/pe/cli_metadata.h \
+	format/pe/identity.c \
+	format/pe/identity.h \
+	format/pe/pe.c \
+	format/pe/pe.h \
 	format/rows.c \
 	format/rows.h \
 	format/schema.c \
@@ -32,20 +47,5 @@ libformat_la_SOURCES = \
 	format/span.h \
 	format/steps.h \
 	format/tail.h \
-	format/to_mlpd/bytes.c \
-	format/to_mlpd/bytes.h \
-	format/to_mlpd/choices.h \
-	format/to_mlpd/collections.c \
-	format/to_mlpd/definitions.c \
-	format/to_mlpd/encoder.c \
-	format/to_mlpd/encoder.h \
-	format/to_mlpd/names.c \
-	format/to_mlpd/names.h \
-	format/to_mlpd/pages.c \
-	format/to_mlpd/pages.h \
-	format/to_mlpd/state.h \
-	format/to_mlpd/threads.c \
-	format/tail_file.c \
-	format/tail_file.h \
 	format/wire.h
 libformat_la_LIBADD = $(ZSTD_LIBS) $(ZLIB_LIBS) -lm

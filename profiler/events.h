@@ -4,7 +4,7 @@
 #define PROFILER_EVENTS_H
 
 #include "arch/arch.h"
-#include "format/identity.h"
+#include "format/pe/identity.h"
 #include "format/rows.h"
 #include "profiler/runtime.h"
 

@@ -1,6 +1,6 @@
 #include "profiler/events.h"
 
-#include "format/pe.h"
+#include "format/pe/pe.h"
 #include "profiler/ids.h"
 #include "profiler/images.h"
 

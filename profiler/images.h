@@ -3,7 +3,7 @@
 #ifndef PROFILER_IMAGES_H
 #define PROFILER_IMAGES_H
 
-#include "format/identity.h"
+#include "format/pe/identity.h"
 #include "profiler/runtime.h"
 
 struct kept_image {

@@ -1,6 +1,6 @@
 #include "profiler/output.h"
 
-#include "format/disk_room.h"
+#include "format/files/disk_room.h"
 #include "profiler/clock.h"
 
 #include <errno.h>

@@ -39,7 +39,7 @@ bool output_reopen(struct output *output, uint64_t offset);
  * host has closed an output with a path, that is opened again at OFFSET. */
 ssize_t output_write(struct output *output, uint64_t offset, const void *bytes, size_t size);
 
-/* Whether SIZE more bytes would leave its disk's reserve alone; see format/disk_room.h. */
+/* Whether SIZE more bytes would leave its disk's reserve alone; see format/files/disk_room.h. */
 bool output_has_room(struct output *output, uint64_t size);
 
 /* Gives a command some time to finish, so that what it prints comes before the shell's prompt. */

@@ -1,7 +1,7 @@
 #include "profiler/process.h"
 
-#include "format/command_line.h"
 #include "format/events.h"
+#include "format/launch/command_line.h"
 #include "profiler/quiet_signals.h"
 
 #include <argz.h>

@@ -1,6 +1,6 @@
 #include "profiler/record_list.h"
 
-#include "format/record_list.h"
+#include "format/launch/record_list.h"
 #include "profiler/message.h"
 #include "profiler/quiet_signals.h"
 

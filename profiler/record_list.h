@@ -1,4 +1,4 @@
-/* The module's side of format/record_list.h. */
+/* The module's side of format/launch/record_list.h. */
 #ifndef PROFILER_RECORD_LIST_H
 #define PROFILER_RECORD_LIST_H
 

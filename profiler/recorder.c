@@ -1,6 +1,6 @@
 #include "profiler/recorder.h"
 
-#include "format/option_text.h"
+#include "format/launch/option_text.h"
 #include "profiler/agent.h"
 #include "profiler/call_clock.h"
 #include "profiler/control/server.h"

@@ -1,6 +1,6 @@
 #include "runtime_stub/profiler.h"
 
-#include "format/module_folder.h"
+#include "format/launch/module_folder.h"
 
 #include <dlfcn.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "format/control.h"
+#include "format/launch/control.h"
 
 #include "decoder/commands/arguments.h"
 #include "decoder/commands/commands.h"

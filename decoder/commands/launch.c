@@ -2,9 +2,9 @@
 
 #include "decoder/model/error.h"
 #include "decoder/outputs/escape.h"
-#include "format/coreclr_launch.h"
-#include "format/module_folder.h"
-#include "format/record_list.h"
+#include "format/launch/coreclr_launch.h"
+#include "format/launch/module_folder.h"
+#include "format/launch/record_list.h"
 
 #include <string.h>
 

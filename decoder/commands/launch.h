@@ -5,7 +5,7 @@
 #include <glib.h>
 
 /* Returns it, or null. OPTIONS are the module's; LIST_PATH is the file of
- * format/record_list.h. */
+ * format/launch/record_list.h. */
 char **launch_environment(const char *options, const char *list_path, GError **error);
 
 #endif

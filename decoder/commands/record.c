@@ -4,10 +4,10 @@
 #include "decoder/commands/recorded_logs.h"
 #include "decoder/commands/supervisor.h"
 #include "decoder/model/error.h"
-#include "format/coreclr_launch.h"
-#include "format/log_kind.h"
-#include "format/option_text.h"
-#include "format/record_list.h"
+#include "format/files/log_kind.h"
+#include "format/launch/coreclr_launch.h"
+#include "format/launch/option_text.h"
+#include "format/launch/record_list.h"
 
 #include <errno.h>
 #include <fcntl.h>

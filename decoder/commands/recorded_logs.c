@@ -4,11 +4,11 @@
 #include "decoder/model/error.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/readers/log_groups.h"
-#include "format/descriptor_name.h"
-#include "format/log_kind.h"
-#include "format/record_list.h"
+#include "format/files/descriptor_name.h"
+#include "format/files/log_kind.h"
+#include "format/files/tail_file.h"
+#include "format/launch/record_list.h"
 #include "format/tail.h"
-#include "format/tail_file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-/* The side of format/record_list.h that is `logprof record`'s. */
+/* The side of format/launch/record_list.h that is `logprof record`'s. */
 #ifndef DECODER_COMMANDS_RECORDED_LOGS_H
 #define DECODER_COMMANDS_RECORDED_LOGS_H
 

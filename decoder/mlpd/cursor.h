@@ -2,7 +2,7 @@
 #ifndef DECODER_MLPD_CURSOR_H
 #define DECODER_MLPD_CURSOR_H
 
-#include "format/mlpd.h"
+#include "format/mlpd/mlpd.h"
 #include "format/wire.h"
 
 #include <glib.h>

@@ -1,7 +1,7 @@
 #include "decoder/mlpd/header.h"
 
 #include "decoder/model/error.h"
-#include "format/mlpd.h"
+#include "format/mlpd/mlpd.h"
 #include "format/wire.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef DECODER_MODEL_CATALOG_H
 #define DECODER_MODEL_CATALOG_H
 
-#include "format/identity.h"
+#include "format/pe/identity.h"
 
 #include <glib.h>
 

@@ -1,6 +1,6 @@
 #include "decoder/model/recording.h"
 
-#include "format/command_line.h"
+#include "format/launch/command_line.h"
 
 #include <string.h>
 

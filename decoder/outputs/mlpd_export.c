@@ -1,8 +1,8 @@
 #include "decoder/outputs/mlpd_export.h"
 
 #include "decoder/outputs/escape.h"
+#include "format/mlpd/encoder.h"
 #include "format/schema.h"
-#include "format/to_mlpd/encoder.h"
 
 #define ORIGIN_NS G_GUINT64_CONSTANT(1000000000) /* mprof-report takes 0 for no time */
 

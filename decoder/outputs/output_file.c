@@ -1,7 +1,7 @@
 #include "decoder/outputs/output_file.h"
 
 #include "decoder/model/error.h"
-#include "format/descriptor_name.h"
+#include "format/files/descriptor_name.h"
 
 #include <errno.h>
 #include <fcntl.h>

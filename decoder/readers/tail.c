@@ -2,7 +2,7 @@
 
 #include "decoder/model/limits.h"
 #include "decoder/model/order.h"
-#include "format/tail_file.h"
+#include "format/files/tail_file.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The reports on the file, and on what the process loaded. */
 #include "decoder/stock_report/lines.h"
-#include "format/mlpd.h"
+#include "format/mlpd/mlpd.h"
 
 #include <time.h>
 

@@ -3,7 +3,7 @@
 #define DECODER_SYMBOLS_MDB_H
 
 #include "decoder/symbols/points.h"
-#include "format/identity.h"
+#include "format/pe/identity.h"
 
 /* It points into the bytes that it was opened on. */
 struct mdb {

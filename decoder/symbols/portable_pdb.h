@@ -3,7 +3,7 @@
 #define DECODER_SYMBOLS_PORTABLE_PDB_H
 
 #include "decoder/symbols/points.h"
-#include "format/cli_metadata.h"
+#include "format/pe/cli_metadata.h"
 
 /* It points into the bytes that it was opened on. */
 struct portable_pdb {

@@ -2,7 +2,7 @@
 #ifndef DECODER_SYMBOLS_R2R_MAP_H
 #define DECODER_SYMBOLS_R2R_MAP_H
 
-#include "format/identity.h"
+#include "format/pe/identity.h"
 
 #include <glib.h>
 

@@ -6,7 +6,7 @@
 #include "decoder/symbols/portable_pdb.h"
 #include "decoder/symbols/r2r_map.h"
 #include "decoder/symbols/windows_pdb.h"
-#include "format/pe.h"
+#include "format/pe/pe.h"
 
 enum file_kind {
     FILE_IMAGE,

@@ -2,7 +2,7 @@
 #ifndef DECODER_SYMBOLS_WINDOWS_PDB_H
 #define DECODER_SYMBOLS_WINDOWS_PDB_H
 
-#include "format/identity.h"
+#include "format/pe/identity.h"
 
 #include <glib.h>
 

@@ -1,6 +1,6 @@
 #include "profiler/control/actions.h"
 
-#include "format/control.h"
+#include "format/launch/control.h"
 #include "profiler/agent.h"
 #include "profiler/ascii.h"
 #include "profiler/epoch.h"

@@ -1,6 +1,6 @@
 #include "profiler/control/server.h"
 
-#include "format/control.h"
+#include "format/launch/control.h"
 #include "profiler/clock.h"
 #include "profiler/control/actions.h"
 #include "profiler/helper_thread.h"

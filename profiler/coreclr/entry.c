@@ -1,6 +1,6 @@
 /* How CoreCLR loads the module: through a class factory, to an object whose functions are the
  * callbacks. */
-#include "format/coreclr_launch.h"
+#include "format/launch/coreclr_launch.h"
 #include "profiler/agent.h"
 #include "profiler/coreclr/event_pipe.h"
 #include "profiler/coreclr/listeners.h"

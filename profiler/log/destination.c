@@ -1,6 +1,6 @@
 #include "profiler/log/destination.h"
 
-#include "format/descriptor_name.h"
+#include "format/files/descriptor_name.h"
 #include "profiler/compiler.h"
 #include "profiler/log/named_file.h"
 #include "profiler/log/output_name.h"

@@ -1,9 +1,9 @@
 #include "profiler/log/earlier_logs.h"
 
 #include "format/facts.h"
-#include "format/log_kind.h"
+#include "format/files/log_kind.h"
+#include "format/files/tail_file.h"
 #include "format/tail.h"
-#include "format/tail_file.h"
 #include "profiler/log/stale_tails.h"
 #include "profiler/quiet_signals.h"
 #include "profiler/settings.h"

@@ -1,7 +1,7 @@
 #define ZSTD_STATIC_LINKING_ONLY /* for a context that never allocates */
 #include "profiler/log/log_file.h"
 
-#include "format/disk_room.h"
+#include "format/files/disk_room.h"
 #include "format/schema.h"
 #include "profiler/log/tail.h"
 #include "profiler/message.h"

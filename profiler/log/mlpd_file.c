@@ -1,8 +1,8 @@
 #include "profiler/log/mlpd_file.h"
 
+#include "format/mlpd/encoder.h"
 #include "format/schema.h"
 #include "format/steps.h"
-#include "format/to_mlpd/encoder.h"
 #include "profiler/clock.h"
 #include "profiler/log/log_file.h"
 #include "profiler/message.h"

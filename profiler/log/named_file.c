@@ -1,6 +1,6 @@
 #include "profiler/log/named_file.h"
 
-#include "format/log_kind.h"
+#include "format/files/log_kind.h"
 #include "profiler/clock.h"
 #include "profiler/log/earlier_logs.h"
 #include "profiler/output.h"

@@ -1,7 +1,7 @@
 #include "profiler/log/stale_tails.h"
 
+#include "format/files/tail_file.h"
 #include "format/tail.h"
-#include "format/tail_file.h"
 #include "profiler/clock.h"
 #include "profiler/helper_thread.h"
 

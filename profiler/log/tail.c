@@ -1,6 +1,6 @@
 #include "profiler/log/tail.h"
 
-#include "format/tail_file.h"
+#include "format/files/tail_file.h"
 #include "profiler/clock.h"
 #include "profiler/log/stale_tails.h"
 #include "profiler/output.h"

@@ -1,6 +1,6 @@
 #include "profiler/sampling/sampler.h"
 
-#include "format/mlpd.h"
+#include "format/mlpd/mlpd.h"
 #include "profiler/helper_thread.h"
 #include "profiler/message.h"
 #include "profiler/runtime_loan.h"

@@ -1,6 +1,6 @@
 #include "profiler/stock/managed.h"
 
-#include "format/mlpd.h"
+#include "format/mlpd/mlpd.h"
 #include "profiler/agent.h"
 #include "profiler/epoch.h"
 #include "profiler/heap/schedule.h"

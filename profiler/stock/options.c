@@ -1,6 +1,6 @@
 #include "profiler/stock/options.h"
 
-#include "format/mlpd.h"
+#include "format/mlpd/mlpd.h"
 #include "profiler/ascii.h"
 #include "profiler/compiler.h"
 #include "profiler/message.h"

@@ -2,8 +2,8 @@
  * requests. */
 #include "profiler/options.h"
 
-#include "format/control.h"
-#include "format/option_text.h"
+#include "format/launch/control.h"
+#include "format/launch/option_text.h"
 #include "profiler/control/actions.h"
 #include "profiler/log/output_name.h"
 #include "profiler/settings.h"

@@ -1,4 +1,4 @@
-#include "format/command_line.h"
+#include "format/launch/command_line.h"
 
 #include <glib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* A pause is written after its heap shot, and a sync point may come anywhere between. */
 #include "decoder/readers/read_log.h"
-#include "format/to_mlpd/encoder.h"
+#include "format/mlpd/encoder.h"
 
 #include <glib/gstdio.h>
 #include <stdio.h>

@@ -1,0 +1,107 @@
+#include "format/mlpd/bytes.h"
+
+#include "format/rows.h"
+
+#include <string.h>
+
+enum {
+    MAJOR_VERSION = 3,
+    GZIP_WINDOW = 16 + MAX_WBITS,
+    GZIP_MEMORY_LEVEL = 8,
+    OBJECT_BASE_OFFSET = 24,
+};
+
+static void put_fixed(struct mlpd_bytes *out, uint64_t value, size_t size)
+{
+    out->at = wire_put_fixed(out->at, value, size);
+}
+
+static void put_magic(struct mlpd_bytes *out, const char *magic)
+{
+    out->at = mempcpy(out->at, magic, MLPD_MAGIC_SIZE);
+}
+
+void put_text(struct mlpd_bytes *out, const char *text)
+{
+    out->at = mempcpy(out->at, text, strnlen(text, LOG_TEXT_LIMIT));
+    put_byte(out, 0);
+}
+
+static void put_counted_text(struct mlpd_bytes *out, const char *text)
+{
+    put_fixed(out, strnlen(text, LOG_TEXT_LIMIT) + 1, 4);
+    put_text(out, text);
+}
+
+static const char *mono_arch(const char *arch)
+{
+    return strcmp(arch, "x86_64") == 0 ? "x86-64" : strcmp(arch, "aarch64") == 0 ? "arm64" : arch;
+}
+
+bool mlpd_bytes_begin(struct mlpd_bytes *out, const struct mlpd_preface *preface,
+                      struct mlpd_outlet outlet)
+{
+    out->outlet = outlet;
+    out->at = out->batch;
+    put_magic(out, MLPD_MAGIC);
+    put_fixed(out, MAJOR_VERSION, 2);
+    put_byte(out, MLPD_NEWEST_VERSION);
+    put_byte(out, sizeof(void *));
+    put_fixed(out, preface->start_unix_ns / 1000000, 8);
+    put_fixed(out, preface->origin_ns, 8);
+    put_fixed(out, 0, 8); /* the clock's cost, and flags */
+    put_fixed(out, preface->pid, 4);
+    put_fixed(out, preface->port, 2);
+    put_counted_text(out, preface->description);
+    put_counted_text(out, mono_arch(preface->arch));
+    put_counted_text(out, "linux");
+    return !preface->gzip || deflateInit2(&out->gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW,
+                                          GZIP_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK;
+}
+
+static void close_buffer(struct mlpd_bytes *out)
+{
+    if (!out->buffer)
+        return;
+    wire_put_fixed(out->buffer + MLPD_MAGIC_SIZE,
+                   (uint64_t)(out->at - out->buffer) - MLPD_BUFFER_HEADER_SIZE, 4);
+    wire_put_fixed(out->buffer + OBJECT_BASE_OFFSET, out->object_base, 8);
+    out->buffer = NULL;
+}
+
+void mlpd_bytes_flush(struct mlpd_bytes *out, bool is_last)
+{
+    close_buffer(out);
+    size_t size = (size_t)(out->at - out->batch);
+    out->at = out->batch;
+    if (!out->gzip.state) {
+        out->outlet.write(out->batch, size, out->outlet.data);
+        return;
+    }
+    out->gzip.next_in = out->batch;
+    out->gzip.avail_in = (uInt)size;
+    do {
+        out->gzip.next_out = out->packed;
+        out->gzip.avail_out = sizeof out->packed;
+        deflate(&out->gzip, is_last ? Z_FINISH : Z_SYNC_FLUSH);
+        out->outlet.write(out->packed, sizeof out->packed - out->gzip.avail_out, out->outlet.data);
+    } while (out->gzip.avail_out == 0);
+}
+
+void mlpd_bytes_next_buffer(struct mlpd_bytes *out, uint64_t thread, uint64_t time_ns)
+{
+    close_buffer(out);
+    if (out->at - out->batch > MLPD_BATCH_SIZE)
+        mlpd_bytes_flush(out, false);
+    out->buffer = out->at;
+    out->thread = thread;
+    out->time_ns = time_ns;
+    out->object_base = out->method = 0;
+    put_magic(out, MLPD_BUFFER_MAGIC);
+    put_fixed(out, 0, 4);
+    put_fixed(out, time_ns, 8);
+    put_fixed(out, 0, 8);
+    put_fixed(out, 0, 8);
+    put_fixed(out, thread, 8);
+    put_fixed(out, 0, 8);
+}

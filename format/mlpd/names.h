@@ -1,0 +1,52 @@
+/* A number for each distinct name. MLPD's pointers are these numbers, so that a method or class is
+ * one row in a report however often the log defines it. */
+#ifndef FORMAT_MLPD_NAMES_H
+#define FORMAT_MLPD_NAMES_H
+
+#include "format/mlpd/pages.h"
+
+#include <stdint.h>
+
+enum name_kind {
+    NAME_TEXT,
+    NAME_METHOD,
+    NAME_NATIVE,
+    NAME_CLASS,
+    NAME_COUNTER,
+    NAME_ROOT, /* the first of one for each kind of root */
+};
+
+struct name {
+    uint32_t next; /* with the same hash */
+    uint32_t kind;
+    uint64_t scope; /* tells equal texts apart */
+    size_t text_offset;
+    bool is_written;
+    bool has_fraction; /* of a counter */
+    uint64_t value;    /* a counter's last, or the size of a method's code */
+};
+
+struct name_table {
+    struct pages names;
+    struct pages texts;
+    struct pages buckets;
+    uint32_t count; /* numbers are from 1 to this */
+    size_t text_size;
+};
+
+/* Returns 0 if memory has run out. TEXT must not be one of the table's own. */
+uint32_t name_number(struct name_table *table, uint32_t kind, uint64_t scope, const char *text);
+void name_table_free(struct name_table *table);
+
+/* These two hold until the next name is added. NUMBER must not be 0 for the first. */
+static inline struct name *name_at(const struct name_table *table, uint32_t number)
+{
+    return (struct name *)table->names.start + number;
+}
+
+static inline const char *name_text(const struct name_table *table, uint32_t number)
+{
+    return number ? (const char *)table->texts.start + name_at(table, number)->text_offset : "";
+}
+
+#endif
