@@ -1,113 +1,119 @@
 # The recorder and its adapters, apart from the shared object so that tests can reach inside.
 libprofiler_la_SOURCES = \
-	profiler/agent.c \
-	profiler/agent.h \
-	profiler/allocations.c \
-	profiler/allocations.h \
-	profiler/array.h \
-	profiler/ascii.h \
-	profiler/call_clock.c \
-	profiler/call_clock.h \
-	profiler/calls.c \
-	profiler/calls.h \
-	profiler/callspec.c \
-	profiler/callspec.h \
-	profiler/clock.c \
-	profiler/clock.h \
-	profiler/code_events.c \
-	profiler/code_map.c \
-	profiler/code_map.h \
-	profiler/compile_timer.c \
-	profiler/compile_timer.h \
-	profiler/compiler.h \
-	profiler/control/actions.c \
-	profiler/control/actions.h \
-	profiler/control/server.c \
-	profiler/control/server.h \
-	profiler/coreclr/api.h \
-	profiler/coreclr/boxing.c \
-	profiler/coreclr/boxing.h \
-	profiler/coreclr/calls.c \
-	profiler/coreclr/collectible_classes.c \
-	profiler/coreclr/collectible_classes.h \
-	profiler/coreclr/collector.c \
-	profiler/coreclr/compiler.c \
-	profiler/coreclr/entry.c \
-	profiler/coreclr/event_pipe.c \
-	profiler/coreclr/event_pipe.h \
-	profiler/coreclr/faults.c \
-	profiler/coreclr/faults.h \
-	profiler/coreclr/forced_gc.c \
-	profiler/coreclr/forced_gc.h \
-	profiler/coreclr/heap_ranges.c \
-	profiler/coreclr/heap_ranges.h \
-	profiler/coreclr/hooked_methods.c \
-	profiler/coreclr/hooked_methods.h \
-	profiler/coreclr/id_tree.h \
-	profiler/coreclr/il_patches.c \
-	profiler/coreclr/il_patches.h \
-	profiler/coreclr/layouts.c \
-	profiler/coreclr/layouts.h \
-	profiler/coreclr/listeners.h \
-	profiler/coreclr/metadata.c \
-	profiler/coreclr/metadata.h \
-	profiler/coreclr/modules.c \
-	profiler/coreclr/modules.h \
-	profiler/coreclr/names.c \
-	profiler/coreclr/names.h \
-	profiler/coreclr/objects.c \
-	profiler/coreclr/payloads.c \
-	profiler/coreclr/payloads.h \
-	profiler/coreclr/precompiled.c \
-	profiler/coreclr/precompiled.h \
-	profiler/coreclr/shot_objects.c \
-	profiler/coreclr/shot_objects.h \
-	profiler/coreclr/shots.c \
-	profiler/coreclr/shots.h \
-	profiler/coreclr/signatures.c \
-	profiler/coreclr/signatures.h \
-	profiler/coreclr/statics.c \
-	profiler/coreclr/statics.h \
-	profiler/coreclr/text.c \
-	profiler/coreclr/text.h \
-	profiler/coreclr/threads.c \
-	profiler/coreclr/threads.h \
-	profiler/coreclr/types.c \
-	profiler/coreclr/types.h \
-	profiler/default_actions.c \
-	profiler/default_actions.h \
-	profiler/ending.c \
-	profiler/ending.h \
-	profiler/epoch.c \
-	profiler/epoch.h \
-	profiler/events.h \
-	profiler/guess.c \
-	profiler/guess.h \
+	profiler/adapters/coreclr/api.h \
+	profiler/adapters/coreclr/boxing.c \
+	profiler/adapters/coreclr/boxing.h \
+	profiler/adapters/coreclr/calls.c \
+	profiler/adapters/coreclr/collectible_classes.c \
+	profiler/adapters/coreclr/collectible_classes.h \
+	profiler/adapters/coreclr/collector.c \
+	profiler/adapters/coreclr/compiler.c \
+	profiler/adapters/coreclr/entry.c \
+	profiler/adapters/coreclr/event_pipe.c \
+	profiler/adapters/coreclr/event_pipe.h \
+	profiler/adapters/coreclr/faults.c \
+	profiler/adapters/coreclr/faults.h \
+	profiler/adapters/coreclr/forced_gc.c \
+	profiler/adapters/coreclr/forced_gc.h \
+	profiler/adapters/coreclr/heap_ranges.c \
+	profiler/adapters/coreclr/heap_ranges.h \
+	profiler/adapters/coreclr/hooked_methods.c \
+	profiler/adapters/coreclr/hooked_methods.h \
+	profiler/adapters/coreclr/id_tree.h \
+	profiler/adapters/coreclr/il_patches.c \
+	profiler/adapters/coreclr/il_patches.h \
+	profiler/adapters/coreclr/layouts.c \
+	profiler/adapters/coreclr/layouts.h \
+	profiler/adapters/coreclr/listeners.h \
+	profiler/adapters/coreclr/metadata.c \
+	profiler/adapters/coreclr/metadata.h \
+	profiler/adapters/coreclr/modules.c \
+	profiler/adapters/coreclr/modules.h \
+	profiler/adapters/coreclr/names.c \
+	profiler/adapters/coreclr/names.h \
+	profiler/adapters/coreclr/objects.c \
+	profiler/adapters/coreclr/payloads.c \
+	profiler/adapters/coreclr/payloads.h \
+	profiler/adapters/coreclr/precompiled.c \
+	profiler/adapters/coreclr/precompiled.h \
+	profiler/adapters/coreclr/shot_objects.c \
+	profiler/adapters/coreclr/shot_objects.h \
+	profiler/adapters/coreclr/shots.c \
+	profiler/adapters/coreclr/shots.h \
+	profiler/adapters/coreclr/signatures.c \
+	profiler/adapters/coreclr/signatures.h \
+	profiler/adapters/coreclr/statics.c \
+	profiler/adapters/coreclr/statics.h \
+	profiler/adapters/coreclr/text.c \
+	profiler/adapters/coreclr/text.h \
+	profiler/adapters/coreclr/threads.c \
+	profiler/adapters/coreclr/threads.h \
+	profiler/adapters/coreclr/types.c \
+	profiler/adapters/coreclr/types.h \
+	profiler/adapters/embed/logprof.c \
+	profiler/base/array.h \
+	profiler/base/ascii.h \
+	profiler/base/attributes.h \
+	profiler/base/checked_fd.c \
+	profiler/base/checked_fd.h \
+	profiler/base/clock.c \
+	profiler/base/clock.h \
+	profiler/base/helper_thread.c \
+	profiler/base/helper_thread.h \
+	profiler/base/id_map.c \
+	profiler/base/id_map.h \
+	profiler/base/imports.c \
+	profiler/base/imports.h \
+	profiler/base/library.c \
+	profiler/base/library.h \
+	profiler/base/message.c \
+	profiler/base/message.h \
+	profiler/base/process.c \
+	profiler/base/process.h \
+	profiler/base/quiet_signals.c \
+	profiler/base/quiet_signals.h \
+	profiler/base/signal_chain.c \
+	profiler/base/signal_chain.h \
+	profiler/buffers/pool.c \
+	profiler/buffers/pool.h \
+	profiler/buffers/stale_tails.c \
+	profiler/buffers/stale_tails.h \
+	profiler/buffers/stream.c \
+	profiler/buffers/stream.h \
+	profiler/buffers/tail.c \
+	profiler/buffers/tail.h \
+	profiler/core/archive.c \
+	profiler/core/archive.h \
+	profiler/core/code_map.c \
+	profiler/core/code_map.h \
+	profiler/core/epoch.c \
+	profiler/core/epoch.h \
+	profiler/core/ids.c \
+	profiler/core/ids.h \
+	profiler/core/images.c \
+	profiler/core/images.h \
+	profiler/core/stack_cache.h \
+	profiler/core/thread.c \
+	profiler/core/thread.h \
+	profiler/events/allocations.c \
+	profiler/events/allocations.h \
+	profiler/events/call_clock.c \
+	profiler/events/call_clock.h \
+	profiler/events/calls.c \
+	profiler/events/calls.h \
+	profiler/events/code_events.c \
+	profiler/events/compile_timer.c \
+	profiler/events/compile_timer.h \
+	profiler/events/events.h \
+	profiler/events/image_events.c \
+	profiler/events/process_events.c \
+	profiler/events/thread_events.c \
 	profiler/heap/collection.c \
 	profiler/heap/collection.h \
 	profiler/heap/origins.c \
 	profiler/heap/origins.h \
 	profiler/heap/schedule.c \
 	profiler/heap/schedule.h \
-	profiler/helper_thread.c \
-	profiler/helper_thread.h \
-	profiler/housekeeper.c \
-	profiler/housekeeper.h \
-	profiler/id_map.c \
-	profiler/id_map.h \
-	profiler/ids.c \
-	profiler/ids.h \
-	profiler/image_events.c \
-	profiler/images.c \
-	profiler/images.h \
-	profiler/imports.c \
-	profiler/imports.h \
-	profiler/library.c \
-	profiler/library.h \
-	profiler/log/archive.c \
-	profiler/log/archive.h \
-	profiler/log/carry.c \
-	profiler/log/carry.h \
 	profiler/log/destination.c \
 	profiler/log/destination.h \
 	profiler/log/earlier_logs.c \
@@ -122,47 +128,27 @@ libprofiler_la_SOURCES = \
 	profiler/log/output_name.h \
 	profiler/log/pieces.c \
 	profiler/log/pieces.h \
-	profiler/log/rotation.c \
-	profiler/log/rotation.h \
+	profiler/log/record_list.c \
+	profiler/log/record_list.h \
 	profiler/log/sink.h \
-	profiler/log/stale_tails.c \
-	profiler/log/stale_tails.h \
-	profiler/log/tail.c \
-	profiler/log/tail.h \
 	profiler/log/writer.c \
 	profiler/log/writer.h \
-	profiler/logprof.c \
-	profiler/message.c \
-	profiler/message.h \
-	profiler/named.c \
-	profiler/named.h \
-	profiler/native_rule.c \
-	profiler/native_rule.h \
-	profiler/option_list.c \
-	profiler/option_list.h \
-	profiler/options.c \
-	profiler/options.h \
-	profiler/output.c \
-	profiler/output.h \
+	profiler/options/callspec.c \
+	profiler/options/callspec.h \
+	profiler/options/option_list.c \
+	profiler/options/option_list.h \
+	profiler/options/options.c \
+	profiler/options/options.h \
+	profiler/options/settings.c \
+	profiler/options/settings.h \
 	profiler/perf/jitdump.c \
 	profiler/perf/jitdump.h \
 	profiler/perf/perf_files.c \
 	profiler/perf/perf_files.h \
-	profiler/pool.c \
-	profiler/pool.h \
-	profiler/process.c \
-	profiler/process.h \
-	profiler/process_events.c \
-	profiler/quiet_signals.c \
-	profiler/quiet_signals.h \
-	profiler/record_list.c \
-	profiler/record_list.h \
-	profiler/recorder.c \
-	profiler/recorder.h \
-	profiler/rules.c \
-	profiler/rules.h \
-	profiler/runtime.h \
-	profiler/runtime_loan.h \
+	profiler/runtime/metadata_copy.c \
+	profiler/runtime/metadata_copy.h \
+	profiler/runtime/runtime.h \
+	profiler/runtime/runtime_guard.h \
 	profiler/sampling/capture.c \
 	profiler/sampling/capture.h \
 	profiler/sampling/frames.c \
@@ -177,59 +163,73 @@ libprofiler_la_SOURCES = \
 	profiler/sampling/walk.h \
 	profiler/sampling/wall_clock.c \
 	profiler/sampling/wall_clock.h \
-	profiler/settings.c \
-	profiler/settings.h \
-	profiler/signal_chain.c \
-	profiler/signal_chain.h \
-	profiler/stack_cache.h \
-	profiler/stream.c \
-	profiler/stream.h \
-	profiler/switches.c \
-	profiler/switches.h \
-	profiler/tame_libunwind.c \
-	profiler/tame_libunwind.h \
-	profiler/thread.c \
-	profiler/thread.h \
-	profiler/thread_events.c \
-	profiler/unwind.c \
-	profiler/unwind.h
+	profiler/session/control_actions.c \
+	profiler/session/control_actions.h \
+	profiler/session/control_server.c \
+	profiler/session/control_server.h \
+	profiler/session/default_actions.c \
+	profiler/session/default_actions.h \
+	profiler/session/ending.c \
+	profiler/session/ending.h \
+	profiler/session/housekeeper.c \
+	profiler/session/housekeeper.h \
+	profiler/session/open_calls.c \
+	profiler/session/open_calls.h \
+	profiler/session/recorder.c \
+	profiler/session/recorder.h \
+	profiler/session/rotation.c \
+	profiler/session/rotation.h \
+	profiler/session/runtime_worker.c \
+	profiler/session/runtime_worker.h \
+	profiler/session/switches.c \
+	profiler/session/switches.h \
+	profiler/unwind/libunwind_setup.c \
+	profiler/unwind/libunwind_setup.h \
+	profiler/unwind/native_rule.c \
+	profiler/unwind/native_rule.h \
+	profiler/unwind/rules.c \
+	profiler/unwind/rules.h \
+	profiler/unwind/site_cache.c \
+	profiler/unwind/site_cache.h \
+	profiler/unwind/unwind.c \
+	profiler/unwind/unwind.h
 MONO_ADAPTER = \
-	profiler/mono/api.c \
-	profiler/mono/api.h \
-	profiler/mono/calls.c \
-	profiler/mono/collector.c \
-	profiler/mono/compiler.c \
-	profiler/mono/counters.c \
-	profiler/mono/counters.h \
-	profiler/mono/earlier_code.c \
-	profiler/mono/earlier_code.h \
-	profiler/mono/fields.c \
-	profiler/mono/fields.h \
-	profiler/mono/heap.c \
-	profiler/mono/heap.h \
-	profiler/mono/init.c \
-	profiler/mono/init.h \
-	profiler/mono/layouts.c \
-	profiler/mono/layouts.h \
-	profiler/mono/lines.c \
-	profiler/mono/lines.h \
-	profiler/mono/listeners.h \
-	profiler/mono/loader.c \
-	profiler/mono/metadata.c \
-	profiler/mono/metadata.h \
-	profiler/mono/objects.c \
-	profiler/mono/overflow.c \
-	profiler/mono/overflow.h \
-	profiler/mono/regions.c \
-	profiler/mono/regions.h \
-	profiler/stock/entry.c \
-	profiler/stock/entry.h \
-	profiler/stock/managed.c \
-	profiler/stock/managed.h \
-	profiler/stock/options.c \
-	profiler/stock/options.h \
-	profiler/stock/port.c \
-	profiler/stock/port.h
+	profiler/adapters/mono/api.c \
+	profiler/adapters/mono/api.h \
+	profiler/adapters/mono/calls.c \
+	profiler/adapters/mono/collector.c \
+	profiler/adapters/mono/compiler.c \
+	profiler/adapters/mono/counters.c \
+	profiler/adapters/mono/counters.h \
+	profiler/adapters/mono/earlier_code.c \
+	profiler/adapters/mono/earlier_code.h \
+	profiler/adapters/mono/fields.c \
+	profiler/adapters/mono/fields.h \
+	profiler/adapters/mono/heap.c \
+	profiler/adapters/mono/heap.h \
+	profiler/adapters/mono/init.c \
+	profiler/adapters/mono/init.h \
+	profiler/adapters/mono/layouts.c \
+	profiler/adapters/mono/layouts.h \
+	profiler/adapters/mono/lines.c \
+	profiler/adapters/mono/lines.h \
+	profiler/adapters/mono/listeners.h \
+	profiler/adapters/mono/loader.c \
+	profiler/adapters/mono/metadata.c \
+	profiler/adapters/mono/metadata.h \
+	profiler/adapters/mono/objects.c \
+	profiler/adapters/mono/overflow.c \
+	profiler/adapters/mono/overflow.h \
+	profiler/adapters/mono/regions.c \
+	profiler/adapters/mono/regions.h \
+	profiler/adapters/mono_log/entry.c \
+	profiler/adapters/mono_log/entry.h \
+	profiler/adapters/mono_log/managed.c \
+	profiler/adapters/mono_log/managed.h \
+	profiler/adapters/mono_log/options.c \
+	profiler/adapters/mono_log/options.h \
+	profiler/adapters/mono_log/port.c \
+	profiler/adapters/mono_log/port.h
 libprofiler_la_CPPFLAGS = $(AM_CPPFLAGS) $(PROFILER_CPPFLAGS)
 libprofiler_la_LIBADD = libarch.la libformat.la $(UNWIND_LIBS) -lm
 
@@ -241,12 +241,12 @@ liblogprof_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^(logprof_|mo
 
 # Its paths lead from its own folder, so an installed tree can be moved.
 pkgconfigdir = $(libdir)/pkgconfig
-EXTRA_DIST += profiler/logprof.pc.in
+EXTRA_DIST += profiler/adapters/embed/logprof.pc.in
 CLEANFILES += profiler/logprof.pc
-profiler/logprof.pc: profiler/logprof.pc.in Makefile
+profiler/logprof.pc: profiler/adapters/embed/logprof.pc.in Makefile
 	$(AM_V_GEN)from_here() { realpath -sm --relative-to='$(pkgconfigdir)' "$$1"; }; $(MKDIR_P) $(@D) && \
 	sed -e "s|%prefix%|$$(from_here '$(prefix)/')|; s|%libdir%|$$(from_here '$(libdir)')|" \
-		-e "s|%includedir%|$$(from_here '$(includedir)')|; s|%version%|$(VERSION)|" $(srcdir)/profiler/logprof.pc.in > $@
+		-e "s|%includedir%|$$(from_here '$(includedir)')|; s|%version%|$(VERSION)|" $(srcdir)/profiler/adapters/embed/logprof.pc.in > $@
 
 # Mono finds the library under this name. The link in $(pkglibdir), alone in its folder, is for `logprof record`.
 MODULE = libmono-profiler-logprof.so
@@ -257,7 +257,7 @@ module/$(MODULE): liblogprof.la
 	$(AM_V_GEN)$(MKDIR_P) module && $(LN_S) -f ../.libs/$(LIBRARY_SONAME) $@
 
 # The stand-in for Mono's own module. It is built as a plain file, to lie beside the link as it does once installed.
-module_compat_libmono_profiler_log_so_SOURCES = profiler/stock/stand_in.c
+module_compat_libmono_profiler_log_so_SOURCES = profiler/adapters/mono_log/stand_in.c
 module_compat_libmono_profiler_log_so_CFLAGS = $(AM_CFLAGS) -fPIC
 module_compat_libmono_profiler_log_so_LDFLAGS = -XCClinker -shared
 
@@ -265,7 +265,7 @@ if WITH_RECORDER
 noinst_LTLIBRARIES += libprofiler.la
 noinst_DATA += module/$(MODULE)
 lib_LTLIBRARIES = liblogprof.la
-include_HEADERS = profiler/logprof.h
+include_HEADERS = include/logprof.h
 pkgconfig_DATA = profiler/logprof.pc
 
 install-data-hook:

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_STUB_PROFILER_H
 #define RUNTIME_STUB_PROFILER_H
 
-#include "profiler/logprof.h"
+#include "include/logprof.h"
 #include "runtime_stub/stub.h"
 
 /* clang-format off */

@@ -1,7 +1,7 @@
 #include "profiler/heap/collection.h"
 
 #include "format/steps.h"
-#include "profiler/epoch.h"
+#include "profiler/core/epoch.h"
 #include "profiler/heap/origins.h"
 
 #include <string.h>

@@ -5,7 +5,7 @@
 #ifndef PROFILER_HEAP_ORIGINS_H
 #define PROFILER_HEAP_ORIGINS_H
 
-#include "profiler/settings.h"
+#include "profiler/options/settings.h"
 
 static inline bool origins_are_followed(void)
 {

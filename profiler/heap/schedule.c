@@ -1,7 +1,7 @@
 #include "profiler/heap/schedule.h"
 
-#include "profiler/epoch.h"
-#include "profiler/settings.h"
+#include "profiler/core/epoch.h"
+#include "profiler/options/settings.h"
 
 #include <unistd.h>
 

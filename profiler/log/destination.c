@@ -1,12 +1,12 @@
 #include "profiler/log/destination.h"
 
 #include "format/files/descriptor_name.h"
-#include "profiler/compiler.h"
+#include "profiler/base/attributes.h"
+#include "profiler/base/message.h"
+#include "profiler/buffers/stale_tails.h"
 #include "profiler/log/named_file.h"
 #include "profiler/log/output_name.h"
-#include "profiler/log/stale_tails.h"
-#include "profiler/message.h"
-#include "profiler/record_list.h"
+#include "profiler/log/record_list.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #ifndef PROFILER_LOG_DESTINATION_H
 #define PROFILER_LOG_DESTINATION_H
 
-#include "profiler/output.h"
+#include "profiler/base/checked_fd.h"
 
 /* Opens what the option output= names. With BESIDE, or if a live process is writing to that file,
  * it opens NAME.PID instead, or NAME.PID.2 and so on if that is taken too. On failure it tells the

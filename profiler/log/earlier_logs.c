@@ -4,9 +4,9 @@
 #include "format/files/log_kind.h"
 #include "format/files/tail_file.h"
 #include "format/tail.h"
-#include "profiler/log/stale_tails.h"
-#include "profiler/quiet_signals.h"
-#include "profiler/settings.h"
+#include "profiler/base/quiet_signals.h"
+#include "profiler/buffers/stale_tails.h"
+#include "profiler/options/settings.h"
 
 #include <ctype.h>
 #include <dirent.h>

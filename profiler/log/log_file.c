@@ -3,9 +3,9 @@
 
 #include "format/files/disk_room.h"
 #include "format/schema.h"
-#include "profiler/log/tail.h"
-#include "profiler/message.h"
-#include "profiler/pool.h"
+#include "profiler/base/message.h"
+#include "profiler/buffers/pool.h"
+#include "profiler/buffers/tail.h"
 
 #include <errno.h>
 #include <stdlib.h>

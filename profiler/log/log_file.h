@@ -6,7 +6,7 @@
 #include "format/chunk.h"
 #include "format/ending.h"
 #include "format/facts.h"
-#include "profiler/output.h"
+#include "profiler/base/checked_fd.h"
 
 struct log_file {
     struct output output; /* it has a path if it can be rewritten in place */

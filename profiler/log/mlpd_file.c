@@ -3,11 +3,11 @@
 #include "format/mlpd/encoder.h"
 #include "format/schema.h"
 #include "format/steps.h"
-#include "profiler/clock.h"
+#include "profiler/base/clock.h"
+#include "profiler/base/message.h"
+#include "profiler/buffers/pool.h"
 #include "profiler/log/log_file.h"
-#include "profiler/message.h"
-#include "profiler/pool.h"
-#include "profiler/settings.h"
+#include "profiler/options/settings.h"
 
 #include <errno.h>
 #include <inttypes.h>

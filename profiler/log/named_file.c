@@ -1,10 +1,10 @@
 #include "profiler/log/named_file.h"
 
 #include "format/files/log_kind.h"
-#include "profiler/clock.h"
+#include "profiler/base/checked_fd.h"
+#include "profiler/base/clock.h"
 #include "profiler/log/earlier_logs.h"
-#include "profiler/output.h"
-#include "profiler/settings.h"
+#include "profiler/options/settings.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "profiler/log/output_name.h"
 
-#include "profiler/process.h"
+#include "profiler/base/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>

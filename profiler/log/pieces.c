@@ -1,13 +1,13 @@
 #include "profiler/log/pieces.h"
 
-#include "profiler/clock.h"
+#include "profiler/base/clock.h"
+#include "profiler/base/message.h"
+#include "profiler/base/quiet_signals.h"
+#include "profiler/buffers/pool.h"
+#include "profiler/buffers/tail.h"
 #include "profiler/log/earlier_logs.h"
 #include "profiler/log/log_file.h"
-#include "profiler/log/tail.h"
-#include "profiler/message.h"
-#include "profiler/pool.h"
-#include "profiler/quiet_signals.h"
-#include "profiler/settings.h"
+#include "profiler/options/settings.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -4,7 +4,7 @@
 
 #include "format/chunk.h"
 #include "format/ending.h"
-#include "profiler/output.h"
+#include "profiler/base/checked_fd.h"
 
 /* No event waits longer than this to be written. It is what a kill loses without the tail file. */
 enum {

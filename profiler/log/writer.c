@@ -1,15 +1,15 @@
 #include "profiler/log/writer.h"
 
-#include "profiler/clock.h"
-#include "profiler/helper_thread.h"
+#include "profiler/base/clock.h"
+#include "profiler/base/helper_thread.h"
+#include "profiler/base/message.h"
+#include "profiler/base/process.h"
+#include "profiler/buffers/pool.h"
+#include "profiler/buffers/tail.h"
 #include "profiler/log/log_file.h"
 #include "profiler/log/mlpd_file.h"
 #include "profiler/log/pieces.h"
-#include "profiler/log/tail.h"
-#include "profiler/message.h"
-#include "profiler/pool.h"
-#include "profiler/process.h"
-#include "profiler/settings.h"
+#include "profiler/options/settings.h"
 
 #include <errno.h>
 #include <unistd.h>

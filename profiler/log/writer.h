@@ -6,7 +6,7 @@
 #define PROFILER_LOG_WRITER_H
 
 #include "format/ending.h"
-#include "profiler/output.h"
+#include "profiler/base/checked_fd.h"
 
 #include <stdint.h>
 

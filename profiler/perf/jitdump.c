@@ -1,7 +1,7 @@
 #include "profiler/perf/jitdump.h"
 
 #include "format/jitdump.h"
-#include "profiler/clock.h"
+#include "profiler/base/clock.h"
 
 #include <elf.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef PROFILER_PERF_JITDUMP_H
 #define PROFILER_PERF_JITDUMP_H
 
-#include "profiler/runtime.h"
+#include "profiler/runtime/runtime.h"
 
 #include <stdio.h>
 

@@ -1,11 +1,11 @@
 #include "profiler/perf/perf_files.h"
 
-#include "profiler/epoch.h"
-#include "profiler/message.h"
-#include "profiler/output.h"
+#include "profiler/base/checked_fd.h"
+#include "profiler/base/message.h"
+#include "profiler/base/quiet_signals.h"
+#include "profiler/core/epoch.h"
+#include "profiler/options/settings.h"
 #include "profiler/perf/jitdump.h"
-#include "profiler/quiet_signals.h"
-#include "profiler/settings.h"
 
 #include <errno.h>
 #include <fcntl.h>

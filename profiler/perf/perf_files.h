@@ -3,7 +3,7 @@
 #ifndef PROFILER_PERF_PERF_FILES_H
 #define PROFILER_PERF_PERF_FILES_H
 
-#include "profiler/runtime.h"
+#include "profiler/runtime/runtime.h"
 
 /* Tells the user about a file that cannot be made. */
 void perf_files_open(void);

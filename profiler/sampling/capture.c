@@ -1,10 +1,10 @@
 #define UNW_LOCAL_ONLY
 #include "profiler/sampling/capture.h"
 
-#include "profiler/clock.h"
+#include "profiler/base/clock.h"
+#include "profiler/core/stack_cache.h"
 #include "profiler/sampling/timer_signal.h"
-#include "profiler/stack_cache.h"
-#include "profiler/tame_libunwind.h"
+#include "profiler/unwind/libunwind_setup.h"
 
 #include <libunwind.h>
 #include <pthread.h>

@@ -6,7 +6,7 @@
 #define PROFILER_SAMPLING_CAPTURE_H
 
 #include "arch/arch.h"
-#include "profiler/compiler.h"
+#include "profiler/base/attributes.h"
 
 #include <signal.h>
 #include <stdatomic.h>

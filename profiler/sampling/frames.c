@@ -1,11 +1,11 @@
 #include "profiler/sampling/frames.h"
 
-#include "profiler/code_map.h"
-#include "profiler/ids.h"
-#include "profiler/library.h"
-#include "profiler/named.h"
-#include "profiler/native_rule.h"
-#include "profiler/settings.h"
+#include "profiler/base/library.h"
+#include "profiler/core/code_map.h"
+#include "profiler/core/ids.h"
+#include "profiler/options/settings.h"
+#include "profiler/runtime/metadata_copy.h"
+#include "profiler/unwind/native_rule.h"
 
 #include <dlfcn.h>
 

@@ -3,7 +3,7 @@
 #ifndef PROFILER_SAMPLING_FRAMES_H
 #define PROFILER_SAMPLING_FRAMES_H
 
-#include "profiler/rules.h"
+#include "profiler/unwind/rules.h"
 
 struct frame_query {
     uintptr_t pc;

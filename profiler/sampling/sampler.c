@@ -1,14 +1,14 @@
 #include "profiler/sampling/sampler.h"
 
 #include "format/mlpd/mlpd.h"
-#include "profiler/helper_thread.h"
-#include "profiler/message.h"
-#include "profiler/runtime_loan.h"
+#include "profiler/base/helper_thread.h"
+#include "profiler/base/message.h"
+#include "profiler/options/settings.h"
+#include "profiler/runtime/runtime_guard.h"
 #include "profiler/sampling/timer_signal.h"
 #include "profiler/sampling/timers.h"
 #include "profiler/sampling/walk.h"
 #include "profiler/sampling/wall_clock.h"
-#include "profiler/settings.h"
 
 #include <stdlib.h>
 #include <string.h>

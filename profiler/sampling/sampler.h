@@ -5,7 +5,7 @@
 #ifndef PROFILER_SAMPLING_SAMPLER_H
 #define PROFILER_SAMPLING_SAMPLER_H
 
-#include "profiler/runtime.h"
+#include "profiler/runtime/runtime.h"
 
 /* Does nothing unless the options ask for samples. Tells the user if it fails. */
 void sampler_start(void);

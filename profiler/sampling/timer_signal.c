@@ -1,6 +1,6 @@
 #include "profiler/sampling/timer_signal.h"
 
-#include "profiler/signal_chain.h"
+#include "profiler/base/signal_chain.h"
 
 #include <errno.h>
 #include <stdatomic.h>

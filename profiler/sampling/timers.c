@@ -1,9 +1,9 @@
 #include "profiler/sampling/timers.h"
 
-#include "profiler/epoch.h"
-#include "profiler/process.h"
+#include "profiler/base/process.h"
+#include "profiler/core/epoch.h"
+#include "profiler/options/settings.h"
 #include "profiler/sampling/timer_signal.h"
-#include "profiler/settings.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -3,7 +3,7 @@
 #ifndef PROFILER_SAMPLING_TIMERS_H
 #define PROFILER_SAMPLING_TIMERS_H
 
-#include "profiler/process.h"
+#include "profiler/base/process.h"
 #include "profiler/sampling/capture.h"
 
 void timers_start(void);

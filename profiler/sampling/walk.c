@@ -1,9 +1,9 @@
 #include "profiler/sampling/walk.h"
 
-#include "profiler/ids.h"
-#include "profiler/named.h"
+#include "profiler/core/ids.h"
+#include "profiler/options/settings.h"
+#include "profiler/runtime/metadata_copy.h"
 #include "profiler/sampling/frames.h"
-#include "profiler/settings.h"
 
 static const struct method_info doing_frames[] = {
     [DOING_OTHER] = {.name = (char *)"[unknown]"},

@@ -2,9 +2,9 @@
 #ifndef PROFILER_SAMPLING_WALK_H
 #define PROFILER_SAMPLING_WALK_H
 
-#include "profiler/runtime.h"
+#include "profiler/core/thread.h"
+#include "profiler/runtime/runtime.h"
 #include "profiler/sampling/capture.h"
-#include "profiler/thread.h"
 
 /* FRAMES is scratch for settings.max_frames + 1 ids. Returns 0 if an id cannot be had. */
 uint32_t walk_sample(struct thread *sampler, const struct runtime *runtime,

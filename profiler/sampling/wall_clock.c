@@ -1,9 +1,9 @@
 #include "profiler/sampling/wall_clock.h"
 
-#include "profiler/epoch.h"
-#include "profiler/helper_thread.h"
+#include "profiler/base/helper_thread.h"
+#include "profiler/core/epoch.h"
+#include "profiler/options/settings.h"
 #include "profiler/sampling/timers.h"
-#include "profiler/settings.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,13 +1,13 @@
 /* What the module parses: its options with their call specifications and names, and control
  * requests. */
-#include "profiler/options.h"
+#include "profiler/options/options.h"
 
 #include "format/launch/control.h"
 #include "format/launch/option_text.h"
-#include "profiler/control/actions.h"
+#include "profiler/adapters/mono_log/options.h"
 #include "profiler/log/output_name.h"
-#include "profiler/settings.h"
-#include "profiler/stock/options.h"
+#include "profiler/options/settings.h"
+#include "profiler/session/control_actions.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <stdlib.h>

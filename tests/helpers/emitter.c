@@ -16,7 +16,7 @@
  *
  * With `nodefaults` there are two more events, for the process and its thread. It prints "finished"
  * and exits with 42. */
-#include "profiler/logprof.h"
+#include "include/logprof.h"
 
 #include <fcntl.h>
 #include <pthread.h>

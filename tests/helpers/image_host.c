@@ -5,7 +5,7 @@
  *   image_host OPTIONS code SIGNATURE RVA       likewise, in Given.dll, which has no PE headers
  *   image_host OPTIONS flat FILE TOKEN IL       the compiled method Host:Method, at that IL offset
  */
-#include "profiler/logprof.h"
+#include "include/logprof.h"
 
 #include "format/wire.h"
 

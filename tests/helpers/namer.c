@@ -1,6 +1,6 @@
 /* namer OPTIONS TEXT COUNT: the thread "thread TEXT" calls "method TEXT" once, which allocates
  * COUNT objects of "class TEXT", of 16 bytes each. TEXT may be any bytes. */
-#include "profiler/logprof.h"
+#include "include/logprof.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "decoder/analyses/profile.h"
 #include "decoder/analyses/ranking.h"
 #include "decoder/readers/read_log.h"
-#include "profiler/logprof.h"
+#include "include/logprof.h"
 
 #include <glib/gstdio.h>
 #include <sys/wait.h>

@@ -1,4 +1,4 @@
-#include "profiler/id_map.h"
+#include "profiler/base/id_map.h"
 
 #include <glib.h>
 

@@ -1,4 +1,4 @@
-#include "profiler/options.h"
+#include "profiler/options/options.h"
 
 #include <glib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Each version of CoreCLR's GCHeapStats, laid out from the runtime's description of the event. */
-#include "profiler/coreclr/payloads.h"
+#include "profiler/adapters/coreclr/payloads.h"
 
 #include <glib.h>
 #include <string.h>

@@ -1,0 +1,58 @@
+#include "profiler/adapters/coreclr/boxing.h"
+
+#include "format/wire.h"
+#include "profiler/events/events.h"
+
+#include <string.h>
+
+enum {
+    BODY_LIMIT = 64,
+    IL_LDARG_0 = 0x02,
+    IL_LDNULL = 0x14,
+};
+
+/* Constant once the core library's code runs. */
+static struct {
+    bool is_wanted;
+    _Alignas(4) uint8_t body[BODY_LIMIT];
+} boxing;
+
+/* The shortcut gives null when it cannot serve, so `ldarg.0; call SHORTCUT` becomes `ldnull`. */
+static bool rewrite(const struct core_library *library, clr_token method, clr_token shortcut)
+{
+    static const uint8_t replacement[1 + IL_CALL_SIZE] = {IL_LDNULL};
+    uint8_t call[sizeof replacement] = {IL_LDARG_0, IL_CALL};
+    wire_put_fixed(call + 2, shortcut, sizeof shortcut);
+    const uint8_t *body;
+    uint32_t size;
+    if (!CLR(GetILFunctionBody, library->module, method, &body, &size) || size > BODY_LIMIT)
+        return false;
+    const uint8_t *found = memmem(body, size, call, sizeof call);
+    if (!found)
+        return false;
+    memcpy(boxing.body, body, size);
+    memcpy(boxing.body + (found - body), replacement, sizeof replacement);
+    return il_replace_body(library, method, boxing.body);
+}
+
+void boxing_close_shortcut(const struct core_library *library)
+{
+    static const char16_t type[] = u"System.RuntimeTypeHandle";
+    clr_token shortcut;
+    clr_token users[4];
+    if (!boxing.is_wanted ||
+        !il_find_methods(library, type, u"InternalAllocNoChecks_FastPath", &shortcut, 1))
+        return;
+    uint32_t count =
+        il_find_methods(library, type, u"InternalAllocNoChecks", users, ARRAY_LENGTH(users));
+    while (count > 0 && !rewrite(library, users[count - 1], shortcut))
+        count--;
+    if (count == 0)
+        record_notice("this runtime may not report every box and delegate that it allocates");
+}
+
+void boxing_listen(void)
+{
+    boxing.is_wanted = true;
+    il_patches_listen();
+}

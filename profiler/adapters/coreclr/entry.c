@@ -1,0 +1,142 @@
+/* How CoreCLR loads the module: through a class factory, to an object whose functions are the
+ * callbacks. */
+#include "format/launch/coreclr_launch.h"
+#include "profiler/adapters/coreclr/event_pipe.h"
+#include "profiler/adapters/coreclr/listeners.h"
+#include "profiler/adapters/coreclr/metadata.h"
+#include "profiler/adapters/coreclr/threads.h"
+#include "profiler/base/message.h"
+#include "profiler/events/events.h"
+#include "profiler/heap/schedule.h"
+#include "profiler/options/settings.h"
+#include "profiler/sampling/sampler.h"
+#include "profiler/session/recorder.h"
+#include "profiler/session/runtime_worker.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define NO_INTERFACE ((clr_result)0x80004002)
+#define CANCEL_QUIETLY ((clr_result)0x80131375)
+#define UNSERVED_FEATURES \
+    (FEATURE_GC_MOVE | FEATURE_GC_ROOT | FEATURE_GC_HANDLE | FEATURE_FINALIZATION | FEATURE_COUNTER)
+
+struct coreclr coreclr;
+
+static void listen_to_runtime(void)
+{
+    coreclr.mask = CLR_STACK_WALKS | CLR_EVENT_PIPE;
+    coreclr_listen_to_modules();
+    coreclr_listen_to_threads();
+    coreclr_listen_to_compiler();
+    coreclr_listen_to_collector();
+    coreclr_listen_to_objects();
+    if (settings.features & FEATURE_CALLS)
+        coreclr_listen_to_calls();
+    if (settings.features & SHOT_FEATURES) {
+        coreclr_listen_to_classes();
+        coreclr_listen_to_heap();
+    }
+    if (!coreclr_set_mask(coreclr.mask) || !event_pipe_start()) {
+        static const char text[] =
+            "the runtime refused to send its events, so most of them are missing; is another "
+            "profiler loaded?";
+        message("%s", text);
+        record_notice(text);
+    }
+    sampler_name_collector_threads(".NET @(Server GC|BGC)");
+    sampler_use_runtime(&coreclr_runtime);
+    agent_use_runtime(&coreclr_runtime);
+}
+
+/* A thread in native code never holds up a collection. */
+static void yield_nothing(void)
+{
+}
+
+static clr_result on_shutdown(CLR_SELF)
+{
+    agent_leave_runtime(yield_nothing);
+    schedule_close();
+    coreclr_name_runtime_threads();
+    sampler_leave_runtime();
+    recorder_stop();
+    return CLR_OK;
+}
+
+static clr_result on_initialize(CLR_SELF, struct clr_object *runtime)
+{
+    static const struct clr_guid info12 = {
+        0x27B24CCD, 0x1CB1, 0x47C5, {0x96, 0xEE, 0x98, 0x19, 0x0D, 0xC3, 0x09, 0x59}};
+    uint16_t minor;
+    uint16_t patch;
+    if (!CLR_ON(runtime, QueryInterface, &info12, &coreclr.info) ||
+        !CLR(GetRuntimeInformation, NULL, NULL, &coreclr.major_version, &minor, &patch, NULL, 0,
+             NULL, NULL)) {
+        message("this runtime is too old, so the program runs unprofiled; use .NET 5 or later");
+        return CANCEL_QUIETLY;
+    }
+    char name[32];
+    snprintf(name, sizeof name, ".NET %u.%u.%u", coreclr.major_version, minor, patch);
+    const char *options = getenv(CORECLR_OPTIONS_VARIABLE);
+    enum start_result result =
+        recorder_start_without(UNSERVED_FEATURES, name, options ? options : "");
+    recorder_exit_if_refused(result);
+    if (result != START_OK)
+        return CANCEL_QUIETLY;
+    CLR_LISTEN(Shutdown, on_shutdown);
+    listen_to_runtime();
+    return CLR_OK;
+}
+
+/* It stands for functions of any type: their callers remove the arguments. */
+static clr_result ignore(void)
+{
+    return CLR_OK;
+}
+
+/* Both objects are static. */
+static uint32_t count_reference(void)
+{
+    return 1;
+}
+
+/* The first word of an interface's GUID is enough to tell it from those that the runtime tries. */
+static clr_result query_interface(struct clr_object *self, const struct clr_guid *wanted,
+                                  struct clr_object **found)
+{
+    static const uint32_t known[] = {0,          1,          0x176FBED1, 0x8A8CC829,
+                                     0x4FD2ED52, 0x7B63B2E3, 0x8DFBA405, 0xFC13DF4B,
+                                     0xF76A2DBA, 0x5BED9B15, 0x27583EC3, 0xCEC5B60E};
+    *found = NULL;
+    for (size_t i = 0; i < ARRAY_LENGTH(known); i++)
+        if (wanted->first == known[i])
+            *found = self;
+    return *found ? CLR_OK : NO_INTERFACE;
+}
+
+static clr_result create_profiler(CLR_SELF, void *outer UNUSED, const struct clr_guid *wanted,
+                                  struct clr_object **created)
+{
+    static struct clr_object profiler = {coreclr.callbacks};
+    for (size_t i = 0; i < CLR_CALLBACK_COUNT; i++)
+        coreclr.callbacks[i] = (clr_function *)ignore;
+    CLR_LISTEN(QueryInterface, query_interface);
+    coreclr.callbacks[1] = coreclr.callbacks[2] = (clr_function *)count_reference;
+    CLR_LISTEN(Initialize, on_initialize);
+    return query_interface(&profiler, wanted, created);
+}
+
+EXPORTED clr_result DllGetClassObject(const struct clr_guid *class, const struct clr_guid *wanted,
+                                      struct clr_object **found);
+
+clr_result DllGetClassObject(const struct clr_guid *class UNUSED, const struct clr_guid *wanted,
+                             struct clr_object **found)
+{
+    static clr_function *const functions[] = {
+        (clr_function *)query_interface, (clr_function *)count_reference,
+        (clr_function *)count_reference, (clr_function *)create_profiler, (clr_function *)ignore};
+    static struct clr_object factory = {functions};
+    *found = NULL;
+    return coreclr.info ? CANCEL_QUIETLY : query_interface(&factory, wanted, found);
+}

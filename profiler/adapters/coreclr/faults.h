@@ -1,0 +1,19 @@
+/* Keeps samples from harming the runtime while it turns a fault into a NullReferenceException.
+ *
+ * Its handler nearly fills the thread's signal stack, and then leaves that stack while its data
+ * there is in use. A sample would overflow the stack, or overwrite the data. */
+#ifndef PROFILER_ADAPTERS_CORECLR_FAULTS_H
+#define PROFILER_ADAPTERS_CORECLR_FAULTS_H
+
+/* For Initialize(). Samples wait from the start of that handler, even when a library has since put
+ * its own in front. */
+void faults_keep_samples_out(void);
+
+/* For each throw, as the handler does not return when it throws. */
+void faults_note_throw(void);
+
+/* For each thread as it starts: makes room for a sample that interrupts such a library's handler.
+ */
+void faults_enlarge_signal_stack(void);
+
+#endif

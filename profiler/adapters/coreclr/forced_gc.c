@@ -1,0 +1,156 @@
+#include "profiler/adapters/coreclr/forced_gc.h"
+
+#include "profiler/adapters/coreclr/event_pipe.h"
+#include "profiler/base/clock.h"
+#include "profiler/base/helper_thread.h"
+#include "profiler/core/epoch.h"
+#include "profiler/events/events.h"
+#include "profiler/heap/schedule.h"
+#include "profiler/options/settings.h"
+#include "profiler/session/runtime_worker.h"
+
+#define COLLECTION_LIMIT_NS (60 * NS_PER_SECOND)
+#define SHOT_START_LIMIT_NS (5 * NS_PER_SECOND)
+
+enum {
+    TRIES = 3, /* the runtime may let another collection stand for the one that is asked for */
+    REGION_STARTED = 0,
+    REGION_WAS_RUNNING = 3,
+};
+
+static struct {
+    pthread_mutex_t lock; /* held throughout a forced collection */
+    atomic_bool has_program;
+    atomic_bool is_forcing;
+    atomic_uint regions_starting;
+    atomic_bool is_in_region;
+} gc = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static bool lock(void)
+{
+    return lock_if_recording(&gc.lock);
+}
+
+static bool is_in_no_gc_region(void)
+{
+    return gc.regions_starting > 0 || gc.is_in_region;
+}
+
+static bool may_collect(void)
+{
+    return gc.has_program && !is_in_no_gc_region();
+}
+
+void forced_gc_note_program_loaded(void)
+{
+    gc.has_program = true;
+    agent_wake();
+}
+
+void forced_gc_run(void)
+{
+    if (!lock())
+        return;
+    gc.is_forcing = true;
+    for (int tries = 0; tries < TRIES && schedule_is_owed() && may_collect(); tries++)
+        CLR_FUNCTION(coreclr.info, ForceGC)(coreclr.info);
+    gc.is_forcing = false;
+    pthread_mutex_unlock(&gc.lock);
+}
+
+static void *run_collection(void *unused)
+{
+    schedule_force(forced_gc_run);
+    return unused;
+}
+
+/* The runtime takes the calling thread to be in managed code, and waits for it before it collects.
+ * Listing the threads waits for the lock that a collection holds, and so lets that go on. */
+static void yield_to_collector(void)
+{
+    struct clr_object *threads;
+    if (CLR(EnumThreads, &threads))
+        CLR_FUNCTION(threads, Release)(threads);
+    clock_sleep(NS_PER_MS);
+}
+
+/* This is the last event before the runtime stops sending them, which is before its shutdown. The
+ * calling thread has run managed code, and so may not force a collection itself. */
+static void on_program_exiting(struct span payload UNUSED)
+{
+    if (is_recording(FEATURE_LAST_SHOT))
+        schedule_request();
+    uint64_t last_ticket = schedule_last_ticket(); /* the clock may ask for more meanwhile */
+    pthread_t thread;
+    if (schedule_is_owed() && helper_thread_start(&thread, "logprof-shot", run_collection) == 0) {
+        uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + COLLECTION_LIMIT_NS;
+        while (pthread_tryjoin_np(thread, NULL) != 0 && clock_ns(CLOCK_MONOTONIC) < deadline)
+            yield_to_collector();
+    }
+    if (schedule_is_open() && !schedule_has_served(last_ticket))
+        record_notice(is_in_no_gc_region()
+                          ? "the last heap shot is left out, as the program ended in a no-GC region"
+                          : "the last heap shot could not be taken");
+    schedule_close();
+}
+
+/* A region that the program overruns ends with a collection, and without a call. */
+bool forced_gc_note_collection(void)
+{
+    if (atomic_exchange(&gc.is_in_region, false))
+        agent_wake();
+    return gc.is_forcing;
+}
+
+/* Taking the lock lets a collection that was already decided on go first. */
+static void on_region_starting(void)
+{
+    gc.regions_starting++;
+    if (lock())
+        pthread_mutex_unlock(&gc.lock);
+}
+
+static void on_region_started(int32_t status)
+{
+    if (status != REGION_WAS_RUNNING)
+        gc.is_in_region = status == REGION_STARTED;
+    gc.regions_starting--;
+    agent_wake();
+}
+
+static void on_region_ended(int32_t status UNUSED)
+{
+    gc.is_in_region = false;
+    agent_wake();
+}
+
+/* The shot that is due at a GC.Collect() has to show the heap as it is then, so the caller waits.
+ */
+static void on_program_collected(int32_t unused UNUSED)
+{
+    uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + SHOT_START_LIMIT_NS;
+    while (schedule_is_owed() && may_collect() && clock_ns(CLOCK_MONOTONIC) < deadline)
+        clock_sleep(NS_PER_MS / 5);
+}
+
+void forced_gc_follow_program(const struct core_library *library)
+{
+    static const char16_t type[] = u"System.GC";
+    if (!(settings.features & SHOT_FEATURES))
+        return;
+    if (!il_wrap_calls(library, type, u"_EndNoGCRegion",
+                       (struct il_hooks){.after = on_region_ended}) ||
+        !il_wrap_calls(library, type, u"_StartNoGCRegion",
+                       (struct il_hooks){on_region_starting, on_region_started, true}))
+        record_notice("this runtime's no-GC regions cannot be seen, so a heap shot may end one");
+    if (settings.shot_collections &&
+        !il_wrap_calls(library, type, u"_Collect",
+                       (struct il_hooks){.after = on_program_collected}))
+        record_notice("on this runtime, a heap shot may come a little after its GC.Collect()");
+}
+
+void forced_gc_listen(void)
+{
+    il_patches_listen();
+    event_pipe_listen(KEYWORD_LOADER, RUNTIME_DOMAIN_UNLOAD, on_program_exiting);
+}

@@ -1,0 +1,185 @@
+#include "profiler/adapters/coreclr/metadata.h"
+
+#include "profiler/adapters/coreclr/forced_gc.h"
+#include "profiler/adapters/coreclr/modules.h"
+#include "profiler/adapters/coreclr/names.h"
+#include "profiler/adapters/coreclr/precompiled.h"
+#include "profiler/adapters/coreclr/signatures.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    OBJECT_ALIGNMENT = sizeof(void *),
+    OBJECT_OVERHEAD = 2 * sizeof(void *),
+    SMALLEST_OBJECT = 3 * sizeof(void *),
+};
+
+const char coreclr_lock_class;
+
+static uint64_t aligned_size(uint64_t size)
+{
+    return (size + OBJECT_ALIGNMENT - 1) & ~(uint64_t)(OBJECT_ALIGNMENT - 1);
+}
+
+/* The parts of the runtime that are written in C#. Which of them serve a `new`, a `throw` or a
+ * `lock` varies with the tier, and those for exceptions never return. */
+static bool is_machinery(const char *name)
+{
+    static const char *const prefixes[] = {
+        "(wrapper il-stub) ",
+        "System.Runtime.EH:",
+        "System.Runtime.EH/",
+        "System.Runtime.StackFrameIterator:",
+        "System.Runtime.ExceptionServices.InternalCalls:",
+        "System.Runtime.CompilerServices.CastHelpers:",
+        "System.Diagnostics.Tracing.NativeRuntimeEventSource:",
+        "System.RuntimeTypeHandle:InternalAlloc",
+        "System.RuntimeTypeHandle:<InternalAlloc",
+        "string:FastAllocateString ",
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(prefixes); i++)
+        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    return false;
+}
+
+static bool add_dynamic_method(struct text *text, clr_id function, clr_id *module)
+{
+    static const char16_t stub_prefix[] = u"IL_STUB_";
+    struct signature signature = {0};
+    uint32_t size;
+    uint32_t length;
+    if (!CLR(GetDynamicFunctionInfo, function, module, &signature.at, &size, WIDE_NAME_SIZE,
+             &length, text->wide))
+        return false;
+    size_t prefix_length = ARRAY_LENGTH(stub_prefix) - 1;
+    bool is_stub = length > prefix_length &&
+                   memcmp(text->wide, stub_prefix, prefix_length * sizeof *stub_prefix) == 0;
+    text_add(text, is_stub ? "(wrapper il-stub) object:" : "(wrapper dynamic-method) object:");
+    text_add_given(text);
+    text_add(text, " ");
+    signature.end = signature.at + size;
+    add_parameters(text, &signature);
+    return true;
+}
+
+static void add_method(struct text *text, clr_id function, clr_id *module, clr_token *token)
+{
+    struct signature signature = {0};
+    struct type_arguments *arguments = &signature.method.arguments;
+    clr_id class;
+    uint32_t size;
+    if (!CLR(GetFunctionInfo2, function, NULL, &class, module, token, TYPE_ARGUMENT_LIMIT,
+             &arguments->count, arguments->classes) ||
+        !(signature.metadata = metadata_open(*module)) ||
+        !CLR_ON(signature.metadata, GetMethodProps, *token, &signature.class.token, NULL, 0, NULL,
+                NULL, &signature.at, &size, NULL, NULL)) {
+        text_add(text, "[unnamed method]");
+        metadata_close(signature.metadata);
+        return;
+    }
+    struct type type;
+    type_describe(class, &type);
+    signature.end = signature.at + size;
+    signature.class.arguments = type.arguments;
+    signature.method.token = *token;
+    if (arguments->count > TYPE_ARGUMENT_LIMIT)
+        arguments->count = TYPE_ARGUMENT_LIMIT;
+
+    if (class)
+        add_signature_class(text, class);
+    else
+        add_type_name(text, signature.metadata, signature.class.token, "/");
+    text_add(text, ":");
+    if (CLR_ON(signature.metadata, GetMethodProps, *token, NULL, text->wide, WIDE_NAME_SIZE, &size,
+               NULL, NULL, NULL, NULL, NULL))
+        text_add_given(text);
+    add_type_arguments(text, signature.metadata, *token, arguments);
+    text_add(text, " ");
+    add_parameters(text, &signature);
+    metadata_close(signature.metadata);
+}
+
+static void describe_method(const void *key, struct method_info *info)
+{
+    struct text *text = text_new();
+    clr_id module = NULL;
+    if (text && !add_dynamic_method(text, key, &module))
+        add_method(text, key, &module, &info->token);
+    info->name = text_finish(text);
+    info->image = module_image(module);
+    info->hidden = info->name && is_machinery(info->name);
+}
+
+/* 0 for strings and arrays, which have no layout. */
+static uint32_t fixed_size(clr_id class)
+{
+    uint32_t field_count;
+    uint32_t size;
+    if (!CLR(GetClassLayout, class, NULL, 0, &field_count, &size))
+        return 0;
+    size = (uint32_t)aligned_size(type_is_value(class) ? size + OBJECT_OVERHEAD : size);
+    return size < SMALLEST_OBJECT ? SMALLEST_OBJECT : size;
+}
+
+static void describe_class(const void *key, struct class_info *info)
+{
+    if (key == &coreclr_lock_class) {
+        info->name = strdup("System.Threading.Lock");
+        info->image = module_image(module_of_core_library());
+        return;
+    }
+    struct text *text = text_new();
+    if (text)
+        add_class_name(text, key);
+    info->name = text_finish(text);
+    struct type type;
+    type_describe(key, &type);
+    info->size = type.rank ? 0 : fixed_size(key);
+    while (type.rank)
+        type_describe(type.element, &type);
+    info->image = module_image(type.module);
+}
+
+static uint64_t object_size(const void *object)
+{
+    size_t size = 0;
+    (void)CLR(GetObjectSize2, object, &size);
+    return aligned_size(size);
+}
+
+struct stack_walk {
+    method_visitor *visit;
+    void *data;
+};
+
+static clr_result on_frame(clr_id function, uintptr_t pc UNUSED, clr_id frame UNUSED,
+                           uint32_t context_size UNUSED, uint8_t *context UNUSED, void *data)
+{
+    const struct stack_walk *walk = data;
+    return !function || walk->visit(function, walk->data) ? CLR_OK : CLR_FALSE;
+}
+
+static void walk_stack(method_visitor *visit, void *data)
+{
+    (void)CLR(DoStackSnapshot, NULL, on_frame, 0, &(struct stack_walk){visit, data}, NULL, 0);
+}
+
+/* Any thread may call the runtime. */
+static void attach_helper_thread(void)
+{
+}
+
+const struct runtime coreclr_runtime = {
+    .describe_method = describe_method,
+    .describe_class = describe_class,
+    .release_name = free,
+    .object_size = object_size,
+    .find_code = precompiled_find,
+    .walk_stack = walk_stack,
+    .attach_helper_thread = attach_helper_thread,
+    .find_precompiled_code = precompiled_find_for_sampler,
+    .collect = forced_gc_run,
+    .hijacks_returns = true,
+};

@@ -1,0 +1,189 @@
+#include "profiler/adapters/coreclr/modules.h"
+
+#include "profiler/adapters/coreclr/boxing.h"
+#include "profiler/adapters/coreclr/collectible_classes.h"
+#include "profiler/adapters/coreclr/forced_gc.h"
+#include "profiler/adapters/coreclr/hooked_methods.h"
+#include "profiler/adapters/coreclr/listeners.h"
+#include "profiler/adapters/coreclr/statics.h"
+#include "profiler/adapters/coreclr/text.h"
+#include "profiler/adapters/coreclr/types.h"
+#include "profiler/core/epoch.h"
+#include "profiler/events/events.h"
+#include "profiler/sampling/sampler.h"
+
+#include <limits.h>
+#include <pthread.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct module {
+    clr_id id;
+    char *name;
+    char *path;
+    char mvid[GUID_TEXT_SIZE];
+    struct image_memory memory;
+    const struct module *next_precompiled;
+};
+
+/* The lock's holder never calls the runtime. */
+static struct {
+    pthread_mutex_t lock;
+    void *by_id; /* a tsearch() tree */
+    _Atomic(const struct module *) precompiled;
+    _Atomic(clr_id) core_library; /* the first to be loaded, */
+    _Atomic(clr_id) program;      /* and the second */
+} modules = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static bool lock(void)
+{
+    return lock_if_recording(&modules.lock);
+}
+
+static struct image_info image_of(const struct module *module)
+{
+    return (struct image_info){module->name, module->path, module->mvid};
+}
+
+static struct module *find(clr_id id)
+{
+    if (!lock())
+        return NULL;
+    struct module **node = tfind(&id, &modules.by_id, clr_compare_ids);
+    struct module *module = node ? *node : NULL;
+    pthread_mutex_unlock(&modules.lock);
+    return module;
+}
+
+struct image_info module_image(clr_id module)
+{
+    const struct module *found = find(module);
+    return found ? image_of(found) : (struct image_info){0};
+}
+
+clr_id module_of_core_library(void)
+{
+    return modules.core_library;
+}
+
+clr_id module_of_program(void)
+{
+    return modules.program;
+}
+
+bool module_find_precompiled(uintptr_t pc, struct address_range *image)
+{
+    for (const struct module *module = modules.precompiled; module;
+         module = module->next_precompiled) {
+        uintptr_t start = (uintptr_t)module->memory.address;
+        *image = (struct address_range){start, start + module->memory.size};
+        if (image->start <= pc && pc < image->end)
+            return true;
+    }
+    return false;
+}
+
+static void free_module(struct module *module)
+{
+    free(module->name);
+    free(module->path);
+    free(module);
+}
+
+static bool describe(struct module *module, clr_id assembly, uint32_t *flags)
+{
+    char16_t *wide = calloc(PATH_MAX, sizeof *wide);
+    const uint8_t *base = NULL;
+    uint32_t length;
+    clr_id domain = NULL;
+    if (wide && CLR(GetAssemblyInfo, assembly, PATH_MAX, &length, wide, &domain, NULL))
+        module->name = text_from_wide(wide, PATH_MAX);
+    if (wide && CLR(GetModuleInfo2, module->id, &base, PATH_MAX, &length, wide, NULL, flags))
+        module->path = text_from_wide(wide, PATH_MAX);
+    free(wide);
+    module->memory = (struct image_memory){base, 0, base && !(*flags & MODULE_IS_FLAT)};
+    if (domain)
+        coreclr.domain = domain;
+    return module->name && module->path;
+}
+
+static bool add(struct module *module, bool is_precompiled)
+{
+    if (!lock())
+        return false;
+    struct module **node = tsearch(module, &modules.by_id, clr_compare_ids);
+    bool added = node && *node == module;
+    if (added && is_precompiled) {
+        module->next_precompiled = modules.precompiled;
+        modules.precompiled = module;
+    }
+    if (!modules.program)
+        *(modules.core_library ? &modules.program : &modules.core_library) = module->id;
+    pthread_mutex_unlock(&modules.lock);
+    return added;
+}
+
+static void patch_core_library(clr_id id, bool is_precompiled)
+{
+    struct core_library library = {id, metadata_open(id), is_precompiled};
+    if (!library.metadata)
+        return;
+    boxing_close_shortcut(&library);
+    forced_gc_follow_program(&library);
+    metadata_close(library.metadata);
+}
+
+static clr_result on_attached(CLR_SELF, clr_id id, clr_id assembly)
+{
+    struct module *module = calloc(1, sizeof *module);
+    if (!module) {
+        pool_count_lost_event();
+        return CLR_OK;
+    }
+    module->id = id;
+    uint32_t flags = 0;
+    bool described = describe(module, assembly, &flags);
+    struct image_identity identity = read_image_identity(&module->memory);
+    memcpy(module->mvid, identity.mvid, sizeof module->mvid);
+    struct image_info image = image_of(module);
+    if (described)
+        record_identified_image_load(&image, module->memory, &identity);
+    else
+        pool_count_lost_event();
+    if (!described || !add(module, (flags & (MODULE_IS_PRECOMPILED | MODULE_IS_COLLECTIBLE)) ==
+                                       MODULE_IS_PRECOMPILED))
+        free_module(module);
+    if (id == modules.core_library && (coreclr.mask & CLR_PRECOMPILED_CODE_SEARCHES))
+        patch_core_library(id, flags & MODULE_IS_PRECOMPILED);
+    if (id == modules.program)
+        forced_gc_note_program_loaded();
+    return CLR_OK;
+}
+
+static clr_result on_unloading(CLR_SELF, clr_id id)
+{
+    collectible_classes_forget_module(id);
+    statics_forget_module(id);
+    hooked_methods_forget_module(id);
+    struct module *module = find(id);
+    if (!module)
+        return CLR_OK;
+    struct image_info image = image_of(module);
+    sampler_catch_up();
+    record_image_unload(&image, module->memory.address);
+    struct address_range range;
+    if (module_find_precompiled((uintptr_t)module->memory.address, &range) || !lock())
+        return CLR_OK;
+    tdelete(module, &modules.by_id, clr_compare_ids);
+    pthread_mutex_unlock(&modules.lock);
+    free_module(module);
+    return CLR_OK;
+}
+
+void coreclr_listen_to_modules(void)
+{
+    coreclr.mask |= CLR_MODULE_LOADS;
+    CLR_LISTEN(ModuleAttachedToAssembly, on_attached);
+    CLR_LISTEN(ModuleUnloadStarted, on_unloading);
+}

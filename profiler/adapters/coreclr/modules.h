@@ -1,0 +1,18 @@
+/* The loaded modules. Any thread may ask, even while the program is stopped. */
+#ifndef PROFILER_ADAPTERS_CORECLR_MODULES_H
+#define PROFILER_ADAPTERS_CORECLR_MODULES_H
+
+#include "profiler/adapters/coreclr/api.h"
+#include "profiler/base/process.h"
+#include "profiler/runtime/runtime.h"
+
+/* The texts last as long as the module. Empty for one that is not known. */
+struct image_info module_image(clr_id module);
+
+clr_id module_of_core_library(void);
+clr_id module_of_program(void);
+
+/* Finds the ReadyToRun image around PC. Such images are never unloaded. */
+bool module_find_precompiled(uintptr_t pc, struct address_range *image);
+
+#endif

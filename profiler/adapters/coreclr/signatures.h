@@ -1,0 +1,31 @@
+/* The signatures of methods and fields, as in ECMA-335 II.23.2. */
+#ifndef PROFILER_ADAPTERS_CORECLR_SIGNATURES_H
+#define PROFILER_ADAPTERS_CORECLR_SIGNATURES_H
+
+#include "profiler/adapters/coreclr/types.h"
+
+struct generic_owner {
+    clr_token token;
+    struct type_arguments arguments;
+};
+
+struct signature {
+    const uint8_t *at;
+    const uint8_t *end;
+    struct clr_object *metadata; /* null for a dynamic method, which has no tokens */
+    struct generic_owner class;
+    struct generic_owner method;
+};
+
+enum field_shape {
+    FIELD_IS_PLAIN,
+    FIELD_IS_REFERENCE,
+    FIELD_IS_STRUCTURE, /* or an enumeration */
+};
+
+/* Both consume the signature. The first adds a method's parameters, as in (int,string[]). The
+ * second is for a field of a class that is not generic. */
+void add_parameters(struct text *text, struct signature *signature);
+enum field_shape shape_of_field(struct signature *signature);
+
+#endif

@@ -1,0 +1,20 @@
+/* Static fields. The runtime keeps them in arrays of objects, and reports only those as roots. */
+#ifndef PROFILER_ADAPTERS_CORECLR_STATICS_H
+#define PROFILER_ADAPTERS_CORECLR_STATICS_H
+
+#include "profiler/adapters/coreclr/api.h"
+
+/* The places in those arrays that have been reported under a field's name, in rising order. */
+struct static_slots {
+    clr_id *addresses;
+    uint32_t count;
+    uint32_t capacity;
+};
+
+/* With the program stopped: gives a root for each field that holds an object. */
+void statics_report(struct static_slots *slots);
+
+/* Before MODULE is unloaded. */
+void statics_forget_module(clr_id module);
+
+#endif

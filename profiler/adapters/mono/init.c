@@ -1,0 +1,195 @@
+#include "profiler/adapters/mono/init.h"
+
+#include "profiler/adapters/mono/earlier_code.h"
+#include "profiler/adapters/mono/layouts.h"
+#include "profiler/adapters/mono/lines.h"
+#include "profiler/adapters/mono/listeners.h"
+#include "profiler/adapters/mono/metadata.h"
+#include "profiler/base/message.h"
+#include "profiler/base/process.h"
+#include "profiler/events/events.h"
+#include "profiler/heap/schedule.h"
+#include "profiler/options/settings.h"
+#include "profiler/sampling/sampler.h"
+#include "profiler/session/ending.h"
+#include "profiler/session/runtime_worker.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void tell_unserved(unsigned features)
+{
+    char names[FEATURE_NAMES_SIZE];
+    char text[FEATURE_NAMES_SIZE + 128];
+    options_spell_features(features & settings.features & ~(unsigned)FEATURE_CONTROL, names);
+    snprintf(text, sizeof text,
+             "this runtime cannot serve the option '%s', so that is not recorded", names);
+    if (!*names)
+        return;
+    message("%s", text);
+    record_notice(text);
+}
+
+static void on_initialized(MonoProfiler *profiler UNUSED)
+{
+    mono_layouts_start();
+    if (mono_can_attach_helper_threads())
+        sampler_use_runtime(&mono_runtime);
+    agent_use_runtime(&mono_runtime);
+}
+
+/* It takes the collector's lock, and so lets a collection that waits for this thread go on. */
+static void yield_to_collector(void)
+{
+    if (mono.gc_get_used_size)
+        mono.gc_get_used_size();
+}
+
+static void on_shutdown_begin(MonoProfiler *profiler UNUSED)
+{
+    agent_leave_runtime(yield_to_collector);
+    if (is_recording(FEATURE_LAST_SHOT))
+        schedule_request();
+    if (schedule_is_owed())
+        mono_runtime.collect();
+    schedule_close();
+    if (is_recording(FEATURE_COUNTER))
+        mono_runtime.report_counters(false);
+    sampler_leave_runtime();
+}
+
+static bool serve_helper_threads(MonoProfilerHandle handle)
+{
+    sampler_name_collector_threads("SGen worker");
+    return MONO_LISTEN(handle, runtime_shutdown_begin, on_shutdown_begin) &&
+           MONO_LISTEN(handle, runtime_initialized, on_initialized);
+}
+
+static bool chooses_aot_mode(const char *arguments)
+{
+    return arguments && (strstr(arguments, "--full-aot") || strstr(arguments, "--hybrid-aot") ||
+                         strstr(arguments, "--llvmonly"));
+}
+
+/* Mono aborts if the mode is chosen twice, and does not tell whether it has been. So it is safe
+ * only in Mono's own executable, whose arguments we can see. Mono 5 ignores the choice. */
+static bool can_choose_aot_mode(void)
+{
+    static const char *const drivers[] = {"mono", "mono-sgen", "mono-boehm"};
+    char *executable = realpath("/proc/self/exe", NULL);
+    char *command = process_command();
+    bool is_driver = false;
+    for (size_t i = 0; executable && i < ARRAY_LENGTH(drivers); i++)
+        is_driver |= strcmp(basename(executable), drivers[i]) == 0;
+    bool is_free = is_driver && command && !chooses_aot_mode(command) &&
+                   !chooses_aot_mode(getenv("MONO_ENV_OPTIONS"));
+    free(command);
+    free(executable);
+    return is_free && mono.jit_set_aot_mode;
+}
+
+/* The hooks of `calls` and the frame pointers that perf follows are only in code from the JIT. */
+static void adjust_compiler(void)
+{
+    if ((settings.features & (FEATURE_CALLS | FEATURE_JITDUMP)) && can_choose_aot_mode())
+        mono.jit_set_aot_mode(MONO_AOT_MODE_NONE);
+    if ((settings.features & FEATURE_JITDUMP) && mono.jit_parse_options)
+        mono.jit_parse_options(1, (char *[]){(char[]){"--disable_omit_fp"}});
+    if ((settings.features & FEATURE_LINES) && !mono_lines_enable())
+        tell_unserved(FEATURE_LINES);
+}
+
+static const struct {
+    bool (*listen)(MonoProfilerHandle handle);
+    unsigned features;
+    bool needs_helper_threads;
+} listeners[] = {
+    {mono_listen_to_heap, SHOT_FEATURES | FEATURE_GC_ROOT, true},
+    {mono_listen_to_counters, FEATURE_COUNTER, true},
+    {mono_listen_to_moves, FEATURE_GC_MOVE, false},
+    {mono_listen_to_handles, FEATURE_GC_HANDLE, false},
+    {mono_listen_to_finalizers, FEATURE_FINALIZATION, false},
+    {mono_listen_to_allocations, ALLOC_FEATURES, false},
+    {mono_listen_to_exceptions, FEATURE_EXCEPTION, false},
+    {mono_listen_to_monitors, FEATURE_MONITOR, false},
+    {mono_listen_to_calls, FEATURE_CALLS, false},
+};
+
+/* Finalizers, a collection and thread exits still come after runtime_shutdown_begin. */
+static void on_shutdown_end(MonoProfiler *profiler UNUSED)
+{
+    recorder_stop();
+}
+
+/* Mono sets one of these exit codes for such an exception, and then exits without a shutdown. */
+static bool has_unhandled_exception(void)
+{
+    int32_t code = mono.environment_exitcode_get ? mono.environment_exitcode_get() : 0;
+    return code == 1 || code == 255;
+}
+
+static void listen_to_runtime(void)
+{
+    ending_watch((struct ending_runtime){(const void *)mono.profiler_create, false,
+                                         has_unhandled_exception});
+    MonoProfilerHandle handle = mono.profiler_create(NULL);
+    if (!mono_listen_to_loader(handle) || !mono_listen_to_compiler(handle)) {
+        message("this runtime does not report threads, code and unloading, so nothing is recorded");
+        return;
+    }
+    if (!mono_listen_to_collector(handle))
+        tell_unserved(FEATURE_GC);
+    bool has_helper_threads = serve_helper_threads(handle);
+    for (size_t i = 0; i < ARRAY_LENGTH(listeners); i++)
+        if ((settings.features & listeners[i].features) &&
+            ((listeners[i].needs_helper_threads && !has_helper_threads) ||
+             !listeners[i].listen(handle)))
+            tell_unserved(listeners[i].features);
+    adjust_compiler();
+    (void)MONO_LISTEN(handle, runtime_shutdown_end, on_shutdown_end);
+}
+
+const char *mono_options_in(const char *description)
+{
+    const char *colon = description ? strchr(description, ':') : NULL;
+    return colon ? colon + 1 : "";
+}
+
+static bool is_listening; /* Mono calls the entry point once for each time the profiler is named */
+
+bool mono_may_start(const char *description, const void *caller)
+{
+    if (is_listening) {
+        message("the profiler is named twice; the first options hold, not '%s'", description);
+        return false;
+    }
+    const char *missing = mono_api_load(caller);
+    if (missing)
+        message("this runtime has no %s, so the program runs unprofiled; use Mono 5.14 or later",
+                missing);
+    return !missing && !(mono.jit_aot_compiling && mono.jit_aot_compiling());
+}
+
+enum start_result mono_start(const char *options_text, struct options *options)
+{
+    char name[128];
+    char *version = mono.get_runtime_build_info ? mono.get_runtime_build_info() : NULL;
+    snprintf(name, sizeof name, "Mono %.*s", version ? (int)strcspn(version, " ") : 0,
+             version ? version : "");
+    mono.free(version);
+    mono_find_earlier_chunks();
+    enum start_result result = options ? recorder_start_with(name, options_text, options)
+                                       : recorder_start(name, options_text);
+    is_listening = result == START_OK;
+    if (is_listening)
+        listen_to_runtime();
+    return result;
+}
+
+EXPORTED void mono_profiler_init_logprof(const char *description);
+
+void mono_profiler_init_logprof(const char *description)
+{
+    if (mono_may_start(description, __builtin_return_address(0)))
+        recorder_exit_if_refused(mono_start(mono_options_in(description), NULL));
+}

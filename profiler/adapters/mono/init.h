@@ -1,0 +1,17 @@
+/* The steps of starting under Mono, which both entry points take. */
+#ifndef PROFILER_ADAPTERS_MONO_INIT_H
+#define PROFILER_ADAPTERS_MONO_INIT_H
+
+#include "profiler/session/recorder.h"
+
+/* What follows `NAME:`. */
+const char *mono_options_in(const char *description);
+
+/* Finds the runtime that has code at CALLER. If it fails, the user has been told what they need to
+ * know. */
+bool mono_may_start(const char *description, const void *caller);
+
+/* Takes over OPTIONS; if that is null, it parses the text. */
+enum start_result mono_start(const char *options_text, struct options *options);
+
+#endif

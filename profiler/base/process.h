@@ -1,0 +1,50 @@
+/* What the system knows about the profiled process. */
+#ifndef PROFILER_BASE_PROCESS_H
+#define PROFILER_BASE_PROCESS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+struct address_range {
+    uintptr_t start;
+    uintptr_t end;
+};
+
+/* The calling thread's stack; on failure, an empty range that is not at 0. */
+struct address_range process_stack(void);
+
+/* REST is the line of /proc/self/maps after the addresses. */
+void process_each_mapping(void (*visit)(struct address_range mapping, const char *rest, void *data),
+                          void *data);
+
+enum {
+    PROCESS_THREAD_NAME_SIZE = 17
+};
+bool process_thread_name(pid_t tid, char name[PROCESS_THREAD_NAME_SIZE]);
+
+/* Reads /proc/self/task/TID/NAME into TEXT, which it ends with a NUL. Calls no malloc. */
+bool process_read_thread_file(pid_t tid, const char *name, char *text, size_t size);
+
+/* Whether the thread is known to wait for something other than a CPU. Calls no malloc. */
+bool process_thread_is_blocked(pid_t tid);
+
+/* The pending signals of all of this user's processes, and `ulimit -i`. */
+struct signal_quota {
+    uint64_t used;
+    uint64_t limit;
+};
+struct signal_quota process_signal_quota(void);
+
+/* The caller frees the next three, which may be null. */
+
+/* The command line, with spaces between the arguments. */
+char *process_command(void);
+
+/* As in "mono app.exe". */
+char *process_command_without_arguments(void);
+
+/* The assembly that the command runs, without folder and ending; else the executable. */
+char *process_program_name(void);
+
+#endif

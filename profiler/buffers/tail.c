@@ -1,0 +1,236 @@
+#include "profiler/buffers/tail.h"
+
+#include "format/files/tail_file.h"
+#include "profiler/base/checked_fd.h"
+#include "profiler/base/clock.h"
+#include "profiler/base/quiet_signals.h"
+#include "profiler/base/signal_chain.h"
+#include "profiler/buffers/stale_tails.h"
+#include "profiler/options/settings.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <linux/magic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+/* The file is mapped once, at its largest, and grows into that. */
+enum {
+    TAIL_LIMIT = 128 << 20
+};
+
+static struct {
+    struct output file;
+    char memory_path[TAIL_MEMORY_PATH_SIZE];
+    char *link_path;
+    struct tail_header *header; /* the start of the mapping */
+    _Atomic uint64_t claimed;   /* bytes that are handed out, or about to be */
+    _Atomic uint64_t size;      /* that the file has at least, unless it was truncated */
+    atomic_bool exists;
+    atomic_bool is_detaching;
+    atomic_bool is_detached;
+    struct sigaction earlier_bus_action;
+} tail = {.file = {.name = tail.memory_path, .fd = -1}};
+
+bool tail_exists(void)
+{
+    return tail.exists && !tail.is_detaching;
+}
+
+/* Puts ordinary memory in the file's place. Safe in a signal handler. */
+static void detach_from_file(void)
+{
+    if (atomic_exchange(&tail.is_detaching, true))
+        return;
+    (void)mmap(tail.header, TAIL_LIMIT, PROT_READ | PROT_WRITE,
+               MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
+    tail.is_detached = true;
+}
+
+/* A thread that touches a page that was cut off comes here, and then tries again. */
+static void on_bus_error(int number, siginfo_t *info, void *context)
+{
+    if (info->si_code <= 0 || (uintptr_t)info->si_addr - (uintptr_t)tail.header >= TAIL_LIMIT) {
+        signal_chain_pass_on(&tail.earlier_bus_action, number, info, context);
+        return;
+    }
+    int host_errno = errno;
+    detach_from_file();
+    errno = host_errno;
+}
+
+/* The rest of a page that was cut reads as zeros, with no signal. So does all of a file that has
+ * grown again. */
+static void detach_if_truncated(void)
+{
+    uint64_t size = tail.size;
+    struct stat status;
+    if (tail.header->magic != TAIL_MAGIC ||
+        (stat(tail.memory_path, &status) == 0 && (uint64_t)status.st_size < size))
+        detach_from_file();
+}
+
+bool tail_was_truncated(void)
+{
+    if (tail_exists())
+        detach_if_truncated();
+    while (tail.is_detaching && !tail.is_detached)
+        clock_sleep(NS_PER_MS);
+    return tail.is_detached;
+}
+
+static bool has_room(int fd, size_t size, bool sparingly)
+{
+    struct statfs memory;
+    return fstatfs(fd, &memory) == 0 && memory.f_type == TMPFS_MAGIC &&
+           (memory.f_blocks == 0 || memory.f_bavail >= size / (size_t)memory.f_bsize +
+                                                           memory.f_blocks / (sparingly ? 2 : 4));
+}
+
+static bool open_again(struct output *copy)
+{
+    *copy = (struct output){.fd = -1};
+    if (!output_adopt(copy, open(tail.memory_path, O_RDWR | O_CLOEXEC | O_NOFOLLOW)))
+        return false;
+    if (copy->device == tail.file.device && copy->inode == tail.file.inode)
+        return true;
+    output_abandon(copy);
+    return false;
+}
+
+/* The lock belongs to an open file that only a mapping keeps. So the host cannot close it, and no
+ * child inherits it. */
+static bool take_lock(void)
+{
+    size_t size = (size_t)getpagesize();
+    struct output lock;
+    void *holder =
+        open_again(&lock) && fcntl(lock.fd, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0
+            ? mmap(NULL, size, PROT_NONE, MAP_SHARED, lock.fd, 0)
+            : MAP_FAILED;
+    if (holder != MAP_FAILED)
+        madvise(holder, size, MADV_DONTFORK);
+    output_abandon(&lock);
+    return holder != MAP_FAILED;
+}
+
+static void raise_to(_Atomic uint64_t *number, uint64_t least)
+{
+    uint64_t seen = *number;
+    while (seen < least && !atomic_compare_exchange_weak(number, &seen, least))
+        continue;
+}
+
+/* A store to a page for which the file system has no room would raise SIGBUS. */
+static void *reserve(int fd, size_t size)
+{
+    uint64_t offset = atomic_fetch_add(&tail.claimed, size);
+    int error = offset + size > TAIL_LIMIT ? EFBIG : EINTR;
+    struct quiet_signals quiet = quiet_signals_begin();
+    while (error == EINTR)
+        error = posix_fallocate(fd, (off_t)offset, (off_t)size);
+    quiet_signals_end(&quiet);
+    if (error) {
+        atomic_compare_exchange_strong(&tail.claimed, &(uint64_t){offset + size}, offset);
+        return NULL;
+    }
+    raise_to(&tail.size, offset + size);
+    raise_to(&tail.header->size, offset + size);
+    return (uint8_t *)tail.header + offset;
+}
+
+void *tail_map(size_t size, bool sparingly)
+{
+    struct output copy = {.fd = -1}; /* for when the host has closed every descriptor */
+    if (tail_exists())
+        detach_if_truncated(); /* growing it would hide that */
+    if (!tail_exists() || (!output_is_ours(&tail.file) && !open_again(&copy)))
+        return NULL;
+    int fd = copy.fd >= 0 ? copy.fd : tail.file.fd;
+    void *memory = has_room(fd, size, sparingly) ? reserve(fd, size) : NULL;
+    output_abandon(&copy);
+    return memory;
+}
+
+static bool map_header(uint64_t run)
+{
+    size_t size = (size_t)getpagesize();
+    void *memory = has_room(tail.file.fd, size, false)
+                       ? mmap(NULL, TAIL_LIMIT, PROT_READ | PROT_WRITE, MAP_SHARED, tail.file.fd, 0)
+                       : MAP_FAILED;
+    if (memory == MAP_FAILED)
+        return false;
+    madvise(memory, TAIL_LIMIT, MADV_DONTDUMP);
+    tail.header = memory;
+    if (!reserve(tail.file.fd, size))
+        return false;
+    tail.header->run = run;
+    tail.header->is_sampling = settings.sample_hertz || settings.wall_sample_hertz;
+    tail.header->magic = TAIL_MAGIC;
+    if (strlen(tail.link_path) < TAIL_ALIGNMENT - TAIL_LINK_OFFSET)
+        memcpy((char *)memory + TAIL_LINK_OFFSET, tail.link_path, strlen(tail.link_path) + 1);
+    return true;
+}
+
+bool tail_create(const char *log_path, uint64_t run)
+{
+    if (asprintf(&tail.link_path, "%s" TAIL_SUFFIX, log_path) < 0)
+        return false;
+    stale_tail_remove(tail.link_path);
+    stale_tails_sweep();
+    snprintf(tail.memory_path, sizeof tail.memory_path,
+             TAIL_MEMORY_FOLDER "/" TAIL_MEMORY_PREFIX "%016" PRIx64 TAIL_SUFFIX, run);
+    if (!output_adopt(&tail.file, open(tail.memory_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
+                                       S_IRUSR | S_IWUSR)))
+        return false;
+    tail.exists = take_lock() && map_header(run) &&
+                  signal_chain_install(SIGBUS, on_bus_error, &tail.earlier_bus_action) &&
+                  symlink(tail.memory_path, tail.link_path) == 0;
+    if (!tail.exists) {
+        unlink(tail.memory_path);
+        output_abandon(&tail.file);
+    }
+    return tail.exists;
+}
+
+void tail_note_buffer(void)
+{
+    tail.header->buffer_count++;
+}
+
+void tail_note_partial(void)
+{
+    if (tail.exists)
+        tail.header->is_partial = UINT64_MAX;
+}
+
+void tail_note_moment(struct tail_moment moment)
+{
+    if (!tail.exists)
+        return;
+    uint64_t count = tail.header->moment_count + 1;
+    tail.header->moments[count % 2] = moment;
+    tail.header->moment_checks[count % 2] = tail_check_moment(&moment, count);
+    tail.header->moment_count = count;
+}
+
+void tail_note_written(uint64_t piece, uint32_t chunks)
+{
+    if (tail.exists)
+        tail.header->written[piece % 2] = piece << 32 | chunks;
+}
+
+/* The descriptor stays open, as another thread may be about to use it. */
+void tail_remove(void)
+{
+    if (!atomic_exchange(&tail.exists, false))
+        return;
+    if (tail_file_links_to(tail.link_path, tail.memory_path))
+        unlink(tail.link_path);
+    unlink(tail.memory_path);
+}

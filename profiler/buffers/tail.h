@@ -1,0 +1,28 @@
+/* The recorder's side of format/tail.h. Without a tail file, the others after tail_create() do
+ * nothing or fail. */
+#ifndef PROFILER_BUFFERS_TAIL_H
+#define PROFILER_BUFFERS_TAIL_H
+
+#include "format/tail.h"
+
+/* LOG_PATH is absolute. Returns whether there is a tail file now. */
+bool tail_create(const char *log_path, uint64_t run);
+bool tail_exists(void);
+
+/* Returns zeroed memory for a buffer, or null. It leaves much of the file system to others, and
+ * more if SPARINGLY. Takes no lock and does not call malloc. The second is for once it has its
+ * heading. */
+void *tail_map(size_t size, bool sparingly);
+void tail_note_buffer(void);
+void tail_note_partial(void);
+
+/* For the writer, after it has read from a buffer. Once the file has been truncated, the buffers
+ * are ordinary memory, and hold nothing that was put there before this returned true. */
+bool tail_was_truncated(void);
+
+/* Also for the writer. */
+void tail_note_moment(struct tail_moment moment);
+void tail_note_written(uint64_t piece, uint32_t chunks);
+void tail_remove(void);
+
+#endif

@@ -1,0 +1,186 @@
+#include "profiler/events/allocations.h"
+
+#include "profiler/events/call_clock.h"
+#include "profiler/heap/origins.h"
+#include "profiler/options/settings.h"
+#include "profiler/unwind/site_cache.h"
+#include "profiler/unwind/unwind.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static ALWAYS_INLINE uint64_t coarse_ticks(struct thread *thread)
+{
+    uint32_t beat = atomic_load_explicit(&clock_beat, memory_order_relaxed);
+    if (LIKELY(beat == thread->beat))
+        return UNTIMED;
+    thread->beat = beat;
+    return thread->calls.pace.beat ? call_ticks(thread) : clock_ticks();
+}
+
+/* Returns the calling thread with SITE set, or null. */
+static NEVER_INLINE struct thread *find_site(const struct runtime *runtime, const void *class_key,
+                                             const struct arch_frame *caller, struct known *site)
+{
+    for (struct thread *thread = thread_ready(); thread; thread = thread_retry(thread)) {
+        struct known class = class_id(thread, runtime, class_key);
+        uint32_t stack = LIKELY(class.id) ? unwind_stack(thread, runtime, caller) : 0;
+        *site = (struct known){LIKELY(stack) ? site_id(thread, class, stack) : 0, class.detail};
+        if (LIKELY(site->id)) {
+            if (settings.features & FEATURE_ALLOC)
+                guess_learn(thread, class_key, caller, stack, *site);
+            return thread;
+        }
+    }
+    return NULL;
+}
+
+/* The same, by a guess if that holds. */
+static ALWAYS_INLINE struct thread *find_site_quickly(const struct runtime *runtime,
+                                                      const void *class_key,
+                                                      const struct arch_frame *caller,
+                                                      struct known *site)
+{
+    struct thread *thread = thread_state;
+    struct known found = {0};
+    if (LIKELY(epoch_is_current(thread->ready)))
+        found = guess_site(thread, class_key, caller);
+    if (!found.id) {
+        struct known walked = {0};
+        thread = find_site(runtime, class_key, caller, &walked);
+        found = walked;
+    }
+    *site = found;
+    return thread;
+}
+
+/* Returns the origin. */
+static NEVER_INLINE uint32_t write_at_site(struct thread *thread, const struct runtime *runtime,
+                                           const void *object, struct known site)
+{
+    uint64_t ticks = coarse_ticks(thread);
+    if (site.detail)
+        THREAD_WRITE(thread, ticks, alloc, .site = site.id);
+    else
+        THREAD_WRITE(thread, ticks, alloc_sized, .site = site.id,
+                     .size = runtime->object_size(object));
+    return thread->epoch->earlier_sites + site.id;
+}
+
+static NEVER_INLINE uint32_t write_after_walk(const struct runtime *runtime, const void *class_key,
+                                              const void *object, const struct arch_frame *caller)
+{
+    struct known site;
+    struct thread *thread = find_site(runtime, class_key, caller, &site);
+    return LIKELY(thread) ? write_at_site(thread, runtime, object, site) : 0;
+}
+
+/* Returns the origin, or 0. The usual case makes no call. */
+static ALWAYS_INLINE uint32_t write_allocation(const struct runtime *runtime, const void *class_key,
+                                               const void *object, const struct arch_frame *caller)
+{
+    struct thread *thread = thread_state;
+    struct known site = LIKELY(epoch_is_current(thread->ready))
+                            ? guess_site(thread, class_key, caller)
+                            : (struct known){0};
+    if (!site.id)
+        return write_after_walk(runtime, class_key, object, caller);
+    if (!site.detail || atomic_load_explicit(&clock_beat, memory_order_relaxed) != thread->beat ||
+        !STREAM_HAS_ROOM(&thread->stream, alloc))
+        return write_at_site(thread, runtime, object, site);
+    STREAM_WRITE(&thread->stream, UNTIMED, alloc, .site = site.id);
+    return thread->epoch->earlier_sites + site.id;
+}
+
+void record_allocation(const struct runtime *runtime, const void *class_key, const void *object,
+                       const struct arch_frame *caller)
+{
+    write_allocation(runtime, class_key, object, caller);
+}
+
+void record_followed_allocation(const struct runtime *runtime, const void *class_key,
+                                const void *object, const struct arch_frame *caller)
+{
+    origin_set(object, is_recording(FEATURE_ALLOC)
+                           ? write_allocation(runtime, class_key, object, caller)
+                           : 0);
+}
+
+void record_placed_allocation(const struct runtime *runtime, const void *class_key,
+                              const void *object, const struct arch_frame *caller)
+{
+    struct known site;
+    struct thread *thread = find_site_quickly(runtime, class_key, caller, &site);
+    if (LIKELY(thread))
+        THREAD_WRITE(thread, clock_ticks(), alloc_at, .site = site.id,
+                     .size = site.detail ? site.detail : runtime->object_size(object),
+                     .object = (uintptr_t)object);
+}
+
+void record_pinned_allocation(const struct runtime *runtime, const void *class_key,
+                              const void *object, const struct arch_frame *caller)
+{
+    struct known site;
+    struct thread *thread = find_site(runtime, class_key, caller, &site);
+    if (thread)
+        THREAD_WRITE(thread, clock_ticks(), pinned_alloc, .site = site.id,
+                     .size = runtime->object_size(object));
+}
+
+/* Exponential gaps have no memory, so every byte has the same chance whatever came before it. */
+static uint64_t draw_gap(struct thread *thread)
+{
+    return 1 + (uint64_t)(-log1p(-erand48(thread->random)) * (double)settings.alloc_interval);
+}
+
+/* The calling thread, ready to draw from; or null. */
+static struct thread *seeded_thread(void)
+{
+    struct thread *thread = thread_self();
+    if (thread && thread->bytes_to_sample == 0) {
+        uint64_t seed = id_map_hash(clock_ns(CLOCK_MONOTONIC) ^ id_pair(thread->id, 0));
+        seed ^= seed >> 32;
+        memcpy(thread->random, &seed, sizeof thread->random);
+        thread->bytes_to_sample = draw_gap(thread);
+    }
+    return thread;
+}
+
+static void write_sample(const struct runtime *runtime, const void *class_key, uint64_t size,
+                         const struct arch_frame *caller)
+{
+    struct known site;
+    struct thread *thread = find_site(runtime, class_key, caller, &site);
+    if (thread)
+        THREAD_WRITE(thread, clock_ticks(), alloc_sample, .site = site.id, .size = size,
+                     .interval = settings.alloc_interval);
+}
+
+COLD void sample_allocation_slowly(const struct runtime *runtime, const void *class_key,
+                                   uint64_t size, struct arch_frame caller)
+{
+    struct thread *thread = seeded_thread();
+    if (!thread)
+        return;
+    if (size < thread->bytes_to_sample) {
+        thread->bytes_to_sample -= size;
+        return;
+    }
+    thread->bytes_to_sample = draw_gap(thread);
+    write_sample(runtime, class_key, size, &caller);
+}
+
+static double chance_of_sample(uint64_t size, uint64_t interval)
+{
+    return -expm1(-(double)size / (double)interval);
+}
+
+void resample_allocation(const struct runtime *runtime, const void *class_key, uint64_t size,
+                         uint64_t interval, const struct arch_frame *caller)
+{
+    struct thread *thread = seeded_thread();
+    if (thread && erand48(thread->random) * chance_of_sample(size, interval) <
+                      chance_of_sample(size, settings.alloc_interval))
+        write_sample(runtime, class_key, size, caller);
+}

@@ -1,0 +1,22 @@
+/* Times a thread's compilations. While it compiles one method, a runtime may compile others and
+ * run static constructors; neither counts as that method's compile time. */
+#ifndef PROFILER_EVENTS_COMPILE_TIMER_H
+#define PROFILER_EVENTS_COMPILE_TIMER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+void compile_begin(const void *method);
+
+/* The innermost compilation has emitted machine code. A precompiled method never does. */
+void compile_note_code(const void *method, const void *code);
+
+/* Ends the compilation of METHOD, or the one that emitted CODE, which is null after a failure.
+ * Returns whether it had emitted any, and sets its DURATION. */
+bool compile_end(const void *method, const void *code, uint64_t *duration);
+
+/* Bracket managed code that the runtime runs, whether during a compilation or not. */
+void compile_suspend(const void *method);
+void compile_resume(const void *method);
+
+#endif

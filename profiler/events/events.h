@@ -1,0 +1,68 @@
+/* What an adapter reports, apart from calls and allocations. All of it is for ordinary callbacks:
+ * not in a signal handler, nor with the world stopped. Durations are in clock_ticks(). */
+#ifndef PROFILER_EVENTS_EVENTS_H
+#define PROFILER_EVENTS_EVENTS_H
+
+#include "arch/arch.h"
+#include "format/pe/identity.h"
+#include "format/rows.h"
+#include "profiler/runtime/runtime.h"
+
+/* Events of the calling thread. They may ask the runtime for names and stacks.
+ * CALLER is where the stack walk starts; for a throw or wait, null leaves it to the runtime. */
+
+void record_thread_start(void);
+void record_throw(const struct runtime *runtime, const void *class_key, const void *object,
+                  const struct arch_frame *caller);
+void record_clause(const struct runtime *runtime, const void *method, struct clause_row clause);
+void record_lock_wait(const struct runtime *runtime, const void *class_key, const void *object,
+                      const struct arch_frame *caller);
+void record_lock_end(bool acquired);
+void record_handle_new(const struct runtime *runtime, uint64_t handle, enum handle_type type,
+                       const void *class_key /* may be null */, const void *object,
+                       const struct arch_frame *caller);
+void record_handle_free(uint64_t handle, enum handle_type type);
+void record_finalizer_begin(const struct runtime *runtime, const void *class_key,
+                            const void *object);
+void record_finalizer_end(void);
+void record_span_begin(const char *name);
+void record_span_end(void);
+
+/* Generated code goes into the code map and perf's files. Only a compilation goes into the log. */
+void record_compilation(const struct runtime *runtime, const struct code_info *code,
+                        uint64_t duration);
+void record_trampoline(const uint8_t *start, size_t size, const char *name);
+void record_code_move(const uint8_t *from, const uint8_t *to);
+void record_code_unload(const uint8_t *start, size_t size);
+void record_arena_unload(const uint8_t *start);
+
+/* Events of the process. They never call the runtime, so it may hold any of its own locks. */
+
+void record_process(const char *runtime_name, const char *options);
+void restate_process(void);           /* with the epoch lock held */
+void record_notice(const char *text); /* a limit that the report is to state */
+void record_domain_load(uint32_t domain);
+void record_domain_name(uint32_t domain, const char *name);
+void record_domain_unload(uint32_t domain);
+void record_collection(uint64_t end_ticks, struct gc_row collection);
+void record_counter(const char *section, const char *name, enum counter_unit unit, double value);
+void record_segment(struct segment_row segment);
+void record_pause(uint64_t end_ticks, uint64_t duration);
+
+/* Events of images, which never call the runtime either. A method or class belongs to an image, and
+ * so finds its symbols, if its image_info has the same three texts. */
+
+/* Reads the identity from MEMORY, and from it also the MVID if IMAGE has none. */
+void record_image_load(const struct image_info *image, struct image_memory memory);
+void record_assembly_load(const struct image_info *image, const char *name);
+
+/* A null ADDRESS stands for the latest load. If the image has code, sampler_catch_up() first. */
+void record_image_unload(const struct image_info *image, const void *address);
+
+/* The halves of record_image_load(). The first also completes MEMORY's size, and gives an empty
+ * identity for what is no PE image. */
+struct image_identity read_image_identity(struct image_memory *memory);
+void record_identified_image_load(const struct image_info *image, struct image_memory memory,
+                                  const struct image_identity *identity);
+
+#endif

@@ -1,0 +1,130 @@
+#include "profiler/events/events.h"
+
+#include "profiler/core/ids.h"
+#include "profiler/options/settings.h"
+#include "profiler/unwind/unwind.h"
+
+void record_thread_start(void)
+{
+    thread_ready();
+}
+
+static uint64_t address_if_wanted(const void *object)
+{
+    return settings.features & FEATURE_STOCK ? (uintptr_t)object : 0;
+}
+
+/* Returns the calling thread with the ids set, or null. */
+static struct thread *find_class_and_stack(const struct runtime *runtime, const void *class_key,
+                                           const struct arch_frame *caller, uint32_t *class,
+                                           uint32_t *stack)
+{
+    for (struct thread *thread = thread_ready(); thread; thread = thread_retry(thread)) {
+        *class = class_key ? class_id(thread, runtime, class_key).id : 0;
+        *stack = *class || !class_key ? unwind_stack(thread, runtime, caller) : 0;
+        if (*stack)
+            return thread;
+    }
+    return NULL;
+}
+
+void record_throw(const struct runtime *runtime, const void *class_key, const void *object,
+                  const struct arch_frame *caller)
+{
+    if (!is_recording(FEATURE_EXCEPTION))
+        return;
+    uint32_t class;
+    uint32_t stack;
+    struct thread *thread = find_class_and_stack(runtime, class_key, caller, &class, &stack);
+    if (thread)
+        THREAD_WRITE(thread, clock_ticks(), throw, .class = class, .stack = stack,
+                     .object = address_if_wanted(object));
+}
+
+void record_clause(const struct runtime *runtime, const void *method, struct clause_row clause)
+{
+    for (struct thread *thread = thread_ready(); thread; thread = thread_retry(thread)) {
+        uint32_t id = method_id(thread, runtime, method).id;
+        if (id) {
+            THREAD_WRITE(thread, clock_ticks(), clause, .type = clause.type, .index = clause.index,
+                         .method = id, .object = clause.object);
+            return;
+        }
+    }
+}
+
+void record_lock_wait(const struct runtime *runtime, const void *class_key, const void *object,
+                      const struct arch_frame *caller)
+{
+    if (!is_recording(FEATURE_MONITOR))
+        return;
+    uint64_t ticks = clock_ticks(); /* the lock is unavailable during the walk too */
+    uint32_t class;
+    uint32_t stack;
+    struct thread *thread = find_class_and_stack(runtime, class_key, caller, &class, &stack);
+    if (!thread)
+        return;
+    THREAD_WRITE(thread, ticks, lock_wait, .class = class, .stack = stack,
+                 .object = address_if_wanted(object));
+    thread->wait = open_wait_pack(thread->epoch, class, stack);
+}
+
+void record_lock_end(bool acquired)
+{
+    /* Cleared first, so that a wait that was carried into a new epoch also ends there. */
+    struct thread *thread = atomic_exchange(&thread_state->wait, 0) ? thread_ready() : NULL;
+    if (thread)
+        THREAD_WRITE(thread, clock_ticks(), lock_end, .acquired = acquired);
+}
+
+void record_handle_new(const struct runtime *runtime, uint64_t handle, enum handle_type type,
+                       const void *class_key, const void *object, const struct arch_frame *caller)
+{
+    uint32_t class;
+    uint32_t stack;
+    struct thread *thread = find_class_and_stack(runtime, class_key, caller, &class, &stack);
+    if (thread)
+        THREAD_WRITE(thread, clock_ticks(), handle_new, .handle = handle, .type = type,
+                     .class = class, .stack = stack, .object = address_if_wanted(object));
+}
+
+void record_handle_free(uint64_t handle, enum handle_type type)
+{
+    struct thread *thread = thread_ready();
+    if (thread)
+        THREAD_WRITE(thread, clock_ticks(), handle_free, .handle = handle, .type = type);
+}
+
+void record_finalizer_begin(const struct runtime *runtime, const void *class_key,
+                            const void *object)
+{
+    for (struct thread *thread = thread_ready(); thread; thread = thread_retry(thread)) {
+        uint32_t class = class_id(thread, runtime, class_key).id;
+        if (class) {
+            THREAD_WRITE(thread, clock_ticks(), finalizer_begin, .class = class,
+                         .object = address_if_wanted(object));
+            return;
+        }
+    }
+}
+
+void record_finalizer_end(void)
+{
+    struct thread *thread = thread_ready();
+    if (thread)
+        THREAD_WRITE(thread, clock_ticks(), finalizer_end, );
+}
+
+void record_span_begin(const char *name)
+{
+    struct thread *thread = thread_ready();
+    if (thread)
+        THREAD_WRITE(thread, clock_ticks(), span_begin, .name = name);
+}
+
+void record_span_end(void)
+{
+    struct thread *thread = thread_ready();
+    if (thread)
+        THREAD_WRITE(thread, clock_ticks(), span_end, );
+}

@@ -1,0 +1,94 @@
+/* The text after `--profile=logprof:`. */
+#ifndef PROFILER_OPTIONS_OPTIONS_H
+#define PROFILER_OPTIONS_OPTIONS_H
+
+#include "profiler/options/callspec.h"
+
+#include <stdint.h>
+#include <stdio.h>
+
+enum feature {
+    FEATURE_GC = 1 << 0,
+    FEATURE_JIT = 1 << 1,
+    FEATURE_EXCEPTION = 1 << 2,
+    FEATURE_MONITOR = 1 << 3,
+    FEATURE_ALLOC = 1 << 4,
+    FEATURE_CALLS = 1 << 5,
+    FEATURE_SAMPLE = 1 << 6,
+    FEATURE_WALL_SAMPLE = 1 << 7,
+    FEATURE_LINES = 1 << 8,
+    FEATURE_JITDUMP = 1 << 9,
+    FEATURE_PERFMAP = 1 << 10,
+    FEATURE_ALLOC_SAMPLE = 1 << 11,
+    FEATURE_HEAPSHOT = 1 << 12,
+    FEATURE_LAST_SHOT = 1 << 13,
+    FEATURE_GC_MOVE = 1 << 14,
+    FEATURE_GC_ROOT = 1 << 15,
+    FEATURE_GC_HANDLE = 1 << 16,
+    FEATURE_FINALIZATION = 1 << 17,
+    FEATURE_COUNTER = 1 << 18,
+    FEATURE_CONTROL = 1 << 19,
+    FEATURE_PAUSED = 1 << 20,
+    FEATURE_CODE_BUFFER = 1 << 21,
+    FEATURE_STOCK =
+        1 << 22, /* the log is MLPD, and has the addresses and details that stock's has */
+};
+
+enum {
+    DEFAULT_HERTZ = 100,
+};
+
+/* Those that are kinds of event, and so can be stopped and started. */
+#define EVENT_FEATURES                                                                 \
+    (~(unsigned)(FEATURE_LINES | FEATURE_JITDUMP | FEATURE_PERFMAP | FEATURE_CONTROL | \
+                 FEATURE_PAUSED | FEATURE_STOCK))
+
+#define ALLOC_FEATURES (FEATURE_ALLOC | FEATURE_ALLOC_SAMPLE)
+
+/* Those under which there may be heap shots. */
+#define SHOT_FEATURES (FEATURE_HEAPSHOT | FEATURE_LAST_SHOT | FEATURE_CONTROL)
+
+/* Under FEATURE_STOCK the program itself may change those that are atomic. */
+struct options {
+    unsigned features;
+    unsigned stopped_at_first;
+    _Atomic uint32_t max_frames;
+    _Atomic uint32_t call_levels;  /* how many calls deep to record: calldepth= plus one, or 0 */
+    _Atomic uint32_t sample_hertz; /* 0 if off */
+    _Atomic uint32_t wall_sample_hertz;
+    _Atomic uint32_t shot_collections; /* a heap shot at every such major collection; 0 for none */
+    _Atomic uint32_t shot_interval_ms; /* likewise by the clock */
+    uint64_t alloc_interval;           /* the mean of the bytes between sampled allocations */
+    uint64_t rotate_bytes;             /* these three are 0 for no limit */
+    uint64_t rotate_ms;
+    uint32_t kept_pieces;
+    char *jitdump_folder; /* null for the current one */
+    struct callspec callspec;
+    char *output;
+    bool precise_calls; /* see call_clock.h */
+    bool zip;
+    uint16_t port; /* for the header of MLPD */
+    bool help;
+    char error[512];
+};
+
+static inline bool options_rotate(const struct options *options)
+{
+    return options->rotate_bytes || options->rotate_ms;
+}
+
+/* On failure OPTIONS->error names the option and the fix. Either way, options_free() follows. */
+bool options_parse(struct options *options, const char *text);
+void options_free(struct options *options);
+void options_print_help(FILE *out);
+
+/* The feature that an option's name turns on, or 0. */
+unsigned options_feature_named(const char *name);
+
+/* Writes the names of FEATURES with commas between them. */
+enum {
+    FEATURE_NAMES_SIZE = 256
+};
+void options_spell_features(unsigned features, char names[FEATURE_NAMES_SIZE]);
+
+#endif

@@ -1,4 +1,0 @@
-#include "profiler/settings.h"
-
-struct options settings;
-atomic_uint active_features;
