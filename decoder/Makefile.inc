@@ -65,31 +65,6 @@ libdecoder_a_SOURCES = \
 	decoder/heap/shots.h \
 	decoder/heap/why.c \
 	decoder/heap/why.h \
-	decoder/mlpd/code.c \
-	decoder/mlpd/code.h \
-	decoder/mlpd/collections.c \
-	decoder/mlpd/collections.h \
-	decoder/mlpd/counters.c \
-	decoder/mlpd/counters.h \
-	decoder/mlpd/cursor.c \
-	decoder/mlpd/cursor.h \
-	decoder/mlpd/header.c \
-	decoder/mlpd/header.h \
-	decoder/mlpd/mlpd_log.c \
-	decoder/mlpd/mlpd_log.h \
-	decoder/mlpd/names.c \
-	decoder/mlpd/names.h \
-	decoder/mlpd/objects.c \
-	decoder/mlpd/objects.h \
-	decoder/mlpd/records.c \
-	decoder/mlpd/records.h \
-	decoder/mlpd/starts.h \
-	decoder/mlpd/traces.c \
-	decoder/mlpd/traces.h \
-	decoder/mlpd/translator.c \
-	decoder/mlpd/translator.h \
-	decoder/mlpd/windows.c \
-	decoder/mlpd/windows.h \
 	decoder/model/catalog.c \
 	decoder/model/catalog.h \
 	decoder/model/error.h \
@@ -106,62 +81,62 @@ libdecoder_a_SOURCES = \
 	decoder/model/search_paths.h \
 	decoder/model/tally.c \
 	decoder/model/tally.h \
-	decoder/outputs/chrome.c \
-	decoder/outputs/chrome.h \
-	decoder/outputs/diff_report.c \
-	decoder/outputs/diff_report.h \
-	decoder/outputs/dump.c \
-	decoder/outputs/dump.h \
 	decoder/outputs/escape.c \
 	decoder/outputs/escape.h \
-	decoder/outputs/export.h \
-	decoder/outputs/folded.c \
-	decoder/outputs/folded.h \
-	decoder/outputs/frame_table.c \
-	decoder/outputs/frame_table.h \
-	decoder/outputs/json.c \
-	decoder/outputs/json.h \
-	decoder/outputs/json_gc.c \
-	decoder/outputs/json_gc.h \
-	decoder/outputs/json_heap.c \
-	decoder/outputs/json_heap.h \
-	decoder/outputs/json_parts.c \
-	decoder/outputs/json_parts.h \
-	decoder/outputs/json_report.c \
-	decoder/outputs/json_report.h \
-	decoder/outputs/mlpd_export.c \
-	decoder/outputs/mlpd_export.h \
+	decoder/outputs/export/chrome.c \
+	decoder/outputs/export/chrome.h \
+	decoder/outputs/export/export.h \
+	decoder/outputs/export/folded.c \
+	decoder/outputs/export/folded.h \
+	decoder/outputs/export/frame_table.c \
+	decoder/outputs/export/frame_table.h \
+	decoder/outputs/export/mlpd.c \
+	decoder/outputs/export/mlpd.h \
+	decoder/outputs/export/pprof.c \
+	decoder/outputs/export/pprof.h \
+	decoder/outputs/export/speedscope.c \
+	decoder/outputs/export/speedscope.h \
+	decoder/outputs/export/trace_events.c \
+	decoder/outputs/export/trace_events.h \
+	decoder/outputs/json/gc.c \
+	decoder/outputs/json/gc.h \
+	decoder/outputs/json/heap.c \
+	decoder/outputs/json/heap.h \
+	decoder/outputs/json/json.c \
+	decoder/outputs/json/json.h \
+	decoder/outputs/json/parts.c \
+	decoder/outputs/json/parts.h \
+	decoder/outputs/json/report.c \
+	decoder/outputs/json/report.h \
+	decoder/outputs/json/symbols.c \
+	decoder/outputs/json/symbols.h \
 	decoder/outputs/names.c \
 	decoder/outputs/names.h \
 	decoder/outputs/output_file.c \
 	decoder/outputs/output_file.h \
 	decoder/outputs/path_text.c \
 	decoder/outputs/path_text.h \
-	decoder/outputs/pprof.c \
-	decoder/outputs/pprof.h \
 	decoder/outputs/report_view.h \
-	decoder/outputs/speedscope.c \
-	decoder/outputs/speedscope.h \
-	decoder/outputs/symbols_json.c \
-	decoder/outputs/symbols_json.h \
-	decoder/outputs/symbols_text.c \
-	decoder/outputs/symbols_text.h \
-	decoder/outputs/text_gc.c \
-	decoder/outputs/text_gc.h \
-	decoder/outputs/text_heap.c \
-	decoder/outputs/text_heap.h \
-	decoder/outputs/text_report.c \
-	decoder/outputs/text_report.h \
-	decoder/outputs/text_summary.c \
-	decoder/outputs/text_summary.h \
-	decoder/outputs/text_table.c \
-	decoder/outputs/text_table.h \
-	decoder/outputs/text_tree.c \
-	decoder/outputs/text_tree.h \
-	decoder/outputs/text_unfinished.c \
-	decoder/outputs/text_unfinished.h \
-	decoder/outputs/trace_events.c \
-	decoder/outputs/trace_events.h \
+	decoder/outputs/text/diff.c \
+	decoder/outputs/text/diff.h \
+	decoder/outputs/text/dump.c \
+	decoder/outputs/text/dump.h \
+	decoder/outputs/text/gc.c \
+	decoder/outputs/text/gc.h \
+	decoder/outputs/text/heap.c \
+	decoder/outputs/text/heap.h \
+	decoder/outputs/text/report.c \
+	decoder/outputs/text/report.h \
+	decoder/outputs/text/summary.c \
+	decoder/outputs/text/summary.h \
+	decoder/outputs/text/symbols.c \
+	decoder/outputs/text/symbols.h \
+	decoder/outputs/text/table.c \
+	decoder/outputs/text/table.h \
+	decoder/outputs/text/tree.c \
+	decoder/outputs/text/tree.h \
+	decoder/outputs/text/unfinished.c \
+	decoder/outputs/text/unfinished.h \
 	decoder/outputs/units.c \
 	decoder/outputs/units.h \
 	decoder/readers/chunks.c \
@@ -176,6 +151,31 @@ libdecoder_a_SOURCES = \
 	decoder/readers/log_groups.h \
 	decoder/readers/logprof_log.c \
 	decoder/readers/logprof_log.h \
+	decoder/readers/mlpd/code.c \
+	decoder/readers/mlpd/code.h \
+	decoder/readers/mlpd/collections.c \
+	decoder/readers/mlpd/collections.h \
+	decoder/readers/mlpd/counters.c \
+	decoder/readers/mlpd/counters.h \
+	decoder/readers/mlpd/cursor.c \
+	decoder/readers/mlpd/cursor.h \
+	decoder/readers/mlpd/header.c \
+	decoder/readers/mlpd/header.h \
+	decoder/readers/mlpd/mlpd_log.c \
+	decoder/readers/mlpd/mlpd_log.h \
+	decoder/readers/mlpd/names.c \
+	decoder/readers/mlpd/names.h \
+	decoder/readers/mlpd/objects.c \
+	decoder/readers/mlpd/objects.h \
+	decoder/readers/mlpd/records.c \
+	decoder/readers/mlpd/records.h \
+	decoder/readers/mlpd/starts.h \
+	decoder/readers/mlpd/traces.c \
+	decoder/readers/mlpd/traces.h \
+	decoder/readers/mlpd/translator.c \
+	decoder/readers/mlpd/translator.h \
+	decoder/readers/mlpd/windows.c \
+	decoder/readers/mlpd/windows.h \
 	decoder/readers/perf_map.c \
 	decoder/readers/perf_map.h \
 	decoder/readers/read_log.c \

@@ -2,12 +2,12 @@
 #include "decoder/commands/commands.h"
 #include "decoder/commands/load.h"
 #include "decoder/model/error.h"
-#include "decoder/outputs/chrome.h"
-#include "decoder/outputs/folded.h"
-#include "decoder/outputs/mlpd_export.h"
+#include "decoder/outputs/export/chrome.h"
+#include "decoder/outputs/export/folded.h"
+#include "decoder/outputs/export/mlpd.h"
+#include "decoder/outputs/export/pprof.h"
+#include "decoder/outputs/export/speedscope.h"
 #include "decoder/outputs/output_file.h"
-#include "decoder/outputs/pprof.h"
-#include "decoder/outputs/speedscope.h"
 #include "decoder/page/page.h"
 
 /* A name may end in several of these; the first format that fits is taken. */

@@ -1,10 +1,10 @@
+#include "decoder/outputs/json/heap.h"
 #include "decoder/commands/arguments.h"
 #include "decoder/commands/commands.h"
 #include "decoder/commands/load.h"
 #include "decoder/heap/class_names.h"
 #include "decoder/model/error.h"
-#include "decoder/outputs/json_heap.h"
-#include "decoder/outputs/text_heap.h"
+#include "decoder/outputs/text/heap.h"
 
 enum {
     NEAREST_LIMIT = 5

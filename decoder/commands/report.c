@@ -1,9 +1,9 @@
+#include "decoder/outputs/json/report.h"
 #include "decoder/commands/arguments.h"
 #include "decoder/commands/commands.h"
 #include "decoder/commands/load.h"
 #include "decoder/model/error.h"
-#include "decoder/outputs/json_report.h"
-#include "decoder/outputs/text_report.h"
+#include "decoder/outputs/text/report.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
+#include "decoder/outputs/json/symbols.h"
 #include "decoder/commands/arguments.h"
 #include "decoder/commands/commands.h"
 #include "decoder/commands/logged_images.h"
 #include "decoder/model/error.h"
 #include "decoder/outputs/escape.h"
-#include "decoder/outputs/symbols_json.h"
-#include "decoder/outputs/symbols_text.h"
+#include "decoder/outputs/text/symbols.h"
 #include "decoder/readers/read_log.h"
 #include "decoder/symbols/matching.h"
 

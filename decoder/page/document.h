@@ -2,7 +2,7 @@
 #ifndef DECODER_PAGE_DOCUMENT_H
 #define DECODER_PAGE_DOCUMENT_H
 
-#include "decoder/outputs/json.h"
+#include "decoder/outputs/json/json.h"
 
 void write_document(FILE *out, JsonObject *data);
 

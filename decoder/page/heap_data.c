@@ -1,7 +1,7 @@
 #include "decoder/page/heap_data.h"
 
 #include "decoder/heap/answers.h"
-#include "decoder/outputs/json_parts.h"
+#include "decoder/outputs/json/parts.h"
 #include "decoder/outputs/path_text.h"
 
 enum {

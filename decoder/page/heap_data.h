@@ -3,7 +3,7 @@
 #define DECODER_PAGE_HEAP_DATA_H
 
 #include "decoder/heap/shots.h"
-#include "decoder/outputs/json.h"
+#include "decoder/outputs/json/json.h"
 
 /* Adds `shots`; see data.js. The first and last shots must have graphs. */
 void add_heap_data(JsonObject *root, const struct shots *shots);

@@ -1,7 +1,7 @@
 #include "decoder/page/page.h"
 
 #include "decoder/analyses/comparison.h"
-#include "decoder/outputs/json_parts.h"
+#include "decoder/outputs/json/parts.h"
 #include "decoder/page/document.h"
 #include "decoder/page/heap_data.h"
 #include "decoder/page/stack_data.h"

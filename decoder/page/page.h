@@ -2,7 +2,7 @@
 #ifndef DECODER_PAGE_PAGE_H
 #define DECODER_PAGE_PAGE_H
 
-#include "decoder/outputs/export.h"
+#include "decoder/outputs/export/export.h"
 
 /* The first comes before any event. */
 void prepare_page(struct profile *profile, struct export *export);

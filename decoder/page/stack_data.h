@@ -3,7 +3,7 @@
 #define DECODER_PAGE_STACK_DATA_H
 
 #include "decoder/analyses/kinds.h"
-#include "decoder/outputs/json.h"
+#include "decoder/outputs/json/json.h"
 
 /* Adds `symbols`, `stacks`, `tables`, `kinds`, `slice_ns` and `merged_share`; see data.js. It may
  * widen the profile's slices. */

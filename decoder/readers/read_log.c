@@ -1,9 +1,9 @@
 #include "decoder/readers/read_log.h"
 
-#include "decoder/mlpd/mlpd_log.h"
 #include "decoder/model/error.h"
 #include "decoder/readers/jitdump.h"
 #include "decoder/readers/logprof_log.h"
+#include "decoder/readers/mlpd/mlpd_log.h"
 #include "decoder/readers/perf_map.h"
 #include "decoder/readers/tail.h"
 

@@ -2,7 +2,7 @@
 #ifndef DECODER_STOCK_REPORT_FLAGS_H
 #define DECODER_STOCK_REPORT_FLAGS_H
 
-#include "decoder/outputs/dump.h"
+#include "decoder/outputs/text/dump.h"
 #include "decoder/stock_report/tracking.h"
 
 struct report {

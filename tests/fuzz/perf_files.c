@@ -1,5 +1,5 @@
 /* Jitdump files and perf maps. */
-#include "decoder/outputs/dump.h"
+#include "decoder/outputs/text/dump.h"
 #include "decoder/readers/jitdump.h"
 #include "decoder/readers/perf_map.h"
 #include "tests/fuzz/fuzz.h"

@@ -1,5 +1,5 @@
 /* ReadyToRun PerfMaps. */
-#include "decoder/outputs/symbols_text.h"
+#include "decoder/outputs/text/symbols.h"
 #include "tests/fuzz/symbol_files.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,6 +1,6 @@
 #include "tests/fuzz/symbol_files.h"
-#include "decoder/outputs/symbols_json.h"
-#include "decoder/outputs/symbols_text.h"
+#include "decoder/outputs/json/symbols.h"
+#include "decoder/outputs/text/symbols.h"
 #include "decoder/symbols/matching.h"
 
 /* Methods can share one long record, so a small file can list gigabytes of lines. */

@@ -1,7 +1,7 @@
 /* The decoder, on logs that are spelled out byte by byte from docs/log-format.md. */
 #include "decoder/analyses/profile.h"
 #include "decoder/analyses/ranking.h"
-#include "decoder/outputs/json_gc.h"
+#include "decoder/outputs/json/gc.h"
 #include "decoder/readers/read_log.h"
 #include "format/chunk.h"
 #include "format/rows.h"

@@ -1,0 +1,385 @@
+/* Slices are written as pairs of events in their true order: viewers misnest complete events that
+ * share a time. */
+#include "decoder/outputs/export/chrome.h"
+
+#include "decoder/analyses/caveats.h"
+#include "decoder/analyses/ranking.h"
+#include "decoder/analyses/timeline.h"
+#include "decoder/model/order.h"
+#include "decoder/outputs/escape.h"
+#include "decoder/outputs/export/trace_events.h"
+#include "decoder/outputs/json/json.h"
+#include "decoder/outputs/units.h"
+
+#include <inttypes.h>
+
+enum {
+    COUNTER_POINT_LIMIT = 100000,
+    TOTALS_PER_TRACK = 25,
+    OVERLAP_LIMIT = 8,
+};
+#define LONGEST_GAP_NS G_GUINT64_CONSTANT(60000000000) /* between processes */
+
+static const struct {
+    const char *name;
+    const char *prefix; /* of its slices' names */
+    enum topic topic;
+    gboolean by_class;
+} categories[CATEGORY_COUNT] = {
+    [CATEGORY_CALL] = {"call", "", TOPIC_CALLS, FALSE},
+    [CATEGORY_SPAN] = {"span", "", TOPIC_SPANS, FALSE},
+    [CATEGORY_LOCK] = {"lock", "Wait for ", TOPIC_LOCKS, TRUE},
+    [CATEGORY_FINALIZER] = {"finalizer", "Finalize ", TOPIC_FINALIZERS, TRUE},
+    [CATEGORY_JIT] = {"jit", "Compile ", TOPIC_JIT, FALSE},
+    [CATEGORY_EXCEPTION] = {"exception", "", TOPIC_EXCEPTIONS, TRUE},
+    [CATEGORY_GC] = {"gc", "", TOPIC_COUNT, FALSE},
+    [CATEGORY_CPU] = {"cpu", "", TOPIC_CPU, FALSE},
+    [CATEGORY_WALL] = {"wall", "", TOPIC_WALL, FALSE},
+};
+
+struct process {
+    guint64 pid; /* its own, unless another has that */
+    guint64 start_ns;
+};
+
+struct writer {
+    struct trace trace;
+    const struct profile *profile;
+    GHashTable *processes; /* by recording */
+    GHashTable *pids;
+    GHashTable *names[CATEGORY_COUNT]; /* JSON strings, by symbol */
+    guint64 last_tid;
+    GPtrArray *notes;
+};
+
+gboolean chrome_shows(const struct kind *kind)
+{
+    return kind->topic != TOPIC_ALLOCATIONS && kind->topic != TOPIC_PINNED;
+}
+
+void prepare_chrome(struct profile *profile, struct export *export)
+{
+    export->state = timeline_new(profile, export->granularity_ns);
+    export->free_state = (GDestroyNotify)timeline_free;
+    export->observer = timeline_sink(export->state);
+}
+
+/* A kind that is asked for stands alone, with the collections. Else there is all, but samples only
+ * if they are the main kind. */
+static guint wanted_categories(const struct export *export)
+{
+    guint wanted = export->kind_was_given ? 1U << CATEGORY_GC : (1U << CATEGORY_CPU) - 1;
+    for (int category = 0; export->kind && category < CATEGORY_COUNT; category++)
+        wanted |= (guint)(categories[category].topic == export->kind->topic) << category;
+    return wanted;
+}
+
+static guint64 unused_pid(struct writer *writer, guint64 wished)
+{
+    guint pid = (guint)CLAMP(wished, 1, G_MAXINT / 2);
+    while (!g_hash_table_add(writer->pids, GUINT_TO_POINTER(pid)))
+        pid++;
+    return pid;
+}
+
+DEFINE_POINTER_ORDER(earlier_first, recording, start_unix_ns, ASCENDING)
+
+/* They stand at their true times, unless there is a long gap between them. */
+static void place_processes(struct writer *writer)
+{
+    g_autoptr(GPtrArray) recordings = g_ptr_array_new();
+    g_ptr_array_extend(recordings, writer->profile->recordings, NULL, NULL);
+    g_ptr_array_sort(recordings, earlier_first);
+    guint64 origin_ns = 0;
+    guint64 end_ns = 0;
+    for (guint i = 0; i < recordings->len; i++) {
+        const struct recording *recording = g_ptr_array_index(recordings, i);
+        if (i == 0 || recording->start_unix_ns - origin_ns > end_ns + LONGEST_GAP_NS)
+            origin_ns = recording->start_unix_ns - end_ns;
+        struct process process = {unused_pid(writer, recording->pid),
+                                  recording->start_unix_ns - origin_ns};
+        end_ns = MAX(end_ns, process.start_ns + recording->duration_ns);
+        g_hash_table_insert(writer->processes, (gpointer)recording,
+                            g_memdup2(&process, sizeof process));
+        trace_name(&writer->trace, "process", (struct track){process.pid, 0},
+                   *recording->command ? recording->command : recording->path);
+    }
+}
+
+static const struct process *process_of(const struct writer *writer,
+                                        const struct recording *recording)
+{
+    return g_hash_table_lookup(writer->processes, recording);
+}
+
+/* Files are on the totals alone: they would be half of the trace, and speedscope takes slices with
+ * other arguments for other methods. */
+static void put_edge(struct writer *writer, char phase, const struct slice *slice,
+                     struct track track)
+{
+    char *name = g_hash_table_lookup(writer->names[slice->category], slice->name);
+    if (!name) {
+        g_autofree char *text =
+            g_strconcat(categories[slice->category].prefix, slice->name->name, NULL);
+        g_hash_table_insert(writer->names[slice->category], (gpointer)slice->name,
+                            name = json_quote(text));
+    }
+    trace_open_event(&writer->trace, phase, name, categories[slice->category].name, track,
+                     process_of(writer, slice->thread->recording)->start_ns +
+                         (phase == 'E' ? slice->end_ns : slice->start_ns));
+    fputs(phase == 'I' ? ",\"s\":\"t\"}" : "}", writer->trace.out);
+}
+
+/* Whether OPEN ends before NEXT begins, as far as nesting goes. */
+static gboolean precedes(const struct slice *open, const struct slice *next)
+{
+    return open->end_ns <= next->start_ns &&
+           (open->end_ns != next->end_ns || open->closed < next->closed);
+}
+
+static struct track new_track(struct writer *writer, const struct thread *thread,
+                              const char *suffix)
+{
+    g_autofree char *label = thread->id ? thread_label(thread) : g_strdup("GC");
+    g_autofree char *name = g_strconcat(label, suffix, NULL);
+    struct track track = {process_of(writer, thread->recording)->pid, ++writer->last_tid};
+    trace_name(&writer->trace, "thread", track, name);
+    return track;
+}
+
+/* Writes the slices that nest, and returns those that would cross another. DevTools pairs events in
+ * the order of the file whatever their track, so each track is written whole. */
+static GPtrArray *put_track(struct writer *writer, const GPtrArray *slices, const char *suffix)
+{
+    struct track track =
+        new_track(writer, ((const struct slice *)g_ptr_array_index(slices, 0))->thread, suffix);
+    GPtrArray *crossing = g_ptr_array_new();
+    GQueue open = G_QUEUE_INIT;
+    for (guint i = 0; i <= slices->len; i++) {
+        struct slice *slice = i < slices->len ? g_ptr_array_index(slices, i) : NULL;
+        while (open.head && (!slice || precedes(open.head->data, slice)))
+            put_edge(writer, 'E', g_queue_pop_head(&open), track);
+        if (slice && open.head && ((const struct slice *)open.head->data)->end_ns < slice->end_ns) {
+            g_ptr_array_add(crossing, slice);
+        } else if (slice) {
+            put_edge(writer, slice->category == CATEGORY_EXCEPTION ? 'I' : 'B', slice, track);
+            if (slice->category != CATEGORY_EXCEPTION)
+                g_queue_push_head(&open, slice);
+        }
+    }
+    return crossing;
+}
+
+/* Samples have a track of their own, and so do spans among calls, which they may cross. Returns how
+ * many slices found no place. */
+static guint put_thread(struct writer *writer, const struct slice *slices, guint count)
+{
+    static const char *const suffixes[] = {"", " (samples)", " (spans)"};
+    gboolean has_calls = FALSE;
+    for (guint i = 0; i < count; i++)
+        has_calls |= slices[i].category == CATEGORY_CALL;
+    guint misfits = 0;
+    for (guint own = 0; own < G_N_ELEMENTS(suffixes); own++) {
+        g_autoptr(GPtrArray) left = g_ptr_array_new();
+        for (const struct slice *slice = slices; slice < slices + count; slice++)
+            if (own == (slice->category >= CATEGORY_CPU                 ? 1
+                        : slice->category == CATEGORY_SPAN && has_calls ? 2
+                                                                        : 0))
+                g_ptr_array_add(left, (gpointer)slice);
+        for (int track = 0; track < OVERLAP_LIMIT && left->len > 0; track++) {
+            g_autoptr(GPtrArray) offered = left;
+            left = put_track(writer, offered, track ? " (overlapping)" : suffixes[own]);
+        }
+        misfits += left->len;
+    }
+    return misfits;
+}
+
+static void put_threads(struct writer *writer, const GArray *slices)
+{
+    g_autoptr(GHashTable) shown = g_hash_table_new(NULL, NULL);
+    guint misfits = 0;
+    for (guint first = 0, next = 0; first < slices->len; first = next) {
+        const struct slice *own = &g_array_index(slices, struct slice, first);
+        while (next < slices->len &&
+               g_array_index(slices, struct slice, next).thread == own->thread)
+            next++;
+        misfits += put_thread(writer, own, next - first);
+        g_hash_table_add(shown, (gpointer)own->thread);
+    }
+    g_autoptr(GPtrArray) threads = profile_threads(writer->profile);
+    for (guint i = 0; i < threads->len; i++) {
+        const struct thread *thread = g_ptr_array_index(threads, i);
+        if (*thread->name && !g_hash_table_contains(shown, thread))
+            new_track(writer, thread, "");
+    }
+    if (misfits)
+        g_ptr_array_add(writer->notes,
+                        g_strdup_printf("%u slices overlap too many others to be shown", misfits));
+}
+
+static void put_point(struct writer *writer, const struct recording *recording, const char *name,
+                      guint64 time_ns, double value)
+{
+    const struct process *process = process_of(writer, recording);
+    g_autofree char *quoted = json_quote(name);
+    trace_open_event(&writer->trace, 'C', quoted, "counter", (struct track){process->pid, 0},
+                     process->start_ns + time_ns);
+    fprintf(writer->trace.out, ",\"args\":{\"value\":%.17g}}", value);
+}
+
+static void put_counters(struct writer *writer)
+{
+    const GArray *collections = writer->profile->collections;
+    const GPtrArray *counters = writer->profile->counters.list;
+    guint64 points = collections->len;
+    for (guint i = 0; i < counters->len; i++)
+        points += ((const struct counter *)g_ptr_array_index(counters, i))->readings->len;
+    guint stride = (guint)(points / COUNTER_POINT_LIMIT + 1);
+    if (stride > 1)
+        g_ptr_array_add(writer->notes,
+                        g_strdup_printf("counter tracks have one value in %u", stride));
+
+    for (guint i = 0; i < collections->len; i += stride) {
+        const struct collection *gc = &g_array_index(collections, struct collection, i);
+        put_point(writer, gc->recording, "Heap bytes", gc->time_ns, (double)gc->heap_bytes);
+        for (int heap = 0; heap < HEAP_COUNT; heap++) {
+            g_autofree char *name = gc->heaps[heap] == FIELD_ABSENT
+                                        ? NULL
+                                        : g_strconcat("Heap bytes, ", heap_names[heap], NULL);
+            if (name)
+                put_point(writer, gc->recording, name, gc->time_ns, (double)gc->heaps[heap]);
+        }
+    }
+    for (guint i = 0; i < counters->len; i++) {
+        const struct counter *counter = g_ptr_array_index(counters, i);
+        g_autofree char *name = g_strconcat(counter->section, ": ", counter->name, NULL);
+        for (guint j = 0; j < counter->readings->len; j += stride) {
+            const struct counter_reading *reading =
+                &g_array_index(counter->readings, struct counter_reading, j);
+            put_point(writer, counter->recording, name,
+                      MAX(reading->time_ns, writer->profile->filter->from_ns), reading->value);
+        }
+    }
+}
+
+/* They all start at 0, longest first, and so nest. A track for each, as LLVM has, would be
+ * thousands. */
+static void put_total(struct writer *writer, guint64 pid, enum category category, guint place,
+                      const char *name, const struct location *start, struct amounts total)
+{
+    if (place % TOTALS_PER_TRACK == 0)
+        trace_name(&writer->trace, "thread", (struct track){pid, ++writer->last_tid},
+                   categories[category].name);
+    g_autofree char *text = g_strconcat("Total ", categories[category].prefix, name, NULL);
+    g_autofree char *quoted = json_quote(text);
+    guint64 count = total.of[MEASURE_COUNT];
+    trace_open_event(&writer->trace, 'X', quoted, "total", (struct track){pid, writer->last_tid},
+                     0);
+    trace_put_microseconds(&writer->trace, "dur", total.of[MEASURE_NS]);
+    fprintf(writer->trace.out, ",\"args\":{\"count\":%" PRIu64 ",\"avg ms\":%.6f", count,
+            (double)total.of[MEASURE_NS] / 1e6 / (double)MAX(count, 1));
+    if (start) {
+        g_autofree char *file = json_quote(start->file);
+        fprintf(writer->trace.out, ",\"file\":%s,\"line\":%" PRIu64, file, start->line);
+    }
+    fputs("}}", writer->trace.out);
+}
+
+static void put_totals(struct writer *writer, guint64 pid, enum category category)
+{
+    const struct profile *profile = writer->profile;
+    if (category == CATEGORY_GC) {
+        struct amounts all = profile->other_pauses;
+        for (guint i = 0; i < profile->collections->len; i++)
+            amounts_add(
+                &all,
+                &(struct amounts){
+                    {1, 0, g_array_index(profile->collections, struct collection, i).pause_ns}});
+        put_total(writer, pid, category, 0, "GC", NULL, all);
+        return;
+    }
+    gboolean by_class = categories[category].by_class;
+    g_autoptr(GPtrArray) rows = (by_class ? rank_classes : rank_methods)(
+        profile->tallies[categories[category].topic], profile->catalog, MEASURE_NS);
+    if (!by_class)
+        sort_by_total_time(rows);
+    for (guint i = 0; i < rows->len; i++) {
+        const struct row *row = g_ptr_array_index(rows, i);
+        guint64 count = (category >= CATEGORY_CPU ? row->total : row->self).of[MEASURE_COUNT];
+        put_total(writer, pid, category, i, row->symbol->name, row->symbol->start,
+                  (struct amounts){{count, 0, (by_class ? row->self : row->total).of[MEASURE_NS]}});
+    }
+}
+
+static void account_for_dropped(struct writer *writer, const struct timeline *timeline,
+                                guint wanted)
+{
+    gboolean with_totals = !timeline->is_bounded;
+    for (enum category category = 0; category < CATEGORY_COUNT; category++) {
+        const struct slice_list *list = &timeline->lists[category];
+        if (!(wanted & 1U << category) || !list->dropped)
+            continue;
+        with_totals = TRUE;
+        g_autofree char *which =
+            category == CATEGORY_EXCEPTION
+                ? g_strdup("after the first ones")
+                : g_strconcat("shorter than ", as_time(list->shortest_ns).text, NULL);
+        g_ptr_array_add(
+            writer->notes,
+            g_strdup_printf(
+                "dropped %s of the category %s, %s; the totals by name have them%s",
+                as_many(list->dropped, "slice", "slices").text, categories[category].name, which,
+                timeline->is_bounded ? ". Narrow it with --time, or choose with --granularity"
+                                     : ""));
+    }
+    guint64 pid = unused_pid(writer, 1);
+    if (with_totals)
+        trace_name(&writer->trace, "process", (struct track){pid, 0}, "Totals");
+    for (enum category category = 0; with_totals && category < CATEGORY_COUNT; category++)
+        if (wanted & 1U << category)
+            put_totals(writer, pid, category);
+}
+
+static void put_sentences(FILE *out, const char *key, GPtrArray *sentences)
+{
+    fprintf(out, "\"%s\":[", key);
+    for (guint i = 0; i < sentences->len; i++) {
+        g_autofree char *quoted = json_quote(g_ptr_array_index(sentences, i));
+        fprintf(out, "%s%s", i ? "," : "", quoted);
+    }
+    fputc(']', out);
+    g_ptr_array_unref(sentences);
+}
+
+void write_chrome(FILE *out, struct profile *profile, const struct export *export)
+{
+    g_autoptr(GHashTable) processes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) pids = g_hash_table_new(NULL, NULL);
+    struct writer writer = {.trace.out = out,
+                            .profile = profile,
+                            .processes = processes,
+                            .pids = pids,
+                            .notes = g_ptr_array_new_with_free_func(g_free)};
+    for (int category = 0; category < CATEGORY_COUNT; category++)
+        writer.names[category] = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    guint wanted = wanted_categories(export);
+    g_autoptr(GArray) slices = timeline_finish(export->state, wanted);
+
+    fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", out);
+    place_processes(&writer);
+    put_threads(&writer, slices);
+    put_counters(&writer);
+    account_for_dropped(&writer, export->state, wanted);
+    for (guint i = 0; i < writer.notes->len; i++)
+        print_line(export->messages, "logprof: %s",
+                   (const char *)g_ptr_array_index(writer.notes, i));
+    g_ptr_array_extend_and_steal(writer.notes, profile_notes(profile));
+    fputs("\n],\"otherData\":{", out);
+    put_sentences(out, "problems", profile_problems(profile));
+    fputc(',', out);
+    put_sentences(out, "notes", writer.notes);
+    fputs("}}\n", out);
+    for (int category = 0; category < CATEGORY_COUNT; category++)
+        g_hash_table_unref(writer.names[category]);
+}

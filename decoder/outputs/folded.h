@@ -1,9 +1,0 @@
-/* Folded stacks, the input of flame graph tools: `outer;inner;class weight`, one line a stack. */
-#ifndef DECODER_OUTPUTS_FOLDED_H
-#define DECODER_OUTPUTS_FOLDED_H
-
-#include "decoder/outputs/export.h"
-
-void write_folded(FILE *out, struct profile *profile, const struct export *export);
-
-#endif

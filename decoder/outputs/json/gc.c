@@ -1,0 +1,100 @@
+#include "decoder/outputs/json/gc.h"
+
+#include "decoder/analyses/gc_summary.h"
+#include "decoder/outputs/json/parts.h"
+#include "decoder/outputs/path_text.h"
+
+static void add_summary(JsonObject *root, const struct profile *profile)
+{
+    struct gc_summary gc = gc_summarize(profile);
+    JsonObject *object = json_add_object(root, "gc_summary");
+    json_set_number(object, "paused_ns", gc.paused_ns);
+    json_set_number(object, "elapsed_ns", gc.elapsed_ns);
+    for (int i = 0; i < PERCENTILE_COUNT; i++) {
+        g_autofree char *key = g_strdup_printf("p%u_ns", percentiles[i]);
+        json_set_number(object, key, gc.all.percentile_ns[i]);
+    }
+    json_set_number(object, "longest_ns", gc.all.longest_ns);
+    if (gc.allocated_per_second)
+        json_set_number(object, "allocated_bytes_per_second", gc.allocated_per_second);
+    json_set_number(object, "moves", profile->shots->moves);
+    JsonObject *roots = json_add_object(object, "roots");
+    for (int kind = 0; kind < ROOT_KIND_COUNT && profile->shots->collections_with_roots; kind++)
+        json_set_number(roots, root_kind_names[kind], profile->shots->roots[kind]);
+}
+
+static void add_segments(JsonObject *root, const GArray *segments, guint limit)
+{
+    JsonArray *list = json_add_array(root, "segments");
+    for (guint i = 0; i < MIN(segments->len, limit); i++) {
+        const struct segment *segment = &g_array_index(segments, struct segment, i);
+        g_autofree char *address = g_strdup_printf("0x%" G_GINT64_MODIFIER "x", segment->address);
+        JsonObject *object = json_append_object(list);
+        json_set_number(object, "pid", segment->recording->pid);
+        json_object_set_string_member(object, "heap", heap_names[segment->heap]);
+        json_object_set_string_member(object, "address", address);
+        json_set_number(object, "used_bytes", segment->used);
+        json_set_number(object, "reserved_bytes", segment->reserved);
+    }
+}
+
+void json_add_collections(JsonObject *root, const struct profile *profile, guint limit)
+{
+    JsonArray *list = json_add_array(root, "gc");
+    for (guint i = 0; i < MIN(profile->collections->len, limit); i++) {
+        const struct collection *gc = &g_array_index(profile->collections, struct collection, i);
+        JsonObject *object = json_append_object(list);
+        json_set_number(object, "time_ns", gc->time_ns);
+        json_set_number(object, "generation", gc->generation);
+        json_set_number(object, "pause_ns", gc->pause_ns);
+        json_set_number(object, "heap_bytes", gc->heap_bytes);
+        json_add_heaps(object, "heaps", gc->heaps, FIELD_ABSENT);
+        json_add_heaps(object, "promoted", gc->promoted, FIELD_ABSENT);
+        if (gc->has_shot)
+            json_object_set_boolean_member(object, "heapshot", TRUE);
+    }
+    JsonObject *other = json_add_object(root, "other_pauses");
+    json_set_number(other, "count", profile->other_pauses.of[MEASURE_COUNT]);
+    json_set_number(other, "pause_ns", profile->other_pauses.of[MEASURE_NS]);
+    add_summary(root, profile);
+    add_segments(root, profile->segments, limit);
+}
+
+void json_add_handles(JsonObject *root, const struct profile *profile, guint limit)
+{
+    const struct handles *handles = &profile->handles;
+    JsonArray *list = json_add_array(root, "handles");
+    for (int type = 0; type < HANDLE_TYPE_COUNT && limit > 0; type++) {
+        if (!handles->created[type] && !handles->freed[type])
+            continue;
+        JsonObject *object = json_append_object(list);
+        json_object_set_string_member(object, "type", handle_type_names[type]);
+        json_set_number(object, "created", handles->created[type]);
+        json_set_number(object, "freed", handles->freed[type]);
+        json_append_classes_with_stacks(json_add_array(object, "never_freed"),
+                                        profile->tallies[TOPIC_HANDLES + type], profile->catalog,
+                                        MEASURE_COUNT, limit);
+    }
+}
+
+void json_add_counters(JsonObject *root, const struct profile *profile, guint limit)
+{
+    static const char *const unit_names[UNIT_COUNT] = {"", "bytes", "ns"};
+    JsonArray *list = json_add_array(root, "counters");
+    for (guint i = 0; i < MIN(profile->counters.list->len, limit); i++) {
+        const struct counter *counter = g_ptr_array_index(profile->counters.list, i);
+        JsonObject *object = json_append_object(list);
+        json_object_set_string_member(object, "name", counter->name);
+        json_object_set_string_member(object, "section", counter->section);
+        json_object_set_string_member(object, "unit", unit_names[counter->unit]);
+        json_set_number(object, "pid", counter->recording->pid);
+        JsonArray *values = json_add_array(object, "values");
+        for (guint j = 0; j < counter->readings->len; j++) {
+            const struct counter_reading *reading =
+                &g_array_index(counter->readings, struct counter_reading, j);
+            JsonObject *value = json_append_object(values);
+            json_set_number(value, "time_ns", reading->time_ns);
+            json_object_set_double_member(value, "value", reading->value);
+        }
+    }
+}

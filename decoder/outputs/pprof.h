@@ -1,9 +1,0 @@
-/* pprof's gzipped protocol buffer, with every kind that the logs have. */
-#ifndef DECODER_OUTPUTS_PPROF_H
-#define DECODER_OUTPUTS_PPROF_H
-
-#include "decoder/outputs/export.h"
-
-void write_pprof(FILE *out, struct profile *profile, const struct export *export);
-
-#endif

@@ -1,9 +1,0 @@
-/* speedscope's JSON, with a profile for each thread. */
-#ifndef DECODER_OUTPUTS_SPEEDSCOPE_H
-#define DECODER_OUTPUTS_SPEEDSCOPE_H
-
-#include "decoder/outputs/export.h"
-
-void write_speedscope(FILE *out, struct profile *profile, const struct export *export);
-
-#endif

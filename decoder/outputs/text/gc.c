@@ -1,0 +1,197 @@
+#include "decoder/outputs/text/gc.h"
+
+#include "decoder/analyses/gc_summary.h"
+#include "decoder/outputs/escape.h"
+#include "decoder/outputs/path_text.h"
+#include "decoder/outputs/text/table.h"
+
+#include <inttypes.h>
+
+enum {
+    TREND_POINTS = 12
+};
+
+char *spell_heaps(const guint64 heaps[HEAP_COUNT], guint64 omitted)
+{
+    GString *text = g_string_new(NULL);
+    for (int heap = 0; heap < HEAP_COUNT; heap++)
+        if (heaps[heap] != omitted)
+            g_string_append_printf(text, "%s%s %s", text->len ? ", " : "", heap_names[heap],
+                                   as_bytes(heaps[heap]).text);
+    return g_string_free(text, FALSE);
+}
+
+static void print_pauses(FILE *out, const struct gc_summary *gc, const guint64 *other)
+{
+    fprintf(out, " %11s %11s %9s %9s %9s %9s %9s  %s\n", "paused", "count", "mean", "median", "90%",
+            "99%", "longest", "generation");
+    for (int generation = 0; generation < GENERATION_LIMIT; generation++) {
+        const struct pause_summary *pauses = &gc->by_generation[generation];
+        if (!pauses->count)
+            continue;
+        fprintf(out, " %11s %11s %9s", as_time(pauses->total_ns).text, as_count(pauses->count).text,
+                as_time(pauses->total_ns / pauses->count).text);
+        for (int i = 0; i < PERCENTILE_COUNT; i++)
+            fprintf(out, " %9s", as_time(pauses->percentile_ns[i]).text);
+        fprintf(out, " %9s  %d\n", as_time(pauses->longest_ns).text, generation);
+    }
+    if (other[MEASURE_COUNT])
+        fprintf(out, " %11s %11s %9s %39s  none ended: a step of a background GC, or an unload\n",
+                as_time(other[MEASURE_NS]).text, as_count(other[MEASURE_COUNT]).text,
+                as_time(other[MEASURE_NS] / other[MEASURE_COUNT]).text, "");
+}
+
+static void print_rates(FILE *out, const struct gc_summary *gc, gboolean estimated)
+{
+    fprintf(out, "  Pauses took %s of the time", as_share(gc->paused_ns, gc->elapsed_ns).text);
+    if (gc->allocated_per_second)
+        fprintf(out, ", and the program allocated %s%s a second", estimated ? "an estimated " : "",
+                as_bytes(gc->allocated_per_second).text);
+    for (int i = 0; i < LONGEST_COUNT && gc->longest[i]; i++)
+        fprintf(out, "%s%s at %s (generation %" PRIu64 "%s)",
+                i ? ", " : "\n  The longest: ", as_time(gc->longest[i]->pause_ns).text,
+                as_time(gc->longest[i]->time_ns).text, gc->longest[i]->generation,
+                gc->longest[i]->has_shot ? ", heap shot" : "");
+    fputc('\n', out);
+}
+
+static void print_heap_sizes(FILE *out, const struct gc_summary *gc)
+{
+    if (gc->last && gc->largest_heap_bytes)
+        fprintf(out, "  The heap was at most %s, and %s after the last collection\n",
+                as_bytes(gc->largest_heap_bytes).text, as_bytes(gc->last->heap_bytes).text);
+    if (gc->last_with_heaps) {
+        g_autofree char *heaps = spell_heaps(gc->last_with_heaps->heaps, FIELD_ABSENT);
+        fprintf(out, "  By heap, at %s: %s\n", as_time(gc->last_with_heaps->time_ns).text, heaps);
+        g_autofree char *promoted = spell_heaps(gc->last_with_heaps->promoted, FIELD_ABSENT);
+        if (*promoted)
+            fprintf(out, "  Promoted in that collection: %s\n", promoted);
+    }
+}
+
+static void print_segments(FILE *out, const GArray *segments)
+{
+    for (int heap = 0; heap < HEAP_COUNT; heap++) {
+        struct segment sum = {0};
+        guint count = 0;
+        for (guint i = 0; i < segments->len; i++) {
+            const struct segment *segment = &g_array_index(segments, struct segment, i);
+            if ((int)segment->heap != heap)
+                continue;
+            count++;
+            sum.used += segment->used;
+            sum.reserved += segment->reserved;
+        }
+        if (count > 0)
+            fprintf(out, "  The %s has %s, with %s used of %s reserved\n", heap_names[heap],
+                    as_many(count, "segment", "segments").text, as_bytes(sum.used).text,
+                    as_bytes(sum.reserved).text);
+    }
+}
+
+static void print_moves_and_roots(FILE *out, const struct shots *shots)
+{
+    if (shots->moves)
+        fprintf(out, "  Collections moved %s\n", as_many(shots->moves, "object", "objects").text);
+    if (!shots->collections_with_roots)
+        return;
+    fputs("  Roots, when last recorded:", out);
+    for (int kind = 0; kind < ROOT_KIND_COUNT; kind++)
+        fprintf(out, " %s %s%s", root_kind_names[kind], as_count(shots->roots[kind]).text,
+                kind + 1 < ROOT_KIND_COUNT ? "," : "\n");
+}
+
+void print_collections(FILE *out, const struct profile *profile)
+{
+    struct gc_summary gc = gc_summarize(profile);
+    if (!gc.last && !profile->other_pauses.of[MEASURE_COUNT])
+        return;
+    fputs("\nGarbage collection\n", out);
+    print_pauses(out, &gc, profile->other_pauses.of);
+    print_rates(out, &gc, profile->allocations_sampled > 0);
+    print_heap_sizes(out, &gc);
+    print_segments(out, profile->segments);
+    print_moves_and_roots(out, profile->shots);
+}
+
+void print_handles(FILE *out, const struct profile *profile, const struct report_view *view)
+{
+    const struct handles *handles = &profile->handles;
+    struct report_view brief = *view;
+    brief.names_empty_sections = FALSE;
+    gboolean any = FALSE;
+    for (int type = HANDLE_TYPE_COUNT; type-- > 0;) {
+        if (!handles->created[type] && !handles->freed[type])
+            continue;
+        any = TRUE;
+        g_autofree char *title = g_strdup_printf(
+            "GC handles, %s: %s created, %s freed", handle_type_names[type],
+            as_count(handles->created[type]).text, as_count(handles->freed[type]).text);
+        struct table_layout layout = {title, "",   "class of the target",
+                                      TRUE,  TRUE, {{"never freed", MEASURE_COUNT, FALSE}}};
+        const struct tally *unfreed = profile->tallies[TOPIC_HANDLES + type];
+        if (unfreed->cells->len == 0)
+            fprintf(out, "\n%s\n", title);
+        print_table(out, &layout, unfreed, profile->catalog, &brief);
+    }
+    if (!any && view->names_empty_sections)
+        fputs("\nGC handles: nothing to show; the option gchandle records this\n", out);
+}
+
+static struct figure as_counter_value(const struct counter *counter, double value)
+{
+    struct figure figure;
+    if (value >= 0 && value < 1e18 && value == (double)(guint64)value)
+        return (counter->unit == UNIT_BYTES ? as_bytes
+                : counter->unit == UNIT_NS  ? as_time
+                                            : as_count)((guint64)value);
+    g_snprintf(figure.text, sizeof figure.text, "%.3g", value);
+    return figure;
+}
+
+/* A digit from 0 for the lowest value to 9 for the highest, at even steps through the run. */
+static void print_counter(FILE *out, const struct counter *counter, const struct filter *filter)
+{
+    const struct counter_reading *readings =
+        &g_array_index(counter->readings, struct counter_reading, 0);
+    guint count = counter->readings->len;
+    double low = readings->value;
+    double high = low;
+    for (guint i = 0; i < count; i++) {
+        low = MIN(low, readings[i].value);
+        high = MAX(high, readings[i].value);
+    }
+    char trend[TREND_POINTS + 1] = "";
+    guint64 span = filter_overlap(filter, 0, counter->recording->duration_ns);
+    for (guint point = 0, i = 0; point < TREND_POINTS && high > low; point++) {
+        while (i + 1 < count &&
+               (point + 1 == TREND_POINTS ||
+                readings[i + 1].time_ns <= filter->from_ns + span / TREND_POINTS * (point + 1)))
+            i++;
+        trend[point] = (char)('0' + (int)(9 * ((readings[i].value / 2 - low / 2) /
+                                               MAX(high / 2 - low / 2, G_MINDOUBLE)) +
+                                          0.5));
+    }
+    print_line(out, " %11s %11s %11s  %-*s  %s: %s",
+               as_counter_value(counter, readings->value).text,
+               as_counter_value(counter, high).text,
+               as_counter_value(counter, readings[count - 1].value).text, TREND_POINTS,
+               *trend ? trend : "constant", counter->section, counter->name);
+}
+
+void print_counters(FILE *out, const struct profile *profile, const struct report_view *view)
+{
+    const GPtrArray *counters = profile->counters.list;
+    if (counters->len == 0) {
+        fputs(view->names_empty_sections
+                  ? "\nCounters: nothing to show; the option counter records this\n"
+                  : "",
+              out);
+        return;
+    }
+    fprintf(out, "\nCounters\n %11s %11s %11s  %-*s  %s\n", "first", "highest", "last",
+            TREND_POINTS, "trend, 0-9", "counter");
+    for (guint i = 0; i < MIN(counters->len, view->rows); i++)
+        print_counter(out, g_ptr_array_index(counters, i), profile->filter);
+    print_remainder(out, view->rows, counters->len);
+}

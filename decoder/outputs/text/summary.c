@@ -1,0 +1,94 @@
+#include "decoder/outputs/text/summary.h"
+
+#include "decoder/analyses/caveats.h"
+#include "decoder/analyses/gc_summary.h"
+#include "decoder/analyses/ranking.h"
+#include "decoder/outputs/escape.h"
+#include "decoder/outputs/units.h"
+
+#include <inttypes.h>
+
+static void print_recording(FILE *out, const struct recording *recording)
+{
+    print_line(out, "%s: %s", recording->path, recording->command);
+    print_line(out, "  %-12s %s on %s, pid %" PRIu64 ", options: %s", "Process", recording->runtime,
+               recording->arch, recording->pid,
+               recording->options[0] ? recording->options : "the defaults");
+    print_line(out, "  %-12s %s on %s; the clock steps by %s", "Ran",
+               as_time(recording->duration_ns).text,
+               as_many(recording->threads->len, "thread", "threads").text,
+               as_time(recording->resolution_ns).text);
+    g_autofree char *signal_name = recording_signal_name(recording);
+    if (recording->ending.cause == ENDING_EXCEPTION)
+        print_line(out, "  %-12s by an unhandled exception", "Ended");
+    else if (signal_name)
+        print_line(out, "  %-12s by %s", "Ended", signal_name);
+}
+
+static void print_cpu_total(FILE *out, const struct profile *profile)
+{
+    const struct tally *cpu = profile->tallies[TOPIC_CPU];
+    struct amounts sampled = tally_total(cpu);
+    guint64 ns = sampled.of[MEASURE_NS];
+    guint64 unsampled_ns = tally_total(profile->tallies[TOPIC_UNSAMPLED]).of[MEASURE_NS];
+    if (ns || unsampled_ns)
+        print_line(out, "  %-12s %s in %s (GC %s, JIT %s), and %s that no sample covers",
+                   "Used CPU", as_time(ns).text,
+                   as_many(sampled.of[MEASURE_COUNT], "sample", "samples").text,
+                   as_share(total_beneath(cpu, "[GC]").of[MEASURE_NS], ns).text,
+                   as_share(total_beneath(cpu, "[JIT]").of[MEASURE_NS], ns).text,
+                   as_time(unsampled_ns).text);
+}
+
+static void print_totals(FILE *out, const struct profile *profile)
+{
+    struct amounts totals[TOPIC_COUNT];
+    for (int topic = 0; topic < TOPIC_COUNT; topic++)
+        totals[topic] = tally_total(profile->tallies[topic]);
+
+    const guint64 *sum = totals[TOPIC_ALLOCATIONS].of;
+    if (sum[MEASURE_COUNT])
+        print_line(out, "  %-12s %s in %s%s", "Allocated", as_bytes(sum[MEASURE_BYTES]).text,
+                   as_many(sum[MEASURE_COUNT], "object", "objects").text,
+                   profile->allocations_sampled ? " (estimated)" : "");
+    sum = totals[TOPIC_CALLS].of;
+    if (sum[MEASURE_COUNT])
+        print_line(out, "  %-12s %s", "Made", as_many(sum[MEASURE_COUNT], "call", "calls").text);
+    sum = totals[TOPIC_LOCKS].of;
+    if (sum[MEASURE_COUNT])
+        print_line(out, "  %-12s %s for %s", "Waited", as_time(sum[MEASURE_NS]).text,
+                   as_many(sum[MEASURE_COUNT], "contended lock", "contended locks").text);
+    sum = totals[TOPIC_EXCEPTIONS].of;
+    if (sum[MEASURE_COUNT])
+        print_line(out, "  %-12s %s", "Threw",
+                   as_many(sum[MEASURE_COUNT], "exception", "exceptions").text);
+    struct gc_summary gc = gc_summarize(profile);
+    if (gc.all.count)
+        print_line(out, "  %-12s %s for %s", "Paused", as_time(gc.all.total_ns).text,
+                   as_many(gc.all.count, "collection", "collections").text);
+    sum = totals[TOPIC_JIT].of;
+    if (sum[MEASURE_COUNT])
+        print_line(out, "  %-12s %s in %s", "Compiled",
+                   as_many(sum[MEASURE_COUNT], "method", "methods").text,
+                   sum[MEASURE_NS] ? as_time(sum[MEASURE_NS]).text
+                                   : "a time that the log does not tell");
+}
+
+void print_summary(FILE *out, const struct profile *profile)
+{
+    for (guint i = 0; i < profile->recordings->len; i++)
+        print_recording(out, g_ptr_array_index(profile->recordings, i));
+    if (profile->recordings->len > 1)
+        fputs("All together\n", out);
+    if (filter_is_active(profile->filter))
+        print_line(out, "  %-12s %s", "Filtered",
+                   "the figures below cover only what the filter keeps");
+    print_cpu_total(out, profile);
+    print_totals(out, profile);
+}
+
+void print_caveats(FILE *out, const struct profile *profile)
+{
+    print_sentences(out, "  INCOMPLETE   ", profile_problems(profile));
+    print_sentences(out, "  Note         ", profile_notes(profile));
+}

@@ -1,0 +1,44 @@
+#include "decoder/outputs/text/unfinished.h"
+
+#include "decoder/outputs/escape.h"
+#include "decoder/outputs/text/table.h"
+
+/* A deadlock takes more to see than a hot spot does. */
+enum {
+    LEAST_THREADS = 20,
+    LEAST_FRAMES = 8
+};
+
+static void print_thread(FILE *out, const struct unfinished *open, guint frames)
+{
+    g_autofree char *label = thread_label(open->thread);
+    if (open->lock) {
+        print_line(out, "  %s had waited %s for a lock on %s", label, as_time(open->waited_ns).text,
+                   open->lock->name);
+        print_frames(out, "     at",
+                     &(struct stack_group){.stack = open->lock_stack, .depth = frames}, FALSE);
+    } else {
+        print_line(out, "  %s had %s open", label,
+                   as_many(open->calls->depth, "call", "calls").text);
+        print_frames(out, "     in", &(struct stack_group){.stack = open->calls, .depth = frames},
+                     FALSE);
+    }
+}
+
+/* Calls are always open at a clean exit too, and say nothing then. */
+void print_unfinished(FILE *out, const struct profile *profile, const struct report_view *view)
+{
+    guint limit = MAX(view->rows, LEAST_THREADS);
+    guint count = 0;
+    for (guint i = 0; i < profile->unfinished->len; i++) {
+        const struct unfinished *open = &g_array_index(profile->unfinished, struct unfinished, i);
+        if (!open->lock && !open->thread->recording->is_cut_short && !view->names_empty_sections)
+            continue;
+        fputs(count == 0 ? "\nStill open when the log ended\n" : "", out);
+        if (count++ < limit)
+            print_thread(out, open, MAX(view->frames, LEAST_FRAMES));
+    }
+    print_remainder(out, limit, count);
+    if (count == 0 && view->names_empty_sections)
+        fputs("\nStill open when the log ended: no call and no wait for a lock\n", out);
+}

@@ -1,0 +1,30 @@
+/* Puts the records of an MLPD file in the order of their times.
+ *
+ * Threads' buffers come in no order, but stock flushes them all before a sync point. So the buffers
+ * up to each are a window that can be merged alone. One more window is read ahead, for its
+ * definitions. */
+#ifndef DECODER_READERS_MLPD_WINDOWS_H
+#define DECODER_READERS_MLPD_WINDOWS_H
+
+#include "decoder/model/input.h"
+#include "decoder/model/mlpd_facts.h"
+#include "decoder/model/recording.h"
+#include "decoder/readers/mlpd/records.h"
+
+struct record_sink {
+    /* In the order of the file. It may be spared calls, returns and allocations, except a buffer's
+     * first record. */
+    void (*preview)(const struct record *record, gpointer data);
+    void (*begin_buffer)(guint64 thread, gboolean is_damaged, gpointer data); /* in that window */
+    void (*take)(const struct record *record, guint64 thread, gpointer data);
+    gboolean (*goes_on)(gpointer data); /* asked between buffers */
+    gpointer data;
+    struct trace_cache *traces;
+    struct mlpd_facts *facts; /* counts buffers and records, unless it is null */
+};
+
+/* INPUT is past the file's header. What cannot be read becomes the recording's problems. */
+void read_windows(struct input *input, guint version, struct recording *recording,
+                  const struct record_sink *sink);
+
+#endif
