@@ -16,6 +16,8 @@ libformat_la_SOURCES = \
 	format/launch/command_line.h \
 	format/launch/control.h \
 	format/launch/coreclr_launch.h \
+	format/launch/duration.c \
+	format/launch/duration.h \
 	format/launch/module_folder.h \
 	format/launch/option_text.h \
 	format/launch/record_list.h \

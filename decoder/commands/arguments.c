@@ -1,29 +1,14 @@
 #include "decoder/commands/arguments.h"
 
 #include "decoder/model/error.h"
+#include "format/launch/duration.h"
 
 #include <string.h>
 
 gboolean parse_time(char *text, guint64 *ns)
 {
-    static const struct {
-        const char *name;
-        double ns;
-    } units[] = {{"", 1e9},  {"ns", 1},     {"us", 1e3}, {"ms", 1e6},
-                 {"s", 1e9}, {"min", 6e10}, {"h", 36e11}};
-
-    if (!*g_strstrip(text))
-        return TRUE;
-    char *unit;
-    double value = g_ascii_strtod(text, &unit);
-    for (gsize i = 0; unit != text && i < G_N_ELEMENTS(units); i++) {
-        if (g_ascii_strcasecmp(g_strchug(unit), units[i].name) == 0 && value >= 0 &&
-            value * units[i].ns < (double)G_MAXINT64) {
-            *ns = (guint64)(value * units[i].ns + 0.5);
-            return TRUE;
-        }
-    }
-    return FALSE;
+    const guint64 second_ns = 1000000000;
+    return !*g_strstrip(text) || duration_parse(text, second_ns, ns);
 }
 
 static gboolean parse_time_range(const char *text, struct filter *filter, GError **error)

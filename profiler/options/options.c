@@ -1,7 +1,9 @@
 #include "profiler/options/options.h"
 
+#include "format/launch/duration.h"
 #include "profiler/base/ascii.h"
 #include "profiler/base/attributes.h"
+#include "profiler/base/clock.h"
 #include "profiler/options/option_list.h"
 
 #include <ctype.h>
@@ -40,8 +42,6 @@ static const struct unit byte_units[] = {{"", 1},         {"b", 1},         {"k"
                                          {"kb", 1 << 10}, {"kib", 1 << 10}, {"m", 1 << 20},
                                          {"mb", 1 << 20}, {"mib", 1 << 20}, {"g", 1 << 30},
                                          {"gb", 1 << 30}, {"gib", 1 << 30}, {0}};
-static const struct unit ms_units[] = {{"ms", 1},      {"s", 1000},     {"min", 60000},
-                                       {"h", 3600000}, {"d", 86400000}, {0}};
 
 /* A whole number and one of UNITS. Returns their product, or 0 unless it is from 1 to LIMIT. */
 static uint64_t parse_amount(const char *text, const struct unit *units, uint64_t limit)
@@ -53,6 +53,13 @@ static uint64_t parse_amount(const char *text, const struct unit *units, uint64_
         if (ascii_equal(unit, units->name))
             return number <= limit / units->factor ? number * units->factor : 0;
     return 0;
+}
+
+/* Returns the milliseconds of a duration with a unit, or 0 unless they are from 1 to LIMIT. */
+static uint64_t parse_milliseconds(const char *text, uint64_t limit)
+{
+    uint64_t ns;
+    return duration_parse(text, 0, &ns) && ns / NS_PER_MS <= limit ? ns / NS_PER_MS : 0;
 }
 
 static const char *set_alloc_sample(struct request *request, const char *value)
@@ -71,7 +78,7 @@ static const char *set_heapshot(struct request *request, const char *value)
         return NULL;
     options->shot_collections =
         (uint32_t)parse_amount(value, (const struct unit[]){{"gc", 1}, {0}}, UINT32_MAX);
-    options->shot_interval_ms = (uint32_t)parse_amount(value, ms_units, UINT32_MAX);
+    options->shot_interval_ms = (uint32_t)parse_milliseconds(value, UINT32_MAX);
     return options->shot_collections || options->shot_interval_ms || ascii_equal(value, "ondemand")
                ? NULL
                : "a number of major collections such as 5gc, a time such as 500ms or 10min, or "
@@ -90,7 +97,7 @@ static const char *set_rotate(struct request *request, const char *value)
         return "a unit that tells a size from a time: B, k, M or G for a size; ms, s, min, h or d "
                "for a time";
     uint64_t bytes = parse_amount(value, byte_units, INT64_MAX);
-    uint64_t ms = parse_amount(value, ms_units, INT64_MAX / 1000000);
+    uint64_t ms = parse_milliseconds(value, UINT64_MAX);
     if (bytes >= SMALLEST_PIECE)
         request->options->rotate_bytes = bytes;
     else if (ms >= SHORTEST_PIECE_MS)
