@@ -22,6 +22,7 @@ include runtime_stub/Makefile.inc
 include decoder/Makefile.inc
 include decoder/page/Makefile.inc
 include help/Makefile.inc
+include tests/c_programs.inc
 include tests/Makefile.inc
 
 # The folders stay if something else is in them.
@@ -30,5 +31,5 @@ uninstall-hook:
 
 .PHONY: print-lint-flags
 print-lint-flags:
-	@echo -I$(abs_builddir) -idirafter $(abs_srcdir)/profiler $(SYSTEM_CPPFLAGS) \
+	@echo -I$(abs_builddir) -idirafter $(abs_srcdir)/include $(SYSTEM_CPPFLAGS) \
 		$(DECODER_CPPFLAGS) $(PROFILER_CPPFLAGS)

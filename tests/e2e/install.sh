@@ -8,7 +8,7 @@ unset LD_LIBRARY_PATH
 MAKEFLAGS='' run make -s -C "$BUILD_DIR" install DESTDIR="$PWD/staged"
 is "make install" "$status" 0
 module=$(find staged -name libmono-profiler-logprof.so -not -path '*/logprof/*')
-declared=$(sed -nE 's/^[a-z].*[ *](logprof_[a-z_]+)\(.*/\1/p' "$SOURCE_DIR/profiler/logprof.h")
+declared=$(sed -nE 's/^[a-z].*[ *](logprof_[a-z_]+)\(.*/\1/p' "$SOURCE_DIR/include/logprof.h")
 is "the module exports logprof.h and the entry points for the runtimes, and nothing else" \
     "$($NM -D --defined-only --format=just-symbols "$module" | sort | xargs)" \
     "$(printf '%s\n' "$declared" DllGetClassObject mono_profiler_init_logprof logprof_stand_in_for_stock | sort | xargs)"
