@@ -9,7 +9,8 @@
 /* clang-format off */
 #define LOG_EVENTS(EVENT, F) \
     EVENT(1, process, F(UINT, pid) F(UINT, start_unix_ns) F(TEXT, arch) F(TEXT, runtime) \
-                      F(TEXT, options) F(TEXT, command) F(TEXT, program)) \
+                      F(TEXT, options) F(TEXT, command) F(TEXT, program) \
+                      F(TEXT, host) F(TEXT, recording)) \
     EVENT(2, thread, F(THREAD, thread) F(UINT, tid) F(TEXT, name)) \
     EVENT(3, thread_end, ) \
     EVENT(4, epoch_end, F(UINT, epoch)) \
@@ -85,6 +86,8 @@
     EVENT(59, assembly_load, F(IMAGE, image) F(TEXT, name)) \
     EVENT(60, context_load, F(UINT, context) F(UINT, domain)) \
     EVENT(61, heap_resize, F(UINT, bytes)) \
+    EVENT(62, setting, F(TEXT, name) F(TEXT, value)) \
+    EVENT(63, label, F(TEXT, key) F(TEXT, value)) \
     EVENT(80, segment, F(UINT, listing) F(UINT, heap) F(ADDRESS, address) F(UINT, used) \
                        F(UINT, reserved)) \
     EVENT(81, pinned_alloc, F(SITE, site) F(UINT, size))
@@ -93,7 +96,7 @@
 /* These rows only explain others, and are not counted as events. */
 #define IS_DEFINITION(code)                                                               \
     (((code) >= EVENT_epoch_end && (code) <= EVENT_site) || (code) == EVENT_line_frame || \
-     (code) == EVENT_native_frame)
+     (code) == EVENT_native_frame || (code) == EVENT_setting || (code) == EVENT_label)
 
 #define LOG_IGNORE(...)
 

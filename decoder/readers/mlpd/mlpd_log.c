@@ -402,7 +402,7 @@ gboolean mlpd_log_read(struct input *input, const struct reading *reading,
     EMIT(&reader.translator, process, .pid = recording->pid,
          .start_unix_ns = recording->start_unix_ns, .arch = recording->arch,
          .runtime = recording->runtime, .options = recording->options,
-         .command = recording->command, .program = "");
+         .command = recording->command, .program = "", .host = "", .recording = "");
 
     read_windows(input, reader.header.facts.version, recording,
                  &(struct record_sink){preview_record, begin_buffer, take_record, is_within_limits,
