@@ -2,6 +2,8 @@ noinst_LTLIBRARIES += libformat.la
 libformat_la_SOURCES = \
 	format/chunk.c \
 	format/chunk.h \
+	format/clr_events/payloads.c \
+	format/clr_events/payloads.h \
 	format/ending.h \
 	format/events.h \
 	format/facts.h \

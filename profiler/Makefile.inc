@@ -32,8 +32,6 @@ libprofiler_la_SOURCES = \
 	profiler/adapters/coreclr/names.c \
 	profiler/adapters/coreclr/names.h \
 	profiler/adapters/coreclr/objects.c \
-	profiler/adapters/coreclr/payloads.c \
-	profiler/adapters/coreclr/payloads.h \
 	profiler/adapters/coreclr/precompiled.c \
 	profiler/adapters/coreclr/precompiled.h \
 	profiler/adapters/coreclr/shot_objects.c \

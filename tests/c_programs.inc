@@ -5,7 +5,7 @@ if WITH_DECODER
 UNIT_TESTS = tests/unit/command_line tests/unit/heap_graph tests/unit/mlpd_shots tests/unit/names tests/unit/perf_readers \
 	tests/unit/reader tests/unit/symbol_files
 if WITH_RECORDER
-UNIT_TESTS += tests/unit/embedding tests/unit/id_map tests/unit/options tests/unit/payloads
+UNIT_TESTS += tests/unit/embedding tests/unit/id_map tests/unit/options tests/unit/clr_payloads
 endif
 endif
 
@@ -27,8 +27,8 @@ tests_unit_perf_readers_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_perf_readers_LDADD = $(DECODER_LIBS)
 tests_unit_options_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_options_LDADD = libprofiler.la $(GLIB_LIBS)
-tests_unit_payloads_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_unit_payloads_LDADD = libprofiler.la $(GLIB_LIBS)
+tests_unit_clr_payloads_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_unit_clr_payloads_LDADD = libprofiler.la $(GLIB_LIBS)
 tests_unit_reader_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_reader_LDADD = $(DECODER_LIBS)
 tests_unit_symbol_files_CPPFLAGS = $(TEST_CPPFLAGS)
@@ -66,7 +66,7 @@ tests_libmono_profiler_pauses_la_SOURCES = tests/bench/pauses.c
 tests_libmono_profiler_pauses_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_libmono_profiler_pauses_la_LDFLAGS = $(tests_libmono_profiler_oracle_la_LDFLAGS)
 
-check_PROGRAMS += tests/fuzz/log tests/fuzz/mlpd tests/fuzz/options tests/fuzz/perf_files tests/fuzz/tail tests/fuzz/unpack
+check_PROGRAMS += tests/fuzz/log tests/fuzz/mlpd tests/fuzz/options tests/fuzz/perf_files tests/fuzz/tail tests/helpers/unpack
 check_LIBRARIES = tests/libfuzz.a
 tests_libfuzz_a_SOURCES = tests/fuzz/fuzz.c tests/fuzz/fuzz.h
 tests_libfuzz_a_CPPFLAGS = $(TEST_CPPFLAGS)
@@ -91,8 +91,8 @@ tests_fuzz_perf_files_LDADD = $(FUZZ_LIBS)
 tests_fuzz_tail_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_fuzz_tail_LDFLAGS = $(FUZZ_ENGINE)
 tests_fuzz_tail_LDADD = $(FUZZ_LIBS)
-tests_fuzz_unpack_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_fuzz_unpack_LDADD = libformat.la $(GLIB_LIBS)
+tests_helpers_unpack_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_helpers_unpack_LDADD = libformat.la $(GLIB_LIBS)
 
 check_PROGRAMS += tests/fuzz/mdb tests/fuzz/pe tests/fuzz/portable_pdb tests/fuzz/r2r_map tests/fuzz/windows_pdb
 tests_libfuzz_a_SOURCES += tests/fuzz/symbol_files.c tests/fuzz/symbol_files.h

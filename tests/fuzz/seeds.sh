@@ -4,7 +4,7 @@
 fuzz_targets=(log tail mlpd perf_files options pe portable_pdb mdb windows_pdb r2r_map)
 mkdir "${fuzz_targets[@]}"
 provide emitter "$BUILD_DIR/tests/helpers/emitter"
-provide unpack "$BUILD_DIR/tests/fuzz/unpack"
+provide unpack "$BUILD_DIR/tests/helpers/unpack"
 provide logprof-stub "$BUILD_DIR/logprof-stub"
 
 cp "$SOURCE_DIR/tests/golden/v1-stub-s390x.logprof" log/packed

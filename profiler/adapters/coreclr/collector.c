@@ -4,7 +4,7 @@
 #include "profiler/adapters/coreclr/event_pipe.h"
 #include "profiler/adapters/coreclr/heap_ranges.h"
 #include "profiler/adapters/coreclr/listeners.h"
-#include "profiler/adapters/coreclr/payloads.h"
+#include "format/clr_events/payloads.h"
 #include "profiler/adapters/coreclr/precompiled.h"
 #include "profiler/adapters/coreclr/shots.h"
 #include "profiler/core/epoch.h"

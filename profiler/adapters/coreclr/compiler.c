@@ -2,7 +2,7 @@
 #include "profiler/adapters/coreclr/event_pipe.h"
 #include "profiler/adapters/coreclr/listeners.h"
 #include "profiler/adapters/coreclr/metadata.h"
-#include "profiler/adapters/coreclr/payloads.h"
+#include "format/clr_events/payloads.h"
 #include "profiler/base/message.h"
 #include "profiler/core/code_map.h"
 #include "profiler/core/epoch.h"

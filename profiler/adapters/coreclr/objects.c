@@ -5,7 +5,7 @@
 #include "profiler/adapters/coreclr/heap_ranges.h"
 #include "profiler/adapters/coreclr/listeners.h"
 #include "profiler/adapters/coreclr/metadata.h"
-#include "profiler/adapters/coreclr/payloads.h"
+#include "format/clr_events/payloads.h"
 #include "profiler/events/allocations.h"
 #include "profiler/events/events.h"
 #include "profiler/heap/origins.h"

@@ -5,7 +5,7 @@
 #include "profiler/adapters/coreclr/forced_gc.h"
 #include "profiler/adapters/coreclr/listeners.h"
 #include "profiler/adapters/coreclr/metadata.h"
-#include "profiler/adapters/coreclr/payloads.h"
+#include "format/clr_events/payloads.h"
 #include "profiler/adapters/coreclr/shot_objects.h"
 #include "profiler/base/array.h"
 #include "profiler/heap/collection.h"

@@ -1,7 +1,7 @@
 /* The payloads of the runtime's own events. A later version of one only appends fields, so each
  * reader takes the part that it knows, and leaves what a shorter payload lacks absent. */
-#ifndef PROFILER_ADAPTERS_CORECLR_PAYLOADS_H
-#define PROFILER_ADAPTERS_CORECLR_PAYLOADS_H
+#ifndef FORMAT_CLR_EVENTS_PAYLOADS_H
+#define FORMAT_CLR_EVENTS_PAYLOADS_H
 
 #include "format/rows.h"
 #include "format/span.h"

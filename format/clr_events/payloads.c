@@ -1,4 +1,4 @@
-#include "profiler/adapters/coreclr/payloads.h"
+#include "format/clr_events/payloads.h"
 
 enum {
     POINTER = sizeof(void *)

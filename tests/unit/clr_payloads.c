@@ -1,5 +1,5 @@
 /* Each version of CoreCLR's GCHeapStats, laid out from the runtime's description of the event. */
-#include "profiler/adapters/coreclr/payloads.h"
+#include "format/clr_events/payloads.h"
 
 #include <glib.h>
 #include <string.h>
