@@ -1,6 +1,6 @@
 ACLOCAL_AMFLAGS = -I build-aux/m4
 
-AM_CPPFLAGS = -include config.h -I$(top_srcdir) $(SYSTEM_CPPFLAGS)
+AM_CPPFLAGS = -include config.h -I$(top_srcdir) $(SYSTEM_CPPFLAGS) $(DECODER_CPPFLAGS) $(PROFILER_CPPFLAGS)
 AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(WARNING_CFLAGS)
 
 # Stand-ins for Mono's files, kept apart so that they never replace them.

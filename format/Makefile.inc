@@ -2,6 +2,9 @@ noinst_LTLIBRARIES += libformat.la
 libformat_la_SOURCES = \
 	format/chunk.c \
 	format/chunk.h \
+	format/clr_events/event_ids.h \
+	format/clr_events/gc_pairing.c \
+	format/clr_events/gc_pairing.h \
 	format/clr_events/payloads.c \
 	format/clr_events/payloads.h \
 	format/ending.h \

@@ -13,6 +13,8 @@ libprofiler_la_SOURCES = \
 	profiler/adapters/coreclr/event_pipe.h \
 	profiler/adapters/coreclr/faults.c \
 	profiler/adapters/coreclr/faults.h \
+	profiler/adapters/coreclr/features.c \
+	profiler/adapters/coreclr/features.h \
 	profiler/adapters/coreclr/forced_gc.c \
 	profiler/adapters/coreclr/forced_gc.h \
 	profiler/adapters/coreclr/heap_ranges.c \

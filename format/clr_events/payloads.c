@@ -1,157 +1,235 @@
+/* Payloads are packed, without padding. Each reader goes through its event's fields in order, and
+ * a comment gives the manifest's names for those that it skips. */
 #include "format/clr_events/payloads.h"
 
 enum {
-    POINTER = sizeof(void *)
+    U8 = 1,
+    U16 = 2,
+    U32 = 4,
+    U64 = 8,
 };
 
-static const void *pointer_at(struct span payload, uint64_t offset)
+/* A place in a payload. It may move past the end, where every field reads as 0. */
+struct cursor {
+    struct clr_payload payload;
+    uint64_t offset;
+};
+
+static inline bool has(const struct cursor *at, uint64_t size)
 {
-    return (const void *)(uintptr_t)span_number(payload, offset, POINTER);
+    return span_part(at->payload.span, at->offset, size).bytes != NULL;
 }
 
-struct method_payload read_method_payload(struct span payload)
+static inline void skip(struct cursor *at, uint64_t size)
+{
+    at->offset += size;
+}
+
+static inline void skip_pointers(struct cursor *at, uint64_t count)
+{
+    skip(at, count * at->payload.encoding.pointer_size);
+}
+
+static inline uint64_t take(struct cursor *at, size_t size)
+{
+    uint64_t number = span_number(at->payload.span, at->offset, size);
+    skip(at, size);
+    return at->payload.encoding.is_big_endian ? __builtin_bswap64(number) >> (8 * (U64 - size))
+                                              : number;
+}
+
+static inline uint32_t take_u32(struct cursor *at)
+{
+    return (uint32_t)take(at, U32);
+}
+
+static inline uint64_t take_pointer(struct cursor *at)
+{
+    return at->payload.encoding.pointer_size == U32 ? take(at, U32) : take(at, U64);
+}
+
+/* Skips UTF-16 text and the NUL that ends it. */
+static void skip_text(struct cursor *at)
+{
+    while (take(at, U16) != 0)
+        continue;
+}
+
+struct clr_method_code clr_read_method_code(struct clr_payload payload)
 {
     enum {
-        FUNCTION = 0,
-        START = 16,
-        SIZE = 24,
-        FLAGS = 32,
-        IS_STUB = 0x10,
+        FLAG_JIT_HELPER = 0x10,
         TIER_SHIFT = 7,
+        TIER_MASK = 7,
     };
-    _Static_assert(TIER_COUNT == 8, "the log numbers tiers as the runtime does");
-    uint32_t flags = span_u32(payload, FLAGS);
-    return (struct method_payload){flags & IS_STUB ? NULL : pointer_at(payload, FUNCTION),
-                                   pointer_at(payload, START), span_u32(payload, SIZE),
-                                   (enum tier)((flags >> TIER_SHIFT) % TIER_COUNT)};
+    _Static_assert(TIER_COUNT == TIER_MASK + 1, "the log numbers tiers as the runtime does");
+    struct cursor at = {payload, 0};
+    struct clr_method_code code;
+    code.method = take(&at, U64);
+    skip(&at, U64); /* ModuleID */
+    code.start = take(&at, U64);
+    code.size = take_u32(&at);
+    skip(&at, U32); /* MethodToken */
+    uint32_t flags = take_u32(&at);
+    code.tier = (enum tier)((flags >> TIER_SHIFT) & TIER_MASK);
+    code.is_jit_helper = flags & FLAG_JIT_HELPER;
+    return code;
 }
 
-struct collection_payload read_collection_payload(struct span payload)
+struct clr_gc_start clr_read_gc_start(struct clr_payload payload)
 {
     enum {
-        NUMBER = 0,
-        GENERATION = 4,
-        TYPE = 12,
-        IN_BACKGROUND = 1
+        TYPE_BACKGROUND = 1
     };
-    return (struct collection_payload){span_u32(payload, NUMBER), span_u32(payload, GENERATION),
-                                       span_u32(payload, TYPE) == IN_BACKGROUND};
+    struct cursor at = {payload, 0};
+    struct clr_gc_start start;
+    start.number = take_u32(&at);
+    skip(&at, U32 + U32); /* Depth, Reason */
+    start.is_background = take_u32(&at) == TYPE_BACKGROUND;
+    return start;
 }
 
-/* As a row has it: the value plus one, or 0. */
-static uint64_t optional_at(struct span payload, uint64_t offset)
+struct clr_gc_end clr_read_gc_end(struct clr_payload payload)
 {
-    return span_part(payload, offset, 8).bytes ? span_number(payload, offset, 8) + 1 : 0;
+    struct cursor at = {payload, 0};
+    struct clr_gc_end end;
+    end.number = take_u32(&at);
+    end.generation = take_u32(&at);
+    return end;
 }
 
-void read_heap_payload(struct span payload, struct gc_row *row)
+static struct clr_heap_figures take_heap_figures(struct cursor *at)
 {
-    static const uint8_t offsets[HEAP_COUNT] = {0, 16, 32, 48, 94};
-    uint64_t *sizes[HEAP_COUNT] = {&row->gen0, &row->gen1, &row->gen2, &row->loh, &row->poh};
-    uint64_t *promoted[HEAP_COUNT] = {&row->gen0_promoted, &row->gen1_promoted, &row->gen2_promoted,
-                                      &row->loh_promoted, &row->poh_promoted};
-    row->heap_bytes = 0;
-    for (int heap = 0; heap < HEAP_COUNT; heap++) {
-        *sizes[heap] = optional_at(payload, offsets[heap]);
-        *promoted[heap] = optional_at(payload, offsets[heap] + 8U);
-        row->heap_bytes += span_number(payload, offsets[heap], 8);
-    }
+    struct clr_heap_figures figures;
+    figures.has_size = has(at, U64);
+    figures.size = take(at, U64);
+    figures.has_promoted = has(at, U64);
+    figures.promoted = take(at, U64);
+    return figures;
 }
 
-uint64_t read_pinned_survivors(struct span payload)
+struct clr_heap_stats clr_read_heap_stats(struct clr_payload payload)
+{
+    struct cursor at = {payload, 0};
+    struct clr_heap_stats stats;
+    for (int heap = 0; heap <= HEAP_LARGE; heap++)
+        stats.heaps[heap] = take_heap_figures(&at);
+    skip(&at, U64 + U64);       /* FinalizationPromotedSize, FinalizationPromotedCount */
+    skip(&at, U32 + U32 + U32); /* PinnedObjectCount, SinkBlockCount, GCHandleCount */
+    skip(&at, U16);             /* ClrInstanceID */
+    stats.heaps[HEAP_PINNED] = take_heap_figures(&at);
+    return stats;
+}
+
+uint64_t clr_read_pinned_survivors(struct clr_payload payload)
 {
     enum {
-        HEAPS = 2 + 6 * POINTER + 6 * 4 + POINTER + 4,
-        HEAP_SIZE = 10 * POINTER,
-        SURVIVED = 8 * POINTER,
+        POINTERS_PER_GENERATION = 10
     };
-    return span_number(payload, HEAPS + HEAP_PINNED * HEAP_SIZE + SURVIVED, POINTER);
+    struct cursor at = {payload, 0};
+    skip(&at, U16);               /* ClrInstanceID */
+    skip_pointers(&at, 6);        /* FreeListAllocated to PinnedAllocatedAdvance */
+    skip(&at, UINT64_C(6) * U32); /* RunningFreeListEfficiency to HeapIndex */
+    skip_pointers(&at, 1);        /* ExtraGen0Commit */
+    skip(&at, U32);               /* Count */
+    skip_pointers(&at, (uint64_t)HEAP_PINNED * POINTERS_PER_GENERATION);
+    skip_pointers(&at, 8);    /* SizeBefore to PinnedSurv */
+    return take_pointer(&at); /* NonePinnedSurv, as no handle has to pin these objects */
 }
 
-bool read_was_in_background(struct span payload)
+bool clr_read_was_background(struct clr_payload payload)
 {
     enum {
-        MECHANISMS = 24,
-        IN_BACKGROUND = 1
+        MECHANISM_CONCURRENT = 1
     };
-    return span_u32(payload, MECHANISMS) & IN_BACKGROUND;
+    struct cursor at = {payload, 0};
+    skip(&at, U64 + U32);       /* FinalYoungestDesired, NumHeaps */
+    skip(&at, U32 + U32 + U32); /* CondemnedGeneration, Gen0ReductionCount, Reason */
+    return take_u32(&at) & MECHANISM_CONCURRENT;
 }
 
-bool read_contention_payload(struct span payload, const void **object)
+struct clr_contention clr_read_contention(struct clr_payload payload)
+{
+    struct cursor at = {payload, 0};
+    struct clr_contention contention;
+    contention.is_native = take(&at, U8) != 0;
+    skip(&at, U16);        /* ClrInstanceID */
+    skip_pointers(&at, 1); /* LockID */
+    contention.object = take_pointer(&at);
+    return contention;
+}
+
+struct clr_allocation clr_read_allocation(struct clr_payload payload)
+{
+    struct cursor at = {payload, 0};
+    struct clr_allocation allocation;
+    skip(&at, U32 + U16); /* AllocationKind, ClrInstanceID */
+    allocation.class = take_pointer(&at);
+    skip_text(&at);        /* TypeName */
+    skip_pointers(&at, 1); /* Address */
+    allocation.size = take(&at, U64);
+    return allocation;
+}
+
+/* Moves from the start of a bulk event to the item at INDEX, and returns whether it is all there.
+ * Each item consists of POINTERS pointers and OTHER_BYTES bytes. */
+static inline bool seek_item(struct cursor *at, uint32_t index, uint64_t pointers,
+                             uint64_t other_bytes)
+{
+    uint64_t item_size = pointers * at->payload.encoding.pointer_size + other_bytes;
+    skip(at, U32); /* Index, which numbers the events of one walk */
+    uint32_t count = take_u32(at);
+    skip(at, U16); /* ClrInstanceID */
+    skip(at, index * item_size);
+    return index < count && has(at, item_size);
+}
+
+bool clr_read_root(struct clr_payload payload, uint32_t index, struct clr_root *root)
 {
     enum {
-        IS_NATIVE = 0,
-        OBJECT = 3 + POINTER
+        FLAG_PINNING = 1,
+        FLAG_WEAK = 2,
     };
-    *object = pointer_at(payload, OBJECT);
-    return span_number(payload, IS_NATIVE, 1) == 0;
+    struct cursor at = {payload, 0};
+    if (!seek_item(&at, index, 2, U8 + U32))
+        return false;
+    root->object = take_pointer(&at);
+    root->kind = (uint8_t)take(&at, U8);
+    uint32_t flags = take_u32(&at);
+    root->is_pinning = flags & FLAG_PINNING;
+    root->is_weak = flags & FLAG_WEAK;
+    root->holder = take_pointer(&at);
+    return true;
 }
 
-/* A name of any length comes between the class and the last three fields. */
-struct allocation_payload read_allocation_payload(struct span payload)
+bool clr_read_dependent_handle(struct clr_payload payload, uint32_t index,
+                               struct clr_dependent_handle *dependent)
 {
-    enum {
-        CLASS = 6,
-        NAME = CLASS + POINTER
-    };
-    uint64_t name_end = NAME;
-    while (span_u16(payload, name_end))
-        name_end += 2;
-    return (struct allocation_payload){pointer_at(payload, CLASS),
-                                       span_number(payload, name_end + 2 + POINTER, 8)};
+    struct cursor at = {payload, 0};
+    if (!seek_item(&at, index, 3, 0))
+        return false;
+    dependent->key = take_pointer(&at);
+    dependent->value = take_pointer(&at);
+    dependent->handle = take_pointer(&at);
+    return true;
 }
 
-static struct span bulk_item(struct span payload, uint32_t index, size_t size)
+bool clr_read_live_object(struct clr_payload payload, uint32_t index, uint64_t *object)
 {
-    enum {
-        COUNT = 4,
-        ITEMS = 10
-    };
-    return index < span_u32(payload, COUNT) ? span_part(payload, ITEMS + index * size, size)
-                                            : (struct span){0};
+    struct cursor at = {payload, 0};
+    if (!seek_item(&at, index, 1, U64 + U64 + U64)) /* Size, TypeID and EdgeCount follow */
+        return false;
+    *object = take_pointer(&at);
+    return true;
 }
 
-bool read_bulk_root(struct span payload, uint32_t index, struct root_payload *root)
+bool clr_read_moved_range(struct clr_payload payload, uint32_t index, struct clr_moved_range *range)
 {
-    enum {
-        KIND = POINTER,
-        FLAGS = KIND + 1,
-        HOLDER = FLAGS + 4
-    };
-    struct span item = bulk_item(payload, index, HOLDER + POINTER);
-    *root = (struct root_payload){pointer_at(item, 0), (uint8_t)span_number(item, KIND, 1),
-                                  span_u32(item, FLAGS), pointer_at(item, HOLDER)};
-    return item.bytes;
-}
-
-bool read_bulk_dependent(struct span payload, uint32_t index, struct dependent_payload *dependent)
-{
-    enum {
-        VALUE = POINTER,
-        HANDLE = VALUE + POINTER
-    };
-    struct span item = bulk_item(payload, index, HANDLE + POINTER);
-    *dependent = (struct dependent_payload){pointer_at(item, 0), pointer_at(item, VALUE),
-                                            pointer_at(item, HANDLE)};
-    return item.bytes;
-}
-
-/* The address is followed by the object's size, class and number of references. */
-bool read_bulk_object(struct span payload, uint32_t index, const void **object)
-{
-    struct span item = bulk_item(payload, index, POINTER + 3 * sizeof(uint64_t));
-    *object = pointer_at(item, 0);
-    return item.bytes;
-}
-
-bool read_bulk_move(struct span payload, uint32_t index, struct move_payload *move)
-{
-    enum {
-        TO = POINTER,
-        SIZE = TO + POINTER
-    };
-    struct span item = bulk_item(payload, index, SIZE + sizeof(uint64_t));
-    *move = (struct move_payload){(uintptr_t)pointer_at(item, 0), (uintptr_t)pointer_at(item, TO),
-                                  span_number(item, SIZE, sizeof(uint64_t))};
-    return item.bytes;
+    struct cursor at = {payload, 0};
+    if (!seek_item(&at, index, 2, U64))
+        return false;
+    range->from = take_pointer(&at);
+    range->to = take_pointer(&at);
+    range->size = take(&at, U64);
+    return true;
 }

@@ -1,75 +1,118 @@
-/* The payloads of the runtime's own events. A later version of one only appends fields, so each
- * reader takes the part that it knows, and leaves what a shorter payload lacks absent. */
+/* Decodes the payloads of the events that .NET's runtime sends through EventPipe.
+ *
+ * A later version of an event only appends fields, so each reader takes the part that it knows. A
+ * field that the payload is too short for reads as 0. Addresses are numbers, as they may be those
+ * of another process or another CPU. */
 #ifndef FORMAT_CLR_EVENTS_PAYLOADS_H
 #define FORMAT_CLR_EVENTS_PAYLOADS_H
 
-#include "format/rows.h"
+#include "format/events.h"
 #include "format/span.h"
 
-struct method_payload {
-    const void *function; /* null for a stub */
-    const uint8_t *start;
-    uint32_t size;
-    enum tier tier;
+/* How the process that sent an event writes its numbers. */
+struct clr_encoding {
+    uint8_t pointer_size; /* 4 or 8 */
+    bool is_big_endian;
 };
 
-struct collection_payload {
-    uint32_t number;
-    uint32_t generation;
-    bool in_background; /* only GCStart tells */
-};
-
-struct allocation_payload {
-    const void *class;
-    uint64_t size;
-};
-
-struct root_payload {
-    const void *object;
-    uint8_t kind;
-    uint32_t flags;
-    const void *holder; /* the method of a stack's frame, or the handle */
-};
-
-struct dependent_payload {
-    const void *key;
-    const void *value;
-    const void *handle;
-};
-
-struct move_payload {
-    uintptr_t from;
-    uintptr_t to;
-    uint64_t size;
+struct clr_payload {
+    struct span span;
+    struct clr_encoding encoding;
 };
 
 /* MethodLoad and MethodUnload, verbose or not. */
-struct method_payload read_method_payload(struct span payload);
+struct clr_method_code {
+    uint64_t method;
+    uint64_t start;
+    uint32_t size;
+    enum tier tier;
+    bool is_jit_helper; /* a stub of the runtime's, which belongs to no method */
+};
+struct clr_method_code clr_read_method_code(struct clr_payload payload);
 
-/* GCStart and GCEnd. */
-struct collection_payload read_collection_payload(struct span payload);
+/* GCStart. Collections are numbered from 1. */
+struct clr_gc_start {
+    uint32_t number;
+    bool is_background;
+};
+struct clr_gc_start clr_read_gc_start(struct clr_payload payload);
 
-/* GCHeapStats: sets the sizes and the promoted bytes of ROW, and heap_bytes. */
-void read_heap_payload(struct span payload, struct gc_row *row);
+/* GCEnd. */
+struct clr_gc_end {
+    uint32_t number;
+    uint32_t generation;
+};
+struct clr_gc_end clr_read_gc_end(struct clr_payload payload);
 
-/* GCPerHeapHistory: the bytes that survived on the pinned heap. GCHeapStats always says 0. */
-uint64_t read_pinned_survivors(struct span payload);
+/* GCHeapStats, indexed by enum heap. Before .NET 5 it has no figures for the pinned heap. */
+struct clr_heap_stats {
+    struct clr_heap_figures {
+        bool has_size;
+        bool has_promoted;
+        uint64_t size;
+        uint64_t promoted;
+    } heaps[HEAP_COUNT];
+};
+struct clr_heap_stats clr_read_heap_stats(struct clr_payload payload);
+
+/* GCPerHeapHistory: the bytes that survived on the pinned heap, for which GCHeapStats says 0. */
+uint64_t clr_read_pinned_survivors(struct clr_payload payload);
 
 /* GCGlobalHeapHistory: whether the collection ran while the program did. */
-bool read_was_in_background(struct span payload);
+bool clr_read_was_background(struct clr_payload payload);
 
-/* ContentionStart: returns false for one of the runtime's native locks. OBJECT may be null. */
-bool read_contention_payload(struct span payload, const void **object);
+/* ContentionStart. */
+struct clr_contention {
+    bool is_native;  /* the lock is one of the runtime's own */
+    uint64_t object; /* 0 before version 2 of the event */
+};
+struct clr_contention clr_read_contention(struct clr_payload payload);
 
 /* AllocationSampled. */
-struct allocation_payload read_allocation_payload(struct span payload);
+struct clr_allocation {
+    uint64_t class;
+    uint64_t size;
+};
+struct clr_allocation clr_read_allocation(struct clr_payload payload);
 
-/* Each bulk event has many items. These read the one at INDEX, and fail past the last:
- * GCBulkRootEdge, GCBulkRootConditionalWeakTableElementEdge, GCBulkNode, GCBulkMovedObjectRanges.
- */
-bool read_bulk_root(struct span payload, uint32_t index, struct root_payload *root);
-bool read_bulk_dependent(struct span payload, uint32_t index, struct dependent_payload *dependent);
-bool read_bulk_object(struct span payload, uint32_t index, const void **object);
-bool read_bulk_move(struct span payload, uint32_t index, struct move_payload *move);
+/* Each bulk event holds a list. The readers below take the item at INDEX, and return false if the
+ * payload does not hold the whole of it. */
+
+enum clr_root_kind {
+    CLR_ROOT_STACK = 0,
+    CLR_ROOT_FINALIZER_QUEUE = 1,
+    CLR_ROOT_HANDLE = 2,
+};
+
+/* GCBulkRootEdge. */
+struct clr_root {
+    uint64_t object;
+    uint8_t kind; /* one of enum clr_root_kind, or a kind that we do not tell apart */
+    bool is_pinning;
+    bool is_weak;
+    uint64_t holder; /* the method of the stack frame, or the handle */
+};
+bool clr_read_root(struct clr_payload payload, uint32_t index, struct clr_root *root);
+
+/* GCBulkRootConditionalWeakTableElementEdge. */
+struct clr_dependent_handle {
+    uint64_t key;
+    uint64_t value;
+    uint64_t handle;
+};
+bool clr_read_dependent_handle(struct clr_payload payload, uint32_t index,
+                               struct clr_dependent_handle *dependent);
+
+/* GCBulkNode: the address of a live object. */
+bool clr_read_live_object(struct clr_payload payload, uint32_t index, uint64_t *object);
+
+/* GCBulkMovedObjectRanges. */
+struct clr_moved_range {
+    uint64_t from;
+    uint64_t to;
+    uint64_t size;
+};
+bool clr_read_moved_range(struct clr_payload payload, uint32_t index,
+                          struct clr_moved_range *range);
 
 #endif

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Sourced after tap.sh: makes a folder of seeds for each fuzz target, from real runs.
 
-fuzz_targets=(log tail mlpd perf_files options pe portable_pdb mdb windows_pdb r2r_map)
+fuzz_targets=(log tail mlpd perf_files options pe portable_pdb mdb windows_pdb r2r_map clr_events)
 mkdir "${fuzz_targets[@]}"
 provide emitter "$BUILD_DIR/tests/helpers/emitter"
 provide unpack "$BUILD_DIR/tests/helpers/unpack"
@@ -15,21 +15,41 @@ unpack spans.log > log/spans
 run emitter nodefaults,output=killed.log 20 kill
 cp killed.log.tail tail/spans
 
+# from_hex: turns the pairs of hex digits on its input into bytes. A # starts a comment.
+from_hex() {
+    printf '%b' "$(sed 's/#.*//; s/\([0-9a-f][0-9a-f]\) */\\x\1/g' | tr -d ' \n')"
+}
+
 # A buffer with most kinds of event, under each version's header. A real log is added if Mono can make one.
 for version in 0d 0e 0f 11; do
-    printf '%b' "$(sed 's/#.*//; s/\([0-9a-f][0-9a-f]\) */\\x\1/g' << END | tr -d ' \n'
+    from_hex > mlpd/v$version << END
 01 5a 50 4d 03 00 $version 08 $(printf '00%.0s' {1..30}) 04000000 6c6f6700 01000000 00 01000000 00
 01 4c 50 4d 7f000000 $(printf '00%.0s' {1..40})
 22 00 05 01  22 00 01 08 00 4100  43 00 01 10 04 4d00  10 01 08 02 18 02 00 00  23 01 00  84 01 02 01 00  13 01 00
 11 01 06 01  06 01  11 01 00 01  31 01 02 02 04  11 01 05 01  26 01 04 08 18 01 01 10 04  16 01  11 01 09 01
 37 01 01 8002 4300 00 00 00 01  47 01 01 00 05 00  07 01 01 01 10 01 00  0a 01 00  42 01 05 01
 END
-    )" > mlpd/v$version
 done
 if [ "$MONO" ] && [ "$MCS" ] && [ -z "$EMULATOR" ]; then
     run mono --profile=log:alloc,heapshot,legacy,maxframes=3,output=stock.mlpd "$BUILD_DIR/tests/programs/Roots.exe" 5
     [ ! -e stock.mlpd ] || cp stock.mlpd mlpd/real
 fi
+
+# .NET's events, under each encoding: a background collection with a young one in its first pause, and then other events.
+for encoding in 00 01 02 03; do
+    from_hex > clr_events/$encoding << END
+$encoding
+0900 0100 01                                                    # a pause begins
+0100 1000 01000000 02000000 00000000 01000000                   # GCStart, in the background
+0100 1000 02000000 01000000 00000000 00000000                   # GCStart
+0200 0800 02000000 01000000  0400 6e00 $(printf '01%.0s' {1..110}) # GCEnd, GCHeapStats
+0700 0000  0900 0100 06  0700 0000                              # the pause ends; the second pause
+cc00 e601 $(printf '02%.0s' {1..486})                           # GCPerHeapHistory
+0200 0800 01000000 02000000  0400 6e00 $(printf '03%.0s' {1..110})
+1200 4a00 00000000 02000000 0000 $(printf '04%.0s' {1..64})     # GCBulkNode
+2f01 2400 00000000 0000 1000000000000000 4100 4200 0000 2000000000000000 1800000000000000 # AllocationSampled
+END
+done
 
 run logprof-stub --profile=logprof:output=stub.log,jitdump=perf_files demo
 printf '7f00 10 A:B ()\r\n\n0x7F10 a second one\n' > perf_files/map

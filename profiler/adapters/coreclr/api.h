@@ -1,5 +1,5 @@
-/* CoreCLR's profiling interfaces, as far as the adapter uses them. Each is an object that starts
- * with a pointer to a table of functions; the numbers here are places in those tables. */
+/* CoreCLR's profiling interfaces, as far as the adapter uses them. Each is a COM object, which
+ * starts with a pointer to its vtable. The numbers in the lists below are slots in those tables. */
 #ifndef PROFILER_ADAPTERS_CORECLR_API_H
 #define PROFILER_ADAPTERS_CORECLR_API_H
 
@@ -10,7 +10,7 @@
 #include <stdint.h>
 #include <uchar.h>
 
-typedef int32_t clr_result; /* negative for failure */
+typedef int32_t clr_result; /* an HRESULT, which is negative for failure */
 typedef int32_t clr_bool;
 typedef uint32_t clr_token;
 typedef const void *clr_id; /* of a function, class, module, thread or object */
@@ -33,10 +33,10 @@ struct clr_object {
 };
 
 struct clr_guid {
-    uint32_t first;
-    uint16_t second;
-    uint16_t third;
-    uint8_t rest[8];
+    uint32_t data1;
+    uint16_t data2;
+    uint16_t data3;
+    uint8_t data4[8];
 };
 
 struct clr_heap_range {
@@ -75,27 +75,29 @@ typedef clr_result clr_frame_visitor(clr_id function, uintptr_t pc, clr_id frame
 typedef clr_bool clr_reference_visitor(clr_id object, const clr_id *slot, void *data);
 typedef clr_id clr_function_mapper(clr_id function, void *data, clr_bool *hooked);
 
-/* The low and the high word of the event mask. */
+/* The event mask: COR_PRF_MONITOR in the low word, and COR_PRF_HIGH_MONITOR in the high one. */
 #define CLR_CLASS_LOADS UINT64_C(0x2)
 #define CLR_MODULE_LOADS UINT64_C(0x4)
 #define CLR_COMPILATIONS UINT64_C(0x20)
 #define CLR_EXCEPTIONS UINT64_C(0x40)
-#define CLR_ALLOCATIONS UINT64_C(0x800100)
+#define CLR_ALLOCATIONS UINT64_C(0x100)
 #define CLR_THREADS UINT64_C(0x200)
 #define CLR_CALLS UINT64_C(0x1000)
 #define CLR_SUSPENSIONS UINT64_C(0x10000)
 #define CLR_PRECOMPILED_CODE_SEARCHES UINT64_C(0x20000)
+#define CLR_ALLOW_ALLOCATION_CALLBACKS UINT64_C(0x800000)
 #define CLR_STACK_WALKS UINT64_C(0x10000000)
 #define CLR_NO_PRECOMPILED_CODE UINT64_C(0x80000000)
 #define CLR_DYNAMIC_METHOD_UNLOADS (UINT64_C(0x4) << 32)
 #define CLR_COLLECTIONS (UINT64_C(0x10) << 32)
+#define CLR_LARGE_ALLOCATIONS (UINT64_C(0x40) << 32)
 #define CLR_EVENT_PIPE (UINT64_C(0x80) << 32)
-#define CLR_LARGE_AND_PINNED_ALLOCATIONS (UINT64_C(0x140) << 32) /* the second needs both */
+#define CLR_PINNED_ALLOCATIONS (UINT64_C(0x100) << 32)
 
 /* clang-format off */
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a type */
-#define CLR_LIST(type) uint32_t, uint32_t *, type * /* room, the number there are, the items */
-#define CLR_NAME char16_t *, uint32_t, uint32_t *   /* the text, room, its length with the NUL */
+#define CLR_LIST(type) uint32_t, uint32_t *, type * /* capacity, count, items */
+#define CLR_NAME char16_t *, uint32_t, uint32_t *   /* buffer, capacity, length with the NUL */
 
 /* ICorProfilerInfo12. */
 #define CLR_INFO_FUNCTIONS(X) \
@@ -132,9 +134,11 @@ typedef clr_id clr_function_mapper(clr_id function, void *data, clr_bool *hooked
     X(91, GetILToNativeMapping3, uintptr_t, CLR_LIST(struct clr_il_range)) \
     X(93, EnumerateObjectReferences, clr_id, clr_reference_visitor *, void *) \
     X(101, EventPipeStartSession, uint32_t, const struct clr_provider *, clr_bool, uint64_t *) \
+    X(103, EventPipeStopSession, uint64_t) \
     X(105, EventPipeGetProviderInfo, clr_id, CLR_LIST(char16_t))
 
-/* Any interface, a list of methods, IMetaDataEmit, and then IMetaDataImport2. */
+/* QueryInterface is in IUnknown, Next in ICorProfilerMethodEnum, GetTokenFromSig in IMetaDataEmit,
+ * and the rest in IMetaDataImport2. */
 #define CLR_OTHER_FUNCTIONS(X) \
     X(0, QueryInterface, const struct clr_guid *, struct clr_object **) \
     X(7, Next, uint32_t, struct clr_method *, uint32_t *) \
@@ -180,17 +184,17 @@ typedef clr_id clr_function_mapper(clr_id function, void *data, clr_bool *hooked
     X(95, EventPipeEventDelivered, clr_id, uint32_t, uint32_t, uint32_t, const uint8_t *, \
                                    uint32_t, const uint8_t *)
 
-/* Those without arguments. */
+/* The functions and callbacks that take no arguments. */
 #define CLR_PLAIN_FUNCTIONS(X) \
-    X(2, Release) X(28, ForceGC) \
+    X(1, AddRef) X(2, Release) X(28, ForceGC) \
     X(4, Shutdown) X(43, RuntimeSuspendFinished) X(45, RuntimeResumeStarted) \
     X(75, GarbageCollectionFinished)
 
-#define CLR_DECLARE(place, name, ...) \
-    enum { CLR_PLACE_##name = (place) }; \
+#define CLR_DECLARE(slot, name, ...) \
+    enum { CLR_SLOT_##name = (slot) }; \
     typedef clr_result clr_##name(struct clr_object *, __VA_ARGS__);
-#define CLR_DECLARE_PLAIN(place, name) \
-    enum { CLR_PLACE_##name = (place) }; \
+#define CLR_DECLARE_PLAIN(slot, name) \
+    enum { CLR_SLOT_##name = (slot) }; \
     typedef clr_result clr_##name(struct clr_object *);
 CLR_INFO_FUNCTIONS(CLR_DECLARE)
 CLR_OTHER_FUNCTIONS(CLR_DECLARE)
@@ -205,25 +209,24 @@ enum {
 extern INTERNAL struct coreclr {
     struct clr_object *info;
     uint16_t major_version;
-    uint64_t mask;          /* the events that are always wanted */
     _Atomic(clr_id) domain; /* the only one, known once a module has loaded */
     clr_function *callbacks[CLR_CALLBACK_COUNT];
 } coreclr;
 
-#define CLR_FUNCTION(object, name) ((clr_##name *)(object)->functions[CLR_PLACE_##name])
+#define CLR_FUNCTION(object, name) ((clr_##name *)(object)->functions[CLR_SLOT_##name])
 
-/* Both evaluate to whether the call succeeded. */
+/* CLR_ON calls a function of OBJECT, and CLR one of ICorProfilerInfo. They are true on success. */
 #define CLR_ON(object, name, ...) (CLR_FUNCTION(object, name)(object, __VA_ARGS__) >= 0)
 #define CLR(name, ...) CLR_ON(coreclr.info, name, __VA_ARGS__)
 
-/* Only during Initialize(). The assignment checks the callback's type. */
+/* Installs a callback, before the event mask asks for it. The compound literal checks its type. */
 #define CLR_LISTEN(name, callback) \
-    (coreclr.callbacks[CLR_PLACE_##name] = (clr_function *)(clr_##name *){callback})
+    (coreclr.callbacks[CLR_SLOT_##name] = (clr_function *)(clr_##name *){callback})
 
 /* The first parameter of every callback. */
 #define CLR_SELF struct clr_object *self UNUSED
 
-/* For searching among things that begin with an id. */
+/* Compares two structures that each begin with an id, for qsort(), bsearch() and tsearch(). */
 static inline int clr_compare_ids(const void *a, const void *b)
 {
     uintptr_t first = (uintptr_t) * (const clr_id *)a;
@@ -231,9 +234,10 @@ static inline int clr_compare_ids(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static inline bool coreclr_set_mask(uint64_t mask)
+/* Turns an address from an event of this process into the id that the callbacks use. */
+static inline clr_id clr_id_from(uint64_t address)
 {
-    return CLR(SetEventMask2, (uint32_t)mask, (uint32_t)(mask >> 32));
+    return (clr_id)(uintptr_t)address;
 }
 
 #endif

@@ -17,12 +17,13 @@ static struct {
     _Alignas(4) uint8_t body[BODY_LIMIT];
 } boxing;
 
-/* The shortcut gives null when it cannot serve, so `ldarg.0; call SHORTCUT` becomes `ldnull`. */
-static bool rewrite(const struct core_library *library, clr_token method, clr_token shortcut)
+/* The method takes the usual way when the fast path returns null. So `ldarg.0; call FAST_PATH`
+ * becomes `ldnull`, followed by zeros, which are `nop`. */
+static bool rewrite(const struct core_library *library, clr_token method, clr_token fast_path)
 {
     static const uint8_t replacement[1 + IL_CALL_SIZE] = {IL_LDNULL};
     uint8_t call[sizeof replacement] = {IL_LDARG_0, IL_CALL};
-    wire_put_fixed(call + 2, shortcut, sizeof shortcut);
+    wire_put_fixed(call + 2, fast_path, sizeof fast_path);
     const uint8_t *body;
     uint32_t size;
     if (!CLR(GetILFunctionBody, library->module, method, &body, &size) || size > BODY_LIMIT)
@@ -35,17 +36,17 @@ static bool rewrite(const struct core_library *library, clr_token method, clr_to
     return il_replace_body(library, method, boxing.body);
 }
 
-void boxing_close_shortcut(const struct core_library *library)
+void boxing_disable_fast_path(const struct core_library *library)
 {
     static const char16_t type[] = u"System.RuntimeTypeHandle";
-    clr_token shortcut;
-    clr_token users[4];
+    clr_token fast_path;
+    clr_token callers[4];
     if (!boxing.is_wanted ||
-        !il_find_methods(library, type, u"InternalAllocNoChecks_FastPath", &shortcut, 1))
+        !il_find_methods(library, type, u"InternalAllocNoChecks_FastPath", &fast_path, 1))
         return;
     uint32_t count =
-        il_find_methods(library, type, u"InternalAllocNoChecks", users, ARRAY_LENGTH(users));
-    while (count > 0 && !rewrite(library, users[count - 1], shortcut))
+        il_find_methods(library, type, u"InternalAllocNoChecks", callers, ARRAY_LENGTH(callers));
+    while (count > 0 && !rewrite(library, callers[count - 1], fast_path))
         count--;
     if (count == 0)
         record_notice("this runtime may not report every box and delegate that it allocates");
@@ -55,4 +56,9 @@ void boxing_listen(void)
 {
     boxing.is_wanted = true;
     il_patches_listen();
+}
+
+bool boxing_is_wanted(void)
+{
+    return boxing.is_wanted;
 }

@@ -14,8 +14,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Spells the type, a NUL and the method into TEXT. Returns where the method starts, or 0. */
-static size_t spell_subject(struct text *text, clr_id module, clr_token method)
+/* Writes into TEXT the name of the type, a NUL, and the name of the method. Returns where the last
+ * starts, or 0 on failure. */
+static size_t write_type_and_method(struct text *text, clr_id module, clr_token method)
 {
     struct clr_object *metadata = metadata_open(module);
     clr_token type;
@@ -30,7 +31,7 @@ static size_t spell_subject(struct text *text, clr_id module, clr_token method)
     }
     if (start && CLR_ON(metadata, GetMethodProps, method, NULL, text->wide, WIDE_NAME_SIZE, &length,
                         NULL, NULL, NULL, NULL, NULL))
-        text_add_given(text);
+        text_add_wide_buffer(text);
     if (start)
         text->bytes[start - 1] = '\0';
     metadata_close(metadata);
@@ -47,9 +48,10 @@ static clr_id module_of(clr_id function)
 static bool callspec_wants(clr_id module, const struct method_info *info)
 {
     struct text *text = text_new();
-    size_t method_start = text ? spell_subject(text, module, info->token) : 0;
+    size_t method_start = text ? write_type_and_method(text, module, info->token) : 0;
     bool wanted = false;
     if (method_start) {
+        /* The namespace ends at the last dot in the outermost type's name. */
         char *dot = memrchr(text->bytes, '.', strcspn(text->bytes, "/"));
         if (dot)
             *dot = '\0';
@@ -74,7 +76,7 @@ static bool is_wanted(clr_id function, struct method_info *info)
            (settings.callspec.count == 0 || callspec_wants(module_of(function), info));
 }
 
-/* The hooks get what this returns. */
+/* The runtime asks this before it compiles FUNCTION, and later passes the result to the hooks. */
 static clr_id choose_hooks(clr_id function, void *data UNUSED, clr_bool *hooked)
 {
     struct method_info info = {0};
@@ -127,7 +129,8 @@ static clr_result note_live_frame(clr_id function, uintptr_t pc UNUSED, clr_id f
     return CLR_OK;
 }
 
-/* Those on the calling thread's stack, each once, in the order of their ids. */
+/* Lists the methods on the calling thread's stack in the order of their ids, each once and with its
+ * number of frames. */
 static bool find_live_methods(struct live_methods *live)
 {
     if (!CLR(DoStackSnapshot, NULL, note_live_frame, 0, live, NULL, 0) || live->count == 0)
@@ -182,19 +185,18 @@ static clr_result on_catch(CLR_SELF, clr_id function UNUSED, clr_id exception UN
     return CLR_OK;
 }
 
-/* The hooks are accepted only after the mask. */
+bool coreclr_has_call_hooks(void)
+{
+    return arch_clr_hooks(on_enter, on_leave).enter != NULL;
+}
+
 void coreclr_listen_to_calls(void)
 {
     struct arch_clr_hooks hooks = arch_clr_hooks(on_enter, on_leave);
-    if (!hooks.enter) {
-        record_notice("logprof has no hooks for .NET's calls on this CPU, so none is recorded");
-        return;
-    }
-    coreclr.mask |= CLR_CALLS | CLR_EXCEPTIONS;
     CLR_LISTEN(JITInlining, on_inlining);
     CLR_LISTEN(ExceptionUnwindFinallyEnter, on_finally);
     CLR_LISTEN(ExceptionCatcherEnter, on_catch);
-    if (!coreclr_set_mask(coreclr.mask) || !CLR(SetFunctionIDMapper2, choose_hooks, NULL) ||
+    if (!CLR(SetFunctionIDMapper2, choose_hooks, NULL) ||
         !CLR(SetEnterLeaveFunctionHooks3, hooks.enter, hooks.leave, hooks.leave))
         record_notice("the runtime refused the hooks for calls, so none is recorded");
 }

@@ -38,6 +38,7 @@ static struct {
     uint32_t count;
     uint32_t capacity;
     bool has_seen_flag;
+    atomic_bool has_missed_class; /* one could not be listed, so no walk is safe any more */
 } classes = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 /* The runtime announces a class before it is fully loaded, so the flag must be set at that time.
@@ -56,7 +57,15 @@ void collectible_classes_add(clr_id class, clr_id module)
         items[classes.count++] = (struct collectible_class){.table = table, .module = module};
     }
     pthread_mutex_unlock(&classes.lock);
-    if (!items && schedule_is_open()) {
+    if (!items) {
+        classes.has_missed_class = true;
+        collectible_classes_forbid_unsafe_shots();
+    }
+}
+
+void collectible_classes_forbid_unsafe_shots(void)
+{
+    if (classes.has_missed_class && schedule_is_open()) {
         schedule_close();
         record_notice("heap shots stopped when a collectible assembly was loaded, as they could "
                       "crash this runtime");

@@ -21,6 +21,9 @@
  * be hidden later, no more heap shots are taken, and the log says so. */
 void collectible_classes_add(clr_id class, clr_id module);
 
+/* Call this after schedule_open(). It closes the schedule again if such a class was ever loaded. */
+void collectible_classes_forbid_unsafe_shots(void);
+
 /* Call this before MODULE is unloaded. */
 void collectible_classes_forget_module(clr_id module);
 

@@ -1,10 +1,9 @@
-/* Pauses and collections. A collection is written, with its pause, as the program resumes. One in
- * the background has two pauses and ends after both; it is written then, with the second. */
+/* Records pauses and collections. Pauses come from callbacks, and collections from EventPipe. */
+#include "format/clr_events/gc_pairing.h"
 #include "profiler/adapters/coreclr/collectible_classes.h"
 #include "profiler/adapters/coreclr/event_pipe.h"
 #include "profiler/adapters/coreclr/heap_ranges.h"
 #include "profiler/adapters/coreclr/listeners.h"
-#include "format/clr_events/payloads.h"
 #include "profiler/adapters/coreclr/precompiled.h"
 #include "profiler/adapters/coreclr/shots.h"
 #include "profiler/core/epoch.h"
@@ -16,60 +15,63 @@
 
 #include <pthread.h>
 
+/* The reasons that RuntimeSuspendStarted gives. */
 enum {
-    SUSPENDED_FOR_GC = 1,
-    SUSPENDED_FOR_BACKGROUND_GC = 7
-};
-
-struct pause {
-    uint32_t reason; /* 0 if there is none */
-    uint64_t start;
-    volatile sig_atomic_t *doing; /* of the thread that began it; another may end it */
-    sig_atomic_t interrupted;
-    uint32_t background_number; /* of one that began in it, and may also end in it */
-    bool collected;
-    struct gc_row collection;
+    SUSPEND_FOR_GC = 1,
+    SUSPEND_FOR_GC_PREPARATION = 7
 };
 
 /* The lock is taken before the epoch lock. */
 static struct {
     pthread_mutex_t lock;
-    struct pause pause;
-    uint32_t background_number; /* 0 unless one is under way */
-    uint64_t background_pause;
-    uint64_t background_pause_end;
-    uint64_t pinned_survivors; /* of the collection that is ending */
+    struct clr_gc_pairing pairing;
+
+    /* The thread_doing of the thread that began the open pause, or null, and its earlier value.
+     * Another thread may end the pause. */
+    volatile sig_atomic_t *pausing_thread_doing;
+    sig_atomic_t doing_before_pause;
+
     struct heap_ranges ranges;
-    uint64_t segments_hash;
-    uint64_t listings;
+    uint64_t listed_segments_hash;
+    uint64_t listing_count;
 } collector = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 /* GCHeapStats follows the GCEnd that it belongs to, on the same thread. */
-static FAST_THREAD_LOCAL struct collection_payload just_ended;
+static FAST_THREAD_LOCAL struct clr_gc_end just_ended;
 
 static bool lock(void)
 {
     return lock_if_recording(&collector.lock);
 }
 
-static clr_result unlock(void)
+static void unlock(void)
 {
     pthread_mutex_unlock(&collector.lock);
-    return CLR_OK;
+}
+
+static void record_report(const struct clr_gc_report *report)
+{
+    if (!is_recording(FEATURE_GC))
+        return;
+    if (report->kind == CLR_REPORT_COLLECTION)
+        record_collection(report->time, report->row);
+    else if (report->kind == CLR_REPORT_PAUSE)
+        record_pause(report->time, report->row.pause);
 }
 
 static clr_result on_suspending(CLR_SELF, uint32_t reason)
 {
-    if ((reason != SUSPENDED_FOR_GC && reason != SUSPENDED_FOR_BACKGROUND_GC) || !lock())
+    if ((reason != SUSPEND_FOR_GC && reason != SUSPEND_FOR_GC_PREPARATION) || !lock())
         return CLR_OK;
-    if (!collector.pause.reason) {
-        collector.pause = (struct pause){.reason = reason,
-                                         .start = clock_ticks(),
-                                         .doing = &thread_doing,
-                                         .interrupted = thread_doing};
+    enum clr_pause_kind kind =
+        reason == SUSPEND_FOR_GC ? CLR_PAUSE_FOR_GC : CLR_PAUSE_FOR_GC_PREPARATION;
+    if (clr_gc_begin_pause(&collector.pairing, kind, clock_ticks())) {
+        collector.pausing_thread_doing = &thread_doing;
+        collector.doing_before_pause = thread_doing;
         thread_doing = DOING_COLLECTION;
     }
-    return unlock();
+    unlock();
+    return CLR_OK;
 }
 
 static clr_result on_suspended(CLR_SELF)
@@ -78,96 +80,56 @@ static clr_result on_suspended(CLR_SELF)
     return CLR_OK;
 }
 
-static void write_pause(const struct pause *pause)
-{
-    uint64_t end = clock_ticks();
-    struct gc_row collection = pause->collection;
-    collection.pause = end > pause->start ? end - pause->start : 0;
-    if (pause->collected) {
-        record_collection(end, collection);
-    } else if (pause->reason == SUSPENDED_FOR_BACKGROUND_GC && collector.background_number &&
-               !collector.background_pause_end) {
-        collector.background_pause = collection.pause;
-        collector.background_pause_end = end;
-    } else {
-        record_pause(end, collection.pause);
-    }
-}
-
 static clr_result on_resuming(CLR_SELF)
 {
     if (!lock())
         return CLR_OK;
-    struct pause *pause = &collector.pause;
-    if (pause->reason) {
-        *pause->doing = pause->interrupted;
-        if (is_recording(FEATURE_GC))
-            write_pause(pause);
-        if (schedule_end_pause(pause->collection.generation == HEAP_GEN2, pause->collection.shot))
+    struct clr_gc_report report = clr_gc_end_pause(&collector.pairing, clock_ticks());
+    if (collector.pausing_thread_doing) {
+        *collector.pausing_thread_doing = collector.doing_before_pause;
+        collector.pausing_thread_doing = NULL;
+        record_report(&report);
+        if (schedule_end_pause(report.row.generation == HEAP_GEN2, report.row.shot != 0))
             agent_wake();
     }
-    *pause = (struct pause){0};
-    return unlock();
-}
-
-static void on_start(struct span payload)
-{
-    struct collection_payload start = read_collection_payload(payload);
-    if (!start.in_background || !lock())
-        return;
-    collector.background_number = collector.pause.background_number = start.number;
-    collector.background_pause = collector.background_pause_end = 0;
     unlock();
+    return CLR_OK;
 }
 
-static void on_end(struct span payload)
-{
-    just_ended = read_collection_payload(payload);
-}
-
-/* Under server GC there is one for each of its heaps. */
-static void on_heap_history(struct span payload)
+static void on_gc_start(struct clr_payload payload)
 {
     if (!lock())
         return;
-    collector.pinned_survivors += read_pinned_survivors(payload);
+    clr_gc_begin_collection(&collector.pairing, clr_read_gc_start(payload));
     unlock();
 }
 
-static void take_sizes(struct span payload, struct gc_row *row)
+static void on_gc_end(struct clr_payload payload)
 {
-    read_heap_payload(payload, row);
-    if (row->poh_promoted && just_ended.generation == HEAP_GEN2)
-        row->poh_promoted = collector.pinned_survivors + 1;
-    collector.pinned_survivors = 0;
+    just_ended = clr_read_gc_end(payload);
 }
 
-static void on_heap_stats(struct span payload)
+static void on_heap_history(struct clr_payload payload)
 {
     if (!lock())
         return;
-    struct gc_row *blocking = &collector.pause.collection;
-    bool was_in_background = just_ended.number == collector.background_number;
-    if (was_in_background)
-        collector.background_number = 0;
-    if (was_in_background && just_ended.number != collector.pause.background_number) {
-        struct gc_row row = {.generation = just_ended.generation,
-                             .pause = collector.background_pause};
-        take_sizes(payload, &row);
-        if (is_recording(FEATURE_GC))
-            record_collection(collector.background_pause_end, row);
-    } else {
-        if (collector.pause.collected) /* the event is for the oldest generation */
-            blocking->other_minors++;
-        if (just_ended.generation > blocking->generation)
-            blocking->generation = just_ended.generation;
-        take_sizes(payload, blocking);
-        collector.pause.collected = true;
-    }
+    clr_gc_add_pinned_survivors(&collector.pairing, clr_read_pinned_survivors(payload));
     unlock();
 }
 
-/* Those of the large and the pinned heap, if they have changed or the epoch has. */
+static void on_heap_stats(struct clr_payload payload)
+{
+    struct clr_heap_stats stats = clr_read_heap_stats(payload);
+    struct clr_gc_end end = just_ended;
+    just_ended = (struct clr_gc_end){0};
+    if (!lock())
+        return;
+    struct clr_gc_report report = clr_gc_end_collection(&collector.pairing, end, &stats);
+    record_report(&report);
+    unlock();
+}
+
+/* Records the segments of the large and the pinned heap, if they or the epoch have changed. */
 static void list_segments(void)
 {
     const struct heap_ranges *ranges = &collector.ranges;
@@ -175,14 +137,14 @@ static void list_segments(void)
     for (uint32_t i = 0; i < ranges->count; i++)
         if (ranges->items[i].heap >= HEAP_LARGE)
             hash = id_map_hash(id_map_hash(hash ^ ranges->items[i].start) + ranges->items[i].used);
-    if (hash == collector.segments_hash)
+    if (hash == collector.listed_segments_hash)
         return;
-    collector.segments_hash = hash;
-    collector.listings++;
+    collector.listed_segments_hash = hash;
+    collector.listing_count++;
     for (uint32_t i = 0; i < ranges->count; i++) {
         const struct clr_heap_range *range = &ranges->items[i];
         if (range->heap >= HEAP_LARGE)
-            record_segment((struct segment_row){.listing = collector.listings,
+            record_segment((struct segment_row){.listing = collector.listing_count,
                                                 .heap = range->heap,
                                                 .address = range->start,
                                                 .used = range->used,
@@ -193,8 +155,7 @@ static void list_segments(void)
 static clr_result on_collecting(CLR_SELF, int32_t heap_count, const clr_bool *collected,
                                 uint32_t reason UNUSED)
 {
-    if (settings.features & SHOT_FEATURES)
-        coreclr_begin_shot_if_due(heap_count > HEAP_GEN2 && collected[HEAP_GEN2]);
+    coreclr_begin_shot_if_due(heap_count > HEAP_GEN2 && collected[HEAP_GEN2]);
     return CLR_OK;
 }
 
@@ -209,23 +170,32 @@ static clr_result on_collected(CLR_SELF)
         list_segments();
     uint32_t shot = coreclr_finish_shot(&collector.ranges);
     if (shot)
-        collector.pause.collection.shot = shot;
-    return unlock();
+        clr_gc_note_shot(&collector.pairing, shot);
+    unlock();
+    return CLR_OK;
 }
 
 void coreclr_listen_to_collector(void)
 {
-    coreclr.mask |= CLR_SUSPENSIONS;
     CLR_LISTEN(RuntimeSuspendStarted, on_suspending);
     CLR_LISTEN(RuntimeSuspendFinished, on_suspended);
     CLR_LISTEN(RuntimeResumeStarted, on_resuming);
-    if (!(settings.features & (FEATURE_GC | SHOT_FEATURES)))
-        return;
-    coreclr.mask |= CLR_COLLECTIONS;
     CLR_LISTEN(GarbageCollectionStarted, on_collecting);
     CLR_LISTEN(GarbageCollectionFinished, on_collected);
-    event_pipe_listen(KEYWORD_GC, RUNTIME_GC_START, on_start);
-    event_pipe_listen(KEYWORD_GC, RUNTIME_GC_END, on_end);
-    event_pipe_listen(KEYWORD_GC, RUNTIME_GC_HEAP_HISTORY, on_heap_history);
-    event_pipe_listen(KEYWORD_GC, RUNTIME_GC_HEAP_STATS, on_heap_stats);
+    event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_GC_START, on_gc_start);
+    event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_GC_END, on_gc_end);
+    event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_GC_PER_HEAP_HISTORY, on_heap_history);
+    event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_GC_HEAP_STATS, on_heap_stats);
+}
+
+/* Collections may have come and gone unseen since the last recording. */
+void coreclr_reset_collector(void)
+{
+    heap_ranges_have_changed();
+    if (!lock())
+        return;
+    clr_gc_forget_collections(&collector.pairing);
+    collector.listed_segments_hash = 0;
+    collector.listing_count = 0;
+    unlock();
 }

@@ -2,45 +2,46 @@
 #include "profiler/adapters/coreclr/event_pipe.h"
 #include "profiler/adapters/coreclr/listeners.h"
 #include "profiler/adapters/coreclr/metadata.h"
-#include "format/clr_events/payloads.h"
 #include "profiler/base/message.h"
 #include "profiler/core/code_map.h"
 #include "profiler/core/epoch.h"
 #include "profiler/events/compile_timer.h"
 #include "profiler/events/events.h"
-#include "profiler/options/settings.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* Only the event tells the tier, and only the callback that follows it may ask for IL offsets. */
-static FAST_THREAD_LOCAL struct method_payload just_loaded;
+static FAST_THREAD_LOCAL struct clr_method_code just_loaded;
 
-static clr_result on_begin(CLR_SELF, clr_id function, clr_bool may_block UNUSED)
+/* Set at launch, and constant afterwards. */
+static bool keeps_il_offsets;
+
+static clr_result on_compiling(CLR_SELF, clr_id function, clr_bool may_block UNUSED)
 {
     compile_begin(function);
     return CLR_OK;
 }
 
-static clr_result on_begin_dynamic(struct clr_object *self, clr_id function, clr_bool may_block,
-                                   const uint8_t *il UNUSED, uint32_t il_size UNUSED)
+static clr_result on_compiling_dynamic(struct clr_object *self, clr_id function, clr_bool may_block,
+                                       const uint8_t *il UNUSED, uint32_t il_size UNUSED)
 {
-    return on_begin(self, function, may_block);
+    return on_compiling(self, function, may_block);
 }
 
-static void on_loaded(struct span payload)
+static void on_loaded(struct clr_payload payload)
 {
-    struct method_payload method = read_method_payload(payload);
-    if (!method.function)
+    struct clr_method_code code = clr_read_method_code(payload);
+    if (!code.method || code.is_jit_helper)
         return;
-    just_loaded = method;
-    compile_note_code(method.function, method.start);
+    just_loaded = code;
+    compile_note_code(clr_id_from(code.method), clr_id_from(code.start));
 }
 
-static void on_unloaded(struct span payload)
+static void on_unloaded(struct clr_payload payload)
 {
-    struct method_payload method = read_method_payload(payload);
-    record_code_unload(method.start, method.size);
+    struct clr_method_code code = clr_read_method_code(payload);
+    record_code_unload(clr_id_from(code.start), code.size);
 }
 
 static clr_result on_dynamic_unloaded(CLR_SELF, clr_id function)
@@ -49,8 +50,10 @@ static clr_result on_dynamic_unloaded(CLR_SELF, clr_id function)
     return CLR_OK;
 }
 
-static clr_result measure_frame(clr_id function, uintptr_t pc, clr_id frame UNUSED,
-                                uint32_t context_size UNUSED, uint8_t *context UNUSED, void *data)
+/* On-stack replacement keeps the frame of the code that it replaces, so this finds its size. */
+static clr_result measure_replaced_frame(clr_id function, uintptr_t pc, clr_id frame UNUSED,
+                                         uint32_t context_size UNUSED, uint8_t *context UNUSED,
+                                         void *data)
 {
     struct code_info *replacement = data;
     const struct code_entry *running =
@@ -70,7 +73,7 @@ static int earlier_first(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* Returns them for free(). */
+/* Sets the IL offsets of CODE. The caller frees the result. */
 static struct code_il_offset *find_il_offsets(struct code_info *code)
 {
     uint32_t count = 0;
@@ -91,58 +94,60 @@ static struct code_il_offset *find_il_offsets(struct code_info *code)
     return offsets;
 }
 
-static clr_result on_done(CLR_SELF, clr_id function, clr_result result, clr_bool may_block UNUSED)
+static clr_result on_compiled(CLR_SELF, clr_id function, clr_result result,
+                              clr_bool may_block UNUSED)
 {
-    struct method_payload loaded =
-        result >= 0 && just_loaded.function == function ? just_loaded : (struct method_payload){0};
-    just_loaded.function = NULL;
+    struct clr_method_code loaded = {0};
+    if (result >= 0 && clr_id_from(just_loaded.method) == function)
+        loaded = just_loaded;
+    just_loaded.method = 0;
     uint64_t duration;
-    if (!compile_end(function, loaded.start, &duration))
+    if (!compile_end(function, clr_id_from(loaded.start), &duration))
         return CLR_OK;
     struct code_info code = {.method = function,
-                             .start = loaded.start,
+                             .start = clr_id_from(loaded.start),
                              .size = loaded.size,
                              .tier = loaded.tier,
                              .is_ryujit = true};
     if (loaded.tier == TIER_1_OSR) /* it is compiled by the thread that runs what it replaces */
-        (void)CLR(DoStackSnapshot, NULL, measure_frame, 0, &code, NULL, 0);
-    struct code_il_offset *offsets =
-        settings.features & FEATURE_LINES ? find_il_offsets(&code) : NULL;
+        (void)CLR(DoStackSnapshot, NULL, measure_replaced_frame, 0, &code, NULL, 0);
+    struct code_il_offset *offsets = keeps_il_offsets ? find_il_offsets(&code) : NULL;
     record_compilation(&coreclr_runtime, &code, duration);
     free(offsets);
     return CLR_OK;
 }
 
 /* perf reads a map only for anonymous memory, and under W^X generated code lies in a file. */
-static void warn_if_map_is_useless(void)
+void coreclr_warn_if_perf_map_is_useless(void)
 {
     enum {
-        FIRST_VERSION_THAT_MAPS_TWICE = 7
+        FIRST_VERSION_WITH_WRITE_XOR_EXECUTE = 7
     };
     static const char text[] = "perf ignores the map of a .NET process unless that runs with "
                                "DOTNET_EnableWriteXorExecute=0; set it, or use `jitdump`";
     const char *setting = getenv("DOTNET_EnableWriteXorExecute");
     if (!setting)
         setting = getenv("COMPlus_EnableWriteXorExecute");
-    if (setting ? strcmp(setting, "0") != 0
-                : coreclr.major_version >= FIRST_VERSION_THAT_MAPS_TWICE)
+    bool is_on = setting ? strcmp(setting, "0") != 0
+                         : coreclr.major_version >= FIRST_VERSION_WITH_WRITE_XOR_EXECUTE;
+    if (is_on)
         message("%s", text);
 }
 
 void coreclr_listen_to_compiler(void)
 {
-    if (settings.features & FEATURE_PERFMAP)
-        warn_if_map_is_useless();
-    coreclr.mask |= CLR_COMPILATIONS | CLR_DYNAMIC_METHOD_UNLOADS;
-    if (settings.features & FEATURE_JITDUMP)
-        coreclr.mask |= CLR_NO_PRECOMPILED_CODE;
-    CLR_LISTEN(JITCompilationStarted, on_begin);
-    CLR_LISTEN(JITCompilationFinished, on_done);
-    CLR_LISTEN(DynamicMethodJITCompilationStarted, on_begin_dynamic);
-    CLR_LISTEN(DynamicMethodJITCompilationFinished, on_done);
+    CLR_LISTEN(JITCompilationStarted, on_compiling);
+    CLR_LISTEN(JITCompilationFinished, on_compiled);
+    CLR_LISTEN(DynamicMethodJITCompilationStarted, on_compiling_dynamic);
+    CLR_LISTEN(DynamicMethodJITCompilationFinished, on_compiled);
     CLR_LISTEN(DynamicMethodUnloaded, on_dynamic_unloaded);
-    event_pipe_listen(KEYWORD_JIT, RUNTIME_METHOD_LOAD, on_loaded);
-    event_pipe_listen(KEYWORD_JIT, RUNTIME_METHOD_LOAD_VERBOSE, on_loaded);
-    event_pipe_listen(KEYWORD_JIT, RUNTIME_METHOD_UNLOAD, on_unloaded);
-    event_pipe_listen(KEYWORD_JIT, RUNTIME_METHOD_UNLOAD_VERBOSE, on_unloaded);
+    event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_METHOD_LOAD, on_loaded);
+    event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_METHOD_LOAD_VERBOSE, on_loaded);
+    event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_METHOD_UNLOAD, on_unloaded);
+    event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_METHOD_UNLOAD_VERBOSE, on_unloaded);
+}
+
+void coreclr_keep_il_offsets(void)
+{
+    keeps_il_offsets = true;
 }

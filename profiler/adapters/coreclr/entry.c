@@ -1,8 +1,7 @@
 /* How CoreCLR loads the module: through a class factory, to an object whose functions are the
  * callbacks. */
 #include "format/launch/coreclr_launch.h"
-#include "profiler/adapters/coreclr/event_pipe.h"
-#include "profiler/adapters/coreclr/listeners.h"
+#include "profiler/adapters/coreclr/features.h"
 #include "profiler/adapters/coreclr/metadata.h"
 #include "profiler/adapters/coreclr/threads.h"
 #include "profiler/base/message.h"
@@ -16,28 +15,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NO_INTERFACE ((clr_result)0x80004002)
-#define CANCEL_QUIETLY ((clr_result)0x80131375)
-#define UNSERVED_FEATURES \
-    (FEATURE_GC_MOVE | FEATURE_GC_ROOT | FEATURE_GC_HANDLE | FEATURE_FINALIZATION | FEATURE_COUNTER)
+#define E_NOINTERFACE ((clr_result)0x80004002)
+#define CANCEL_ACTIVATION ((clr_result)0x80131375) /* the runtime goes on quietly without us */
 
 struct coreclr coreclr;
 
 static void listen_to_runtime(void)
 {
-    coreclr.mask = CLR_STACK_WALKS | CLR_EVENT_PIPE;
-    coreclr_listen_to_modules();
-    coreclr_listen_to_threads();
-    coreclr_listen_to_compiler();
-    coreclr_listen_to_collector();
-    coreclr_listen_to_objects();
-    if (settings.features & FEATURE_CALLS)
-        coreclr_listen_to_calls();
-    if (settings.features & SHOT_FEATURES) {
-        coreclr_listen_to_classes();
-        coreclr_listen_to_heap();
-    }
-    if (!coreclr_set_mask(coreclr.mask) || !event_pipe_start()) {
+    if (!coreclr_features_launch(&settings) || !coreclr_features_start(&settings)) {
         static const char text[] =
             "the runtime refused to send its events, so most of them are missing; is another "
             "profiler loaded?";
@@ -66,36 +51,37 @@ static clr_result on_shutdown(CLR_SELF)
 
 static clr_result on_initialize(CLR_SELF, struct clr_object *runtime)
 {
-    static const struct clr_guid info12 = {
+    static const struct clr_guid iid_profiler_info_12 = {
         0x27B24CCD, 0x1CB1, 0x47C5, {0x96, 0xEE, 0x98, 0x19, 0x0D, 0xC3, 0x09, 0x59}};
     uint16_t minor;
     uint16_t patch;
-    if (!CLR_ON(runtime, QueryInterface, &info12, &coreclr.info) ||
+    if (!CLR_ON(runtime, QueryInterface, &iid_profiler_info_12, &coreclr.info) ||
         !CLR(GetRuntimeInformation, NULL, NULL, &coreclr.major_version, &minor, &patch, NULL, 0,
              NULL, NULL)) {
         message("this runtime is too old, so the program runs unprofiled; use .NET 5 or later");
-        return CANCEL_QUIETLY;
+        return CANCEL_ACTIVATION;
     }
     char name[32];
     snprintf(name, sizeof name, ".NET %u.%u.%u", coreclr.major_version, minor, patch);
     const char *options = getenv(CORECLR_OPTIONS_VARIABLE);
     enum start_result result =
-        recorder_start_without(UNSERVED_FEATURES, name, options ? options : "");
+        recorder_start_without(coreclr_unserved_features(), name, options ? options : "");
     recorder_exit_if_refused(result);
     if (result != START_OK)
-        return CANCEL_QUIETLY;
+        return CANCEL_ACTIVATION;
     CLR_LISTEN(Shutdown, on_shutdown);
     listen_to_runtime();
     return CLR_OK;
 }
 
-/* It stands for functions of any type: their callers remove the arguments. */
+/* Fills the unused slots. It can stand for a function of any type, as callers remove the arguments.
+ */
 static clr_result ignore(void)
 {
     return CLR_OK;
 }
 
-/* Both objects are static. */
+/* AddRef and Release. The factory and the profiler are static, so nothing is counted. */
 static uint32_t count_reference(void)
 {
     return 1;
@@ -105,14 +91,25 @@ static uint32_t count_reference(void)
 static clr_result query_interface(struct clr_object *self, const struct clr_guid *wanted,
                                   struct clr_object **found)
 {
-    static const uint32_t known[] = {0,          1,          0x176FBED1, 0x8A8CC829,
-                                     0x4FD2ED52, 0x7B63B2E3, 0x8DFBA405, 0xFC13DF4B,
-                                     0xF76A2DBA, 0x5BED9B15, 0x27583EC3, 0xCEC5B60E};
+    static const uint32_t known[] = {
+        0x00000000, /* IUnknown */
+        0x00000001, /* IClassFactory */
+        0x176FBED1, /* ICorProfilerCallback */
+        0x8A8CC829, /* ICorProfilerCallback2 */
+        0x4FD2ED52, /* ICorProfilerCallback3 */
+        0x7B63B2E3, /* ICorProfilerCallback4 */
+        0x8DFBA405, /* ICorProfilerCallback5 */
+        0xFC13DF4B, /* ICorProfilerCallback6 */
+        0xF76A2DBA, /* ICorProfilerCallback7 */
+        0x5BED9B15, /* ICorProfilerCallback8 */
+        0x27583EC3, /* ICorProfilerCallback9 */
+        0xCEC5B60E, /* ICorProfilerCallback10 */
+    };
     *found = NULL;
     for (size_t i = 0; i < ARRAY_LENGTH(known); i++)
-        if (wanted->first == known[i])
+        if (wanted->data1 == known[i])
             *found = self;
-    return *found ? CLR_OK : NO_INTERFACE;
+    return *found ? CLR_OK : E_NOINTERFACE;
 }
 
 static clr_result create_profiler(CLR_SELF, void *outer UNUSED, const struct clr_guid *wanted,
@@ -122,7 +119,8 @@ static clr_result create_profiler(CLR_SELF, void *outer UNUSED, const struct clr
     for (size_t i = 0; i < CLR_CALLBACK_COUNT; i++)
         coreclr.callbacks[i] = (clr_function *)ignore;
     CLR_LISTEN(QueryInterface, query_interface);
-    coreclr.callbacks[1] = coreclr.callbacks[2] = (clr_function *)count_reference;
+    coreclr.callbacks[CLR_SLOT_AddRef] = (clr_function *)count_reference;
+    coreclr.callbacks[CLR_SLOT_Release] = (clr_function *)count_reference;
     CLR_LISTEN(Initialize, on_initialize);
     return query_interface(&profiler, wanted, created);
 }
@@ -134,9 +132,13 @@ clr_result DllGetClassObject(const struct clr_guid *class UNUSED, const struct c
                              struct clr_object **found)
 {
     static clr_function *const functions[] = {
-        (clr_function *)query_interface, (clr_function *)count_reference,
-        (clr_function *)count_reference, (clr_function *)create_profiler, (clr_function *)ignore};
+        (clr_function *)query_interface, /* QueryInterface */
+        (clr_function *)count_reference, /* AddRef */
+        (clr_function *)count_reference, /* Release */
+        (clr_function *)create_profiler, /* CreateInstance */
+        (clr_function *)ignore,          /* LockServer */
+    };
     static struct clr_object factory = {functions};
     *found = NULL;
-    return coreclr.info ? CANCEL_QUIETLY : query_interface(&factory, wanted, found);
+    return coreclr.info ? CANCEL_ACTIVATION : query_interface(&factory, wanted, found);
 }

@@ -1,41 +1,40 @@
-/* The runtime's own events, for what its callbacks do not tell. They are delivered at once, on the
- * thread that raises them. */
+/* EventPipe, the runtime's tracing, for what its callbacks do not tell. Events are delivered at
+ * once, on the thread that raises them. Only one thread at a time may call these functions. */
 #ifndef PROFILER_ADAPTERS_CORECLR_EVENT_PIPE_H
 #define PROFILER_ADAPTERS_CORECLR_EVENT_PIPE_H
 
-#include "format/span.h"
+#include "format/clr_events/event_ids.h"
+#include "format/clr_events/payloads.h"
 
-enum runtime_event {
-    RUNTIME_GC_START = 1,
-    RUNTIME_GC_END = 2,
-    RUNTIME_GC_HEAP_STATS = 4,
-    RUNTIME_GC_BULK_ROOTS = 16,
-    RUNTIME_GC_BULK_DEPENDENTS = 17,
-    RUNTIME_GC_BULK_OBJECTS = 18,
-    RUNTIME_GC_BULK_MOVES = 22,
-    RUNTIME_CONTENTION_START = 81,
-    RUNTIME_CONTENTION_STOP = 91,
-    RUNTIME_METHOD_LOAD = 141,
-    RUNTIME_METHOD_UNLOAD = 142,
-    RUNTIME_METHOD_LOAD_VERBOSE = 143,
-    RUNTIME_METHOD_UNLOAD_VERBOSE = 144,
-    RUNTIME_DOMAIN_UNLOAD = 157,
-    RUNTIME_GC_HEAP_HISTORY = 204,
-    RUNTIME_GC_GLOBAL_HISTORY = 205,
-    RUNTIME_ALLOCATION_SAMPLED = 303,
-    RUNTIME_EVENT_LIMIT
+/* To add a provider, add it here and give its name in event_pipe.c. */
+enum event_provider {
+    PROVIDER_RUNTIME,
+    PROVIDER_COUNT
 };
 
-#define KEYWORD_GC UINT64_C(0x1)
-#define KEYWORD_LOADER UINT64_C(0x8)
-#define KEYWORD_JIT UINT64_C(0x10)
-#define KEYWORD_CONTENTION UINT64_C(0x4000)
-#define KEYWORD_HEAP_WALK UINT64_C(0x100000)
-#define KEYWORD_MOVES UINT64_C(0x400000)
-#define KEYWORD_ALLOCATION_SAMPLING UINT64_C(0x80000000000)
+/* The keywords that are wanted from each provider, at each of two levels. */
+struct event_keywords {
+    uint64_t informational[PROVIDER_COUNT];
+    uint64_t verbose[PROVIDER_COUNT];
+};
 
-/* Both are for Initialize(). */
-void event_pipe_listen(uint64_t keyword, enum runtime_event event, void (*take)(struct span));
-bool event_pipe_start(void);
+/* The runtime's session has one level for all keywords of a provider, and at the verbose level the
+ * collector says far too much. So each level gets its own session. An id of 0 stands for none. */
+struct event_sessions {
+    uint64_t informational;
+    uint64_t verbose;
+};
+
+typedef void event_listener(struct clr_payload payload);
+
+/* From now on, LISTENER gets the event whenever a session asks for its keyword. An event may have
+ * several listeners. If two sessions ask for one keyword, its events come twice. */
+void event_pipe_listen(enum event_provider provider, uint32_t event, event_listener *listener);
+
+/* Events may arrive before this returns. After a failure some may still come, until the stop. */
+bool event_pipe_start(struct event_sessions *sessions, const struct event_keywords *keywords);
+
+/* Waits for the listeners that are running, so the caller must hold no lock that they take. */
+void event_pipe_stop(struct event_sessions *sessions);
 
 #endif

@@ -1,10 +1,11 @@
 #include "profiler/adapters/coreclr/faults.h"
 
+#include "profiler/base/attributes.h"
 #include "profiler/base/signal_chain.h"
-#include "profiler/options/settings.h"
 #include "profiler/sampling/timer_signal.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -13,18 +14,23 @@ enum {
 };
 
 static struct {
-    bool is_on;
+    atomic_bool is_on;
     struct sigaction runtime_action;
     pthread_key_t signal_stack;
 } faults;
 
 static FAST_THREAD_LOCAL bool is_handling_fault;
 
-void faults_note_throw(void)
+static void end_fault(void)
 {
     if (is_handling_fault)
         timer_signal_block(false);
     is_handling_fault = false;
+}
+
+void faults_note_throw(void)
+{
+    end_fault();
 }
 
 static void on_fault(int number, siginfo_t *info, void *context)
@@ -32,7 +38,7 @@ static void on_fault(int number, siginfo_t *info, void *context)
     timer_signal_block(true);
     is_handling_fault = true;
     signal_chain_pass_on(&faults.runtime_action, number, info, context);
-    faults_note_throw();
+    end_fault();
 }
 
 static void free_signal_stack(void *memory)
@@ -45,8 +51,7 @@ static void free_signal_stack(void *memory)
 
 void faults_keep_samples_out(void)
 {
-    faults.is_on = (settings.sample_hertz || settings.wall_sample_hertz) &&
-                   signal_chain_install(SIGSEGV, on_fault, &faults.runtime_action) &&
+    faults.is_on = signal_chain_install(SIGSEGV, on_fault, &faults.runtime_action) &&
                    pthread_key_create(&faults.signal_stack, free_signal_stack) == 0;
 }
 

@@ -5,14 +5,15 @@
 #ifndef PROFILER_ADAPTERS_CORECLR_FAULTS_H
 #define PROFILER_ADAPTERS_CORECLR_FAULTS_H
 
-/* For Initialize(). Samples wait from the start of that handler, even when a library has since put
- * its own in front. */
+/* Call this once, before the first sample. Samples are then blocked from the start of that handler,
+ * even if a library later puts its own in front. */
 void faults_keep_samples_out(void);
 
-/* For each throw, as the handler does not return when it throws. */
+/* Call this at each throw, as the handler does not return when it throws. */
 void faults_note_throw(void);
 
-/* For each thread as it starts: makes room for a sample that interrupts such a library's handler.
+/* Call this on each thread as it starts. It makes room for a sample that interrupts such a
+ * library's handler.
  */
 void faults_enlarge_signal_stack(void);
 

@@ -10,16 +10,20 @@
 #include "profiler/session/runtime_worker.h"
 
 #define COLLECTION_LIMIT_NS (60 * NS_PER_SECOND)
+#define SHOT_POLL_NS (NS_PER_MS / 5)
 #define SHOT_START_LIMIT_NS (5 * NS_PER_SECOND)
 
 enum {
     TRIES = 3, /* the runtime may let another collection stand for the one that is asked for */
+
+    /* Results of GC._StartNoGCRegion(). */
     REGION_STARTED = 0,
-    REGION_WAS_RUNNING = 3,
+    REGION_ALREADY_IN_PROGRESS = 3,
 };
 
 static struct {
     pthread_mutex_t lock; /* held throughout a forced collection */
+    bool is_wanted;       /* set at launch */
     atomic_bool has_program;
     atomic_bool is_forcing;
     atomic_uint regions_starting;
@@ -76,7 +80,7 @@ static void yield_to_collector(void)
 
 /* This is the last event before the runtime stops sending them, which is before its shutdown. The
  * calling thread has run managed code, and so may not force a collection itself. */
-static void on_program_exiting(struct span payload UNUSED)
+static void on_program_exiting(struct clr_payload payload UNUSED)
 {
     if (is_recording(FEATURE_LAST_SHOT))
         schedule_request();
@@ -112,7 +116,7 @@ static void on_region_starting(void)
 
 static void on_region_started(int32_t status)
 {
-    if (status != REGION_WAS_RUNNING)
+    if (status != REGION_ALREADY_IN_PROGRESS)
         gc.is_in_region = status == REGION_STARTED;
     gc.regions_starting--;
     agent_wake();
@@ -130,18 +134,20 @@ static void on_program_collected(int32_t unused UNUSED)
 {
     uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + SHOT_START_LIMIT_NS;
     while (schedule_is_owed() && may_collect() && clock_ns(CLOCK_MONOTONIC) < deadline)
-        clock_sleep(NS_PER_MS / 5);
+        clock_sleep(SHOT_POLL_NS);
 }
 
 void forced_gc_follow_program(const struct core_library *library)
 {
     static const char16_t type[] = u"System.GC";
-    if (!(settings.features & SHOT_FEATURES))
+    if (!gc.is_wanted)
         return;
     if (!il_wrap_calls(library, type, u"_EndNoGCRegion",
                        (struct il_hooks){.after = on_region_ended}) ||
         !il_wrap_calls(library, type, u"_StartNoGCRegion",
-                       (struct il_hooks){on_region_starting, on_region_started, true}))
+                       (struct il_hooks){.before = on_region_starting,
+                                         .after = on_region_started,
+                                         .has_result = true}))
         record_notice("this runtime's no-GC regions cannot be seen, so a heap shot may end one");
     if (settings.shot_collections &&
         !il_wrap_calls(library, type, u"_Collect",
@@ -151,6 +157,12 @@ void forced_gc_follow_program(const struct core_library *library)
 
 void forced_gc_listen(void)
 {
+    gc.is_wanted = true;
     il_patches_listen();
-    event_pipe_listen(KEYWORD_LOADER, RUNTIME_DOMAIN_UNLOAD, on_program_exiting);
+    event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_APP_DOMAIN_UNLOAD, on_program_exiting);
+}
+
+bool forced_gc_is_wanted(void)
+{
+    return gc.is_wanted;
 }

@@ -5,20 +5,22 @@
 
 #include "profiler/adapters/coreclr/il_patches.h"
 
-/* For Initialize(): sees to the shot that is owed as the program ends. */
+/* Call this in Initialize() if there may be heap shots. It also arranges for the shot at exit. */
 void forced_gc_listen(void);
+bool forced_gc_is_wanted(void);
 
-/* For when the core library has been loaded: follows the program's calls of System.GC. */
+/* Call this when the core library has been loaded. It hooks the program's calls of System.GC. */
 void forced_gc_follow_program(const struct core_library *library);
 
 /* Until this is called the runtime is still starting, and a shot that falls due waits. */
 void forced_gc_note_program_loaded(void);
 
-/* Collects if a shot is owed and the program allows it. For a thread that has run no managed code.
+/* Collects if a shot is owed and the program allows it. The calling thread must never have run
+ * managed code.
  */
 void forced_gc_run(void);
 
-/* For the start of each collection. Returns whether it may be a forced one. */
+/* Call this at the start of each collection. Returns whether it may be a forced one. */
 bool forced_gc_note_collection(void);
 
 #endif

@@ -6,13 +6,15 @@
 #include <stdatomic.h>
 
 enum {
-    BLOCK_BITS = 16 /* no such block is shared between heaps */
+    BLOCK_BITS = 16,   /* an aligned block of this size is never shared between heaps */
+    ADDRESS_BITS = 56, /* the most that a CPU gives a process */
 };
 
-static _Atomic uint64_t changes;
+static _Atomic uint64_t change_count;
 
-/* Asking takes a lock and a search, so each thread remembers a block that is not pinned. */
-static FAST_THREAD_LOCAL uint64_t ordinary_block;
+/* Asking the runtime takes a lock and a search, so each thread remembers a block that is not
+ * pinned. */
+static FAST_THREAD_LOCAL uint64_t unpinned_block_key;
 
 static int lower_first(const void *a, const void *b)
 {
@@ -24,7 +26,8 @@ static int lower_first(const void *a, const void *b)
 void heap_ranges_read(struct heap_ranges *ranges)
 {
     ranges->count = 0;
-    for (uint32_t count = 0; CLR(GetGenerationBounds, ranges->capacity, &count, ranges->items);) {
+    uint32_t count = 0;
+    while (CLR(GetGenerationBounds, ranges->capacity, &count, ranges->items)) {
         if (ranges->items && count <= ranges->capacity) {
             ranges->count = count;
             qsort(ranges->items, count, sizeof *ranges->items, lower_first);
@@ -37,20 +40,28 @@ void heap_ranges_read(struct heap_ranges *ranges)
     }
 }
 
+/* The number of OBJECT's block, with the count of changes above it, so that a change makes every
+ * thread's key stale. */
+static uint64_t block_key(clr_id object)
+{
+    uint64_t block = (uint64_t)(uintptr_t)object >> BLOCK_BITS;
+    uint64_t changes = atomic_load_explicit(&change_count, memory_order_relaxed);
+    return block ^ (changes << (ADDRESS_BITS - BLOCK_BITS));
+}
+
 bool is_on_pinned_heap(clr_id object)
 {
-    uint64_t block = (uint64_t)(uintptr_t)object >> BLOCK_BITS ^
-                     atomic_load_explicit(&changes, memory_order_relaxed) << (56 - BLOCK_BITS);
-    if (LIKELY(block == ordinary_block))
+    uint64_t key = block_key(object);
+    if (LIKELY(key == unpinned_block_key))
         return false;
     struct clr_heap_range range;
     if (CLR(GetObjectGeneration, object, &range) && range.heap == HEAP_PINNED)
         return true;
-    ordinary_block = block;
+    unpinned_block_key = key;
     return false;
 }
 
 void heap_ranges_have_changed(void)
 {
-    changes++;
+    change_count++;
 }

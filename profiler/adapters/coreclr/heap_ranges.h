@@ -10,13 +10,13 @@ struct heap_ranges {
     uint32_t capacity;
 };
 
-/* Replaces the content of RANGES; with none, on failure. */
+/* Replaces the content of RANGES. On failure it is left empty. */
 void heap_ranges_read(struct heap_ranges *ranges);
 
 /* Whether OBJECT, which the calling thread has just allocated, is on the pinned object heap. */
 bool is_on_pinned_heap(clr_id object);
 
-/* For the end of each collection, after which a region may serve another heap. */
+/* Call this at the end of each collection, after which a region may serve another heap. */
 void heap_ranges_have_changed(void);
 
 #endif

@@ -13,10 +13,10 @@ struct hooked_method {
     struct method_info *info; /* null once the module is unloaded */
 };
 
-/* Its keys for methods are these structures. */
+/* The runtime to name when recording a call. Its key for a method is a struct hooked_method. */
 extern INTERNAL const struct runtime hooked_runtime;
 
-/* Returns the same for each tier of FUNCTION, or null if memory has run out. */
+/* Returns the same structure for each tier of FUNCTION, or null if memory has run out. */
 const struct hooked_method *hooked_method_add(clr_id function, clr_id module,
                                               const struct method_info *info);
 

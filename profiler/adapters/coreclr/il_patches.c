@@ -15,32 +15,36 @@ enum {
     IL_BR = 0x38,
     IL_CONV_I = 0xD3,
     DETOUR_SIZE_LIMIT = 48,
+    DETOUR_STACK_DEPTH = 2, /* a hook's argument and its address */
 
     /* A body starts with a tiny header of one byte, or a fat one: flags, the depth of the
      * evaluation stack, the size of the code, and the token of its locals. */
+    FAT_STACK_DEPTH_OFFSET = 2,
+    FAT_LOCALS_OFFSET = 8,
     HEADER_KIND_MASK = 3,
     TINY_HEADER = 2,
-    FAT_HEADER = 0x3003,
+    FAT_HEADER = 0x3003, /* kind 3, and a size of three 32-bit words */
     FAT_HEADER_SIZE = 12,
     HAS_HANDLERS = 8,
     TINY_STACK_DEPTH = 8,
 };
 
-/* Methods whose precompiled code has a body that was replaced. */
+/* Methods whose precompiled code must not be used, as it contains a body that was replaced. */
 static struct {
     struct clr_method methods[STALE_LIMIT];
     uint32_t count;
 } stale;
 
 uint32_t il_find_methods(const struct core_library *library, const char16_t *type,
-                         const char16_t *name, clr_token *methods, uint32_t room)
+                         const char16_t *name, clr_token *methods, uint32_t capacity)
 {
     struct clr_object *metadata = library->metadata;
     clr_token token;
     void *position = NULL;
     uint32_t count = 0;
     if (CLR_ON(metadata, FindTypeDefByName, type, 0, &token))
-        (void)CLR_ON(metadata, EnumMethodsWithName, &position, token, name, methods, room, &count);
+        (void)CLR_ON(metadata, EnumMethodsWithName, &position, token, name, methods, capacity,
+                     &count);
     if (position)
         (void)CLR_ON(metadata, CloseEnum, position);
     return count;
@@ -79,7 +83,6 @@ static clr_result on_precompiled_code_sought(CLR_SELF, clr_id function, clr_bool
 
 void il_patches_listen(void)
 {
-    coreclr.mask |= CLR_PRECOMPILED_CODE_SEARCHES;
     CLR_LISTEN(JITCachedFunctionSearchStarted, on_precompiled_code_sought);
 }
 
@@ -93,15 +96,18 @@ struct detour {
 static bool define_signatures(clr_id module, struct detour *detour)
 {
     enum {
-        FOR_WRITING = 1
+        FOR_WRITING = 1,
+        C_CALLING_CONVENTION = 1,
+        TYPE_VOID = 1,
+        TYPE_INT32 = 8,
     };
-    static const struct clr_guid metadata_emit = {
+    static const struct clr_guid iid_metadata_emit = {
         0xBA3FEE4C, 0xECB9, 0x4E41, {0x83, 0xB7, 0x18, 0x3F, 0xA4, 0x1C, 0xD8, 0x59}};
-    /* The C calling convention, the number of parameters, void, and any parameter's type. */
-    static const uint8_t before[] = {1, 0, 1};
-    static const uint8_t after[] = {1, 1, 1, 8};
+    /* The convention is followed by the number of parameters, the result's type, and theirs. */
+    static const uint8_t before[] = {C_CALLING_CONVENTION, 0, TYPE_VOID};
+    static const uint8_t after[] = {C_CALLING_CONVENTION, 1, TYPE_VOID, TYPE_INT32};
     struct clr_object *emit;
-    if (!CLR(GetModuleMetaData, module, FOR_WRITING, &metadata_emit, &emit))
+    if (!CLR(GetModuleMetaData, module, FOR_WRITING, &iid_metadata_emit, &emit))
         return false;
     bool defined =
         CLR_ON(emit, GetTokenFromSig, before, sizeof before, &detour->before_signature) &&
@@ -149,10 +155,10 @@ static uint8_t *rewrite(const struct detour *detour, struct span old)
     bool is_tiny = (old.bytes[0] & HEADER_KIND_MASK) == TINY_HEADER;
     uint16_t flags = is_tiny ? FAT_HEADER : span_u16(old, 0);
     struct span old_code = span_from(old, is_tiny ? 1 : FAT_HEADER_SIZE);
-    uint8_t *body = !old_code.bytes || (flags & HAS_HANDLERS)
-                        ? NULL
-                        : malloc(FAT_HEADER_SIZE + old_code.size +
-                                 old_code.size / IL_CALL_SIZE * DETOUR_SIZE_LIMIT);
+    if (!old_code.bytes || (flags & HAS_HANDLERS))
+        return NULL;
+    size_t most_calls = old_code.size / IL_CALL_SIZE;
+    uint8_t *body = malloc(FAT_HEADER_SIZE + old_code.size + most_calls * DETOUR_SIZE_LIMIT);
     if (!body)
         return NULL;
     uint8_t *code = body + FAT_HEADER_SIZE;
@@ -160,10 +166,12 @@ static uint8_t *rewrite(const struct detour *detour, struct span old)
     for (uint8_t *site; (site = memmem(code, old_code.size, detour->call, IL_CALL_SIZE));)
         end = add_detour(detour, site, end);
 
-    uint8_t *at = wire_put_fixed(body, flags, 2);
-    at = wire_put_fixed(at, (is_tiny ? TINY_STACK_DEPTH : span_u16(old, 2)) + 2U, 2);
-    at = wire_put_fixed(at, (uint64_t)(end - code), 4);
-    wire_put_fixed(at, is_tiny ? 0 : span_u32(old, 8), 4);
+    uint32_t stack_depth = is_tiny ? TINY_STACK_DEPTH : span_u16(old, FAT_STACK_DEPTH_OFFSET);
+    clr_token locals = is_tiny ? 0 : span_u32(old, FAT_LOCALS_OFFSET);
+    uint8_t *at = wire_put_fixed(body, flags, sizeof(uint16_t));
+    at = wire_put_fixed(at, stack_depth + DETOUR_STACK_DEPTH, sizeof(uint16_t));
+    at = wire_put_fixed(at, (uint64_t)(end - code), sizeof(uint32_t));
+    wire_put_fixed(at, locals, sizeof locals);
     return body;
 }
 
@@ -178,8 +186,8 @@ bool il_wrap_calls(const struct core_library *library, const char16_t *type, con
     put_instruction(detour.call, IL_CALL, methods[0], sizeof *methods);
 
     bool found = false;
-    for (uint32_t i = il_find_methods(library, type, NULL, methods, ARRAY_LENGTH(methods));
-         i-- > 0;) {
+    uint32_t count = il_find_methods(library, type, NULL, methods, ARRAY_LENGTH(methods));
+    for (uint32_t i = count; i-- > 0;) {
         const uint8_t *old;
         uint32_t size;
         if (!CLR(GetILFunctionBody, library->module, methods[i], &old, &size) ||

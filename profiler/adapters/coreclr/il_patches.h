@@ -16,13 +16,14 @@ enum {
     IL_CALL_SIZE = 5 /* with the method's token */
 };
 
-/* For Initialize(), if any patch is to follow. */
+/* Call this in Initialize() if any patch is to follow. */
 void il_patches_listen(void);
 
-/* Finds up to ROOM methods of TYPE that have NAME, or any name if that is null. Returns how many.
+/* Finds up to CAPACITY methods of TYPE that have NAME, or any name if that is null. Returns how
+ * many.
  */
 uint32_t il_find_methods(const struct core_library *library, const char16_t *type,
-                         const char16_t *name, clr_token *methods, uint32_t room);
+                         const char16_t *name, clr_token *methods, uint32_t capacity);
 
 /* BODY has to last for good. Precompiled code that contains the old one is no longer used. */
 bool il_replace_body(const struct core_library *library, clr_token method, const uint8_t *body);

@@ -8,7 +8,9 @@
 
 enum {
     WORD = sizeof(void *),
-    FIELD_WORD_LIMIT = 64, /* further words of a structure go by their offsets */
+    ARRAY_HEADER_SIZE = 2 * WORD,         /* the class and the length */
+    DIMENSION_SIZE = 2 * sizeof(int32_t), /* the length and the lower bound, if there are several */
+    FIELD_WORD_LIMIT = 64, /* later words of a structure are shown by offset, not by name */
 };
 
 static void add_field(struct layout *layout, uint32_t offset, char *name)
@@ -62,7 +64,8 @@ static void add_own_fields(struct layout *layout, clr_id class, clr_id module, u
     free(places);
 }
 
-/* Where two classes name one word, the later holds: so the parents come first. */
+/* Where two classes name one word, the reader keeps the later name. So the list, which is made from
+ * CLASS up to its ancestors, is reversed at the end. */
 static void add_fields(struct layout *layout, clr_id class, uint32_t shift)
 {
     struct text *text = text_new();
@@ -84,7 +87,7 @@ static void describe_array(struct layout *layout, const struct type *array)
 {
     static const char weak_table[] = "System.Runtime.CompilerServices.ConditionalWeakTable.Entry<";
     struct class_layout *class = &layout->class;
-    class->first_element = 2 * WORD + (array->rank > 1 ? array->rank * 2 * 4 : 0);
+    class->first_element = ARRAY_HEADER_SIZE + (array->rank > 1 ? array->rank * DIMENSION_SIZE : 0);
     class->element_size = WORD;
     layout->is_weak_table =
         class->name && strncmp(class->name, weak_table, strlen(weak_table)) == 0;
@@ -119,13 +122,15 @@ void layouts_init(struct layouts *layouts)
 void layouts_free(struct layouts *layouts)
 {
     id_map_destroy(&layouts->by_class);
-    for (struct layout *layout; (layout = layouts->all); free(layout)) {
+    while (layouts->all) {
+        struct layout *layout = layouts->all;
         layouts->all = layout->next;
         for (uint32_t i = 0; i < layout->class.field_count; i++)
             free(layout->class.fields[i].name);
         free(layout->class.fields);
         free(layout->class.name);
         free(layout->class.assembly);
+        free(layout);
     }
 }
 
@@ -133,9 +138,11 @@ struct layout *layout_of(struct layouts *layouts, clr_id class)
 {
     struct layout *layout =
         (struct layout *)(uintptr_t)id_map_get(&layouts->by_class, (uintptr_t) class);
-    if (LIKELY(layout) || !id_map_reserve(&layouts->by_class) ||
-        !(layout = calloc(1, sizeof *layout)))
+    if (LIKELY(layout))
         return layout;
+    layout = id_map_reserve(&layouts->by_class) ? calloc(1, sizeof *layout) : NULL;
+    if (!layout)
+        return NULL;
     describe(layout, class);
     layout->next = layouts->all;
     layouts->all = layout;

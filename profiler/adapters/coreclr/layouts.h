@@ -21,7 +21,7 @@ struct layouts {
 void layouts_init(struct layouts *layouts);
 void layouts_free(struct layouts *layouts);
 
-/* Null if memory runs out. */
+/* Returns null if memory runs out. */
 struct layout *layout_of(struct layouts *layouts, clr_id class);
 
 #endif

@@ -11,7 +11,7 @@
 
 enum {
     OBJECT_ALIGNMENT = sizeof(void *),
-    OBJECT_OVERHEAD = 2 * sizeof(void *),
+    OBJECT_OVERHEAD = 2 * sizeof(void *), /* the header and the pointer to the class */
     SMALLEST_OBJECT = 3 * sizeof(void *),
 };
 
@@ -24,7 +24,7 @@ static uint64_t aligned_size(uint64_t size)
 
 /* The parts of the runtime that are written in C#. Which of them serve a `new`, a `throw` or a
  * `lock` varies with the tier, and those for exceptions never return. */
-static bool is_machinery(const char *name)
+static bool is_runtime_helper(const char *name)
 {
     static const char *const prefixes[] = {
         "(wrapper il-stub) ",
@@ -57,7 +57,7 @@ static bool add_dynamic_method(struct text *text, clr_id function, clr_id *modul
     bool is_stub = length > prefix_length &&
                    memcmp(text->wide, stub_prefix, prefix_length * sizeof *stub_prefix) == 0;
     text_add(text, is_stub ? "(wrapper il-stub) object:" : "(wrapper dynamic-method) object:");
-    text_add_given(text);
+    text_add_wide_buffer(text);
     text_add(text, " ");
     signature.end = signature.at + size;
     add_parameters(text, &signature);
@@ -94,7 +94,7 @@ static void add_method(struct text *text, clr_id function, clr_id *module, clr_t
     text_add(text, ":");
     if (CLR_ON(signature.metadata, GetMethodProps, *token, NULL, text->wide, WIDE_NAME_SIZE, &size,
                NULL, NULL, NULL, NULL, NULL))
-        text_add_given(text);
+        text_add_wide_buffer(text);
     add_type_arguments(text, signature.metadata, *token, arguments);
     text_add(text, " ");
     add_parameters(text, &signature);
@@ -109,10 +109,10 @@ static void describe_method(const void *key, struct method_info *info)
         add_method(text, key, &module, &info->token);
     info->name = text_finish(text);
     info->image = module_image(module);
-    info->hidden = info->name && is_machinery(info->name);
+    info->hidden = info->name && is_runtime_helper(info->name);
 }
 
-/* 0 for strings and arrays, which have no layout. */
+/* The size of every instance, or 0 for strings and arrays, which have no layout. */
 static uint32_t fixed_size(clr_id class)
 {
     uint32_t field_count;
@@ -166,7 +166,7 @@ static void walk_stack(method_visitor *visit, void *data)
     (void)CLR(DoStackSnapshot, NULL, on_frame, 0, &(struct stack_walk){visit, data}, NULL, 0);
 }
 
-/* Any thread may call the runtime. */
+/* There is nothing to do, as any thread may call this runtime. */
 static void attach_helper_thread(void)
 {
 }

@@ -32,8 +32,8 @@ static struct {
     pthread_mutex_t lock;
     void *by_id; /* a tsearch() tree */
     _Atomic(const struct module *) precompiled;
-    _Atomic(clr_id) core_library; /* the first to be loaded, */
-    _Atomic(clr_id) program;      /* and the second */
+    _Atomic(clr_id) core_library; /* the first module to be loaded */
+    _Atomic(clr_id) program;      /* the second module to be loaded */
 } modules = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static bool lock(void)
@@ -102,7 +102,8 @@ static bool describe(struct module *module, clr_id assembly, uint32_t *flags)
     if (wide && CLR(GetModuleInfo2, module->id, &base, PATH_MAX, &length, wide, NULL, flags))
         module->path = text_from_wide(wide, PATH_MAX);
     free(wide);
-    module->memory = (struct image_memory){base, 0, base && !(*flags & MODULE_IS_FLAT)};
+    module->memory =
+        (struct image_memory){.address = base, .is_mapped = base && !(*flags & MODULE_IS_FLAT)};
     if (domain)
         coreclr.domain = domain;
     return module->name && module->path;
@@ -118,8 +119,10 @@ static bool add(struct module *module, bool is_precompiled)
         module->next_precompiled = modules.precompiled;
         modules.precompiled = module;
     }
-    if (!modules.program)
-        *(modules.core_library ? &modules.program : &modules.core_library) = module->id;
+    if (!modules.core_library)
+        modules.core_library = module->id;
+    else if (!modules.program)
+        modules.program = module->id;
     pthread_mutex_unlock(&modules.lock);
     return added;
 }
@@ -129,7 +132,7 @@ static void patch_core_library(clr_id id, bool is_precompiled)
     struct core_library library = {id, metadata_open(id), is_precompiled};
     if (!library.metadata)
         return;
-    boxing_close_shortcut(&library);
+    boxing_disable_fast_path(&library);
     forced_gc_follow_program(&library);
     metadata_close(library.metadata);
 }
@@ -151,11 +154,12 @@ static clr_result on_attached(CLR_SELF, clr_id id, clr_id assembly)
         record_identified_image_load(&image, module->memory, &identity);
     else
         pool_count_lost_event();
-    if (!described || !add(module, (flags & (MODULE_IS_PRECOMPILED | MODULE_IS_COLLECTIBLE)) ==
-                                       MODULE_IS_PRECOMPILED))
+    bool is_precompiled = flags & MODULE_IS_PRECOMPILED;
+    bool is_collectible = flags & MODULE_IS_COLLECTIBLE;
+    if (!described || !add(module, is_precompiled && !is_collectible))
         free_module(module);
-    if (id == modules.core_library && (coreclr.mask & CLR_PRECOMPILED_CODE_SEARCHES))
-        patch_core_library(id, flags & MODULE_IS_PRECOMPILED);
+    if (id == modules.core_library && (boxing_is_wanted() || forced_gc_is_wanted()))
+        patch_core_library(id, is_precompiled);
     if (id == modules.program)
         forced_gc_note_program_loaded();
     return CLR_OK;
@@ -172,6 +176,7 @@ static clr_result on_unloading(CLR_SELF, clr_id id)
     struct image_info image = image_of(module);
     sampler_catch_up();
     record_image_unload(&image, module->memory.address);
+    /* The list of precompiled modules is read without a lock, so those are never freed. */
     struct address_range range;
     if (module_find_precompiled((uintptr_t)module->memory.address, &range) || !lock())
         return CLR_OK;
@@ -183,7 +188,6 @@ static clr_result on_unloading(CLR_SELF, clr_id id)
 
 void coreclr_listen_to_modules(void)
 {
-    coreclr.mask |= CLR_MODULE_LOADS;
     CLR_LISTEN(ModuleAttachedToAssembly, on_attached);
     CLR_LISTEN(ModuleUnloadStarted, on_unloading);
 }

@@ -6,7 +6,7 @@
 #include "profiler/base/process.h"
 #include "profiler/runtime/runtime.h"
 
-/* The texts last as long as the module. Empty for one that is not known. */
+/* The texts last as long as the module. They are null for a module that is not known. */
 struct image_info module_image(clr_id module);
 
 clr_id module_of_core_library(void);

@@ -4,6 +4,7 @@
 
 /* NOLINTBEGIN(misc-no-recursion): as deep as types nest, up to TYPE_DEPTH_LIMIT */
 
+/* Indexed by the element types of ECMA-335 II.23.1.16. */
 static const struct {
     const char *class;
     const char *keyword;
@@ -94,14 +95,14 @@ static void add_parameter_name(struct text *text, struct clr_object *metadata, c
         index < count &&
         CLR_ON(metadata, GetGenericParamProps, parameters[index], NULL, NULL, NULL, NULL,
                text->wide, WIDE_NAME_SIZE, &count))
-        text_add_given(text);
+        text_add_wide_buffer(text);
     else
         text_add(text, "T");
     if (position)
         (void)CLR_ON(metadata, CloseEnum, position);
 }
 
-static void add_described(struct text *text, clr_id class, unsigned depth);
+static void add_signature_class_at(struct text *text, clr_id class, unsigned depth);
 
 /* Code that all reference types share is compiled for System.__Canon. */
 static void add_argument(struct text *text, struct clr_object *metadata, clr_token owner,
@@ -112,7 +113,7 @@ static void add_argument(struct text *text, struct clr_object *metadata, clr_tok
         add_parameter_name(text, metadata, owner, index);
         return;
     }
-    add_described(text, arguments->classes[index], depth + 1);
+    add_signature_class_at(text, arguments->classes[index], depth + 1);
     if (strcmp(text->bytes + start, "System.__Canon") == 0) {
         text_cut(text, start);
         add_parameter_name(text, metadata, owner, index);
@@ -130,12 +131,12 @@ static void add_arguments(struct text *text, struct clr_object *metadata, clr_to
     text_add(text, arguments->count > 0 ? ">" : "");
 }
 
-static void add_described(struct text *text, clr_id class, unsigned depth)
+static void add_signature_class_at(struct text *text, clr_id class, unsigned depth)
 {
     struct type type;
     type_describe(depth < TYPE_DEPTH_LIMIT && !text->is_full ? class : NULL, &type);
     if (type.rank) {
-        add_described(text, type.element, depth + 1);
+        add_signature_class_at(text, type.element, depth + 1);
         add_rank(text, type.rank);
         return;
     }
@@ -151,7 +152,7 @@ static void add_described(struct text *text, clr_id class, unsigned depth)
 
 void add_signature_class(struct text *text, clr_id class)
 {
-    add_described(text, class, 0);
+    add_signature_class_at(text, class, 0);
 }
 
 void add_type_arguments(struct text *text, struct clr_object *metadata, clr_token owner,

@@ -1,11 +1,9 @@
 /* Events about one object: its allocation, being thrown, and its lock. */
-#include "profiler/adapters/coreclr/boxing.h"
 #include "profiler/adapters/coreclr/event_pipe.h"
 #include "profiler/adapters/coreclr/faults.h"
 #include "profiler/adapters/coreclr/heap_ranges.h"
 #include "profiler/adapters/coreclr/listeners.h"
 #include "profiler/adapters/coreclr/metadata.h"
-#include "format/clr_events/payloads.h"
 #include "profiler/events/allocations.h"
 #include "profiler/events/events.h"
 #include "profiler/heap/origins.h"
@@ -18,12 +16,12 @@ enum {
     FIRST_VERSION_THAT_SAMPLES = 10,
 };
 
-/* That spares the callback for every other allocation. */
-static bool runtime_samples(void)
+/* Where the runtime can do the sampling, no callback is needed for the other allocations. */
+bool coreclr_runtime_samples_allocations(const struct options *options)
 {
-    return (settings.features & FEATURE_ALLOC_SAMPLE) &&
+    return (options->features & FEATURE_ALLOC_SAMPLE) &&
            coreclr.major_version >= FIRST_VERSION_THAT_SAMPLES &&
-           settings.alloc_interval >= RUNTIME_SAMPLING_INTERVAL;
+           options->alloc_interval >= RUNTIME_SAMPLING_INTERVAL;
 }
 
 static clr_result on_large_or_pinned_allocation(CLR_SELF, clr_id object, clr_id class)
@@ -34,7 +32,7 @@ static clr_result on_large_or_pinned_allocation(CLR_SELF, clr_id object, clr_id 
     return CLR_OK;
 }
 
-/* Asks the runtime only if the class does not tell. */
+/* Most classes have a fixed size, which is cached. Only for the rest is the runtime asked. */
 static uint64_t size_of(clr_id object, clr_id class)
 {
     struct thread *thread = thread_state;
@@ -58,13 +56,13 @@ static clr_result on_allocation(CLR_SELF, clr_id object, clr_id class)
     return CLR_OK;
 }
 
-static void on_sampled_allocation(struct span payload)
+static void on_sampled_allocation(struct clr_payload payload)
 {
     struct arch_frame caller = ARCH_CALLER_FRAME();
-    struct allocation_payload sample = read_allocation_payload(payload);
+    struct clr_allocation sample = clr_read_allocation(payload);
     if (sample.class && is_recording(FEATURE_ALLOC_SAMPLE))
-        resample_allocation(&coreclr_runtime, sample.class, sample.size, RUNTIME_SAMPLING_INTERVAL,
-                            &caller);
+        resample_allocation(&coreclr_runtime, clr_id_from(sample.class), sample.size,
+                            RUNTIME_SAMPLING_INTERVAL, &caller);
 }
 
 static clr_id class_of(clr_id object)
@@ -77,7 +75,7 @@ static clr_id class_of(clr_id object)
  * program may throw and catch others, deeper in the stack. One that the runtime catches itself is
  * never heard of again, and is forgotten at the next throw that is not deeper. */
 static FAST_THREAD_LOCAL volatile unsigned uncaught_count;
-static FAST_THREAD_LOCAL uintptr_t outermost_throw;
+static FAST_THREAD_LOCAL uintptr_t outermost_throw_frame;
 
 static bool has_unhandled_exception(void)
 {
@@ -86,18 +84,21 @@ static bool has_unhandled_exception(void)
 
 static clr_result on_handler_found(CLR_SELF, clr_id function UNUSED)
 {
-    uncaught_count -= uncaught_count > 0;
+    if (uncaught_count > 0)
+        uncaught_count--;
     return CLR_OK;
 }
 
-/* A fault is handled on a stack that the runtime has patched together. */
+/* No frame is passed, so the runtime walks the stack: after a fault it has patched that together.
+ */
 static clr_result on_throw(CLR_SELF, clr_id exception)
 {
     faults_note_throw();
-    uintptr_t depth = (uintptr_t)__builtin_frame_address(0);
-    uncaught_count = depth < outermost_throw ? uncaught_count + 1 : 1;
+    uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+    bool is_deeper = frame < outermost_throw_frame; /* stacks grow downwards */
+    uncaught_count = is_deeper ? uncaught_count + 1 : 1;
     if (uncaught_count == 1)
-        outermost_throw = depth;
+        outermost_throw_frame = frame;
     if (settings.features & FEATURE_EXCEPTION)
         record_throw(&coreclr_runtime, class_of(exception), exception, NULL);
     return CLR_OK;
@@ -119,47 +120,55 @@ static bool is_raised_by_lock_class(void)
     if (!thread)
         return true;
     struct known method = method_id(thread, &coreclr_runtime, innermost);
-    return !method.id || method.detail;
+    bool is_hidden = method.detail; /* as the methods that raise such events are */
+    return !method.id || is_hidden;
 }
 
-static void on_contention(struct span payload)
+static void on_contention(struct clr_payload payload)
 {
     struct arch_frame caller = ARCH_CALLER_FRAME();
-    clr_id object;
-    if (!is_recording(FEATURE_MONITOR) || !read_contention_payload(payload, &object))
+    struct clr_contention contention = clr_read_contention(payload);
+    if (!is_recording(FEATURE_MONITOR) || contention.is_native)
         return;
-    record_lock_end(false); /* that class does not tell when it gives up */
+    clr_id object = clr_id_from(contention.object);
+    record_lock_end(false); /* System.Threading.Lock sends no event when a wait times out */
     record_lock_wait(&coreclr_runtime,
                      is_raised_by_lock_class() ? &coreclr_lock_class : class_of(object), object,
                      &caller);
 }
 
-static void on_contention_over(struct span payload UNUSED)
+static void on_contention_over(struct clr_payload payload UNUSED)
 {
     record_lock_end(true);
 }
 
-void coreclr_listen_to_objects(void)
+void coreclr_listen_to_sampled_allocations(void)
 {
-    if (runtime_samples())
-        event_pipe_listen(KEYWORD_ALLOCATION_SAMPLING, RUNTIME_ALLOCATION_SAMPLED,
-                          on_sampled_allocation);
-    if ((settings.features & ALLOC_FEATURES) && !runtime_samples()) {
-        coreclr.mask |= CLR_ALLOCATIONS;
-        CLR_LISTEN(ObjectAllocated, on_allocation);
-        boxing_listen();
-    } else if (settings.features & FEATURE_GC) {
-        coreclr.mask |= CLR_LARGE_AND_PINNED_ALLOCATIONS;
-        CLR_LISTEN(ObjectAllocated, on_large_or_pinned_allocation);
-    }
-    faults_keep_samples_out();
-    coreclr.mask |= CLR_EXCEPTIONS;
+    event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_ALLOCATION_SAMPLED, on_sampled_allocation);
+}
+
+void coreclr_listen_to_every_allocation(void)
+{
+    CLR_LISTEN(ObjectAllocated, on_allocation);
+}
+
+void coreclr_listen_to_pinned_allocations(void)
+{
+    CLR_LISTEN(ObjectAllocated, on_large_or_pinned_allocation);
+}
+
+void coreclr_listen_to_exceptions(void)
+{
     CLR_LISTEN(ExceptionThrown, on_throw);
     CLR_LISTEN(ExceptionSearchCatcherFound, on_handler_found);
-    ending_watch((struct ending_runtime){(const void *)coreclr.info->functions[0], true,
-                                         has_unhandled_exception});
-    if (settings.features & FEATURE_MONITOR) {
-        event_pipe_listen(KEYWORD_CONTENTION, RUNTIME_CONTENTION_START, on_contention);
-        event_pipe_listen(KEYWORD_CONTENTION, RUNTIME_CONTENTION_STOP, on_contention_over);
-    }
+    const void *code_of_runtime = (const void *)coreclr.info->functions[CLR_SLOT_QueryInterface];
+    ending_watch((struct ending_runtime){.code = code_of_runtime,
+                                         .aborts = true,
+                                         .has_unhandled_exception = has_unhandled_exception});
+}
+
+void coreclr_listen_to_contention(void)
+{
+    event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_CONTENTION_START, on_contention);
+    event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_CONTENTION_STOP, on_contention_over);
 }

@@ -6,10 +6,10 @@
 #include <pthread.h>
 
 enum {
-    VERSION_LIMIT = 16 /* the precompiled one is the first */
+    VERSION_LIMIT = 16 /* of one method's code; the precompiled version is listed first */
 };
 
-static pthread_mutex_t sampler_is_asking = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t sampler_lookup_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* The calls that would give the size are not allowed from every callback. */
 static bool find_start(clr_id function, uintptr_t pc, struct address_range image,
@@ -39,22 +39,25 @@ bool precompiled_find(uintptr_t pc, struct code_info *code)
            find_start(function, pc, image, code);
 }
 
-/* What is in no library and no method is one of the runtime's stubs. */
+/* Code that is in no library and in no method is one of the runtime's stubs. That counts as found,
+ * with a null method. */
 bool precompiled_find_for_sampler(const char *path, uintptr_t pc, struct code_info *code)
 {
     *code = (struct code_info){0};
     struct address_range image;
-    if (path || !module_find_precompiled(pc, &image))
-        return !path;
+    if (path)
+        return false;
+    if (!module_find_precompiled(pc, &image))
+        return true;
     clr_id function;
-    pthread_mutex_lock(&sampler_is_asking);
+    pthread_mutex_lock(&sampler_lookup_lock);
     bool found = CLR(GetFunctionFromIP, pc, &function);
-    pthread_mutex_unlock(&sampler_is_asking);
+    pthread_mutex_unlock(&sampler_lookup_lock);
     return !found || find_start(function, pc, image, code);
 }
 
 void precompiled_await_sampler(void)
 {
-    if (lock_if_recording(&sampler_is_asking))
-        pthread_mutex_unlock(&sampler_is_asking);
+    if (lock_if_recording(&sampler_lookup_lock))
+        pthread_mutex_unlock(&sampler_lookup_lock);
 }

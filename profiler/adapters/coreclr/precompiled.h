@@ -4,12 +4,13 @@
 
 #include "profiler/runtime/runtime.h"
 
-/* As find_code() and find_precompiled_code() of struct runtime. */
+/* These are find_code() and find_precompiled_code() of struct runtime. */
 bool precompiled_find(uintptr_t pc, struct code_info *code);
 bool precompiled_find_for_sampler(const char *path, uintptr_t pc, struct code_info *code);
 
-/* For once the program is stopped. The runtime then frees the old versions of its tables, and
- * cannot know that the sampler's thread is still reading one. */
+/* Call this once the program is stopped, to wait for the sampler's look-up to end. The runtime then
+ * frees the old versions of its tables, and cannot know that the sampler's thread is still reading
+ * one. */
 void precompiled_await_sampler(void);
 
 #endif

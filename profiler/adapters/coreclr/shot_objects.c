@@ -6,36 +6,38 @@
 
 #include <stdlib.h>
 
-/* Objects come by rising address, so the next slot and range are never behind. */
+/* Objects are written in the order of their addresses, so the two indexes only move forwards. */
 struct writer {
     struct walk_notes *notes;
     const struct heap_ranges *ranges;
-    uint32_t range;
+    uint32_t range_index;
     struct static_slots slots;
-    uint32_t slot;
+    uint32_t slot_index;
     struct layouts layouts;
 };
 
-/* Returns HEAP_COUNT for a frozen object: a literal or a type, which holds no other and is on no
+#define FROZEN_HEAP HEAP_COUNT
+
+/* Returns FROZEN_HEAP for a frozen object: a literal or a type, which holds no other and is on no
  * heap that is collected. */
 static enum heap heap_of(struct writer *writer, uintptr_t object)
 {
     const struct clr_heap_range *ranges = writer->ranges->items;
-    while (writer->range + 1 < writer->ranges->count && ranges[writer->range + 1].start <= object)
-        writer->range++;
-    const struct clr_heap_range *range = &ranges[writer->range];
-    return object - range->start < range->reserved && range->heap < HEAP_COUNT
-               ? (enum heap)range->heap
-               : HEAP_COUNT;
+    while (writer->range_index + 1 < writer->ranges->count &&
+           ranges[writer->range_index + 1].start <= object)
+        writer->range_index++;
+    const struct clr_heap_range *range = &ranges[writer->range_index];
+    bool is_inside = object >= range->start && object - range->start < range->reserved;
+    return is_inside && range->heap < HEAP_COUNT ? (enum heap)range->heap : FROZEN_HEAP;
 }
 
 static bool is_static_slot(struct writer *writer, const clr_id *slot)
 {
     const struct static_slots *slots = &writer->slots;
-    while (writer->slot < slots->count &&
-           (uintptr_t)slots->addresses[writer->slot] < (uintptr_t)slot)
-        writer->slot++;
-    return writer->slot < slots->count && slots->addresses[writer->slot] == slot;
+    while (writer->slot_index < slots->count &&
+           (uintptr_t)slots->addresses[writer->slot_index] < (uintptr_t)slot)
+        writer->slot_index++;
+    return writer->slot_index < slots->count && slots->addresses[writer->slot_index] == slot;
 }
 
 static clr_bool write_reference(clr_id object, const clr_id *slot, void *writer)
@@ -46,15 +48,16 @@ static clr_bool write_reference(clr_id object, const clr_id *slot, void *writer)
     return true;
 }
 
-/* Each entry holds a dependent handle, as a number. */
+/* Each entry of a ConditionalWeakTable holds a dependent handle as a plain number, so every word of
+ * the array is looked up among the handles. */
 static void write_weak_table(const struct walk_notes *notes, const clr_id *words, size_t count)
 {
     for (size_t i = 0; i < count && notes->dependent_count > 0; i++) {
         struct dependent *entry = bsearch(&words[i], notes->dependents, notes->dependent_count,
                                           sizeof *entry, clr_compare_ids);
-        if (entry && entry->key) {
+        if (entry && !entry->is_written) {
             shot_dependent(entry->key, entry->value);
-            entry->key = NULL;
+            entry->is_written = true;
         }
     }
 }
@@ -69,7 +72,7 @@ static uint64_t write_object(struct writer *writer, clr_id object)
         return 0;
     uint64_t size = coreclr_runtime.object_size(object);
     enum heap heap = heap_of(writer, (uintptr_t)object);
-    if (heap == HEAP_COUNT)
+    if (heap == FROZEN_HEAP)
         return size;
     shot_object(object, &layout->class, size, heap);
     (void)CLR(EnumerateObjectReferences, object, write_reference, writer);
@@ -80,9 +83,12 @@ static uint64_t write_object(struct writer *writer, clr_id object)
 
 static bool write_run(struct writer *writer, struct object_run run)
 {
-    for (uint64_t size; run.start < run.end; run.start += size)
-        if (!(size = write_object(writer, run.start)))
+    while (run.start < run.end) {
+        uint64_t size = write_object(writer, run.start);
+        if (size == 0)
             return false;
+        run.start += size;
+    }
     return true;
 }
 
@@ -103,7 +109,7 @@ bool write_shot_objects(struct walk_notes *notes, const struct heap_ranges *rang
     for (uint32_t i = 0; i < notes->run_count; i++)
         whole &= write_run(&writer, notes->runs[i]);
     for (uint32_t i = 0; i < notes->dependent_count; i++)
-        if (notes->dependents[i].key)
+        if (!notes->dependents[i].is_written)
             shot_dependent_without_table(notes->dependents[i].key, notes->dependents[i].value);
     layouts_free(&writer.layouts);
     free(writer.slots.addresses);

@@ -10,10 +10,12 @@ struct object_run {
     const uint8_t *end;
 };
 
+/* A dependent handle keeps its value alive for as long as its key lives. */
 struct dependent {
     clr_id handle;
-    clr_id key; /* null once it is written */
+    clr_id key;
     clr_id value;
+    bool is_written;
 };
 
 /* What the runtime's walk has shown. */
@@ -26,7 +28,8 @@ struct walk_notes {
     uint32_t dependent_capacity;
 };
 
-/* For the end of the collection, with the program still stopped. Returns whether it wrote all. */
+/* Call this at the end of the collection, with the program still stopped. Returns whether it wrote
+ * every object. */
 bool write_shot_objects(struct walk_notes *notes, const struct heap_ranges *ranges);
 
 #endif

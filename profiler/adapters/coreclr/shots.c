@@ -5,7 +5,6 @@
 #include "profiler/adapters/coreclr/forced_gc.h"
 #include "profiler/adapters/coreclr/listeners.h"
 #include "profiler/adapters/coreclr/metadata.h"
-#include "format/clr_events/payloads.h"
 #include "profiler/adapters/coreclr/shot_objects.h"
 #include "profiler/base/array.h"
 #include "profiler/heap/collection.h"
@@ -30,72 +29,69 @@ void coreclr_begin_shot_if_due(bool is_full)
 /* This comes once in each collection, between its work and its walk. While a forced collection is
  * pending, ours or another tool's, the runtime walks the heap in any that stops the program, even
  * in a young one of the program's own. */
-static void on_collection_history(struct span payload)
+static void on_collection_history(struct clr_payload payload)
 {
-    if (!read_was_in_background(payload))
+    if (!clr_read_was_background(payload))
         collectible_classes_hide(shot.may_be_forced);
 }
 
-/* Another tool's walks are delivered too. */
-static bool take_part_of_walk(void)
+/* Returns whether the walk is for our shot, as another tool's walks are delivered too. The first
+ * event of ours begins the shot in the log. */
+static bool accept_walk_event(void)
 {
     if (shot.number && !shot.has_begun) {
-        shot.has_begun = shot.is_whole = true;
+        shot.has_begun = true;
+        shot.is_whole = true;
         collection_begin(HEAP_GEN2, shot.number, true);
         collection_confirm();
     }
-    return shot.number;
+    return shot.number != 0;
 }
 
-static void report_root(const struct root_payload *found)
+static void report_root(const struct clr_root *found)
 {
-    enum {
-        STACK = 0,
-        FINALIZER_QUEUE = 1,
-        HANDLE = 2,
-        IS_PINNING = 1,
-        IS_WEAK = 2,
-    };
     struct root_info root = {.kind = ROOT_RUNTIME, .name = "unnamed"};
     struct method_info method = {0};
-    if (!found->object || (found->flags & IS_WEAK))
+    if (!found->object || found->is_weak)
         return;
-    if (found->kind == STACK && found->holder)
-        coreclr_runtime.describe_method(found->holder, &method);
-    if (found->kind == STACK)
+    if (found->kind == CLR_ROOT_STACK && found->holder)
+        coreclr_runtime.describe_method(clr_id_from(found->holder), &method);
+    if (found->kind == CLR_ROOT_STACK)
         root = (struct root_info){.kind = ROOT_STACK, .name = method.name};
-    else if (found->kind == FINALIZER_QUEUE)
+    else if (found->kind == CLR_ROOT_FINALIZER_QUEUE)
         root = (struct root_info){.kind = ROOT_FINALIZER_QUEUE};
-    else if (found->kind == HANDLE)
+    else if (found->kind == CLR_ROOT_HANDLE)
         root = (struct root_info){.kind = ROOT_HANDLE,
-                                  .name = found->flags & IS_PINNING ? "pinned" : "normal"};
-    collection_root(found->object, &root);
+                                  .name = found->is_pinning ? "pinned" : "normal"};
+    collection_root(clr_id_from(found->object), &root);
     free(method.name);
 }
 
-static void on_roots(struct span payload)
+static void on_roots(struct clr_payload payload)
 {
-    struct root_payload root;
-    for (uint32_t i = 0; take_part_of_walk() && read_bulk_root(payload, i, &root); i++)
+    struct clr_root root;
+    for (uint32_t i = 0; accept_walk_event() && clr_read_root(payload, i, &root); i++)
         report_root(&root);
 }
 
-static void note_dependent(struct walk_notes *notes, const struct dependent_payload *found)
+static void note_dependent(struct walk_notes *notes, const struct clr_dependent_handle *found)
 {
     struct dependent *dependents = array_reserve(notes->dependents, &notes->dependent_capacity,
                                                  notes->dependent_count + 1, sizeof *dependents);
-    shot.is_whole &= dependents != NULL;
-    if (!dependents)
+    if (!dependents) {
+        shot.is_whole = false;
         return;
+    }
     notes->dependents = dependents;
-    dependents[notes->dependent_count++] =
-        (struct dependent){found->handle, found->key, found->value};
+    dependents[notes->dependent_count++] = (struct dependent){.handle = clr_id_from(found->handle),
+                                                              .key = clr_id_from(found->key),
+                                                              .value = clr_id_from(found->value)};
 }
 
-static void on_dependents(struct span payload)
+static void on_dependents(struct clr_payload payload)
 {
-    struct dependent_payload found;
-    for (uint32_t i = 0; take_part_of_walk() && read_bulk_dependent(payload, i, &found); i++)
+    struct clr_dependent_handle found;
+    for (uint32_t i = 0; accept_walk_event() && clr_read_dependent_handle(payload, i, &found); i++)
         if (found.key && found.value)
             note_dependent(&shot.notes, &found);
 }
@@ -109,18 +105,19 @@ static void note_object(struct walk_notes *notes, clr_id object)
     }
     struct object_run *runs =
         array_reserve(notes->runs, &notes->run_capacity, notes->run_count + 1, sizeof *runs);
-    shot.is_whole &= runs != NULL;
-    if (!runs)
+    if (!runs) {
+        shot.is_whole = false;
         return;
+    }
     notes->runs = runs;
     runs[notes->run_count++] = (struct object_run){object, end};
 }
 
-static void on_objects(struct span payload)
+static void on_objects(struct clr_payload payload)
 {
-    clr_id object;
-    for (uint32_t i = 0; take_part_of_walk() && read_bulk_object(payload, i, &object); i++)
-        note_object(&shot.notes, object);
+    uint64_t object;
+    for (uint32_t i = 0; accept_walk_event() && clr_read_live_object(payload, i, &object); i++)
+        note_object(&shot.notes, clr_id_from(object));
 }
 
 uint32_t coreclr_finish_shot(const struct heap_ranges *ranges)
@@ -139,23 +136,31 @@ uint32_t coreclr_finish_shot(const struct heap_ranges *ranges)
     return number;
 }
 
-static void on_moves(struct span payload)
+static void on_moves(struct clr_payload payload)
 {
-    struct move_payload move;
-    for (uint32_t i = 0; read_bulk_move(payload, i, &move); i++)
-        origins_move_range(move.from, move.to, move.size);
+    struct clr_moved_range move;
+    for (uint32_t i = 0; clr_read_moved_range(payload, i, &move); i++)
+        origins_move_range((uintptr_t)move.from, (uintptr_t)move.to, (size_t)move.size);
+}
+
+void coreclr_listen_to_moves(void)
+{
+    origins_expect_ranges();
+    event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_GC_BULK_MOVED_RANGES, on_moves);
 }
 
 void coreclr_listen_to_heap(void)
 {
-    event_pipe_listen(KEYWORD_GC, RUNTIME_GC_GLOBAL_HISTORY, on_collection_history);
-    event_pipe_listen(KEYWORD_HEAP_WALK, RUNTIME_GC_BULK_ROOTS, on_roots);
-    event_pipe_listen(KEYWORD_HEAP_WALK, RUNTIME_GC_BULK_DEPENDENTS, on_dependents);
-    event_pipe_listen(KEYWORD_HEAP_WALK, RUNTIME_GC_BULK_OBJECTS, on_objects);
-    if (origins_are_followed()) {
-        origins_expect_ranges();
-        event_pipe_listen(KEYWORD_MOVES, RUNTIME_GC_BULK_MOVES, on_moves);
-    }
+    coreclr_listen_to_classes();
+    event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_GC_GLOBAL_HEAP_HISTORY, on_collection_history);
+    event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_GC_BULK_ROOT_EDGE, on_roots);
+    event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_GC_BULK_WEAK_TABLE_EDGE, on_dependents);
+    event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_GC_BULK_NODE, on_objects);
     forced_gc_listen();
+}
+
+void coreclr_allow_heap_shots(void)
+{
     schedule_open();
+    collectible_classes_forbid_unsafe_shots();
 }

@@ -8,8 +8,10 @@
 
 #include "profiler/adapters/coreclr/heap_ranges.h"
 
-/* For the start and the end of each collection. The second returns the shot's number, or 0. */
+/* Call this at the start of each collection. */
 void coreclr_begin_shot_if_due(bool is_full);
+
+/* Call this at the end of each collection. Returns the number of its shot, or 0 if it had none. */
 uint32_t coreclr_finish_shot(const struct heap_ranges *ranges);
 
 #endif

@@ -28,18 +28,28 @@ static uint32_t take_byte(struct signature *signature)
     return signature->at < signature->end ? *signature->at++ : 0;
 }
 
+/* A compressed number is big-endian, and its top bits tell its length: 0 for one byte, 10 for two,
+ * and 110 for four. */
 static uint32_t take_number(struct signature *signature)
 {
-    uint32_t number = take_byte(signature);
-    int more = number < 0x80 ? 0 : number < 0xC0 ? 1 : 3;
-    for (number &= more ? 0x3F : 0x7F; more > 0; more--)
+    uint32_t first = take_byte(signature);
+    if (first < 0x80)
+        return first;
+    uint32_t number = first & 0x3F;
+    for (int more = first < 0xC0 ? 1 : 3; more > 0; more--)
         number = number << 8 | take_byte(signature);
     return number;
 }
 
+/* The two low bits choose the metadata table, and the others are the row. */
 static clr_token take_type_token(struct signature *signature)
 {
-    static const clr_token tables[] = {0x02000000, 0x01000000, 0x1B000000, 0};
+    enum {
+        TYPE_REF = 0x01000000,
+        TYPE_DEF = 0x02000000,
+        TYPE_SPEC = 0x1B000000,
+    };
+    static const clr_token tables[] = {TYPE_DEF, TYPE_REF, TYPE_SPEC, 0};
     uint32_t number = take_number(signature);
     return tables[number & 3] | number >> 2;
 }
@@ -181,7 +191,7 @@ void add_parameters(struct text *text, struct signature *signature)
 
 enum field_shape shape_of_field(struct signature *signature)
 {
-    take_byte(signature);
+    take_byte(signature); /* it only says that this is a field */
     uint32_t type = take_element_type(signature);
     if (type == ELEMENT_GENERIC)
         type = take_byte(signature);

@@ -23,9 +23,10 @@ enum field_shape {
     FIELD_IS_STRUCTURE, /* or an enumeration */
 };
 
-/* Both consume the signature. The first adds a method's parameters, as in (int,string[]). The
- * second is for a field of a class that is not generic. */
+/* Consumes a method's signature, and adds its parameters, as in (int,string[]). */
 void add_parameters(struct text *text, struct signature *signature);
+
+/* Consumes the signature of a field, whose class must not be generic. */
 enum field_shape shape_of_field(struct signature *signature);
 
 #endif

@@ -12,10 +12,14 @@
 #include <pthread.h>
 
 enum {
+    /* The flags of a field in metadata. */
     FIELD_IS_STATIC = 0x10,
     FIELD_IS_CONSTANT = 0x40,
+
+    /* What GetStaticFieldInfo says. */
     STATIC_OF_DOMAIN = 1,
     STATIC_OF_THREAD = 2,
+
     FIRST_VERSION_WITH_SAFE_THREAD_STATICS = 9,
 };
 
@@ -68,7 +72,6 @@ static clr_result on_class_loaded(CLR_SELF, clr_id class, clr_result result)
 
 void coreclr_listen_to_classes(void)
 {
-    coreclr.mask |= CLR_CLASS_LOADS;
     CLR_LISTEN(ClassLoadFinished, on_class_loaded);
 }
 
@@ -87,8 +90,8 @@ void statics_forget_module(clr_id module)
     pthread_mutex_unlock(&classes.lock);
 }
 
-/* A structure lives in a box. Any other value gives an address of no object, which means nothing to
- * the reader. */
+/* A static structure lives in a box, which starts one word before ADDRESS. An enumeration has no
+ * box, so its root is the address of no object, and the log's reader ignores it. */
 static void report_value(const struct static_field *field, const clr_id *address)
 {
     if (!address || (uintptr_t)address % sizeof *address != 0 || (field->is_reference && !*address))
@@ -136,10 +139,10 @@ static void report_class(clr_id class, struct static_slots *slots, struct text *
     void *position = NULL;
     clr_token token;
     text_cut(owner, 0);
-    for (uint32_t found = 0;
-         signature.metadata &&
-         CLR_ON(signature.metadata, EnumFields, &position, type.token, &token, 1, &found) &&
-         found;) {
+    uint32_t found = 0;
+    while (signature.metadata &&
+           CLR_ON(signature.metadata, EnumFields, &position, type.token, &token, 1, &found) &&
+           found) {
         uint32_t flags;
         uint32_t size;
         if (!CLR_ON(signature.metadata, GetFieldProps, token, NULL, owner->wide, WIDE_NAME_SIZE,
@@ -153,12 +156,12 @@ static void report_class(clr_id class, struct static_slots *slots, struct text *
         char *name = text_from_wide(owner->wide, WIDE_NAME_SIZE);
         if (owner->length == 0)
             add_class_name(owner, class);
-        report_field(&(struct static_field){class,
-                                            &type,
-                                            token,
-                                            shape == FIELD_IS_REFERENCE,
-                                            {.owner = owner->bytes, .name = name},
-                                            slots});
+        report_field(&(struct static_field){.class = class,
+                                            .type = &type,
+                                            .token = token,
+                                            .is_reference = shape == FIELD_IS_REFERENCE,
+                                            .root = {.owner = owner->bytes, .name = name},
+                                            .slots = slots});
         free(name);
     }
     if (signature.metadata && position)

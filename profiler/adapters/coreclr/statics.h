@@ -11,10 +11,10 @@ struct static_slots {
     uint32_t capacity;
 };
 
-/* With the program stopped: gives a root for each field that holds an object. */
+/* Call this with the program stopped. It reports a root for each field that holds an object. */
 void statics_report(struct static_slots *slots);
 
-/* Before MODULE is unloaded. */
+/* Call this before MODULE is unloaded. */
 void statics_forget_module(clr_id module);
 
 #endif

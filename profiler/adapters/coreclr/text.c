@@ -21,7 +21,8 @@ char *text_finish(struct text *text)
 
 void text_cut(struct text *text, size_t length)
 {
-    text->is_full = length > 0 && text->is_full;
+    if (length == 0)
+        text->is_full = false;
     text->length = length;
     text->bytes[length] = '\0';
 }
@@ -40,30 +41,47 @@ void text_add(struct text *text, const char *part)
     add_bytes(text, part, strlen(part));
 }
 
+/* In UTF-8 the first byte tells the length, and each later one carries six bits. */
 static void add_character(struct text *text, uint32_t code)
 {
-    static const uint8_t lead[] = {0, 0xC0, 0xE0, 0xF0};
-    size_t more = (size_t)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    char bytes[4] = {(char)(lead[more] | code >> 6 * more)};
-    for (size_t i = 1; i <= more; i++)
-        bytes[i] = (char)(0x80 | (code >> 6 * (more - i) & 0x3F));
-    add_bytes(text, bytes, more + 1);
+    static const uint8_t first_byte_marks[] = {[1] = 0, [2] = 0xC0, [3] = 0xE0, [4] = 0xF0};
+    size_t length = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
+    char bytes[4];
+    for (size_t i = length - 1; i > 0; i--) {
+        bytes[i] = (char)(0x80 | (code & 0x3F));
+        code >>= 6;
+    }
+    bytes[0] = (char)(first_byte_marks[length] | code);
+    add_bytes(text, bytes, length);
+}
+
+enum {
+    FIRST_HIGH_SURROGATE = 0xD800,
+    FIRST_LOW_SURROGATE = 0xDC00,
+    SURROGATE_COUNT = 0x400, /* of each kind */
+    FIRST_PAIRED_CHARACTER = 0x10000,
+    REPLACEMENT_CHARACTER = 0xFFFD,
+};
+
+static bool is_surrogate(uint32_t unit, uint32_t first)
+{
+    return unit >= first && unit < first + SURROGATE_COUNT;
 }
 
 /* The C library's conversions depend on the host's locale, or load code into it. */
 void text_add_wide(struct text *text, const char16_t *part, size_t count)
 {
-    enum {
-        HIGH = 0xD800,
-        LOW = 0xDC00,
-        HALF = 0x400,
-        REPLACEMENT = 0xFFFD
-    };
     for (size_t i = 0; i < count && part[i]; i++) {
         uint32_t code = part[i];
-        if (code - HIGH < HALF && i + 1 < count && (uint32_t)part[i + 1] - LOW < HALF)
-            code = 0x10000 + (code - HIGH) * HALF + (uint32_t)(part[++i] - LOW);
-        add_character(text, code - HIGH < 2 * HALF ? REPLACEMENT : code);
+        bool is_high = is_surrogate(code, FIRST_HIGH_SURROGATE);
+        if (is_high && i + 1 < count && is_surrogate(part[i + 1], FIRST_LOW_SURROGATE)) {
+            uint32_t low = part[++i];
+            code = FIRST_PAIRED_CHARACTER + (code - FIRST_HIGH_SURROGATE) * SURROGATE_COUNT +
+                   (low - FIRST_LOW_SURROGATE);
+        } else if (is_high || is_surrogate(code, FIRST_LOW_SURROGATE)) {
+            code = REPLACEMENT_CHARACTER;
+        }
+        add_character(text, code);
     }
 }
 

@@ -139,7 +139,6 @@ void coreclr_name_runtime_threads(void)
 
 void coreclr_listen_to_threads(void)
 {
-    coreclr.mask |= CLR_THREADS;
     CLR_LISTEN(ThreadAssignedToOSThread, on_started);
     CLR_LISTEN(ThreadNameChanged, on_named);
     CLR_LISTEN(ThreadDestroyed, on_destroyed);

@@ -2,9 +2,14 @@
 
 #include <ctype.h>
 
-enum {
-    TYPE_REFERENCES = 1 /* a token's top byte is its table */
-};
+/* A token's top byte is the number of its metadata table. */
+static bool is_type_reference(clr_token token)
+{
+    enum {
+        TYPE_REF_TABLE = 1
+    };
+    return token >> 24 == TYPE_REF_TABLE;
+}
 
 void type_describe(clr_id class, struct type *type)
 {
@@ -36,10 +41,11 @@ bool type_is_collectible(const struct type *type)
 
 struct clr_object *metadata_open(clr_id module)
 {
-    static const struct clr_guid import2 = {
+    static const struct clr_guid iid_metadata_import_2 = {
         0xFCE5EFA0, 0x8BBA, 0x4F8E, {0xA0, 0x36, 0x8F, 0x20, 0x22, 0xB0, 0x84, 0x66}};
     struct clr_object *metadata = NULL;
-    return module && CLR(GetModuleMetaData, module, 0, &import2, &metadata) ? metadata : NULL;
+    return module && CLR(GetModuleMetaData, module, 0, &iid_metadata_import_2, &metadata) ? metadata
+                                                                                          : NULL;
 }
 
 void metadata_close(struct clr_object *metadata)
@@ -53,37 +59,38 @@ static bool read_type(struct text *text, struct clr_object *metadata, clr_token 
                       clr_token *outer)
 {
     enum {
-        VISIBILITY = 7,
+        VISIBILITY_MASK = 7,
         FIRST_NESTED_VISIBILITY = 2
     };
     uint32_t length;
     uint32_t flags = 0;
     *outer = 0;
-    if (type >> 24 == TYPE_REFERENCES) {
+    if (is_type_reference(type)) {
         bool found =
             CLR_ON(metadata, GetTypeRefProps, type, outer, text->wide, WIDE_NAME_SIZE, &length);
-        *outer = *outer >> 24 == TYPE_REFERENCES ? *outer : 0;
+        if (!is_type_reference(*outer)) /* it is the assembly or module of an outermost type */
+            *outer = 0;
         return found;
     }
     return CLR_ON(metadata, GetTypeDefProps, type, text->wide, WIDE_NAME_SIZE, &length, &flags,
                   NULL) &&
-           ((flags & VISIBILITY) < FIRST_NESTED_VISIBILITY ||
+           ((flags & VISIBILITY_MASK) < FIRST_NESTED_VISIBILITY ||
             CLR_ON(metadata, GetNestedClassProps, type, outer));
 }
 
 void add_type_name(struct text *text, struct clr_object *metadata, clr_token type,
                    const char *nesting)
 {
-    clr_token nest[TYPE_DEPTH_LIMIT + 1] = {type};
+    clr_token inner_to_outer[TYPE_DEPTH_LIMIT + 1] = {type};
     size_t count = 0;
-    while (metadata && count < TYPE_DEPTH_LIMIT && nest[count] &&
-           read_type(text, metadata, nest[count], &nest[count + 1]))
+    while (metadata && count < TYPE_DEPTH_LIMIT && inner_to_outer[count] &&
+           read_type(text, metadata, inner_to_outer[count], &inner_to_outer[count + 1]))
         count++;
     if (count == 0)
         text_add(text, "?");
     for (size_t i = count; i-- > 0;) {
-        if (count == 1 || read_type(text, metadata, nest[i], &(clr_token){0}))
-            text_add_given(text);
+        if (count == 1 || read_type(text, metadata, inner_to_outer[i], &(clr_token){0}))
+            text_add_wide_buffer(text);
         text_add(text, i > 0 ? nesting : "");
     }
 }

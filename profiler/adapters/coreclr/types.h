@@ -7,7 +7,7 @@
 
 enum {
     TYPE_ARGUMENT_LIMIT = 20, /* any more are left out of names */
-    TYPE_DEPTH_LIMIT = 24     /* likewise, for types within types */
+    TYPE_DEPTH_LIMIT = 24     /* types that nest deeper are left out of names */
 };
 
 struct type_arguments {
@@ -30,7 +30,7 @@ bool type_is_value(clr_id class);
 /* Whether its assembly can be unloaded. Also true if the runtime will not say. */
 bool type_is_collectible(const struct type *type);
 
-/* The first returns null on failure, and the second takes that. */
+/* metadata_open() returns null on failure, which metadata_close() accepts. */
 struct clr_object *metadata_open(clr_id module);
 void metadata_close(struct clr_object *metadata);
 

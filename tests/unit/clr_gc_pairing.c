@@ -1,0 +1,186 @@
+/* The orders in which .NET sends the events of its pauses and collections. */
+#include "format/clr_events/gc_pairing.h"
+
+#include <glib.h>
+
+static void begin_pause(struct clr_gc_pairing *pairing, enum clr_pause_kind kind, uint64_t now)
+{
+    g_assert_true(clr_gc_begin_pause(pairing, kind, now));
+}
+
+/* After collection N, generation 2 has N * 1000 bytes and the pinned heap 80. */
+static struct clr_gc_report end_collection(struct clr_gc_pairing *pairing, uint32_t number,
+                                           uint32_t generation)
+{
+    struct clr_heap_stats stats = {0};
+    stats.heaps[HEAP_GEN2] = (struct clr_heap_figures){true, true, number * 1000ULL, 7};
+    stats.heaps[HEAP_PINNED] = (struct clr_heap_figures){true, true, 80, 0};
+    return clr_gc_end_collection(pairing, (struct clr_gc_end){number, generation}, &stats);
+}
+
+static void collect_blocking(struct clr_gc_pairing *pairing, uint32_t number, uint32_t generation)
+{
+    clr_gc_begin_collection(pairing, (struct clr_gc_start){number, false});
+    g_assert_cmpint(end_collection(pairing, number, generation).kind, ==, CLR_REPORT_NOTHING);
+}
+
+static void begin_background(struct clr_gc_pairing *pairing, uint32_t number, uint64_t now)
+{
+    begin_pause(pairing, CLR_PAUSE_FOR_GC, now);
+    clr_gc_begin_collection(pairing, (struct clr_gc_start){number, true});
+}
+
+static void assert_collection(struct clr_gc_report report, uint32_t generation, uint64_t time,
+                              uint64_t pause)
+{
+    g_assert_cmpint(report.kind, ==, CLR_REPORT_COLLECTION);
+    g_assert_cmpuint(report.row.generation, ==, generation);
+    g_assert_cmpuint(report.time, ==, time);
+    g_assert_cmpuint(report.row.pause, ==, pause);
+}
+
+static void assert_pause(struct clr_gc_report report, uint64_t time, uint64_t pause)
+{
+    g_assert_cmpint(report.kind, ==, CLR_REPORT_PAUSE);
+    g_assert_cmpuint(report.time, ==, time);
+    g_assert_cmpuint(report.row.pause, ==, pause);
+}
+
+/* A row holds each optional figure plus one, and 0 for an absent one. */
+static void test_blocking(void)
+{
+    struct clr_gc_pairing pairing = {0};
+    begin_pause(&pairing, CLR_PAUSE_FOR_GC, 100);
+    collect_blocking(&pairing, 1, 1);
+    clr_gc_note_shot(&pairing, 3);
+    struct clr_gc_report report = clr_gc_end_pause(&pairing, 130);
+    assert_collection(report, 1, 130, 30);
+    g_assert_cmpuint(report.row.gen0, ==, 0);
+    g_assert_cmpuint(report.row.gen2, ==, 1001);
+    g_assert_cmpuint(report.row.gen2_promoted, ==, 8);
+    g_assert_cmpuint(report.row.poh, ==, 81);
+    g_assert_cmpuint(report.row.heap_bytes, ==, 1080);
+    g_assert_cmpuint(report.row.other_minors, ==, 0);
+    g_assert_cmpuint(report.row.shot, ==, 3);
+}
+
+static void test_foreground_during_background(void)
+{
+    struct clr_gc_pairing pairing = {0};
+    begin_background(&pairing, 1, 100);
+    assert_pause(clr_gc_end_pause(&pairing, 105), 105, 5);
+
+    begin_pause(&pairing, CLR_PAUSE_FOR_GC, 200);
+    collect_blocking(&pairing, 2, 0);
+    assert_collection(clr_gc_end_pause(&pairing, 220), 0, 220, 20);
+
+    begin_pause(&pairing, CLR_PAUSE_FOR_GC_PREPARATION, 300);
+    g_assert_cmpint(clr_gc_end_pause(&pairing, 307).kind, ==, CLR_REPORT_NOTHING);
+    begin_pause(&pairing, CLR_PAUSE_FOR_GC_PREPARATION, 400);
+    assert_pause(clr_gc_end_pause(&pairing, 402), 402, 2);
+
+    struct clr_gc_report report = end_collection(&pairing, 1, 2);
+    assert_collection(report, 2, 307, 7);
+    g_assert_cmpuint(report.row.heap_bytes, ==, 1080);
+}
+
+static void test_background_ends_in_foreground_pause(void)
+{
+    struct clr_gc_pairing pairing = {0};
+    begin_background(&pairing, 1, 100);
+    collect_blocking(&pairing, 2, 1);
+    assert_collection(clr_gc_end_pause(&pairing, 110), 1, 110, 10);
+    begin_pause(&pairing, CLR_PAUSE_FOR_GC_PREPARATION, 200);
+    clr_gc_end_pause(&pairing, 203);
+
+    begin_pause(&pairing, CLR_PAUSE_FOR_GC, 300);
+    assert_collection(end_collection(&pairing, 1, 2), 2, 203, 3);
+    collect_blocking(&pairing, 3, 0);
+    struct clr_gc_report report = clr_gc_end_pause(&pairing, 340);
+    assert_collection(report, 0, 340, 40);
+    g_assert_cmpuint(report.row.other_minors, ==, 0);
+}
+
+static void test_background_ends_in_its_first_pause(void)
+{
+    struct clr_gc_pairing pairing = {0};
+    begin_background(&pairing, 1, 100);
+    collect_blocking(&pairing, 2, 1);
+    g_assert_cmpint(end_collection(&pairing, 1, 2).kind, ==, CLR_REPORT_NOTHING);
+    struct clr_gc_report report = clr_gc_end_pause(&pairing, 150);
+    assert_collection(report, 2, 150, 50);
+    g_assert_cmpuint(report.row.other_minors, ==, 1);
+    g_assert_cmpuint(report.row.heap_bytes, ==, 1080);
+}
+
+static uint64_t promoted_on_pinned_heap(struct clr_gc_pairing *pairing, uint32_t generation)
+{
+    begin_pause(pairing, CLR_PAUSE_FOR_GC, 0);
+    clr_gc_add_pinned_survivors(pairing, 30);
+    clr_gc_add_pinned_survivors(pairing, 12);
+    collect_blocking(pairing, 1, generation);
+    return clr_gc_end_pause(pairing, 1).row.poh_promoted - 1;
+}
+
+static void test_pinned_survivors(void)
+{
+    struct clr_gc_pairing pairing = {0};
+    g_assert_cmpuint(promoted_on_pinned_heap(&pairing, 0), ==, 0);
+    g_assert_cmpuint(promoted_on_pinned_heap(&pairing, 2), ==, 42);
+}
+
+static void test_unmatched_pause_events(void)
+{
+    struct clr_gc_pairing pairing = {0};
+    g_assert_cmpint(clr_gc_end_pause(&pairing, 50).kind, ==, CLR_REPORT_NOTHING);
+    begin_pause(&pairing, CLR_PAUSE_FOR_GC, 100);
+    g_assert_false(clr_gc_begin_pause(&pairing, CLR_PAUSE_FOR_GC, 110));
+    assert_pause(clr_gc_end_pause(&pairing, 120), 120, 20);
+}
+
+static void test_clock_goes_back(void)
+{
+    struct clr_gc_pairing pairing = {0};
+    begin_pause(&pairing, CLR_PAUSE_FOR_GC, 100);
+    assert_pause(clr_gc_end_pause(&pairing, 99), 99, 0);
+}
+
+static void test_stats_without_gc_end(void)
+{
+    struct clr_gc_pairing pairing = {0};
+    begin_pause(&pairing, CLR_PAUSE_FOR_GC, 100);
+    g_assert_cmpint(end_collection(&pairing, 0, 0).kind, ==, CLR_REPORT_NOTHING);
+    assert_pause(clr_gc_end_pause(&pairing, 120), 120, 20);
+}
+
+static void test_gap_in_events(void)
+{
+    struct clr_gc_pairing pairing = {0};
+    begin_background(&pairing, 1, 100);
+    clr_gc_forget_collections(&pairing);
+    assert_pause(clr_gc_end_pause(&pairing, 105), 105, 5);
+    begin_pause(&pairing, CLR_PAUSE_FOR_GC_PREPARATION, 200);
+    assert_pause(clr_gc_end_pause(&pairing, 203), 203, 3);
+    g_assert_cmpint(end_collection(&pairing, 1, 2).kind, ==, CLR_REPORT_NOTHING);
+    begin_pause(&pairing, CLR_PAUSE_FOR_GC, 300);
+    collect_blocking(&pairing, 2, 0);
+    assert_collection(clr_gc_end_pause(&pairing, 310), 0, 310, 10);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/clr-gc-pairing/blocking", test_blocking);
+    g_test_add_func("/clr-gc-pairing/foreground-during-background",
+                    test_foreground_during_background);
+    g_test_add_func("/clr-gc-pairing/background-ends-in-foreground-pause",
+                    test_background_ends_in_foreground_pause);
+    g_test_add_func("/clr-gc-pairing/background-ends-in-its-first-pause",
+                    test_background_ends_in_its_first_pause);
+    g_test_add_func("/clr-gc-pairing/pinned-survivors", test_pinned_survivors);
+    g_test_add_func("/clr-gc-pairing/unmatched-pause-events", test_unmatched_pause_events);
+    g_test_add_func("/clr-gc-pairing/clock-goes-back", test_clock_goes_back);
+    g_test_add_func("/clr-gc-pairing/stats-without-gc-end", test_stats_without_gc_end);
+    g_test_add_func("/clr-gc-pairing/gap-in-events", test_gap_in_events);
+    return g_test_run();
+}
