@@ -17,8 +17,8 @@ struct needs {
 struct feature_row {
     unsigned serves;   /* the features that this row provides */
     unsigned also_for; /* features that turn it on too, where that is possible */
-    bool is_always_on; /* whatever the options, and between recordings */
     bool (*applies)(const struct options *options); /* a further condition; may be null */
+    bool is_always_on; /* whatever the options, and between recordings */
 
     /* If this is false, the row works only in a process that was launched with it. If it is true,
      * for_process may have a set-up, which runs at first use, but no mask and no keywords. */

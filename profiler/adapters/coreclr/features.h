@@ -21,8 +21,7 @@ unsigned coreclr_late_features(const struct options *options);
  * what coreclr_late_features() does not list. Returns false if the runtime refused; call the stop
  * in that case too.
  *
- * Call it in Initialize(), or later on a helper thread that holds none of the recorder's locks. The
- * runtime may run managed code on that thread, which can then no longer force a collection. */
+ * Call it in Initialize(), or later on a helper thread that holds none of the recorder's locks. */
 bool coreclr_features_start(const struct options *options);
 
 /* Turns those events off again, on the same kind of thread. No heap shot may be under way. Once it
