@@ -3,9 +3,10 @@
 #include "decoder/model/order.h"
 
 enum {
-    SMALLEST_OBJECT = 16 /* so a smaller gap hides none */
+    SMALLEST_OBJECT = 16 /* bytes; no object fits in a smaller gap */
 };
 
+/* COUNT objects, from number FIRST on, that follow each other in memory from ADDRESS. */
 struct run {
     guint64 address;
     guint32 first;
@@ -14,13 +15,18 @@ struct run {
 
 DEFINE_ORDER(compare_runs, run, address, ASCENDING)
 
+static gboolean follows_previous(const struct heap_graph *graph, const guint64 *addresses,
+                                 guint32 object)
+{
+    guint64 previous_end = addresses[object - 1] + graph_size(graph, object - 1);
+    return addresses[object] - previous_end < SMALLEST_OBJECT;
+}
+
 struct address_index address_index_new(const struct heap_graph *graph, const guint64 *addresses)
 {
     GArray *runs = g_array_new(FALSE, FALSE, sizeof(struct run));
     for (guint32 object = 0; object < graph->object_count; object++) {
-        if (object > 0 &&
-            addresses[object] - addresses[object - 1] - graph_size(graph, object - 1) <
-                SMALLEST_OBJECT)
+        if (object > 0 && follows_previous(graph, addresses, object))
             g_array_index(runs, struct run, runs->len - 1).count++;
         else
             g_array_append_vals(runs, &(struct run){addresses[object], object, 1}, 1);
@@ -34,7 +40,8 @@ void address_index_clear(struct address_index *index)
     g_array_unref(index->runs);
 }
 
-/* Both searches are for the last that starts at or before ADDRESS, which bsearch() cannot give. */
+/* One binary search finds the run, and a second finds the object in it. Each looks for the last
+ * entry that starts at or before ADDRESS, which bsearch() cannot do. */
 guint32 address_index_find(const struct address_index *index, guint64 address)
 {
     if (index->runs->len == 0)

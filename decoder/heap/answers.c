@@ -3,6 +3,7 @@
 #include "decoder/heap/retained.h"
 #include "decoder/heap/why.h"
 
+/* Returns a flag for each symbol index, which is set for those in CLASSES. CLASSES may be null. */
 static guint8 *flag_classes(const struct catalog *catalog, const GPtrArray *classes)
 {
     guint8 *flags = g_new0(guint8, catalog->symbols->len);
@@ -65,7 +66,8 @@ struct heap_answer answer_diff(struct heap_shot *earlier, struct heap_shot *late
     GArray *rows = compare_shots(earlier, later);
     for (guint i = 0; i < rows->len; i++) {
         const struct class_row *row = &g_array_index(rows, struct class_row, i);
-        shown[row->class->index] |= !classes && (row->bytes_change != 0 || row->count_change != 0);
+        if (!classes && (row->bytes_change != 0 || row->count_change != 0))
+            shown[row->class->index] = TRUE;
         grown[row->class->index] = shown[row->class->index] && row->bytes_change > 0;
     }
     keep_flagged(rows, shown);

@@ -1,27 +1,30 @@
-/* Lengauer and Tarjan's algorithm with simple path compression. Ranks are depth-first preorder. */
+/* Lengauer and Tarjan's algorithm, with simple path compression. A node's rank is its position in
+ * the preorder of a depth-first search from the top. */
 #include "decoder/heap/dominators.h"
 
 #include <string.h>
 
+/* All arrays but `predecessors` are indexed by rank, and all but `nodes` and `first_predecessor`
+ * hold ranks. */
 struct solver {
     guint32 count;
     guint32 *nodes;
-    guint32 *ancestors;    /* at first the parents in the search */
-    guint32 *first_source; /* into sources */
-    guint32 *sources;      /* of the edges that lead to each, apart from the search's own */
-    guint32 *semi;
-    guint32 *least; /* on the compressed path above each, the one with the lowest semi */
+    guint32 *ancestors;         /* the parents in the search, until paths are compressed */
+    guint32 *first_predecessor; /* where each node's entries start in `predecessors` */
+    guint32 *predecessors;      /* the nodes with an edge to each node, except for its parent */
+    guint32 *semi;              /* semidominators */
+    guint32 *labels;            /* the node with the lowest semidominator on the compressed path */
 };
 
-static guint32 *new_filled(gsize count)
+static guint32 *new_array_of_no_node(gsize count)
 {
     return memset(g_new(guint32, count), 0xFF, count * sizeof(guint32));
 }
 
-/* Returns the ranks by node. */
+/* Runs the depth-first search. Returns the rank of each node. */
 static guint32 *rank_nodes(struct solver *solver, const struct heap_graph *graph)
 {
-    guint32 *ranks = new_filled(solver->count);
+    guint32 *ranks = new_array_of_no_node(solver->count);
     g_autofree guint32 *next_edge = g_new(guint32, solver->count);
     guint32 ranked = 1;
     ranks[graph->top] = 0;
@@ -38,46 +41,57 @@ static guint32 *rank_nodes(struct solver *solver, const struct heap_graph *graph
             solver->nodes[ranked] = target;
             solver->ancestors[ranked] = at;
             next_edge[ranked] = graph->first_edge[target];
-            at = ranks[target] = ranked++;
+            ranks[target] = ranked;
+            at = ranked++;
         }
     }
     return ranks;
 }
 
-/* The first pass counts, leaving each start at its end. The second fills backwards from there. */
-static void gather_sources(struct solver *solver, const struct heap_graph *graph,
-                           const guint32 *ranks)
+/* Builds the lists of predecessors by a counting sort. The first pass counts them, and running sums
+ * then give the end of each list. The second pass fills each list backwards, which leaves
+ * first_predecessor at its start. */
+static void gather_predecessors(struct solver *solver, const struct heap_graph *graph,
+                                const guint32 *ranks)
 {
-    guint32 *first = solver->first_source = g_new0(guint32, (gsize)solver->count + 1);
-    for (int pass = 0; pass < 2; pass++) {
+    enum {
+        COUNTING,
+        FILLING
+    };
+    guint32 *first = g_new0(guint32, (gsize)solver->count + 1);
+    solver->first_predecessor = first;
+    for (int pass = COUNTING; pass <= FILLING; pass++) {
         for (guint32 node = 0; node < solver->count; node++) {
             for (guint32 edge = graph->first_edge[node]; edge < graph->first_edge[node + 1];
                  edge++) {
                 guint32 target = ranks[graph->targets[edge]];
                 if (solver->ancestors[target] == ranks[node])
                     continue;
-                if (pass == 0)
+                if (pass == COUNTING)
                     first[target]++;
                 else
-                    solver->sources[--first[target]] = ranks[node];
+                    solver->predecessors[--first[target]] = ranks[node];
             }
         }
-        for (guint32 rank = 0; pass == 0 && rank < solver->count; rank++)
-            first[rank + 1] += first[rank];
-        if (pass == 0)
-            solver->sources = g_new(guint32, (gsize)first[solver->count] + 1);
+        if (pass == COUNTING) {
+            for (guint32 rank = 0; rank < solver->count; rank++)
+                first[rank + 1] += first[rank];
+            solver->predecessors = g_new(guint32, (gsize)first[solver->count] + 1);
+        }
     }
 }
 
-/* Those from LINKED on are in the forest. The way up is remembered by turning its links around. */
-static inline guint32 evaluate(struct solver *solver, guint32 rank, guint32 linked)
+/* The algorithm's EVAL: returns the node with the lowest semidominator on the path from RANK up
+ * through the forest, and compresses that path. Ranks from FIRST_LINKED on are in the forest. To
+ * need no recursion, it reverses the links on the way up and follows them back down. */
+static inline guint32 evaluate(struct solver *solver, guint32 rank, guint32 first_linked)
 {
-    if (rank < linked)
+    if (rank < first_linked)
         return rank;
     guint32 *ancestors = solver->ancestors;
     guint32 below = NO_NODE;
     guint32 at = rank;
-    while (ancestors[at] >= linked) {
+    while (ancestors[at] >= first_linked) {
         guint32 above = ancestors[at];
         ancestors[at] = below;
         below = at;
@@ -85,25 +99,27 @@ static inline guint32 evaluate(struct solver *solver, guint32 rank, guint32 link
     }
     while (below != NO_NODE) {
         guint32 next = ancestors[below];
-        if (solver->semi[solver->least[at]] < solver->semi[solver->least[below]])
-            solver->least[below] = solver->least[at];
+        if (solver->semi[solver->labels[at]] < solver->semi[solver->labels[below]])
+            solver->labels[below] = solver->labels[at];
         ancestors[below] = ancestors[at];
         at = below;
         below = next;
     }
-    return solver->least[rank];
+    return solver->labels[rank];
 }
 
-/* One array holds the buckets: a node's entry is its bucket's head until that is emptied, and then
- * its link in the bucket that it joins. */
+/* Returns the immediate dominator of each rank. A bucket lists the nodes that share a
+ * semidominator, and one array holds all of these lists: a node's entry is the head of its own
+ * bucket until that is processed, and afterwards its link in the bucket that it joins. */
 static guint32 *solve(struct solver *solver)
 {
-    guint32 *semi = solver->semi = g_new(guint32, solver->count);
+    guint32 *semi = g_new(guint32, solver->count);
+    solver->semi = semi;
     guint32 *dominators = g_new0(guint32, solver->count);
-    g_autofree guint32 *buckets = new_filled(solver->count);
-    solver->least = g_new(guint32, solver->count);
+    g_autofree guint32 *buckets = new_array_of_no_node(solver->count);
+    solver->labels = g_new(guint32, solver->count);
     for (guint32 rank = 0; rank < solver->count; rank++)
-        semi[rank] = solver->least[rank] = rank;
+        semi[rank] = solver->labels[rank] = rank;
 
     for (guint32 rank = solver->count; rank-- > 0;) {
         for (guint32 member = buckets[rank]; member != NO_NODE; member = buckets[member]) {
@@ -113,8 +129,9 @@ static guint32 *solve(struct solver *solver)
         if (rank == 0)
             break;
         semi[rank] = solver->ancestors[rank];
-        for (guint32 i = solver->first_source[rank]; i < solver->first_source[rank + 1]; i++) {
-            guint32 candidate = semi[evaluate(solver, solver->sources[i], rank + 1)];
+        for (guint32 i = solver->first_predecessor[rank]; i < solver->first_predecessor[rank + 1];
+             i++) {
+            guint32 candidate = semi[evaluate(solver, solver->predecessors[i], rank + 1)];
             semi[rank] = MIN(semi[rank], candidate);
         }
         buckets[rank] = buckets[semi[rank]];
@@ -132,14 +149,14 @@ struct dominator_tree dominator_tree_new(const struct heap_graph *graph)
     struct solver solver = {
         .count = count, .nodes = g_new0(guint32, count), .ancestors = g_new0(guint32, count)};
     guint32 *ranks = rank_nodes(&solver, graph);
-    gather_sources(&solver, graph, ranks);
+    gather_predecessors(&solver, graph, ranks);
     g_free(ranks);
     struct dominator_tree tree = {count, solver.nodes, solve(&solver), NULL};
     g_free(solver.ancestors);
-    g_free(solver.first_source);
-    g_free(solver.sources);
+    g_free(solver.first_predecessor);
+    g_free(solver.predecessors);
     g_free(solver.semi);
-    g_free(solver.least);
+    g_free(solver.labels);
 
     tree.retained = g_new0(guint64, count);
     for (guint32 rank = count; rank-- > 1;) {

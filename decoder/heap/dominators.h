@@ -1,15 +1,17 @@
-/* A node dominates those that every path from the top reaches through it: they would go with it. */
+/* The dominator tree of a heap. Node A dominates node B if every path from the top to B leads
+ * through A, so that B would be freed together with A. */
 #ifndef DECODER_HEAP_DOMINATORS_H
 #define DECODER_HEAP_DOMINATORS_H
 
 #include "decoder/heap/graph.h"
 
-/* Nodes are given by their rank, in which the top is 0 and each follows its dominator. */
+/* The arrays are indexed by rank. The top has rank 0, and every other node has a higher rank than
+ * its dominator. */
 struct dominator_tree {
     guint32 count;
-    guint32 *nodes;
-    guint32 *dominators; /* the nearest */
-    guint64 *retained;   /* bytes, its own included */
+    guint32 *nodes;      /* the node's number in the graph */
+    guint32 *dominators; /* the rank of its immediate dominator */
+    guint64 *retained;   /* the bytes that it dominates, including its own */
 };
 
 /* Needs no recursion, and at most O(edges * log nodes) time. */

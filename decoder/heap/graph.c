@@ -18,9 +18,10 @@ void heap_graph_free(struct heap_graph *graph)
 struct search search_new(const struct heap_graph *graph)
 {
     gsize count = (gsize)graph->top + 1;
-    struct search search = {g_new(guint32, count), g_new(guint32, count), g_new(guint32, count), 0,
-                            0};
-    memset(search.parents, 0xFF, count * sizeof *search.parents);
+    struct search search = {.parents = g_new(guint32, count),
+                            .edges = g_new(guint32, count),
+                            .order = g_new(guint32, count)};
+    memset(search.parents, 0xFF, count * sizeof *search.parents); /* sets each to NO_NODE */
     return search;
 }
 
@@ -31,7 +32,7 @@ void search_clear(struct search *search)
     g_free(search->order);
 }
 
-static inline void reach(struct search *search, guint32 node, guint32 parent, guint32 edge)
+static inline void visit(struct search *search, guint32 node, guint32 parent, guint32 edge)
 {
     if (search->parents[node] != NO_NODE)
         return;
@@ -42,7 +43,7 @@ static inline void reach(struct search *search, guint32 node, guint32 parent, gu
 
 void search_from(struct search *search, const struct heap_graph *graph, guint32 node)
 {
-    reach(search, node, graph->top, 0);
+    visit(search, node, graph->top, 0);
 }
 
 void search_run(struct search *search, const struct heap_graph *graph)
@@ -50,6 +51,6 @@ void search_run(struct search *search, const struct heap_graph *graph)
     while (search->expanded < search->reached) {
         guint32 node = search->order[search->expanded++];
         for (guint32 edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++)
-            reach(search, graph->targets[edge], node, edge);
+            visit(search, graph->targets[edge], node, edge);
     }
 }

@@ -11,37 +11,39 @@ enum {
     GRAPH_SIZE_UNIT = 8,
 };
 
-/* All that has one name counts as one root, such as the whole stack of a thread. */
+/* A root of the garbage collector. References that have the same description count as one root,
+ * such as all those on one thread's stack. */
 struct heap_root {
     enum root_kind kind;
     const struct thread *thread; /* null for none */
-    const char *owner;           /* texts are the catalog's, and may be empty */
+    const char *owner;           /* both strings belong to the catalog, and may be empty */
     const char *name;
 };
 
-/* How one node holds another: by a field, or as the key of an entry in a weak table. */
+/* The label of an edge: how one node holds another. That is by a field, or by being the key of an
+ * entry in a weak table such as a ConditionalWeakTable. */
 struct link {
     const char *field;        /* empty for an array's element, or a root */
-    guint32 table;            /* the array of entries, or NO_NODE */
-    guint32 table_holders[2]; /* the table that has the array, and what holds that; or NO_NODE */
-    const char *table_field;
+    guint32 table;            /* the weak table's array of entries, or NO_NODE */
+    guint32 table_holders[2]; /* the table object and the node that holds it, or NO_NODE */
+    const char *table_field;  /* the field by which that node holds the table */
 };
 
-/* The nodes are the objects, then the roots, then the top, which holds every root. An object that
- * no root leads to gets a root that says so. A node's edges are from first_edge[node] up to the
- * next's. */
+/* Nodes are numbered: first the objects, then the roots, and last the top, an artificial node that
+ * holds every root. The last root is artificial too, and holds the objects that no reported root
+ * leads to. The edges of a node run from first_edge[node] up to first_edge[node + 1]. */
 struct heap_graph {
     const struct catalog *catalog;
     guint32 object_count;
     guint32 top;
-    guint32 *classes; /* symbol indexes */
-    guint32 *sizes;   /* in GRAPH_SIZE_UNIT */
-    guint32 *origins; /* stack indexes plus one, or 0; null if none is known */
+    guint32 *classes; /* by object: the index of its class's symbol */
+    guint32 *sizes;   /* by object, in units of GRAPH_SIZE_UNIT bytes */
+    guint32 *origins; /* by object: the allocating stack's index + 1, or 0; may be null */
     guint32 *first_edge;
-    guint32 *targets;
-    guint32 *edge_links;
-    GArray *links;
-    GPtrArray *roots;
+    guint32 *targets;    /* by edge: the node that it leads to */
+    guint32 *edge_links; /* by edge: an index into `links` */
+    GArray *links;       /* struct link */
+    GPtrArray *roots;    /* struct heap_root */
 };
 
 void heap_graph_free(struct heap_graph *graph);
@@ -56,7 +58,7 @@ static inline guint64 graph_size(const struct heap_graph *graph, guint32 node)
     return node < graph->object_count ? (guint64)graph->sizes[node] * GRAPH_SIZE_UNIT : 0;
 }
 
-/* Null for an object, or the top. */
+/* Returns null if NODE is an object or the top. */
 static inline const struct heap_root *graph_root(const struct heap_graph *graph, guint32 node)
 {
     return node >= graph->object_count && node < graph->top
@@ -72,17 +74,19 @@ static inline const struct link *graph_link(const struct heap_graph *graph, guin
 /* A breadth-first search, which gives each node a shortest path. */
 struct search {
     guint32 *parents; /* NO_NODE until a node is reached */
-    guint32 *edges;   /* from the parent */
-    guint32 *order;
-    guint32 reached;
-    guint32 expanded;
+    guint32 *edges;   /* by node: the edge from its parent */
+    guint32 *order;   /* the nodes in the order in which they were reached */
+    guint32 reached;  /* how many are in `order` */
+    guint32 expanded; /* how many of those have had their edges followed */
 };
 
 struct search search_new(const struct heap_graph *graph);
 void search_clear(struct search *search);
 
-/* Adds a starting point, unless it has been reached. search_run() then finds all that is new. */
+/* Adds NODE as a starting point, unless it has been reached already. */
 void search_from(struct search *search, const struct heap_graph *graph, guint32 node);
+
+/* Reaches everything that the starting points lead to. More may be added afterwards. */
 void search_run(struct search *search, const struct heap_graph *graph);
 
 #endif

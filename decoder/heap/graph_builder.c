@@ -5,11 +5,22 @@
 
 #include <string.h>
 
-/* An edge that does not come with its source: from a root, or from a key. */
+#define NO_ROOT G_MAXUINT32
+
+enum {
+    UNNAMED_LINK = 0, /* the link without a field, which every graph starts with */
+    INITIAL_CAPACITY = 1024,
+};
+
+/* An edge from a root, or from the key of a weak table's entry. Unlike ordinary references, these
+ * are not reported right after their source, so they are sorted and merged in at the end. */
 struct late_edge {
-    guint64 from; /* a key's address or a root's number, and later a node */
-    guint64 to;
-    guint32 link; /* 0 from a root */
+    guint32 root; /* its number, or NO_ROOT if the edge is from a key */
+    guint32 link;
+    guint64 key_address;
+    guint64 target_address;
+    guint32 source; /* the nodes at both ends, once resolve_late_edges() has run */
+    guint32 target;
 };
 
 struct graph_builder {
@@ -42,7 +53,8 @@ static gboolean roots_equal(gconstpointer a, gconstpointer b)
 static guint32 add_link(struct heap_graph *graph, const char *field, guint32 table)
 {
     struct link link = {field, table, {NO_NODE, NO_NODE}, ""};
-    return g_array_append_val(graph->links, link)->len - 1;
+    g_array_append_val(graph->links, link);
+    return graph->links->len - 1;
 }
 
 guint32 graph_builder_link(struct graph_builder *builder, const char *field)
@@ -67,7 +79,7 @@ struct graph_builder *graph_builder_new(struct catalog *catalog)
     builder->late_edges = g_array_new(FALSE, FALSE, sizeof(struct late_edge));
     builder->link_numbers = g_hash_table_new(NULL, NULL);
     builder->root_numbers = g_hash_table_new(hash_root, roots_equal);
-    graph_builder_link(builder, "");
+    graph_builder_link(builder, ""); /* becomes UNNAMED_LINK */
     return builder;
 }
 
@@ -98,8 +110,9 @@ static guint32 root_number(struct graph_builder *builder, struct heap_root root)
 
 void graph_builder_root(struct graph_builder *builder, struct heap_root root, guint64 object)
 {
-    g_array_append_vals(builder->late_edges,
-                        &(struct late_edge){root_number(builder, root), object, 0}, 1);
+    struct late_edge edge = {
+        .root = root_number(builder, root), .link = UNNAMED_LINK, .target_address = object};
+    g_array_append_val(builder->late_edges, edge);
 }
 
 gboolean graph_builder_object(struct graph_builder *builder, guint64 address,
@@ -110,12 +123,14 @@ gboolean graph_builder_object(struct graph_builder *builder, guint64 address,
         return FALSE;
     guint32 object = graph->object_count++;
     if (object == builder->object_capacity) {
-        gsize capacity = builder->object_capacity = 2 * (gsize)object + 1024;
+        gsize capacity = 2 * (gsize)object + INITIAL_CAPACITY;
+        builder->object_capacity = capacity;
         builder->addresses = g_renew(guint64, builder->addresses, capacity);
         graph->classes = g_renew(guint32, graph->classes, capacity);
         graph->sizes = g_renew(guint32, graph->sizes, capacity);
         graph->first_edge = g_renew(guint32, graph->first_edge, capacity);
-        graph->origins = graph->origins ? g_renew(guint32, graph->origins, capacity) : NULL;
+        if (graph->origins)
+            graph->origins = g_renew(guint32, graph->origins, capacity);
     }
     if (origin && !graph->origins)
         graph->origins = g_new0(guint32, builder->object_capacity);
@@ -123,8 +138,10 @@ gboolean graph_builder_object(struct graph_builder *builder, guint64 address,
         graph->origins[object] = origin ? origin->index + 1 : 0;
     builder->addresses[object] = address;
     graph->classes[object] = class->index;
-    graph->sizes[object] =
-        (guint32)MIN(size / GRAPH_SIZE_UNIT + (size % GRAPH_SIZE_UNIT > 0), G_MAXUINT32);
+    guint64 units = size / GRAPH_SIZE_UNIT;
+    if (size % GRAPH_SIZE_UNIT > 0)
+        units++;
+    graph->sizes[object] = (guint32)MIN(units, G_MAXUINT32);
     graph->first_edge[object] = builder->edge_count;
     return TRUE;
 }
@@ -135,7 +152,7 @@ gboolean graph_builder_reference(struct graph_builder *builder, guint32 link, gu
         return FALSE;
     guint32 edge = builder->edge_count++;
     if (edge == builder->edge_capacity) {
-        builder->edge_capacity = 2 * (gsize)edge + 1024;
+        builder->edge_capacity = 2 * (gsize)edge + INITIAL_CAPACITY;
         builder->target_addresses =
             g_renew(guint64, builder->target_addresses, builder->edge_capacity);
         builder->graph->edge_links =
@@ -152,36 +169,41 @@ void graph_builder_entry(struct graph_builder *builder, guint64 key, guint64 val
     struct heap_graph *graph = builder->graph;
     if (graph->object_count == 0)
         return;
+    /* The entries of one table come together, and share the link that the first one adds. */
     guint32 link = graph->links->len - 1;
     if (!in_table)
         link = graph_builder_link(builder, "(dependent handle)");
     else if (g_array_index(graph->links, struct link, link).table != graph->object_count - 1)
         link = add_link(graph, "", graph->object_count - 1);
-    g_array_append_vals(builder->late_edges, &(struct late_edge){key, value, link}, 1);
+    struct late_edge edge = {
+        .root = NO_ROOT, .link = link, .key_address = key, .target_address = value};
+    g_array_append_val(builder->late_edges, edge);
 }
 
-DEFINE_ORDER(compare_sources, late_edge, from, ASCENDING)
+DEFINE_ORDER(compare_sources, late_edge, source, ASCENDING)
 
 static void resolve_late_edges(GArray *edges, const struct address_index *index)
 {
     for (guint i = 0; i < edges->len; i++) {
         struct late_edge *edge = &g_array_index(edges, struct late_edge, i);
-        edge->from = edge->link ? address_index_find(index, edge->from)
-                                : index->graph->object_count + edge->from;
-        edge->to = address_index_find(index, edge->to);
+        edge->source = edge->root == NO_ROOT ? address_index_find(index, edge->key_address)
+                                             : index->graph->object_count + edge->root;
+        edge->target = address_index_find(index, edge->target_address);
     }
     g_array_sort(edges, compare_sources);
 }
 
+/* Appends an edge and advances COUNT, unless TARGET is NO_NODE. */
 static inline void add_edge(struct heap_graph *graph, guint32 *count, guint32 target, guint32 link)
 {
     graph->targets[*count] = target;
     graph->edge_links[*count] = link;
-    *count += target != NO_NODE;
+    if (target != NO_NODE)
+        ++*count;
 }
 
-/* Merges the late edges in, and returns how many there are of all. The last root and the top get
- * none yet, but room is left for them. */
+/* Turns the addresses of all edges into nodes, merges the late edges in, and returns the number of
+ * edges. It leaves room for the edges of the last root and the top, which are added later. */
 static guint32 resolve_edges(struct graph_builder *builder)
 {
     struct heap_graph *graph = builder->graph;
@@ -190,7 +212,7 @@ static guint32 resolve_edges(struct graph_builder *builder)
     resolve_late_edges(builder->late_edges, &index);
 
     gsize room = (gsize)builder->edge_count + late->len + graph->top + 1;
-    g_autofree guint32 *given_links = graph->edge_links;
+    g_autofree guint32 *reported_links = graph->edge_links;
     graph->targets = g_new(guint32, room);
     graph->edge_links = g_new(guint32, room);
     graph->first_edge = g_renew(guint32, graph->first_edge, (gsize)graph->top + 2);
@@ -200,23 +222,26 @@ static guint32 resolve_edges(struct graph_builder *builder)
     guint32 count = 0;
     guint next = 0;
     for (guint32 node = 0; node <= graph->top; node++) {
-        guint32 given = graph->first_edge[node];
+        guint32 reported = graph->first_edge[node];
         graph->first_edge[node] = count;
-        for (; given < graph->first_edge[node + 1]; given++)
-            add_edge(graph, &count, address_index_find(&index, builder->target_addresses[given]),
-                     given_links[given]);
-        for (; next < late->len && g_array_index(late, struct late_edge, next).from == node;
+        for (; reported < graph->first_edge[node + 1]; reported++)
+            add_edge(graph, &count, address_index_find(&index, builder->target_addresses[reported]),
+                     reported_links[reported]);
+        for (; next < late->len && g_array_index(late, struct late_edge, next).source == node;
              next++) {
             const struct late_edge *edge = &g_array_index(late, struct late_edge, next);
-            add_edge(graph, &count, (guint32)edge->to, edge->link);
+            add_edge(graph, &count, edge->target, edge->link);
         }
     }
     address_index_clear(&index);
     return count;
 }
 
-/* Those that nothing refers to come first, so that the others keep their holders. */
-static void adopt_orphans(struct heap_graph *graph, struct search *search, guint32 *count)
+/* Gives the last root an edge to each object that SEARCH has not reached. Objects that nothing
+ * refers to are attached first, so that the objects they hold are reached through them. What
+ * remains after that is in cycles. */
+static void attach_unreachable_objects(struct heap_graph *graph, struct search *search,
+                                       guint32 *count)
 {
     if (search->reached == graph->top)
         return;
@@ -227,13 +252,15 @@ static void adopt_orphans(struct heap_graph *graph, struct search *search, guint
         for (guint32 object = 0; object < graph->object_count; object++) {
             if (is_held[object] != held || search->parents[object] != NO_NODE)
                 continue;
-            add_edge(graph, count, object, 0);
+            add_edge(graph, count, object, UNNAMED_LINK);
             search_from(search, graph, object);
             search_run(search, graph);
         }
     }
 }
 
+/* Notes in the link of each weak table which object is the table and what holds it, so that a path
+ * can name the table. */
 static void find_table_holders(struct heap_graph *graph, const struct search *search)
 {
     for (guint i = 0; i < graph->links->len; i++) {
@@ -256,8 +283,9 @@ static void find_table_holders(struct heap_graph *graph, const struct search *se
 struct heap_graph *graph_builder_finish(struct graph_builder *builder)
 {
     struct heap_graph *graph = builder->graph;
-    struct heap_root of_orphans = {ROOT_RUNTIME, NULL, "", "a root that it did not report"};
-    g_ptr_array_add(graph->roots, g_memdup2(&of_orphans, sizeof of_orphans));
+    struct heap_root root_of_unreachable = {ROOT_RUNTIME, NULL, "",
+                                            "a root that it did not report"};
+    g_ptr_array_add(graph->roots, g_memdup2(&root_of_unreachable, sizeof root_of_unreachable));
     graph->top = graph->object_count + graph->roots->len;
     guint32 count = resolve_edges(builder);
     builder->graph = NULL;
@@ -267,13 +295,13 @@ struct heap_graph *graph_builder_finish(struct graph_builder *builder)
     for (guint32 root = graph->object_count; root < graph->top; root++)
         search_from(&search, graph, root);
     search_run(&search, graph);
-    adopt_orphans(graph, &search, &count);
+    attach_unreachable_objects(graph, &search, &count);
     find_table_holders(graph, &search);
     search_clear(&search);
 
     graph->first_edge[graph->top] = count;
     for (guint32 root = graph->object_count; root < graph->top; root++)
-        add_edge(graph, &count, root, 0);
+        add_edge(graph, &count, root, UNNAMED_LINK);
     graph->first_edge[graph->top + 1] = count;
     return graph;
 }

@@ -7,20 +7,26 @@
 struct graph_builder *graph_builder_new(struct catalog *catalog);
 void graph_builder_free(struct graph_builder *builder);
 
-/* The number by which references name that field. */
+/* Returns the number that stands for FIELD in graph_builder_reference(). */
 guint32 graph_builder_link(struct graph_builder *builder, const char *field);
 
+/* Records that ROOT holds the object at the address OBJECT. */
 void graph_builder_root(struct graph_builder *builder, struct heap_root root, guint64 object);
 
-/* References and entries belong to the last object. These fail beyond GRAPH_SIZE_LIMIT. */
+/* Adds an object. ORIGIN is the stack that allocated it, or null. Fails at GRAPH_SIZE_LIMIT. */
 gboolean graph_builder_object(struct graph_builder *builder, guint64 address,
                               const struct symbol *class, guint64 size, const struct stack *origin);
+
+/* Adds a reference from the last object added. Fails if there is none, or at GRAPH_SIZE_LIMIT. */
 gboolean graph_builder_reference(struct graph_builder *builder, guint32 link, guint64 target);
+
+/* Records that the object at KEY keeps the one at VALUE alive. With IN_TABLE, the pair is an entry
+ * of the weak table whose array was added last. Otherwise it is a dependent handle. */
 void graph_builder_entry(struct graph_builder *builder, guint64 key, guint64 value,
                          gboolean in_table);
 
-/* Frees BUILDER. Addresses that lead to no object are dropped: conservative roots may be any
- * number. */
+/* Returns the graph, and frees BUILDER. An address that leads to no object is dropped, because a
+ * conservative root may be any number. */
 struct heap_graph *graph_builder_finish(struct graph_builder *builder);
 
 #endif

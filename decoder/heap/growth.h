@@ -1,4 +1,4 @@
-/* The classes of a shot beside those of an earlier one. */
+/* Compares the totals of each class between two heap shots. */
 #ifndef DECODER_HEAP_GROWTH_H
 #define DECODER_HEAP_GROWTH_H
 
@@ -20,12 +20,13 @@ enum class_order {
     BY_GROWTH
 };
 
-/* Returns a struct class_row for each class in either, by growth. EARLIER may be null. */
+/* Returns a struct class_row for each class in either shot, sorted by growth. EARLIER may be
+ * null. */
 GArray *compare_shots(const struct heap_shot *earlier, const struct heap_shot *later);
 
 void sort_class_rows(GArray *rows, enum class_order order);
 
-/* The one before it in the same process, or null. */
+/* Returns the shot before SHOT if that is of the same process, or else null. */
 const struct heap_shot *previous_shot(const struct shots *shots, const struct heap_shot *shot);
 
 #endif

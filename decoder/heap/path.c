@@ -18,8 +18,9 @@ struct path *path_new(const struct heap_graph *graph, const struct heap_root *ro
 
 void path_add_step(struct path *path, const struct symbol *class, const struct link *link)
 {
-    struct step step = {class, g_strdup(link ? link->field : ""),
-                        link && link->table != NO_NODE ? link : NULL, 0, 0};
+    struct step step = {.class = class, .field = g_strdup(link ? link->field : "")};
+    if (link && link->table != NO_NODE)
+        step.entry = link;
     g_array_append_val(path->steps, step);
 }
 
@@ -43,7 +44,7 @@ static int compare_paths(gconstpointer a, gconstpointer b)
     const struct path *first = *(struct path *const *)a;
     const struct path *second = *(struct path *const *)b;
     if (first->is_further != second->is_further)
-        return first->is_further - second->is_further;
+        return ASCENDING(first->is_further, second->is_further);
     if (first->bytes_change != second->bytes_change)
         return DESCENDING(first->bytes_change, second->bytes_change);
     return DESCENDING(first->bytes, second->bytes);

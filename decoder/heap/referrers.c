@@ -2,8 +2,6 @@
 
 #include "decoder/model/order.h"
 
-#include <string.h>
-
 static guint hash_pair(gconstpointer key)
 {
     return hash_pointers(((const struct referrer *)key)->target,
@@ -12,7 +10,9 @@ static guint hash_pair(gconstpointer key)
 
 static gboolean pairs_equal(gconstpointer a, gconstpointer b)
 {
-    return memcmp(a, b, offsetof(struct referrer, count)) == 0;
+    const struct referrer *first = a;
+    const struct referrer *second = b;
+    return first->target == second->target && first->source == second->source;
 }
 
 static int compare_referrers(gconstpointer a, gconstpointer b)
@@ -21,8 +21,12 @@ static int compare_referrers(gconstpointer a, gconstpointer b)
     const struct referrer *second = b;
     if (first->target != second->target)
         return ASCENDING(first->target->index, second->target->index);
-    if (!first->source || !second->source)
-        return !second->source - !first->source;
+    if (first->source == second->source)
+        return 0;
+    if (!first->source)
+        return -1;
+    if (!second->source)
+        return 1;
     int order = DESCENDING(first->count, second->count);
     return order ? order : symbol_compare(first->source, second->source);
 }
@@ -30,8 +34,8 @@ static int compare_referrers(gconstpointer a, gconstpointer b)
 GArray *find_referrers(const struct heap_graph *graph)
 {
     g_autoptr(GHashTable) pairs = g_hash_table_new_full(hash_pair, pairs_equal, g_free, NULL);
-    guint32 root_of_orphans = graph->top - 1;
-    for (guint32 node = 0; node < root_of_orphans; node++) {
+    guint32 root_of_unreachable = graph->top - 1;
+    for (guint32 node = 0; node < root_of_unreachable; node++) {
         const struct heap_root *root = graph_root(graph, node);
         gboolean pins = root && (root->kind == ROOT_STACK ||
                                  (root->kind == ROOT_HANDLE && g_str_equal(root->name, "pinned")));
@@ -44,7 +48,8 @@ GArray *find_referrers(const struct heap_graph *graph)
                 g_hash_table_add(pairs, pair);
             }
             pair->count++;
-            pair->pinning += (guint)pins;
+            if (pins)
+                pair->pinning++;
         }
     }
     GArray *referrers = g_array_new(FALSE, FALSE, sizeof(struct referrer));
@@ -68,7 +73,9 @@ const struct referrer *referrers_of(const GArray *referrers, const struct symbol
         else
             end = middle;
     }
-    for (*count = 0; first + *count < referrers->len && all[first + *count].target == target;)
-        ++*count;
+    guint past_last = first;
+    while (past_last < referrers->len && all[past_last].target == target)
+        past_last++;
+    *count = past_last - first;
     return *count > 0 ? all + first : NULL;
 }

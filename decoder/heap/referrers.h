@@ -1,4 +1,4 @@
-/* Who refers to each class's objects, one step back. */
+/* Counts the direct references to each class's objects, by the class that they come from. */
 #ifndef DECODER_HEAP_REFERRERS_H
 #define DECODER_HEAP_REFERRERS_H
 
@@ -8,13 +8,14 @@ struct referrer {
     const struct symbol *target;
     const struct symbol *source; /* null for roots */
     guint64 count;
-    guint64 pinning; /* those of the roots that are stacks or pinned handles */
+    guint64 pinning; /* how many of the references are from stacks or pinned handles */
 };
 
-/* An array of struct referrer: by the target's index, roots first, and then the largest count. */
+/* Returns an array of struct referrer, sorted by the target's index. For each target the roots come
+ * first, and then the classes by falling count. */
 GArray *find_referrers(const struct heap_graph *graph);
 
-/* The first for TARGET, and how many there are. */
+/* Returns the first entry for TARGET, or null, and sets COUNT to the number of its entries. */
 const struct referrer *referrers_of(const GArray *referrers, const struct symbol *target,
                                     guint *count);
 

@@ -3,29 +3,34 @@
 #include "decoder/heap/shapes.h"
 
 enum {
-    HOLDER_STEP_LIMIT = 8
+    HOLDER_STEP_LIMIT = 8,
+    MINOR_SHARE_DIVISOR = 5, /* a root's path goes on while all but a fifth lies ahead */
 };
 
+/* Returns, by rank, how many nodes each node dominates, including itself. */
 static guint32 *count_dominated(const struct dominator_tree *tree)
 {
     guint32 *counts = g_new0(guint32, tree->count);
-    for (guint32 rank = tree->count; rank-- > 1;)
-        counts[tree->dominators[rank]] += ++counts[rank];
+    for (guint32 rank = tree->count; rank-- > 1;) {
+        counts[rank]++;
+        counts[tree->dominators[rank]] += counts[rank];
+    }
     counts[0]++;
     return counts;
 }
 
-/* In the tree's own preorder, all that a node dominates follows it at once. */
+/* Returns the ranks in preorder of the dominator tree, where each node is directly followed by all
+ * that it dominates. */
 static guint32 *order_by_tree(const struct dominator_tree *tree, const guint32 *counts)
 {
     guint32 *order = g_new0(guint32, tree->count);
-    g_autofree guint32 *next_place = g_new(guint32, tree->count);
-    next_place[0] = 1;
+    g_autofree guint32 *next_position = g_new(guint32, tree->count);
+    next_position[0] = 1;
     for (guint32 rank = 1; rank < tree->count; rank++) {
-        guint32 place = next_place[tree->dominators[rank]];
-        next_place[tree->dominators[rank]] += counts[rank];
-        next_place[rank] = place + 1;
-        order[place] = rank;
+        guint32 position = next_position[tree->dominators[rank]];
+        next_position[tree->dominators[rank]] += counts[rank];
+        next_position[rank] = position + 1;
+        order[position] = rank;
     }
     return order;
 }
@@ -33,20 +38,21 @@ static guint32 *order_by_tree(const struct dominator_tree *tree, const guint32 *
 guint64 *retained_by_class(const struct heap_graph *graph, const struct dominator_tree *tree)
 {
     guint64 *retained = g_new0(guint64, graph->catalog->symbols->len);
+    /* By class: the position up to which an object of that class has counted everything already. */
     g_autofree guint32 *covered_until = g_new0(guint32, graph->catalog->symbols->len);
     g_autofree guint32 *counts = count_dominated(tree);
     g_autofree guint32 *order = order_by_tree(tree, counts);
-    for (guint32 place = 1; place < tree->count; place++) {
-        guint32 node = tree->nodes[order[place]];
-        if (node < graph->object_count && place >= covered_until[graph->classes[node]]) {
-            retained[graph->classes[node]] += tree->retained[order[place]];
-            covered_until[graph->classes[node]] = place + counts[order[place]];
+    for (guint32 position = 1; position < tree->count; position++) {
+        guint32 node = tree->nodes[order[position]];
+        if (node < graph->object_count && position >= covered_until[graph->classes[node]]) {
+            retained[graph->classes[node]] += tree->retained[order[position]];
+            covered_until[graph->classes[node]] = position + counts[order[position]];
         }
     }
     return retained;
 }
 
-/* Null if there are objects in between. */
+/* Returns the link of an edge from FROM to TO, or null if there is no direct edge. */
 static const struct link *link_between(const struct heap_graph *graph, guint32 from, guint32 to)
 {
     for (guint32 edge = graph->first_edge[from]; edge < graph->first_edge[from + 1]; edge++)
@@ -55,30 +61,37 @@ static const struct link *link_between(const struct heap_graph *graph, guint32 f
     return NULL;
 }
 
-/* It stops at the head of a list, whose every link holds nearly as much as the one before. */
-static void follow_bulk(struct path *path, const struct dominator_tree *tree,
-                        const guint32 *heaviest, guint32 rank)
+/* Extends PATH from RANK to its heaviest child, again and again, while that child retains most of
+ * the path's bytes. It stops at the head of a linked list, because there every element retains
+ * nearly as much as the one before. */
+static void follow_heaviest_child(struct path *path, const struct dominator_tree *tree,
+                                  const guint32 *heaviest, guint32 rank)
 {
     const struct heap_graph *graph = path->graph;
-    for (gboolean goes_on = TRUE; goes_on; rank = heaviest[rank]) {
+    guint64 most_bytes = path->bytes - path->bytes / MINOR_SHARE_DIVISOR;
+    for (;; rank = heaviest[rank]) {
+        guint32 child = heaviest[rank];
         guint32 node = tree->nodes[rank];
-        guint32 next = tree->nodes[heaviest[rank]];
+        guint32 next = tree->nodes[child];
         gboolean is_object = node < graph->object_count;
-        const struct link *link =
-            heaviest[rank] && tree->retained[heaviest[rank]] >= path->bytes - path->bytes / 5
-                ? link_between(graph, node, next)
-                : NULL;
-        goes_on = link && path->steps->len + 1 < HOLDER_STEP_LIMIT &&
-                  !(is_object && graph->classes[node] == graph->classes[next]);
+        const struct link *link = NULL;
+        if (child && tree->retained[child] >= most_bytes &&
+            path->steps->len + 1 < HOLDER_STEP_LIMIT)
+            link = link_between(graph, node, next);
+        if (link && is_object && graph->classes[node] == graph->classes[next])
+            link = NULL; /* the head of a list */
         if (is_object)
-            path_add_step(path, graph_class(graph, node), goes_on ? link : NULL);
+            path_add_step(path, graph_class(graph, node), link);
+        if (!link)
+            return;
     }
 }
 
-static void add_roots(GPtrArray *holders, const struct heap_graph *graph,
-                      const struct dominator_tree *tree, const guint32 *counts)
+/* Adds a path for each root that retains anything by itself. */
+static void add_root_paths(GPtrArray *holders, const struct heap_graph *graph,
+                           const struct dominator_tree *tree, const guint32 *counts)
 {
-    g_autofree guint32 *heaviest = g_new0(guint32, tree->count);
+    g_autofree guint32 *heaviest = g_new0(guint32, tree->count); /* by rank; 0 for no child */
     for (guint32 rank = 1; rank < tree->count; rank++) {
         guint32 *child = &heaviest[tree->dominators[rank]];
         if (!*child || tree->retained[rank] > tree->retained[*child])
@@ -91,11 +104,12 @@ static void add_roots(GPtrArray *holders, const struct heap_graph *graph,
         struct path *path = path_new(graph, root);
         path->bytes = tree->retained[rank];
         path->count = counts[rank] - 1;
-        follow_bulk(path, tree, heaviest, rank);
+        follow_heaviest_child(path, tree, heaviest, rank);
         g_ptr_array_add(holders, path);
     }
 }
 
+/* An object is shared if only the top dominates it, which means that several roots hold it. */
 struct shared {
     const struct dominator_tree *tree;
     const guint32 *counts;
@@ -123,7 +137,7 @@ GPtrArray *largest_holders(const struct heap_graph *graph, const struct dominato
         group_by_shape(graph, ALL_ROOTS, weigh_shared, &(struct shared){tree, counts, ranks});
     for (guint i = 0; i < holders->len; i++)
         ((struct path *)g_ptr_array_index(holders, i))->is_shared = TRUE;
-    add_roots(holders, graph, tree, counts);
+    add_root_paths(holders, graph, tree, counts);
     sort_paths(holders);
     return holders;
 }

@@ -1,50 +1,51 @@
 #include "decoder/heap/shapes.h"
 
+/* The last step of a shape. Shapes form a tree under each root. */
 struct shape {
     struct shape *parent; /* null at a root */
     const struct link *link;
     const struct symbol *class;
     const struct heap_root *root;
 
-    GPtrArray *list_links; /* those by which its objects hold each other */
-    guint32 list_length;
-    const struct shape *ring_end; /* a shape beneath it that leads back here */
-    guint32 ring_turns;
+    GPtrArray *list_links;         /* the links by which its objects hold each other, or null */
+    guint32 list_length;           /* of the longest such list */
+    const struct shape *cycle_end; /* a descendant that leads back to this shape, or null */
+    guint32 cycle_repeats;         /* the most times that a path has gone round */
 
     guint64 count;
     guint64 bytes;
 };
 
-/* From the shape PARENT, by LINK, to an object of CLASS. */
-struct turn {
+/* A cached result of next_shape(). */
+struct transition {
     const struct shape *parent;
     const struct link *link;
     const struct symbol *class;
     struct shape *to;
 };
 
-/* Where a node's path ends. */
-struct place {
+/* Where the path to one node ends. */
+struct position {
     struct shape *shape;
-    guint32 links; /* along the list that it is in */
-    guint32 turns; /* round rings */
+    guint32 links;  /* how many links it has followed in its current list */
+    guint32 cycles; /* how often it has gone back to an earlier shape */
 };
 
 struct shapes {
     GPtrArray *all;
-    GHashTable *turns;
+    GHashTable *transitions;
 };
 
-static guint hash_turn(gconstpointer key)
+static guint hash_transition(gconstpointer key)
 {
-    const struct turn *turn = key;
-    return hash_pointers(turn->parent, turn->link, turn->class);
+    const struct transition *transition = key;
+    return hash_pointers(transition->parent, transition->link, transition->class);
 }
 
-static gboolean turns_equal(gconstpointer a, gconstpointer b)
+static gboolean transitions_equal(gconstpointer a, gconstpointer b)
 {
-    const struct turn *first = a;
-    const struct turn *second = b;
+    const struct transition *first = a;
+    const struct transition *second = b;
     return first->parent == second->parent && first->link == second->link &&
            first->class == second->class;
 }
@@ -63,43 +64,56 @@ static struct shape *add_shape(struct shapes *shapes, struct shape shape)
     return copy;
 }
 
-static struct shape *take_turn(struct shapes *shapes, struct shape *parent, const struct link *link,
-                               const struct symbol *class)
+/* Returns PARENT or the nearest of its ancestors that was reached by the same step, which is from
+ * an object of PARENT's class, by LINK, to an object of CLASS. Returns null if there is none. */
+static struct shape *find_same_step(struct shape *parent, const struct link *link,
+                                    const struct symbol *class)
 {
-    struct turn key = {parent, link, class, parent};
-    const struct turn *known = g_hash_table_lookup(shapes->turns, &key);
+    for (struct shape *shape = parent; shape->parent; shape = shape->parent)
+        if (shape->link == link && shape->class == class && shape->parent->class == parent->class)
+            return shape;
+    return NULL;
+}
+
+/* Returns the shape that follows PARENT when LINK leads to an object of CLASS. */
+static struct shape *next_shape(struct shapes *shapes, struct shape *parent,
+                                const struct link *link, const struct symbol *class)
+{
+    struct transition key = {parent, link, class, NULL};
+    const struct transition *known = g_hash_table_lookup(shapes->transitions, &key);
     if (known)
         return known->to;
-    while (key.to->parent && (key.to->link != link || key.to->class != class ||
-                              key.to->parent->class != parent->class))
-        key.to = key.to->parent;
-    if (!key.to->parent)
+    key.to = find_same_step(parent, link, class);
+    if (!key.to)
         key.to = add_shape(
             shapes,
             (struct shape){.parent = parent, .link = link, .class = class, .root = parent->root});
-    g_hash_table_add(shapes->turns, g_memdup2(&key, sizeof key));
+    g_hash_table_add(shapes->transitions, g_memdup2(&key, sizeof key));
     return key.to;
 }
 
-static struct place follow(struct shapes *shapes, struct place from, const struct link *link,
-                           const struct symbol *class)
+static struct position follow_edge(struct shapes *shapes, struct position from,
+                                   const struct link *link, const struct symbol *class)
 {
     struct shape *shape = from.shape;
     if (class == shape->class && link->table == NO_NODE) {
-        shape->list_links = shape->list_links ? shape->list_links : g_ptr_array_new();
+        if (!shape->list_links)
+            shape->list_links = g_ptr_array_new();
         if (!g_ptr_array_find(shape->list_links, link, NULL))
             g_ptr_array_add(shape->list_links, (gpointer)link);
-        shape->list_length = MAX(shape->list_length, from.links + 2);
-        return (struct place){shape, from.links + 1, from.turns};
+        guint32 links = from.links + 1;
+        shape->list_length = MAX(shape->list_length, links + 1);
+        return (struct position){shape, links, from.cycles};
     }
-    struct shape *next = take_turn(shapes, shape, link, class);
+    struct shape *next = next_shape(shapes, shape, link, class);
     if (next->parent == shape)
-        return (struct place){next, 0, from.turns};
-    if (from.turns + 1 > next->ring_turns) {
-        next->ring_turns = from.turns + 1;
-        next->ring_end = shape;
+        return (struct position){next, 0, from.cycles};
+    guint32 cycles = from.cycles + 1;
+    if (cycles > next->cycle_repeats) {
+        next->cycle_repeats = cycles;
+        next->cycle_end = shape;
     }
-    return (struct place){next, 0, from.turns + 1};
+    return (struct position){next, 0, cycles};
 }
 
 static void mark_repeat(struct path *path, guint span, guint64 length)
@@ -116,11 +130,14 @@ static void add_list_step(struct path *path, const struct shape *shape)
         g_string_append_printf(
             fields, "%s%s", i ? "|" : "",
             ((const struct link *)g_ptr_array_index(shape->list_links, i))->field);
-    struct step step = {shape->class, g_string_free(fields, FALSE), NULL, shape->list_length, 1};
+    struct step step = {.class = shape->class,
+                        .field = g_string_free(fields, FALSE),
+                        .length = shape->list_length,
+                        .span = 1};
     g_array_append_val(path->steps, step);
 }
 
-/* From LAST up to the shape beneath BEFORE. */
+/* Returns LAST and its ancestors, in that order, up to but not including BEFORE or the root. */
 static GPtrArray *chain_of(const struct shape *last, const struct shape *before)
 {
     GPtrArray *chain = g_ptr_array_new();
@@ -129,17 +146,18 @@ static GPtrArray *chain_of(const struct shape *last, const struct shape *before)
     return chain;
 }
 
-static void add_ring_steps(struct path *path, const struct shape *start)
+static void add_cycle_steps(struct path *path, const struct shape *start)
 {
-    g_autoptr(GPtrArray) ring = chain_of(start->ring_end, start->parent);
-    for (guint i = ring->len; i-- > 0;) {
-        const struct shape *next = i > 0 ? g_ptr_array_index(ring, i - 1) : start;
-        path_add_step(path, ((const struct shape *)g_ptr_array_index(ring, i))->class, next->link);
+    g_autoptr(GPtrArray) cycle = chain_of(start->cycle_end, start->parent);
+    for (guint i = cycle->len; i-- > 0;) {
+        const struct shape *next = i > 0 ? g_ptr_array_index(cycle, i - 1) : start;
+        path_add_step(path, ((const struct shape *)g_ptr_array_index(cycle, i))->class, next->link);
     }
-    mark_repeat(path, ring->len, start->ring_turns);
+    mark_repeat(path, cycle->len, start->cycle_repeats);
 }
 
-/* A weak table is known by what holds it. Several may still share a key. */
+/* Appends what identifies LINK in any shot. A weak table is identified by what holds it, so several
+ * tables may get the same key. */
 static void append_link_key(GString *key, const struct heap_graph *graph, const struct link *link)
 {
     guint32 holder = link->table_holders[1];
@@ -158,15 +176,16 @@ static struct path *path_of(const struct heap_graph *graph, const struct shape *
     struct path *path = path_new(graph, root);
     path->count = last->count;
     path->bytes = last->bytes;
-    GString *key = g_string_new(NULL); /* the catalog's texts and symbols are equal by address */
+    /* The catalog stores each string once, so addresses can stand for strings in the key. */
+    GString *key = g_string_new(NULL);
     g_string_printf(key, "%d %p %p %p", root->kind, (const void *)root->thread,
                     (const void *)root->owner, (const void *)root->name);
 
     g_autoptr(GPtrArray) chain = chain_of(last, NULL);
     for (guint i = chain->len; i-- > 0;) {
         const struct shape *shape = g_ptr_array_index(chain, i);
-        if (shape->ring_end)
-            add_ring_steps(path, shape);
+        if (shape->cycle_end)
+            add_cycle_steps(path, shape);
         if (shape->list_links)
             add_list_step(path, shape);
         path_add_step(path, shape->class,
@@ -178,21 +197,24 @@ static struct path *path_of(const struct heap_graph *graph, const struct shape *
     return path;
 }
 
-static struct search search_by_lastingness(const struct heap_graph *graph, unsigned kinds)
+/* Searches from the roots of the given KINDS, in rounds that start with the longest-lived kinds. */
+static struct search search_lasting_roots_first(const struct heap_graph *graph, unsigned kinds)
 {
-    static const unsigned turns[] = {ROOT_BIT(STATIC) | ROOT_BIT(THREAD_STATIC) | ROOT_BIT(HANDLE),
-                                     ROOT_BIT(STACK), ROOT_BIT(FINALIZER_QUEUE), ROOT_BIT(RUNTIME)};
+    static const unsigned rounds[] = {ROOT_BIT(STATIC) | ROOT_BIT(THREAD_STATIC) | ROOT_BIT(HANDLE),
+                                      ROOT_BIT(STACK), ROOT_BIT(FINALIZER_QUEUE),
+                                      ROOT_BIT(RUNTIME)};
     struct search search = search_new(graph);
-    for (gsize turn = 0; turn < G_N_ELEMENTS(turns); turn++) {
+    for (gsize round = 0; round < G_N_ELEMENTS(rounds); round++) {
+        unsigned round_kinds = kinds & rounds[round];
         for (guint32 node = graph->object_count; node < graph->top; node++)
-            if (kinds & turns[turn] & 1U << graph_root(graph, node)->kind)
+            if (round_kinds & (1U << graph_root(graph, node)->kind))
                 search_from(&search, graph, node);
         search_run(&search, graph);
     }
     return search;
 }
 
-/* Returns, by node, whether it is on the path to a wanted one. */
+/* Returns a flag for each node, which is set if it is on the path to a wanted object. */
 static guint8 *mark_paths(const struct heap_graph *graph, const struct search *search,
                           node_weigher *weigh, gconstpointer data)
 {
@@ -208,26 +230,28 @@ static guint8 *mark_paths(const struct heap_graph *graph, const struct search *s
 GPtrArray *group_by_shape(const struct heap_graph *graph, unsigned kinds, node_weigher *weigh,
                           gconstpointer data)
 {
-    struct search search = search_by_lastingness(graph, kinds);
+    struct search search = search_lasting_roots_first(graph, kinds);
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(free_shape);
-    g_autoptr(GHashTable) turns = g_hash_table_new_full(hash_turn, turns_equal, g_free, NULL);
-    struct shapes shapes = {all, turns};
+    g_autoptr(GHashTable) transitions =
+        g_hash_table_new_full(hash_transition, transitions_equal, g_free, NULL);
+    struct shapes shapes = {all, transitions};
     g_autofree guint8 *on_path = mark_paths(graph, &search, weigh, data);
-    g_autofree struct place *places = g_new0(struct place, (gsize)graph->top + 1);
+    g_autofree struct position *positions = g_new0(struct position, (gsize)graph->top + 1);
     for (guint32 i = 0; i < search.reached; i++) {
         guint32 node = search.order[i];
         if (!on_path[node])
             continue;
         if (node >= graph->object_count) {
-            places[node].shape =
+            positions[node].shape =
                 add_shape(&shapes, (struct shape){.root = graph_root(graph, node)});
             continue;
         }
-        places[node] = follow(&shapes, places[search.parents[node]],
-                              graph_link(graph, search.edges[node]), graph_class(graph, node));
+        positions[node] =
+            follow_edge(&shapes, positions[search.parents[node]],
+                        graph_link(graph, search.edges[node]), graph_class(graph, node));
         struct weight weight = weigh(graph, node, data);
-        places[node].shape->count += weight.count;
-        places[node].shape->bytes += weight.bytes;
+        positions[node].shape->count += weight.count;
+        positions[node].shape->bytes += weight.bytes;
     }
     search_clear(&search);
 

@@ -1,13 +1,13 @@
-/* Groups the shortest paths to objects by their classes and fields.
- *
- * An object that one of its own class holds keeps that one's shape, so a list is one step. A path
- * that takes a step a second time goes back to where it first did, so longer rings fold too. */
+/* Groups the shortest paths to objects by their shape, which is the sequence of classes and fields
+ * on them. An object that is held by one of its own class keeps its holder's shape, so a linked
+ * list is one step. A path that repeats an earlier step goes back to the shape of that step, so
+ * cycles through several classes are folded too. */
 #ifndef DECODER_HEAP_SHAPES_H
 #define DECODER_HEAP_SHAPES_H
 
 #include "decoder/heap/path.h"
 
-/* What a node adds to its path; a count of 0 for one that is not wanted. */
+/* What an object adds to the totals of its path. A count of 0 means that it is not wanted. */
 struct weight {
     guint64 count;
     guint64 bytes;
@@ -18,11 +18,10 @@ typedef struct weight node_weigher(const struct heap_graph *graph, guint32 node,
 #define ROOT_BIT(kind) (1U << ROOT_##kind)
 #define ALL_ROOTS ((1U << ROOT_KIND_COUNT) - 1)
 
-/* Returns the paths from those kinds of root to the wanted objects, heaviest first.
- *
- * Each object counts in one: its shortest from the most lasting roots that reach it. A stack is
- * scanned conservatively, and would otherwise hide the field that will still hold the object
- * tomorrow. */
+/* Returns the paths to the wanted objects, heaviest first. KINDS has a ROOT_BIT() for each kind of
+ * root to start from. Each object counts in one path: the shortest from the longest-lived kind of
+ * root that reaches it. Otherwise a stale word on a conservatively scanned stack could hide the
+ * static field that really keeps the object alive. */
 GPtrArray *group_by_shape(const struct heap_graph *graph, unsigned kinds, node_weigher *weigh,
                           gconstpointer data);
 

@@ -5,21 +5,23 @@
 
 #include <string.h>
 
+/* A class as the shot that is being read describes it. */
 struct shot_class {
     struct class_total total;
     struct class_total pinned;
     guint64 size;
     guint64 first_element;
     guint64 element_size;
-    GHashTable *links; /* by offset; null if it has no fields */
+    GHashTable *links; /* from a field's offset to its link's number + 1; null without fields */
 };
 
+/* The state of the shot whose events are being read. */
 struct open_shot {
     struct heap_shot *shot;
     const struct thread *stream;
     guint64 number_in_log;
-    GArray *classes;
-    guint class; /* of the last object */
+    GArray *classes; /* struct shot_class */
+    guint class;     /* the index of the last object's class */
     enum heap heap;
     gboolean damaged;
 };
@@ -50,21 +52,22 @@ static int heavier_first(gconstpointer a, gconstpointer b)
     return order ? order : symbol_compare(first->class, second->class);
 }
 
-/* A class has an entry for each domain that uses it. */
+/* Adds up the totals by symbol, because a shot describes a class once for each domain that uses
+ * it. */
 static void sum_classes(const struct open_shot *open, gboolean pinned)
 {
     GArray *totals = pinned ? open->shot->pinned : open->shot->classes;
-    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) row_numbers = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < open->classes->len; i++) {
         const struct shot_class *class = &g_array_index(open->classes, struct shot_class, i);
         const struct class_total *part = pinned ? &class->pinned : &class->total;
-        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, part->class));
-        if (place) {
-            g_array_index(totals, struct class_total, place - 1).count += part->count;
-            g_array_index(totals, struct class_total, place - 1).bytes += part->bytes;
+        guint row_number = GPOINTER_TO_UINT(g_hash_table_lookup(row_numbers, part->class));
+        if (row_number) {
+            g_array_index(totals, struct class_total, row_number - 1).count += part->count;
+            g_array_index(totals, struct class_total, row_number - 1).bytes += part->bytes;
         } else if (part->count > 0) {
             g_array_append_val(totals, *part);
-            g_hash_table_insert(places, (gpointer)part->class, GUINT_TO_POINTER(totals->len));
+            g_hash_table_insert(row_numbers, (gpointer)part->class, GUINT_TO_POINTER(totals->len));
         }
     }
     g_array_sort(totals, heavier_first);
@@ -116,7 +119,8 @@ static void open_shot(struct shots *shots, const struct event *event)
                                .classes = g_array_new(FALSE, FALSE, sizeof(struct class_total)),
                                .pinned = g_array_new(FALSE, FALSE, sizeof(struct class_total))};
     g_ptr_array_add(shots->list, shot);
-    struct open_shot *open = shots->open = g_new(struct open_shot, 1);
+    struct open_shot *open = g_new(struct open_shot, 1);
+    shots->open = open;
     *open = (struct open_shot){.shot = shot,
                                .stream = event->thread,
                                .number_in_log = event->as.gc_begin.shot,
@@ -126,7 +130,8 @@ static void open_shot(struct shots *shots, const struct event *event)
         shot->builder = graph_builder_new(shots->catalog);
 }
 
-/* A later collection in the same pause starts the shot afresh. */
+/* If a second collection begins in the same pause before the shot has any object, it replaces the
+ * shot that the first one opened. */
 static void begin_collection(struct shots *shots, const struct event *event)
 {
     gboolean superseded = shots->open && shots->open->shot->count == 0 && !shots->open->damaged &&
@@ -158,16 +163,20 @@ static void take_class(struct open_shot *open, struct catalog *catalog, const st
 {
     const __typeof__(event->as.shot_class) *given = &event->as.shot_class;
     struct class_total none = {catalog_symbol(catalog, given->name, given->assembly), 0, 0};
-    struct shot_class class = {none, none, given->size, given->first_element, given->element_size,
-                               NULL};
+    struct shot_class class = {.total = none,
+                               .pinned = none,
+                               .size = given->size,
+                               .first_element = given->first_element,
+                               .element_size = given->element_size};
     g_array_append_val(open->classes, class);
 }
 
-static guint32 name_offset(struct open_shot *open, struct shot_class *class, guint64 offset,
-                           const char *name)
+static guint32 set_field_name(struct open_shot *open, struct shot_class *class, guint64 offset,
+                              const char *name)
 {
     guint32 link = graph_builder_link(open->shot->builder, name);
-    class->links = class->links ? class->links : g_hash_table_new(NULL, NULL);
+    if (!class->links)
+        class->links = g_hash_table_new(NULL, NULL);
     g_hash_table_insert(class->links, GSIZE_TO_POINTER(offset), GUINT_TO_POINTER(link + 1));
     return link;
 }
@@ -175,10 +184,12 @@ static guint32 name_offset(struct open_shot *open, struct shot_class *class, gui
 static void take_field(struct open_shot *open, const struct event *event)
 {
     if (open->shot->builder && open->classes->len > 0)
-        name_offset(open, &g_array_index(open->classes, struct shot_class, open->classes->len - 1),
-                    event->as.shot_field.offset, event->as.shot_field.name);
+        set_field_name(open,
+                       &g_array_index(open->classes, struct shot_class, open->classes->len - 1),
+                       event->as.shot_field.offset, event->as.shot_field.name);
 }
 
+/* Returns false if the object's class is not known, or the graph is full. */
 static gboolean take_object(struct open_shot *open, const struct event *event)
 {
     const __typeof__(event->as.object) *object = &event->as.object;
@@ -197,25 +208,35 @@ static gboolean take_object(struct open_shot *open, const struct event *event)
     shot->count++;
     shot->bytes += size;
     shot->heaps[open->heap] += size;
-    return !shot->builder ||
-           graph_builder_object(shot->builder, object->address, class->total.class, size,
+    if (!shot->builder)
+        return TRUE;
+    return graph_builder_object(shot->builder, object->address, class->total.class, size,
                                 object->origin ? object->origin->stack : NULL);
 }
 
+/* Returns the link for the field at OFFSET. A field without a name is named after its offset. */
+static guint32 link_at_offset(struct open_shot *open, struct shot_class *class, guint64 offset)
+{
+    gpointer stored =
+        class->links ? g_hash_table_lookup(class->links, GSIZE_TO_POINTER(offset)) : NULL;
+    if (stored)
+        return GPOINTER_TO_UINT(stored) - 1;
+    g_autofree char *name = g_strdup_printf("+0x%" G_GINT64_MODIFIER "x", offset);
+    return set_field_name(open, class, offset, name);
+}
+
+/* Returns false if no object came before the reference, or the graph is full. */
 static gboolean take_reference(struct open_shot *open, const struct event *event)
 {
-    if (!open->shot->builder || open->shot->count == 0)
-        return open->shot->count > 0;
+    if (open->shot->count == 0)
+        return FALSE;
+    if (!open->shot->builder)
+        return TRUE;
     struct shot_class *class = &g_array_index(open->classes, struct shot_class, open->class);
     guint64 offset = event->as.reference.offset;
     if (class->element_size)
         offset = (offset - class->first_element) % class->element_size;
-    guint32 link =
-        class->links ? GPOINTER_TO_UINT(g_hash_table_lookup(class->links, GSIZE_TO_POINTER(offset)))
-                     : 0;
-    g_autofree char *nameless = link ? NULL : g_strdup_printf("+0x%" G_GINT64_MODIFIER "x", offset);
-    return graph_builder_reference(open->shot->builder,
-                                   link ? link - 1 : name_offset(open, class, offset, nameless),
+    return graph_builder_reference(open->shot->builder, link_at_offset(open, class, offset),
                                    event->as.reference.target);
 }
 
@@ -246,7 +267,7 @@ static void take_into_shot(struct shots *shots, const struct event *event)
     case EVENT_shot_end:
         close_shot(shots, event->as.shot_end.whole != 0);
         break;
-    default:
+    default: /* a gap in the stream */
         open->damaged = TRUE;
     }
 }
@@ -265,9 +286,11 @@ void shots_take(struct shots *shots, const struct event *event)
 
 struct heap_shot *shots_find(const struct shots *shots, guint number)
 {
-    number = number == LAST_SHOT ? shots->list->len : number;
-    return number >= 1 && number <= shots->list->len ? g_ptr_array_index(shots->list, number - 1)
-                                                     : NULL;
+    if (number == LAST_SHOT)
+        number = shots->list->len;
+    if (number < 1 || number > shots->list->len)
+        return NULL;
+    return g_ptr_array_index(shots->list, number - 1);
 }
 
 const struct heap_graph *heap_shot_graph(struct heap_shot *shot)

@@ -17,13 +17,16 @@ GPtrArray *paths_to_classes(const struct heap_graph *graph, const guint8 *classe
 
 void add_further_paths(GPtrArray *paths, const struct heap_graph *graph, const guint8 *classes)
 {
-    unsigned present = 0;
+    unsigned kinds_present = 0;
     for (guint i = 0; i < paths->len; i++)
-        present |= 1U << ((const struct path *)g_ptr_array_index(paths, i))->root->kind;
-    for (unsigned kind = 1; present && kind < 1U << ROOT_KIND_COUNT; kind <<= 1) {
-        g_autoptr(GPtrArray) further =
-            present & kind ? NULL : group_by_shape(graph, kind, weigh_by_class, classes);
-        if (further && further->len > 0) {
+        kinds_present |= 1U << ((const struct path *)g_ptr_array_index(paths, i))->root->kind;
+    if (!kinds_present)
+        return;
+    for (unsigned kind = 0; kind < ROOT_KIND_COUNT; kind++) {
+        if (kinds_present & (1U << kind))
+            continue;
+        g_autoptr(GPtrArray) further = group_by_shape(graph, 1U << kind, weigh_by_class, classes);
+        if (further->len > 0) {
             struct path *heaviest = g_ptr_array_steal_index(further, 0);
             heaviest->is_further = TRUE;
             g_ptr_array_add(paths, heaviest);
@@ -40,16 +43,16 @@ GPtrArray *paths_that_grew(const struct heap_graph *earlier, const struct heap_g
     g_autoptr(GHashTable) by_shape = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < after->len; i++) {
         struct path *path = g_ptr_array_index(after, i);
-        struct path *twin = g_hash_table_lookup(by_shape, path->shape);
-        if (twin) {
-            twin->count += path->count;
-            twin->bytes += path->bytes;
+        struct path *merged = g_hash_table_lookup(by_shape, path->shape);
+        if (merged) {
+            merged->count += path->count;
+            merged->bytes += path->bytes;
         } else {
-            twin = path;
+            merged = path;
             g_hash_table_insert(by_shape, path->shape, path);
         }
-        twin->count_change = (gint64)twin->count;
-        twin->bytes_change = (gint64)twin->bytes;
+        merged->count_change = (gint64)merged->count;
+        merged->bytes_change = (gint64)merged->bytes;
     }
     for (guint i = 0; i < before->len; i++) {
         const struct path *old = g_ptr_array_index(before, i);
@@ -67,17 +70,21 @@ GPtrArray *paths_that_grew(const struct heap_graph *earlier, const struct heap_g
     return grown;
 }
 
-/* Sums wrap round, so a cell that shrank ends up with its top bit set. */
+/* Adds the objects to TALLY if SIGN is 1, and subtracts them if it is -1. The sums are unsigned and
+ * wrap around, so has_grown() reads them as signed. */
 static void add_origins(struct tally *tally, const struct heap_graph *graph, const guint8 *classes,
-                        guint64 sign)
+                        int sign)
 {
-    for (guint32 object = 0; graph && graph->origins && object < graph->object_count; object++) {
+    if (!graph || !graph->origins)
+        return;
+    guint64 factor = (guint64)sign;
+    for (guint32 object = 0; object < graph->object_count; object++) {
         if (!graph->origins[object] || !classes[graph->classes[object]])
             continue;
         const struct stack *stack =
             g_ptr_array_index(graph->catalog->stacks, graph->origins[object] - 1);
         amounts_add(tally_at(tally, NULL, stack, graph_class(graph, object)),
-                    &(struct amounts){{sign, sign * graph_size(graph, object)}});
+                    &(struct amounts){{factor, factor * graph_size(graph, object)}});
     }
 }
 
@@ -93,7 +100,7 @@ struct tally *tally_origins(const struct heap_graph *earlier, const struct heap_
 {
     struct tally *tally = tally_new();
     add_origins(tally, graph, classes, 1);
-    add_origins(tally, earlier, classes, G_MAXUINT64);
+    add_origins(tally, earlier, classes, -1);
     tally_retain(tally, has_grown, NULL);
     return tally;
 }

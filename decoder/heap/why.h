@@ -1,23 +1,23 @@
-/* Who holds the objects of some classes, and who allocated them. CLASSES is a flag for each symbol
- * index. */
+/* Finds what keeps the objects of some classes alive, and where they were allocated. In each
+ * function, CLASSES has a flag for each symbol index. */
 #ifndef DECODER_HEAP_WHY_H
 #define DECODER_HEAP_WHY_H
 
 #include "decoder/heap/path.h"
 #include "decoder/model/tally.h"
 
-/* As group_by_shape() gives them. */
+/* Returns the paths from all roots to the objects, grouped by shape and heaviest first. */
 GPtrArray *paths_to_classes(const struct heap_graph *graph, const guint8 *classes);
 
 /* For each kind of root that reaches the objects but is not in PATHS, adds its heaviest path. */
 void add_further_paths(GPtrArray *paths, const struct heap_graph *graph, const guint8 *classes);
 
-/* The paths of LATER by which more bytes are held than in EARLIER, with their changes. */
+/* Returns the paths that hold more bytes in LATER than in EARLIER, with their changes set. */
 GPtrArray *paths_that_grew(const struct heap_graph *earlier, const struct heap_graph *later,
                            const guint8 *classes);
 
-/* Count and bytes by allocating stack and class, for the objects whose origin is known. With
- * EARLIER, only what has been added since. */
+/* Tallies the objects whose allocating stack is known, by stack and class. If EARLIER is not null,
+ * only the growth since then is tallied. */
 struct tally *tally_origins(const struct heap_graph *earlier, const struct heap_graph *graph,
                             const guint8 *classes);
 
