@@ -5,11 +5,11 @@
 
 #include <glib.h>
 
-/* Remembers each listing. Free it with g_hash_table_unref(). */
+/* Returns an empty cache of folder listings. Free it with g_hash_table_unref(). */
 GHashTable *folders_new(void);
 
-/* Appends to PATHS whatever lies at NAMES, a null-terminated way down from FOLDER, unless PATHS has
- * it. */
+/* Appends to PATHS each existing path FOLDER/NAMES[0]/NAMES[1]/..., unless it is there already.
+ * NAMES ends with a null pointer. */
 void folders_find(GHashTable *folders, const char *folder, const char *const *names,
                   GPtrArray *paths);
 

@@ -6,7 +6,7 @@ struct managed_symbols {
     struct catalog *catalog;
     struct recording *recording;
     struct symbol_search *search;
-    GHashTable *told; /* the findings that the recording knows of */
+    GHashTable *reported; /* the search results that report_finding() has been given */
 };
 
 struct managed_symbols *managed_symbols_new(struct catalog *catalog, struct recording *recording,
@@ -19,13 +19,14 @@ struct managed_symbols *managed_symbols_new(struct catalog *catalog, struct reco
 
 void managed_symbols_free(struct managed_symbols *symbols)
 {
-    g_hash_table_unref(symbols->told);
+    g_hash_table_unref(symbols->reported);
     symbol_search_free(symbols->search);
     g_free(symbols);
 }
 
-static void tell(struct managed_symbols *symbols, const struct image *image,
-                 const struct finding *finding)
+/* Adds a note to the recording for each reason why IMAGE has no usable symbols. */
+static void report_finding(struct managed_symbols *symbols, const struct image *image,
+                           const struct finding *finding)
 {
     struct catalog *catalog = symbols->catalog;
     if (finding->file && finding->file->kind == FILE_WINDOWS_PDB)
@@ -33,7 +34,9 @@ static void tell(struct managed_symbols *symbols, const struct image *image,
                            g_strdup_printf("%s matches, but lines are not read from Windows PDBs; "
                                            "build with -debug:portable",
                                            finding->file->path));
-    for (guint i = 0; !finding->file && i < finding->refusals->len; i++) {
+    if (finding->file)
+        return;
+    for (guint i = 0; i < finding->refusals->len; i++) {
         const struct refusal *refusal = &g_array_index(finding->refusals, struct refusal, i);
         recording_add_note(symbols->recording, g_strdup(refusal->reason));
         if (!refusal->found)
@@ -49,8 +52,8 @@ static const struct symbol_file *file_for(struct managed_symbols *symbols,
                                           const struct image *image, enum symbol_purpose purpose)
 {
     const struct finding *finding = symbol_search_find(symbols->search, image, purpose);
-    if (g_hash_table_add(symbols->told, (gpointer)finding))
-        tell(symbols, image, finding);
+    if (g_hash_table_add(symbols->reported, (gpointer)finding))
+        report_finding(symbols, image, finding);
     return finding->file;
 }
 
@@ -58,9 +61,10 @@ const struct location *managed_symbols_location(struct managed_symbols *symbols,
                                                 const struct image *image, guint64 token,
                                                 guint64 il_offset)
 {
-    gboolean is_method = token - METHOD_TOKEN_BASE - 1 < METHOD_ROW_LIMIT;
-    const struct symbol_file *file =
-        image && is_method ? file_for(symbols, image, FOR_LINES) : NULL;
+    gboolean is_method = token > METHOD_TOKEN_BASE && token <= METHOD_TOKEN_BASE + METHOD_ROW_LIMIT;
+    if (!image || !is_method)
+        return NULL;
+    const struct symbol_file *file = file_for(symbols, image, FOR_LINES);
     if (!file)
         return NULL;
     g_autoptr(GArray) points = symbol_file_points(file, (guint32)token);

@@ -1,18 +1,22 @@
 #include "decoder/symbols/matching.h"
 
-static char *spell_pdb(enum pdb_format format, const char *guid, guint32 stamp, guint32 age)
+#define PORTABLE_PDB_AGE G_MAXUINT32 /* what a symbol store's key has in place of an age */
+
+static char *describe_pdb(enum pdb_format format, const char *guid, guint32 stamp, guint32 age)
 {
-    return format == PDB_PORTABLE  ? g_strdup_printf("GUID %s stamp %08X", guid, stamp)
-           : format == PDB_WINDOWS ? g_strdup_printf("GUID %s age %u", guid, age)
-                                   : g_strdup("no CodeView entry");
+    if (format == PDB_PORTABLE)
+        return g_strdup_printf("GUID %s stamp %08X", guid, stamp);
+    if (format == PDB_WINDOWS)
+        return g_strdup_printf("GUID %s age %u", guid, age);
+    return g_strdup("no CodeView entry");
 }
 
-static char *spell_mvid(const char *mvid)
+static char *describe_mvid(const char *mvid)
 {
     return *mvid ? g_strconcat("MVID ", mvid, NULL) : g_strdup("no MVID");
 }
 
-static char *spell_map(const char *signature, guint32 version)
+static char *describe_map(const char *signature, guint32 version)
 {
     return *signature ? g_strdup_printf("signature %s version %u", signature, version)
                       : g_strdup("no PerfMap entry");
@@ -24,11 +28,11 @@ char *identity_wanted(const struct image_identity *image, enum file_kind kind)
     switch (kind) {
     case FILE_IMAGE:
     case FILE_MDB:
-        return spell_mvid(image->mvid);
+        return describe_mvid(image->mvid);
     case FILE_R2R_MAP:
-        return spell_map(image->perf_map.signature, image->perf_map.version);
+        return describe_map(image->perf_map.signature, image->perf_map.version);
     default:
-        return spell_pdb(pdb->format, pdb->guid, pdb->stamp, pdb->age);
+        return describe_pdb(pdb->format, pdb->guid, pdb->stamp, pdb->age);
     }
 }
 
@@ -36,15 +40,15 @@ char *identity_found(const struct symbol_file *file)
 {
     switch (file->kind) {
     case FILE_IMAGE:
-        return spell_mvid(file->identity.mvid);
+        return describe_mvid(file->identity.mvid);
     case FILE_MDB:
-        return spell_mvid(file->mdb.mvid);
+        return describe_mvid(file->mdb.mvid);
     case FILE_R2R_MAP:
-        return spell_map(file->map.signature, file->map.version);
+        return describe_map(file->map.signature, file->map.version);
     case FILE_WINDOWS_PDB:
-        return spell_pdb(PDB_WINDOWS, file->windows.guid, 0, file->windows.dbi_age);
+        return describe_pdb(PDB_WINDOWS, file->windows.guid, 0, file->windows.dbi_age);
     default:
-        return spell_pdb(PDB_PORTABLE, file->portable.guid, file->portable.stamp, 0);
+        return describe_pdb(PDB_PORTABLE, file->portable.guid, file->portable.stamp, 0);
     }
 }
 
@@ -55,13 +59,13 @@ gboolean symbol_file_matches(const struct symbol_file *file, const struct image_
     return file->kind != FILE_IMAGE && g_ascii_strcasecmp(wanted, found) == 0;
 }
 
-static char *guid_key(const char *guid, const char *ending)
+static char *guid_key(const char *guid, const char *suffix)
 {
     if (!*guid)
         return NULL;
     GString *key = g_string_new(guid);
     g_string_replace(key, "-", "", 0);
-    return g_string_free(g_string_append(key, ending), FALSE);
+    return g_string_free(g_string_append(key, suffix), FALSE);
 }
 
 char *store_key(const struct image_identity *image, enum file_kind kind)
@@ -79,7 +83,7 @@ char *store_key(const struct image_identity *image, enum file_kind kind)
                                : NULL;
     default: {
         g_autofree char *age =
-            g_strdup_printf("%X", pdb->format == PDB_PORTABLE ? G_MAXUINT32 : pdb->age);
+            g_strdup_printf("%X", pdb->format == PDB_PORTABLE ? PORTABLE_PDB_AGE : pdb->age);
         return guid_key(pdb->guid, age);
     }
     }

@@ -2,12 +2,15 @@
 
 #include "decoder/model/error.h"
 
+#define MDB_MAGIC G_GUINT64_CONSTANT(0x45E82623FD7FA614)
+
+/* Offsets of the fields in the header and in the rows of each table, and their sizes. */
 enum {
     HEADER_MAJOR = 8,
     HEADER_MVID = 16,
     HEADER_FILE_SIZE = 32,
     HEADER_DOCUMENTS = 56, /* a count and an offset */
-    HEADER_METHODS = 68,   /* likewise */
+    HEADER_METHODS = 68,   /* a count and an offset */
     HEADER_LINE_BASE = 96,
     HEADER_LINE_RANGE = 100,
     HEADER_OPCODE_BASE = 104,
@@ -22,7 +25,8 @@ enum {
     STEP_LIMIT = 8 * POINT_LIMIT,
 };
 
-/* A method's lines are a program for a machine like DWARF's. */
+/* A method's line table is a program for a state machine, much like DWARF's. Opcodes from the
+ * header's opcode_base upwards advance both the IL offset and the line, and emit a point. */
 enum opcode {
     OP_EXTENDED = 0,
     OP_EMIT = 1,
@@ -37,10 +41,11 @@ enum opcode {
 
 gboolean mdb_recognize(struct span bytes)
 {
-    return span_number(bytes, 0, 8) == G_GUINT64_CONSTANT(0x45E82623FD7FA614);
+    return span_number(bytes, 0, sizeof(guint64)) == MDB_MAGIC;
 }
 
-static struct span table(struct span all, guint64 header, guint64 row_size)
+/* Returns the table whose row count and offset are stored at HEADER. */
+static struct span header_table(struct span all, guint64 header, guint64 row_size)
 {
     return span_part(all, span_u32(all, header + 4), span_u32(all, header) * row_size);
 }
@@ -55,15 +60,18 @@ gboolean mdb_open(struct mdb *mdb, struct span bytes, GError **error)
     *mdb = (struct mdb){.document_count = span_u32(bytes, HEADER_DOCUMENTS),
                         .method_count = span_u32(bytes, HEADER_METHODS),
                         .all = bytes,
-                        .documents = table(bytes, HEADER_DOCUMENTS, DOCUMENT_SIZE),
-                        .methods = table(bytes, HEADER_METHODS, METHOD_SIZE),
+                        .documents = header_table(bytes, HEADER_DOCUMENTS, DOCUMENT_SIZE),
+                        .methods = header_table(bytes, HEADER_METHODS, METHOD_SIZE),
                         .line_base = span_u32(bytes, HEADER_LINE_BASE),
                         .line_range = span_u32(bytes, HEADER_LINE_RANGE),
                         .opcode_base = span_u32(bytes, HEADER_OPCODE_BASE)};
     spell_guid(span_from(bytes, HEADER_MVID), mdb->mvid);
-    return (mdb->documents.bytes && mdb->methods.bytes && mdb->line_range > 0 &&
-            mdb->opcode_base > OP_ADVANCE_IL_FAR && mdb->opcode_base <= G_MAXUINT8) ||
-           FAIL(error, "its header is damaged");
+    gboolean has_tables = mdb->documents.bytes && mdb->methods.bytes;
+    gboolean has_valid_opcodes = mdb->line_range > 0 && mdb->opcode_base > OP_ADVANCE_IL_FAR &&
+                                 mdb->opcode_base <= G_MAXUINT8;
+    if (!has_tables || !has_valid_opcodes)
+        return FAIL(error, "its header is damaged");
+    return TRUE;
 }
 
 guint32 mdb_token(const struct mdb *mdb, guint32 index)
@@ -84,32 +92,33 @@ struct machine {
 };
 
 enum outcome {
-    GOES_ON,
+    CONTINUES,
     EMITS,
     ENDS,
     FAILS
 };
 
-static enum outcome step_extended(struct machine *machine)
+static enum outcome run_extended_opcode(struct machine *machine)
 {
     struct wire_input operation;
     if (!wire_get_counted(&machine->in, &operation) || operation.at == operation.end)
         return FAILS;
-    machine->hidden ^= *operation.at == EXTENDED_TOGGLE_HIDDEN;
-    return *operation.at == EXTENDED_END ? ENDS : GOES_ON;
+    if (*operation.at == EXTENDED_TOGGLE_HIDDEN)
+        machine->hidden = !machine->hidden;
+    return *operation.at == EXTENDED_END ? ENDS : CONTINUES;
 }
 
-/* A step back is a step forward that wraps around. */
+/* Adds the next varint to *TO. A negative operand is stored as a large one, and the sum wraps. */
 static enum outcome add_operand(struct machine *machine, guint32 *to)
 {
     guint64 operand;
     if (!wire_get_varint(&machine->in, &operand))
         return FAILS;
     *to += (guint32)operand;
-    return GOES_ON;
+    return CONTINUES;
 }
 
-static enum outcome step(const struct mdb *mdb, struct machine *machine)
+static enum outcome run_opcode(const struct mdb *mdb, struct machine *machine)
 {
     if (machine->in.at == machine->in.end)
         return FAILS;
@@ -122,7 +131,7 @@ static enum outcome step(const struct mdb *mdb, struct machine *machine)
     }
     switch (opcode) {
     case OP_EXTENDED:
-        return step_extended(machine);
+        return run_extended_opcode(machine);
     case OP_EMIT:
         return EMITS;
     case OP_ADVANCE_IL:
@@ -134,17 +143,25 @@ static enum outcome step(const struct mdb *mdb, struct machine *machine)
         return add_operand(machine, &point->document);
     case OP_ADVANCE_IL_FAR:
         point->il_offset += (G_MAXUINT8 - mdb->opcode_base) / mdb->line_range;
-        return GOES_ON;
+        return CONTINUES;
     default:
         return FAILS;
     }
 }
 
-gboolean mdb_points(const struct mdb *mdb, guint32 token, GArray *points)
+/* A binary search for the last method whose token is at most TOKEN. Returns 0 if there is none. */
+static guint32 find_method(const struct mdb *mdb, guint32 token)
 {
     guint32 index = 0;
     for (guint32 count = mdb->method_count; count > 1; count -= count / 2)
-        index += mdb_token(mdb, index + count / 2) <= token ? count / 2 : 0;
+        if (mdb_token(mdb, index + count / 2) <= token)
+            index += count / 2;
+    return index;
+}
+
+gboolean mdb_points(const struct mdb *mdb, guint32 token, GArray *points)
+{
+    guint32 index = find_method(mdb, token);
     if (mdb->method_count == 0 || mdb_token(mdb, index) != token)
         return TRUE;
     guint32 program = span_u32(mdb->methods, (guint64)index * METHOD_SIZE + METHOD_PROGRAM);
@@ -153,7 +170,7 @@ gboolean mdb_points(const struct mdb *mdb, guint32 token, GArray *points)
 
     struct machine machine = {input_at(mdb, program), {.line = 1, .document = 1}, FALSE};
     for (guint steps = 0; steps < STEP_LIMIT && points->len < POINT_LIMIT; steps++) {
-        enum outcome outcome = step(mdb, &machine);
+        enum outcome outcome = run_opcode(mdb, &machine);
         if (outcome == ENDS || outcome == FAILS)
             return outcome == ENDS;
         struct point point = machine.point;
@@ -167,12 +184,12 @@ gboolean mdb_points(const struct mdb *mdb, guint32 token, GArray *points)
 
 char *mdb_document(const struct mdb *mdb, guint32 document)
 {
-    if (document - 1 >= mdb->document_count)
+    if (document == 0 || document > mdb->document_count)
         return NULL;
     struct wire_input in = input_at(
         mdb, span_u32(mdb->documents, (guint64)(document - 1) * DOCUMENT_SIZE + DOCUMENT_PATH));
     struct wire_input path;
-    return wire_get_counted(&in, &path) && path.end - path.at <= SOURCE_PATH_LIMIT
-               ? g_utf8_make_valid((const char *)path.at, path.end - path.at)
-               : NULL;
+    if (!wire_get_counted(&in, &path) || path.end - path.at > SOURCE_PATH_LIMIT)
+        return NULL;
+    return g_utf8_make_valid((const char *)path.at, path.end - path.at);
 }

@@ -1,11 +1,11 @@
-/* Mono's .mdb files. */
+/* Reads source lines from Mono's .mdb symbol files. */
 #ifndef DECODER_SYMBOLS_MDB_H
 #define DECODER_SYMBOLS_MDB_H
 
 #include "decoder/symbols/points.h"
 #include "format/pe/identity.h"
 
-/* It points into the bytes that it was opened on. */
+/* An opened file. It points into the bytes given to mdb_open(), which must outlive it. */
 struct mdb {
     char mvid[GUID_TEXT_SIZE];
     guint32 document_count;
@@ -21,10 +21,14 @@ struct mdb {
 
 gboolean mdb_recognize(struct span bytes);
 gboolean mdb_open(struct mdb *mdb, struct span bytes, GError **error);
+
+/* Returns the token of the method in row INDEX. */
 guint32 mdb_token(const struct mdb *mdb, guint32 index);
 
-/* As for portable PDBs. */
+/* Appends the method's sequence points to POINTS. Fails if its line table is damaged. */
 gboolean mdb_points(const struct mdb *mdb, guint32 token, GArray *points);
+
+/* Returns the path of a source file, or null if there is no such DOCUMENT. The caller frees it. */
 char *mdb_document(const struct mdb *mdb, guint32 document);
 
 #endif

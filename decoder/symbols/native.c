@@ -55,7 +55,8 @@ static gboolean has_build_id(Dwfl_Module *module, const char *expected)
     return count > 0 && g_str_equal(actual->str, expected);
 }
 
-/* Without a build id there is no telling whether a file is the one that ran. */
+/* Opens PATH if its build id is BUILD_ID. A file without one is refused, because nothing shows that
+ * it is the file that ran. */
 static gboolean try_path(struct native_symbols *symbols, struct library_file *file,
                          const char *path, const char *build_id)
 {
@@ -73,22 +74,24 @@ static gboolean try_path(struct native_symbols *symbols, struct library_file *fi
 static void open_file(struct native_symbols *symbols, struct library_file *file,
                       struct recording *recording, const struct image *library)
 {
-    const char *id = library->mvid;
-    if (library->path[0] != '/') /* the kernel's vDSO, which is no file */
+    const char *id = library->mvid; /* for a native library, this is its build id */
+    if (library->path[0] != '/')    /* the kernel's vDSO, which is no file */
         return;
     g_autofree char *path = g_strconcat(symbols->sysroot, library->path, NULL);
     g_autofree char *debug_file = g_strdup_printf("%s/usr/lib/debug/.build-id/%.2s/%s.debug",
                                                   symbols->sysroot, id, id + MIN(strlen(id), 2));
     if (try_path(symbols, file, path, id) || try_path(symbols, file, debug_file, id))
         return;
-    recording_add_note(
-        recording,
-        *id ? g_strdup_printf("%s is missing or is not the build %s, so its frames have no "
-                              "names; give the profiled machine's files with --sysroot",
-                              library->path, id)
-            : g_strdup_printf(
-                  "%s has no build id to check it by, so native frames in it have no names",
-                  library->path));
+    char *note;
+    if (*id)
+        note = g_strdup_printf("%s is missing or is not the build %s, so its frames have no "
+                               "names; give the profiled machine's files with --sysroot",
+                               library->path, id);
+    else
+        note = g_strdup_printf(
+            "%s has no build id to check it by, so native frames in it have no names",
+            library->path);
+    recording_add_note(recording, note);
 }
 
 static Dwfl_Module *module_of(struct native_symbols *symbols, struct recording *recording,
@@ -103,7 +106,9 @@ static Dwfl_Module *module_of(struct native_symbols *symbols, struct recording *
     return file->module;
 }
 
-/* libdwfl falls back on the nearest symbol that has no size, which would be a neighbour's name. */
+/* Returns the name of the symbol that contains ADDRESS, without its @VERSION, or null. The size is
+ * checked because libdwfl falls back on the nearest symbol without a size, whose name would be
+ * wrong. */
 static char *covering_symbol(Dwfl_Module *module, guint64 address)
 {
     GElf_Off offset;

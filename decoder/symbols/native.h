@@ -9,8 +9,9 @@
 struct native_symbols *native_symbols_new(struct catalog *catalog, const char *sysroot);
 void native_symbols_free(struct native_symbols *symbols);
 
-/* ADDRESS is as in the file. Without a symbol that covers it, the name is LIBRARY+0xFUNCTION.
- * A library that cannot be used gets a note in RECORDING. */
+/* Names the frame at ADDRESS, which is an address in the ELF file and not in the process. If no
+ * symbol covers it, the name is LIBRARY+0xFUNCTION. A library that cannot be used gets a note in
+ * RECORDING. */
 struct frame native_symbols_frame(struct native_symbols *symbols, struct recording *recording,
                                   const struct image *library, guint64 address, guint64 function);
 

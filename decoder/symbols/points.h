@@ -9,7 +9,7 @@ enum {
     METHOD_ROW_LIMIT = 0x00FFFFFF,
     POINT_LIMIT = 1000000, /* in a method */
     SOURCE_PATH_LIMIT = 4096,
-    HIDDEN_LINE = 0xFEEFEE, /* code that the compiler made up */
+    HIDDEN_LINE = 0xFEEFEE, /* marks code that the compiler generated, which has no line */
 };
 
 struct point {
@@ -18,7 +18,8 @@ struct point {
     guint32 document; /* from 1 */
 };
 
-/* The last visible point at or before IL_OFFSET, else the first visible one, else null. */
+/* Returns the last visible point at or before IL_OFFSET. If there is none, it returns the first
+ * visible point, or null. */
 static inline const struct point *point_at(const GArray *points, guint64 il_offset)
 {
     const struct point *found = NULL;

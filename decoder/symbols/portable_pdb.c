@@ -8,9 +8,10 @@ enum {
     DOCUMENT_TABLE = 0x30,
     METHOD_TABLE = 0x31,
     PDB_ID_SIZE = GUID_SIZE + 4,
+    EMBEDDED_INFLATED_SIZE = 4, /* the offset of that field, after the magic */
     EMBEDDED_HEADER_SIZE = 8,
     EMBEDDED_SIZE_LIMIT = 512 << 20,
-    DEFLATE_RATIO_LIMIT = 1032,
+    DEFLATE_RATIO_LIMIT = 1032, /* deflate cannot compress better than this */
 };
 
 static size_t document_row_size(const struct portable_pdb *pdb)
@@ -47,14 +48,15 @@ gboolean portable_pdb_open(struct portable_pdb *pdb, struct span bytes, GError *
         span_part(metadata->rows, 0, (guint64)pdb->document_count * document_row_size(pdb));
     pdb->methods = span_part(metadata->rows, pdb->documents.size,
                              (guint64)pdb->method_count * method_row_size(pdb));
-    return (pdb->documents.bytes && pdb->methods.bytes && pdb->method_count <= METHOD_ROW_LIMIT) ||
-           FAIL(error, "its tables claim more rows than it holds");
+    if (!pdb->documents.bytes || !pdb->methods.bytes || pdb->method_count > METHOD_ROW_LIMIT)
+        return FAIL(error, "its tables claim more rows than it holds");
+    return TRUE;
 }
 
 GBytes *portable_pdb_inflate(struct span entry, GError **error)
 {
     struct span packed = span_from(entry, EMBEDDED_HEADER_SIZE);
-    guint32 size = span_u32(entry, 4);
+    guint32 size = span_u32(entry, EMBEDDED_INFLATED_SIZE);
     if (!span_starts_with(entry, "MPDB", 4) || size == 0 || size > EMBEDDED_SIZE_LIMIT ||
         size / DEFLATE_RATIO_LIMIT > packed.size) {
         (void)FAIL(error, "its embedded PDB has a bad header, or is over 512 MiB");
@@ -74,15 +76,23 @@ GBytes *portable_pdb_inflate(struct span entry, GError **error)
     return NULL;
 }
 
-/* Big-endian: 0xxxxxxx has 7 bits, 10xxxxxx starts 14, and 110xxxxx starts 29.
- * Returns how many, or 0 for a bad number. */
+/* Reads a compressed integer of ECMA-335, which is big-endian. A first byte 0xxxxxxx starts a
+ * number of 7 bits, 10xxxxxx one of 14, and 110xxxxx one of 29. Returns that count of bits, or 0 if
+ * the number is not valid. */
 static int take_unsigned(struct span *in, guint32 *value)
 {
     guint32 first = (guint32)span_number(*in, 0, 1);
-    size_t size = first < 0x80 ? 1 : first < 0xC0 ? 2 : 4;
+    size_t size = 4;
+    int bits = 29;
+    if (first < 0x80) {
+        size = 1;
+        bits = 7;
+    } else if (first < 0xC0) {
+        size = 2;
+        bits = 14;
+    }
     if (first >= 0xE0 || in->size < size)
         return 0;
-    int bits = size == 1 ? 7 : size == 2 ? 14 : 29;
     *value = 0;
     for (size_t i = 0; i < size; i++)
         *value = *value << 8 | in->bytes[i];
@@ -91,15 +101,22 @@ static int take_unsigned(struct span *in, guint32 *value)
     return bits;
 }
 
-/* The sign is rotated into the lowest bit. VALUE gets the two's complement. */
+/* Reads a signed compressed integer, whose sign is in its lowest bit. VALUE is set to its two's
+ * complement. */
 static gboolean take_signed(struct span *in, guint32 *value)
 {
     int bits = take_unsigned(in, value);
-    if (bits)
-        *value = (*value >> 1) - ((*value & 1) << (bits - 1));
-    return bits != 0;
+    if (bits == 0)
+        return FALSE;
+    gboolean is_negative = *value & 1;
+    *value >>= 1;
+    if (is_negative)
+        *value -= 1U << (bits - 1);
+    return TRUE;
 }
 
+/* Returns an entry of the #Blob heap. Index 0 is the empty blob, and a bad index gives null
+ * bytes. */
 static struct span blob(const struct portable_pdb *pdb, guint64 index)
 {
     if (index == 0)
@@ -109,7 +126,8 @@ static struct span blob(const struct portable_pdb *pdb, guint64 index)
     return take_unsigned(&rest, &size) ? span_part(rest, 0, size) : (struct span){0};
 }
 
-/* The part of a record after its IL offset. VISIBLE_LINE is the previous one, or 0. */
+/* Reads the rest of a sequence point after its IL offset, and sets LINE. Lines are stored as
+ * differences from VISIBLE_LINE, the last line that was not hidden, which starts as 0. */
 static gboolean take_line(struct span *in, guint32 *visible_line, guint32 *line)
 {
     guint32 lines;
@@ -119,13 +137,19 @@ static gboolean take_line(struct span *in, guint32 *visible_line, guint32 *line)
     *line = HIDDEN_LINE;
     if (lines == 0 && columns == 0)
         return TRUE;
-    guint32 step;
+    guint32 delta;
     guint32 column;
-    if (!(*visible_line ? take_signed(in, &step) : take_unsigned(in, &step)) ||
-        !take_unsigned(in, &column))
+    gboolean has_delta = *visible_line ? take_signed(in, &delta) : take_unsigned(in, &delta) > 0;
+    if (!has_delta || !take_unsigned(in, &column))
         return FALSE;
-    *line = *visible_line += step;
+    *visible_line += delta;
+    *line = *visible_line;
     return *line > 0 && *line <= G_MAXINT32;
+}
+
+static gboolean has_document(const struct portable_pdb *pdb, guint32 document)
+{
+    return document >= 1 && document <= pdb->document_count;
 }
 
 gboolean portable_pdb_points(const struct portable_pdb *pdb, guint32 token, GArray *points)
@@ -146,27 +170,27 @@ gboolean portable_pdb_points(const struct portable_pdb *pdb, guint32 token, GArr
         return FALSE;
     guint32 visible_line = 0;
     for (guint count = 0; in.size > 0; count++) {
-        guint32 step;
-        if (count >= POINT_LIMIT || !take_unsigned(&in, &step))
+        guint32 delta;
+        if (count >= POINT_LIMIT || !take_unsigned(&in, &delta))
             return FALSE;
-        if (step == 0 && count > 0) {
+        if (delta == 0 && count > 0) { /* a record that switches to another document */
             if (!take_unsigned(&in, &point.document))
                 return FALSE;
             continue;
         }
-        point.il_offset += step;
-        if (!take_line(&in, &visible_line, &point.line) ||
-            point.document - 1 >= pdb->document_count)
+        point.il_offset += delta;
+        if (!take_line(&in, &visible_line, &point.line) || !has_document(pdb, point.document))
             return FALSE;
         g_array_append_val(points, point);
     }
     return TRUE;
 }
 
-/* The name is a separator, and then the blobs of the parts that it joins. */
+/* A document's name is stored as a separator character, followed by the blob index of each part of
+ * the path. */
 char *portable_pdb_document(const struct portable_pdb *pdb, guint32 document)
 {
-    if (document - 1 >= pdb->document_count)
+    if (!has_document(pdb, document))
         return NULL;
     struct span name =
         blob(pdb, span_number(pdb->documents, (guint64)(document - 1) * document_row_size(pdb),

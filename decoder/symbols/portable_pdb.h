@@ -5,7 +5,7 @@
 #include "decoder/symbols/points.h"
 #include "format/pe/cli_metadata.h"
 
-/* It points into the bytes that it was opened on. */
+/* An opened PDB. It points into the bytes given to portable_pdb_open(), which must outlive it. */
 struct portable_pdb {
     char guid[GUID_TEXT_SIZE];
     guint32 stamp;
@@ -19,13 +19,13 @@ struct portable_pdb {
 
 gboolean portable_pdb_open(struct portable_pdb *pdb, struct span bytes, GError **error);
 
-/* ENTRY is the data of an image's debug entry. */
+/* Decompresses an embedded PDB. ENTRY is the data of the image's debug entry that holds it. */
 GBytes *portable_pdb_inflate(struct span entry, GError **error);
 
-/* Appends to POINTS. Fails if the method's record is damaged. */
+/* Appends the method's sequence points to POINTS. Fails if its record is damaged. */
 gboolean portable_pdb_points(const struct portable_pdb *pdb, guint32 token, GArray *points);
 
-/* Null if there is none such. The caller frees it. */
+/* Returns the path of a source file, or null if there is no such DOCUMENT. The caller frees it. */
 char *portable_pdb_document(const struct portable_pdb *pdb, guint32 document);
 
 #endif

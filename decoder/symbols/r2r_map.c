@@ -1,4 +1,5 @@
-/* Each line is an RVA and a size, in hexadecimal, and a name. The header's have made-up RVAs. */
+/* Each line has an RVA and a size in hexadecimal, and then a name. The header is made of lines of
+ * the same form, with reserved RVAs. */
 #include "decoder/symbols/r2r_map.h"
 
 #include "decoder/model/error.h"
@@ -7,7 +8,7 @@
 #define BLANKS " \t"
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 
-/* Counting down from the RVA FFFFFFFF. */
+/* The header's lines have the RVAs FFFFFFFF, FFFFFFFE and so on, in this order. */
 enum header_line {
     HEADER_SIGNATURE,
     HEADER_VERSION,
@@ -23,8 +24,8 @@ enum {
     RECOGNIZED_WITHIN = 1024,
 };
 
-/* Without a byte order mark. Null for UTF-16 that is not. */
-static char *decode(struct span bytes)
+/* Returns the text as UTF-8 without a byte order mark, or null if it is empty or invalid UTF-16. */
+static char *to_utf8(struct span bytes)
 {
     if (span_starts_with(bytes, "\xFF\xFE", 2) || span_starts_with(bytes, "\xFE\xFF", 2))
         return g_convert((const char *)bytes.bytes, (gssize)bytes.size, "UTF-8", "UTF-16",
@@ -34,6 +35,7 @@ static char *decode(struct span bytes)
     return bytes.size ? g_utf8_make_valid((const char *)bytes.bytes, (gssize)bytes.size) : NULL;
 }
 
+/* Reads a number and the blanks after it, of which there must be at least one. */
 static gboolean take_hex(char **line, guint32 *number)
 {
     char *end;
@@ -52,7 +54,7 @@ static guint32 header_line_of(guint32 rva)
 
 gboolean r2r_map_recognize(struct span bytes)
 {
-    g_autofree char *start = decode(span_part(bytes, 0, MIN(bytes.size, RECOGNIZED_WITHIN)));
+    g_autofree char *start = to_utf8(span_part(bytes, 0, MIN(bytes.size, RECOGNIZED_WITHIN)));
     char *line = start ? g_strchug(start) : NULL;
     guint32 rva;
     return line && take_hex(&line, &rva) && header_line_of(rva) < HEADER_LINE_LIMIT;
@@ -61,8 +63,10 @@ gboolean r2r_map_recognize(struct span bytes)
 static gboolean take_signature(struct r2r_map *map, const char *value)
 {
     g_autofree char *upper = g_ascii_strup(value, -1);
-    if (strlen(upper) != SIGNATURE_TEXT_SIZE - 1 || upper[strspn(upper, HEX_DIGITS)] ||
-        (*map->signature && !g_str_equal(map->signature, upper)))
+    size_t length = strlen(upper);
+    gboolean is_valid = length == SIGNATURE_TEXT_SIZE - 1 && strspn(upper, HEX_DIGITS) == length;
+    gboolean conflicts = *map->signature && !g_str_equal(map->signature, upper);
+    if (!is_valid || conflicts)
         return FALSE;
     g_strlcpy(map->signature, upper, sizeof map->signature);
     return TRUE;
@@ -91,12 +95,26 @@ static gboolean take_line(struct r2r_map *map, char *line, guint number, GError 
     if (!take_hex(&line, &method.rva) || !take_hex(&line, &method.size))
         return FAIL(error, "line %u is not an RVA, a size and a name", number);
     method.name = line;
-    if (header_line_of(method.rva) < HEADER_LINE_LIMIT)
-        return take_header(map, header_line_of(method.rva), line) ||
-               FAIL(error, "line %u has the bad or conflicting header value '%.40s'", number, line);
-    if (method.size > 0)
+    guint32 header_line = header_line_of(method.rva);
+    if (header_line < HEADER_LINE_LIMIT) {
+        if (!take_header(map, header_line, line))
+            return FAIL(error, "line %u has the bad or conflicting header value '%.40s'", number,
+                        line);
+    } else if (method.size > 0) {
         g_array_append_val(map->methods, method);
+    }
     return TRUE;
+}
+
+/* Terminates LINE at its CR, LF or CR LF, and returns the start of the next line. */
+static char *split_line(char *line)
+{
+    char *end = line + strcspn(line, "\r\n");
+    if (*end == '\0')
+        return end;
+    char *next = end[0] == '\r' && end[1] == '\n' ? end + 2 : end + 1;
+    *end = '\0';
+    return next;
 }
 
 DEFINE_ORDER(by_rva, r2r_method, rva, ASCENDING)
@@ -106,14 +124,13 @@ gboolean r2r_map_open(struct r2r_map *map, struct span bytes, GError **error)
     if (bytes.size > MAP_SIZE_LIMIT)
         return FAIL(error, "it is over 512 MiB");
     map->methods = g_array_new(FALSE, FALSE, sizeof(struct r2r_method));
-    map->text = decode(bytes);
+    map->text = to_utf8(bytes);
     guint number = 1;
     for (char *next = map->text; next && *next; number++) {
         char *line = next;
-        char *end = line + strcspn(line, "\r\n");
-        next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
-        *end = '\0';
-        if (*g_strstrip(line) && !take_line(map, line, number, error))
+        next = split_line(line);
+        g_strstrip(line);
+        if (*line && !take_line(map, line, number, error))
             return FALSE;
     }
     if (!*map->signature)
@@ -135,6 +152,7 @@ const struct r2r_method *r2r_map_find(const struct r2r_map *map, guint64 rva)
 {
     if (map->methods->len == 0)
         return NULL;
+    /* A binary search for the last method that starts at or before RVA. */
     const struct r2r_method *method = &g_array_index(map->methods, struct r2r_method, 0);
     for (guint count = map->methods->len; count > 1; count -= count / 2)
         method += method[count / 2].rva <= rva ? count / 2 : 0;

@@ -6,7 +6,7 @@
 
 #include <glib.h>
 
-/* A method whose code is split has several. */
+/* One range of a method's code. A method that is split into hot and cold code has several. */
 struct r2r_method {
     guint32 rva;
     guint32 size;
@@ -20,15 +20,16 @@ struct r2r_map {
     guint32 architecture;
     guint32 abi;
     GArray *methods; /* by rising RVA */
-    char *text;
+    char *text;      /* the file's contents, which the names point into */
 };
 
 gboolean r2r_map_recognize(struct span bytes);
 
-/* MAP is all zero, and is to be cleared even after a failure. */
+/* MAP must be zeroed beforehand, and needs r2r_map_clear() even if this fails. */
 gboolean r2r_map_open(struct r2r_map *map, struct span bytes, GError **error);
 void r2r_map_clear(struct r2r_map *map);
 
+/* Returns the method whose code contains RVA, or null. */
 const struct r2r_method *r2r_map_find(const struct r2r_map *map, guint64 rva);
 
 const char *r2r_map_os(const struct r2r_map *map);

@@ -55,7 +55,8 @@ const char *file_name_of(const char *path)
     return name;
 }
 
-/* Mono names an image that it loads from memory after its address. */
+/* Whether the image was loaded from a file. Mono names one that it loads from memory
+ * "data-0xADDRESS". */
 static gboolean has_file(const struct image *image)
 {
     const char *name = file_name_of(image->path);
@@ -67,7 +68,9 @@ const char *image_label(const struct image *image)
     return has_file(image) ? file_name_of(image->path) : image->name;
 }
 
-/* All loads of one build from memory share their findings. The catalog has each part only once. */
+/* Returns the key under which the image's result is cached. Every load of one build from memory
+ * gets the same key. The catalog stores each of these values once, so their addresses identify
+ * them. */
 static char *key_of(const struct image *image)
 {
     return g_strdup_printf("%p %p %p %p", (const void *)image->name,
@@ -75,7 +78,7 @@ static char *key_of(const struct image *image)
                            (const void *)image->mvid, (const void *)image->identity);
 }
 
-/* The length of its label without .dll or .exe. */
+/* Returns the length of the image's label without a final .dll or .exe. */
 static gsize stem_length(const struct image *image)
 {
     const char *label = image_label(image);
@@ -85,79 +88,87 @@ static gsize stem_length(const struct image *image)
                : strlen(label);
 }
 
-/* The candidates for one image. */
-struct hunt {
+/* The state of the search for one image's symbols. */
+struct lookup {
     struct symbol_search *search;
     const struct image *image;
     struct image_identity identity;
-    GPtrArray *candidates;
+    GPtrArray *candidates; /* paths of existing files, in the order in which to try them */
 };
 
-/* Dots are resolved first, so that they cannot climb out of the sysroot. */
-static char *folder_beside(const struct hunt *hunt)
+/* Returns the image's folder under the sysroot, or null. Any ".." is resolved first, so that it
+ * cannot lead out of the sysroot. */
+static char *folder_of_image(const struct lookup *lookup)
 {
-    if (!g_path_is_absolute(hunt->image->path))
+    if (!g_path_is_absolute(lookup->image->path))
         return NULL;
-    g_autofree char *path = g_canonicalize_filename(hunt->image->path, "/");
+    g_autofree char *path = g_canonicalize_filename(lookup->image->path, "/");
     g_autofree char *folder = g_path_get_dirname(path);
-    const char *sysroot = hunt->search->paths.sysroot;
+    const char *sysroot = lookup->search->paths.sysroot;
     return g_build_filename(sysroot ? sysroot : "", folder, NULL);
 }
 
-static void add_name(struct hunt *hunt, enum file_kind kind, const char *start, const char *ending)
+/* Adds the files named START + SUFFIX, from every place that is searched. */
+static void add_candidates(struct lookup *lookup, enum file_kind kind, const char *start,
+                           const char *suffix)
 {
-    g_autofree char *name = g_strconcat(start, ending, NULL);
-    g_autofree char *key = store_key(&hunt->identity, kind);
-    g_autofree char *beside = folder_beside(hunt);
-    GHashTable *folders = hunt->search->folders;
+    g_autofree char *name = g_strconcat(start, suffix, NULL);
+    g_autofree char *key = store_key(&lookup->identity, kind);
+    g_autofree char *image_folder = folder_of_image(lookup);
+    GHashTable *folders = lookup->search->folders;
     const char *const flat[] = {name, NULL};
     const char *const stored[] = {name, key, name, NULL};
-    for (char **folder = hunt->search->paths.symbol_folders; folder && *folder; folder++) {
-        folders_find(folders, *folder, stored, hunt->candidates);
-        folders_find(folders, *folder, flat, hunt->candidates);
+    for (char **folder = lookup->search->paths.symbol_folders; folder && *folder; folder++) {
+        folders_find(folders, *folder, stored, lookup->candidates);
+        folders_find(folders, *folder, flat, lookup->candidates);
     }
-    if (beside)
-        folders_find(folders, beside, flat, hunt->candidates);
+    if (image_folder)
+        folders_find(folders, image_folder, flat, lookup->candidates);
 }
 
-/* An image that was loaded from memory has only its assembly's name to go by. */
-static void add_image_names(struct hunt *hunt, enum file_kind kind, const char *ending)
+/* Adds the files whose name is the image's plus SUFFIX. An image that was loaded from memory has
+ * only its assembly's name, so both .dll and .exe are tried for it. */
+static void add_named_after_image(struct lookup *lookup, enum file_kind kind, const char *suffix)
 {
-    add_name(hunt, kind, image_label(hunt->image), ending);
-    g_autofree char *library = g_strconcat(hunt->image->name, ".dll", NULL);
-    g_autofree char *program = g_strconcat(hunt->image->name, ".exe", NULL);
-    if (image_label(hunt->image)[stem_length(hunt->image)] == '\0') {
-        add_name(hunt, kind, library, ending);
-        add_name(hunt, kind, program, ending);
+    add_candidates(lookup, kind, image_label(lookup->image), suffix);
+    g_autofree char *library = g_strconcat(lookup->image->name, ".dll", NULL);
+    g_autofree char *program = g_strconcat(lookup->image->name, ".exe", NULL);
+    if (image_label(lookup->image)[stem_length(lookup->image)] == '\0') {
+        add_candidates(lookup, kind, library, suffix);
+        add_candidates(lookup, kind, program, suffix);
     }
 }
 
-static void add_stated_name(struct hunt *hunt, enum file_kind kind, const char *path,
-                            const char *ending)
+/* Adds the files with the name in PATH, which the image states, and then those named like the image
+ * with SUFFIX in place of its extension. */
+static void add_stated_and_usual_name(struct lookup *lookup, enum file_kind kind, const char *path,
+                                      const char *suffix)
 {
-    g_autofree char *stem = g_strndup(image_label(hunt->image), stem_length(hunt->image));
-    add_name(hunt, kind, file_name_of(path), "");
-    add_name(hunt, kind, stem, ending);
+    g_autofree char *stem = g_strndup(image_label(lookup->image), stem_length(lookup->image));
+    add_candidates(lookup, kind, file_name_of(path), "");
+    add_candidates(lookup, kind, stem, suffix);
 }
 
-static void list_candidates(struct hunt *hunt, enum symbol_purpose purpose)
+static void list_candidates(struct lookup *lookup, enum symbol_purpose purpose)
 {
-    const struct image_identity *identity = &hunt->identity;
+    const struct image_identity *identity = &lookup->identity;
     if (purpose == FOR_NAMES) {
         if (*identity->perf_map.signature)
-            add_stated_name(hunt, FILE_R2R_MAP, identity->perf_map.path, ".ni.r2rmap");
+            add_stated_and_usual_name(lookup, FILE_R2R_MAP, identity->perf_map.path, ".ni.r2rmap");
         return;
     }
-    /* An .mdb comes first: the Windows PDB that it was made from would give no lines. */
+    /* An .mdb is tried first, because the Windows PDB that it was converted from would match too,
+     * but gives no lines. */
     if (*identity->mvid)
-        add_image_names(hunt, FILE_MDB, ".mdb");
+        add_named_after_image(lookup, FILE_MDB, ".mdb");
     if (identity->codeview.format != PDB_NONE)
-        add_stated_name(hunt, FILE_PORTABLE_PDB, identity->codeview.path, ".pdb");
+        add_stated_and_usual_name(lookup, FILE_PORTABLE_PDB, identity->codeview.path, ".pdb");
     if (identity->codeview.format == PDB_PORTABLE)
-        add_image_names(hunt, FILE_EMBEDDED_PDB, "");
+        add_named_after_image(lookup, FILE_EMBEDDED_PDB, "");
 }
 
-/* Null without an error for what has the name, but makes no claim to be symbols. */
+/* Returns null without setting ERROR for a folder, or for an image that embeds no PDB. Those have
+ * the right name, but do not claim to be symbol files. */
 static struct symbol_file *open_candidate(const char *path, GError **error)
 {
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
@@ -168,14 +179,22 @@ static struct symbol_file *open_candidate(const char *path, GError **error)
     return symbol_file_embeds_pdb(file) ? symbol_file_open_embedded(file, error) : NULL;
 }
 
-static void try_candidate(const struct hunt *hunt, const char *path, enum symbol_purpose purpose,
-                          struct finding *finding)
+static enum symbol_purpose purpose_of(const struct symbol_file *file)
+{
+    return file->kind == FILE_R2R_MAP ? FOR_NAMES : FOR_LINES;
+}
+
+/* Sets FINDING's file if PATH matches the image, and otherwise records why it was refused. */
+static void try_candidate(const struct lookup *lookup, const char *path,
+                          enum symbol_purpose purpose, struct finding *finding)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(SymbolFile) file = open_candidate(path, &error);
-    if (!error && (!file || (file->kind == FILE_R2R_MAP) != (purpose == FOR_NAMES)))
+    if (!file && !error)
         return;
-    if (file && symbol_file_matches(file, &hunt->identity)) {
+    if (file && purpose_of(file) != purpose)
+        return;
+    if (file && symbol_file_matches(file, &lookup->identity)) {
         finding->file = g_steal_pointer(&file);
         return;
     }
@@ -183,12 +202,12 @@ static void try_candidate(const struct hunt *hunt, const char *path, enum symbol
     if (error) {
         refusal.reason = g_utf8_make_valid(error->message, -1);
     } else {
-        refusal.wanted = identity_wanted(&hunt->identity, file->kind);
+        refusal.wanted = identity_wanted(&lookup->identity, file->kind);
         refusal.found = identity_found(file);
-        refusal.reason =
-            g_strdup_printf("%s is from another build and is not used: it has %s, but "
-                            "%s has %s; give that build's symbols with --symbols",
-                            refusal.path, refusal.found, image_label(hunt->image), refusal.wanted);
+        refusal.reason = g_strdup_printf("%s is from another build and is not used: it has %s, but "
+                                         "%s has %s; give that build's symbols with --symbols",
+                                         refusal.path, refusal.found, image_label(lookup->image),
+                                         refusal.wanted);
     }
     g_array_append_val(finding->refusals, refusal);
 }
@@ -206,9 +225,9 @@ const struct finding *symbol_search_find(struct symbol_search *search, const str
     g_hash_table_insert(search->findings[purpose], g_steal_pointer(&key), finding);
 
     g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func(g_free);
-    struct hunt hunt = {search, image, identity_of_image(image), candidates};
-    list_candidates(&hunt, purpose);
+    struct lookup lookup = {search, image, identity_of_image(image), candidates};
+    list_candidates(&lookup, purpose);
     for (guint i = 0; i < candidates->len && !finding->file; i++)
-        try_candidate(&hunt, g_ptr_array_index(candidates, i), purpose, finding);
+        try_candidate(&lookup, g_ptr_array_index(candidates, i), purpose, finding);
     return finding;
 }

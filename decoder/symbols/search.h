@@ -17,7 +17,7 @@ enum symbol_purpose {
 struct refusal {
     char *path;
     char *reason; /* a sentence that names the file */
-    char *wanted; /* these two are null unless it is from another build */
+    char *wanted; /* both identities are null unless the file is from another build */
     char *found;
 };
 
@@ -30,14 +30,14 @@ struct finding {
 struct symbol_search *symbol_search_new(const struct search_paths *paths);
 void symbol_search_free(struct symbol_search *search);
 
-/* The answer is remembered, and lasts as long as the search. So must IMAGE's catalog. */
+/* The result is cached, and is valid as long as SEARCH. IMAGE's catalog must live as long. */
 const struct finding *symbol_search_find(struct symbol_search *search, const struct image *image,
                                          enum symbol_purpose purpose);
 
-/* The part after the last separator of either system. */
+/* Returns the part of PATH after its last '/' or '\'. */
 const char *file_name_of(const char *path);
 
-/* The name of the image's file, or failing that its own. */
+/* Returns the image's file name, or its assembly's name if it was loaded from memory. */
 const char *image_label(const struct image *image);
 
 #endif

@@ -21,18 +21,24 @@ static struct span span_of(GBytes *bytes)
     return (struct span){g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)};
 }
 
-/* FILE_KIND_COUNT for none. */
+/* Returns FILE_KIND_COUNT if the bytes are of no known kind. */
 static enum file_kind kind_of(struct span bytes)
 {
-    return pe_recognize(bytes)             ? FILE_IMAGE
-           : cli_metadata_recognize(bytes) ? FILE_PORTABLE_PDB
-           : windows_pdb_recognize(bytes)  ? FILE_WINDOWS_PDB
-           : mdb_recognize(bytes)          ? FILE_MDB
-           : r2r_map_recognize(bytes)      ? FILE_R2R_MAP
-                                           : FILE_KIND_COUNT;
+    if (pe_recognize(bytes))
+        return FILE_IMAGE;
+    if (cli_metadata_recognize(bytes))
+        return FILE_PORTABLE_PDB;
+    if (windows_pdb_recognize(bytes))
+        return FILE_WINDOWS_PDB;
+    if (mdb_recognize(bytes))
+        return FILE_MDB;
+    if (r2r_map_recognize(bytes))
+        return FILE_R2R_MAP;
+    return FILE_KIND_COUNT;
 }
 
-/* Even opening a device can have effects, and a FIFO may take the file's place after the check. */
+/* The file's type is checked first, because merely opening a device can have effects. O_NONBLOCK
+ * guards against a FIFO that replaces the file after that check. */
 static GBytes *map_file(const char *path, GError **error)
 {
     struct stat status;
@@ -157,9 +163,9 @@ static gboolean is_portable(const struct symbol_file *file)
 
 guint32 symbol_file_method_count(const struct symbol_file *file)
 {
-    return is_portable(file)        ? file->portable.method_count
-           : file->kind == FILE_MDB ? file->mdb.method_count
-                                    : 0;
+    if (is_portable(file))
+        return file->portable.method_count;
+    return file->kind == FILE_MDB ? file->mdb.method_count : 0;
 }
 
 guint32 symbol_file_token(const struct symbol_file *file, guint32 index)
@@ -170,9 +176,11 @@ guint32 symbol_file_token(const struct symbol_file *file, guint32 index)
 GArray *symbol_file_points(const struct symbol_file *file, guint32 token)
 {
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(struct point));
-    gboolean whole = is_portable(file)
-                         ? portable_pdb_points(&file->portable, token, points)
-                         : file->kind != FILE_MDB || mdb_points(&file->mdb, token, points);
+    gboolean whole = TRUE;
+    if (is_portable(file))
+        whole = portable_pdb_points(&file->portable, token, points);
+    else if (file->kind == FILE_MDB)
+        whole = mdb_points(&file->mdb, token, points);
     return whole ? g_steal_pointer(&points) : NULL;
 }
 

@@ -1,4 +1,4 @@
-/* An image or a symbol file of any kind, told by its content. */
+/* An image or a symbol file of any kind. The kind is recognized from the content, not the name. */
 #ifndef DECODER_SYMBOLS_SYMBOL_FILE_H
 #define DECODER_SYMBOLS_SYMBOL_FILE_H
 
@@ -44,6 +44,8 @@ gboolean symbol_file_recognize(const char *path);
 
 /* Opens only regular files. Errors name the file. */
 struct symbol_file *symbol_file_open(const char *path, GError **error);
+
+/* Opens BYTES, and keeps a reference to them. PATH is only used in messages. */
 struct symbol_file *symbol_file_parse(const char *path, GBytes *bytes, GError **error);
 void symbol_file_free(struct symbol_file *file);
 
@@ -52,17 +54,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SymbolFile, symbol_file_free)
 
 gboolean symbol_file_embeds_pdb(const struct symbol_file *file);
 
-/* FILE must embed one. */
+/* Opens the PDB inside an image for which symbol_file_embeds_pdb() is true. */
 struct symbol_file *symbol_file_open_embedded(const struct symbol_file *file, GError **error);
 
-/* The methods that may have lines; none in a kind without lines. */
+/* Returns how many methods may have lines, which is 0 for a kind of file without lines. */
 guint32 symbol_file_method_count(const struct symbol_file *file);
+
+/* Returns the token of one of those methods. */
 guint32 symbol_file_token(const struct symbol_file *file, guint32 index);
 
-/* An array of `struct point`, or null if the method's record is damaged. */
+/* Returns an array of struct point, or null if the method's record is damaged. */
 GArray *symbol_file_points(const struct symbol_file *file, guint32 token);
 
-/* Null if there is none such. The caller frees it. */
+/* Returns the path of a source file, or null if there is no such DOCUMENT. The caller frees it. */
 char *symbol_file_document(const struct symbol_file *file, guint32 document);
 
 #endif

@@ -6,6 +6,9 @@
 
 #define MAGIC "Microsoft C/C++ MSF 7.00\r\n\032DS\0\0"
 
+#define ABSENT_STREAM_SIZE G_MAXUINT32
+#define DBI_SIGNATURE G_MAXUINT32 /* starts a DBI stream whose header has an age */
+
 enum {
     HEADER_BLOCK_SIZE = 32,
     HEADER_BLOCK_COUNT = 40,
@@ -28,7 +31,7 @@ struct container {
     struct span all;
     guint32 block_size;
     guint32 directory_size;
-    struct span directory_map;
+    struct span directory_map; /* the numbers of the directory's blocks */
 };
 
 gboolean windows_pdb_recognize(struct span bytes)
@@ -36,13 +39,14 @@ gboolean windows_pdb_recognize(struct span bytes)
     return span_starts_with(bytes, MAGIC, sizeof MAGIC);
 }
 
-/* Block 0 is the header, so it stands for none. */
+/* Block 0 is the header and is part of no stream, so that number gives null bytes. */
 static struct span block(const struct container *file, guint64 number)
 {
     return number ? span_part(file->all, number * file->block_size, file->block_size)
                   : (struct span){0};
 }
 
+/* Returns the 32-bit word at INDEX in the directory, or 0 beyond its end. */
 static guint32 directory_word(const struct container *file, guint64 index)
 {
     guint64 offset = 4 * index;
@@ -54,10 +58,10 @@ static guint32 directory_word(const struct container *file, guint64 index)
 static guint64 stream_size(const struct container *file, guint32 stream)
 {
     guint32 size = stream < directory_word(file, 0) ? directory_word(file, 1 + stream) : 0;
-    return size == G_MAXUINT32 ? 0 : size;
+    return size == ABSENT_STREAM_SIZE ? 0 : size;
 }
 
-/* SIZE is at most that of the smallest block. */
+/* Returns the first SIZE bytes of a stream. SIZE must not exceed SMALLEST_BLOCK. */
 static struct span stream_start(const struct container *file, guint32 stream, guint32 size)
 {
     guint64 index = 1 + (guint64)directory_word(file, 0);
@@ -73,7 +77,8 @@ gboolean windows_pdb_open(struct windows_pdb *pdb, struct span bytes, GError **e
     struct container file = {.all = bytes,
                              .block_size = span_u32(bytes, HEADER_BLOCK_SIZE),
                              .directory_size = span_u32(bytes, HEADER_DIRECTORY_SIZE)};
-    if (file.block_size < SMALLEST_BLOCK || (file.block_size & (file.block_size - 1)))
+    gboolean is_power_of_two = (file.block_size & (file.block_size - 1)) == 0;
+    if (file.block_size < SMALLEST_BLOCK || !is_power_of_two)
         return FAIL(error, "its header is damaged");
     if ((guint64)span_u32(bytes, HEADER_BLOCK_COUNT) * file.block_size > bytes.size)
         return FAIL(error, "it is cut short");
@@ -87,6 +92,6 @@ gboolean windows_pdb_open(struct windows_pdb *pdb, struct span bytes, GError **e
     pdb->age = span_u32(info, INFO_AGE);
     spell_guid(span_from(info, INFO_GUID), pdb->guid);
     struct span dbi = stream_start(&file, DBI_STREAM, DBI_SIZE);
-    pdb->dbi_age = span_u32(dbi, 0) == G_MAXUINT32 ? span_u32(dbi, DBI_AGE) : pdb->age;
+    pdb->dbi_age = span_u32(dbi, 0) == DBI_SIGNATURE ? span_u32(dbi, DBI_AGE) : pdb->age;
     return TRUE;
 }

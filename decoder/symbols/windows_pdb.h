@@ -12,7 +12,8 @@ struct windows_pdb {
     guint32 age;
     char guid[GUID_TEXT_SIZE];
 
-    /* The age that images state. Tools that rewrite a PDB raise only the other one. */
+    /* The age in the DBI stream, which is the one that images refer to. Tools that rewrite a PDB
+     * raise only `age`. */
     guint32 dbi_age;
 };
 
