@@ -1,16 +1,16 @@
-/* What /proc tells of other processes. */
+/* Looks up other processes in /proc. */
 #ifndef DECODER_COMMANDS_PROCESSES_H
 #define DECODER_COMMANDS_PROCESSES_H
 
 #include <glib.h>
 
-/* Whether it is a `logprof record`. */
+/* Whether that process is a `logprof record`. */
 gboolean process_is_record(int pid);
 
-/* The id of one that was started with this in its environment, or 0. */
+/* Returns the id of a process that was started with NAME=VALUE in its environment, or 0. */
 int process_with_variable(const char *name, const char *value);
 
-/* The ids of its children, theirs, and so on. */
+/* Returns the ids of the process's children, their children and so on, as an array of int. */
 GArray *process_descendants(int pid);
 
 #endif

@@ -17,8 +17,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The command may change its user, so anyone who knows the list's name can write to it. Nobody else
- * can find that name out, as the folder cannot be listed. */
+/* Creates the list in a new folder under PARENT, and returns its path or null. The command may
+ * switch to another user, so the list is writable by everyone. It is protected by its random name,
+ * which others cannot find because the folder cannot be listed. */
 static char *make_list_in(const char *parent)
 {
     g_autofree char *absolute = g_canonicalize_filename(parent, NULL);
@@ -60,8 +61,9 @@ void recorded_logs_remove(const char *list_path)
     rmdir(folder);
 }
 
-/* As short as it can be typed from here. */
-static char *spell_for_shell(const char *path)
+/* Returns PATH as the user would type it: relative if it is under the current folder, and quoted if
+ * it needs to be. */
+static char *path_for_shell(const char *path)
 {
     g_autofree char *folder = g_get_current_dir();
     gsize length = strlen(folder);
@@ -71,7 +73,8 @@ static char *spell_for_shell(const char *path)
                                                                         : g_shell_quote(path);
 }
 
-/* Those that an earlier run left do not count. */
+/* Whether rotation left earlier pieces of this log beside it. Pieces of another run do not
+ * count. */
 static gboolean has_pieces(const char *log)
 {
     struct log_facts facts = log_facts_of(log);
@@ -81,7 +84,9 @@ static gboolean has_pieces(const char *log)
     g_autofree char *name = g_path_get_basename(log);
     g_autofree char *prefix = g_strconcat(name, PIECE_INFIX, NULL);
     g_autoptr(GDir) folder = g_dir_open(folder_path, 0, NULL);
-    for (const char *entry; folder && (entry = g_dir_read_name(folder));) {
+    if (!folder)
+        return FALSE;
+    for (const char *entry = g_dir_read_name(folder); entry; entry = g_dir_read_name(folder)) {
         g_autofree char *path = g_build_filename(folder_path, entry, NULL);
         if (g_str_has_prefix(entry, prefix) && log_facts_of(path).run == facts.run)
             return TRUE;
@@ -108,32 +113,38 @@ static gboolean is_tail_file(const char *path)
     return is_tail;
 }
 
-/* A process that gave up its privileges may finish its log and yet be unable to remove the tail
- * file. One that is still a link after settling may belong to a live process. Returns whether a
- * tail file is left; one that cannot be read may be that of a command that became another user. */
-static gboolean settle_tail(const char *log, const char *tail)
+/* Moves the tail file from memory to the disk, and removes it if the log is complete: a process
+ * that dropped its privileges can finish its log and yet be unable to remove the tail file. One
+ * that is still a link afterwards may belong to a live process, and stays. Returns whether a tail
+ * file is left. An unreadable file counts as one, because the command may have switched to another
+ * user. */
+static gboolean save_or_remove_tail(const char *log, const char *tail)
 {
     struct ending ending;
     tail_file_settle(tail);
     if (!is_tail_file(tail))
         return access(tail, R_OK) != 0 && errno == EACCES;
-    gboolean is_spent = !g_file_test(tail, G_FILE_TEST_IS_SYMLINK) &&
-                        log_read_ending(log, &ending) && ending.cause != ENDING_UNKNOWN;
-    return !is_spent || unlink(tail) != 0;
+    gboolean is_obsolete = !g_file_test(tail, G_FILE_TEST_IS_SYMLINK) &&
+                           log_read_ending(log, &ending) && ending.cause != ENDING_UNKNOWN;
+    if (!is_obsolete)
+        return TRUE;
+    return unlink(tail) != 0;
 }
 
-/* Adds to NAMES what `logprof report` needs to be given for that log. */
-static void tell_of_log(const char *path, GString *names)
+/* Prints what became of one log, and appends to NAMES the arguments that `logprof report` needs to
+ * read it. */
+static void announce_log(const char *path, GString *names)
 {
-    g_autofree char *log = spell_for_shell(path);
+    g_autofree char *log = path_for_shell(path);
     struct stat status;
-    gboolean is_stream = strchr("|#", path[0]) || descriptor_named(path) >= 0;
+    /* "|COMMAND" is a pipe, and "#N" is a file descriptor. */
+    gboolean is_stream = path[0] == '|' || path[0] == '#' || descriptor_named(path) >= 0;
     if (!is_stream && stat(path, &status) != 0) {
         print_line(stderr, "logprof: the log %s is gone: %s", log, g_strerror(errno));
         return;
     }
     if (is_stream || !S_ISREG(status.st_mode)) {
-        /* Only the module can tell whether it arrived, and says so if it did not. */
+        /* Only the module knows whether the data arrived, and it has reported any failure. */
         print_line(stderr, "logprof: the log's destination was %s", log);
         return;
     }
@@ -144,10 +155,10 @@ static void tell_of_log(const char *path, GString *names)
         return;
     }
     g_autofree char *file = follow_link(path);
-    g_autofree char *stem = spell_for_shell(file);
+    g_autofree char *stem = path_for_shell(file);
     g_autofree char *tail = g_strconcat(file, TAIL_SUFFIX, NULL);
     gboolean rotated = has_pieces(file);
-    gboolean has_tail = settle_tail(file, tail);
+    gboolean has_tail = save_or_remove_tail(file, tail);
     print_line(stderr, "logprof: wrote %s%s%s", log,
                rotated ? ", and its earlier pieces beside it" : "",
                has_tail ? "; its process was killed or still runs, so keep its " TAIL_SUFFIX
@@ -159,7 +170,7 @@ static void tell_of_log(const char *path, GString *names)
 }
 
 /* A start script may end before the service that it put in the background has loaded the module. */
-static void tell_why_there_is_no_log(const char *list_path, const char *program)
+static void explain_missing_log(const char *list_path, const char *program)
 {
     int left_running = process_with_variable(RECORD_LIST_VARIABLE, list_path);
     if (left_running) {
@@ -186,12 +197,12 @@ void recorded_logs_tell(const char *list_path, const char *program)
     gsize size = 0;
     g_file_get_contents(list_path, &list, &size, NULL);
     if (size == 0)
-        tell_why_there_is_no_log(list_path, program);
+        explain_missing_log(list_path, program);
 
     g_autoptr(GString) names = g_string_new(NULL);
     for (gsize at = 0; at < size; at += strlen(list + at) + 1)
         if (list[at])
-            tell_of_log(list + at, names);
+            announce_log(list + at, names);
     if (names->len > 0)
         print_line(stderr, "logprof: next, run: logprof report%s", names->str);
 }

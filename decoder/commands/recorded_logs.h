@@ -1,13 +1,16 @@
-/* The side of format/launch/record_list.h that is `logprof record`'s. */
+/* Tells the user of `logprof record` which logs were written. Each profiled process adds its log's
+ * path to a list in a temporary file, as format/launch/record_list.h describes. */
 #ifndef DECODER_COMMANDS_RECORDED_LOGS_H
 #define DECODER_COMMANDS_RECORDED_LOGS_H
 
 #include <glib.h>
 
-/* Makes the list, in memory, among the temporary files or else in LOG_FOLDER. Returns its path. */
+/* Creates the empty list and returns its path. It tries shared memory first, then the temporary
+ * folder, and then LOG_FOLDER. */
 char *recorded_logs_new(const char *log_folder, GError **error);
 
-/* Once PROGRAM has ended: puts each tail file beside its log, and tells the user of the logs. */
+/* Call this once PROGRAM has ended. It saves each tail file beside its log, and prints the logs'
+ * names and the command that reads them. */
 void recorded_logs_tell(const char *list_path, const char *program);
 
 void recorded_logs_remove(const char *list_path);

@@ -11,21 +11,22 @@
 #include <unistd.h>
 
 enum {
-    ANSWER_PATIENCE_MS = 50
+    ANSWER_TIMEOUT_MS = 50
 };
 
 void witness_close_other_descriptors(struct witness *witness, gboolean keeps_standard_error)
 {
-    int nothing = open("/dev/null", O_WRONLY);
+    int null_device = open("/dev/null", O_WRONLY);
     witness->socket = dup2(witness->socket, STDIN_FILENO);
-    dup2(nothing, STDOUT_FILENO);
+    dup2(null_device, STDOUT_FILENO);
     if (!keeps_standard_error)
-        dup2(nothing, STDERR_FILENO);
+        dup2(null_device, STDERR_FILENO);
     closefrom(STDERR_FILENO + 1);
 }
 
-/* It has a name of its own, so that `pkill logprof` does not pass for a signal to the group. */
-static void hide_from_searches(char *last_argument)
+/* Replaces the process's name and command line. Otherwise `pkill logprof` would signal the witness
+ * too, and look like a signal to the whole group. */
+static void rename_process(char *last_argument)
 {
     prctl(PR_SET_NAME, "signal-witness");
     char *end = strchr(last_argument, '\0');
@@ -33,7 +34,8 @@ static void hide_from_searches(char *last_argument)
     g_strlcpy(program_invocation_name, "signal-witness", (gsize)(end - program_invocation_name));
 }
 
-/* The SIGCONT with which `record` resumes the witness does not count. */
+/* Consumes the signal if it is pending, and returns whether it was. The SIGCONT with which `record`
+ * resumes the witness does not count. */
 static gboolean take_signal(int number)
 {
     sigset_t only;
@@ -44,7 +46,8 @@ static gboolean take_signal(int number)
            !(info.si_code == SI_USER && info.si_pid == getppid());
 }
 
-/* Reads the command's id, and then answers for each number whether it has had that signal. */
+/* Reads the command's process id. Then, for each signal number that it reads, it answers whether
+ * that signal was pending. When the socket closes, `record` has died, and the command is killed. */
 static void answer_until_record_dies(int socket)
 {
     pid_t child;
@@ -59,15 +62,19 @@ static void answer_until_record_dies(int socket)
 gboolean witness_start(struct witness *witness, char *last_argument, struct cleanup cleanup)
 {
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0 ||
-        (witness->pid = fork()) < 0)
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return FALSE;
-    gboolean is_witness = witness->pid == 0;
-    witness->socket = ends[is_witness];
-    close(ends[!is_witness]);
-    if (!is_witness)
+    witness->pid = fork();
+    if (witness->pid < 0)
+        return FALSE;
+    if (witness->pid > 0) {
+        witness->socket = ends[0];
+        close(ends[1]);
         return TRUE;
-    hide_from_searches(last_argument);
+    }
+    witness->socket = ends[1];
+    close(ends[0]);
+    rename_process(last_argument);
     witness_close_other_descriptors(witness, FALSE);
     answer_until_record_dies(witness->socket);
     cleanup.run(cleanup.path);
@@ -92,7 +99,7 @@ gboolean witness_has_had(const struct witness *witness, int number)
     char answer = FALSE;
     if (send(witness->socket, &number, sizeof number, MSG_NOSIGNAL) != sizeof number)
         return FALSE;
-    while (poll(&(struct pollfd){witness->socket, POLLIN, 0}, 1, ANSWER_PATIENCE_MS) == 0)
+    while (poll(&(struct pollfd){witness->socket, POLLIN, 0}, 1, ANSWER_TIMEOUT_MS) == 0)
         witness_resume_if_stopped(witness);
     TEMP_FAILURE_RETRY(recv(witness->socket, &answer, 1, 0));
     return answer;

@@ -1,7 +1,7 @@
-/* A signal that is sent to `record` alone has to be passed on, but one that is sent to the process
- * group reaches the command by itself, and the two look alike. So a third process stays in the
- * group as a witness: what it gets too was not for `record` alone. It also ends the command if
- * `record` is killed. */
+/* A signal that is sent to `record` alone must be forwarded to the command. One that is sent to the
+ * process group, as by Ctrl-C, reaches the command by itself and must not be. `record` cannot tell
+ * the two apart, so a third process, the witness, stays in the group: a signal that it receives too
+ * was sent to the group. The witness also kills the command if `record` is killed. */
 #ifndef DECODER_COMMANDS_SIGNAL_WITNESS_H
 #define DECODER_COMMANDS_SIGNAL_WITNESS_H
 
@@ -13,22 +13,27 @@ struct witness {
     int socket;
 };
 
-/* What the witness does in place of a `record` that was killed. */
+/* The witness calls run(path) if `record` is killed before it can clean up. */
 struct cleanup {
     void (*run)(const char *path);
     const char *path;
 };
 
-/* All signals must be blocked. LAST_ARGUMENT is that of this process. Sets errno on failure. */
+/* Forks the witness. All signals must be blocked. LAST_ARGUMENT is the last string of this
+ * process's argv, which the witness overwrites up to there. Sets errno on failure. */
 gboolean witness_start(struct witness *witness, char *last_argument, struct cleanup cleanup);
 
-/* For the process that is about to become the command. */
+/* Sends the witness the caller's process id. The child calls this just before it runs the
+ * command. */
 void witness_introduce_command(const struct witness *witness);
 
-/* Whether it has had that signal since it was last asked. */
+/* Whether the witness has received that signal since it was last asked about it. */
 gboolean witness_has_had(const struct witness *witness, int number);
 
+/* SIGSTOP to the group stops the witness too, which could then not answer. */
 void witness_resume_if_stopped(const struct witness *witness);
+
+/* Kills and reaps the witness, without its cleanup. */
 void witness_dismiss(const struct witness *witness);
 
 /* A descriptor that the command closes must not stay open in `record` or the witness. So this

@@ -17,7 +17,7 @@ enum {
     SIGNAL_DELAY_US = 20000, /* systemd signals the processes of a service one by one */
 };
 
-/* A signal waits until the witness has had time to get it too. */
+/* A signal is held back until the witness has had time to receive it too. */
 struct delayed_signal {
     siginfo_t info;
     gint64 due_us;
@@ -30,8 +30,9 @@ struct supervision {
     gboolean was_told_to_stop;
 };
 
-/* systemd gives a service its sockets and its watchdog by its process id. */
-static char **claim_variables(char **environment, pid_t parent)
+/* systemd names the process that its sockets and watchdog are meant for by its id. Returns a copy
+ * of ENVIRONMENT in which those variables name this process instead of PARENT. */
+static char **retarget_systemd_variables(char **environment, pid_t parent)
 {
     static const char *const names[] = {"LISTEN_PID", "WATCHDOG_PID", "SYSTEMD_EXEC_PID"};
     g_autofree char *old = g_strdup_printf("%d", (int)parent);
@@ -43,35 +44,41 @@ static char **claim_variables(char **environment, pid_t parent)
     return environment;
 }
 
-/* What `record` itself was started with. */
-struct inheritance {
+/* The signal state that `record` was started with, which the command gets back, and its own id. */
+struct inherited_state {
     sigset_t mask;
     struct sigaction child_action;
     pid_t parent;
 };
 
-/* Returns only if that fails. The kernel forgets to kill a command that changes its user. */
-static void become_command(const struct supervision *state, const struct inheritance *inherited,
-                           char **command, char **environment)
+/* Runs in the child, and returns only if exec fails. The kernel clears PR_SET_PDEATHSIG when a
+ * command changes its user, so the witness also kills the command if `record` dies. */
+static void exec_command(const struct supervision *state, const struct inherited_state *inherited,
+                         char **command, char **environment)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     witness_introduce_command(&state->witness);
     sigaction(SIGCHLD, &inherited->child_action, NULL);
     sigprocmask(SIG_SETMASK, &inherited->mask, NULL);
-    execvpe(command[0], command, claim_variables(environment, inherited->parent));
+    execvpe(command[0], command, retarget_systemd_variables(environment, inherited->parent));
 }
 
-/* Returns 0 or an error number. */
-static int start_command(struct supervision *state, const struct inheritance *inherited,
+/* Returns 0, or the errno of the failure. The child sends that through a pipe, which a successful
+ * exec closes. */
+static int start_command(struct supervision *state, const struct inherited_state *inherited,
                          char **command, char **environment)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0 || (state->child = fork()) < 0)
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return errno;
+    state->child = fork();
+    if (state->child < 0)
         return errno;
     if (state->child == 0) {
-        become_command(state, inherited, command, environment);
-        _exit(write(ends[1], &(int){errno}, sizeof(int)) < 0 ? STATUS_CANNOT_RUN
-                                                             : STATUS_NOT_FOUND);
+        exec_command(state, inherited, command, environment);
+        int reason = errno;
+        ssize_t written = write(ends[1], &reason, sizeof reason);
+        _exit(written < 0 ? STATUS_CANNOT_RUN : STATUS_NOT_FOUND);
     }
     close(ends[1]);
     int failure = 0;
@@ -81,12 +88,18 @@ static int start_command(struct supervision *state, const struct inheritance *in
     return failure;
 }
 
+/* Whether a process sent the signal, as with kill() or sigqueue(), rather than the kernel. */
+static gboolean is_sent_by_process(const siginfo_t *info)
+{
+    return info->si_code <= 0;
+}
+
 static gboolean is_stop_request(int number)
 {
     return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
 }
 
-static void forget_delayed(struct supervision *state, int number)
+static void drop_delayed(struct supervision *state, int number)
 {
     for (GList *link = state->delayed.head, *next; link; link = next) {
         next = link->next;
@@ -97,47 +110,58 @@ static void forget_delayed(struct supervision *state, int number)
     }
 }
 
-/* Takes all that are pending, and waits so long for the first. A stop and SIGCONT cancel each
- * other, as they do at the witness. */
-static void receive_signals(struct supervision *state, gint64 patience_us)
+/* Waits up to TIMEOUT_US for a signal, and then queues all that are pending. A stop signal and
+ * SIGCONT cancel each other in the queue, just as the kernel makes them do for the witness. */
+static void receive_signals(struct supervision *state, gint64 timeout_us)
 {
     sigset_t all;
     sigfillset(&all);
-    struct timespec patience = {patience_us / G_USEC_PER_SEC, patience_us % G_USEC_PER_SEC * 1000};
+    struct timespec timeout = {timeout_us / G_USEC_PER_SEC, timeout_us % G_USEC_PER_SEC * 1000};
     siginfo_t info;
-    for (int number; (number = sigtimedwait(&all, &info, &patience)) > 0;) {
-        patience = (struct timespec){0};
-        if (number == SIGCHLD && info.si_code > 0)
+    while (sigtimedwait(&all, &info, &timeout) > 0) {
+        int number = info.si_signo;
+        timeout = (struct timespec){0};
+        if (number == SIGCHLD && !is_sent_by_process(&info))
             continue;
         if (is_stop_request(number)) {
             state->was_told_to_stop = TRUE;
-            forget_delayed(state, SIGCONT);
+            drop_delayed(state, SIGCONT);
         } else if (number == SIGCONT) {
             state->was_told_to_stop = FALSE;
-            for (int stop = SIGTSTP; is_stop_request(stop); stop++)
-                forget_delayed(state, stop);
+            drop_delayed(state, SIGTSTP);
+            drop_delayed(state, SIGTTIN);
+            drop_delayed(state, SIGTTOU);
         }
         struct delayed_signal delayed = {info, g_get_monotonic_time() + SIGNAL_DELAY_US};
         g_queue_push_tail(&state->delayed, g_memdup2(&delayed, sizeof delayed));
     }
 }
 
-/* What the command sends to its parent is meant for ours. Two signals of a kind that come close
- * together may be one to the witness, and two to us. */
-static void pass_on_first(struct supervision *state)
+/* The kernel merges standard signals of one kind while they are pending, so two that were sent to
+ * the group in quick succession may reach the witness as one and `record` as two. This drops our
+ * copies for as long as the witness reports new ones. Real-time signals are never merged. */
+static void drop_merged_copies(struct supervision *state, int number)
+{
+    if (number >= SIGRTMIN)
+        return;
+    do {
+        receive_signals(state, 0);
+        drop_delayed(state, number);
+    } while (witness_has_had(&state->witness, number));
+}
+
+/* Forwards the oldest queued signal, unless it was sent to the whole process group and so has
+ * arrived already. A signal from the command was meant for its parent, and goes to ours. */
+static void forward_first(struct supervision *state)
 {
     g_autofree struct delayed_signal *first = g_queue_pop_head(&state->delayed);
     const siginfo_t *info = &first->info;
     int number = info->si_signo;
-    gboolean is_from_command = info->si_code <= 0 && info->si_pid == state->child;
+    gboolean is_from_command = is_sent_by_process(info) && info->si_pid == state->child;
     pid_t receiver = is_from_command ? getppid() : state->child;
     if (witness_has_had(&state->witness, number) &&
         (is_from_command || getpgid(state->child) == getpgrp())) {
-        for (gboolean merges = number < SIGRTMIN; merges;
-             merges = witness_has_had(&state->witness, number)) {
-            receive_signals(state, 0);
-            forget_delayed(state, number);
-        }
+        drop_merged_copies(state, number);
     } else if (receiver > 0 && info->si_code == SI_QUEUE) {
         sigqueue(receiver, number, info->si_value);
     } else if (receiver > 0) {
@@ -145,19 +169,20 @@ static void pass_on_first(struct supervision *state)
     }
 }
 
-/* Those that come meanwhile are left for the next call. */
-static void pass_on_all(struct supervision *state)
+/* Forwards the signals that have arrived so far. Any that arrive meanwhile stay in the queue. */
+static void forward_all(struct supervision *state)
 {
     receive_signals(state, 0);
     for (guint left = state->delayed.length; left > 0 && state->delayed.head; left--)
-        pass_on_first(state);
+        forward_first(state);
 }
 
-/* A shell waits for its job to stop after Ctrl-Z. A stop that only the command was sent is not
- * followed, as only the command would be told to continue. */
+/* Stops `record` too after the command has stopped, because a shell waits for its job to stop after
+ * Ctrl-Z. If only the command was told to stop, `record` keeps running, as nobody would send it
+ * SIGCONT. */
 static void follow_stop(struct supervision *state, int number)
 {
-    pass_on_all(state);
+    forward_all(state);
     if (state->was_told_to_stop) {
         sigset_t only;
         sigemptyset(&only);
@@ -169,8 +194,9 @@ static void follow_stop(struct supervision *state, int number)
     state->was_told_to_stop = FALSE;
 }
 
-/* As the first process of a container, `record` also inherits orphans. The command is left for the
- * caller to reap, so that its id is not reused while the witness could still kill it. */
+/* Handles every child that has changed state, and returns whether the command has ended. The
+ * children include orphans if `record` is the first process of a container. The command is left for
+ * the caller to reap, so that its id is not reused while the witness could still kill it. */
 static gboolean has_command_ended(struct supervision *state)
 {
     for (;;) {
@@ -178,8 +204,10 @@ static gboolean has_command_ended(struct supervision *state)
         if (waitid(P_ALL, 0, &child, WEXITED | WSTOPPED | WNOHANG | WNOWAIT) != 0)
             return TRUE;
         gboolean has_stopped = child.si_code == CLD_STOPPED;
-        if (child.si_pid == 0 || (child.si_pid == state->child && !has_stopped))
-            return child.si_pid != 0;
+        if (child.si_pid == 0)
+            return FALSE;
+        if (child.si_pid == state->child && !has_stopped)
+            return TRUE;
         if (child.si_pid == state->witness.pid && has_stopped) {
             witness_resume_if_stopped(&state->witness);
             continue;
@@ -193,30 +221,39 @@ static gboolean has_command_ended(struct supervision *state)
     }
 }
 
-/* Passing a signal on may take the SIGCHLD, so the command's state is looked at before each wait.
- */
-static void wait_and_pass_on(struct supervision *state)
+/* Forwarding a signal may consume the SIGCHLD, so the command's state is checked before each
+ * wait. */
+static void forward_until_command_ends(struct supervision *state)
 {
     while (!has_command_ended(state)) {
         const struct delayed_signal *first = g_queue_peek_head(&state->delayed);
-        gint64 patience_us = first ? first->due_us - g_get_monotonic_time() : G_TIME_SPAN_DAY;
-        if (patience_us > 0)
-            receive_signals(state, patience_us);
+        gint64 timeout_us = first ? first->due_us - g_get_monotonic_time() : G_TIME_SPAN_DAY;
+        if (timeout_us > 0)
+            receive_signals(state, timeout_us);
         else
-            pass_on_first(state);
+            forward_first(state);
     }
-    pass_on_all(state);
+    forward_all(state);
     g_queue_clear_full(&state->delayed, g_free);
+}
+
+static const char *hint_for_failed_start(const char *program)
+{
+    if (g_str_has_suffix(program, ".exe"))
+        return "put `mono` before it";
+    if (g_str_has_suffix(program, ".dll"))
+        return "put `dotnet` before it";
+    return "check its name and the PATH";
 }
 
 int supervise(char **command, char **environment, struct cleanup cleanup, GError **error)
 {
     struct supervision state = {0};
-    struct inheritance inherited = {.parent = getpid()};
+    struct inherited_state inherited = {.parent = getpid()};
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &inherited.mask);
-    /* If it were ignored, the status would be lost. */
+    /* If SIGCHLD were ignored, the kernel would discard the command's exit status. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited.child_action);
 
     int status = 0;
@@ -225,7 +262,7 @@ int supervise(char **command, char **environment, struct cleanup cleanup, GError
                       : errno;
     if (!failure) {
         witness_close_other_descriptors(&state.witness, TRUE);
-        wait_and_pass_on(&state);
+        forward_until_command_ends(&state);
     }
     witness_dismiss(&state.witness);
     if (!failure)
@@ -233,9 +270,7 @@ int supervise(char **command, char **environment, struct cleanup cleanup, GError
     else
         g_set_error(error, LOGPROF_ERROR, failure == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN,
                     "cannot run %s: %s; %s", command[0], g_strerror(failure),
-                    g_str_has_suffix(command[0], ".exe")   ? "put `mono` before it"
-                    : g_str_has_suffix(command[0], ".dll") ? "put `dotnet` before it"
-                                                           : "check its name and the PATH");
+                    hint_for_failed_start(command[0]));
     return status;
 }
 
@@ -247,7 +282,7 @@ int end_as_command_did(int wait_status)
     sigset_t only;
     sigemptyset(&only);
     sigaddset(&only, number);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0}); /* ours would replace the command's */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0}); /* our core dump would replace the command's */
     prctl(PR_SET_DUMPABLE, 0);
     signal(number, SIG_DFL);
     raise(number);

@@ -1,5 +1,5 @@
-/* Runs a command so that neither it nor whoever signals it can tell that `record` stands between.
- */
+/* Runs a command as a child and forwards signals, so that the command and whoever signals it behave
+ * as if `record` were not between them. */
 #ifndef DECODER_COMMANDS_SUPERVISOR_H
 #define DECODER_COMMANDS_SUPERVISOR_H
 
@@ -7,8 +7,9 @@
 
 #include <glib.h>
 
-/* Returns the status as waitpid() gives it; or sets ERROR, with the code 127 or 126 if the command
- * could not be found or started. All signals stay blocked afterwards, so no message can end us. */
+/* Returns the command's status as waitpid() gives it. If the command cannot be run, it sets ERROR,
+ * whose code is 127 if it was not found and otherwise 126. All signals stay blocked afterwards, so
+ * that printing to a closed pipe cannot kill this process. */
 int supervise(char **command, char **environment, struct cleanup cleanup, GError **error);
 
 /* Ends this process by the signal that ended the command, if one did, and else returns its exit
