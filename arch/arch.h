@@ -19,13 +19,14 @@ enum step_base {
     STEP_UNKNOWN,
     STEP_FROM_SP,
     STEP_FROM_FP,
-    /* With the next two it is read from the stack. */
+    /* With the next two, the caller's stack pointer is loaded from the stack. */
     STEP_FROM_CHAIN, /* the word that the stack pointer points to */
-    STEP_REALIGNED,  /* the word sp_offset below the frame pointer, which points to the saved one */
+    STEP_REALIGNED,  /* the word at sp_offset below the frame pointer */
     STEP_OUTERMOST,  /* there is no caller */
 };
 
-/* How to get from a frame to its caller's. All distances are in bytes. */
+/* An unwind rule: how to get from a frame to its caller's. All distances are in bytes. With
+ * STEP_REALIGNED, the frame pointer points to the caller's saved frame pointer. */
 struct step_rule {
     enum step_base base;
     intptr_t sp_offset; /* from the base to the caller's stack pointer */
@@ -53,33 +54,40 @@ struct step_rule {
  * number of low bits to drop for a tick of 250 to 500 ns or so. */
 bool arch_counter_usable(unsigned *shift);
 
-/* The registers in a signal handler's CONTEXT. Safe to call there. */
+/* Returns the registers in a signal handler's CONTEXT. It is async-signal-safe. */
 struct arch_frame arch_interrupted_frame(const void *context, uintptr_t *link_register);
 
-/* The rule for the calls that a JIT-compiled method makes, read from the prologue of its CODE. */
+/* Returns the rule that holds at the call sites of a method that Mono compiled. It is read from the
+ * prologue of CODE. */
 struct step_rule arch_managed_rule(const uint8_t *code, size_t size);
 
-/* The rule just before any instruction of such a method, or of a trampoline without a frame. */
+/* Returns the rule that holds just before the instruction at OFFSET, which may be in the prologue
+ * or an epilogue. CODE is a method that Mono compiled, or a trampoline without a frame. */
 struct step_rule arch_interrupted_rule(const uint8_t *code, size_t size, size_t offset);
 
-/* The rule for the calls of generated code whose start is not known, but that keeps the CPU's usual
- * chain of frames. */
+/* Returns the rule for the call sites of generated code whose start is not known, but which keeps
+ * the CPU's usual chain of frames. */
 struct step_rule arch_trampoline_rule(void);
 
 /* How far the frame pointer lies above the stack pointer once the prologue of CODE has run, in a
  * function of any compiler that keeps one. Negative if that cannot be told from SIZE bytes. */
 intptr_t arch_frame_pointer_distance(const uint8_t *code, size_t size);
 
-/* arch_managed_rule() and arch_interrupted_rule() again, for the code of CoreCLR's compiler,
- * RyuJIT. A method that replaces another while that runs has ADOPTED its frame, of the size that
- * the third gives; any other has 0. */
+/* Like arch_managed_rule(), for a method that RyuJIT, CoreCLR's compiler, compiled. After on-stack
+ * replacement (OSR), a method runs on top of the frame of the method that it replaced. ADOPTED is
+ * the size of that frame, and 0 for any other method. */
 struct step_rule arch_ryujit_rule(const uint8_t *code, size_t size, size_t adopted);
+
+/* Like arch_interrupted_rule(), for a method that RyuJIT compiled. */
 struct step_rule arch_ryujit_interrupted_rule(const uint8_t *code, size_t size, size_t adopted,
                                               size_t offset);
+
+/* Returns the size of a method's frame, which is ADOPTED for a method that replaces it. */
 size_t arch_ryujit_frame_size(const uint8_t *code, size_t size);
 
-/* A method as a JIT would compile it, which counts ROUNDS down to zero and then calls BODY(DATA).
- * It may be copied anywhere. The size is 0 on a CPU without a back end. */
+/* The machine code of the stub runtime's methods, written as a JIT would compile it. It counts
+ * ROUNDS down to zero and then calls BODY(DATA), and runs at any address. Its size is 0 on a CPU
+ * that has no folder here. */
 typedef void arch_stub_method(void *data, void (*body)(void *data), uintptr_t rounds);
 extern const uint8_t arch_stub_code[];
 extern const size_t arch_stub_code_size;

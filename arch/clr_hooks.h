@@ -13,7 +13,7 @@ struct arch_clr_hooks {
     void (*leave)(void); /* also serves for tail calls */
 };
 
-/* Returns hooks that call those listeners, or null ones on a CPU that has none. */
+/* Returns hooks that call those listeners. Both are null on a CPU for which none are written. */
 struct arch_clr_hooks arch_clr_hooks(arch_clr_listener *on_enter, arch_clr_listener *on_leave);
 
 #endif

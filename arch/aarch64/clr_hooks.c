@@ -34,7 +34,7 @@ __asm__(".macro each_pair instruction\n"
         "    .type clr_\\event, %function\n"
         "clr_\\event:\n"
         "    .cfi_startproc\n"
-        "    hint 34\n" /* a landing pad, where branch targets are checked */
+        "    hint 34\n" /* bti c: a valid target where branch targets are checked */
         "    stp x29, x30, [sp, -288]!\n"
         "    .cfi_def_cfa_offset 288\n"
         "    .cfi_offset x29, -288\n"

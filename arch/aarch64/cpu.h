@@ -14,7 +14,8 @@
                          .sp = (uintptr_t)__builtin_dwarf_cfa(),       \
                          .fp = *(const uintptr_t *)__builtin_frame_address(0)})
 
-/* Pointer authentication signs the bits above the 48 that Linux gives out unasked. */
+/* Pointer authentication puts its signature above the 48 bits of address that Linux uses by
+ * default. */
 static inline uintptr_t arch_return_address(uintptr_t saved)
 {
     return saved & (((uintptr_t)1 << 48) - 1);

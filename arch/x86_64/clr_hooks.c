@@ -1,9 +1,13 @@
-/* The id is in r14 on entry, and in rdi on leaving. A hook's frame, from high addresses to low:
+/* The method's id is in r14 on entry, and in rdi on leaving. A hook's frame, from high addresses to
+ * low:
  *
- *     return address, rbp, the nine registers that C may change, padding, xmm0 to xmm7 at full
- * width
+ *     the return address and rbp
+ *     the nine registers that a C function may change
+ *     padding, for alignment
+ *     xmm0 to xmm7, at their full width
  *
- * The caller treats the other vector registers as lost. There is a pair of hooks for each width. */
+ * The caller does not expect the other vector registers to be kept. There is a pair of hooks for
+ * each width of vector. */
 #include "arch/clr_hooks.h"
 
 #define HIDDEN __attribute__((visibility("hidden"), used))

@@ -4,6 +4,10 @@
 #include <string.h>
 #include <ucontext.h>
 
+enum {
+    TICK_SHIFT = 10 /* 1024 cycles are 250 to 500 ns at 2 to 4 GHz */
+};
+
 /* The kernel keeps the TSC as its clock only while it finds it stable and in step across CPUs. */
 bool arch_counter_usable(unsigned *shift)
 {
@@ -13,7 +17,7 @@ bool arch_counter_usable(unsigned *shift)
         return false;
     bool is_tsc = fgets(source, sizeof source, file) && strcmp(source, "tsc\n") == 0;
     fclose(file);
-    *shift = 10;
+    *shift = TICK_SHIFT;
     return is_tsc;
 }
 
@@ -25,17 +29,32 @@ struct arch_frame arch_interrupted_frame(const void *context, uintptr_t *link_re
                                (uintptr_t)registers[REG_RBP]};
 }
 
-/* mov [rsp + OFFSET], REG:  0100_1R00  89  mod_reg_100  24  displacement */
+/* Reads `mov [rsp + OFFSET], REG`. That is a REX.W prefix, whose R bit is the high bit of REG, then
+ * the opcode, a ModRM byte, a SIB byte and the displacement. */
 static bool take_save(struct code *code, unsigned *reg, intptr_t *offset)
 {
-    static const size_t displacement_size[] = {0, 1, 4};
-    const uint8_t *at = code->at;
-    if (code->end - at < 4 || (at[0] & 0xFB) != 0x48 || at[1] != 0x89 || (at[2] & 7) != 4 ||
-        at[2] >> 6 == 3 || at[3] != 0x24)
+    enum {
+        PREFIX_W = 0x48,
+        PREFIX_R_BIT = 0x04,
+        MOV_TO_MEMORY = 0x89,
+        RM_HAS_SIB = 4,
+        MODE_REGISTER = 3,
+        SIB_RSP = 0x24,
+        FIXED_SIZE = 4
+    };
+    static const size_t displacement_size[] = {0, 1, 4}; /* by mode */
+    if (code->end - code->at < FIXED_SIZE)
         return false;
-    *reg = (at[0] & 4U) << 1 | (at[2] >> 3 & 7U);
-    code->at += 4;
-    return take_number(code, displacement_size[at[2] >> 6], offset);
+    uint8_t prefix = code->at[0];
+    uint8_t opcode = code->at[1];
+    uint8_t modrm = code->at[2];
+    uint8_t sib = code->at[3];
+    if ((prefix & ~PREFIX_R_BIT) != PREFIX_W || opcode != MOV_TO_MEMORY ||
+        modrm_rm(modrm) != RM_HAS_SIB || modrm_mode(modrm) == MODE_REGISTER || sib != SIB_RSP)
+        return false;
+    *reg = (prefix & PREFIX_R_BIT ? 8U : 0U) + modrm_reg(modrm);
+    code->at += FIXED_SIZE;
+    return take_number(code, displacement_size[modrm_mode(modrm)], offset);
 }
 
 struct step_rule arch_trampoline_rule(void)
@@ -43,7 +62,7 @@ struct step_rule arch_trampoline_rule(void)
     return (struct step_rule){STEP_FROM_FP, 2L * WORD, -WORD, -2L * WORD};
 }
 
-/* Mono has two prologues. The first is for methods with handlers, stack arguments or localloc:
+/* Mono has two prologues. The left one is for methods with handlers, stack arguments or localloc:
  *
  *     push rbp                 sub rsp, N             a page at a time, each one touched
  *     mov rbp, rsp             mov [rsp + x], reg     repeated; rbp may be among them
@@ -51,7 +70,7 @@ struct step_rule arch_trampoline_rule(void)
 struct step_rule arch_managed_rule(const uint8_t *code, size_t size)
 {
     struct code prologue = {code, code + size};
-    if (TAKE(&prologue, "\x55\x48\x8B\xEC") || TAKE(&prologue, "\x55\x48\x89\xE5"))
+    if (TAKE(&prologue, PUSH_RBP MOV_RBP_RSP) || TAKE(&prologue, PUSH_RBP MOV_RBP_RSP_ALTERNATE))
         return arch_trampoline_rule();
 
     struct step_rule rule = {STEP_UNKNOWN, WORD, -WORD, 0};
@@ -59,41 +78,38 @@ struct step_rule arch_managed_rule(const uint8_t *code, size_t size)
     while (take_reservation(&prologue, &number)) {
         rule.base = STEP_FROM_SP;
         rule.sp_offset += number;
-        TAKE(&prologue, "\x48\x85\x24\x24"); /* test [rsp], rsp */
+        TAKE(&prologue, TOUCH_STACK);
     }
-    for (unsigned reg; !rule.fp_slot && take_save(&prologue, &reg, &number);)
+    unsigned reg;
+    while (!rule.fp_slot && take_save(&prologue, &reg, &number))
         if (reg == RBP)
             rule.fp_slot = number - rule.sp_offset;
     return rule;
-}
-
-static bool ends_with(const uint8_t *code, size_t size, const void *bytes, size_t count)
-{
-    return size >= count && memcmp(code + size - count, bytes, count) == 0;
 }
 
 /* Whether the instruction at OFFSET returns or jumps away, right after the frame was released. */
 static bool is_leaving(const uint8_t *code, size_t size, size_t offset, struct step_rule body)
 {
     struct code next = {code + offset, code + size};
-    if (!TAKE(&next, "\xC3") && !TAKE(&next, "\xE9") && !TAKE(&next, "\xFF\xE0") &&
-        !TAKE(&next, "\x48\xFF\xE0") && !TAKE(&next, "\x41\xFF\xE3"))
+    bool returns = TAKE(&next, RET);
+    if (!returns && !TAKE(&next, JMP_DISP32) && !TAKE(&next, JMP_RAX) &&
+        !TAKE(&next, REX_W JMP_RAX) && !TAKE(&next, JMP_R11))
         return false;
-    if (body.base == STEP_FROM_FP) /* pop rbp, or leave */
-        return code[offset - 1] == 0x5D || (code[offset - 1] == 0xC9 && code[offset] == 0xC3);
+    if (body.base == STEP_FROM_FP)
+        return FOLLOWS(code, offset, POP_RBP, 0) || (returns && FOLLOWS(code, offset, LEAVE, 0));
 
     uint32_t frame_size = (uint32_t)(body.sp_offset - WORD);
-    uint8_t short_add[] = {0x48, 0x83, 0xC4, (uint8_t)frame_size};
-    uint8_t long_add[7] = {0x48, 0x81, 0xC4};
-    memcpy(long_add + 3, &frame_size, sizeof frame_size);
-    return ends_with(code, offset, short_add, sizeof short_add) ||
-           ends_with(code, offset, long_add, sizeof long_add);
+    if (FOLLOWS(code, offset, ADD_RSP_IMM8, 1) && code[offset - 1] == (uint8_t)frame_size)
+        return true;
+    return FOLLOWS(code, offset, ADD_RSP_IMM32, sizeof frame_size) &&
+           memcmp(code + offset - sizeof frame_size, &frame_size, sizeof frame_size) == 0;
 }
 
 struct step_rule arch_interrupted_rule(const uint8_t *code, size_t size, size_t offset)
 {
     struct step_rule so_far = arch_managed_rule(code, offset);
-    if (so_far.base == STEP_UNKNOWN && offset > 0 && code[0] == 0x55)
+    struct code executed = {code, code + offset};
+    if (so_far.base == STEP_UNKNOWN && TAKE(&executed, PUSH_RBP)) /* but rbp is not set yet */
         return (struct step_rule){STEP_FROM_SP, 2L * WORD, -WORD, -2L * WORD};
     if (so_far.base == STEP_UNKNOWN || is_leaving(code, size, offset, so_far))
         return (struct step_rule){STEP_FROM_SP, WORD, -WORD, 0};

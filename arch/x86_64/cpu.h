@@ -3,13 +3,14 @@
 
 #define ARCH_CAN_STEP 1
 #define ARCH_ELF_MACHINE EM_X86_64
-#define ARCH_LINK_REGISTER UNW_X86_64_RIP /* there is none */
+#define ARCH_LINK_REGISTER UNW_X86_64_RIP /* x86-64 has no link register */
 #define ARCH_CFA_REGISTER UNW_REG_SP
 #define ARCH_CFA_BIAS 0
 #define ARCH_FP_REGISTER UNW_X86_64_RBP
 #define ARCH_PC_REGISTER UNW_X86_64_RIP
 
-/* This makes the compiler keep a frame record: saved rbp, return address. */
+/* __builtin_frame_address() makes the compiler keep a frame record, which is the saved rbp followed
+ * by the return address. */
 #define ARCH_CALLER_FRAME() arch_frame_above(__builtin_frame_address(0))
 
 static inline struct arch_frame arch_frame_above(const uintptr_t *record)
