@@ -7,7 +7,7 @@
 
 struct frame {
     MonoMethod *method;
-    jmp_buf *handler; /* in the caller, or null */
+    jmp_buf *handler; /* where the caller catches exceptions from this call, or null */
     struct frame *caller;
 };
 

@@ -15,7 +15,8 @@ enum {
 MonoDomain root_domain;
 static pthread_mutex_t compiler_lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* A domain that is loaded again gets its old chunk, so other methods come to the same addresses. */
+/* A domain that is loaded again reuses its chunk, so that new methods get the addresses of old
+ * ones. */
 void domain_load(MonoDomain *domain, int id, const char *name)
 {
     if (!domain->code)
@@ -23,7 +24,7 @@ void domain_load(MonoDomain *domain, int id, const char *name)
                             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (domain->code == MAP_FAILED)
         g_error("cannot map executable memory: %s", g_strerror(errno));
-    *domain = (MonoDomain){id, {0}, domain->code, 0, g_ptr_array_new()};
+    *domain = (MonoDomain){.id = id, .code = domain->code, .methods = g_ptr_array_new()};
     image_build(&domain->image, name);
     RAISE(domain_loaded, domain);
     RAISE(domain_name, domain, name);
@@ -44,7 +45,7 @@ void domain_unload(MonoDomain *domain)
     memset(domain->code, 0, domain->code_used);
 }
 
-/* Without a back end a method has a place, but nothing in it that runs. */
+/* On a CPU without stub code, a method still takes one byte, so that it has an address. */
 gsize method_code_size(void)
 {
     return MAX(arch_stub_code_size, 1);
@@ -69,8 +70,9 @@ static void emit(MonoMethod *method)
     method->hooked = profiler.call_filter && profiler.call_filter(profiler.data, method);
     RAISE(jit_code_buffer, code, method_code_size(), MONO_PROFILER_CODE_BUFFER_METHOD, method);
 
-    /* Other threads get to run it only once the profiler knows it. */
-    MonoMethod compiled = {method->name, method->class, 0, code, FALSE};
+    /* method->code is set only after jit_done, so that no thread runs code that the profiler has
+     * not heard of. Until then a copy of the method serves as its MonoJitInfo. */
+    MonoMethod compiled = {.name = method->name, .class = method->class, .code = code};
     RAISE(jit_done, method, (MonoJitInfo *)&compiled);
     method->code = code;
     truth_add_method("jit", method, method_code_size());

@@ -16,7 +16,7 @@ static struct {
     pthread_rwlock_t world; /* read-locked by a thread that holds an object, so it cannot move */
     _Alignas(struct object) guint8 nursery[NURSERY_SIZE];
     atomic_size_t nursery_used;
-    pthread_mutex_t lock; /* for the rest, while the world runs */
+    pthread_mutex_t lock; /* guards the fields below while the world is running */
     GSList *outside_nursery;
     struct object *roots[ROOT_COUNT];
     guint64 sizes[HEAP_COUNT]; /* as of the last collection */
@@ -31,7 +31,8 @@ gsize heap_size(void)
     return size;
 }
 
-static void trace(struct object **reference)
+/* Marks the objects of one root's list, and copies those in the nursery out of it. */
+static void mark_and_evacuate(struct object **reference)
 {
     for (; *reference; reference = &(*reference)->next) {
         struct object *object = *reference;
@@ -56,7 +57,8 @@ static void sweep(guint generation)
             g_free(object);
             continue;
         }
-        object->heap += collected && object->heap < OLDEST_GENERATION;
+        if (collected && object->heap < OLDEST_GENERATION)
+            object->heap++;
         object->marked = FALSE;
         heap.sizes[object->heap] += object->size;
         kept = g_slist_prepend(kept, object);
@@ -82,14 +84,15 @@ static void report(guint generation, guint64 start)
     truth_add("gc", name->str, collection.heap_bytes);
 }
 
-/* Collects unless the nursery has ROOM, which another thread may have made meanwhile. */
-static void collect(guint generation, gsize room)
+/* Collects unless the nursery has NEEDED bytes free, as it may if another thread has just
+ * collected. */
+static void collect(guint generation, gsize needed)
 {
     guint64 start = profiler.clock ? profiler.clock() : 0;
     pthread_rwlock_wrlock(&heap.world);
-    if (heap.nursery_used + room > NURSERY_SIZE) {
+    if (heap.nursery_used + needed > NURSERY_SIZE) {
         for (int root = 0; root < ROOT_COUNT; root++)
-            trace(&heap.roots[root]);
+            mark_and_evacuate(&heap.roots[root]);
         sweep(generation);
         heap.nursery_used = 0;
         heap.sizes[LOGPROF_HEAP_GEN0] = NURSERY_SIZE;
@@ -100,7 +103,7 @@ static void collect(guint generation, gsize room)
 
 void stub_collect(guint generation)
 {
-    collect(generation, NURSERY_SIZE + 1);
+    collect(generation, NURSERY_SIZE + 1); /* more than can ever be free */
 }
 
 void stub_pause(void)

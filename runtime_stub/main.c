@@ -23,7 +23,8 @@ static const struct scenario *find_scenario(const char *name)
     return NULL;
 }
 
-/* As Mono does, so that `logprof record` works here too. */
+/* Inserts the words of MONO_ENV_OPTIONS before the arguments, as Mono does, so that `logprof
+ * record` works with the stub too. */
 static GStrv arguments_with_environment(char **argv)
 {
     g_auto(GStrv) extra = NULL;
@@ -33,8 +34,8 @@ static GStrv arguments_with_environment(char **argv)
     if (options && g_shell_parse_argv(options, NULL, &extra, NULL))
         for (char **option = extra; *option; option++)
             g_strv_builder_add(all, *option);
-    while (*++argv)
-        g_strv_builder_add(all, *argv);
+    for (char **argument = argv + 1; *argument; argument++)
+        g_strv_builder_add(all, *argument);
     return g_strv_builder_end(all);
 }
 
@@ -67,7 +68,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     if (!g_option_context_parse_strv(context, &arguments, &error))
         return fail(EXIT_USAGE, error->message, "; see --help");
     if (version)
-        return puts("logprof-stub " PACKAGE_VERSION) < 0;
+        return puts("logprof-stub " PACKAGE_VERSION) < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
     const struct scenario *scenario =
         g_strv_length(arguments) == 2 ? find_scenario(arguments[1]) : NULL;
     if (!scenario)

@@ -5,6 +5,7 @@
 #include <mono/metadata/mono-gc.h>
 
 #define UNUSED G_GNUC_UNUSED
+#define FIRST_METHOD_TOKEN 0x06000001
 
 #define SETTER(name, type)                                                          \
     void mono_profiler_set_##name##_callback(UNUSED MonoProfilerHandle handle,      \
@@ -58,7 +59,7 @@ GETTER(mono_bool, image_is_dynamic, (UNUSED MonoImage *image), FALSE)
 GETTER(MonoClass *, vtable_class, (MonoVTable *vtable), (MonoClass *)vtable)
 GETTER(MonoType *, class_get_type, (MonoClass *klass), (MonoType *)klass)
 GETTER(MonoImage *, class_get_image, (MonoClass *klass), &klass->domain->image)
-GETTER(int, class_get_rank, (MonoClass *klass), klass->size == 0)
+GETTER(int, class_get_rank, (MonoClass *klass), klass->size == 0 ? 1 : 0)
 GETTER(int32_t, class_instance_size, (MonoClass *klass), (int32_t)klass->size)
 GETTER(char *, type_get_name, (MonoType *type), g_strdup(((MonoClass *)type)->name))
 GETTER(int, type_get_type, (UNUSED MonoType *type), MONO_TYPE_CLASS)
@@ -66,11 +67,11 @@ GETTER(unsigned, object_get_size, (MonoObject *o), (unsigned)((struct object *)o
 
 GETTER(MonoClass *, method_get_class, (MonoMethod *method), method->class)
 GETTER(const char *, method_get_name, (MonoMethod *method), method->name)
-GETTER(uint32_t, method_get_token, (UNUSED MonoMethod *method), 0x06000001)
+GETTER(uint32_t, method_get_token, (UNUSED MonoMethod *method), FIRST_METHOD_TOKEN)
 GETTER(char *, method_full_name, (MonoMethod *method, UNUSED mono_bool signature),
        g_strdup_printf("%s:%s ()", method->class->name, method->name))
 
-/* There is no precompiled code: all that can be found has been reported. */
+/* The stub has no precompiled code, so a lookup finds nothing that jit_done has not reported. */
 GETTER(MonoJitInfo *, jit_info_table_find, (UNUSED MonoDomain *domain, UNUSED void *addr), NULL)
 GETTER(MonoMethod *, jit_info_get_method, (MonoJitInfo *ji), (MonoMethod *)ji)
 GETTER(void *, jit_info_get_code_start, (MonoJitInfo *ji), ((MonoMethod *)ji)->code)

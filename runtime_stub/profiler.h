@@ -1,4 +1,4 @@
-/* The stub's line to the profiler module. */
+/* Loads the profiler module, and calls it. */
 #ifndef RUNTIME_STUB_PROFILER_H
 #define RUNTIME_STUB_PROFILER_H
 
@@ -7,7 +7,8 @@
 
 /* clang-format off */
 
-/* The callbacks that the stub raises, and those that it accepts but has no occasion for. */
+/* The callbacks that the module may set. The stub raises most of them, and only accepts the
+ * rest. */
 #define STUB_CALLBACKS(X) \
     X(domain_loaded, DomainLoaded) X(domain_name, DomainName) X(domain_unloading, DomainUnloading) \
     X(exception_throw, ExceptionThrow) X(gc_allocation, GCAllocation) X(gc_event, GCEvent2) \
@@ -42,6 +43,7 @@ extern struct profiler profiler;
 /* DESCRIPTION is NAME[:OPTIONS]. */
 gboolean profiler_load(const char *description, GError **error);
 
+/* RAISE calls one of Mono's callbacks and REPORT a function of logprof.h, if the module has it. */
 #define RAISE(event, ...) (profiler.event ? profiler.event(profiler.data, __VA_ARGS__) : (void)0)
 #define REPORT(extension, ...) (profiler.extension ? profiler.extension(__VA_ARGS__) : (void)0)
 

@@ -13,7 +13,14 @@ static MonoClass bytes = {"System.Byte[]", &root_domain, 0};
 static MonoClass failure = {"Failure", &root_domain, OBJECT_SIZE};
 static MonoClass ledger = {"Ledger", &root_domain, OBJECT_SIZE};
 
-/* Calls the method NAME of App, whose body is the C function of the same name. */
+/* The roots that keep the scenarios' objects alive. */
+enum {
+    ORDERS_ROOT,
+    KEPT_BUFFERS_ROOT,
+    DROPPED_BUFFERS_ROOT
+};
+
+/* METHOD declares a method of App whose body is the C function VARIABLE, and CALL calls it. */
 #define METHOD(variable, method_name) \
     static MonoMethod variable##_method = {.name = (method_name), .class = &app}
 #define CALL(function, data) stub_call(&function##_method, function, data)
@@ -22,17 +29,17 @@ METHOD(take_orders, "TakeOrders");
 static void take_orders(void *count)
 {
     for (int i = 0; i < GPOINTER_TO_INT(count); i++)
-        stub_new(&order, i % 100 == 0 ? 0 : GARBAGE);
+        stub_new(&order, i % 100 == 0 ? ORDERS_ROOT : GARBAGE);
 }
 
 METHOD(make_buffers, "MakeBuffers");
 static void make_buffers(G_GNUC_UNUSED void *data)
 {
-    stub_new_array(&bytes, 1000, FALSE, 1);
-    stub_new_array(&bytes, 100000, FALSE, 1);
-    stub_new_array(&bytes, 200000, FALSE, 2);
-    stub_new_array(&bytes, 4096, TRUE, 1);
-    stub_new_array(&bytes, 8192, TRUE, 2);
+    stub_new_array(&bytes, 1000, FALSE, KEPT_BUFFERS_ROOT);
+    stub_new_array(&bytes, 100000, FALSE, KEPT_BUFFERS_ROOT);
+    stub_new_array(&bytes, 200000, FALSE, DROPPED_BUFFERS_ROOT);
+    stub_new_array(&bytes, 4096, TRUE, KEPT_BUFFERS_ROOT);
+    stub_new_array(&bytes, 8192, TRUE, DROPPED_BUFFERS_ROOT);
 }
 
 METHOD(descend, "Descend");
@@ -89,7 +96,8 @@ static void span_begin(const char *name)
     truth_add("span", name, 0);
 }
 
-/* Each call lasts several timer ticks, so that chance hardly moves their split. */
+/* Each call lasts several timer ticks, so that chance has little effect on how samples are split
+ * between the two. */
 static MonoMethod hot_method = {.name = "Hot", .class = &app, .rounds = 45000000};
 static MonoMethod cold_method = {.name = "Cold", .class = &app, .rounds = 15000000};
 
@@ -117,7 +125,7 @@ static void demo(G_GNUC_UNUSED void *data)
     CALL(take_orders, GINT_TO_POINTER(10000));
     span_begin("collect");
     stub_collect(1);
-    stub_clear_root(2);
+    stub_clear_root(DROPPED_BUFFERS_ROOT);
     stub_collect(2);
     REPORT(span_end);
     REPORT(span_end);

@@ -12,13 +12,13 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-/* Mono's headers leave these structures opaque, and so ours to define. */
+/* Mono's headers leave these structures opaque, so the stub defines them as it likes. */
 
 enum {
     IMAGE_FILE_SIZE = 0x400
 };
 
-/* It begins as Mono's does. */
+/* The first four fields are laid out as in Mono, because the module reads raw_data directly. */
 struct _MonoImage {
     int references;
     void *storage;
@@ -49,7 +49,7 @@ struct _MonoMethod {
     MonoClass *class;
     guint rounds; /* of an empty loop, for each call */
     _Atomic(guint8 *) code;
-    gboolean hooked;
+    gboolean hooked; /* the profiler asked for its enter and leave events */
 };
 
 struct object {
@@ -75,7 +75,7 @@ void method_move(MonoMethod *method); /* while no thread is in it */
 /* calls.c */
 typedef void body_function(void *data);
 void stub_call(MonoMethod *method, body_function *body, void *data); /* BODY may be null */
-void stub_try(MonoMethod *method, body_function *body, void *data);  /* also catches */
+void stub_try(MonoMethod *method, body_function *body, void *data);  /* catches what BODY throws */
 G_NORETURN void stub_throw(MonoClass *class);
 void stub_walk(MonoStackWalk visit, void *data);
 
@@ -102,10 +102,12 @@ void stub_collect(guint generation);
 void stub_pause(void); /* stops the world, and collects nothing */
 gsize heap_size(void);
 
-/* truth.c. What the scenario did, as lines of "KIND NAME COUNT BYTES" with tabs between. */
+/* truth.c. The ground truth that tests compare a log with: what the scenario really did, printed as
+ * lines of KIND, NAME, COUNT and BYTES with tabs between. */
 void truth_add(const char *kind, const char *name, guint64 bytes);
 void truth_add_method(const char *kind, MonoMethod *method, guint64 bytes);
-void truth_add_here(const char *kind, const MonoClass *class, guint64 bytes); /* named by stack */
+void truth_add_here(const char *kind, const MonoClass *class,
+                    guint64 bytes); /* NAME is the stack */
 void truth_merge_thread(void);
 void truth_print(void);
 

@@ -1,6 +1,10 @@
 /* Threads and locks. */
 #include "runtime_stub/profiler.h"
 
+enum {
+    STACK_SIZE = 2 << 20
+};
+
 struct start {
     char *name;
     MonoMethod *method;
@@ -32,7 +36,7 @@ pthread_t stub_thread_start(const char *name, MonoMethod *method, body_function 
     pthread_t thread;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, 2 << 20);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
     int error = pthread_create(&thread, &attributes, run_thread, g_memdup2(&start, sizeof start));
     if (error)
         g_error("cannot start a thread: %s", g_strerror(error));

@@ -1,4 +1,5 @@
-/* Each thread counts on its own, so that this adds no ordering for ThreadSanitizer to lean on. */
+/* Each thread counts on its own and merges at its end. A shared lock would order the threads, and
+ * hide the module's data races from ThreadSanitizer. */
 #include "runtime_stub/stub.h"
 
 #include <inttypes.h>
@@ -25,8 +26,10 @@ static gboolean add_sum(gpointer key, gpointer more, gpointer tree_pointer)
     if (!*tree)
         *tree = g_tree_new_full(compare_keys, NULL, g_free, g_free);
     struct sum *sum = g_tree_lookup(*tree, key);
-    if (!sum)
-        g_tree_insert(*tree, g_strdup(key), sum = g_new0(struct sum, 1));
+    if (!sum) {
+        sum = g_new0(struct sum, 1);
+        g_tree_insert(*tree, g_strdup(key), sum);
+    }
     sum->count += ((struct sum *)more)->count;
     sum->bytes += ((struct sum *)more)->bytes;
     return FALSE;
