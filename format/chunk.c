@@ -48,8 +48,8 @@ bool chunk_read_header(struct chunk *chunk, const uint8_t header[CHUNK_HEADER_SI
            chunk->rows_size + chunk->marks_size <= CHUNK_SIZE_LIMIT;
 }
 
-/* Each column is a zstd frame of its own, as their statistics have nothing in common.
- * Returns the size of both, or 0 if that is no gain. */
+/* Each column gets a zstd frame of its own, because their statistics have nothing in common.
+ * Returns the size of both frames, or 0 if compressing gains nothing. */
 static size_t compress_columns(const struct chunk *chunk, const uint8_t *rows, const uint8_t *marks,
                                ZSTD_CCtx *zstd, uint8_t *out)
 {

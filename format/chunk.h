@@ -50,7 +50,7 @@ struct chunk {
     uint64_t marks_size;
     uint64_t stored_size;
     uint64_t mark_lead;        /* how far before this chunk's first row the previous mark stands */
-    uint64_t mark_ticks;       /* and its time */
+    uint64_t mark_ticks;       /* the time of that mark */
     struct clock_pair written; /* later than every event in the chunk */
     uint64_t lost_events;      /* dropped by the recorder since the log began */
     uint64_t payload_checksum;
@@ -76,7 +76,8 @@ bool chunk_read_header(struct chunk *chunk, const uint8_t header[CHUNK_HEADER_SI
 /* Checks the stored payload and unpacks it into OUT, which holds rows_size + marks_size bytes. */
 bool chunk_unpack(const struct chunk *chunk, const uint8_t *stored, ZSTD_DCtx *zstd, uint8_t *out);
 
-/* The next mark of a chunk. Past the last one, OFFSET is beyond every row. */
+/* A mark says that the rows from OFFSET on have the time TICKS. After a chunk's last mark, OFFSET
+ * is beyond every row. */
 struct mark {
     uint64_t offset;
     uint64_t ticks;

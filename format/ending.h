@@ -1,5 +1,5 @@
 /* How the process ended: the payload of a log's end marker. Its size is fixed, so that it can be
- * found from the end of the file. A piece that another one follows has none. */
+ * found from the end of the file. When a log is rotated, only its last piece has this payload. */
 #ifndef FORMAT_ENDING_H
 #define FORMAT_ENDING_H
 
@@ -30,9 +30,9 @@ static inline void ending_encode(struct ending ending, uint8_t out[ENDING_SIZE])
 
 static inline struct ending ending_decode(struct wire_input in)
 {
-    return in.end - in.at >= ENDING_SIZE && in.at[0] < ENDING_CAUSE_COUNT
-               ? (struct ending){(enum ending_cause)in.at[0], in.at[1]}
-               : (struct ending){0};
+    if (in.end - in.at < ENDING_SIZE || in.at[0] >= ENDING_CAUSE_COUNT)
+        return (struct ending){.cause = ENDING_UNKNOWN};
+    return (struct ending){(enum ending_cause)in.at[0], in.at[1]};
 }
 
 #endif

@@ -21,13 +21,13 @@ enum log_failure {
     X(piece)       /* from 1 */ \
     X(first_epoch) /* earlier ones are in earlier pieces */ \
     X(has_tail) \
-    X(failure)     /* why the file could not be written on */ \
-    X(offered)     /* after a failure: all events that should be in this piece */ \
-    X(inherited)   /* how many of the lost events belonged in the piece before */ \
-    X(missed)      /* how many came while the disk was nearly full, before recording resumed */ \
-    X(spoiled)     /* how many went with the tail file, as that was truncated */ \
-    X(resumed_epoch) /* after either, what is left of earlier epochs is counted as lost */ \
-    X(earlier_pieces) /* those of earlier runs; a piece's name has this plus its number */ \
+    X(failure)     /* an enum log_failure: why writing to the file stopped */ \
+    X(offered)     /* after a failure: how many events this piece should have had */ \
+    X(inherited)   /* how many of the lost events belonged in the previous piece */ \
+    X(missed)      /* events lost while the disk was nearly full, before recording resumed */ \
+    X(spoiled)     /* events lost because the tail file was truncated */ \
+    X(resumed_epoch) /* the first epoch after those two losses; earlier leftovers count as lost */ \
+    X(earlier_pieces) /* the count from earlier runs; a piece's name has this plus its number */ \
     X(lag_ms)      /* how far the log may be behind the program; 0 stands for 500 */
 /* clang-format on */
 
@@ -62,7 +62,7 @@ static inline bool facts_decode(struct log_facts *facts, struct wire_input in)
     return true;
 }
 
-/* BYTES are the first SIZE of a log. */
+/* Reads the facts from BYTES, which are the first SIZE bytes of a log. Fails if it has none. */
 static inline bool facts_of_opening(struct log_facts *facts, const uint8_t *bytes, size_t size)
 {
     const size_t start = LOG_PREAMBLE_SIZE + CHUNK_HEADER_SIZE;

@@ -11,7 +11,7 @@ struct span {
     size_t size;
 };
 
-/* Is not there unless all of it lies within WHOLE. */
+/* Returns SIZE bytes at OFFSET. The result has null bytes unless all of them lie within WHOLE. */
 static inline struct span span_part(struct span whole, uint64_t offset, uint64_t size)
 {
     return whole.bytes && offset <= whole.size && size <= whole.size - offset
@@ -24,7 +24,7 @@ static inline struct span span_from(struct span whole, uint64_t offset)
     return span_part(whole, offset, whole.size - offset);
 }
 
-/* Little-endian; 0 beyond the end. */
+/* Reads a little-endian number of SIZE bytes. Returns 0 if it does not lie within the span. */
 static inline uint64_t span_number(struct span span, uint64_t offset, size_t size)
 {
     struct span part = span_part(span, offset, size);
@@ -46,7 +46,7 @@ static inline bool span_starts_with(struct span span, const char *magic, size_t 
     return span.bytes && span.size >= size && memcmp(span.bytes, magic, size) == 0;
 }
 
-/* Null unless it ends within the span. */
+/* Returns the string at OFFSET, or null unless its zero byte lies within the span. */
 static inline const char *span_text(struct span span, uint64_t offset)
 {
     struct span rest = span_from(span, offset);

@@ -1,5 +1,6 @@
-/* Addresses in `move`, `object` and `reference` events are stored as steps from a guess, which the
- * writer and the reader make alike. A `gc_begin` event sets this state to zero. */
+/* Delta coding for the addresses in `move`, `object` and `reference` events. Each is stored as a
+ * step, which is its distance from a prediction that the writer and the reader both make from
+ * earlier events. A `gc_begin` event resets this state to zero. */
 #ifndef FORMAT_STEPS_H
 #define FORMAT_STEPS_H
 
@@ -21,7 +22,8 @@ struct steps {
     uint64_t targets[TARGET_SLOTS];
 };
 
-/* Steps of 0, -1, 1, -2 units are stored as 0, 1, 2, 3. Both set *PREVIOUS to the new value. */
+/* For writers: returns the step from *PREVIOUS to VALUE, and moves *PREVIOUS there. Steps are
+ * zigzag-coded, so 0, -1, 1 and -2 units are stored as 0, 1, 2 and 3. */
 static inline uint64_t step_to(uint64_t *previous, uint64_t value, int64_t unit)
 {
     int64_t units = (int64_t)(value - *previous) / unit;
@@ -29,12 +31,16 @@ static inline uint64_t step_to(uint64_t *previous, uint64_t value, int64_t unit)
     return units < 0 ? 2 * (uint64_t)-units - 1 : 2 * (uint64_t)units;
 }
 
+/* The inverse of step_to(): moves *PREVIOUS by STEP, and returns its new value. */
 static inline uint64_t step_by(uint64_t *previous, uint64_t step, uint64_t unit)
 {
-    return *previous += (step & 1 ? ~(step / 2) : step / 2) * unit;
+    uint64_t units = step & 1 ? ~(step / 2) : step / 2; /* ~n is -n - 1 */
+    *previous += units * unit;
+    return *previous;
 }
 
-/* The same field of the previous object of the same class tends to point close by. */
+/* Returns the prediction for the current reference: the last target of the same field in the same
+ * class, which tends to be close by. */
 static inline uint64_t *steps_target(struct steps *steps)
 {
     uint64_t field = steps->offset < FIELD_OFFSET_LIMIT ? steps->offset / OFFSET_UNIT : 0;

@@ -21,8 +21,8 @@
 
 enum {
     TAIL_ALIGNMENT = 4096,
-    TAIL_LINK_OFFSET =
-        512, /* the rest of the header's page has the path of the link, if that fits */
+    /* The path of the link is stored from here to the end of the header's page, if it fits. */
+    TAIL_LINK_OFFSET = 512,
 };
 
 static inline bool is_tail_magic(uint64_t word)
@@ -39,7 +39,8 @@ struct tail_header {
     uint64_t is_sampling;
     _Atomic uint64_t is_partial; /* all bits are set if some buffers found no room here */
 
-    /* Written in turns, so that a kill leaves one whole. */
+    /* The recorder's latest state. It writes the two entries alternately and then raises the count,
+     * so that a kill always leaves one of them complete. */
     _Atomic uint64_t moment_count;
     struct tail_moment {
         struct clock_pair alive;
@@ -48,18 +49,21 @@ struct tail_header {
         uint64_t lost_events;
     } moments[2];
 
-    /* These tell when a file was cut after the kill. Both are 0 where they are not known. */
+    /* The next two fields show whether a file was truncated after the kill. They are 0 if
+     * unknown. */
     _Atomic uint64_t size; /* of this file */
-    _Atomic uint64_t
-        written[2]; /* by a piece's lowest bit: its number << 32 | its count of chunks */
 
-    _Atomic uint64_t buffer_count; /* at least so many have their heading */
+    /* Indexed by the lowest bit of a piece's number: that number << 32 | its count of chunks. */
+    _Atomic uint64_t written[2];
+
+    _Atomic uint64_t buffer_count; /* at least this many buffers have their header written */
     uint64_t moment_checks[2];
 };
 
-/* A fill is the sizes of both columns and a third number, in one word so that one store commits
- * all. In the tail file the third is the buffer's check. In the recorder, and in version 1, it is
- * the count of events. */
+/* A fill packs three numbers of FILL_BITS into one word, so that a single store commits them all.
+ * From the lowest bits up, they are the bytes of rows, the bytes of marks, and a third number. In
+ * the tail file that is the buffer's checksum. In the recorder's private copy, and in version 1 of
+ * the file, it is the count of events. */
 enum {
     FILL_BITS = 21,
     FILL_MASK = (1 << FILL_BITS) - 1
@@ -90,7 +94,8 @@ struct buffer_origin {
     uint64_t ticks;    /* the time until the first mark */
 };
 
-/* Some or all of its rows may be in the log too; their positions tell. */
+/* The header of a buffer. Some or all of its rows may be in the log too, which their positions
+ * show. */
 struct tail_buffer {
     uint64_t magic;
     uint64_t rows_offset; /* these three are from the start of this structure */
@@ -100,10 +105,10 @@ struct tail_buffer {
     struct buffer_origin origin;
 };
 
-/* A check is the sum of each byte times an odd number that goes by its place: 2 * place + 1. That
- * is cheap enough to keep up with every row, and any change to one byte changes it. Rows have the
- * places from 0, and these follow. Each function returns its part of the sum, shifted as in a fill.
- */
+/* A buffer's checksum is the sum of each byte times the odd number 2 * place + 1. That is cheap
+ * enough to update with every row, and any change to a single byte changes it. The bytes of rows
+ * have the places from 0 on, and those of marks and headers start at the places below. Each
+ * tail_check function returns its part of the sum, already shifted to its position in a fill. */
 enum {
     CHECK_MARKS_PLACE = 1 << 18,
     CHECK_HEADING_PLACE = 1 << 19
@@ -117,8 +122,8 @@ static inline uint64_t tail_check_bytes(const uint8_t *at, const uint8_t *end, u
     return sum * FILL_ONE_EVENT;
 }
 
-/* Writes bytes and adds up their part of the check as it goes, without a multiplication for each.
- */
+/* Writes bytes and keeps two running sums, from which their checksum follows without a
+ * multiplication for each byte. */
 struct tail_cursor {
     uint8_t *at;
     uint64_t sum;
@@ -140,8 +145,8 @@ static inline void tail_put_varint(struct tail_cursor *out, uint64_t value)
     tail_put_byte(out, (uint8_t)value);
 }
 
-/* END is the place after the last byte. Each byte is in the sum of sums once for each place from
- * its own up to there. */
+/* Returns the checksum of the bytes written, where END is the place after the last one. A byte at
+ * place P has been added to sum_of_sums END - P times, so its weight below is 2 * P + 1. */
 static inline uint64_t tail_cursor_check(const struct tail_cursor *out, uint64_t end)
 {
     return ((2 * end + 1) * out->sum - 2 * out->sum_of_sums) * FILL_ONE_EVENT;

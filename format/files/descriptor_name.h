@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Returns its number, or -1 if PATH is not such a name. */
+/* Returns the descriptor that PATH names, or -1 if it is not such a name. */
 static inline int descriptor_named(const char *path)
 {
     static const char *const standard[] = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};

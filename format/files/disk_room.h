@@ -10,7 +10,7 @@ struct disk_room {
     uint64_t reserve; /* a tenth of the disk, or 128 MiB if that is less */
 };
 
-/* Where the file system does not tell, all of it is usable. */
+/* If the file system does not report its size, there is no limit. */
 static inline struct disk_room disk_room_at(int fd)
 {
     const uint64_t largest_reserve = 128 << 20;

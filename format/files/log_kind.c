@@ -42,6 +42,7 @@ bool log_read_ending(const char *path, struct ending *ending)
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return false;
+    /* The end marker of a piece that another one follows has no payload. */
     bool has_ended = has_end_marker(fd, ENDING_SIZE, ending) || has_end_marker(fd, 0, ending);
     close(fd);
     return has_ended;

@@ -30,19 +30,22 @@ bool tail_file_is_locked(int fd)
     return fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
-/* `record` may run as root, and the program as another user. */
+/* The copy gets the original's owner, because `record` may run as root and the program as another
+ * user. */
 static bool copy_file(int from, const struct stat *status, int to)
 {
     if (disk_room_at(to).usable < (uint64_t)status->st_size ||
         (status->st_uid != geteuid() && fchown(to, status->st_uid, status->st_gid) != 0))
         return false;
     ssize_t copied;
-    while ((copied = sendfile(to, from, NULL, (size_t)status->st_size)) > 0)
-        continue;
+    do {
+        copied = sendfile(to, from, NULL, (size_t)status->st_size);
+    } while (copied > 0);
     return copied == 0;
 }
 
-/* A restart may have given the name to a new link during the copy. */
+/* Copies FROM to a temporary file, and renames that to PATH. The link is checked again first,
+ * because a restarted program may have replaced it during the copy. */
 static bool replace_by_copy(const char *path, const char *target, int from,
                             const struct stat *status)
 {
@@ -51,28 +54,38 @@ static bool replace_by_copy(const char *path, const char *target, int from,
     if (asprintf(&draft, "%.*s.%s.XXXXXX", (int)(name - path), path, name) < 0)
         return false;
     int to = mkostemp(draft, O_CLOEXEC);
-    bool copied = to >= 0 && copy_file(from, status, to);
-    bool replaced = to >= 0 && close(to) == 0 && copied && tail_file_links_to(path, target) &&
-                    rename(draft, path) == 0;
-    if (to >= 0 && !replaced)
-        unlink(draft);
+    bool replaced = false;
+    if (to >= 0) {
+        bool copied = copy_file(from, status, to);
+        bool closed = close(to) == 0;
+        if (copied && closed && tail_file_links_to(path, target))
+            replaced = rename(draft, path) == 0;
+        if (!replaced)
+            unlink(draft);
+    }
     free(draft);
     return replaced;
+}
+
+/* Without this test, a link could make `record` copy and remove the file of another user. */
+static bool is_file_of_link_owner(const char *link_path, const struct stat *file)
+{
+    struct stat link;
+    return S_ISREG(file->st_mode) && lstat(link_path, &link) == 0 && link.st_uid == file->st_uid;
 }
 
 void tail_file_settle(const char *path)
 {
     char target[TAIL_MEMORY_PATH_SIZE];
-    int from = tail_file_read_link(path, target)
-                   ? open(target, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK)
-                   : -1;
+    if (!tail_file_read_link(path, target))
+        return;
+    int from = open(target, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     if (from < 0)
         return;
-    struct stat link;
     struct stat status;
-    if (fstat(from, &status) == 0 && S_ISREG(status.st_mode) && lstat(path, &link) == 0 &&
-        link.st_uid == status.st_uid && !tail_file_is_locked(from) &&
-        replace_by_copy(path, target, from, &status))
+    bool is_abandoned = fstat(from, &status) == 0 && is_file_of_link_owner(path, &status) &&
+                        !tail_file_is_locked(from);
+    if (is_abandoned && replace_by_copy(path, target, from, &status))
         unlink(target);
     close(from);
 }

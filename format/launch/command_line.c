@@ -14,9 +14,10 @@ static const char *const options_before_value[] = {
 
 static bool is_one_of(const char *word, const char *const *list)
 {
-    while (*list && strcmp(word, *list) != 0)
-        list++;
-    return *list;
+    for (; *list; list++)
+        if (strcmp(word, *list) == 0)
+            return true;
+    return false;
 }
 
 static bool is_assembly(const char *word)
@@ -25,16 +26,21 @@ static bool is_assembly(const char *word)
     return ending && (strcasecmp(ending, ".exe") == 0 || strcasecmp(ending, ".dll") == 0);
 }
 
-/* Only the first word that is not the runtime's own can be it. The rest are arguments. */
+/* The assembly can only be the first word that is not an option of the runtime. All later words are
+ * the program's arguments. */
 const char *command_line_assembly(const char *arguments, size_t size)
 {
     if (size == 0 || !is_one_of(basename(arguments), runtimes))
         return NULL;
-    bool is_value = false;
-    for (const char *word = arguments; (word = argz_next(arguments, size, word));) {
-        if (!is_value && word[0] != '-' && strcmp(word, "exec") != 0)
+    bool expects_value = false;
+    for (const char *word = argz_next(arguments, size, arguments); word;
+         word = argz_next(arguments, size, word)) {
+        if (expects_value)
+            expects_value = false;
+        else if (word[0] == '-' || strcmp(word, "exec") == 0)
+            expects_value = is_one_of(word, options_before_value);
+        else
             return is_assembly(word) ? word : NULL;
-        is_value = !is_value && is_one_of(word, options_before_value);
     }
     return NULL;
 }

@@ -10,7 +10,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* Without FILE in the build tree or the installed one, PATH is where it would be installed. */
+/* Looks for FILE in the module's folder of the build tree and then of the installed tree, and sets
+ * PATH. If it is in neither, this returns false, and PATH is where it would be installed. */
 static inline bool find_in_module_folder(const char *file, char path[static PATH_MAX])
 {
     static const char *const folders[] = {MODULE_FOLDER_IN_BUILD, MODULE_FOLDER_FROM_BINDIR};

@@ -1,31 +1,48 @@
-/* Options as a file of environment variables leaves them. */
+/* Cleans up options that come from a file of environment variables. */
 #ifndef FORMAT_LAUNCH_OPTION_TEXT_H
 #define FORMAT_LAUNCH_OPTION_TEXT_H
 
+#include <stdbool.h>
 #include <string.h>
 
-/* Takes off, in place, the space around TEXT and any quotes that enclose all of it: Docker's
- * --env-file keeps those, where a shell and systemd would not. */
+/* Whether the text from START up to END is one quoted string. A backslash escapes a quote. */
+static inline bool option_text_is_quoted(const char *start, const char *end)
+{
+    if (*start != '"' && *start != '\'')
+        return false;
+    const char *at = start + 1;
+    while (at < end && *at != *start) {
+        if (*at == '\\' && at + 1 < end)
+            at++;
+        at++;
+    }
+    return at + 1 == end;
+}
+
+/* Removes, in place, the white space around TEXT and any quotes that enclose all of it. Docker's
+ * --env-file leaves those in a value, while a shell and systemd remove them. */
 static inline void option_text_unwrap(char *text)
 {
     static const char space[] = " \t\r\n";
     const char *start = text + strspn(text, space);
     const char *end = strchr(start, '\0');
-    while (end > start && strchr(space, end[-1]) && (end - start < 2 || end[-2] != '\\'))
+    while (end > start && strchr(space, end[-1])) {
+        bool is_escaped = end - start >= 2 && end[-2] == '\\';
+        if (is_escaped)
+            break;
         end--;
-    char quote = *start == '"' || *start == '\'' ? *start : '\0';
-    const char *closing = quote ? start + 1 : end;
-    while (closing < end && *closing != quote)
-        closing += *closing == '\\' && closing + 1 < end ? 2 : 1;
-    if (closing + 1 == end) {
+    }
+    bool is_quoted = option_text_is_quoted(start, end);
+    char quote = *start;
+    if (is_quoted) {
         start++;
         end--;
-    } else {
-        quote = '\0';
     }
-    for (; start < end; start++)
-        if (!quote || start[0] != '\\' || start[1] != quote)
+    for (; start < end; start++) {
+        bool escapes_quote = is_quoted && start[0] == '\\' && start[1] == quote;
+        if (!escapes_quote)
             *text++ = *start;
+    }
     *text = '\0';
 }
 

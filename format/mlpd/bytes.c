@@ -6,9 +6,10 @@
 
 enum {
     MAJOR_VERSION = 3,
-    GZIP_WINDOW = 16 + MAX_WBITS,
+    GZIP_WINDOW = 16 + MAX_WBITS, /* adding 16 asks zlib for a gzip header */
     GZIP_MEMORY_LEVEL = 8,
-    OBJECT_BASE_OFFSET = 24,
+    OBJECT_BASE_OFFSET = 24, /* in a buffer's header */
+    NS_PER_MS = 1000000,
 };
 
 static void put_fixed(struct mlpd_bytes *out, uint64_t value, size_t size)
@@ -35,7 +36,11 @@ static void put_counted_text(struct mlpd_bytes *out, const char *text)
 
 static const char *mono_arch(const char *arch)
 {
-    return strcmp(arch, "x86_64") == 0 ? "x86-64" : strcmp(arch, "aarch64") == 0 ? "arm64" : arch;
+    if (strcmp(arch, "x86_64") == 0)
+        return "x86-64";
+    if (strcmp(arch, "aarch64") == 0)
+        return "arm64";
+    return arch;
 }
 
 bool mlpd_bytes_begin(struct mlpd_bytes *out, const struct mlpd_preface *preface,
@@ -47,7 +52,7 @@ bool mlpd_bytes_begin(struct mlpd_bytes *out, const struct mlpd_preface *preface
     put_fixed(out, MAJOR_VERSION, 2);
     put_byte(out, MLPD_NEWEST_VERSION);
     put_byte(out, sizeof(void *));
-    put_fixed(out, preface->start_unix_ns / 1000000, 8);
+    put_fixed(out, preface->start_unix_ns / NS_PER_MS, 8);
     put_fixed(out, preface->origin_ns, 8);
     put_fixed(out, 0, 8); /* the clock's cost, and flags */
     put_fixed(out, preface->pid, 4);
@@ -55,8 +60,10 @@ bool mlpd_bytes_begin(struct mlpd_bytes *out, const struct mlpd_preface *preface
     put_counted_text(out, preface->description);
     put_counted_text(out, mono_arch(preface->arch));
     put_counted_text(out, "linux");
-    return !preface->gzip || deflateInit2(&out->gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW,
-                                          GZIP_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK;
+    if (!preface->gzip)
+        return true;
+    return deflateInit2(&out->gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, GZIP_MEMORY_LEVEL,
+                        Z_DEFAULT_STRATEGY) == Z_OK;
 }
 
 static void close_buffer(struct mlpd_bytes *out)
@@ -98,10 +105,10 @@ void mlpd_bytes_next_buffer(struct mlpd_bytes *out, uint64_t thread, uint64_t ti
     out->time_ns = time_ns;
     out->object_base = out->method = 0;
     put_magic(out, MLPD_BUFFER_MAGIC);
-    put_fixed(out, 0, 4);
+    put_fixed(out, 0, 4); /* the size, which close_buffer() fills in */
     put_fixed(out, time_ns, 8);
-    put_fixed(out, 0, 8);
-    put_fixed(out, 0, 8);
+    put_fixed(out, 0, 8); /* the base of pointers */
+    put_fixed(out, 0, 8); /* the base of objects, which close_buffer() fills in */
     put_fixed(out, thread, 8);
-    put_fixed(out, 0, 8);
+    put_fixed(out, 0, 8); /* the base of methods */
 }

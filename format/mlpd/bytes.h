@@ -1,4 +1,5 @@
-/* MLPD's header, buffers and fields, and their way out, through gzip if asked. */
+/* Writes MLPD's header, buffers and fields, and passes the bytes on, through gzip if that is asked
+ * for. */
 #ifndef FORMAT_MLPD_BYTES_H
 #define FORMAT_MLPD_BYTES_H
 
@@ -9,9 +10,9 @@
 #include <zlib.h>
 
 enum {
-    MLPD_BUFFER_SIZE = 60 << 10,
-    MLPD_EVENT_BOUND = 32 << 10,
-    MLPD_BATCH_SIZE = 192 << 10,
+    MLPD_BUFFER_SIZE = 60 << 10, /* a new buffer starts once one is larger */
+    MLPD_EVENT_BOUND = 32 << 10, /* no event is larger */
+    MLPD_BATCH_SIZE = 192 << 10, /* buffers are passed on once they add up to more */
 };
 
 struct mlpd_bytes {
@@ -42,7 +43,8 @@ static inline void put_number(struct mlpd_bytes *out, uint64_t number)
     out->at = wire_put_varint(out->at, number);
 }
 
-/* Pointers are these too, as their base is always 0. */
+/* Writes a signed LEB128 number. Pointers are written this way too, because their base is always
+ * 0. */
 static inline void put_signed(struct mlpd_bytes *out, uint64_t number)
 {
     int64_t rest = (int64_t)number;
@@ -53,6 +55,8 @@ static inline void put_signed(struct mlpd_bytes *out, uint64_t number)
     out->at = at;
 }
 
+/* Objects are stored relative to the first one in the buffer. The base is made odd, so that it is
+ * never 0. */
 static inline void put_object(struct mlpd_bytes *out, uint64_t address)
 {
     if (!out->object_base)
@@ -68,7 +72,7 @@ static inline void put_method(struct mlpd_bytes *out, uint64_t method)
 
 void put_text(struct mlpd_bytes *out, const char *text);
 
-/* Its fields follow, in at most MLPD_EVENT_BOUND bytes. */
+/* Begins an event. The caller then writes its fields, in at most MLPD_EVENT_BOUND bytes. */
 static inline void put_event(struct mlpd_bytes *out, uint64_t thread, uint64_t time_ns,
                              enum mlpd_code code)
 {

@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* What goes into the file's header. */
 struct mlpd_preface {
     const char *description;
     const char *arch;
@@ -16,6 +17,7 @@ struct mlpd_preface {
     bool gzip;
 };
 
+/* Where the encoded bytes go. */
 struct mlpd_outlet {
     void (*write)(const uint8_t *bytes, size_t size, void *data);
     void *data;
@@ -23,7 +25,7 @@ struct mlpd_outlet {
 
 struct mlpd_limits {
     uint64_t sample_ns; /* MLPD's samples have no weights, so one is written for each such time */
-    uint32_t frames;    /* a cut stack with fewer gets a frame that says so */
+    uint32_t frames;    /* a truncated stack with fewer frames gets a frame that says so */
 };
 
 #endif

@@ -12,20 +12,20 @@ enum {
     MLPD_OLDEST_VERSION = 13,
     MLPD_NEWEST_VERSION = 17,
     MLPD_OBJECT_UNIT = 8,
-    MLPD_FRAME_LIMIT = 32, /* stock keeps no more */
+    MLPD_FRAME_LIMIT = 32, /* Mono's own profiler records no more */
     MLPD_DEEPEST_TRACE = 4096,
     MLPD_REFERENCE_LIMIT = 128, /* in one event */
     MLPD_OLDEST_GENERATION = 2,
     MLPD_NAMED_CODE_BUFFER = 5, /* one higher in version 13 */
 };
 
-/* What only logprof's own files have: a thread with this name, methods whose code is only there for
- * samples to point at, and labels of roots that name a class and its field. */
+/* Only files that logprof wrote have these: a thread with this name, methods with this size of
+ * code, which exists only for samples to point at, and roots that are labelled CLASS::FIELD. */
 #define MLPD_OWN_THREAD_NAME "Profiler (logprof)"
 #define MLPD_TOKEN_CODE_SIZE 1
 #define MLPD_FIELD_INFIX "::"
 
-/* Version 13 has a monitor's `what` in bits 4 and 5 of its code. */
+/* In version 13, bits 4 and 5 of a monitor event's code hold its enum mlpd_monitor. */
 enum mlpd_code {
     MLPD_ALLOC = 0x00,
     MLPD_ALLOC_TRACED = 0x10,

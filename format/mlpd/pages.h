@@ -13,12 +13,13 @@ struct pages {
 bool pages_grow(struct pages *pages, size_t size);
 void pages_free(struct pages *pages);
 
-/* Null if memory has run out. */
+/* Returns the item at INDEX, growing the array if need be, or null if memory has run out. */
 static inline void *pages_item(struct pages *pages, size_t index, size_t item_size)
 {
     size_t end = (index + 1) * item_size;
-    return end <= pages->size || pages_grow(pages, end) ? (char *)pages->start + end - item_size
-                                                        : NULL;
+    if (end > pages->size && !pages_grow(pages, end))
+        return NULL;
+    return (char *)pages->start + end - item_size;
 }
 
 #endif

@@ -1,13 +1,13 @@
 /* Threads and their calls. MLPD names the method in each return, so open calls are tracked. */
 #include "format/mlpd/state.h"
 
-struct thread_notes *notes_of(struct mlpd_encoder *encoder, uint64_t thread)
+struct thread_state *thread_state_of(struct mlpd_encoder *encoder, uint64_t thread)
 {
-    struct thread_notes *notes =
-        unless_failed(encoder, pages_item(&encoder->threads, (size_t)thread, sizeof *notes));
-    if (notes && thread >= encoder->thread_count)
+    struct thread_state *state =
+        check_memory(encoder, pages_item(&encoder->threads, (size_t)thread, sizeof *state));
+    if (state && thread >= encoder->thread_count)
         encoder->thread_count = (uint32_t)thread + 1;
-    return notes;
+    return state;
 }
 
 void write_thread_event(struct mlpd_bytes *out, uint64_t id, uint64_t time_ns, enum mlpd_code code)
@@ -17,81 +17,88 @@ void write_thread_event(struct mlpd_bytes *out, uint64_t id, uint64_t time_ns, e
     put_signed(out, id);
 }
 
-/* The row comes ahead of the thread's own earlier ones, which a later time would hold back in a
- * reader that merges threads by time. */
+/* Announces a thread, and its name whenever that changes. This row arrives before the thread's own
+ * earlier rows. It is written with the thread's last time, because a later one would hold those
+ * rows back in a reader that merges threads by time. */
 static void describe_thread(struct mlpd_encoder *encoder, const struct thread_row *thread)
 {
-    const char *text = *thread->name || encoder->has_main_thread ? thread->name : "Main";
+    bool is_unnamed_main = !*thread->name && !encoder->has_main_thread;
+    const char *text = is_unnamed_main ? "Main" : thread->name;
     uint32_t name = *text ? intern(encoder, NAME_TEXT, 0, text) : 0;
-    struct thread_notes *notes = notes_of(encoder, thread->thread);
-    if (!notes)
+    struct thread_state *state = thread_state_of(encoder, thread->thread);
+    if (!state)
         return;
     uint64_t id = mlpd_thread_id(thread->thread);
-    notes->time_ns = notes->time_ns ? notes->time_ns : encoder->time_ns;
-    if (!notes->is_listed)
-        write_thread_event(&encoder->out, id, notes->time_ns, MLPD_LOADED);
-    notes->is_listed = encoder->has_main_thread = true;
-    if (name && name != notes->name) {
-        write_thread_event(&encoder->out, id, notes->time_ns, MLPD_NAMED);
+    if (!state->time_ns)
+        state->time_ns = encoder->time_ns;
+    if (!state->is_announced)
+        write_thread_event(&encoder->out, id, state->time_ns, MLPD_LOADED);
+    state->is_announced = true;
+    encoder->has_main_thread = true;
+    if (name && name != state->name) {
+        write_thread_event(&encoder->out, id, state->time_ns, MLPD_NAMED);
         put_text(&encoder->out, text);
-        notes->name = name;
+        state->name = name;
     }
 }
 
-void close_calls(struct mlpd_encoder *encoder, struct thread_notes *notes, uint32_t depth)
+void close_calls(struct mlpd_encoder *encoder, struct thread_state *state, uint32_t depth)
 {
-    while (notes->depth > depth)
+    while (state->depth > depth)
         put_method(begin_event(encoder, MLPD_LEAVE),
-                   ((const uint32_t *)notes->calls.start)[--notes->depth]);
+                   ((const uint32_t *)state->calls.start)[--state->depth]);
 }
 
-static void open_call(struct mlpd_encoder *encoder, struct thread_notes *notes, uint32_t method)
+static void open_call(struct mlpd_encoder *encoder, struct thread_state *state, uint32_t method)
 {
-    uint32_t *call = unless_failed(encoder, pages_item(&notes->calls, notes->depth, sizeof *call));
+    uint32_t *call = check_memory(encoder, pages_item(&state->calls, state->depth, sizeof *call));
     if (!call)
         return;
-    notes->depth++;
-    put_method(begin_event(encoder, MLPD_ENTER), *call = method);
+    state->depth++;
+    *call = method;
+    put_method(begin_event(encoder, MLPD_ENTER), method);
 }
 
-/* A call that is open in the file too must not count again. */
-static void restate_call(struct mlpd_encoder *encoder, struct thread_notes *notes, uint32_t method)
+/* In a new epoch, a thread lists its open calls again. One that is already open in the file is left
+ * as it is, so that it does not count twice. */
+static void restate_call(struct mlpd_encoder *encoder, struct thread_state *state, uint32_t method)
 {
-    if (notes->restated >= notes->depth ||
-        ((const uint32_t *)notes->calls.start)[notes->restated] != method) {
-        close_calls(encoder, notes, notes->restated);
-        open_call(encoder, notes, method);
+    if (state->restated >= state->depth ||
+        ((const uint32_t *)state->calls.start)[state->restated] != method) {
+        close_calls(encoder, state, state->restated);
+        open_call(encoder, state, method);
     }
-    notes->restated = notes->depth < notes->restated + 1 ? notes->depth : notes->restated + 1;
+    state->restated = state->depth < state->restated + 1 ? state->depth : state->restated + 1;
 }
 
 bool take_thread_row(struct mlpd_encoder *encoder, enum event_code code, const union any_row *row)
 {
-    struct thread_notes *notes = (struct thread_notes *)encoder->threads.start + encoder->thread;
-    if (notes->is_restating && code != EVENT_call_open) {
-        close_calls(encoder, notes, notes->restated);
-        notes->is_restating = false;
+    struct thread_state *state = (struct thread_state *)encoder->threads.start + encoder->thread;
+    if (state->is_restating && code != EVENT_call_open) {
+        close_calls(encoder, state, state->restated);
+        state->is_restating = false;
     }
     switch (code) {
     case EVENT_enter:
-        open_call(encoder, notes, meaning_of(encoder, OF_FRAME, row->enter.method).name);
+        open_call(encoder, state, definition_of(encoder, OF_FRAME, row->enter.method).name);
         return true;
     case EVENT_leave:
-        close_calls(encoder, notes, notes->depth - (notes->depth > 0));
+        if (state->depth > 0)
+            close_calls(encoder, state, state->depth - 1);
         return true;
     case EVENT_calls_reset:
-        notes->is_restating = true;
-        notes->restated = 0;
+        state->is_restating = true;
+        state->restated = 0;
         return true;
     case EVENT_call_open:
-        restate_call(encoder, notes, meaning_of(encoder, OF_FRAME, row->call_open.method).name);
+        restate_call(encoder, state, definition_of(encoder, OF_FRAME, row->call_open.method).name);
         return true;
     case EVENT_thread:
         describe_thread(encoder, &row->thread);
         return true;
     case EVENT_thread_end:
-        close_calls(encoder, notes, 0);
-        pages_free(&notes->calls);
+        close_calls(encoder, state, 0);
+        pages_free(&state->calls);
         write_thread_event(&encoder->out, mlpd_thread_id(encoder->thread), encoder->time_ns,
                            MLPD_UNLOADED);
         return true;

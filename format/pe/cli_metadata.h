@@ -22,7 +22,7 @@ struct cli_metadata {
 bool cli_metadata_recognize(struct span root);
 bool cli_metadata_open(struct cli_metadata *metadata, struct span root);
 
-/* Empty if there is no Module row. */
+/* Writes the module's version id as text, which is empty if there is no Module row. */
 void cli_metadata_mvid(const struct cli_metadata *metadata, char mvid[GUID_TEXT_SIZE]);
 
 #endif

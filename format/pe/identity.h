@@ -35,8 +35,10 @@ struct image_identity {
     struct perf_map_entry perf_map;
 };
 
-/* Both spell the first 16 bytes, and give the empty text if there are fewer. */
+/* Writes the first 16 bytes as a GUID with dashes, or the empty text if there are fewer. */
 void spell_guid(struct span bytes, char text[GUID_TEXT_SIZE]);
+
+/* Writes the first 16 bytes in hexadecimal, or the empty text if there are fewer. */
 void spell_signature(struct span bytes, char text[SIGNATURE_TEXT_SIZE]);
 
 #endif

@@ -34,7 +34,7 @@ enum {
 
     CLI_METADATA = 8,
 
-    /* CodeView and PerfMap data alike: a magic, 16 bytes, a number and a path. */
+    /* The data of a CodeView or PerfMap entry: a magic, an id of 16 bytes, a number and a path. */
     ENTRY_ID = 4,
     ENTRY_NUMBER = 20,
     ENTRY_PATH = 24,
@@ -45,7 +45,7 @@ enum {
     MAGIC_64 = 0x20B,
     DEBUG_DIRECTORY = 6,
     CLI_DIRECTORY = 14,
-    PORTABLE_MINOR = 0x504D,
+    PORTABLE_MINOR = 0x504D, /* the minor version of a CodeView entry for a portable PDB */
     SECTION_LIMIT = 96,
     DEBUG_ENTRY_LIMIT = 64,
 };
@@ -55,7 +55,7 @@ bool pe_recognize(struct span bytes)
     return span_starts_with(bytes, "MZ", 2);
 }
 
-static uint64_t extent(const struct pe_image *image)
+static uint64_t size_from_headers(const struct pe_image *image)
 {
     if (image->layout == PE_MAPPED)
         return image->image_size;
@@ -92,10 +92,11 @@ bool pe_open(struct pe_image *image, struct span bytes, enum pe_layout layout)
         .sections =
             span_part(coff, COFF_SIZE + optional.size, (uint64_t)section_count * SECTION_SIZE)};
     if (bytes.size == PE_SIZE_UNKNOWN)
-        image->all = span_part(bytes, 0, extent(image));
+        image->all = span_part(bytes, 0, size_from_headers(image));
     return image->directories.bytes && image->sections.bytes;
 }
 
+/* Returns the SIZE bytes at a relative virtual address, if they all lie in one section. */
 static struct span at_rva(const struct pe_image *image, uint32_t rva, uint32_t size)
 {
     for (size_t at = 0; rva && at < image->sections.size; at += SECTION_SIZE) {
@@ -103,7 +104,8 @@ static struct span at_rva(const struct pe_image *image, uint32_t rva, uint32_t s
         uint32_t start = span_u32(section, SECTION_RVA);
         uint32_t stored = span_u32(section, SECTION_RAW_SIZE);
         uint32_t used = span_u32(section, SECTION_VIRTUAL_SIZE);
-        if (rva < start || (uint64_t)rva - start + size > (used && used < stored ? used : stored))
+        uint32_t available = used && used < stored ? used : stored;
+        if (rva < start || (uint64_t)rva - start + size > available)
             continue;
         uint64_t base = image->layout == PE_MAPPED ? start : span_u32(section, SECTION_OFFSET);
         return span_part(image->all, base + (rva - start), size);
@@ -111,7 +113,7 @@ static struct span at_rva(const struct pe_image *image, uint32_t rva, uint32_t s
     return (struct span){0};
 }
 
-/* For an RVA and a size at OFFSET in HEADER. */
+/* Returns the bytes that an RVA and a size, stored at OFFSET in HEADER, point to. */
 static struct span pointed_to(const struct pe_image *image, struct span header, uint64_t offset)
 {
     return at_rva(image, span_u32(header, offset), span_u32(header, offset + 4));
@@ -162,8 +164,8 @@ bool pe_lacks_parts(const struct pe_image *image)
            (has_directory(image, CLI_DIRECTORY) && !open_metadata(image, &metadata));
 }
 
-/* An image that was precompiled on Windows has two: one for the native code's PDB, and then the
- * compiler's own, which has the lines. */
+/* An image that was precompiled on Windows has two CodeView entries. The first is for the native
+ * code's PDB. The second is the C# compiler's, which has the lines and so is the one to keep. */
 static void read_codeview(const struct pe_debug_entry *entry, struct codeview_entry *codeview)
 {
     const char *path = span_text(entry->data, ENTRY_PATH);

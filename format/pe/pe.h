@@ -10,7 +10,8 @@ enum pe_layout {
     PE_MAPPED, /* each section at its RVA */
 };
 
-/* For an image that a runtime has loaded, and whose headers therefore tell the truth. */
+/* A size to pass for an image that a runtime has loaded. Its headers can be trusted, so the real
+ * size is taken from them. */
 #define PE_SIZE_UNKNOWN ((size_t)INT32_MAX)
 
 struct pe_image {
@@ -35,7 +36,7 @@ struct pe_debug_entry {
     uint16_t major;
     uint16_t minor;
     uint32_t size;
-    struct span data; /* not there if it lies outside the image */
+    struct span data; /* has null bytes if it lies outside the image */
 };
 
 bool pe_recognize(struct span bytes);
@@ -47,7 +48,7 @@ bool pe_debug_entry(const struct pe_image *image, size_t index, struct pe_debug_
 /* Whether the headers point to a debug directory or metadata that is not there. */
 bool pe_lacks_parts(const struct pe_image *image);
 
-/* Its paths point into the image. */
+/* The paths in the result point into the image. */
 struct image_identity pe_identity(const struct pe_image *image);
 
 #endif
