@@ -226,6 +226,8 @@ logprof_SOURCES = \
 	decoder/commands/logged_images.c \
 	decoder/commands/logged_images.h \
 	decoder/commands/main.c \
+	decoder/commands/module_options.c \
+	decoder/commands/module_options.h \
 	decoder/commands/processes.c \
 	decoder/commands/processes.h \
 	decoder/commands/record.c \

@@ -6,7 +6,9 @@
  * collector that stops the world with signals. Such functions may call malloc, take a short lock,
  * and wait up to three seconds for a slow output. None calls back into the program.
  *
- * While the recorder is not running, and for events that its options leave out, reports do nothing.
+ * While nothing is recorded, and for events that the options leave out, reports do nothing.
+ * Threads, images and code are the exception: from the first start on they are kept track of
+ * between recordings too, so go on reporting them.
  *
  * Compatibility. Each structure starts with its own size, which the caller sets. Later releases
  * only append fields, and read those that the caller's structure lacks as zero. Strings are UTF-8,
@@ -28,16 +30,24 @@ extern "C" {
 enum logprof_status {
     LOGPROF_OK = 0,
     LOGPROF_BAD_OPTIONS = 1, /* or `help`, whose list went to standard output */
-    LOGPROF_FAILED = 2,      /* the output cannot be opened, or the process's log is closed */
+    LOGPROF_FAILED = 2, /* the output cannot be opened, or the last log is still being written */
 };
 
 /* OPTIONS are those of --profile=logprof:OPTIONS, or null. RUNTIME names the caller in reports.
  * On failure a line on standard error says why. If the recorder already runs, whether through this
- * function or through Mono, the caller joins it, and the first options stay. Ordinary context. */
+ * function or through a runtime, the caller joins it, and the first options stay. Ordinary context.
+ */
 enum logprof_status logprof_start(const char *runtime, const char *options);
 
-/* Undoes one successful start. The last stop closes the log, and so does exit(). A process writes
- * one log: it cannot start again. Ordinary context; other threads may still be reporting. */
+/* Like logprof_start(), but a failure prints nothing. Its reason is put into MESSAGE instead, cut
+ * to MESSAGE_SIZE bytes with its zero byte. MESSAGE may be null if that size is 0. Ordinary
+ * context. */
+enum logprof_status logprof_try_start(const char *runtime, const char *options, char *message,
+                                      size_t message_size);
+
+/* Undoes one successful start. The last stop closes the log, and so does exit(). A start after that
+ * begins a new log, with new options; definitions stay valid, but calls that were open are
+ * forgotten. Ordinary context; other threads may still be reporting. */
 void logprof_stop(void);
 
 enum logprof_event {
@@ -129,7 +139,8 @@ struct logprof_line {
     const char *file; /* not null */
 };
 
-/* Likewise. From these the decoder finds lines, in symbol files that the process need not have. */
+/* Holds from that offset up to the next one's. From these the decoder finds lines, in symbol files
+ * that the process need not have. */
 struct logprof_il_offset {
     uint32_t offset;
     uint32_t il_offset;

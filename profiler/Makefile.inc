@@ -36,6 +36,8 @@ libprofiler_la_SOURCES = \
 	profiler/adapters/coreclr/objects.c \
 	profiler/adapters/coreclr/precompiled.c \
 	profiler/adapters/coreclr/precompiled.h \
+	profiler/adapters/coreclr/recordings.c \
+	profiler/adapters/coreclr/recordings.h \
 	profiler/adapters/coreclr/shot_objects.c \
 	profiler/adapters/coreclr/shot_objects.h \
 	profiler/adapters/coreclr/shots.c \
@@ -58,6 +60,7 @@ libprofiler_la_SOURCES = \
 	profiler/base/checked_fd.h \
 	profiler/base/clock.c \
 	profiler/base/clock.h \
+	profiler/base/failure.h \
 	profiler/base/helper_thread.c \
 	profiler/base/helper_thread.h \
 	profiler/base/id_map.c \
@@ -66,12 +69,17 @@ libprofiler_la_SOURCES = \
 	profiler/base/imports.h \
 	profiler/base/library.c \
 	profiler/base/library.h \
+	profiler/base/line_server.c \
+	profiler/base/line_server.h \
+	profiler/base/memory.c \
+	profiler/base/memory.h \
 	profiler/base/message.c \
 	profiler/base/message.h \
 	profiler/base/process.c \
 	profiler/base/process.h \
 	profiler/base/quiet_signals.c \
 	profiler/base/quiet_signals.h \
+	profiler/base/random_id.h \
 	profiler/base/signal_chain.c \
 	profiler/base/signal_chain.h \
 	profiler/buffers/pool.c \
@@ -95,6 +103,11 @@ libprofiler_la_SOURCES = \
 	profiler/core/stack_cache.h \
 	profiler/core/thread.c \
 	profiler/core/thread.h \
+	profiler/core/thread_registry.c \
+	profiler/core/thread_registry.h \
+	profiler/core/thread_state.h \
+	profiler/core/tracking.c \
+	profiler/core/tracking.h \
 	profiler/events/allocations.c \
 	profiler/events/allocations.h \
 	profiler/events/call_clock.c \
@@ -120,8 +133,6 @@ libprofiler_la_SOURCES = \
 	profiler/log/earlier_logs.h \
 	profiler/log/log_file.c \
 	profiler/log/log_file.h \
-	profiler/log/mlpd_file.c \
-	profiler/log/mlpd_file.h \
 	profiler/log/named_file.c \
 	profiler/log/named_file.h \
 	profiler/log/output_name.c \
@@ -151,6 +162,8 @@ libprofiler_la_SOURCES = \
 	profiler/runtime/runtime_guard.h \
 	profiler/sampling/capture.c \
 	profiler/sampling/capture.h \
+	profiler/sampling/discovery.c \
+	profiler/sampling/discovery.h \
 	profiler/sampling/frames.c \
 	profiler/sampling/frames.h \
 	profiler/sampling/sampler.c \
@@ -163,16 +176,21 @@ libprofiler_la_SOURCES = \
 	profiler/sampling/walk.h \
 	profiler/sampling/wall_clock.c \
 	profiler/sampling/wall_clock.h \
+	profiler/session/adapter.h \
 	profiler/session/control_actions.c \
 	profiler/session/control_actions.h \
 	profiler/session/control_server.c \
 	profiler/session/control_server.h \
 	profiler/session/default_actions.c \
 	profiler/session/default_actions.h \
+	profiler/session/description.c \
+	profiler/session/description.h \
 	profiler/session/ending.c \
 	profiler/session/ending.h \
 	profiler/session/housekeeper.c \
 	profiler/session/housekeeper.h \
+	profiler/session/launch.c \
+	profiler/session/launch.h \
 	profiler/session/open_calls.c \
 	profiler/session/open_calls.h \
 	profiler/session/recorder.c \
@@ -181,6 +199,8 @@ libprofiler_la_SOURCES = \
 	profiler/session/rotation.h \
 	profiler/session/runtime_worker.c \
 	profiler/session/runtime_worker.h \
+	profiler/session/session.c \
+	profiler/session/session.h \
 	profiler/session/switches.c \
 	profiler/session/switches.h \
 	profiler/unwind/libunwind_setup.c \
@@ -226,6 +246,8 @@ MONO_ADAPTER = \
 	profiler/adapters/mono_log/entry.h \
 	profiler/adapters/mono_log/managed.c \
 	profiler/adapters/mono_log/managed.h \
+	profiler/adapters/mono_log/mlpd_file.c \
+	profiler/adapters/mono_log/mlpd_file.h \
 	profiler/adapters/mono_log/options.c \
 	profiler/adapters/mono_log/options.h \
 	profiler/adapters/mono_log/port.c \

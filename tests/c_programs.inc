@@ -19,7 +19,8 @@ if WITH_RECORDER
 UNIT_TESTS += \
 	tests/unit/embedding \
 	tests/unit/id_map \
-	tests/unit/options
+	tests/unit/options \
+	tests/unit/restart
 check_PROGRAMS += \
 	tests/helpers/image_host
 endif

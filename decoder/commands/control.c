@@ -2,9 +2,11 @@
 
 #include "decoder/commands/arguments.h"
 #include "decoder/commands/commands.h"
+#include "decoder/commands/module_options.h"
 #include "decoder/commands/processes.h"
 #include "decoder/model/error.h"
 #include "decoder/outputs/escape.h"
+#include "format/launch/duration.h"
 
 #include <errno.h>
 #include <string.h>
@@ -148,11 +150,55 @@ static int ask(int fd, int pid, const char *request, guint seconds, GError **err
         pid);
 }
 
+/* Whole seconds are fine enough, and 0 would mean no limit to the socket. */
+static gboolean parse_timeout(const char *text, guint *seconds, GError **error)
+{
+    const guint64 second_ns = 1000000000;
+    guint64 ns = DEFAULT_TIMEOUT_SECONDS * second_ns;
+    if (text && g_ascii_strcasecmp(text, "all") == 0)
+        ns = G_MAXINT * second_ns;
+    else if (text && (!duration_parse(text, second_ns, &ns) || ns == 0))
+        return FAIL_USAGE(error, "bad value '%s' for --timeout; give a time such as 5, 30s or 2min",
+                          text);
+    *seconds = (guint)MIN((ns + second_ns - 1) / second_ns, G_MAXINT);
+    return TRUE;
+}
+
+/* WORDS are the action and its events. */
+static char *make_request(char **words, const char *log, char **user_options, GError **error)
+{
+    gboolean begins = g_ascii_strcasecmp(g_strstrip(words[0]), "begin") == 0;
+    if (begins && words[1]) {
+        (void)FAIL_USAGE(error, "begin takes its options after -e, as in: begin -e %s", words[1]);
+        return NULL;
+    }
+    if (!begins && (log || user_options)) {
+        (void)FAIL_USAGE(error, "-o and -e are only for the action begin");
+        return NULL;
+    }
+    if (!module_options_check("control", log, user_options, error))
+        return NULL;
+    g_autofree char *rest =
+        begins ? module_options_join("", log, user_options) : g_strjoinv(" ", words + 1);
+    g_autofree char *line = g_strconcat(words[0], " ", rest, NULL);
+    if (strlen(line) >= CONTROL_REQUEST_LIMIT) {
+        (void)FAIL_USAGE(error, "the request has over %d bytes; name each event or option once",
+                         CONTROL_REQUEST_LIMIT);
+        return NULL;
+    }
+    return g_strconcat(g_strdelimit(line, "\n", ' '), "\n", NULL);
+}
+
 int command_control(int argc, char **argv, GError **error)
 {
     g_autofree char *timeout = NULL;
+    g_autofree char *log = NULL;
+    g_auto(GStrv) user_options = NULL;
     const GOptionEntry options[] = {
-        {"timeout", 0, 0, OPTION_TEXT, &timeout, "Give up after so many seconds (120)", "N"},
+        {"events", 'e', 0, G_OPTION_ARG_FILENAME_ARRAY, &user_options,
+         "With begin: the options of the new recording, as for record", "OPTIONS"},
+        {"output", 'o', 0, OPTION_TEXT, &log, "With begin: its log (PROGRAM.PID.logprof)", "LOG"},
+        {"timeout", 0, 0, OPTION_TEXT, &timeout, "Give up after this time (120s)", "TIME"},
         {0},
     };
     struct syntax syntax = {.operands = "PID ACTION [EVENT...]",
@@ -163,22 +209,23 @@ int command_control(int argc, char **argv, GError **error)
                                        "  start [EVENT...]  records events that were chosen at "
                                        "launch, such as alloc; by default all\n"
                                        "  stop [EVENT...]   stops recording them\n"
-                                       "  flush             writes all that is recorded so far",
+                                       "  flush             writes all that is recorded so far\n"
+                                       "  end               finishes the log; the program runs on\n"
+                                       "  begin             starts a new log, after end",
                             .options = options};
     char **operands = parse_arguments(&syntax, argc, argv, error);
-    guint seconds = DEFAULT_TIMEOUT_SECONDS;
+    guint seconds = 0;
     guint64 pid;
-    if (!operands || !parse_count("--timeout", timeout, 1, &seconds, error))
+    if (!operands || !parse_timeout(timeout, &seconds, error))
         return STATUS_USAGE;
     if (!operands[1] ||
         !g_ascii_string_to_unsigned(g_strstrip(operands[0]), 10, 1, G_MAXINT, &pid, NULL))
-        return FAIL_USAGE(error, "usage: logprof control PID status|heapshot|start|stop|flush; see "
-                                 "`logprof control --help`");
-    g_autofree char *words = g_strjoinv(" ", operands + 1);
-    g_autofree char *request = g_strconcat(g_strdelimit(words, "\n", ' '), "\n", NULL);
-    if (strlen(request) > CONTROL_REQUEST_LIMIT)
-        return FAIL_USAGE(error, "the request has over %d bytes; name each event once",
-                          CONTROL_REQUEST_LIMIT);
+        return FAIL_USAGE(
+            error, "usage: logprof control PID status|heapshot|start|stop|flush|end|begin; see "
+                   "`logprof control --help`");
+    g_autofree char *request = make_request(operands + 1, log, user_options, error);
+    if (!request)
+        return STATUS_USAGE;
 
     int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (fd < 0)

@@ -86,5 +86,7 @@ char **launch_environment(const char *options, const char *list_path, GError **e
         return NULL;
     char **environment = prepare_mono(g_get_environ(), folder, options);
     environment = prepare_coreclr(environment, folder, options);
+    g_autofree char *id = g_strdup_printf("%08x%08x", g_random_int(), g_random_int());
+    environment = g_environ_setenv(environment, RECORDING_ID_VARIABLE, id, TRUE);
     return g_environ_setenv(environment, RECORD_LIST_VARIABLE, list_path, TRUE);
 }

@@ -1,6 +1,7 @@
 #include "decoder/commands/arguments.h"
 #include "decoder/commands/commands.h"
 #include "decoder/commands/launch.h"
+#include "decoder/commands/module_options.h"
 #include "decoder/commands/recorded_logs.h"
 #include "decoder/commands/supervisor.h"
 #include "decoder/model/error.h"
@@ -63,22 +64,6 @@ static gboolean check_output(const char *log, GError **error)
                             log ? log : folder, g_strerror(failure));
 }
 
-static void append_literal_path(GString *options, const char *path)
-{
-    for (; *path; path++) {
-        if (*path == '%')
-            g_string_append_c(options, '%');
-        else if (g_ascii_isspace(*path) || strchr("\\\"',;", *path))
-            g_string_append_c(options, '\\');
-        g_string_append_c(options, *path);
-    }
-}
-
-static gboolean names_output(const char *options)
-{
-    return g_regex_match_simple("(^|,)\\s*output\\s*=", options, G_REGEX_CASELESS | G_REGEX_RAW, 0);
-}
-
 /* Those of a `logprof record` further out are not the user's. */
 static char *options_from_environment(void)
 {
@@ -86,44 +71,6 @@ static char *options_from_environment(void)
     char *options = g_strdup(given ? given : "");
     option_text_unwrap(options);
     return options;
-}
-
-/* The path is absolute, as the command may change its folder before it starts the runtime. */
-static void append_output(GString *options, const char *log)
-{
-    g_string_append(options, options->len > 0 ? ",output=" : "output=");
-    if (!log || !g_path_is_absolute(log)) {
-        g_autofree char *folder = g_get_current_dir();
-        append_literal_path(options, folder);
-        g_string_append(options, g_str_has_suffix(folder, "/") ? "" : "/");
-    }
-    if (log)
-        append_literal_path(options, log);
-    else
-        g_string_append(options, "%n.%p.logprof");
-}
-
-/* Of two values for an option the later holds, so the command line wins over the environment. */
-static char *module_options(const char *inherited, const char *log, char **user_options)
-{
-    GString *options = g_string_new(inherited);
-    if (log || !names_output(inherited))
-        append_output(options, log);
-    for (; user_options && *user_options; user_options++) {
-        option_text_unwrap(*user_options);
-        g_string_append_printf(options, ",%s", *user_options);
-    }
-    return g_string_free(options, FALSE);
-}
-
-static gboolean check_options(const char *log, char **user_options, GError **error)
-{
-    if (log && (!*log || g_str_equal(log, "-")))
-        return FAIL_USAGE(error, "-o needs a file's name; standard output belongs to the command");
-    for (; user_options && *user_options; user_options++)
-        if (names_output(*user_options))
-            return FAIL_USAGE(error, "record chooses the output itself; use -o LOG, not output=");
-    return TRUE;
 }
 
 static int record(char **command, const char *log, const char *options, GError **error)
@@ -168,10 +115,10 @@ int command_record(int argc, char **argv, GError **error)
         .options_first = TRUE};
     char **command = parse_arguments(&syntax, argc, argv, error);
     g_autofree char *inherited = options_from_environment();
-    if (!command || !check_options(log, user_options, error) ||
-        ((log || !names_output(inherited)) && !check_output(log, error)))
+    if (!command || !module_options_check("record", log, user_options, error) ||
+        ((log || !options_name_output(inherited)) && !check_output(log, error)))
         return STATUS_FAILED;
-    g_autofree char *all_options = module_options(inherited, log, user_options);
+    g_autofree char *all_options = module_options_join(inherited, log, user_options);
 
     /* Our own messages must not end us. The command gets the signal's action as it was. */
     struct sigaction pipe_action;

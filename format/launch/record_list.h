@@ -8,4 +8,10 @@
 
 #define RECORD_LIST_VARIABLE "LOGPROF_RECORD_LIST"
 
+/* The id that all logs of the command state. Without it, each recording draws one of its own. */
+#define RECORDING_ID_VARIABLE "LOGPROF_RECORDING"
+enum {
+    RECORDING_ID_LIMIT = 64 /* bytes */
+};
+
 #endif

@@ -17,7 +17,7 @@ enum {
     POLL_MS = 2,
     COMMAND_EXIT_WAIT_MS = 10000,
     WRITE_STEP = 64 << 10, /* so that a slow disk still shows as progress */
-    RETRY_MS = 200,        /* a socket takes more long before poll() says so */
+    RETRY_MS = 200,        /* a socket has room again long before poll() says so */
     REOPEN_TRIES = 3,
 };
 
@@ -48,7 +48,7 @@ bool descriptor_is_in_use(int fd)
     return flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
-bool output_is_taken(const char *path)
+bool file_is_in_use(const char *path)
 {
     int fd = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     bool taken = fd >= 0 && descriptor_is_in_use(fd);
@@ -57,7 +57,7 @@ bool output_is_taken(const char *path)
     return taken;
 }
 
-bool output_adopt(struct output *output, int fd)
+bool checked_fd_adopt(struct checked_fd *output, int fd)
 {
     struct stat status;
     output->fd = descriptor_move_above_stdio(fd);
@@ -69,32 +69,33 @@ bool output_adopt(struct output *output, int fd)
     return true;
 }
 
-bool output_is_at(const struct output *output, const char *path)
+bool checked_fd_is_at(const struct checked_fd *output, const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_dev == output->device &&
            status.st_ino == output->inode;
 }
 
-bool output_create(struct output *output)
+bool checked_fd_create(struct checked_fd *output)
 {
     unlink(output->path);
     int fd = open(output->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    return output_adopt(output, fd >= 0 && descriptor_is_in_use(fd) ? descriptor_discard(fd) : fd);
+    return checked_fd_adopt(output,
+                            fd >= 0 && descriptor_is_in_use(fd) ? descriptor_discard(fd) : fd);
 }
 
-static bool reopen_once(struct output *output, uint64_t offset)
+static bool reopen_once(struct checked_fd *output, uint64_t offset)
 {
-    int fd = output_is_at(output, output->path) ? open(output->path, O_WRONLY | O_CLOEXEC) : -1;
+    int fd = checked_fd_is_at(output, output->path) ? open(output->path, O_WRONLY | O_CLOEXEC) : -1;
     if (fd >= 0 && (descriptor_is_in_use(fd) || lseek(fd, (off_t)offset, SEEK_SET) < 0))
         fd = descriptor_discard(fd);
-    return output_adopt(output, fd);
+    return checked_fd_adopt(output, fd);
 }
 
 /* A host that is still closing its descriptors one by one may take the new one too. */
-bool output_reopen(struct output *output, uint64_t offset)
+bool checked_fd_reopen(struct checked_fd *output, uint64_t offset)
 {
-    const struct output closed = *output;
+    const struct checked_fd closed = *output;
     for (int tries = 0; tries < REOPEN_TRIES; tries++) {
         if (reopen_once(output, offset) && output->inode == closed.inode)
             return true;
@@ -104,7 +105,7 @@ bool output_reopen(struct output *output, uint64_t offset)
     return false;
 }
 
-bool output_is_ours(const struct output *output)
+bool checked_fd_is_ours(const struct checked_fd *output)
 {
     struct stat status;
     return fstat(output->fd, &status) == 0 && status.st_dev == output->device &&
@@ -112,7 +113,7 @@ bool output_is_ours(const struct output *output)
 }
 
 /* A write that blocks returns only when all is taken, which would hide a slow reader's progress. */
-static ssize_t write_some(const struct output *output, const void *bytes, size_t size)
+static ssize_t write_some(const struct checked_fd *output, const void *bytes, size_t size)
 {
     if (!output->blocks)
         return write(output->fd, bytes, size < WRITE_STEP ? size : WRITE_STEP);
@@ -122,12 +123,12 @@ static ssize_t write_some(const struct output *output, const void *bytes, size_t
                : write(output->fd, bytes, size < PIPE_BUF ? size : PIPE_BUF);
 }
 
-ssize_t output_write(struct output *output, uint64_t offset, const void *bytes, size_t size)
+ssize_t checked_fd_write(struct checked_fd *output, uint64_t offset, const void *bytes, size_t size)
 {
-    while (output_is_ours(output) ||
-           (output->path && output->fd >= 0 && output_reopen(output, offset))) {
+    while (checked_fd_is_ours(output) ||
+           (output->path && output->fd >= 0 && checked_fd_reopen(output, offset))) {
         ssize_t written = write_some(output, bytes, size);
-        if (written < 0 && errno == EBADF && !output_is_ours(output))
+        if (written < 0 && errno == EBADF && !checked_fd_is_ours(output))
             continue;
         if (written >= 0 || (errno != EAGAIN && errno != EINTR))
             return written;
@@ -137,7 +138,7 @@ ssize_t output_write(struct output *output, uint64_t offset, const void *bytes, 
     return -1;
 }
 
-bool output_has_room(struct output *output, uint64_t size)
+bool checked_fd_has_room(struct checked_fd *output, uint64_t size)
 {
     enum {
         LARGEST_ALLOWANCE = 256 << 10 /* others are filling the disk too */
@@ -146,25 +147,28 @@ bool output_has_room(struct output *output, uint64_t size)
         output->allowance -= size;
         return true;
     }
-    uint64_t usable =
-        output->is_file && output_is_ours(output) ? disk_room_at(output->fd).usable : UINT64_MAX;
+    uint64_t usable = output->is_file && checked_fd_is_ours(output)
+                          ? disk_room_at(output->fd).usable
+                          : UINT64_MAX;
     uint64_t spare = usable > size ? (usable - size) / 2 : 0;
     output->allowance = spare < LARGEST_ALLOWANCE ? spare : LARGEST_ALLOWANCE;
     return usable >= size;
 }
 
-void output_abandon(struct output *output)
+void checked_fd_abandon(struct checked_fd *output)
 {
-    if (output_is_ours(output))
+    if (checked_fd_is_ours(output))
         close(output->fd);
     output->fd = -1;
 }
 
-void output_close(struct output *output)
+void checked_fd_close(struct checked_fd *output)
 {
-    output_abandon(output);
-    for (int waited = 0; output->command && waited < COMMAND_EXIT_WAIT_MS; waited += POLL_MS) {
-        if (waitpid(output->command, NULL, WNOHANG) != 0)
+    checked_fd_abandon(output);
+    pid_t command = output->command;
+    output->command = 0;
+    for (int waited = 0; command && waited < COMMAND_EXIT_WAIT_MS; waited += POLL_MS) {
+        if (waitpid(command, NULL, WNOHANG) != 0)
             return;
         clock_sleep(POLL_MS * NS_PER_MS);
     }

@@ -6,7 +6,7 @@ enum {
 };
 
 struct event_clock event_clock;
-_Atomic uint32_t clock_beat = 1;
+_Atomic uint32_t coarse_tick = 1;
 
 void clock_init(void)
 {

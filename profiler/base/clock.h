@@ -19,12 +19,12 @@ struct event_clock {
 };
 extern INTERNAL struct event_clock event_clock;
 
-/* While allocations are recorded, the writer advances this every CLOCK_BEAT_NS. They read the
- * clock only after it has moved, and so are dated up to that much early. */
-#define CLOCK_BEAT_NS (10 * NS_PER_MS)
-extern INTERNAL _Atomic uint32_t clock_beat;
+/* Allocation times have a resolution of 10 ms: the writer advances this counter that often, and an
+ * allocation reads the clock only when the counter has changed. */
+#define COARSE_TICK_NS (10 * NS_PER_MS)
+extern INTERNAL _Atomic uint32_t coarse_tick;
 
-void clock_init(void);
+void clock_init(void); /* once for the process */
 uint64_t clock_ns(clockid_t clock);
 struct clock_pair clock_read_pair(void);
 
@@ -40,15 +40,20 @@ static inline struct timespec clock_timespec(uint64_t ns)
 }
 
 /* A thread's CPU clock. pthread_getcpuclockid() needs a handle that is certain to be live, so this
- * is the kernel's encoding of the same: the id inverted, then "per thread" and "scheduler time". */
+ * builds the kernel's encoding of the clock from the thread's id. */
 static inline clockid_t clock_of_thread(pid_t tid)
 {
-    return (clockid_t)(~(unsigned)tid << 3 | 6);
+    enum {
+        SCHEDULER_TIME = 2,
+        PER_THREAD = 4,
+        FLAG_BITS = 3
+    };
+    return (clockid_t)(~(unsigned)tid << FLAG_BITS | PER_THREAD | SCHEDULER_TIME);
 }
 
 void clock_sleep(uint64_t ns);
 
-/* Waits for a post or for that CLOCK_MONOTONIC time, and uses up all posts so far. */
+/* Waits for a post or for that CLOCK_MONOTONIC time, and then uses up all posts so far. */
 void clock_wait(sem_t *semaphore, uint64_t deadline_ns);
 
 #endif

@@ -2,7 +2,8 @@
 
 #include <sys/mman.h>
 
-/* What a map reads as until its first entry, so that an unused one costs no mapping. */
+/* What a map reads as until its first entry, so that an unused one costs no mapping. The largest
+ * shift leaves one bit of a hash, and so needs two slots. */
 static const _Alignas(ID_MAP_SHIFT_MASK + 1) struct id_slot no_slots[2];
 
 static unsigned table_bits(uint32_t index)
@@ -22,7 +23,7 @@ static size_t table_bytes(uint32_t index)
 
 void id_map_init(struct id_map *map)
 {
-    *map = (struct id_map){.table = (uintptr_t)no_slots + 63};
+    *map = (struct id_map){.table = (uintptr_t)no_slots + ID_MAP_SHIFT_MASK};
 }
 
 static void insert(struct id_map *map, uint32_t index, uint64_t key, uint64_t value)

@@ -15,8 +15,8 @@ struct request {
 struct object {
     uintptr_t bias;
     const ElfW(Dyn) * dynamic;
-    struct address_range
-        read_only; /* the whole pages that the linker protected after filling them */
+    /* The whole pages that the linker made read-only after filling them. */
+    struct address_range read_only;
 };
 
 static uintptr_t dynamic_number(const struct object *object, ElfW(Sxword) tag)
@@ -27,7 +27,7 @@ static uintptr_t dynamic_number(const struct object *object, ElfW(Sxword) tag)
     return 0;
 }
 
-/* Most linkers have added the bias already. */
+/* Most dynamic linkers have already added the load bias to these addresses, but not all. */
 static const void *dynamic_table(const struct object *object, ElfW(Sxword) tag)
 {
     uintptr_t address = dynamic_number(object, tag);
@@ -71,7 +71,7 @@ static int visit(struct dl_phdr_info *info, size_t size, void *data)
     (void)size;
     const struct request *request = data;
     struct object object = {.bias = info->dlpi_addr};
-    uintptr_t page_mask = -(uintptr_t)getpagesize();
+    uintptr_t page_mask = ~((uintptr_t)getpagesize() - 1);
     bool is_wanted = false;
     for (size_t i = 0; i < info->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &info->dlpi_phdr[i];

@@ -19,8 +19,8 @@ enum {
 /* Standard error as it was when the module was loaded. */
 static struct stat standard_error;
 
-/* A descriptor that is closed on exec was not inherited: the program has opened it in a free place.
- */
+/* If descriptor 2 is marked close-on-exec, it was not inherited. The program started without a
+ * standard error, and has opened some other file under that number. */
 __attribute__((constructor)) static void note_standard_error(void)
 {
     if (fcntl(STDERR_FILENO, F_GETFD) == 0)

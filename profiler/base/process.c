@@ -90,7 +90,8 @@ struct signal_quota process_signal_quota(void)
                                  limit.rlim_cur};
 }
 
-/* Returns the arguments as an argz vector; a little over what a log keeps, so that a cut shows. */
+/* Returns the arguments as an argz vector. It reads a little more than a log keeps, so that the log
+ * shows a cut. */
 static char *read_arguments(size_t *size)
 {
     enum {
@@ -103,31 +104,16 @@ static char *read_arguments(size_t *size)
     char *arguments = calloc(1, LIMIT + 1);
     if (arguments) {
         *size = fread(arguments, 1, LIMIT, file);
-        *size += *size > 0 && arguments[*size - 1] != '\0';
+        if (*size > 0 && arguments[*size - 1] != '\0')
+            ++*size; /* the last argument was cut, and ends in the zero that follows it */
     }
     fclose(file);
     return arguments;
 }
 
-char *process_command(void)
-{
-    size_t size;
-    char *arguments = read_arguments(&size);
-    if (arguments)
-        argz_stringify(arguments, size, ' ');
-    return arguments;
-}
+static struct process_command command;
 
-char *process_command_without_arguments(void)
-{
-    size_t size;
-    char *arguments = read_arguments(&size);
-    char *program = command_line_program(arguments, size);
-    free(arguments);
-    return program;
-}
-
-char *process_program_name(void)
+static void read_command(void)
 {
     size_t size;
     char *arguments = read_arguments(&size);
@@ -135,6 +121,16 @@ char *process_program_name(void)
     char *name = strdup(assembly ? basename(assembly) : program_invocation_short_name);
     if (name && assembly)
         *strrchr(name, '.') = '\0';
-    free(arguments);
-    return name;
+    command.program_name = name;
+    command.without_arguments = command_line_program(arguments, size);
+    if (arguments)
+        argz_stringify(arguments, size, ' ');
+    command.whole = arguments;
+}
+
+const struct process_command *process_command(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_command);
+    return &command;
 }

@@ -36,15 +36,12 @@ struct signal_quota {
 };
 struct signal_quota process_signal_quota(void);
 
-/* The caller frees the next three, which may be null. */
-
-/* The command line, with spaces between the arguments. */
-char *process_command(void);
-
-/* As in "mono app.exe". */
-char *process_command_without_arguments(void);
-
-/* The assembly that the command runs, without folder and ending; else the executable. */
-char *process_program_name(void);
+/* The command line, as it was when first asked for. Each text is null if it could not be had. */
+struct process_command {
+    const char *whole;             /* with spaces between the arguments */
+    const char *without_arguments; /* as in "mono app.exe" */
+    const char *program_name; /* the assembly without its folder and ending, else the executable */
+};
+const struct process_command *process_command(void);
 
 #endif

@@ -1,7 +1,12 @@
 /* Buffers, and their way from the threads that fill them to the writer and back.
  *
  * Nothing here takes a lock or calls malloc: any thread may be frozen by the collector at any
- * instruction, and the others must still get on. */
+ * instruction, and the others must still get on.
+ *
+ * Each recording has a pool of its own, known by its generation. Threads write to their buffers
+ * without a lock, so nobody can take a buffer away from one. When a pool is retired, the buffers
+ * that threads still hold therefore stay mapped, but give their pages back. What is written to them
+ * goes nowhere, and they are unmapped once they have been handed in. */
 #ifndef PROFILER_BUFFERS_POOL_H
 #define PROFILER_BUFFERS_POOL_H
 
@@ -30,12 +35,12 @@ static inline enum lane lane_of(const struct buffer_origin *origin)
     return origin->thread == SHARED_STREAM ? LANE_SHARED : LANE_THREADS;
 }
 
-/* The writer's own notes on a buffer that it writes out piece by piece. */
+/* The writer's own notes on a buffer that it writes out while it is still being filled. */
 struct buffer_progress {
-    uint64_t written; /* a fill */
-    uint64_t due;     /* the fill to reach in the flush under way */
-    uint64_t mark_offset;
-    uint64_t mark_ticks; /* since the origin's */
+    uint64_t written;     /* the buffer's fill as far as it has been written */
+    uint64_t due;         /* the fill to reach in the flush under way */
+    uint64_t mark_offset; /* of the row with the last time mark that was written */
+    uint64_t mark_ticks;  /* that mark's time, since the origin's */
 };
 
 /* Its memory is in the tail file if that has room. Nothing that is read from there is trusted as a
@@ -58,15 +63,24 @@ struct pool_hooks {
     bool (*is_held_by_disk)(void); /* whether the writer is waiting for the log's volume */
 };
 
-void pool_init(struct pool_hooks hooks);
+/* Begins a new generation. The one before must have been retired. */
+void pool_open(struct pool_hooks hooks);
+
+/* That of the current pool, or 0 if there is none. */
+uint32_t pool_generation(void);
 
 /* For producers. pool_acquire() gives a small buffer when no large one is free. It waits while the
- * writer is behind, but not for a disk: then the queue grows. It fails if that is at its limit, or
- * once the writer has stalled or stopped. */
-struct buffer *pool_acquire(bool large);
+ * writer is behind, but not for a disk: then the queue grows. It fails if that is at its limit,
+ * once the writer has stalled or stopped, or if GENERATION is not the current one. */
+struct buffer *pool_acquire(uint32_t generation, bool large);
 void pool_submit(struct buffer *buffer);
-void pool_count_lost_event(void);
 void pool_wake_writer(void);
+
+/* Counts an event that the log will lack. Outside a recording it does nothing. */
+void count_lost_event(void);
+
+/* The same for an event that was meant for the pool of that GENERATION. */
+void pool_count_lost_event(uint32_t generation);
 
 /* For the writer. */
 void pool_wait_for_work(uint64_t deadline_ns);
@@ -80,6 +94,10 @@ bool pool_has_outrun_disk(void); /* and has therefore dropped events */
 /* Makes pool_acquire() fail from now on, and wakes the writer. */
 void pool_close(void);
 bool pool_is_closed(void);
+
+/* Frees the memory of a closed pool whose writer has ended, and that of the tail file. Returns
+ * false, to be called again, if a thread would not leave the pool's functions in time. */
+bool pool_retire(void);
 
 /* Sleeps a moment for the writer's sake. Returns false instead if it has made no progress for
  * STALL_SECONDS of waiting. */

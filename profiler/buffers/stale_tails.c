@@ -22,6 +22,8 @@
 
 #define SWEEP_PATIENCE_NS (500 * NS_PER_MS)
 
+static sem_t sweep_done;
+
 bool tail_is_held(const char *log_path)
 {
     char path[PATH_MAX + sizeof TAIL_SUFFIX];
@@ -55,7 +57,7 @@ static bool is_memory_short(int fd)
     return fstatfs(fd, &memory) == 0 && memory.f_bavail < memory.f_blocks / 2;
 }
 
-static void tidy_away(int fd, const char *memory_path)
+static void settle_or_remove(int fd, const char *memory_path)
 {
     union {
         struct tail_header header;
@@ -77,7 +79,7 @@ static void tidy_away(int fd, const char *memory_path)
         unlink(memory_path);
 }
 
-static void *sweep(void *unused)
+static void sweep(void)
 {
     DIR *folder = opendir(TAIL_MEMORY_FOLDER);
     for (const struct dirent *entry; folder && (entry = readdir(folder));) {
@@ -87,21 +89,24 @@ static void *sweep(void *unused)
                      ? open(path, READ_FLAGS)
                      : -1;
         if (fd >= 0) {
-            tidy_away(fd, path);
+            settle_or_remove(fd, path);
             close(fd);
         }
     }
     if (folder)
         closedir(folder);
-    return unused;
+    sem_post(&sweep_done);
 }
 
 /* The logs of other programs may lie on any volume, and this program must not hang with one. */
 void stale_tails_sweep(void)
 {
-    pthread_t thread;
-    struct timespec deadline = clock_timespec(clock_ns(CLOCK_REALTIME) + SWEEP_PATIENCE_NS);
-    if (helper_thread_start(&thread, "logprof-sweep", sweep) == 0 &&
-        pthread_timedjoin_np(thread, NULL, &deadline) != 0)
-        pthread_detach(thread);
+    static struct helper_thread sweeper = {.name = "logprof-sweep", .run = sweep};
+    static bool has_swept;
+    if (has_swept)
+        return;
+    has_swept = true;
+    sem_init(&sweep_done, 0, 0);
+    if (helper_thread_start(&sweeper) == 0)
+        clock_wait(&sweep_done, clock_ns(CLOCK_MONOTONIC) + SWEEP_PATIENCE_NS);
 }

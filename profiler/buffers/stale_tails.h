@@ -12,7 +12,7 @@ bool tail_is_held(const char *log_path);
 void stale_tail_remove(const char *path);
 
 /* Frees the memory that this user's killed processes have left: each tail file is put beside its
- * log, or else removed in the end. */
+ * log, or else removed in the end. Only a process's first call does this. */
 void stale_tails_sweep(void);
 
 #endif

@@ -4,7 +4,8 @@
 
 void stream_init(struct stream *stream, uint32_t thread)
 {
-    *stream = (struct stream){.ticks = clock_ticks(), .origin.thread = thread};
+    *stream = (struct stream){
+        .ticks = clock_ticks(), .origin.thread = thread, .generation = pool_generation()};
 }
 
 void stream_submit(struct stream *stream)
@@ -29,7 +30,7 @@ COLD bool stream_refill(struct stream *stream, size_t size)
     int host_errno = errno;
     stream->busy |= stream->buffer != NULL;
     stream_submit(stream);
-    struct buffer *buffer = pool_acquire(stream->busy);
+    struct buffer *buffer = pool_acquire(stream->generation, stream->busy);
     errno = host_errno;
     if (!buffer)
         return false;

@@ -14,10 +14,18 @@ struct stream {
     struct tail_buffer *stored;
     const uint8_t *marked_row;
     struct buffer_origin origin; /* of the next buffer */
-    bool busy;                   /* has filled a buffer, and so earned a large one */
+    uint32_t generation;         /* of the pool that its buffers come from */
+    bool busy;                   /* it has filled a buffer, and so gets large ones */
 };
 
+/* Ties the stream to the current pool. It must hold no buffer. */
 void stream_init(struct stream *stream, uint32_t thread);
+
+/* For an event that could not be written to the stream. */
+static inline void stream_count_lost_event(const struct stream *stream)
+{
+    pool_count_lost_event(stream->generation);
+}
 
 /* Hands the current buffer, if any, to the writer. */
 void stream_submit(struct stream *stream);
@@ -27,8 +35,8 @@ void stream_set_epoch(struct stream *stream, uint32_t epoch);
 
 bool stream_refill(struct stream *stream, size_t size);
 
-/* A caller that has asked this for an untimed row writes it without any call, and so without saving
- * registers for one. */
+/* Once a caller has checked this, the compiler knows that writing an untimed row needs no call, and
+ * saves no registers for one. */
 static ALWAYS_INLINE bool stream_has_room(const struct stream *stream, size_t size)
 {
     return (uintptr_t)stream->cursor + size <= (uintptr_t)stream->limit;
@@ -39,11 +47,10 @@ static ALWAYS_INLINE bool stream_has_room(const struct stream *stream, size_t si
 /* For rows whose time does not matter: they take that of the row before. */
 #define UNTIMED UINT64_C(0)
 
-/* The buffer's fill, and the same as the tail file has it, while a row is being added. Only this
- * stream changes them, so it keeps no copy. */
+/* The two words that commit a buffer's rows, while a row is being added; see format/tail.h. */
 struct fills {
-    uint64_t counted;
-    uint64_t checked;
+    uint64_t counted; /* in private memory, with the count of events */
+    uint64_t checked; /* in the tail file, with the checksum */
 };
 
 static ALWAYS_INLINE void stream_mark(struct stream *stream, uint64_t ticks, struct fills *fills)

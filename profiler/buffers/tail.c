@@ -3,16 +3,17 @@
 #include "format/files/tail_file.h"
 #include "profiler/base/checked_fd.h"
 #include "profiler/base/clock.h"
+#include "profiler/base/memory.h"
 #include "profiler/base/quiet_signals.h"
 #include "profiler/base/signal_chain.h"
 #include "profiler/buffers/stale_tails.h"
-#include "profiler/options/settings.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <linux/magic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -25,15 +26,17 @@ enum {
 };
 
 static struct {
-    struct output file;
+    struct checked_fd file;
     char memory_path[TAIL_MEMORY_PATH_SIZE];
     char *link_path;
-    struct tail_header *header; /* the start of the mapping */
-    _Atomic uint64_t claimed;   /* bytes that are handed out, or about to be */
-    _Atomic uint64_t size;      /* that the file has at least, unless it was truncated */
+    void *lock_holder;                    /* see take_lock() */
+    _Atomic(struct tail_header *) header; /* the start of the mapping, or null */
+    _Atomic uint64_t claimed;             /* bytes that are handed out, or about to be */
+    _Atomic uint64_t size;                /* that the file has at least, unless it was truncated */
     atomic_bool exists;
     atomic_bool is_detaching;
     atomic_bool is_detached;
+    bool handles_bus_errors; /* from the first tail file on, for good */
     struct sigaction earlier_bus_action;
 } tail = {.file = {.name = tail.memory_path, .fd = -1}};
 
@@ -47,15 +50,16 @@ static void detach_from_file(void)
 {
     if (atomic_exchange(&tail.is_detaching, true))
         return;
-    (void)mmap(tail.header, TAIL_LIMIT, PROT_READ | PROT_WRITE,
-               MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
+    memory_replace_with_zeros(tail.header, TAIL_LIMIT);
     tail.is_detached = true;
 }
 
 /* A thread that touches a page that was cut off comes here, and then tries again. */
 static void on_bus_error(int number, siginfo_t *info, void *context)
 {
-    if (info->si_code <= 0 || (uintptr_t)info->si_addr - (uintptr_t)tail.header >= TAIL_LIMIT) {
+    uintptr_t start = (uintptr_t)tail.header;
+    bool is_fault = info->si_code > 0;
+    if (!is_fault || !start || (uintptr_t)info->si_addr - start >= TAIL_LIMIT) {
         signal_chain_pass_on(&tail.earlier_bus_action, number, info, context);
         return;
     }
@@ -75,31 +79,39 @@ static void detach_if_truncated(void)
         detach_from_file();
 }
 
+static void await_detaching(void)
+{
+    while (tail.is_detaching && !tail.is_detached)
+        clock_sleep(NS_PER_MS);
+}
+
 bool tail_was_truncated(void)
 {
     if (tail_exists())
         detach_if_truncated();
-    while (tail.is_detaching && !tail.is_detached)
-        clock_sleep(NS_PER_MS);
+    await_detaching();
     return tail.is_detached;
 }
 
+/* A quarter of the file system is left to others, or half of it if SPARINGLY. */
 static bool has_room(int fd, size_t size, bool sparingly)
 {
     struct statfs memory;
-    return fstatfs(fd, &memory) == 0 && memory.f_type == TMPFS_MAGIC &&
-           (memory.f_blocks == 0 || memory.f_bavail >= size / (size_t)memory.f_bsize +
-                                                           memory.f_blocks / (sparingly ? 2 : 4));
+    if (fstatfs(fd, &memory) != 0 || memory.f_type != TMPFS_MAGIC)
+        return false;
+    bool is_unlimited = memory.f_blocks == 0;
+    uint64_t reserve = memory.f_blocks / (sparingly ? 2 : 4);
+    return is_unlimited || memory.f_bavail >= size / (size_t)memory.f_bsize + reserve;
 }
 
-static bool open_again(struct output *copy)
+static bool open_again(struct checked_fd *copy)
 {
-    *copy = (struct output){.fd = -1};
-    if (!output_adopt(copy, open(tail.memory_path, O_RDWR | O_CLOEXEC | O_NOFOLLOW)))
+    *copy = (struct checked_fd){.fd = -1};
+    if (!checked_fd_adopt(copy, open(tail.memory_path, O_RDWR | O_CLOEXEC | O_NOFOLLOW)))
         return false;
     if (copy->device == tail.file.device && copy->inode == tail.file.inode)
         return true;
-    output_abandon(copy);
+    checked_fd_abandon(copy);
     return false;
 }
 
@@ -108,14 +120,16 @@ static bool open_again(struct output *copy)
 static bool take_lock(void)
 {
     size_t size = (size_t)getpagesize();
-    struct output lock;
+    struct checked_fd lock;
     void *holder =
         open_again(&lock) && fcntl(lock.fd, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0
             ? mmap(NULL, size, PROT_NONE, MAP_SHARED, lock.fd, 0)
             : MAP_FAILED;
-    if (holder != MAP_FAILED)
+    if (holder != MAP_FAILED) {
         madvise(holder, size, MADV_DONTFORK);
-    output_abandon(&lock);
+        tail.lock_holder = holder;
+    }
+    checked_fd_abandon(&lock);
     return holder != MAP_FAILED;
 }
 
@@ -146,18 +160,18 @@ static void *reserve(int fd, size_t size)
 
 void *tail_map(size_t size, bool sparingly)
 {
-    struct output copy = {.fd = -1}; /* for when the host has closed every descriptor */
+    struct checked_fd copy = {.fd = -1}; /* for when the host has closed every descriptor */
     if (tail_exists())
         detach_if_truncated(); /* growing it would hide that */
-    if (!tail_exists() || (!output_is_ours(&tail.file) && !open_again(&copy)))
+    if (!tail_exists() || (!checked_fd_is_ours(&tail.file) && !open_again(&copy)))
         return NULL;
     int fd = copy.fd >= 0 ? copy.fd : tail.file.fd;
     void *memory = has_room(fd, size, sparingly) ? reserve(fd, size) : NULL;
-    output_abandon(&copy);
+    checked_fd_abandon(&copy);
     return memory;
 }
 
-static bool map_header(uint64_t run)
+static bool map_header(uint64_t run, bool is_sampling)
 {
     size_t size = (size_t)getpagesize();
     void *memory = has_room(tail.file.fd, size, false)
@@ -170,30 +184,39 @@ static bool map_header(uint64_t run)
     if (!reserve(tail.file.fd, size))
         return false;
     tail.header->run = run;
-    tail.header->is_sampling = settings.sample_hertz || settings.wall_sample_hertz;
+    tail.header->is_sampling = is_sampling;
     tail.header->magic = TAIL_MAGIC;
     if (strlen(tail.link_path) < TAIL_ALIGNMENT - TAIL_LINK_OFFSET)
         memcpy((char *)memory + TAIL_LINK_OFFSET, tail.link_path, strlen(tail.link_path) + 1);
     return true;
 }
 
-bool tail_create(const char *log_path, uint64_t run)
+static bool handle_bus_errors(void)
 {
-    if (asprintf(&tail.link_path, "%s" TAIL_SUFFIX, log_path) < 0)
+    if (!tail.handles_bus_errors)
+        tail.handles_bus_errors =
+            signal_chain_install(SIGBUS, on_bus_error, &tail.earlier_bus_action);
+    return tail.handles_bus_errors;
+}
+
+bool tail_create(const char *log_path, uint64_t run, bool is_sampling)
+{
+    if (asprintf(&tail.link_path, "%s" TAIL_SUFFIX, log_path) < 0) {
+        tail.link_path = NULL;
         return false;
+    }
     stale_tail_remove(tail.link_path);
     stale_tails_sweep();
     snprintf(tail.memory_path, sizeof tail.memory_path,
              TAIL_MEMORY_FOLDER "/" TAIL_MEMORY_PREFIX "%016" PRIx64 TAIL_SUFFIX, run);
-    if (!output_adopt(&tail.file, open(tail.memory_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
-                                       S_IRUSR | S_IWUSR)))
+    if (!checked_fd_adopt(&tail.file, open(tail.memory_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
+                                           S_IRUSR | S_IWUSR)))
         return false;
-    tail.exists = take_lock() && map_header(run) &&
-                  signal_chain_install(SIGBUS, on_bus_error, &tail.earlier_bus_action) &&
+    tail.exists = take_lock() && map_header(run, is_sampling) && handle_bus_errors() &&
                   symlink(tail.memory_path, tail.link_path) == 0;
     if (!tail.exists) {
         unlink(tail.memory_path);
-        output_abandon(&tail.file);
+        checked_fd_abandon(&tail.file);
     }
     return tail.exists;
 }
@@ -233,4 +256,31 @@ void tail_remove(void)
     if (tail_file_links_to(tail.link_path, tail.memory_path))
         unlink(tail.link_path);
     unlink(tail.memory_path);
+}
+
+/* The buffers lie in the same mapping, and the pool unmaps each of them. */
+static void unmap_all_but_buffers(void)
+{
+    detach_from_file();
+    await_detaching();
+    uint8_t *start = (uint8_t *)atomic_exchange(&tail.header, NULL);
+    size_t header_size = (size_t)getpagesize();
+    size_t used = tail.size > header_size ? (size_t)tail.size : header_size;
+    munmap(start, header_size);
+    if (used < TAIL_LIMIT)
+        munmap(start + used, TAIL_LIMIT - used);
+}
+
+void tail_release(void)
+{
+    tail_remove();
+    if (tail.header)
+        unmap_all_but_buffers();
+    if (tail.lock_holder)
+        munmap(tail.lock_holder, (size_t)getpagesize());
+    checked_fd_abandon(&tail.file);
+    free(tail.link_path);
+    tail.link_path = tail.lock_holder = NULL;
+    tail.claimed = tail.size = 0;
+    tail.is_detaching = tail.is_detached = false;
 }

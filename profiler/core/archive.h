@@ -5,19 +5,19 @@
 
 #include "profiler/runtime/runtime.h"
 
-enum archive_shelf {
-    SHELF_METHODS, /* struct method_info * */
-    SHELF_CLASSES, /* struct class_info * */
-    SHELF_STACKS,  /* the parent in the high half, and the frame */
-    SHELF_COUNT
+enum archive_table {
+    ARCHIVED_METHODS, /* struct method_info * */
+    ARCHIVED_CLASSES, /* struct class_info * */
+    ARCHIVED_STACKS,  /* the parent in the high half, and the frame */
+    ARCHIVE_TABLE_COUNT
 };
 
 struct archive {
-    struct shelf {
+    struct archived_ids {
         uint64_t *entries; /* by id */
         uint32_t count;
         uint32_t capacity;
-    } shelves[SHELF_COUNT];
+    } tables[ARCHIVE_TABLE_COUNT];
 };
 
 void archive_method(uint32_t id, const struct method_info *info);
@@ -26,7 +26,7 @@ void archive_stack(uint32_t id, uint64_t parent_and_frame);
 
 /* Hands over all that is kept, and starts afresh. */
 struct archive archive_take(void);
-uint64_t archive_find(const struct archive *archive, enum archive_shelf shelf,
+uint64_t archive_find(const struct archive *archive, enum archive_table table,
                       uint32_t id); /* or 0 */
 void archive_free(struct archive *archive);
 

@@ -14,17 +14,12 @@ static struct {
     void *arenas;
 } map = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static bool lock(void)
-{
-    return lock_if_recording(&map.lock);
-}
-
 void code_map_unlock(void)
 {
     pthread_mutex_unlock(&map.lock);
 }
 
-/* Any other would not compare equal to itself. */
+/* Empty and wrapping ranges would break the tree's comparison. */
 bool code_map_is_range(const uint8_t *start, size_t size)
 {
     return (uintptr_t)start + size > (uintptr_t)start;
@@ -81,15 +76,15 @@ static const struct method_info *add(void **tree, struct code_entry entry,
 {
     size_t il_size = entry.code.il_offset_count * sizeof *entry.code.il_offsets;
     struct code_entry *copy = malloc(sizeof *copy + il_size);
-    if (!copy || !lock()) {
+    if (!copy || !lock_if_tracking(&map.lock)) {
         free(copy);
         return NULL;
     }
     *copy = entry;
     copy->code.il_offsets = il_size ? memcpy(copy + 1, entry.code.il_offsets, il_size) : NULL;
-    const struct method_info *key = method ? named_method_new(method) : NULL;
+    const struct method_info *key = method ? method_info_copy(method) : NULL;
     copy->code.method = key;
-    copy->code.lines = named_lines_new(entry.code.lines, entry.code.line_count);
+    copy->code.lines = code_lines_copy(entry.code.lines, entry.code.line_count);
     if (!copy->code.lines)
         copy->code.line_count = 0;
     bool added = insert(tree, copy);
@@ -104,7 +99,7 @@ const struct method_info *code_map_add(struct code_entry entry, const struct met
 
 const struct code_entry *code_map_move(const uint8_t *from, const uint8_t *to)
 {
-    if (!code_map_is_range(from, 1) || !lock())
+    if (!code_map_is_range(from, 1) || !lock_if_tracking(&map.lock))
         return NULL;
     struct code_entry *entry = find(&map.code, from, 1);
     if (entry && entry->code.start == from) {
@@ -121,7 +116,7 @@ const struct code_entry *code_map_move(const uint8_t *from, const uint8_t *to)
 
 void code_map_remove(const uint8_t *start, size_t size)
 {
-    if (!code_map_is_range(start, size) || !lock())
+    if (!code_map_is_range(start, size) || !lock_if_tracking(&map.lock))
         return;
     remove_range(&map.code, start, size);
     code_map_unlock();
@@ -134,7 +129,7 @@ void code_map_add_arena(const uint8_t *start, size_t size)
 
 void code_map_remove_arena(const uint8_t *start)
 {
-    if (!lock())
+    if (!lock_if_tracking(&map.lock))
         return;
     const struct code_entry *arena = find(&map.arenas, start, 1);
     if (arena) {
@@ -146,7 +141,7 @@ void code_map_remove_arena(const uint8_t *start)
 
 const struct code_entry *code_map_lock_entry(uintptr_t pc)
 {
-    if (!code_map_is_range((const uint8_t *)pc, 1) || !lock())
+    if (!code_map_is_range((const uint8_t *)pc, 1) || !lock_if_tracking(&map.lock))
         return NULL;
     const struct code_entry *entry = find(&map.code, (const uint8_t *)pc, 1);
     if (!entry)

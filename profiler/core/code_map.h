@@ -1,14 +1,15 @@
 /* The machine code that a runtime has generated, by address.
  *
- * The map has a lock of its own, taken before the epoch lock. Its holder never calls the runtime,
- * and code that is in the map stays readable while it is held. */
+ * It is kept up to date between recordings too. The map has a lock of its own, taken before the
+ * epoch lock. Its holder never calls the runtime, and code that is in the map stays readable while
+ * it is held. */
 #ifndef PROFILER_CORE_CODE_MAP_H
 #define PROFILER_CORE_CODE_MAP_H
 
 #include "profiler/runtime/runtime.h"
 
 struct code_entry {
-    struct code_info code; /* its method is a key for named_runtime, or null for an arena */
+    struct code_info code; /* its method is a key for metadata_copy_runtime, or null for an arena */
     uint64_t since_ticks;  /* before then, the addresses meant something else */
     uint64_t perf_number;
 };

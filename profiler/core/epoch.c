@@ -1,67 +1,68 @@
 #include "profiler/core/epoch.h"
 
 #include "profiler/base/clock.h"
+#include "profiler/base/memory.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
-
-struct epoch_page epoch_current;
 
 static struct {
     pthread_mutex_t lock;
-    _Atomic uint32_t last_thread_id;
-    _Atomic uint32_t number;
+    _Atomic uint32_t number; /* this and the next are those of the current epoch */
+    _Atomic uint32_t serial;
+    uint32_t retired_sites; /* in all epochs so far but the current one */
     int holder_errno;
     void (*hook)(struct epoch *old, struct epoch *next);
     bool in_hook;
     struct stream shared;
-    struct epoch *held;  /* the current epoch, even if the recorder stops while the lock is held */
-    struct epoch *ended; /* without members, but the log does not say so yet */
+    struct epoch *latest; /* the current epoch; a stop leaves it, for the holder of the lock */
+    struct epoch *ended;  /* without members, but the log does not say so yet */
 } epochs = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 #define FIRST_CALLEES_SIZE ((ID_MAP_CAPACITY + STACK_CUT + 1) * sizeof(uint64_t))
 
-static void *map_zeros(size_t size)
-{
-    void *zeros = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return zeros == MAP_FAILED ? NULL : zeros;
-}
-
-static struct epoch *new_epoch(uint32_t number)
+/* Makes it the latest one, though threads do not see it yet. */
+static struct epoch *add_epoch(uint32_t number)
 {
     struct epoch *epoch = calloc(1, sizeof *epoch);
     if (!epoch)
         return NULL;
-    epoch->first_callees = map_zeros(FIRST_CALLEES_SIZE);
+    epoch->first_callees = memory_map_zeros(FIRST_CALLEES_SIZE);
     if (!epoch->first_callees) {
         free(epoch);
         return NULL;
     }
-    epoch->number = number;
     for (size_t i = 0; i < TABLE_COUNT; i++)
         id_map_init(&epoch->tables[i]);
+    if (epochs.latest)
+        epochs.retired_sites += epochs.latest->tables[TABLE_SITES].count;
+    epoch->earlier_sites = epochs.retired_sites;
+    epoch->generation = pool_generation();
+    epoch->number = epochs.number = number;
+    epoch->serial = ++epochs.serial;
+    epochs.latest = epoch;
     return epoch;
 }
 
-bool epochs_start(void)
+struct epoch *epochs_start_locked(void)
 {
-    epochs.held = new_epoch(0);
-    if (!epochs.held)
-        return false;
+    if (!epoch_lock_any_time())
+        return NULL;
+    struct epoch *epoch = add_epoch(0);
+    if (!epoch) {
+        epoch_unlock();
+        return NULL;
+    }
     stream_init(&epochs.shared, SHARED_STREAM);
-    if (getpagesize() == EPOCH_PAGE_SIZE)
-        madvise(&epoch_current, sizeof epoch_current, MADV_WIPEONFORK);
-    epoch_current.token = (uintptr_t)epochs.held + 1;
-    return true;
+    tracking.epoch_token = epoch_token_of(epoch);
+    return epoch;
 }
 
 void epochs_stop(void)
 {
-    epoch_current.token = 0;
+    tracking.epoch_token = 0;
 }
 
 /* The limit is for an exit() that was called with the lock held, as from a signal handler. */
@@ -75,7 +76,7 @@ void epochs_stop_after_holder(void)
 
 bool epochs_running(void)
 {
-    return epoch_current.token != 0;
+    return tracking.epoch_token != 0;
 }
 
 uint32_t epoch_current_number(void)
@@ -83,14 +84,25 @@ uint32_t epoch_current_number(void)
     return epochs.number;
 }
 
+uint32_t epoch_current_serial(void)
+{
+    return epochs.serial;
+}
+
+bool epoch_lock_any_time(void)
+{
+    if (!lock_if_tracking(&epochs.lock))
+        return false;
+    epochs.holder_errno = errno;
+    return true;
+}
+
 struct epoch *epoch_lock(void)
 {
-    if (!epochs_running()) /* in the child of a fork the lock may be held for good */
+    if (!epochs_running() || !epoch_lock_any_time())
         return NULL;
-    pthread_mutex_lock(&epochs.lock);
-    epochs.holder_errno = errno;
     if (epochs_running())
-        return epochs.held;
+        return epochs.latest;
     epoch_unlock();
     return NULL;
 }
@@ -104,13 +116,8 @@ void epoch_unlock(void)
 void epoch_unlock_after(bool written)
 {
     if (!written)
-        pool_count_lost_event();
+        count_lost_event();
     epoch_unlock();
-}
-
-uint32_t epoch_new_thread_id(void)
-{
-    return ++epochs.last_thread_id;
 }
 
 bool epoch_try_lock(void)
@@ -129,6 +136,11 @@ bool epoch_lock_own(const struct epoch *epoch)
     return current == epoch;
 }
 
+struct epoch *epoch_current(void)
+{
+    return epochs_running() ? epochs.latest : NULL;
+}
+
 struct stream *epoch_shared_stream(void)
 {
     return &epochs.shared;
@@ -136,15 +148,50 @@ struct stream *epoch_shared_stream(void)
 
 static void end_if_deserted(struct epoch *epoch)
 {
-    if (epoch->members > 0 || epoch == epochs.held)
+    if (epoch->members > 0 || epoch == epochs.latest)
         return;
     for (size_t i = 0; i < TABLE_COUNT; i++)
         id_map_destroy(&epoch->tables[i]);
     if (epoch->arena)
         munmap(epoch->arena, EPOCH_ARENA_SIZE);
     munmap((void *)epoch->first_callees, FIRST_CALLEES_SIZE);
-    epoch->next_ended = epochs.ended;
-    epochs.ended = epoch;
+    if (epochs.latest && epochs.latest->generation == epoch->generation) {
+        epoch->next_ended = epochs.ended;
+        epochs.ended = epoch;
+    } else {
+        free(epoch); /* its log has ended, and needs no row about it */
+    }
+}
+
+/* Its members may still read the tables. So these stay mapped, and only give their pages back. */
+static void retire(struct epoch *epoch)
+{
+    for (size_t i = 0; i < TABLE_COUNT; i++)
+        id_map_retire(&epoch->tables[i]);
+    if (epoch->arena)
+        madvise(epoch->arena, EPOCH_ARENA_SIZE, MADV_DONTNEED);
+    madvise((void *)epoch->first_callees, FIRST_CALLEES_SIZE, MADV_DONTNEED);
+    end_if_deserted(epoch);
+}
+
+void epochs_release(void)
+{
+    if (!epoch_lock_any_time())
+        return;
+    struct epoch *last = epochs.latest;
+    epochs.latest = NULL;
+    epochs.hook = NULL;
+    stream_submit(&epochs.shared);
+    if (last) {
+        epochs.retired_sites += last->tables[TABLE_SITES].count;
+        retire(last);
+    }
+    while (epochs.ended) {
+        struct epoch *ended = epochs.ended;
+        epochs.ended = ended->next_ended;
+        free(ended);
+    }
+    epoch_unlock();
 }
 
 void epoch_on_advance(void (*hook)(struct epoch *old, struct epoch *next))
@@ -154,33 +201,26 @@ void epoch_on_advance(void (*hook)(struct epoch *old, struct epoch *next))
 
 void epoch_advance(void)
 {
-    struct epoch *old = epochs.held;
-    struct epoch *next = new_epoch(old->number + 1);
+    struct epoch *old = epochs.latest;
+    struct epoch *next = add_epoch(old->number + 1);
     if (!next) { /* going on with stale keys would give wrong names */
-        pool_count_lost_event();
+        count_lost_event();
         epochs_stop();
         return;
     }
-    next->earlier_sites = old->earlier_sites + old->tables[TABLE_SITES].count;
-    epochs.held = next;
-    epochs.number = next->number;
-    uintptr_t unless_stopped = (uintptr_t)old + 1;
-    atomic_compare_exchange_strong(&epoch_current.token, &unless_stopped, (uintptr_t)next + 1);
+    uintptr_t unless_stopped = epoch_token_of(old);
+    atomic_compare_exchange_strong(&tracking.epoch_token, &unless_stopped, epoch_token_of(next));
     stream_set_epoch(&epochs.shared, next->number);
     if (epochs.hook) {
         epochs.in_hook = true;
         epochs.hook(old, next);
         epochs.in_hook = false;
     }
-    for (size_t i = 0; i < TABLE_COUNT; i++)
-        id_map_retire(&old->tables[i]);
-    if (old->arena)
-        madvise(old->arena, EPOCH_ARENA_SIZE, MADV_DONTNEED);
-    madvise((void *)old->first_callees, FIRST_CALLEES_SIZE, MADV_DONTNEED);
-    end_if_deserted(old);
+    retire(old);
 }
 
-/* Keys are freed in bursts. After the first, the rest are unknown to the new epoch. */
+/* Keys are freed in bursts. Only the first of a burst starts an epoch, which does not know the
+ * rest. */
 void epoch_forget(enum epoch_table table, const void *key)
 {
     struct epoch *epoch = epoch_lock();
@@ -212,7 +252,7 @@ void *epoch_allocate(struct epoch *epoch, size_t size)
 {
     size_t used = atomic_fetch_add(&epoch->arena_used, size);
     if (used == 0)
-        epoch->arena = map_zeros(EPOCH_ARENA_SIZE);
+        epoch->arena = memory_map_zeros(EPOCH_ARENA_SIZE);
     return epoch->arena && used + size <= EPOCH_ARENA_SIZE ? epoch->arena + used : NULL;
 }
 

@@ -2,7 +2,7 @@
 
 #include "profiler/core/archive.h"
 #include "profiler/core/images.h"
-#include "profiler/heap/origins.h"
+#include "profiler/options/settings.h"
 
 _Static_assert(ID_MAP_CAPACITY + STACK_CUT < LOG_ID_LIMIT, "an id must fit the format");
 
@@ -24,6 +24,8 @@ static bool prepare(struct entry *entry, struct epoch *epoch, enum epoch_table t
     return !entry->value && epoch_reserve(epoch, table);
 }
 
+/* DETAIL goes into the high half of the table's word; see struct method_ref and struct class_ref.
+ */
 static void publish(struct entry *entry, uint32_t detail)
 {
     entry->value = id_pair(detail, entry->id);
@@ -194,13 +196,13 @@ COLD uint64_t define_stack(struct thread *thread, uint32_t parent, uint32_t fram
     return value;
 }
 
-COLD uint64_t define_site(struct thread *thread, struct known class, uint32_t stack)
+COLD uint64_t define_site(struct thread *thread, struct class_ref class, uint32_t stack)
 {
     if (!epoch_lock_own(thread->epoch))
         return 0;
     struct entry entry;
     if (prepare(&entry, thread->epoch, TABLE_SITES, id_pair(class.id, stack)) &&
-        DEFINE(site, .id = entry.id, .class = class.id, .stack = stack, .size = class.detail,
+        DEFINE(site, .id = entry.id, .class = class.id, .stack = stack, .size = class.size,
                .origin = origins_are_followed() ? thread->epoch->earlier_sites + entry.id : 0))
         publish(&entry, 0);
     epoch_unlock();

@@ -7,26 +7,32 @@
 #include "profiler/core/thread.h"
 #include "profiler/runtime/runtime.h"
 
-/* An id, with what the event path needs to know about the thing. */
-struct known {
+/* Ids, with what the event path needs to know about each thing. A table keeps both in one word. */
+struct method_ref {
     uint32_t id;
-    uint32_t detail; /* a method's `hidden`, a class's `size` */
+    bool is_hidden;
 };
 
-static inline struct known known_unpack(uint64_t value)
-{
-    return (struct known){(uint32_t)value, (uint32_t)(value >> 32)};
-}
+struct class_ref {
+    uint32_t id;
+    uint32_t size; /* of every instance; 0 if that varies */
+};
+
+struct site_ref {
+    uint32_t id;
+    uint32_t size; /* that of its class */
+};
 
 static inline uint64_t id_pair(uint32_t high, uint32_t low)
 {
     return (uint64_t)high << 32 | low;
 }
 
+/* The slow paths of the functions at the end of this file. Each returns its table's word. */
 uint64_t define_method(struct thread *thread, const struct runtime *runtime, const void *key);
 uint64_t define_class(struct thread *thread, const struct runtime *runtime, const void *key);
 uint64_t define_stack(struct thread *thread, uint32_t parent, uint32_t frame);
-uint64_t define_site(struct thread *thread, struct known class, uint32_t stack);
+uint64_t define_site(struct thread *thread, struct class_ref class, uint32_t stack);
 
 /* Frames for an instruction at PC, which share the methods' ids. LINE or IL may be null. */
 uint32_t define_line_frame(struct thread *thread, uintptr_t pc, uint32_t method,
@@ -43,22 +49,27 @@ uint64_t define_described_method(struct epoch *epoch, uint64_t key, const struct
 uint64_t define_described_class(struct epoch *epoch, uint64_t key, const struct class_info *info);
 uint64_t define_stack_in(struct epoch *epoch, uint32_t parent, uint32_t frame);
 
-static ALWAYS_INLINE struct known method_id(struct thread *thread, const struct runtime *runtime,
-                                            const void *key)
+static ALWAYS_INLINE struct method_ref method_id(struct thread *thread,
+                                                 const struct runtime *runtime, const void *key)
 {
     uint64_t value = id_map_get(&thread->epoch->tables[TABLE_METHODS], (uintptr_t)key);
-    return known_unpack(LIKELY(value) ? value : define_method(thread, runtime, key));
+    if (UNLIKELY(!value))
+        value = define_method(thread, runtime, key);
+    return (struct method_ref){(uint32_t)value, value >> 32 != 0};
 }
 
-static ALWAYS_INLINE struct known class_id(struct thread *thread, const struct runtime *runtime,
-                                           const void *key)
+static ALWAYS_INLINE struct class_ref class_id(struct thread *thread, const struct runtime *runtime,
+                                               const void *key)
 {
     uint64_t value = id_map_get(&thread->epoch->tables[TABLE_CLASSES], (uintptr_t)key);
-    return known_unpack(LIKELY(value) ? value : define_class(thread, runtime, key));
+    if (UNLIKELY(!value))
+        value = define_class(thread, runtime, key);
+    return (struct class_ref){(uint32_t)value, (uint32_t)(value >> 32)};
 }
 
-/* Most stacks only ever get one callee. Those of a path were defined together, and so are found in
- * neighbouring words, where the table would miss the cache for each. */
+/* Most stacks only ever get one callee, which `first_callees` has. The stacks along a call path
+ * were defined together, so their entries there are neighbours in memory. The hash table would miss
+ * the CPU's cache for each of them. */
 static ALWAYS_INLINE uint32_t stack_id(struct thread *thread, uint32_t parent, uint32_t frame)
 {
     uint64_t first =
@@ -69,7 +80,7 @@ static ALWAYS_INLINE uint32_t stack_id(struct thread *thread, uint32_t parent, u
     return (uint32_t)(LIKELY(value) ? value : define_stack(thread, parent, frame));
 }
 
-static ALWAYS_INLINE uint32_t site_id(struct thread *thread, struct known class, uint32_t stack)
+static ALWAYS_INLINE uint32_t site_id(struct thread *thread, struct class_ref class, uint32_t stack)
 {
     uint64_t value = id_map_get(&thread->epoch->tables[TABLE_SITES], id_pair(class.id, stack));
     return (uint32_t)(LIKELY(value) ? value : define_site(thread, class, stack));

@@ -26,7 +26,7 @@ static struct kept_image **bucket_of(uint64_t key)
     return &buckets[(key >> 32) % BUCKET_COUNT];
 }
 
-/* It is the file's name that finds it. */
+/* A path that is too long loses its start, as the decoder looks for a symbol file by its name. */
 static const char *end_of_path(const char *path)
 {
     size_t length = path ? strlen(path) : 0;
@@ -75,6 +75,13 @@ void images_remove(uint64_t key, const void *address)
     if (image)
         *link = image->next;
     free(image);
+}
+
+void images_each(void (*visit)(const struct kept_image *image, void *data), void *data)
+{
+    for (size_t i = 0; i < BUCKET_COUNT; i++)
+        for (const struct kept_image *image = buckets[i]; image; image = image->next)
+            visit(image, data);
 }
 
 const struct kept_image *images_find(uint64_t key)

@@ -23,6 +23,7 @@ void images_add(const struct image_info *image, struct image_memory memory,
 /* Removes the load at ADDRESS or, if that is null, the latest. */
 void images_remove(uint64_t key, const void *address);
 
+void images_each(void (*visit)(const struct kept_image *image, void *data), void *data);
 const struct kept_image *images_find(uint64_t key);
 const struct kept_image *images_find_code(uintptr_t pc);
 

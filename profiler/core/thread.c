@@ -1,119 +1,102 @@
 #include "profiler/core/thread.h"
 
-#include "profiler/sampling/timers.h"
+#include "profiler/base/helper_thread.h"
+#include "profiler/base/process.h"
+#include "profiler/core/thread_registry.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 static struct thread detached;
 FAST_THREAD_LOCAL struct thread *thread_state = &detached;
 
-/* Guarded by the epoch lock. */
-static struct {
-    pthread_key_t key;
-    struct thread *first;
-} threads;
+static pthread_key_t exit_key; /* its destructor tells us of a thread's end */
 
 static void detach(struct thread *thread)
 {
-    timers_remove_self();
-    bool is_listed =
-        thread->epoch && !thread->unlisted && thread_join(thread); /* for the current piece */
-    if (!epoch_lock())
+    if (thread->kind == THREAD_OF_PROGRAM)
+        thread_join(thread); /* so that its end goes into the current piece of the log */
+    if (!threads_lock())
         return;
-    if (is_listed)
-        THREAD_WRITE(thread, clock_ticks(), thread_end, );
-    epoch_move_member(&thread->stream, thread->epoch, NULL);
-    *thread->link = thread->next;
-    if (thread->next)
-        thread->next->link = thread->link;
-    epoch_unlock();
-
     thread_state = &detached;
-    free(thread->calls.calls);
-    free(thread->stack.frames);
-    free(thread->stack.walked);
-    free(thread->compiling.steps);
-    free(thread->name);
-    free(thread);
+    threads_remove(thread);
+    threads_unlock();
 }
 
-/* The runtime's own destructors may raise events after this one has run, so wait a round. */
+/* The runtime's own destructors may raise events after this one has run, so it first asks to be
+ * called again in the next round of destructors. */
 static void on_thread_exit(void *state)
 {
     struct thread *thread = state;
-    if (!thread->ending && pthread_setspecific(threads.key, thread) == 0)
-        thread->ending = true;
+    if (!thread->is_exiting && pthread_setspecific(exit_key, thread) == 0)
+        thread->is_exiting = true;
     else
         detach(thread);
 }
 
 bool threads_init(void)
 {
-    return pthread_key_create(&threads.key, on_thread_exit) == 0;
+    return pthread_key_create(&exit_key, on_thread_exit) == 0;
 }
 
-static struct thread *attach(bool unlisted)
+/* The registry may have the calling thread's tid already. Either the sampler has discovered this
+ * thread, which then keeps its id; or an earlier one with that tid has ended without telling us. */
+static uint32_t take_over_id(pid_t tid)
 {
-    uint32_t known_id = unlisted ? 0 : timers_discovered_id();
-    int host_errno = errno;
-    struct address_range stack = epochs_running() ? process_stack() : (struct address_range){0};
-    errno = host_errno;
-    if (!epoch_lock())
+    struct thread *listed = threads_find(tid);
+    uint32_t id = listed && listed->kind == THREAD_DISCOVERED ? listed->id : threads_new_id();
+    if (listed)
+        threads_remove(listed);
+    return id;
+}
+
+static struct thread *attach(void)
+{
+    if (!is_tracking())
         return NULL;
-    struct thread *thread = calloc(1, sizeof *thread);
-    if (thread) {
-        thread->id = known_id ? known_id : epoch_new_thread_id();
-        thread->unlisted = unlisted;
-        thread->tid = gettid();
-        thread->handle = pthread_self();
-        thread->stack.low = stack.start;
-        thread->stack.high = stack.end;
-        stream_init(&thread->stream, thread->id);
-        thread->link = &threads.first;
-        thread->next = threads.first;
-        if (thread->next)
-            thread->next->link = &thread->next;
-        threads.first = thread_state = thread;
-        pthread_setspecific(threads.key, thread);
+    int host_errno = errno;
+    struct address_range stack = process_stack();
+    struct thread *thread = NULL;
+    if (threads_lock()) {
+        pid_t tid = gettid();
+        thread = threads_add(
+            &(struct thread){.kind = helper_thread_is_self() ? THREAD_OF_MODULE : THREAD_OF_PROGRAM,
+                             .id = take_over_id(tid),
+                             .tid = tid,
+                             .handle = pthread_self(),
+                             .stack = {.low = stack.start, .high = stack.end}});
+        threads_unlock();
     }
-    epoch_unlock();
-    if (thread && !unlisted)
-        timers_add_self(thread->id, stack);
+    if (thread) {
+        thread_state = thread;
+        pthread_setspecific(exit_key, thread);
+    }
+    errno = host_errno;
     return thread;
-}
-
-void thread_attach_unlisted(void)
-{
-    attach(true);
 }
 
 struct thread *thread_self(void)
 {
-    struct thread *thread = thread_state == &detached ? attach(false) : thread_state;
+    struct thread *thread = thread_state == &detached ? attach() : thread_state;
     if (thread && !thread->in_runtime)
         return thread;
-    pool_count_lost_event();
+    count_lost_event();
     return NULL;
 }
 
-static bool introduce(const struct thread *thread)
+/* Whatever the thread remembers in terms of ids is void in another epoch. */
+static void move_to_epoch(struct thread *thread, struct epoch *epoch)
 {
-    return STREAM_WRITE(epoch_shared_stream(), clock_ticks(), thread, .thread = thread->id,
-                        .tid = (uint64_t)thread->tid, .name = thread->name);
-}
-
-struct thread *threads_first(void)
-{
-    return threads.first;
-}
-
-void thread_restate(const struct thread *thread)
-{
-    if (!thread->unlisted && !introduce(thread))
-        pool_count_lost_event();
+    if (thread->stream.generation != epoch->generation) {
+        stream_submit(&thread->stream);
+        stream_init(&thread->stream, thread->id);
+        thread->calls.pace = (struct call_pace){0};
+    }
+    epoch_move_member(&thread->stream, thread->epoch, epoch);
+    thread->epoch = epoch;
+    thread->is_in_log = false;
+    thread->stack.count = 0;
+    thread->calls.stated = NULL;
 }
 
 bool thread_join(struct thread *thread)
@@ -123,15 +106,11 @@ bool thread_join(struct thread *thread)
     struct epoch *epoch = epoch_lock();
     if (!epoch)
         return false;
-    if (thread->epoch != epoch) {
-        epoch_move_member(&thread->stream, thread->epoch, epoch);
-        thread->epoch = epoch;
-        thread->introduced = thread->unlisted;
-        thread->stack.count = 0;
-        thread->calls.stated = NULL;
-    }
-    thread->introduced = thread->introduced || introduce(thread);
-    thread->ready = thread->introduced ? epoch : NULL;
+    if (thread->epoch != epoch)
+        move_to_epoch(thread, epoch);
+    if (!thread->is_in_log && thread->kind == THREAD_OF_PROGRAM)
+        thread->is_in_log = threads_write_row(thread);
+    thread->ready = thread->is_in_log || thread->kind == THREAD_OF_MODULE ? epoch : NULL;
     epoch_unlock();
     if (!thread->ready)
         thread_drop_event(thread);
@@ -154,7 +133,7 @@ COLD struct thread *thread_retry(struct thread *thread)
 
 COLD void thread_drop_event(struct thread *thread)
 {
-    pool_count_lost_event();
+    stream_count_lost_event(&thread->stream);
     thread->calls.stated = NULL;
 }
 
@@ -172,19 +151,4 @@ void thread_leave_runtime(struct thread *thread, struct runtime_call call)
     thread->ready = call.ready;
     thread->calls.stated = call.stated;
     errno = call.host_errno;
-}
-
-void thread_rename(pthread_t handle, const char *name)
-{
-    if (!epoch_lock())
-        return;
-    struct thread *thread = threads.first; /* the newest, and so the likeliest */
-    while (thread && !pthread_equal(thread->handle, handle))
-        thread = thread->next;
-    if (thread) {
-        free(thread->name);
-        thread->name = name ? strdup(name) : NULL;
-        thread_restate(thread);
-    }
-    epoch_unlock();
 }

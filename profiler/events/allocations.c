@@ -12,42 +12,42 @@
 
 static ALWAYS_INLINE uint64_t coarse_ticks(struct thread *thread)
 {
-    uint32_t beat = atomic_load_explicit(&clock_beat, memory_order_relaxed);
-    if (LIKELY(beat == thread->beat))
+    uint32_t tick = atomic_load_explicit(&coarse_tick, memory_order_relaxed);
+    if (LIKELY(tick == thread->coarse_tick))
         return UNTIMED;
-    thread->beat = beat;
-    return thread->calls.pace.beat ? call_ticks(thread) : clock_ticks();
+    thread->coarse_tick = tick;
+    return thread->calls.pace.seen_tick ? call_ticks(thread) : clock_ticks();
 }
 
 /* Returns the calling thread with SITE set, or null. */
 static NEVER_INLINE struct thread *find_site(const struct runtime *runtime, const void *class_key,
-                                             const struct arch_frame *caller, struct known *site)
+                                             const struct arch_frame *caller, struct site_ref *site)
 {
     for (struct thread *thread = thread_ready(); thread; thread = thread_retry(thread)) {
-        struct known class = class_id(thread, runtime, class_key);
+        struct class_ref class = class_id(thread, runtime, class_key);
         uint32_t stack = LIKELY(class.id) ? unwind_stack(thread, runtime, caller) : 0;
-        *site = (struct known){LIKELY(stack) ? site_id(thread, class, stack) : 0, class.detail};
+        *site = (struct site_ref){LIKELY(stack) ? site_id(thread, class, stack) : 0, class.size};
         if (LIKELY(site->id)) {
             if (settings.features & FEATURE_ALLOC)
-                guess_learn(thread, class_key, caller, stack, *site);
+                site_cache_learn(thread, class_key, caller, stack, *site);
             return thread;
         }
     }
     return NULL;
 }
 
-/* The same, by a guess if that holds. */
+/* Like find_site(), but tries the site cache first. */
 static ALWAYS_INLINE struct thread *find_site_quickly(const struct runtime *runtime,
                                                       const void *class_key,
                                                       const struct arch_frame *caller,
-                                                      struct known *site)
+                                                      struct site_ref *site)
 {
     struct thread *thread = thread_state;
-    struct known found = {0};
+    struct site_ref found = {0};
     if (LIKELY(epoch_is_current(thread->ready)))
-        found = guess_site(thread, class_key, caller);
+        found = site_cache_find(thread, class_key, caller);
     if (!found.id) {
-        struct known walked = {0};
+        struct site_ref walked = {0};
         thread = find_site(runtime, class_key, caller, &walked);
         found = walked;
     }
@@ -57,10 +57,10 @@ static ALWAYS_INLINE struct thread *find_site_quickly(const struct runtime *runt
 
 /* Returns the origin. */
 static NEVER_INLINE uint32_t write_at_site(struct thread *thread, const struct runtime *runtime,
-                                           const void *object, struct known site)
+                                           const void *object, struct site_ref site)
 {
     uint64_t ticks = coarse_ticks(thread);
-    if (site.detail)
+    if (site.size)
         THREAD_WRITE(thread, ticks, alloc, .site = site.id);
     else
         THREAD_WRITE(thread, ticks, alloc_sized, .site = site.id,
@@ -71,7 +71,7 @@ static NEVER_INLINE uint32_t write_at_site(struct thread *thread, const struct r
 static NEVER_INLINE uint32_t write_after_walk(const struct runtime *runtime, const void *class_key,
                                               const void *object, const struct arch_frame *caller)
 {
-    struct known site;
+    struct site_ref site;
     struct thread *thread = find_site(runtime, class_key, caller, &site);
     return LIKELY(thread) ? write_at_site(thread, runtime, object, site) : 0;
 }
@@ -81,12 +81,13 @@ static ALWAYS_INLINE uint32_t write_allocation(const struct runtime *runtime, co
                                                const void *object, const struct arch_frame *caller)
 {
     struct thread *thread = thread_state;
-    struct known site = LIKELY(epoch_is_current(thread->ready))
-                            ? guess_site(thread, class_key, caller)
-                            : (struct known){0};
+    struct site_ref site = LIKELY(epoch_is_current(thread->ready))
+                               ? site_cache_find(thread, class_key, caller)
+                               : (struct site_ref){0};
     if (!site.id)
         return write_after_walk(runtime, class_key, object, caller);
-    if (!site.detail || atomic_load_explicit(&clock_beat, memory_order_relaxed) != thread->beat ||
+    if (!site.size ||
+        atomic_load_explicit(&coarse_tick, memory_order_relaxed) != thread->coarse_tick ||
         !STREAM_HAS_ROOM(&thread->stream, alloc))
         return write_at_site(thread, runtime, object, site);
     STREAM_WRITE(&thread->stream, UNTIMED, alloc, .site = site.id);
@@ -110,18 +111,18 @@ void record_followed_allocation(const struct runtime *runtime, const void *class
 void record_placed_allocation(const struct runtime *runtime, const void *class_key,
                               const void *object, const struct arch_frame *caller)
 {
-    struct known site;
+    struct site_ref site;
     struct thread *thread = find_site_quickly(runtime, class_key, caller, &site);
     if (LIKELY(thread))
         THREAD_WRITE(thread, clock_ticks(), alloc_at, .site = site.id,
-                     .size = site.detail ? site.detail : runtime->object_size(object),
+                     .size = site.size ? site.size : runtime->object_size(object),
                      .object = (uintptr_t)object);
 }
 
 void record_pinned_allocation(const struct runtime *runtime, const void *class_key,
                               const void *object, const struct arch_frame *caller)
 {
-    struct known site;
+    struct site_ref site;
     struct thread *thread = find_site(runtime, class_key, caller, &site);
     if (thread)
         THREAD_WRITE(thread, clock_ticks(), pinned_alloc, .site = site.id,
@@ -129,20 +130,23 @@ void record_pinned_allocation(const struct runtime *runtime, const void *class_k
 }
 
 /* Exponential gaps have no memory, so every byte has the same chance whatever came before it. */
-static uint64_t draw_gap(struct thread *thread)
+static void draw_gap(struct allocation_sampling *sampling)
 {
-    return 1 + (uint64_t)(-log1p(-erand48(thread->random)) * (double)settings.alloc_interval);
+    sampling->bytes_to_sample =
+        1 + (uint64_t)(-log1p(-erand48(sampling->random)) * (double)sampling->interval);
 }
 
 /* The calling thread, ready to draw from; or null. */
 static struct thread *seeded_thread(void)
 {
     struct thread *thread = thread_self();
-    if (thread && thread->bytes_to_sample == 0) {
+    uint64_t interval = settings.alloc_interval;
+    if (thread && thread->sampling.interval != interval) {
         uint64_t seed = id_map_hash(clock_ns(CLOCK_MONOTONIC) ^ id_pair(thread->id, 0));
         seed ^= seed >> 32;
-        memcpy(thread->random, &seed, sizeof thread->random);
-        thread->bytes_to_sample = draw_gap(thread);
+        memcpy(thread->sampling.random, &seed, sizeof thread->sampling.random);
+        thread->sampling.interval = interval;
+        draw_gap(&thread->sampling);
     }
     return thread;
 }
@@ -150,11 +154,11 @@ static struct thread *seeded_thread(void)
 static void write_sample(const struct runtime *runtime, const void *class_key, uint64_t size,
                          const struct arch_frame *caller)
 {
-    struct known site;
+    struct site_ref site;
     struct thread *thread = find_site(runtime, class_key, caller, &site);
     if (thread)
         THREAD_WRITE(thread, clock_ticks(), alloc_sample, .site = site.id, .size = size,
-                     .interval = settings.alloc_interval);
+                     .interval = thread->sampling.interval);
 }
 
 COLD void sample_allocation_slowly(const struct runtime *runtime, const void *class_key,
@@ -163,11 +167,11 @@ COLD void sample_allocation_slowly(const struct runtime *runtime, const void *cl
     struct thread *thread = seeded_thread();
     if (!thread)
         return;
-    if (size < thread->bytes_to_sample) {
-        thread->bytes_to_sample -= size;
+    if (size < thread->sampling.bytes_to_sample) {
+        thread->sampling.bytes_to_sample -= size;
         return;
     }
-    thread->bytes_to_sample = draw_gap(thread);
+    draw_gap(&thread->sampling);
     write_sample(runtime, class_key, size, &caller);
 }
 
@@ -180,7 +184,7 @@ void resample_allocation(const struct runtime *runtime, const void *class_key, u
                          uint64_t interval, const struct arch_frame *caller)
 {
     struct thread *thread = seeded_thread();
-    if (thread && erand48(thread->random) * chance_of_sample(size, interval) <
-                      chance_of_sample(size, settings.alloc_interval))
+    if (thread && erand48(thread->sampling.random) * chance_of_sample(size, interval) <
+                      chance_of_sample(size, thread->sampling.interval))
         write_sample(runtime, class_key, size, caller);
 }

@@ -5,6 +5,7 @@
 
 #include "arch/arch.h"
 #include "profiler/core/ids.h"
+#include "profiler/options/settings.h"
 
 void record_allocation(const struct runtime *runtime, const void *class_key, const void *object,
                        const struct arch_frame *caller);
@@ -34,9 +35,10 @@ void sample_allocation_slowly(const struct runtime *runtime, const void *class_k
 static ALWAYS_INLINE void sample_allocation(const struct runtime *runtime, const void *class_key,
                                             uint64_t size, struct arch_frame caller)
 {
-    struct thread *thread = thread_state;
-    if (LIKELY(size < thread->bytes_to_sample))
-        thread->bytes_to_sample -= size;
+    struct allocation_sampling *sampling = &thread_state->sampling;
+    uint64_t interval = atomic_load_explicit(&settings.alloc_interval, memory_order_relaxed);
+    if (LIKELY(size < sampling->bytes_to_sample && sampling->interval == interval))
+        sampling->bytes_to_sample -= size;
     else
         sample_allocation_slowly(runtime, class_key, size, caller);
 }

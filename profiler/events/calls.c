@@ -15,10 +15,10 @@ static void set_fast_depth(struct call_stack *stack)
     stack->fast_depth = stack->capacity - 1 < levels ? stack->capacity - 1 : levels;
 }
 
-/* The array moves only under the epoch lock, as carry_over() may be reading it. */
+/* The array moves only under the epoch lock, as open_calls_save() may be reading it. */
 static bool make_room(struct call_stack *stack)
 {
-    if (stack->depth + 2 > stack->capacity && epoch_lock()) {
+    if (stack->depth + 2 > stack->capacity && epoch_lock_any_time()) {
         struct open_call *calls =
             array_reserve(stack->calls, &stack->capacity, (size_t)stack->depth + 2, sizeof *calls);
         if (calls) {
@@ -47,7 +47,8 @@ static bool state_open_calls(struct thread *thread)
             return false;
     }
     stack->stated = thread->epoch;
-    stack->carried = 0;
+    stack->generation = thread->stream.generation;
+    stack->saved_stack = 0;
     stack->told_too_deep = false;
     set_fast_depth(stack); /* the new epoch may be that in which calls were stopped */
     return true;
@@ -84,9 +85,38 @@ static void write_leave(void)
     }
 }
 
-void calls_enter_slowly(const struct runtime *runtime, const void *method)
+/* logprof.h takes no calls between recordings, so those of its callers may have returned since. A
+ * runtime's hooks go on, and its calls stay. */
+static bool may_have_returned(const struct thread *thread, const struct open_call *call)
+{
+    return call->runtime == &metadata_copy_runtime &&
+           thread->calls.generation != thread->stream.generation;
+}
+
+static void drop_calls_of_earlier_recordings(struct thread *thread)
+{
+    struct call_stack *stack = &thread->calls;
+    uint32_t depth = 0;
+    for (uint32_t level = 1; level <= stack->depth; level++)
+        if (!may_have_returned(thread, &stack->calls[level]))
+            stack->calls[++depth] = stack->calls[level];
+    stack->depth = depth;
+    stack->generation = thread->stream.generation;
+}
+
+static struct thread *thread_with_current_calls(void)
 {
     struct thread *thread = thread_self();
+    if (thread && thread->stream.generation != pool_generation())
+        thread_join(thread);
+    if (thread && thread->calls.generation != thread->stream.generation)
+        drop_calls_of_earlier_recordings(thread);
+    return thread;
+}
+
+void calls_enter_slowly(const struct runtime *runtime, const void *method)
+{
+    struct thread *thread = thread_with_current_calls();
     if (!thread)
         return;
     struct call_stack *stack = &thread->calls;
@@ -106,7 +136,7 @@ void calls_enter_slowly(const struct runtime *runtime, const void *method)
 
 void calls_leave_slowly(const void *method)
 {
-    struct thread *thread = thread_self();
+    struct thread *thread = thread_with_current_calls();
     if (!thread)
         return;
     struct call_stack *stack = &thread->calls;
@@ -127,7 +157,8 @@ void calls_walk_open(method_visitor *visit, void *data)
 {
     const struct call_stack *stack = &thread_state->calls;
     for (uint32_t level = stack->depth; level > 0; level--)
-        if (stack->calls[level].runtime == &named_runtime &&
+        if (stack->calls[level].runtime == &metadata_copy_runtime &&
+            !may_have_returned(thread_state, &stack->calls[level]) &&
             !visit(stack->calls[level].method, data))
             return;
 }

@@ -13,13 +13,13 @@ struct open_call {
     const struct runtime *runtime;
 };
 
-/* A walker for named_runtime: the calling thread's open calls of its methods. */
+/* A walker for metadata_copy_runtime: the calling thread's open calls of its methods. */
 void calls_walk_open(method_visitor *visit, void *data);
 
 void calls_enter_slowly(const struct runtime *runtime, const void *method);
 void calls_leave_slowly(const void *method);
 
-/* These write the row, if that takes the clock or a new buffer. */
+/* These write the row in the cases that need the clock or a new buffer. */
 void calls_write_enter(struct thread *thread, uint32_t method);
 void calls_write_leave(struct thread *thread);
 

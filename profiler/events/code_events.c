@@ -20,7 +20,7 @@ static void write_compilation(const struct method_info *key, const struct code_i
                               uint64_t ticks, uint64_t duration)
 {
     for (struct thread *thread = thread_ready(); thread; thread = thread_retry(thread)) {
-        uint32_t method = key ? method_id(thread, &named_runtime, key).id : 0;
+        uint32_t method = key ? method_id(thread, &metadata_copy_runtime, key).id : 0;
         if (method) {
             THREAD_WRITE(thread, ticks, jit, .method = method, .duration = duration,
                          .address = (uintptr_t)code->start, .size = code->size, .tier = code->tier);

@@ -30,7 +30,7 @@ static void charge_innermost(struct compile_timer *timer)
 static void show_in_samples(const struct compile_timer *timer)
 {
     bool compiling = timer->depth > 0 && timer->steps[timer->depth - 1].compiling;
-    thread_doing = compiling ? DOING_COMPILATION : DOING_OTHER;
+    thread_activity = compiling ? ACTIVITY_COMPILATION : ACTIVITY_OTHER;
 }
 
 static void begin(const void *method, bool compiling)
@@ -45,7 +45,7 @@ static void begin(const void *method, bool compiling)
     void *steps =
         array_reserve(timer->steps, &timer->capacity, timer->depth + 1, sizeof *timer->steps);
     if (!steps) {
-        pool_count_lost_event();
+        count_lost_event();
         return;
     }
     timer->steps = steps;

@@ -38,9 +38,11 @@ void record_arena_unload(const uint8_t *start);
 
 /* Events of the process. They never call the runtime, so it may hold any of its own locks. */
 
-void record_process(const char *runtime_name, const char *options);
-void restate_process(void);           /* with the epoch lock held */
-void record_notice(const char *text); /* a limit that the report is to state */
+/* A limit that the report is to state. A lasting one holds for the rest of the process, and so is
+ * stated in every later log too. */
+void record_notice(const char *text);
+void record_lasting_notice(const char *text);
+
 void record_domain_load(uint32_t domain);
 void record_domain_name(uint32_t domain, const char *name);
 void record_domain_unload(uint32_t domain);
@@ -59,10 +61,15 @@ void record_assembly_load(const struct image_info *image, const char *name);
 /* A null ADDRESS stands for the latest load. If the image has code, sampler_catch_up() first. */
 void record_image_unload(const struct image_info *image, const void *address);
 
-/* The halves of record_image_load(). The first also completes MEMORY's size, and gives an empty
- * identity for what is no PE image. */
+/* Also completes MEMORY's size. What is no PE image has an empty identity. */
 struct image_identity read_image_identity(struct image_memory *memory);
+
+/* Like record_image_load(), for an image whose identity has been read. */
 void record_identified_image_load(const struct image_info *image, struct image_memory memory,
                                   const struct image_identity *identity);
+
+/* These tell a new log what was reported before it began. They need the epoch lock. */
+void restate_lasting_notices(void);
+void restate_images(void);
 
 #endif

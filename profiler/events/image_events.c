@@ -20,36 +20,51 @@ void record_image_load(const struct image_info *image, struct image_memory memor
     record_identified_image_load(image, memory, &identity);
 }
 
+static bool write_image_load(struct epoch *epoch, const struct image_info *image,
+                             struct image_memory memory)
+{
+    uint32_t id = image_id(epoch, image);
+    return id && STREAM_WRITE(epoch_shared_stream(), clock_ticks(), image_load, .image = id,
+                              .address = (uintptr_t)memory.address, .size = memory.size,
+                              .mapped = memory.is_mapped);
+}
+
 void record_identified_image_load(const struct image_info *image, struct image_memory memory,
                                   const struct image_identity *identity)
 {
     uint64_t key = image_key(image);
-    struct epoch *epoch = epoch_lock();
-    if (!epoch)
+    if (!epoch_lock_any_time())
         return;
-    /* One of its methods came first, and has defined it without an identity. */
-    if (!images_find(key) && id_map_get(&epoch->tables[TABLE_IMAGES], key))
+    /* If one of its methods came first, that has defined the image without an identity. */
+    const struct epoch *epoch = epoch_current();
+    if (epoch && !images_find(key) && id_map_get(&epoch->tables[TABLE_IMAGES], key))
         epoch_advance();
     images_add(image, memory, identity);
-    epoch_unlock();
+    struct epoch *latest = epoch_current();
+    epoch_unlock_after(!latest || write_image_load(latest, image, memory));
+}
 
-    if (!(epoch = epoch_lock()))
-        return;
-    uint32_t id = image_id(epoch, image);
-    epoch_unlock_after(id && STREAM_WRITE(epoch_shared_stream(), clock_ticks(), image_load,
-                                          .image = id, .address = (uintptr_t)memory.address,
-                                          .size = memory.size, .mapped = memory.is_mapped));
+static void restate_image(const struct kept_image *image, void *unused UNUSED)
+{
+    struct epoch *epoch = epoch_current();
+    if (epoch && !write_image_load(epoch, &image->info, image->memory))
+        count_lost_event();
+}
+
+void restate_images(void)
+{
+    images_each(restate_image, NULL);
 }
 
 void record_image_unload(const struct image_info *image, const void *address)
 {
-    struct epoch *epoch = epoch_lock();
-    if (!epoch)
+    if (!epoch_lock_any_time())
         return;
-    uint32_t id = image_id(epoch, image);
+    struct epoch *epoch = epoch_current();
+    uint32_t id = epoch ? image_id(epoch, image) : 0;
     images_remove(image_key(image), address);
-    epoch_unlock_after(
-        id && STREAM_WRITE(epoch_shared_stream(), clock_ticks(), image_unload, .image = id));
+    epoch_unlock_after(!epoch || (id && STREAM_WRITE(epoch_shared_stream(), clock_ticks(),
+                                                     image_unload, .image = id)));
     epoch_forget_all();
 }
 

@@ -1,37 +1,40 @@
 #include "profiler/events/events.h"
 
-#include "profiler/base/process.h"
-#include "profiler/core/ids.h"
+#include "profiler/core/epoch.h"
 
 #include <string.h>
-#include <unistd.h>
 
-static struct process_row process;
+enum {
+    LASTING_NOTICE_LIMIT = 32
+};
 
-void restate_process(void)
-{
-    process.start_unix_ns = clock_ns(CLOCK_REALTIME);
-    if (!stream_put_process(epoch_shared_stream(), clock_ticks(), process))
-        pool_count_lost_event();
-}
-
-void record_process(const char *runtime_name, const char *options)
-{
-    process = (struct process_row){.pid = (uint64_t)getpid(),
-                                   .arch = ARCH_NAME,
-                                   .runtime = runtime_name ? strdup(runtime_name) : NULL,
-                                   .options = strdup(options),
-                                   .command = process_command(),
-                                   .program = process_command_without_arguments()};
-    if (!epoch_lock())
-        return;
-    restate_process();
-    epoch_unlock();
-}
+/* The epoch lock guards these. */
+static struct {
+    char *texts[LASTING_NOTICE_LIMIT];
+    size_t count;
+} lasting;
 
 void record_notice(const char *text)
 {
     SHARED_WRITE(clock_ticks(), notice, .text = text);
+}
+
+void record_lasting_notice(const char *text)
+{
+    if (epoch_lock_any_time()) {
+        char *copy = lasting.count < LASTING_NOTICE_LIMIT ? strdup(text) : NULL;
+        if (copy)
+            lasting.texts[lasting.count++] = copy;
+        epoch_unlock();
+    }
+    record_notice(text);
+}
+
+void restate_lasting_notices(void)
+{
+    for (size_t i = 0; i < lasting.count; i++)
+        if (!STREAM_WRITE(epoch_shared_stream(), clock_ticks(), notice, .text = lasting.texts[i]))
+            count_lost_event();
 }
 
 void record_domain_load(uint32_t domain)

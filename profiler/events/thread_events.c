@@ -11,7 +11,7 @@ void record_thread_start(void)
 
 static uint64_t address_if_wanted(const void *object)
 {
-    return settings.features & FEATURE_STOCK ? (uintptr_t)object : 0;
+    return settings.features & FEATURE_OBJECT_ADDRESSES ? (uintptr_t)object : 0;
 }
 
 /* Returns the calling thread with the ids set, or null. */
@@ -71,7 +71,7 @@ void record_lock_wait(const struct runtime *runtime, const void *class_key, cons
 
 void record_lock_end(bool acquired)
 {
-    /* Cleared first, so that a wait that was carried into a new epoch also ends there. */
+    /* Cleared first, so that a wait that was restated in a new epoch also ends there. */
     struct thread *thread = atomic_exchange(&thread_state->wait, 0) ? thread_ready() : NULL;
     if (thread)
         THREAD_WRITE(thread, clock_ticks(), lock_end, .acquired = acquired);

@@ -2,6 +2,7 @@
 
 #include "format/steps.h"
 #include "profiler/core/epoch.h"
+#include "profiler/core/thread_registry.h"
 #include "profiler/heap/origins.h"
 
 #include <string.h>
@@ -9,10 +10,11 @@
 static struct {
     struct stream stream;
     struct steps steps;
-    bool broken; /* an event was dropped, and later steps would lead astray */
+    bool
+        broken; /* an event was dropped; later addresses are relative to it, so they are left out */
     struct gc_begin_row announced;
     uint64_t announced_ticks; /* 0 once that is written */
-    uint32_t shot;
+    _Atomic uint32_t shot;    /* the one being written, or 0 */
     uint32_t class_count;
     enum heap heap;
     uint64_t heap_bytes[HEAP_COUNT];
@@ -23,24 +25,27 @@ static ALWAYS_INLINE void note(bool written)
     if (LIKELY(written))
         return;
     current.broken = true;
-    pool_count_lost_event();
+    stream_count_lost_event(&current.stream);
 }
 
 #define WRITE(...) note(!current.broken && STREAM_WRITE(&current.stream, UNTIMED, __VA_ARGS__))
 
-void collections_init(void)
+/* Brings the stream into the current recording and epoch. Fails if nothing is recorded, as in the
+ * child of a fork, where the buffer is the parent's. */
+static bool follow_epoch(void)
 {
-    bool needed =
-        settings.features & (SHOT_FEATURES | FEATURE_GC_MOVE | FEATURE_GC_ROOT | FEATURE_GC_HANDLE);
-    if (needed)
-        stream_init(&current.stream, epoch_new_thread_id());
-}
-
-static void follow_epoch(void)
-{
+    uint32_t generation = pool_generation();
+    if (!epochs_running())
+        return false;
+    if (current.stream.generation != generation) {
+        stream_submit(&current.stream);
+        stream_init(&current.stream, threads_new_id());
+        current.stream.generation = generation; /* a later pool may have no epoch yet */
+    }
     uint32_t epoch = epoch_current_number();
     if (current.stream.origin.epoch != epoch)
         stream_set_epoch(&current.stream, epoch);
+    return true;
 }
 
 void collection_begin(uint32_t generation, uint32_t shot, bool with_roots)
@@ -56,16 +61,20 @@ void collection_confirm(void)
     if (LIKELY(!ticks))
         return;
     current.announced_ticks = 0;
-    current.broken = !epochs_running(); /* in the child of a fork, the buffer is the parent's */
+    current.broken = !follow_epoch();
     if (current.broken)
         return;
-    follow_epoch();
     current.steps = (struct steps){0};
     current.shot = (uint32_t)current.announced.shot;
     current.class_count = 0;
     current.heap = HEAP_GEN0;
     memset(current.heap_bytes, 0, sizeof current.heap_bytes);
     note(stream_put_gc_begin(&current.stream, ticks, current.announced));
+}
+
+bool collection_is_writing_shot(void)
+{
+    return current.shot != 0;
 }
 
 void collection_root(const void *object, const struct root_info *root)
@@ -85,18 +94,18 @@ void collection_move(const void *from, const void *to)
 
 void collection_free_handle(uint64_t handle, enum handle_type type)
 {
-    if (!epochs_running())
+    bool can_write =
+        current.shot ? epochs_running() : follow_epoch(); /* a shot stays in its epoch */
+    if (!can_write)
         return;
-    if (!current.shot)
-        follow_epoch();
     if (!STREAM_WRITE(&current.stream, clock_ticks(), handle_free, .handle = handle, .type = type))
-        pool_count_lost_event();
+        stream_count_lost_event(&current.stream);
 }
 
-static COLD void introduce(struct class_layout *class)
+static COLD void write_class(struct class_layout *class)
 {
-    class->shot = current.shot;
-    class->number = current.class_count++;
+    class->last_shot = current.shot;
+    class->number_in_shot = current.class_count++;
     WRITE(shot_class, .name = class->name, .assembly = class->assembly, .size = class->size,
           .first_element = class->first_element, .element_size = class->element_size);
     for (uint32_t i = 0; i < class->field_count; i++)
@@ -106,15 +115,15 @@ static COLD void introduce(struct class_layout *class)
 void shot_object(const void *object, struct class_layout *class, uint64_t size, enum heap heap)
 {
     struct steps *steps = &current.steps;
-    if (UNLIKELY(class->shot != current.shot))
-        introduce(class);
+    if (UNLIKELY(class->last_shot != current.shot))
+        write_class(class);
     if (UNLIKELY(heap != current.heap))
         WRITE(shot_heap, .heap = heap);
     current.heap = heap;
     current.heap_bytes[heap] += size;
-    steps->class = class->number;
+    steps->class = class->number_in_shot;
     steps->offset = 0;
-    WRITE(object, .class = class->number,
+    WRITE(object, .class = class->number_in_shot,
           .address = step_to(&steps->address, (uintptr_t)object, ADDRESS_UNIT),
           .size = class->size ? 0 : size, .origin = origins_are_followed() ? origin_of(object) : 0);
 }

@@ -33,11 +33,9 @@ struct class_layout {
     struct field_info *fields; /* those that hold references */
     uint32_t field_count;
 
-    uint32_t shot; /* the one in which it has the next as its number */
-    uint32_t number;
+    uint32_t last_shot; /* the last one that has written this class */
+    uint32_t number_in_shot;
 };
-
-void collections_init(void); /* in an ordinary context */
 
 /* SHOT is the number of the shot that is to follow, or 0. A pause may hold several collections; the
  * shot's roots are those of the last that has its number. */
@@ -53,7 +51,10 @@ void shot_references(size_t count, const void *const *targets, const uintptr_t *
 void shot_dependent(const void *key, const void *value);
 void shot_dependent_without_table(const void *key, const void *value);
 
-/* Sets the bytes of the objects in each heap. */
+/* Any thread may ask this. */
+bool collection_is_writing_shot(void);
+
+/* Ends the shot, and sets the bytes of the objects in each heap. */
 void shot_end(bool whole, uint64_t heap_bytes[HEAP_COUNT]);
 
 #endif

@@ -1,5 +1,7 @@
 #include "profiler/heap/origins.h"
 
+#include "profiler/base/memory.h"
+
 #include <errno.h>
 #include <sys/mman.h>
 
@@ -25,9 +27,8 @@ static COLD struct shadow *add_shadow(_Atomic(struct shadow *) *place, uintptr_t
 {
     int host_errno = errno;
     struct shadow *found = NULL;
-    struct shadow *shadow = mmap(NULL, sizeof *shadow, PROT_READ | PROT_WRITE,
-                                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (shadow != MAP_FAILED) {
+    struct shadow *shadow = memory_map_zeros(sizeof *shadow);
+    if (shadow) {
         madvise(shadow, sizeof *shadow, MADV_NOHUGEPAGE);
         shadow->area = area;
         if (atomic_compare_exchange_strong(place, &found, shadow))
@@ -46,7 +47,9 @@ static ALWAYS_INLINE uint32_t *find(const void *object, bool add)
     for (uintptr_t probe = area; probe < area + AREA_LIMIT; probe++) {
         _Atomic(struct shadow *) *place = &shadows[probe % AREA_LIMIT];
         struct shadow *shadow = atomic_load_explicit(place, memory_order_acquire);
-        if (UNLIKELY(!shadow) && (!add || !(shadow = add_shadow(place, area))))
+        if (UNLIKELY(!shadow) && add)
+            shadow = add_shadow(place, area);
+        if (UNLIKELY(!shadow))
             break;
         if (LIKELY(shadow->area == area))
             return &shadow->origins[index % AREA_ORIGINS];

@@ -35,6 +35,11 @@ uint64_t schedule_request(void)
     return ++schedule.requested;
 }
 
+void schedule_drop_requests(void)
+{
+    schedule.served = schedule.requested;
+}
+
 uint64_t schedule_last_ticket(void)
 {
     return schedule.requested;
@@ -45,7 +50,7 @@ bool schedule_has_served(uint64_t ticket)
     return schedule.served >= ticket;
 }
 
-bool schedule_is_owed(void)
+bool schedule_is_pending(void)
 {
     return schedule_is_open() && !schedule_has_served(schedule.requested);
 }
@@ -57,7 +62,8 @@ void schedule_force(void (*collect)(void))
     schedule.forcing_thread = 0;
 }
 
-/* As in stock, the count starts at zero: the first major collection always has a shot. */
+/* As in Mono's own profiler, the count starts at zero: the first major collection always has a
+ * shot. */
 static bool is_due(void)
 {
     uint32_t every = settings.shot_collections;
@@ -83,11 +89,11 @@ bool schedule_end_pause(bool ended_major, bool took_shot)
     bool was_forced = forcing == gettid() || (forcing && took_shot);
     if (!ended_major || !schedule_is_open() || was_forced)
         return false;
-    bool owed = is_due() && !took_shot;
+    bool is_left_over = is_due() && !took_shot;
     schedule.majors++;
-    if (owed)
+    if (is_left_over)
         schedule_request();
-    return owed;
+    return is_left_over;
 }
 
 uint32_t schedule_shots_taken(void)

@@ -1,6 +1,6 @@
 /* Which collections get a heap shot. Only a full collection in a single pause can have one; when a
- * shot falls due at another, it is requested, and the agent forces a collection. Nothing takes a
- * lock. */
+ * shot falls due at another, it is requested, and the runtime worker forces a collection. Nothing
+ * takes a lock. */
 #ifndef PROFILER_HEAP_SCHEDULE_H
 #define PROFILER_HEAP_SCHEDULE_H
 
@@ -14,16 +14,18 @@ bool schedule_is_open(void);
 
 /* Returns a ticket. The caller sees to it that a collection follows. */
 uint64_t schedule_request(void);
-bool schedule_is_owed(void);
+bool schedule_is_pending(void);    /* whether a requested shot has yet to be taken */
+void schedule_drop_requests(void); /* for a new recording */
 uint64_t schedule_last_ticket(void);
 bool schedule_has_served(uint64_t ticket);
 
 /* Calls COLLECT for a collection that does not count as one of the program's. */
 void schedule_force(void (*collect)(void));
 
-/* For the collecting thread. The first is for the start of a full collection, and returns the
- * shot's number or 0. The second returns whether a shot is owed now. */
+/* For the collecting thread. Returns the number of the shot that this collection gets, or 0. */
 uint32_t schedule_begin_full_collection(void);
+
+/* For the collecting thread. Returns true if a shot was due but not taken; it is then requested. */
 bool schedule_end_pause(bool ended_major, bool took_shot);
 
 uint32_t schedule_shots_taken(void);

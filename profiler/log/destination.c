@@ -25,7 +25,8 @@ enum {
     LINK_LIMIT = 40,
 };
 
-/* Follows links by itself, as the one to a log that was moved leads nowhere. */
+/* This follows links by itself. realpath() fails on the link to a log that has been moved away, and
+ * that log's writer may still be alive. */
 static bool has_live_tail(const char *name)
 {
     char path[2 * PATH_MAX];
@@ -41,10 +42,12 @@ static bool has_live_tail(const char *name)
     return false;
 }
 
-static int open_unless_taken(const char *name, enum file_naming naming)
+static int open_unless_taken(const char *name, enum file_naming naming,
+                             const struct destination *destination)
 {
     if (!record_list_has(name) && !has_live_tail(name))
-        return named_file_open(name, naming);
+        return named_file_open(
+            name, (struct file_request){naming, destination->kind, destination->rotates});
     errno = EWOULDBLOCK;
     return -1;
 }
@@ -67,30 +70,36 @@ static char *name_for_process(const char *pattern, bool beside, int number)
     return name;
 }
 
-static int open_for_process(struct output *output, const char *pattern, bool beside)
+static int open_for_process(struct checked_fd *output, const char *pattern, bool beside,
+                            const struct destination *destination)
 {
     for (int number = 1;; number++) {
         free(output->name);
         output->name = name_for_process(pattern, beside, number);
-        int fd = output->name ? open_unless_taken(output->name, NAMED_BY_PROCESS) : -1;
+        int fd = output->name ? open_unless_taken(output->name, NAMED_BY_PROCESS, destination) : -1;
         if (fd >= 0 || errno != EWOULDBLOCK || number == NAME_TRIES)
             return fd;
     }
 }
 
-static int open_named(struct output *output, const char *spec, bool beside)
+static int open_named(struct checked_fd *output, const struct destination *destination)
 {
+    const char *spec = destination->spec;
     if (spec[0] == '+')
-        return open_for_process(output, spec + 1, true);
-    if (descriptor_named(output->name) >= 0 && !beside)
-        return open_unless_taken(output->name, NAMED_DESCRIPTOR);
+        return open_for_process(output, spec + 1, true, destination);
+    if (descriptor_named(output->name) >= 0 && !destination->is_beside)
+        return open_unless_taken(output->name, NAMED_DESCRIPTOR, destination);
     if (output_name_has_pid(spec))
-        return open_for_process(output, spec, false);
-    int fd = beside ? -1 : open_unless_taken(output->name, NAMED_BY_USER);
-    return beside || (fd < 0 && errno == EWOULDBLOCK) ? open_for_process(output, spec, true) : fd;
+        return open_for_process(output, spec, false, destination);
+    if (!destination->is_beside) {
+        int fd = open_unless_taken(output->name, NAMED_BY_USER, destination);
+        if (fd >= 0 || errno != EWOULDBLOCK)
+            return fd;
+    }
+    return open_for_process(output, spec, true, destination);
 }
 
-static int open_inherited(struct output *output, int number)
+static int open_inherited(struct checked_fd *output, int number)
 {
     struct stat status;
     if (fstat(number, &status) != 0 ||
@@ -151,22 +160,23 @@ static int open_command(char *command, pid_t *pid)
     return error ? descriptor_discard(ends[1]) : ends[1];
 }
 
-static int open_descriptor(struct output *output, const char *spec, bool beside)
+static int open_descriptor(struct checked_fd *output, const struct destination *destination)
 {
+    const char *spec = destination->spec;
     if (!output->name)
         return -1;
     if (spec[0] == '|')
         return open_command(output->name + 1, &output->command);
     if (spec[0] == '#')
         return open_inherited(output, (int)strtol(spec + 1, NULL, 10));
-    return open_named(output, spec, beside);
+    return open_named(output, destination);
 }
 
 /* The host may change its folder, and the name may be a link. */
-static void find_path(struct output *output, const char *spec)
+static void find_path(struct checked_fd *output, const char *spec)
 {
     char *path = strchr("|#", spec[0]) ? NULL : realpath(output->name, NULL);
-    if (path && output_is_at(output, path))
+    if (path && checked_fd_is_at(output, path))
         output->path = path;
     else
         free(path);
@@ -190,17 +200,18 @@ static const char *describe_refusal(int error)
     }
 }
 
-bool destination_open(struct output *output, const char *spec, bool beside)
+bool destination_open(struct checked_fd *output, const struct destination *destination,
+                      struct failure *failure)
 {
+    *output = (struct checked_fd){.fd = -1};
     if (secure_getenv(OUTPUT_COMMAND_MARK))
         return false;
-    *output = (struct output){.name = output_name_expand(spec, NULL)};
-    if (output_adopt(output, open_descriptor(output, spec, beside))) {
-        find_path(output, spec);
-        return true;
-    }
-    message("cannot open %s: %s. The program runs unprofiled; choose another place with record's "
-            "-o or output=",
-            output->name ? output->name : spec, describe_refusal(errno));
-    return false;
+    output->name = output_name_expand(destination->spec, NULL);
+    if (!checked_fd_adopt(output, open_descriptor(output, destination)))
+        return FAIL(failure,
+                    "cannot open %s: %s. The program runs unprofiled; choose another place with "
+                    "record's -o or output=",
+                    output->name ? output->name : destination->spec, describe_refusal(errno));
+    find_path(output, destination->spec);
+    return true;
 }

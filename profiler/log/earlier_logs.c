@@ -6,7 +6,6 @@
 #include "format/tail.h"
 #include "profiler/base/quiet_signals.h"
 #include "profiler/buffers/stale_tails.h"
-#include "profiler/options/settings.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -14,6 +13,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -43,9 +43,9 @@ struct earlier_log earlier_log_inspect(const char *path)
     return log;
 }
 
-bool earlier_log_is_kept(struct earlier_log log)
+bool earlier_log_is_kept(struct earlier_log log, bool rotates)
 {
-    return options_rotate(&settings) || log.is_piece || !log.ended_cleanly;
+    return rotates || log.is_piece || !log.ended_cleanly;
 }
 
 /* The range of N among the logs that are named PATH, INFIX and N. */
@@ -106,7 +106,8 @@ void piece_remove(const char *path, uint64_t number)
     stale_tail_remove(name);
 }
 
-/* The tail goes first: a start that finds one without its log would take it for stale. */
+/* The tail file is moved first. Another process that found it there without its log would take it
+ * for a stale one, and remove it. */
 static bool move_with_tail(const char *from_log, const char *to_log)
 {
     char from[NAME_SIZE + sizeof TAIL_SUFFIX];
@@ -126,10 +127,10 @@ static bool move_with_tail(const char *from_log, const char *to_log)
     return moved;
 }
 
-bool earlier_log_move_aside(const char *path, struct earlier_log log)
+bool earlier_log_move_aside(const char *path, struct earlier_log log, bool rotates)
 {
     char name[NAME_SIZE];
-    if (options_rotate(&settings) || log.is_piece)
+    if (rotates || log.is_piece)
         piece_name(name, sizeof name, path, earlier_pieces(path).newest + 1);
     else
         snprintf(name, sizeof name, "%s" EARLIER_INFIX "%" PRIu64, path,
@@ -141,6 +142,12 @@ bool earlier_log_move_aside(const char *path, struct earlier_log log)
     free(moved_to);
     moved_to = strdup(name);
     return true;
+}
+
+void earlier_log_forget(void)
+{
+    free(moved_to);
+    moved_to = NULL;
 }
 
 const char *earlier_log_new_name(void)

@@ -15,15 +15,16 @@ struct earlier_log {
 struct earlier_log earlier_log_inspect(const char *path);
 
 /* Whether LOG must not be replaced: it is the evidence of a crash or a kill, or the
- * last piece of a rotated run, or the new run is rotated and so keeps what came before. */
-bool earlier_log_is_kept(struct earlier_log log);
+ * last piece of a rotated run, or the new run ROTATES and so keeps what came before. */
+bool earlier_log_is_kept(struct earlier_log log, bool rotates);
 
 /* Renames that log and its tail file, to the next piece or to PATH.earlier-N. Sets errno on
  * failure. */
-bool earlier_log_move_aside(const char *path, struct earlier_log log);
+bool earlier_log_move_aside(const char *path, struct earlier_log log, bool rotates);
 
 /* Where a log that did not end cleanly was moved to, or null. */
 const char *earlier_log_new_name(void);
+void earlier_log_forget(void); /* at the end of a recording */
 
 /* The numbers in the names of the finished pieces; both are 0 if there is none. */
 struct piece_range {
@@ -32,8 +33,10 @@ struct piece_range {
 };
 struct piece_range earlier_pieces(const char *path);
 
-/* These two call no malloc. The second also removes the piece's tail file. */
+/* Calls no malloc. */
 void piece_name(char *name, size_t size, const char *path, uint64_t number);
+
+/* Removes the piece and its tail file, unless it is no log. Calls no malloc. */
 void piece_remove(const char *path, uint64_t number);
 
 #endif

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 static struct {
+    void *workspace; /* holds the next */
     ZSTD_CCtx *zstd;
     atomic_bool complained;
     uint8_t packed[CHUNK_PACKED_BOUND(BUFFER_LARGE)];
@@ -21,9 +22,20 @@ static struct {
 bool log_files_init(void)
 {
     size_t size = ZSTD_estimateCCtxSize(CHUNK_ZSTD_LEVEL);
-    void *workspace = malloc(size);
-    files.zstd = workspace ? ZSTD_initStaticCCtx(workspace, size) : NULL;
+    files.workspace = malloc(size);
+    files.zstd = files.workspace ? ZSTD_initStaticCCtx(files.workspace, size) : NULL;
     return files.zstd;
+}
+
+void log_files_release(void)
+{
+    free(files.workspace);
+    files.workspace = files.zstd = NULL;
+}
+
+void log_forget_complaint(void)
+{
+    files.complained = false;
 }
 
 void log_complain(const char *name, const char *cause, const char *outcome)
@@ -34,7 +46,7 @@ void log_complain(const char *name, const char *cause, const char *outcome)
                 name, cause, outcome);
 }
 
-bool log_file_is_mute(const struct log_file *file)
+bool log_file_cannot_count(const struct log_file *file)
 {
     return file->facts.failure &&
            (!file->output.path || file->output.fd < 0 || file->opening_size == 0);
@@ -42,7 +54,7 @@ bool log_file_is_mute(const struct log_file *file)
 
 static const char *describe_outcome(const struct log_file *file)
 {
-    if (log_file_is_mute(file))
+    if (log_file_cannot_count(file))
         return file->is_piece ? "only this piece of the log is lost" : "the log ends here";
     return file->facts.failure == FAILURE_NO_SPACE
                ? "the log only counts the events that it lacks until there is room"
@@ -70,21 +82,22 @@ static size_t pack_facts(struct log_file *file, uint8_t *out)
 static void rewrite_facts(struct log_file *file)
 {
     uint8_t opening[LOG_PREAMBLE_SIZE + CHUNK_PACKED_BOUND(FACTS_SIZE)];
-    if (file->output.path && file->opening_size > 0 && output_is_ours(&file->output) &&
+    if (file->output.path && file->opening_size > 0 && checked_fd_is_ours(&file->output) &&
         pwrite(file->output.fd, opening, pack_facts(file, opening), 0) < 0)
-        output_abandon(&file->output);
+        checked_fd_abandon(&file->output);
 }
 
-/* A file that was deleted is closed, so that its space is given back. */
+/* Notices if the file was closed, deleted or truncated. One that was deleted is closed, so that its
+ * space is given back. */
 static void inspect(struct log_file *file)
 {
     struct stat status;
     if (!file->output.path || file->output.fd < 0)
         return;
-    if (!output_is_ours(&file->output) && !output_reopen(&file->output, file->size)) {
+    if (!checked_fd_is_ours(&file->output) && !checked_fd_reopen(&file->output, file->size)) {
         fail(file, FAILURE_OTHER, "the program has closed it");
     } else if (fstat(file->output.fd, &status) == 0 && status.st_nlink == 0) {
-        output_abandon(&file->output);
+        checked_fd_abandon(&file->output);
         fail(file, FAILURE_OTHER, "it was deleted");
     } else if ((uint64_t)status.st_size < file->size) {
         file->size = (uint64_t)status.st_size;
@@ -96,16 +109,17 @@ static void inspect(struct log_file *file)
 static void write_bytes(struct log_file *file, const uint8_t *bytes, size_t size)
 {
     for (size_t done = 0; done < size && !file->facts.failure;) {
-        ssize_t written = output_write(&file->output, file->size + done, bytes + done, size - done);
+        ssize_t written =
+            checked_fd_write(&file->output, file->size + done, bytes + done, size - done);
         int error = errno;
         pool_note_progress();
         if (written >= 0) {
             done += (size_t)written;
             continue;
         }
-        if (file->output.path && output_is_ours(&file->output) &&
+        if (file->output.path && checked_fd_is_ours(&file->output) &&
             ftruncate(file->output.fd, (off_t)file->size) != 0)
-            output_abandon(&file->output);
+            checked_fd_abandon(&file->output);
         fail(file,
              error == ENOSPC || error == EDQUOT ? FAILURE_NO_SPACE
              : error == EFBIG                   ? FAILURE_SIZE_LIMIT
@@ -119,7 +133,7 @@ static void write_bytes(struct log_file *file, const uint8_t *bytes, size_t size
 
 static void require_room(struct log_file *file, size_t size)
 {
-    if (file->facts.failure || output_has_room(&file->output, size))
+    if (file->facts.failure || checked_fd_has_room(&file->output, size))
         return;
     fail(file, FAILURE_NO_SPACE, "its disk is nearly full");
     rewrite_facts(file);
@@ -137,7 +151,8 @@ static size_t pack_chunk(const struct log_file *file, struct chunk chunk, const 
 static void write_packed(struct log_file *file, size_t size)
 {
     write_bytes(file, files.packed, size);
-    file->sequence += !file->facts.failure;
+    if (!file->facts.failure)
+        file->sequence++;
 }
 
 /* The first opening is written even into the disk's reserve, or nothing could count what is lost.
@@ -190,7 +205,7 @@ bool log_file_write(struct log_file *file, struct chunk chunk, const uint8_t *ro
     return is_sound;
 }
 
-void log_file_tend(struct log_file *file, bool force)
+void log_file_refresh(struct log_file *file, bool force)
 {
     file->output.allowance = 0;
     inspect(file);
@@ -208,13 +223,14 @@ void log_file_end(struct log_file *file, struct clock_pair now, const struct end
     inspect(file);
     write_packed(file, pack_chunk(file, chunk, payload, payload));
     file->ended = true;
-    log_file_tend(file, false);
+    log_file_refresh(file, false);
 }
 
 bool log_file_can_resume(const struct log_file *file)
 {
-    if (file->facts.failure != FAILURE_NO_SPACE || log_file_is_mute(file) || file->sequence < 2 ||
-        !output_is_ours(&file->output))
+    bool has_schema = file->sequence >= 2; /* it follows the facts, which are the first chunk */
+    if (file->facts.failure != FAILURE_NO_SPACE || log_file_cannot_count(file) || !has_schema ||
+        !checked_fd_is_ours(&file->output))
         return false;
     struct disk_room room = disk_room_at(file->output.fd);
     return room.usable > file->last_chunk_size + room.reserve / 2;

@@ -9,16 +9,16 @@
 #include "profiler/base/checked_fd.h"
 
 struct log_file {
-    struct output output; /* it has a path if it can be rewritten in place */
+    struct checked_fd output; /* it has a path if it can be rewritten in place */
     struct log_facts facts;
     struct clock_pair origin;
-    uint64_t lost_events; /* for the caller to keep up */
+    uint64_t lost_events; /* the caller keeps this up to date */
     bool is_piece;
-    bool is_draft; /* its failure is for the caller to tell */
+    bool is_draft; /* a piece that is not in place yet; a failure prints no message */
 
     const char *cause; /* of the failure */
     uint64_t size;     /* of the whole chunks written */
-    uint64_t produced; /* the same, but counting on after a failure */
+    uint64_t produced; /* what the size would be if nothing had failed; an estimate */
     uint64_t opening_size;
     uint64_t committed;       /* events given to it */
     uint64_t unwritten;       /* those of them that came after a failure */
@@ -27,7 +27,9 @@ struct log_file {
     bool ended;
 };
 
+/* These bracket the use of any log file. */
 bool log_files_init(void);
+void log_files_release(void);
 
 /* Writes the opening of a file whose first group of members is set. */
 void log_file_begin(struct log_file *file);
@@ -40,7 +42,7 @@ bool log_file_write(struct log_file *file, struct chunk chunk, const uint8_t *ro
 
 /* Notices what has been done to the file, and brings its facts up to date if FORCE or it has
  * failed. */
-void log_file_tend(struct log_file *file, bool force);
+void log_file_refresh(struct log_file *file, bool force);
 
 /* ENDING is null for a piece that another one follows. */
 void log_file_end(struct log_file *file, struct clock_pair now, const struct ending *ending);
@@ -54,9 +56,10 @@ bool log_file_can_resume(const struct log_file *file);
 uint64_t log_file_resume(struct log_file *file);
 
 /* Whether it has failed, and cannot even say how much is lost. */
-bool log_file_is_mute(const struct log_file *file);
+bool log_file_cannot_count(const struct log_file *file);
 
 /* Tells the user, unless that has been done for some trouble with the log before. Any thread. */
 void log_complain(const char *name, const char *cause, const char *outcome);
+void log_forget_complaint(void); /* for a new recording */
 
 #endif

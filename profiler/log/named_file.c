@@ -4,7 +4,6 @@
 #include "profiler/base/checked_fd.h"
 #include "profiler/base/clock.h"
 #include "profiler/log/earlier_logs.h"
-#include "profiler/options/settings.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,8 +24,8 @@ enum verdict {
     FILE_IS_REFUSED,
 };
 
-/* Such processes share the descriptor's flock() too, but not this kind of lock. It is on a byte
- * that no file has. */
+/* Processes that share a descriptor also share its flock(), so this takes a record lock, which
+ * belongs to one process. The lock is on a byte that no file has. */
 bool shared_descriptor_claim(int fd)
 {
     struct flock lock = {.l_type = F_WRLCK, .l_start = INT64_MAX - 1, .l_len = 1};
@@ -53,8 +52,9 @@ static enum verdict refuse(int error)
     return FILE_IS_REFUSED;
 }
 
-/* A file that others could open may still be open, so a new one is safer than a new mode. Some file
- * systems give every file an owner and a mode of their own, so that is tried only once. */
+/* Someone else may already have a readable file open, so replacing it is safer than changing its
+ * mode. Some file systems force an owner and a mode on every file, so a file that IS_NEW is kept.
+ */
 static enum verdict empty_privately(int fd, const struct stat *status, const char *path,
                                     bool may_remove, bool is_new)
 {
@@ -71,25 +71,26 @@ static enum verdict empty_privately(int fd, const struct stat *status, const cha
 
 /* FD is open on the regular file at PATH, and has its lock. */
 static enum verdict make_way(int fd, const struct stat *status, const char *path,
-                             enum file_naming naming, bool is_new)
+                             struct file_request request, bool is_new)
 {
-    enum log_kind own_kind = settings.features & FEATURE_STOCK ? LOG_KIND_MLPD : LOG_KIND_LOGPROF;
     bool is_empty = status->st_size == 0;
-    if (!is_empty && naming == NAMED_BY_PROCESS && !options_rotate(&settings))
+    if (!is_empty && request.naming == NAMED_BY_PROCESS && !request.rotates)
         return refuse(EWOULDBLOCK);
-    if (!is_empty && log_kind_at(path) != own_kind)
+    if (!is_empty && log_kind_at(path) != request.kind)
         return refuse(EEXIST);
-    if (!is_empty && own_kind == LOG_KIND_LOGPROF) {
+    if (!is_empty && request.kind == LOG_KIND_LOGPROF) {
         struct earlier_log log = earlier_log_inspect(path);
-        if (earlier_log_is_kept(log))
-            return naming != NAMED_DESCRIPTOR && earlier_log_move_aside(path, log)
+        if (earlier_log_is_kept(log, request.rotates))
+            return request.naming != NAMED_DESCRIPTOR &&
+                           earlier_log_move_aside(path, log, request.rotates)
                        ? FILE_IS_GONE
                        : refuse(EALREADY);
     }
-    return empty_privately(fd, status, path, naming != NAMED_DESCRIPTOR, is_new && is_empty);
+    return empty_privately(fd, status, path, request.naming != NAMED_DESCRIPTOR,
+                           is_new && is_empty);
 }
 
-static enum verdict judge(int fd, const char *name, enum file_naming naming, bool is_new)
+static enum verdict prepare(int fd, const char *name, struct file_request request, bool is_new)
 {
     struct stat status;
     if (fstat(fd, &status) != 0)
@@ -103,21 +104,21 @@ static enum verdict judge(int fd, const char *name, enum file_naming naming, boo
         return FILE_IS_REFUSED;
 
     /* Another process may have written to it, or moved it aside, before we had the lock. */
-    struct output opened = {.device = status.st_dev, .inode = status.st_ino};
-    if (fstat(fd, &status) != 0 || !output_is_at(&opened, name))
+    struct checked_fd opened = {.device = status.st_dev, .inode = status.st_ino};
+    if (fstat(fd, &status) != 0 || !checked_fd_is_at(&opened, name))
         return FILE_IS_GONE;
     char *path = realpath(name, NULL);
-    enum verdict verdict = make_way(fd, &status, path ? path : name, naming, is_new);
+    enum verdict verdict = make_way(fd, &status, path ? path : name, request, is_new);
     free(path);
     return verdict;
 }
 
-int named_file_open(const char *path, enum file_naming naming)
+int named_file_open(const char *path, struct file_request request)
 {
     for (int tries = 0; tries < TRIES; tries++) {
         bool is_new = access(path, F_OK) != 0;
         int fd = open_patiently(path);
-        enum verdict verdict = fd >= 0 ? judge(fd, path, naming, is_new) : FILE_IS_READY;
+        enum verdict verdict = fd >= 0 ? prepare(fd, path, request, is_new) : FILE_IS_READY;
         if (verdict == FILE_IS_READY)
             return fd;
         descriptor_discard(fd);

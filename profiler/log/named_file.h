@@ -2,6 +2,8 @@
 #ifndef PROFILER_LOG_NAMED_FILE_H
 #define PROFILER_LOG_NAMED_FILE_H
 
+#include "format/files/log_kind.h"
+
 #include <stdbool.h>
 
 enum file_naming {
@@ -10,13 +12,19 @@ enum file_naming {
     NAMED_DESCRIPTOR, /* /dev/stdout and the like, whose file cannot be exchanged for another */
 };
 
+struct file_request {
+    enum file_naming naming;
+    enum log_kind kind; /* of the new log; an old file of any other kind is left alone */
+    bool rotates;
+};
+
 /* Returns a descriptor, or -1 with errno set. Besides those of open(), that may be:
  *
  *   EWOULDBLOCK   the name is another process's
  *   EEXIST        it is a file that is no log
  *   EALREADY      it is a log that has to be kept, and cannot be moved
  *   EOWNERDEAD    it is another user's, and cannot be replaced */
-int named_file_open(const char *path, enum file_naming naming);
+int named_file_open(const char *path, struct file_request request);
 
 /* For a descriptor that other processes may have inherited too. Fails with EWOULDBLOCK if one of
  * them writes its log there. */

@@ -19,10 +19,9 @@ static void put_time(FILE *out)
 
 static void put_program_name(FILE *out)
 {
-    char *name = process_program_name();
+    const char *name = process_command()->program_name;
     if (name)
         fputs(name, out);
-    free(name);
 }
 
 static bool put_placeholder(FILE *out, char letter, const char *pid)

@@ -3,17 +3,16 @@
 #include "profiler/base/clock.h"
 #include "profiler/base/message.h"
 #include "profiler/base/quiet_signals.h"
+#include "profiler/base/random_id.h"
 #include "profiler/buffers/pool.h"
 #include "profiler/buffers/tail.h"
 #include "profiler/log/earlier_logs.h"
 #include "profiler/log/log_file.h"
-#include "profiler/options/settings.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/random.h>
 #include <unistd.h>
 
 enum {
@@ -24,7 +23,11 @@ enum {
 #define FIRST_RETRY_NS (250 * NS_PER_MS)
 #define LAST_RETRY_NS (60 * NS_PER_SECOND)
 
-static struct {
+static struct pieces {
+    uint64_t rotate_bytes; /* these three are as in the options */
+    uint64_t rotate_ms;
+    uint32_t kept_pieces;
+
     struct log_file current;
     struct log_file previous; /* its piece is 0 if there is none */
     char previous_path[PATH_MAX + 32];
@@ -39,7 +42,9 @@ static struct {
     uint64_t overhead;     /* the bytes that the rotation itself has caused */
     uint64_t oldest_piece; /* the number in its name */
 
-    uint64_t *gap_count; /* the fact that counts what is left of the epochs before the last gap */
+    /* A gap is a stretch of events that could not be written. The later rows of its epochs may
+     * depend on definitions in it, so they are counted as lost too. */
+    uint64_t *gap_count;        /* the member of current.facts that counts the last gap's events */
     uint32_t first_whole_epoch; /* the first since that gap */
     bool has_lost_tail;         /* and no epoch has begun since */
     bool has_new_facts;
@@ -50,7 +55,7 @@ static struct {
 
     atomic_bool failed;
     atomic_bool full;
-    _Atomic uint32_t next_first_epoch; /* 0 unless a cut is waiting for its first chunk */
+    _Atomic uint32_t next_first_epoch; /* 0 unless the next piece is waiting for its first chunk */
     struct clock_pair next_origin;
     uint32_t next_threads;
 } pieces;
@@ -67,7 +72,7 @@ static void close_previous(void)
     if (pieces.previous.facts.piece && !pieces.previous.ended)
         log_file_end(&pieces.previous, pieces.now, NULL);
     if (pieces.previous.facts.piece)
-        output_abandon(&pieces.previous.output);
+        checked_fd_abandon(&pieces.previous.output);
     pieces.previous.facts.piece = 0;
 }
 
@@ -88,14 +93,14 @@ static void count_earlier_pieces(struct log_file *file)
     struct piece_range earlier = earlier_pieces(file->output.path);
     file->facts.earlier_pieces = earlier.newest;
     pieces.oldest_piece = earlier.oldest ? earlier.oldest : 1;
-    remove_surplus_pieces(1, settings.kept_pieces +
-                                 (settings.kept_pieces == 1 && earlier_log_new_name()));
+    bool keeps_crash_log = pieces.kept_pieces == 1 && earlier_log_new_name();
+    remove_surplus_pieces(1, keeps_crash_log ? 2 : pieces.kept_pieces);
 }
 
-static void begin_file(struct log_file *file)
+static void begin_file(struct log_file *file, const struct options *options)
 {
     const char *path = file->output.path;
-    file->is_piece = pieces.rotates = options_rotate(&settings);
+    file->is_piece = pieces.rotates = options_rotate(options);
     snprintf(pieces.draft_path, sizeof pieces.draft_path, "%.*s.%s.next-piece",
              (int)(basename(path) - path), path, basename(path));
     if (pieces.rotates)
@@ -103,28 +108,29 @@ static void begin_file(struct log_file *file)
     struct quiet_signals quiet = quiet_signals_begin();
     log_file_begin(file);
     pieces.begun = true;
-    file->facts.has_tail = !file->facts.failure && tail_create(path, file->facts.run);
-    log_file_tend(file, true);
+    bool is_sampling = options->sample_hertz || options->wall_sample_hertz;
+    file->facts.has_tail = !file->facts.failure && tail_create(path, file->facts.run, is_sampling);
+    log_file_refresh(file, true);
     quiet_signals_end(&quiet);
     pieces.now = clock_read_pair();
     note_moment();
 }
 
-static bool pieces_start(const struct output *output, const char *options)
+static bool pieces_start(const struct checked_fd *output, const struct options *options)
 {
-    (void)options;
-    if (!log_files_init())
-        return false;
+    pieces = (struct pieces){.rotate_bytes = options->rotate_bytes,
+                             .rotate_ms = options->rotate_ms,
+                             .kept_pieces = options->kept_pieces};
     struct log_file *file = &pieces.current;
     *file = (struct log_file){.output = *output,
-                              .facts = {.piece = 1, .lag_ms = LOG_LAG_MS},
+                              .facts = {.run = random_id(), .piece = 1, .lag_ms = LOG_LAG_MS},
                               .origin = clock_read_pair()};
-    if (getrandom(&file->facts.run, sizeof file->facts.run, GRND_NONBLOCK) < 0)
-        file->facts.run = clock_ns(CLOCK_REALTIME) ^ (uint64_t)getpid() << 40;
+    if (!log_files_init())
+        return false;
     pieces.began_ns = file->origin.ns;
     if (output->path)
-        begin_file(file);
-    else if (options_rotate(&settings))
+        begin_file(file, options);
+    else if (options_rotate(options))
         message("%s is no regular file, so it is not rotated; give output= a file's name",
                 output->name);
     return true;
@@ -145,42 +151,43 @@ static void pieces_begin_round(struct clock_pair now)
     note_moment();
 }
 
-/* Gives up now what keep= would remove once the next piece has begun. */
+/* On a full disk, removes now what keep= would remove once the next piece has begun. */
 static void make_room(void)
 {
     struct log_file *file = &pieces.current;
-    remove_surplus_pieces(file->facts.piece + 1, settings.kept_pieces);
-    if (settings.kept_pieces != 1 || !output_is_at(&file->output, file->output.path) ||
+    remove_surplus_pieces(file->facts.piece + 1, pieces.kept_pieces);
+    if (pieces.kept_pieces != 1 || !checked_fd_is_at(&file->output, file->output.path) ||
         unlink(file->output.path) != 0)
         return;
-    output_abandon(&file->output);
+    checked_fd_abandon(&file->output);
     file->facts.failure = FAILURE_NO_SPACE;
 }
 
 static void discard_draft(struct log_file *draft)
 {
-    output_abandon(&draft->output);
+    checked_fd_abandon(&draft->output);
     unlink(pieces.draft_path);
 }
 
-/* What a piece could not even count as lost, the next one does. */
+/* Writes the opening of the next piece under a hidden name. If the old file could not record its
+ * count of lost events, that is added to the new file's. */
 static bool write_draft(struct log_file *draft, uint32_t first_epoch)
 {
     const struct log_file *file = &pieces.current;
-    *draft = (struct log_file){.output = {.name = file->output.name, .path = pieces.draft_path},
-                               .facts = {.run = file->facts.run,
-                                         .piece = file->facts.piece + 1,
-                                         .first_epoch = first_epoch,
-                                         .has_tail = file->facts.has_tail,
-                                         .earlier_pieces = file->facts.earlier_pieces,
-                                         .lag_ms = LOG_LAG_MS},
-                               .origin = pieces.next_origin,
-                               .lost_events =
-                                   log_file_is_mute(file) ? file->committed + file->lost_events : 0,
-                               .is_piece = true,
-                               .is_draft = true};
+    *draft = (struct log_file){
+        .output = {.name = file->output.name, .path = pieces.draft_path},
+        .facts = {.run = file->facts.run,
+                  .piece = file->facts.piece + 1,
+                  .first_epoch = first_epoch,
+                  .has_tail = file->facts.has_tail,
+                  .earlier_pieces = file->facts.earlier_pieces,
+                  .lag_ms = LOG_LAG_MS},
+        .origin = pieces.next_origin,
+        .lost_events = log_file_cannot_count(file) ? file->committed + file->lost_events : 0,
+        .is_piece = true,
+        .is_draft = true};
     draft->facts.inherited = draft->lost_events;
-    if (output_create(&draft->output)) {
+    if (checked_fd_create(&draft->output)) {
         log_file_begin(draft);
     } else {
         draft->facts.failure =
@@ -192,13 +199,14 @@ static bool write_draft(struct log_file *draft, uint32_t first_epoch)
     return !draft->facts.failure;
 }
 
-/* Returns null, or why all is as before. With hard links, the log's name always has a file. */
+/* Gives the old piece its final name, and the draft the log's. Where hard links work, the log's
+ * name has a file throughout. Returns null, or the reason why it has changed nothing. */
 static const char *put_draft_in_place(void)
 {
     const struct log_file *file = &pieces.current;
     const char *path = file->output.path;
-    bool is_there = file->output.fd >= 0 && output_is_at(&file->output, path);
-    if (!is_there && output_is_taken(path))
+    bool is_there = file->output.fd >= 0 && checked_fd_is_at(&file->output, path);
+    if (!is_there && file_is_in_use(path))
         return "another process has taken its name";
     bool kept = is_there && file->size + file->opening_size > 0;
     bool linked = kept && link(path, pieces.previous_path) == 0;
@@ -220,9 +228,9 @@ static const char *begin_next_piece(uint32_t first_epoch)
     struct log_file *file = &pieces.current;
     struct log_file next;
     close_previous();
-    log_file_tend(file, false);
+    log_file_refresh(file, false);
     if (!write_draft(&next, first_epoch) && next.facts.failure == FAILURE_NO_SPACE &&
-        settings.kept_pieces) {
+        pieces.kept_pieces) {
         make_room();
         write_draft(&next, first_epoch);
     }
@@ -243,11 +251,11 @@ static const char *begin_next_piece(uint32_t first_epoch)
     *file = next;
     count_losses();
     note_moment();
-    remove_surplus_pieces(file->facts.piece, settings.kept_pieces);
+    remove_surplus_pieces(file->facts.piece, pieces.kept_pieces);
     return NULL;
 }
 
-static void cut(uint32_t first_epoch)
+static void switch_to_next_piece(uint32_t first_epoch)
 {
     const char *cause = begin_next_piece(first_epoch);
     if (cause)
@@ -261,7 +269,8 @@ static void cut(uint32_t first_epoch)
     pieces.next_first_epoch = 0;
 }
 
-/* Rows that are not yet written went with the tail file, and others may depend on them. */
+/* The tail file was truncated, and the rows that were not yet written went with it. Later rows may
+ * depend on their definitions, so all are left out until a new epoch begins. */
 static void give_up_tail(void)
 {
     tail_remove();
@@ -299,7 +308,7 @@ static void resume(uint32_t epoch)
     if (pieces.has_lost_tail)
         pieces.first_whole_epoch = epoch;
     file->facts.resumed_epoch = pieces.first_whole_epoch;
-    log_file_tend(file, true);
+    log_file_refresh(file, true);
     pieces.has_lost_tail = false;
     pieces.can_resume = false;
     pieces.resume_epoch = 0;
@@ -311,7 +320,7 @@ static void pieces_write(struct chunk chunk, const uint8_t *rows, const uint8_t 
     uint32_t next_first_epoch = pieces.next_first_epoch;
     uint32_t resume_epoch = pieces.resume_epoch;
     if (next_first_epoch && chunk.epoch >= next_first_epoch)
-        cut(next_first_epoch);
+        switch_to_next_piece(next_first_epoch);
     if (resume_epoch && chunk.epoch >= resume_epoch)
         resume(resume_epoch);
     if (pieces.has_lost_tail || chunk.epoch < pieces.first_whole_epoch) {
@@ -322,7 +331,7 @@ static void pieces_write(struct chunk chunk, const uint8_t *rows, const uint8_t 
     struct log_file *file =
         chunk.epoch >= pieces.current.facts.first_epoch ? &pieces.current : &pieces.previous;
     if (!file->facts.piece || chunk.epoch < file->facts.first_epoch) {
-        if (settings.kept_pieces != 1)
+        if (pieces.kept_pieces != 1)
             pieces.lost_before -= events;
         return;
     }
@@ -333,24 +342,24 @@ static void pieces_write(struct chunk chunk, const uint8_t *rows, const uint8_t 
         return;
     }
     if (!file->facts.failure)
-        tail_note_written(file->facts.piece, file->sequence - file->ended);
-    if (file == &pieces.previous && log_file_is_mute(file)) {
+        tail_note_written(file->facts.piece, file->ended ? file->sequence - 1 : file->sequence);
+    if (file == &pieces.previous && log_file_cannot_count(file)) {
         pieces.lost_before -= events;
         pieces.current.facts.inherited += events;
-        log_file_tend(&pieces.current, true);
+        log_file_refresh(&pieces.current, true);
     }
     if (file == &pieces.current && pieces.is_restating && chunk.thread == SHARED_STREAM)
         pieces.overhead += file->produced - before;
 }
 
-/* A piece that its own overhead could fill would start the next at once, for ever. */
+/* A new piece begins by defining names and threads again. It must be allowed to grow well beyond
+ * that, or it would be full at once and rotation would never rest. */
 static bool is_full(void)
 {
     uint64_t size = pieces.current.produced - pieces.began_size;
-    return (settings.rotate_bytes && size >= settings.rotate_bytes &&
+    return (pieces.rotate_bytes && size >= pieces.rotate_bytes &&
             size >= pieces.current.opening_size + 2 * pieces.overhead) ||
-           (settings.rotate_ms &&
-            pieces.now.ns >= pieces.began_ns + settings.rotate_ms * NS_PER_MS);
+           (pieces.rotate_ms && pieces.now.ns >= pieces.began_ns + pieces.rotate_ms * NS_PER_MS);
 }
 
 static bool pieces_end_round(bool flushed)
@@ -361,7 +370,7 @@ static bool pieces_end_round(bool flushed)
     if (flushed && file->facts.has_tail && tail_was_truncated())
         give_up_tail();
     if (flushed) {
-        log_file_tend(file, pieces.has_new_facts);
+        log_file_refresh(file, pieces.has_new_facts);
         pieces.is_restating = pieces.has_new_facts = false;
     }
     if (flushed && pieces.now.ns >= pieces.resumed_ns + pieces.retry_ns &&
@@ -370,33 +379,39 @@ static bool pieces_end_round(bool flushed)
     if (pieces.rotates && is_full())
         pieces.full = true;
     pieces.failed = file->facts.failure;
-    return pieces.rotates || !log_file_is_mute(file);
+    return pieces.rotates || !log_file_cannot_count(file);
 }
 
 static void pieces_end(struct ending ending)
 {
     close_previous();
     count_losses();
-    log_file_tend(&pieces.current, pieces.has_new_facts);
+    log_file_refresh(&pieces.current, pieces.has_new_facts);
     log_file_end(&pieces.current, pieces.now, &ending);
     tail_remove();
 }
 
 static void pieces_close(void)
 {
-    output_close(&pieces.current.output);
+    checked_fd_close(&pieces.current.output);
 }
 
 static void pieces_abandon(void)
 {
-    output_abandon(&pieces.current.output);
+    checked_fd_abandon(&pieces.current.output);
     if (pieces.previous.facts.piece)
-        output_abandon(&pieces.previous.output);
+        checked_fd_abandon(&pieces.previous.output);
 }
 
-const struct log_sink pieces_sink = {pieces_start,  pieces_begin_round, pieces_end_round,
-                                     pieces_write,  pieces_end,         pieces_close,
-                                     pieces_abandon};
+const struct log_sink pieces_sink = {.kind = LOG_KIND_LOGPROF,
+                                     .start = pieces_start,
+                                     .begin_round = pieces_begin_round,
+                                     .write = pieces_write,
+                                     .end_round = pieces_end_round,
+                                     .end = pieces_end,
+                                     .close = pieces_close,
+                                     .release = log_files_release,
+                                     .abandon = pieces_abandon};
 
 bool pieces_have_failed(void)
 {
@@ -408,7 +423,7 @@ bool pieces_rotate(void)
     return pieces.rotates;
 }
 
-static bool wants_cut(void)
+static bool wants_next_piece(void)
 {
     return !pieces.next_first_epoch && pieces.full;
 }
@@ -420,14 +435,14 @@ static bool wants_resume(void)
 
 bool pieces_want_epoch(void)
 {
-    return wants_cut() || wants_resume();
+    return wants_next_piece() || wants_resume();
 }
 
 void pieces_expect_epoch(uint32_t epoch, uint32_t threads)
 {
     if (wants_resume())
         pieces.resume_epoch = epoch;
-    if (!wants_cut())
+    if (!wants_next_piece())
         return;
     pieces.next_threads = threads;
     pieces.next_origin = clock_read_pair();

@@ -15,10 +15,11 @@ bool pieces_have_failed(void);
 
 bool pieces_rotate(void);
 
-/* For the housekeeper. A new epoch is wanted when a piece is full, and to go on after chunks were
- * left out, as later ones may depend on their definitions. The second needs the epoch lock, and the
- * epoch with that number must follow. */
+/* A new epoch is wanted when a piece is full. One is also wanted after chunks were left out, as
+ * later chunks of their epoch may depend on their definitions. */
 bool pieces_want_epoch(void);
+
+/* Tells which epoch will meet that want. Needs the epoch lock, and that epoch must follow. */
 void pieces_expect_epoch(uint32_t epoch, uint32_t threads);
 
 #endif

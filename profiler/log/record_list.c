@@ -36,14 +36,29 @@ bool record_list_has(const char *log_path)
     return found;
 }
 
-void record_list_append_and_close(int list, const struct output *log)
+void record_list_append(int list, const struct checked_fd *log)
 {
     if (list < 0)
         return;
-    const char *log_path = !log ? "" : log->path && log->name[0] != '/' ? log->path : log->name;
+    const char *log_path = "";
+    if (log)
+        log_path = log->path && log->name[0] != '/' ? log->path : log->name;
     struct quiet_signals quiet = quiet_signals_begin();
     if (write(list, log_path, strlen(log_path) + 1) < 0)
         message("cannot tell `logprof record` about %s: %s", log_path, message_for_errno(errno));
     quiet_signals_end(&quiet);
-    close(list);
+}
+
+void record_list_close(int list)
+{
+    if (list >= 0)
+        close(list);
+}
+
+void record_list_note_refusal(void)
+{
+    bool is_first;
+    int list = record_list_open(&is_first);
+    record_list_append(list, NULL);
+    record_list_close(list);
 }

@@ -12,6 +12,10 @@ int record_list_open(bool *first);
 bool record_list_has(const char *log_path);
 
 /* LOG is null if the process has none. */
-void record_list_append_and_close(int list, const struct output *log);
+void record_list_append(int list, const struct checked_fd *log);
+void record_list_close(int list);
+
+/* Tells `logprof record` that the module was loaded, but refused its options. */
+void record_list_note_refusal(void);
 
 #endif

@@ -4,7 +4,9 @@
 
 #include "format/chunk.h"
 #include "format/ending.h"
+#include "format/files/log_kind.h"
 #include "profiler/base/checked_fd.h"
+#include "profiler/options/options.h"
 
 /* No event waits longer than this to be written. It is what a kill loses without the tail file. */
 enum {
@@ -12,19 +14,27 @@ enum {
 };
 
 struct log_sink {
-    /* Takes over OUTPUT, before any event. Fails if memory has run out. */
-    bool (*start)(const struct output *output, const char *options);
+    enum log_kind kind; /* of the files that it writes */
 
-    /* For the writer thread. A round's chunks lie between the first two calls; FLUSHED tells that
-     * it wrote all that was committed. The second returns false if nothing more can be written or
-     * counted. */
+    /* Takes over OUTPUT, before any event. It does so even if it fails, which it does if memory has
+     * run out. */
+    bool (*start)(const struct checked_fd *output, const struct options *options);
+
+    /* The next four are for the writer thread. It calls write() for each chunk of a round, between
+     * begin_round() and end_round(). FLUSHED tells that the round wrote all that was committed.
+     * end_round() returns false if nothing more can be written or counted. */
     void (*begin_round)(struct clock_pair now);
-    bool (*end_round)(bool flushed);
     void (*write)(struct chunk chunk, const uint8_t *rows, const uint8_t *marks, uint32_t events);
+    bool (*end_round)(bool flushed);
     void (*end)(struct ending ending);
 
-    /* After the writer has ended, and for the child of a fork. */
+    /* Closes the output after the writer has ended. Calls no malloc, and may be repeated. */
     void (*close)(void);
+
+    /* Frees what start() has allocated, even if it failed. */
+    void (*release)(void);
+
+    /* For the child of a fork. */
     void (*abandon)(void);
 };
 

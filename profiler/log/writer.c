@@ -7,31 +7,32 @@
 #include "profiler/buffers/pool.h"
 #include "profiler/buffers/tail.h"
 #include "profiler/log/log_file.h"
-#include "profiler/log/mlpd_file.h"
 #include "profiler/log/pieces.h"
-#include "profiler/options/settings.h"
 
 #include <errno.h>
 #include <unistd.h>
 
 #define FLUSH_INTERVAL_NS ((LOG_LAG_MS - 10) * NS_PER_MS) /* the rest is for the writing itself */
 
+static void run_writer(void);
+
 static struct {
+    struct helper_thread thread;
     const char *name;
     const struct log_sink *sink;
     struct writer_hooks hooks;
     _Atomic pid_t tid;
     bool writes_file;
+    bool advances_coarse_tick;
     struct ending ending; /* set before is_ending */
     atomic_bool is_ending;
     struct clock_pair clock;
-    atomic_bool done;
     _Atomic uint64_t flushes_requested;
     _Atomic uint64_t flushes_done;
-} writer;
+} writer = {.thread = {.name = "logprof-writer", .run = run_writer}};
 
 /* Writes the part of BUFFER from what is already written up to FILL. */
-static void write_piece(const struct buffer *buffer, uint64_t fill)
+static void write_up_to(const struct buffer *buffer, uint64_t fill)
 {
     const struct buffer_progress *progress = &buffer->progress;
     uint32_t rows_from = fill_rows(progress->written);
@@ -56,7 +57,7 @@ static void write_and_recycle(struct buffer *queue)
 {
     while (queue) {
         struct buffer *next = queue->next_queued;
-        write_piece(queue, atomic_load_explicit(&queue->fill, memory_order_acquire));
+        write_up_to(queue, atomic_load_explicit(&queue->fill, memory_order_acquire));
         pool_recycle(queue);
         queue = next;
     }
@@ -74,7 +75,7 @@ static void write_due(struct buffer *buffer, enum lane lane)
     struct buffer_progress *progress = &buffer->progress;
     if (progress->due == progress->written || lane_of(&buffer->origin) != lane)
         return;
-    write_piece(buffer, progress->due);
+    write_up_to(buffer, progress->due);
 
     struct wire_input marks = {buffer->marks + fill_marks(progress->written),
                                buffer->marks + fill_marks(progress->due)};
@@ -110,25 +111,24 @@ static void write_round(bool flush)
         pool_each_taken(write_due, LANE_THREADS);
 }
 
-/* The first heartbeats come sooner, so that the clock's rate is known however early the kill. */
+/* The first rounds come sooner. Each notes the time in the tail file, from which the decoder learns
+ * the clock's rate, however early the process is killed. */
 static uint64_t next_wake(uint64_t started_ns, uint64_t next_flush)
 {
-    uint64_t interval = (settings.features & (FEATURE_ALLOC | FEATURE_STOCK)) == FEATURE_ALLOC
-                            ? CLOCK_BEAT_NS
-                            : FLUSH_INTERVAL_NS;
+    uint64_t interval = writer.advances_coarse_tick ? COARSE_TICK_NS : FLUSH_INTERVAL_NS;
     uint64_t early = 3 * (writer.clock.ns - started_ns) + NS_PER_MS;
     uint64_t wake = writer.clock.ns + (early < interval ? early : interval);
     return wake < next_flush ? wake : next_flush;
 }
 
-static void *run_writer(void *unused)
+static void run_writer(void)
 {
     writer.tid = gettid();
     uint64_t started_ns = writer.clock.ns;
     uint64_t next_flush = started_ns + FLUSH_INTERVAL_NS;
     while (!pool_is_closed()) {
         pool_wait_for_work(next_wake(started_ns, next_flush));
-        atomic_fetch_add_explicit(&clock_beat, 1, memory_order_relaxed);
+        atomic_fetch_add_explicit(&coarse_tick, 1, memory_order_relaxed);
         uint64_t requested = writer.flushes_requested;
         bool flush = requested > writer.flushes_done || clock_ns(CLOCK_MONOTONIC) >= next_flush;
         write_round(flush);
@@ -149,8 +149,6 @@ static void *run_writer(void *unused)
     }
     write_round(true);
     writer.sink->end(writer.is_ending ? writer.ending : (struct ending){0});
-    atomic_store(&writer.done, true);
-    return unused;
 }
 
 static void tell_of_stall(void)
@@ -169,27 +167,29 @@ static bool is_held_by_disk(void)
     return writer.writes_file && process_thread_is_blocked(writer.tid);
 }
 
-bool writer_start(const struct output *output, const char *options, struct writer_hooks hooks)
+bool writer_start(const struct log_sink *sink, const struct checked_fd *output,
+                  const struct options *options, struct writer_hooks hooks, struct failure *failure)
 {
     writer.name = output->name;
-    writer.sink = settings.features & FEATURE_STOCK ? &mlpd_sink : &pieces_sink;
+    writer.sink = sink;
     writer.hooks = hooks;
     writer.clock = clock_read_pair();
     writer.writes_file = output->is_file;
-    pool_init((struct pool_hooks){tell_of_stall, is_held_by_disk});
-    pthread_t thread = 0;
-    int error = writer.sink->start(output, options)
-                    ? helper_thread_start(&thread, "logprof-writer", run_writer)
-                    : ENOMEM;
-    if (error) {
-        message("cannot start the thread that writes %s: %s. The program runs unprofiled; "
+    writer.advances_coarse_tick =
+        (options->features & FEATURE_ALLOC) && !(options->features & FEATURE_OBJECT_ADDRESSES);
+    writer.is_ending = false;
+    log_forget_complaint();
+    pool_open((struct pool_hooks){tell_of_stall, is_held_by_disk});
+    int error = sink->start(output, options) ? helper_thread_start(&writer.thread) : ENOMEM;
+    if (!error)
+        return true;
+    pool_close();
+    tail_remove();
+    sink->close();
+    return FAIL(failure,
+                "cannot start the thread that writes %s: %s. The program runs unprofiled; "
                 "raise its limits on threads and memory",
                 output->name, message_for_errno(error));
-        tail_remove();
-    } else {
-        pthread_detach(thread);
-    }
-    return !error;
 }
 
 uint64_t writer_request_flush(void)
@@ -209,13 +209,29 @@ void writer_finish(struct ending ending)
     writer.ending = ending;
     writer.is_ending = true;
     pool_close();
-    while (!atomic_load(&writer.done))
+    while (writer_is_running())
         if (!pool_await_writer())
             return;
     writer.sink->close();
 }
 
+bool writer_is_running(void)
+{
+    return helper_thread_is_running(&writer.thread);
+}
+
+bool writer_release(void)
+{
+    if (writer_is_running())
+        return false;
+    helper_thread_join(&writer.thread);
+    writer.sink->close();
+    writer.sink->release();
+    return pool_retire();
+}
+
 void writer_abandon(void)
 {
+    pool_close();
     writer.sink->abandon();
 }

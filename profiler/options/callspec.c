@@ -43,7 +43,7 @@ static bool parse_prefixed(struct callspec_term *term, char letter, char *rest)
         if (!colon)
             return false;
         *colon = '\0';
-        term->method = colon + 1 + (colon[1] == ':');
+        term->method = colon[1] == ':' ? colon + 2 : colon + 1;
         return *term->method && !strchr(term->method, '(');
     default:
         return false;
@@ -54,14 +54,16 @@ static bool parse_term(struct callspec_term *term)
 {
     char *text = term->text;
     term->excludes = *text == '-';
-    text += *text == '-' || *text == '+';
+    if (*text == '-' || *text == '+')
+        text++;
     if (text[0] && text[1] == ':')
         return parse_prefixed(term, text[0], text + 2);
 
     char *ending = strrchr(text, '.');
     if (ending && (ascii_equal(ending, ".exe") || ascii_equal(ending, ".dll"))) {
         *ending = '\0';
-        *term = (struct callspec_term){TERM_ASSEMBLY, term->excludes, term->text, text, NULL};
+        term->kind = TERM_ASSEMBLY;
+        term->name = text;
         return *text;
     }
     term->name = text;
@@ -72,22 +74,40 @@ static bool parse_term(struct callspec_term *term)
     return *text && !strchr(text, ':');
 }
 
+static bool append_to_text(struct callspec *spec, const char *term)
+{
+    char *longer;
+    if (asprintf(&longer, "%s%s%s", spec->text ? spec->text : "", spec->text ? "," : "", term) < 0)
+        return false;
+    free(spec->text);
+    spec->text = longer;
+    return true;
+}
+
+static bool add_term(struct callspec *spec, const char *text, size_t size)
+{
+    while (size > 0 && isspace((unsigned char)text[size - 1]))
+        size--;
+    struct callspec_term *terms = reallocarray(spec->terms, spec->count + 1, sizeof *terms);
+    if (!terms)
+        return false;
+    spec->terms = terms;
+    struct callspec_term *term = &terms[spec->count++];
+    *term = (struct callspec_term){.text = strndup(text, size)};
+    return term->text && append_to_text(spec, term->text) && parse_term(term);
+}
+
 bool callspec_add(struct callspec *spec, const char *text)
 {
-    for (; *(text += strspn(text, ", \t")); text += strcspn(text, ",")) {
+    for (;;) {
+        text += strspn(text, ", \t");
         size_t size = strcspn(text, ",");
-        while (size > 0 && isspace((unsigned char)text[size - 1]))
-            size--;
-        struct callspec_term *terms = reallocarray(spec->terms, spec->count + 1, sizeof *terms);
-        if (!terms)
+        if (size == 0)
+            return true;
+        if (!add_term(spec, text, size))
             return false;
-        spec->terms = terms;
-        struct callspec_term *term = &terms[spec->count++];
-        *term = (struct callspec_term){.text = strndup(text, size)};
-        if (!term->text || !parse_term(term))
-            return false;
+        text += size;
     }
-    return true;
 }
 
 void callspec_free(struct callspec *spec)
@@ -95,6 +115,7 @@ void callspec_free(struct callspec *spec)
     for (size_t i = 0; i < spec->count; i++)
         free(spec->terms[i].text);
     free(spec->terms);
+    free(spec->text);
     *spec = (struct callspec){0};
 }
 

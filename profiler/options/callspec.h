@@ -8,6 +8,7 @@
 struct callspec {
     struct callspec_term *terms;
     size_t count;
+    char *text; /* all terms as they were given, with commas between them */
 };
 
 struct callspec_subject {
@@ -23,7 +24,8 @@ struct callspec_subject {
 bool callspec_add(struct callspec *spec, const char *text);
 void callspec_free(struct callspec *spec);
 
-/* The last term that matches decides. With no terms, or an exclusion first, all is the start. */
+/* The last term that matches decides. If none does, a method is selected only if there are no
+ * terms or the first is an exclusion. */
 bool callspec_selects(const struct callspec *spec, const struct callspec_subject *subject);
 
 #endif

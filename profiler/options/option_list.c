@@ -58,7 +58,8 @@ bool option_list_next(struct option_list *list)
             take_word(list, ",", value);
             list->value = value;
         }
-        list->rest += *list->rest == ',';
+        if (*list->rest == ',')
+            list->rest++;
         if (*list->name || list->value || list->has_open_quote)
             return true;
     }

@@ -27,7 +27,8 @@ bool option_list_next(struct option_list *list);
 /* Digits alone, up to LIMIT. TEXT may be null. */
 bool parse_number(const char *text, uint32_t limit, uint32_t *number);
 
-/* Stock also takes the name of a counter before the rate, and ignores it. */
+/* Mono's own profiler also takes the name of a counter before the rate, as in cycles/100, and
+ * ignores it. So does this. */
 bool parse_hertz(const char *text, uint32_t *hertz);
 
 #endif

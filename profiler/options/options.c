@@ -7,7 +7,7 @@
 #include "profiler/options/option_list.h"
 
 #include <ctype.h>
-
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,7 +16,6 @@
 #define DEFAULT_OUTPUT "%n.%p.logprof"
 
 enum {
-
     DEFAULT_MAX_FRAMES = 512,
     MAX_FRAMES_LIMIT = 65536,
     DEFAULT_ALLOC_INTERVAL = 512 << 10,
@@ -91,7 +90,8 @@ static const char *set_rotate(struct request *request, const char *value)
         SMALLEST_PIECE = 4096,
         SHORTEST_PIECE_MS = 100
     };
-    /* These could be seconds and minutes, and with keep= a wrong guess deletes most of a run. */
+    /* A bare number could be bytes or seconds, and a small m could be megabytes or minutes. With
+     * keep=, a wrong guess would delete most of a run. */
     const char *unit = value + strspn(value, "0123456789 \t");
     if (unit > value && (!*unit || strcmp(unit, "m") == 0))
         return "a unit that tells a size from a time: B, k, M or G for a size; ms, s, min, h or d "
@@ -139,7 +139,7 @@ static const char *set_call_depth(struct request *request, const char *value)
     return NULL;
 }
 
-static const char *set_hertz(_Atomic uint32_t *setting, const char *value)
+static const char *set_hertz(uint32_t *setting, const char *value)
 {
     uint32_t hertz = *setting;
     if (value && !parse_hertz(value, &hertz))
@@ -176,11 +176,49 @@ static const char *set_callspec(struct request *request, const char *value)
 static const char *set_output(struct request *request, const char *value)
 {
     uint32_t fd;
-    if (!value[strchr("|+", *value) && *value] ||
-        (*value == '#' && !parse_number(value + 1, INT32_MAX, &fd)))
+    const char *after_prefix = *value == '|' || *value == '+' ? value + 1 : value;
+    bool is_bad_descriptor = *value == '#' && !parse_number(value + 1, INT32_MAX, &fd);
+    if (*after_prefix == '\0' || is_bad_descriptor)
         return "a file name, |COMMAND or #DESCRIPTOR";
     free(request->options->output);
     request->options->output = strdup(value);
+    return NULL;
+}
+
+static struct label *find_label(struct options *options, const char *key, size_t key_length)
+{
+    for (size_t i = 0; i < options->label_count; i++)
+        if (strlen(options->labels[i].key) == key_length &&
+            memcmp(options->labels[i].key, key, key_length) == 0)
+            return &options->labels[i];
+    return NULL;
+}
+
+/* Of two labels with one key, the later holds. */
+static const char *set_label(struct request *request, const char *value)
+{
+    static const char key_characters[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-/";
+    struct options *options = request->options;
+    size_t key_length = strspn(value, key_characters);
+    const char *sign = value + key_length + strspn(value + key_length, " \t");
+    if (key_length == 0 || key_length > LABEL_KEY_LIMIT || *sign != '=')
+        return "KEY=VALUE, where the key has up to 64 letters, digits and _ . - /";
+    const char *text = sign + 1 + strspn(sign + 1, " \t");
+    if (strlen(text) > LABEL_VALUE_LIMIT)
+        return "a value of up to 256 bytes";
+
+    struct label *label = find_label(options, value, key_length);
+    if (!label && options->label_count == LABEL_LIMIT)
+        return "at most 32 labels";
+    char *copy = strdup(value);
+    if (!copy)
+        return "fewer labels, as memory has run out";
+    copy[key_length] = '\0';
+    if (!label)
+        label = &options->labels[options->label_count++];
+    free(label->key);
+    *label = (struct label){copy, copy + (text - value)};
     return NULL;
 }
 
@@ -242,6 +280,7 @@ static const struct option_entry {
      "a file (" DEFAULT_OUTPUT "; %t is the time), |COMMAND or #DESCRIPTOR"},
     {"rotate", "=SIZE|TIME", 0, set_rotate, "start a new file after that much, as in 100M or 1h"},
     {"keep", "=N", 0, set_keep, "with rotate, keep only the newest N files"},
+    {"label", "=KEY=VALUE", 0, set_label, "a label for the log, such as label=version=1.4"},
     {"zip", "", 0, NULL, "nothing: logs are always compressed"},
     {"help", "", 0, set_help, "print this list and exit"},
 };
@@ -276,6 +315,54 @@ void options_spell_features(unsigned features, char names[FEATURE_NAMES_SIZE])
     }
 }
 
+static void visit_number(setting_visitor *visit, const char *name, uint64_t number,
+                         const char *unit)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%" PRIu64 "%s", number, unit);
+    visit(name, text);
+}
+
+static void visit_switch(const struct options *options, const struct option_entry *entry,
+                         setting_visitor *visit)
+{
+    const char *name = entry->name;
+    if (entry->enables == FEATURE_SAMPLE)
+        visit_number(visit, name, options->sample_hertz, "");
+    else if (entry->enables == FEATURE_WALL_SAMPLE)
+        visit_number(visit, name, options->wall_sample_hertz, "");
+    else if (entry->enables == FEATURE_ALLOC_SAMPLE)
+        visit_number(visit, name, options->alloc_interval, "");
+    else if (entry->enables == FEATURE_CALLS && options->precise_calls)
+        visit(name, "precise");
+    else if (entry->enables != FEATURE_HEAPSHOT)
+        visit(name, "");
+    else if (options->shot_collections)
+        visit_number(visit, name, options->shot_collections, "gc");
+    else if (options->shot_interval_ms)
+        visit_number(visit, name, options->shot_interval_ms, "ms");
+    else
+        visit(name, "ondemand");
+}
+
+void options_each_setting(const struct options *options, setting_visitor *visit)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(entries); i++)
+        if (is_switch(&entries[i]) && (options->features & entries[i].enables))
+            visit_switch(options, &entries[i], visit);
+    if ((options->features & FEATURE_CALLS) && options->callspec.count > 0)
+        visit("callspec", options->callspec.text);
+    if (options->call_levels > 0 && options->call_levels < UINT32_MAX)
+        visit_number(visit, "calldepth", options->call_levels - 1, "");
+    visit_number(visit, "maxframes", options->max_frames, "");
+    if (options->rotate_bytes)
+        visit_number(visit, "rotate", options->rotate_bytes, "B");
+    if (options->rotate_ms)
+        visit_number(visit, "rotate", options->rotate_ms, "ms");
+    if (options->kept_pieces)
+        visit_number(visit, "keep", options->kept_pieces, "");
+}
+
 #define FAIL(request, ...) \
     (snprintf((request)->options->error, sizeof(request)->options->error, __VA_ARGS__), false)
 
@@ -300,8 +387,9 @@ static bool apply(struct request *request, const char *name, const char *value)
 
     request->enabled |= entry->enables;
     const char *expected = entry->set ? entry->set(request, value) : NULL;
-    return !expected ||
-           FAIL(request, "bad value '%.200s' for option '%s'; give %s", value, name, expected);
+    if (expected)
+        return FAIL(request, "bad value '%.200s' for option '%s'; give %s", value, name, expected);
+    return true;
 }
 
 /* A file's name may have spaces, but one that ends in an option has more likely lost a comma. */
@@ -367,9 +455,11 @@ static bool reconcile(struct request *request)
         return FAIL(
             request,
             "option 'rotate' cannot cut a command or a descriptor; give output= a file's name");
-    return (options->features & (FEATURE_PAUSED | FEATURE_CONTROL)) != FEATURE_PAUSED ||
-           FAIL(request,
-                "with 'paused' alone nothing could start the recording; add the option control");
+    if ((options->features & FEATURE_PAUSED) && !(options->features & FEATURE_CONTROL))
+        return FAIL(
+            request,
+            "with 'paused' alone nothing could start the recording; add the option control");
+    return true;
 }
 
 bool options_parse(struct options *options, const char *text)
@@ -387,7 +477,9 @@ bool options_parse(struct options *options, const char *text)
     bool parsed =
         list.name && parse_list(&request, &list) && options->output && reconcile(&request);
     free(list.name);
-    return parsed || (!options->error[0] && FAIL(&request, "out of memory"));
+    if (!parsed && !options->error[0])
+        return FAIL(&request, "out of memory");
+    return parsed;
 }
 
 void options_free(struct options *options)
@@ -395,6 +487,8 @@ void options_free(struct options *options)
     callspec_free(&options->callspec);
     free(options->output);
     free(options->jitdump_folder);
+    for (size_t i = 0; i < options->label_count; i++)
+        free(options->labels[i].key);
 }
 
 void options_print_help(FILE *out)

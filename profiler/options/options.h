@@ -29,45 +29,61 @@ enum feature {
     FEATURE_COUNTER = 1 << 18,
     FEATURE_CONTROL = 1 << 19,
     FEATURE_PAUSED = 1 << 20,
-    FEATURE_CODE_BUFFER = 1 << 21,
-    FEATURE_STOCK =
-        1 << 22, /* the log is MLPD, and has the addresses and details that stock's has */
+
+    /* The rest have no option of their own; an adapter may ask for them. */
+    FEATURE_CODE_BUFFER = 1 << 21,      /* each trampoline and stub that the runtime generates */
+    FEATURE_OBJECT_ADDRESSES = 1 << 22, /* and with them, exact times of allocations */
+    FEATURE_NATIVE_NAMES = 1 << 23,     /* look them up in the process, not in the decoder */
 };
 
 enum {
     DEFAULT_HERTZ = 100,
+    LABEL_LIMIT = 32,
+    LABEL_KEY_LIMIT = 64, /* bytes */
+    LABEL_VALUE_LIMIT = 256,
 };
 
 /* Those that are kinds of event, and so can be stopped and started. */
 #define EVENT_FEATURES                                                                 \
     (~(unsigned)(FEATURE_LINES | FEATURE_JITDUMP | FEATURE_PERFMAP | FEATURE_CONTROL | \
-                 FEATURE_PAUSED | FEATURE_STOCK))
+                 FEATURE_PAUSED | FEATURE_OBJECT_ADDRESSES | FEATURE_NATIVE_NAMES))
 
 #define ALLOC_FEATURES (FEATURE_ALLOC | FEATURE_ALLOC_SAMPLE)
 
 /* Those under which there may be heap shots. */
 #define SHOT_FEATURES (FEATURE_HEAPSHOT | FEATURE_LAST_SHOT | FEATURE_CONTROL)
 
-/* Under FEATURE_STOCK the program itself may change those that are atomic. */
+/* The numbers that the event paths read; see settings.h. */
+/* clang-format off */
+#define OPTION_NUMBERS(X) \
+    X(uint32_t, max_frames) \
+    X(uint32_t, call_levels)       /* how many calls deep to record: calldepth= plus one, or 0 */ \
+    X(uint32_t, sample_hertz)      /* 0 if off */ \
+    X(uint32_t, wall_sample_hertz) /* 0 if off */ \
+    X(uint32_t, shot_collections)  /* a heap shot every so many major collections, or 0 */ \
+    X(uint32_t, shot_interval_ms)  /* a heap shot every so many milliseconds, or 0 */ \
+    X(uint64_t, alloc_interval)    /* the mean of the bytes between sampled allocations */
+/* clang-format on */
+
+struct label {
+    char *key; /* one allocation, which holds the value too */
+    const char *value;
+};
+
+#define OPTION_MEMBER(type, name) type name;
 struct options {
     unsigned features;
     unsigned stopped_at_first;
-    _Atomic uint32_t max_frames;
-    _Atomic uint32_t call_levels;  /* how many calls deep to record: calldepth= plus one, or 0 */
-    _Atomic uint32_t sample_hertz; /* 0 if off */
-    _Atomic uint32_t wall_sample_hertz;
-    _Atomic uint32_t shot_collections; /* a heap shot at every such major collection; 0 for none */
-    _Atomic uint32_t shot_interval_ms; /* likewise by the clock */
-    uint64_t alloc_interval;           /* the mean of the bytes between sampled allocations */
-    uint64_t rotate_bytes;             /* these three are 0 for no limit */
+    OPTION_NUMBERS(OPTION_MEMBER)
+    uint64_t rotate_bytes; /* these three are 0 for no limit */
     uint64_t rotate_ms;
     uint32_t kept_pieces;
     char *jitdump_folder; /* null for the current one */
     struct callspec callspec;
     char *output;
-    bool precise_calls; /* see call_clock.h */
-    bool zip;
-    uint16_t port; /* for the header of MLPD */
+    struct label labels[LABEL_LIMIT];
+    size_t label_count;
+    bool precise_calls; /* see events/call_clock.h */
     bool help;
     char error[512];
 };
@@ -81,6 +97,11 @@ static inline bool options_rotate(const struct options *options)
 bool options_parse(struct options *options, const char *text);
 void options_free(struct options *options);
 void options_print_help(FILE *out);
+
+/* Visits the options that are in force, with the values that they have settled on. VALUE is empty
+ * for a plain switch. The output and the labels are not among them. */
+typedef void setting_visitor(const char *name, const char *value);
+void options_each_setting(const struct options *options, setting_visitor *visit);
 
 /* The feature that an option's name turns on, or 0. */
 unsigned options_feature_named(const char *name);

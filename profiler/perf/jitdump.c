@@ -21,6 +21,11 @@ static void put_record(FILE *out, enum jitdump_id id, size_t body_size)
         clock_ns(CLOCK_MONOTONIC));
 }
 
+static const struct code_line *line_or_last(const struct code_info *code, size_t index)
+{
+    return &code->lines[index < code->line_count ? index : code->line_count - 1];
+}
+
 /* perf's line table runs from the first entry to the last, so the first is moved back over the
  * prologue, and the last is repeated at the end of the code. */
 static void put_debug_info(FILE *out, const struct code_info *code)
@@ -28,11 +33,11 @@ static void put_debug_info(FILE *out, const struct code_info *code)
     size_t count = code->line_count;
     size_t size = sizeof(struct jitdump_debug_info);
     for (size_t i = 0; i <= count; i++)
-        size += sizeof(struct jitdump_line) + strlen(code->lines[i - (i == count)].file) + 1;
+        size += sizeof(struct jitdump_line) + strlen(line_or_last(code, i)->file) + 1;
     put_record(out, JITDUMP_DEBUG_INFO, size);
     PUT(out, jitdump_debug_info, (uintptr_t)code->start, count + 1);
     for (size_t i = 0; i <= count; i++) {
-        const struct code_line *line = &code->lines[i - (i == count)];
+        const struct code_line *line = line_or_last(code, i);
         size_t offset = i == 0 ? 0 : i == count ? code->size : line->offset;
         PUT(out, jitdump_line, (uintptr_t)code->start + offset, line->line, 0);
         fwrite(line->file, strlen(line->file) + 1, 1, out);
@@ -43,7 +48,14 @@ static void put_debug_info(FILE *out, const struct code_info *code)
  * would have to be mapped behind the code, where perf lets them hide the next method. */
 static void put_unwinding_info(FILE *out)
 {
-    static const uint8_t empty_header[20] = {0x01, 0x1B, 0x03, 0x3B};
+    enum {
+        HEADER_VERSION = 1,
+        PC_RELATIVE_INT32 = 0x1B, /* DWARF's codes for how the header's fields are stored */
+        PLAIN_UINT32 = 0x03,
+        DATA_RELATIVE_INT32 = 0x3B,
+    };
+    static const uint8_t empty_header[20] = {HEADER_VERSION, PC_RELATIVE_INT32, PLAIN_UINT32,
+                                             DATA_RELATIVE_INT32};
     put_record(out, JITDUMP_UNWINDING_INFO,
                sizeof(struct jitdump_unwinding_info) + sizeof empty_header);
     PUT(out, jitdump_unwinding_info, sizeof empty_header, sizeof empty_header, 0);

@@ -1,10 +1,10 @@
 #include "profiler/perf/perf_files.h"
 
 #include "profiler/base/checked_fd.h"
+#include "profiler/base/clock.h"
 #include "profiler/base/message.h"
 #include "profiler/base/quiet_signals.h"
-#include "profiler/core/epoch.h"
-#include "profiler/options/settings.h"
+#include "profiler/core/tracking.h"
 #include "profiler/perf/jitdump.h"
 
 #include <errno.h>
@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 struct perf_file {
-    struct output output;
+    struct checked_fd output; /* its name is null until the file has been asked for */
     atomic_bool open;
     FILE *pending; /* the records of one event, which are written together */
     char *bytes;
@@ -29,6 +29,7 @@ static struct {
     struct perf_file dump;
     struct perf_file map;
     uint64_t last_number;
+    size_t closing_size; /* that of the closing record, if the dump ends with one; else 0 */
 } files = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 /* These files have predictable names in shared folders. O_EXCL follows no link and opens nothing
@@ -44,10 +45,13 @@ static int create_afresh(const char *path)
 static bool open_file(struct perf_file *file, const char *folder, const char *stem,
                       const char *ending)
 {
-    if (asprintf(&file->output.name, "%s/%s-%d.%s", folder, stem, (int)getpid(), ending) < 0)
+    char *name;
+    if (file->output.name ||
+        asprintf(&name, "%s/%s-%d.%s", folder, stem, (int)getpid(), ending) < 0)
         return false;
+    file->output.name = name;
     file->pending = open_memstream(&file->bytes, &file->byte_count);
-    file->open = file->pending && output_adopt(&file->output, create_afresh(file->output.name));
+    file->open = file->pending && checked_fd_adopt(&file->output, create_afresh(file->output.name));
     if (!file->open)
         message("cannot create %s: %s. The program runs on without it; %s", file->output.name,
                 message_for_errno(errno),
@@ -62,7 +66,7 @@ static void write_pending(struct perf_file *file)
     struct quiet_signals quiet = quiet_signals_begin();
     for (size_t done = 0; good && done < file->byte_count;) {
         ssize_t written =
-            output_write(&file->output, 0, file->bytes + done, file->byte_count - done);
+            checked_fd_write(&file->output, 0, file->bytes + done, file->byte_count - done);
         good = written > 0;
         done += (size_t)written;
     }
@@ -76,7 +80,7 @@ static void write_pending(struct perf_file *file)
 }
 
 /* perf finds the dump by seeing it mapped as code. */
-static void announce_dump(const struct output *dump)
+static void announce_dump(const struct checked_fd *dump)
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
     if (mmap(NULL, page, PROT_READ | PROT_EXEC, MAP_PRIVATE, dump->fd, 0) == MAP_FAILED)
@@ -85,37 +89,48 @@ static void announce_dump(const struct output *dump)
                 dump->name, message_for_errno(errno));
 }
 
-void perf_files_open(void)
+void perf_files_open(const struct options *options)
 {
-    if ((settings.features & FEATURE_JITDUMP) &&
-        open_file(&files.dump, settings.jitdump_folder ? settings.jitdump_folder : ".", "jit",
-                  "dump")) {
+    if (!lock_if_tracking(&files.lock))
+        return;
+    const char *folder = options->jitdump_folder ? options->jitdump_folder : ".";
+    if ((options->features & FEATURE_JITDUMP) && open_file(&files.dump, folder, "jit", "dump")) {
         jitdump_put_header(files.dump.pending);
         write_pending(&files.dump);
         announce_dump(&files.dump.output);
     }
-    if (settings.features & FEATURE_PERFMAP)
+    if (options->features & FEATURE_PERFMAP)
         open_file(&files.map, "/tmp", "perf", "map");
-}
-
-/* It may be called from exit() with the lock held; the closing record is optional. */
-void perf_files_close(void)
-{
-    struct timespec deadline = clock_timespec(clock_ns(CLOCK_REALTIME) + NS_PER_SECOND);
-    if (pthread_mutex_timedlock(&files.lock, &deadline) != 0)
-        return;
-    if (files.dump.open) {
-        jitdump_put_close(files.dump.pending);
-        write_pending(&files.dump);
-    }
-    files.dump.open = files.map.open = false;
     pthread_mutex_unlock(&files.lock);
 }
 
-static bool lock(void)
+/* This may be called from exit() with the lock held. The closing record is optional, so it waits
+ * only for a second. */
+void perf_files_finish(bool for_good)
 {
-    return (files.dump.open || files.map.open) && epochs_running() &&
-           pthread_mutex_lock(&files.lock) == 0;
+    struct timespec deadline = clock_timespec(clock_ns(CLOCK_REALTIME) + NS_PER_SECOND);
+    if ((!files.dump.open && !files.map.open) ||
+        pthread_mutex_timedlock(&files.lock, &deadline) != 0)
+        return;
+    if (files.dump.open && !files.closing_size) {
+        jitdump_put_close(files.dump.pending);
+        write_pending(&files.dump);
+        files.closing_size = files.dump.byte_count;
+    }
+    if (for_good)
+        files.dump.open = files.map.open = false;
+    pthread_mutex_unlock(&files.lock);
+}
+
+/* Any record that follows a closing one is longer, and takes its place. */
+static bool lock_for_writing(void)
+{
+    if ((!files.dump.open && !files.map.open) || !lock_if_tracking(&files.lock))
+        return false;
+    if (files.closing_size && checked_fd_is_ours(&files.dump.output))
+        lseek(files.dump.output.fd, -(off_t)files.closing_size, SEEK_CUR);
+    files.closing_size = 0;
+    return true;
 }
 
 /* A control character in a name would end its line, or reach the terminal through perf. */
@@ -132,7 +147,7 @@ static void add_to_map(const char *name, const struct code_info *code)
 
 uint64_t perf_files_load(const char *name, const struct code_info *code)
 {
-    if (!lock())
+    if (!lock_for_writing())
         return 0;
     int host_errno = errno;
     uint64_t number = ++files.last_number;
@@ -149,7 +164,7 @@ uint64_t perf_files_load(const char *name, const struct code_info *code)
 void perf_files_move(const char *name, const struct code_info *code, const uint8_t *from,
                      uint64_t number)
 {
-    if (!lock())
+    if (!lock_for_writing())
         return;
     if (files.dump.open) {
         jitdump_put_move(files.dump.pending, code, from, number);

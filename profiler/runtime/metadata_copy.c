@@ -30,7 +30,7 @@ static void move_texts(char **name, struct image_info *image, char *room)
     image->mvid = move_text(image->mvid, &room);
 }
 
-struct method_info *named_method_new(const struct method_info *info)
+struct method_info *method_info_copy(const struct method_info *info)
 {
     struct method_info *copy =
         malloc(sizeof *copy + texts_size(info->name, &info->image) + text_size(info->file));
@@ -43,7 +43,7 @@ struct method_info *named_method_new(const struct method_info *info)
     return copy;
 }
 
-struct class_info *named_class_new(const struct class_info *info)
+struct class_info *class_info_copy(const struct class_info *info)
 {
     struct class_info *copy = malloc(sizeof *copy + texts_size(info->name, &info->image));
     if (copy) {
@@ -58,7 +58,7 @@ static bool repeats_file(const struct code_line *lines, size_t index)
     return index > 0 && strcmp(lines[index].file, lines[index - 1].file) == 0;
 }
 
-struct code_line *named_lines_new(const struct code_line *lines, size_t count)
+struct code_line *code_lines_copy(const struct code_line *lines, size_t count)
 {
     size_t size = count * sizeof *lines;
     for (size_t i = 0; i < count; i++)
@@ -94,7 +94,7 @@ static uint64_t object_size(const void *object)
     return *(const uint64_t *)object;
 }
 
-const struct runtime named_runtime = {
+const struct runtime metadata_copy_runtime = {
     .describe_method = describe_method,
     .describe_class = describe_class,
     .release_name = release_name,

@@ -6,14 +6,14 @@
 #include "profiler/base/attributes.h"
 #include "profiler/runtime/runtime.h"
 
-/* Each returns one block for free(), or null. It serves as a key for named_runtime. */
-struct method_info *named_method_new(const struct method_info *info);
-struct class_info *named_class_new(const struct class_info *info);
+/* Each returns one block for free(), or null. It serves as a key for metadata_copy_runtime. */
+struct method_info *method_info_copy(const struct method_info *info);
+struct class_info *class_info_copy(const struct class_info *info);
 
-/* Also one block. Null if COUNT is 0, too. */
-struct code_line *named_lines_new(const struct code_line *lines, size_t count);
+/* Returns one block for free(), or null if that fails or COUNT is 0. */
+struct code_line *code_lines_copy(const struct code_line *lines, size_t count);
 
-/* Its objects are pointers to their uint64_t size. Whoever needs stacks adds a walker. */
-extern INTERNAL const struct runtime named_runtime;
+/* Describes such copies. An object is a pointer to its size, a uint64_t. It has no walk_stack(). */
+extern INTERNAL const struct runtime metadata_copy_runtime;
 
 #endif

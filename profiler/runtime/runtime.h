@@ -47,7 +47,7 @@ struct code_line {
     const char *file;
 };
 
-/* Likewise. */
+/* Holds from OFFSET in the code up to the next one's, like a line. */
 struct code_il_offset {
     uint32_t offset;
     uint32_t il_offset;
@@ -59,7 +59,7 @@ struct code_info {
     size_t size;
     const struct code_line *lines; /* by rising offset */
     size_t line_count;
-    const struct code_il_offset *il_offsets; /* likewise */
+    const struct code_il_offset *il_offsets; /* by rising offset */
     size_t il_offset_count;
     bool size_is_a_bound; /* the method may end sooner */
     enum tier tier;
@@ -82,17 +82,27 @@ struct runtime {
     /* The runtime's own, slow walk of the calling thread's methods, innermost first. */
     void (*walk_stack)(method_visitor *visit, void *data);
 
-    /* Only for sampler_use_runtime(). The sampler's thread calls the first once, and then the
-     * second and describe_method(), so what it finds must never be unloaded. PC is in the library
-     * at PATH, or in none if that is null; a null method stands for glue without a frame. */
+    /* The following are for helper threads, between runtime_has_started() and
+     * runtime_is_shutting_down(). Each of those threads calls this one first, once. */
     void (*attach_helper_thread)(void);
+
+    /* For the sampler, which then calls describe_method(); so what this finds must never be
+     * unloaded. PC is in the library at PATH, or in none if that is null. A null method stands for
+     * glue code that has no frame. */
     bool (*find_precompiled_code)(const char *path, uintptr_t pc, struct code_info *code);
 
-    /* Only for agent_use_runtime(). The agent's thread calls attach_helper_thread() first. The one
-     * forces a full collection, the other calls record_counter(), for ALL or for those that
-     * changed. */
+    /* Forces a full collection. */
     void (*collect)(void);
+
+    /* Calls record_counter() for ALL counters, or for those that have changed. May be null. */
     void (*report_counters)(bool all);
+
+    /* Lets a collection go on that is waiting for the calling thread. Null if none ever waits for a
+     * thread that is in the shutdown callback. */
+    void (*yield_to_collector)(void);
+
+    /* Whether the thread that shuts the runtime down may call collect(), for the last heap shot. */
+    bool collects_at_shutdown;
 
     /* How much of the far end of each thread's stack the runtime may protect. */
     size_t guarded_stack_size;

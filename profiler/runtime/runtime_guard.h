@@ -1,42 +1,36 @@
-/* Lets one of the module's threads call a runtime that may shut down at any time.
- * The lender clears `offered`, and then waits until `in_use` is clear too. */
+/* Lets a helper thread call a runtime that may shut down at any time. The side that shuts down
+ * clears `runtime`, and then waits until `in_use` is clear too. */
 #ifndef PROFILER_RUNTIME_RUNTIME_GUARD_H
 #define PROFILER_RUNTIME_RUNTIME_GUARD_H
 
+#include "profiler/base/helper_thread.h"
 #include "profiler/runtime/runtime.h"
 
 #include <stdatomic.h>
-#include <unistd.h>
 
-struct runtime_loan {
-    _Atomic(const struct runtime *) offered;
+struct runtime_guard {
+    _Atomic(const struct runtime *) runtime; /* null while none may be called */
     atomic_bool in_use;
-    bool attached;
+    bool is_attached; /* whether the runtime knows the helper thread */
 };
 
-/* May return null; loan_return() follows either way. The use is published before the offer is read,
- * so that the lender cannot miss it. */
-static inline const struct runtime *loan_borrow(struct runtime_loan *loan)
+/* May return null; runtime_guard_leave() follows either way. `in_use` is set before `runtime` is
+ * read, so that a shutdown cannot miss it. */
+static inline const struct runtime *runtime_guard_enter(struct runtime_guard *guard)
 {
-    loan->in_use = true;
-    const struct runtime *runtime = loan->offered;
-    if (runtime && !loan->attached) {
+    guard->in_use = true;
+    const struct runtime *runtime = guard->runtime;
+    if (runtime && !guard->is_attached) {
         runtime->attach_helper_thread();
-        loan->attached = true;
+        helper_thread_park_when_done();
+        guard->is_attached = true;
     }
     return runtime;
 }
 
-static inline void loan_return(struct runtime_loan *loan)
+static inline void runtime_guard_leave(struct runtime_guard *guard)
 {
-    loan->in_use = false;
-}
-
-/* For the thread's end, which once it is attached would call into a runtime that may be gone. */
-static inline void loan_outlast(const struct runtime_loan *loan)
-{
-    while (loan->attached)
-        pause();
+    guard->in_use = false;
 }
 
 #endif

@@ -2,6 +2,7 @@
 #include "profiler/sampling/capture.h"
 
 #include "profiler/base/clock.h"
+#include "profiler/base/memory.h"
 #include "profiler/core/stack_cache.h"
 #include "profiler/sampling/timer_signal.h"
 #include "profiler/unwind/libunwind_setup.h"
@@ -10,7 +11,6 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 enum {
@@ -24,13 +24,14 @@ _Static_assert(sizeof(struct raw_sample) <= RECORD_ALIGNMENT, "padding needs a w
  * the same place cannot pass for it. */
 #define SEAL(position) ((position) ^ UINT64_C(0xD1CEB0A75EA1ED00))
 
-FAST_THREAD_LOCAL volatile sig_atomic_t thread_doing;
+FAST_THREAD_LOCAL volatile sig_atomic_t thread_activity;
 
 static struct {
     uint8_t *bytes;
     _Atomic uint64_t taken;
     _Atomic uint64_t consumed;
     sem_t wake;
+    bool has_handler;
 } ring;
 
 static struct raw_sample *record_at(uint64_t position)
@@ -139,7 +140,8 @@ static void capture(struct sample_source *source, void *context)
     if (!sample)
         return;
     sample->state = THREAD_RUNNING;
-    sample->doing = source->always_doing ? source->always_doing : (enum doing)thread_doing;
+    sample->activity =
+        source->fixed_activity ? source->fixed_activity : (enum activity)thread_activity;
     sample->at = at;
     sample->link_register = link_register;
     sample->thread_pointer = (uintptr_t)pthread_self();
@@ -153,7 +155,7 @@ bool capture_sleeper(struct sample_source *source, uint64_t weight_ns, const str
     if (!sample)
         return false;
     sample->state = found ? THREAD_ASLEEP : THREAD_STILL_ASLEEP;
-    sample->doing = DOING_OTHER;
+    sample->activity = ACTIVITY_OTHER;
     sample->at = found ? found->at : (struct arch_frame){0};
     sample->link_register = sample->thread_pointer = 0;
     if (found)
@@ -169,20 +171,27 @@ static void on_timer(void *value, void *context)
         capture(source, context);
 }
 
-bool capture_start(void)
+static bool set_up(void)
 {
-    ring.bytes = mmap(NULL, RING_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (ring.bytes == MAP_FAILED)
+    ring.bytes = memory_map_zeros(RING_SIZE);
+    if (!ring.bytes)
         return false;
     sem_init(&ring.wake, 0, 0);
 #if !ARCH_CAN_STEP
     unw_context_t context; /* libunwind sets itself up on first use, under a lock */
     uintptr_t link_register;
-    tame_libunwind((const void *)unw_init_local);
+    libunwind_make_safe((const void *)unw_init_local);
     unw_getcontext(&context);
     interrupted_frame(&context, &link_register);
 #endif
     return timer_signal_install(on_timer);
+}
+
+bool capture_start(void)
+{
+    if (!ring.bytes)
+        ring.has_handler = set_up();
+    return ring.has_handler;
 }
 
 void capture_wait(uint64_t deadline_ns)

@@ -22,27 +22,27 @@ enum sample_kind {
     SAMPLE_KIND_COUNT
 };
 
-/* What a thread is doing that its stack does not show, the runtime's own code having no symbols. */
-enum doing {
-    DOING_OTHER,
-    DOING_COLLECTION,
-    DOING_COMPILATION,
+/* What a thread is doing. Its stack cannot tell that, as the runtime's own code has no symbols. */
+enum activity {
+    ACTIVITY_OTHER,
+    ACTIVITY_COLLECTION,
+    ACTIVITY_COMPILATION,
 };
-extern INTERNAL FAST_THREAD_LOCAL volatile sig_atomic_t thread_doing;
+extern INTERNAL FAST_THREAD_LOCAL volatile sig_atomic_t thread_activity;
 
 /* What a timer's signal points to. Late signals are possible, so these are reused, never freed. */
 struct sample_source {
     _Atomic pid_t tid; /* 0 while unused */
     _Atomic uint32_t thread;
     enum sample_kind kind;
-    _Atomic enum doing always_doing;
+    _Atomic enum activity fixed_activity; /* unless it is ACTIVITY_OTHER, all samples have it */
     _Atomic uintptr_t stack_low;
     _Atomic uintptr_t stack_high; /* 0 if unknown */
     _Atomic uint64_t sampled_until_ns;
     _Atomic uint64_t missed_ns; /* for want of room in the ring */
 
     /* The rest is for the wall clock; see wall_clock.h. */
-    _Atomic uint64_t running_ns; /* for the next signal's sample */
+    _Atomic uint64_t running_ns; /* time spent running, which the next signal's sample gets */
     uint64_t asleep_at_cpu_ns;   /* the thread's CPU clock when its stack was last copied, or 0 */
     struct raw_sample *last_asleep; /* the sampler thread's copy of that sample */
 };
@@ -60,7 +60,7 @@ struct raw_sample {
     struct sample_source *source; /* null for padding */
     uint32_t thread;
     enum thread_state state;
-    enum doing doing;
+    enum activity activity;
     uint64_t ticks;
     uint64_t weight_ns;
     struct arch_frame at;
@@ -70,7 +70,8 @@ struct raw_sample {
     uintptr_t stack[];
 };
 
-/* Installs the handler. */
+/* The first call installs the handler and maps the ring. Both stay for good, as a signal may still
+ * be on its way when a recording ends. */
 bool capture_start(void);
 
 /* What another thread could see of one that is blocked. */

@@ -14,7 +14,7 @@ static const struct method_info unreported_trampoline = {.name = (char *)"(tramp
 /* The address within the instruction that matters: a call may be the last of its function. */
 static uintptr_t instruction_of(struct frame_query query)
 {
-    return query.pc - !query.interrupted;
+    return query.interrupted ? query.pc : query.pc - 1;
 }
 
 static union rule unknown_frame(void)
@@ -69,26 +69,26 @@ static union rule managed_frame(struct thread *sampler, const struct runtime *ru
     struct step_rule step =
         query.interrupted ? interrupted_code_step(code, offset) : code_step(code);
     union rule rule = pack_if_defined(fit_to_query(step, query, code->start), frame);
-    rule.managed = rule.bits && (runtime != &named_runtime ||
+    rule.managed = rule.bits && (runtime != &metadata_copy_runtime ||
                                  !((const struct method_info *)code->method)->hidden);
     return rule;
 }
 
 static union rule trampoline_frame(struct thread *sampler, struct step_rule step)
 {
-    return pack_if_defined(step, method_id(sampler, &named_runtime, &unreported_trampoline).id);
+    return pack_if_defined(step,
+                           method_id(sampler, &metadata_copy_runtime, &unreported_trampoline).id);
 }
 
 bool is_stub_frame(struct thread *sampler, uint32_t frame)
 {
-    return frame == method_id(sampler, &named_runtime, &unreported_trampoline).id;
+    return frame == method_id(sampler, &metadata_copy_runtime, &unreported_trampoline).id;
 }
 
-/* MLPD cannot leave names to the decoder. */
 static const char *exported_name(uintptr_t function)
 {
     Dl_info info;
-    return settings.features & FEATURE_STOCK && dladdr((const void *)function, &info) &&
+    return (settings.features & FEATURE_NATIVE_NAMES) && dladdr((const void *)function, &info) &&
                    (uintptr_t)info.dli_saddr == function
                ? info.dli_sname
                : NULL;
@@ -150,7 +150,7 @@ static union rule find_frame(struct thread *sampler, const struct runtime *runti
         union rule rule = unknown_frame();
         *lasting = entry->code.method && entry->since_ticks <= query.ticks;
         if (*lasting)
-            rule = managed_frame(sampler, &named_runtime, &entry->code, query);
+            rule = managed_frame(sampler, &metadata_copy_runtime, &entry->code, query);
         else if (!entry->code.method) /* or a method that is not reported yet */
             rule = trampoline_frame(sampler, arch_trampoline_rule());
         code_map_unlock();

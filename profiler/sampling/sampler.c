@@ -1,10 +1,11 @@
 #include "profiler/sampling/sampler.h"
 
-#include "format/mlpd/mlpd.h"
+#include "profiler/base/array.h"
 #include "profiler/base/helper_thread.h"
 #include "profiler/base/message.h"
 #include "profiler/options/settings.h"
 #include "profiler/runtime/runtime_guard.h"
+#include "profiler/sampling/discovery.h"
 #include "profiler/sampling/timer_signal.h"
 #include "profiler/sampling/timers.h"
 #include "profiler/sampling/walk.h"
@@ -20,16 +21,18 @@
 #define FINISH_LIMIT_NS (3 * NS_PER_SECOND)
 #define NAP_NS (NS_PER_MS / 10)
 
+static void run_sampler(void);
+
 static struct {
-    pthread_t thread;
-    uint32_t *frames;
-    struct runtime_loan loan;
-    _Atomic(const char *) collector_name;
+    struct helper_thread thread;
+    struct runtime_guard guard;
+    uint32_t *frames; /* scratch for walk_sample() */
+    uint32_t frames_capacity;
+    uint64_t start_ticks;
+    _Atomic(const char *) collector_threads;
     _Atomic uint64_t stuck_at; /* one more than the position from which a wait last ran out */
     atomic_bool running;
-    atomic_bool finishing;
-    atomic_bool done;
-} sampler;
+} sampler = {.thread = {.name = "logprof-sampler", .run = run_sampler}};
 
 /* The sample whose stack stands for SAMPLE's. */
 static const struct raw_sample *with_stack(const struct raw_sample *sample)
@@ -47,10 +50,18 @@ static const struct raw_sample *with_stack(const struct raw_sample *sample)
 
 static void write_sample(const struct runtime *runtime, const struct raw_sample *sample)
 {
-    timers_acquaint(sample);
+    uint32_t max_frames = settings.max_frames; /* which the program may change */
+    uint32_t *frames = array_reserve(sampler.frames, &sampler.frames_capacity,
+                                     (size_t)max_frames + 1, sizeof *frames);
+    if (!frames) {
+        count_lost_event();
+        return;
+    }
+    sampler.frames = frames;
+    discovery_note_sample(sample);
     const struct raw_sample *walked = with_stack(sample);
     for (struct thread *self = thread_ready(); self; self = thread_retry(self)) {
-        uint32_t stack = walk_sample(self, runtime, walked, sampler.frames);
+        uint32_t stack = walk_sample(self, runtime, walked, frames, max_frames);
         if (!stack)
             continue;
         if (sample->source->kind == SAMPLE_CPU)
@@ -63,62 +74,64 @@ static void write_sample(const struct runtime *runtime, const struct raw_sample 
     }
 }
 
+/* A sample from before the start was still being taken as the last recording ended. */
 static void drain(void)
 {
     uint64_t end = capture_taken();
     for (const struct raw_sample *sample; capture_consumed() < end && (sample = capture_peek());) {
-        write_sample(loan_borrow(&sampler.loan), sample);
-        loan_return(&sampler.loan);
+        if (sample->ticks >= sampler.start_ticks) {
+            write_sample(runtime_guard_enter(&sampler.guard), sample);
+            runtime_guard_leave(&sampler.guard);
+        }
         capture_pop(sample);
     }
     capture_rewind();
 }
 
-static void *run_sampler(void *unused)
+static bool should_go_on(void)
 {
-    thread_attach_unlisted();
+    return !helper_thread_should_end(&sampler.thread) && epochs_running();
+}
+
+static void run_sampler(void)
+{
+    thread_self();
     uint64_t next_discovery = clock_ns(CLOCK_MONOTONIC) + DRAIN_INTERVAL_NS;
-    while (!sampler.finishing && epochs_running()) {
+    while (should_go_on()) {
         capture_wait(clock_ns(CLOCK_MONOTONIC) + DRAIN_INTERVAL_NS);
-        /* Attaching waits for a collection, which may wait for a thread in sampler_catch_up().
-         * So it is done at once, before the program has code to free. */
-        loan_borrow(&sampler.loan);
-        loan_return(&sampler.loan);
+        /* Attaching to the runtime waits for a collection, which may wait for a thread in
+         * sampler_catch_up(). So it is done at once, before the program has code to free. */
+        runtime_guard_enter(&sampler.guard);
+        runtime_guard_leave(&sampler.guard);
         drain();
         timer_signal_keep();
         uint64_t now = clock_ns(CLOCK_MONOTONIC);
-        if (now >= next_discovery && !sampler.finishing) {
-            timers_break_step();
-            timers_discover(sampler.collector_name);
+        if (now >= next_discovery && should_go_on()) {
+            timers_shift_phase();
+            discovery_search(sampler.collector_threads);
             next_discovery = now + DISCOVERY_INTERVAL_NS;
         }
     }
     timers_stop();
     drain();
-    sampler.done = true;
-    loan_outlast(&sampler.loan);
-    return unused;
 }
 
 void sampler_start(void)
 {
     if (!settings.sample_hertz && !settings.wall_sample_hertz)
         return;
-    /* A program may raise the setting as far as stock's limit. */
-    sampler.frames = calloc(settings.max_frames + MLPD_FRAME_LIMIT + 1, sizeof *sampler.frames);
-    if (!sampler.frames || !capture_start() ||
-        helper_thread_start(&sampler.thread, "logprof-sampler", run_sampler)) {
+    sampler.start_ticks = clock_ticks();
+    if (!capture_start() || helper_thread_start(&sampler.thread) != 0) {
         message("there is no thread or memory for sampling, so it is off");
         SHARED_WRITE(clock_ticks(), notice, .text = "sampling could not be started");
         return;
     }
-    pthread_detach(sampler.thread);
     timers_start();
     wall_clock_start();
     sampler.running = true;
 }
 
-/* The limit is on time in which the sampler finishes no sample. */
+/* Gives up once the sampler has finished no sample for LIMIT_NS. */
 static bool wait_until(bool (*condition)(uint64_t), uint64_t argument, uint64_t limit_ns)
 {
     uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + limit_ns;
@@ -143,13 +156,13 @@ static bool has_consumed(uint64_t position)
 static bool has_left_runtime(uint64_t unused)
 {
     (void)unused;
-    return !sampler.loan.in_use;
+    return !sampler.guard.in_use;
 }
 
 static bool is_done(uint64_t unused)
 {
     (void)unused;
-    return sampler.done;
+    return !helper_thread_is_running(&sampler.thread);
 }
 
 /* The sampler may be waiting for the caller, by way of a lock in the runtime. A thread that frees
@@ -162,14 +175,14 @@ void sampler_catch_up(void)
         sampler.stuck_at = next;
 }
 
-void sampler_name_collector_threads(const char *name)
+void sampler_name_collector_threads(const char *pattern)
 {
-    sampler.collector_name = name;
+    sampler.collector_threads = pattern;
 }
 
 void sampler_use_runtime(const struct runtime *runtime)
 {
-    sampler.loan.offered = runtime;
+    sampler.guard.runtime = runtime;
     if (capture_consumed() > 0) /* precompiled code may have been taken for native */
         epoch_forget_all();
     if (sampler.running)
@@ -178,18 +191,29 @@ void sampler_use_runtime(const struct runtime *runtime)
 
 void sampler_leave_runtime(void)
 {
-    if (!sampler.running)
-        return;
-    wait_until(has_consumed, capture_taken(), FINISH_LIMIT_NS);
-    sampler.loan.offered = NULL;
+    if (sampler.running)
+        wait_until(has_consumed, capture_taken(), FINISH_LIMIT_NS);
+    sampler.guard.runtime = NULL;
     wait_until(has_left_runtime, 0, FINISH_LIMIT_NS);
 }
 
-void sampler_finish(void)
+void sampler_stop(void)
 {
     if (!atomic_exchange(&sampler.running, false))
         return;
-    sampler.finishing = true;
+    wall_clock_stop();
+    helper_thread_ask_to_end(&sampler.thread);
     if (!wait_until(is_done, 0, FINISH_LIMIT_NS))
-        pool_count_lost_event();
+        count_lost_event();
+}
+
+bool sampler_release(void)
+{
+    timers_stop(); /* in case the sampler's thread is stuck */
+    if (helper_thread_is_running(&sampler.thread))
+        capture_wake();
+    if (!helper_thread_join(&sampler.thread) || !wall_clock_release())
+        return false;
+    discovery_forget_threads();
+    return true;
 }

@@ -9,12 +9,18 @@
 
 /* Does nothing unless the options ask for samples. Tells the user if it fails. */
 void sampler_start(void);
-void sampler_finish(void);
 
-/* Threads whose NAME matches, by fnmatch(), and which the runtime does not report, only collect. */
-void sampler_name_collector_threads(const char *name);
+/* Writes the samples that are left, and stops the timers. */
+void sampler_stop(void);
 
-/* From and until these calls, the sampler asks RUNTIME about precompiled code. */
+/* Returns false if a thread of the sampler is still at work. */
+bool sampler_release(void);
+
+/* PATTERN matches, by fnmatch(), the names of the collector's threads, which the runtime never
+ * reports. */
+void sampler_name_collector_threads(const char *pattern);
+
+/* Between these two calls, the sampler asks RUNTIME about precompiled code. */
 void sampler_use_runtime(const struct runtime *runtime);
 void sampler_leave_runtime(void);
 

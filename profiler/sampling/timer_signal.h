@@ -16,8 +16,8 @@ enum {
 /* ON_TIMER gets the timer's value and the interrupted registers, with every signal held back. */
 bool timer_signal_install(void (*on_timer)(void *value, void *context));
 
-/* The C library puts its handler in at the first pthread_cancel(). This puts ours in front again.
- */
+/* The C library installs its own handler at the first pthread_cancel(). This puts ours in front of
+ * it again. */
 void timer_signal_keep(void);
 
 /* For the calling thread, in any context. */

@@ -1,14 +1,13 @@
 #include "profiler/sampling/walk.h"
 
 #include "profiler/core/ids.h"
-#include "profiler/options/settings.h"
 #include "profiler/runtime/metadata_copy.h"
 #include "profiler/sampling/frames.h"
 
-static const struct method_info doing_frames[] = {
-    [DOING_OTHER] = {.name = (char *)"[unknown]"},
-    [DOING_COLLECTION] = {.name = (char *)"[GC]"},
-    [DOING_COMPILATION] = {.name = (char *)"[JIT]"},
+static const struct method_info activity_frames[] = {
+    [ACTIVITY_OTHER] = {.name = (char *)"[unknown]"},
+    [ACTIVITY_COLLECTION] = {.name = (char *)"[GC]"},
+    [ACTIVITY_COMPILATION] = {.name = (char *)"[JIT]"},
 };
 
 static bool read_word(const struct raw_sample *sample, uintptr_t address, uintptr_t *word)
@@ -26,11 +25,12 @@ static bool step(const struct raw_sample *sample, union rule rule, bool innermos
     uintptr_t sp = rule_computed_sp(rule, at);
     if (rule.base == STEP_UNKNOWN ||
         (rule.base >= STEP_FROM_CHAIN && !read_word(sample, rule_sp_address(rule, at), &sp)) ||
-        sp < at->sp + !innermost)
+        sp < at->sp || (sp == at->sp && !innermost)) /* only a leaf may have no frame */
         return false;
 
     uintptr_t pc = sample->link_register;
-    if (rule.pc_slot ? !read_word(sample, rule_pc_address(rule, sp), &pc) : !innermost)
+    bool has_pc = rule.pc_slot ? read_word(sample, rule_pc_address(rule, sp), &pc) : innermost;
+    if (!has_pc)
         return false;
     /* Tables for epilogues may point to a popped slot; the register has it again. */
     uintptr_t fp_address = rule_fp_address(rule, at, sp);
@@ -44,6 +44,7 @@ static bool step(const struct raw_sample *sample, union rule rule, bool innermos
 /* Innermost first. */
 struct path {
     uint32_t *frames;
+    uint32_t limit;
     uint32_t count;
     uint32_t in_runtime; /* how many of the innermost are not managed methods */
     bool whole;
@@ -68,20 +69,21 @@ static bool find_path(struct thread *sampler, const struct runtime *runtime,
         }
         if (!rule.frame)
             break;
-        path->in_runtime += path->in_runtime == path->count && !rule.managed;
+        if (path->in_runtime == path->count && !rule.managed)
+            path->in_runtime++;
         path->frames[path->count++] = rule.frame;
         path->whole = rule.base == STEP_OUTERMOST;
         if (path->whole || !step(sample, rule, innermost, &at))
             break;
         lacks_fp &= !rule.fp_slot;
-    } while (path->count < settings.max_frames);
+    } while (path->count < path->limit);
     return true;
 }
 
 uint32_t walk_sample(struct thread *sampler, const struct runtime *runtime,
-                     const struct raw_sample *sample, uint32_t *frames)
+                     const struct raw_sample *sample, uint32_t *frames, uint32_t max_frames)
 {
-    struct path path = {.frames = frames};
+    struct path path = {.frames = frames, .limit = max_frames};
     if (!find_path(sampler, runtime, sample, &path))
         return 0;
 
@@ -90,8 +92,10 @@ uint32_t walk_sample(struct thread *sampler, const struct runtime *runtime,
         if (i < path.count)
             stack = stack_id(sampler, stack, frames[i]);
         /* Below the last managed method comes a frame that says what the native ones are for. */
-        if (stack && i == path.in_runtime && (sample->doing != DOING_OTHER || path.count == 0)) {
-            uint32_t frame = method_id(sampler, &named_runtime, &doing_frames[sample->doing]).id;
+        if (stack && i == path.in_runtime &&
+            (sample->activity != ACTIVITY_OTHER || path.count == 0)) {
+            uint32_t frame =
+                method_id(sampler, &metadata_copy_runtime, &activity_frames[sample->activity]).id;
             stack = frame ? stack_id(sampler, stack, frame) : 0;
         }
     }

@@ -17,15 +17,18 @@
 #define RUNNING_LIMIT_NS NS_PER_SECOND
 
 enum {
-    LOOKS = 3, /* a thread may wake during one */
+    LOOKS = 3, /* a thread may wake while its stack is copied, and is then looked at again */
     UNKNOWN_STACK_SIZE = 32 << 10,
 };
 
+static void run_wall_clock(void);
+
 static struct {
+    struct helper_thread thread;
     void *stack; /* room for one copy */
     bool has_failed;
     bool has_told;
-} wall;
+} wall = {.thread = {.name = "logprof-wall", .run = run_wall_clock}};
 
 /* The file says "running", or ends in the stack pointer and the address of the next instruction. */
 static bool find_registers(char *text, struct arch_frame *at)
@@ -98,7 +101,7 @@ static void sample_thread(struct sample_source *source)
     source->running_ns += weight_ns;
 }
 
-static void pass_over_thread(struct sample_source *source)
+static void skip_thread(struct sample_source *source)
 {
     source->sampled_until_ns = clock_ns(CLOCK_MONOTONIC);
 }
@@ -114,31 +117,41 @@ static void tell_of_failure(void)
 }
 
 /* Each period has one look, at a random point, so as to match no rhythm of the program. */
-static void *run_wall_clock(void *unused)
+static void run_wall_clock(void)
 {
     unsigned short random[3] = {4, 5, 6};
-    for (uint64_t period_start = 0; epochs_running();) {
+    for (uint64_t period_start = 0; !helper_thread_should_end(&wall.thread);) {
         bool is_on = is_recording(FEATURE_WALL_SAMPLE);
         uint64_t period_ns = is_on ? NS_PER_SECOND / settings.wall_sample_hertz : STOPPED_PERIOD_NS;
         uint64_t now = clock_ns(CLOCK_MONOTONIC);
         period_start = period_start + 2 * period_ns > now ? period_start + period_ns : now;
         uint64_t due = period_start + (uint64_t)nrand48(random) % period_ns;
-        clock_sleep(due > now ? due - now : 0);
-        timers_each_wall_source(is_recording(FEATURE_WALL_SAMPLE) ? sample_thread
-                                                                  : pass_over_thread);
+        helper_thread_wait(&wall.thread, due);
+        timers_each_wall_source(is_recording(FEATURE_WALL_SAMPLE) ? sample_thread : skip_thread);
         tell_of_failure();
     }
-    return unused;
 }
 
 void wall_clock_start(void)
 {
-    pthread_t thread;
     if (!settings.wall_sample_hertz)
         return;
+    wall.has_failed = wall.has_told = false;
     wall.stack = malloc(STACK_COPY_LIMIT);
-    if (wall.stack && helper_thread_start(&thread, "logprof-wall", run_wall_clock) == 0)
-        pthread_detach(thread);
-    else
+    if (!wall.stack || helper_thread_start(&wall.thread) != 0)
         SHARED_WRITE(clock_ticks(), notice, .text = "wall-clock sampling could not be started");
+}
+
+void wall_clock_stop(void)
+{
+    helper_thread_ask_to_end(&wall.thread);
+}
+
+bool wall_clock_release(void)
+{
+    if (!helper_thread_join(&wall.thread))
+        return false;
+    free(wall.stack);
+    wall.stack = NULL;
+    return true;
 }

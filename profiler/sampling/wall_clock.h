@@ -7,7 +7,11 @@
 #ifndef PROFILER_SAMPLING_WALL_CLOCK_H
 #define PROFILER_SAMPLING_WALL_CLOCK_H
 
+#include <stdbool.h>
+
 /* For after timers_start(). Does nothing unless the options ask for such samples. */
 void wall_clock_start(void);
+void wall_clock_stop(void);
+bool wall_clock_release(void);
 
 #endif

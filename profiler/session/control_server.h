@@ -1,17 +1,14 @@
-/* The socket of the option `control`. Its thread never blocks on a client, and the program's
- * threads never wait for it. */
+/* The socket of the option `control`. */
 #ifndef PROFILER_SESSION_CONTROL_SERVER_H
 #define PROFILER_SESSION_CONTROL_SERVER_H
 
-#include "profiler/base/checked_fd.h"
+/* Does nothing if it is open already. Tells the user if it fails. Needs the recorder's lock. */
+void control_open(void);
 
-/* Does nothing without the option. Tells the user if it fails. */
-void control_open(const struct output *log);
+/* Removes the socket's name, so that no more clients come. Any context. */
+void control_remove_name(void);
 
-/* Removes the socket's name. */
+/* Also ends its thread. Needs the recorder's lock. */
 void control_close(void);
-
-/* For the child of a fork. */
-void control_abandon(void);
 
 #endif

@@ -1,7 +1,8 @@
 #include "profiler/session/ending.h"
 
+#include "profiler/base/helper_thread.h"
 #include "profiler/base/signal_chain.h"
-#include "profiler/core/thread.h"
+#include "profiler/core/thread_registry.h"
 #include "profiler/sampling/capture.h"
 #include "profiler/session/default_actions.h"
 #include "profiler/session/housekeeper.h"
@@ -20,11 +21,12 @@ static struct {
     struct ending_runtime runtime;
     atomic_int signal;
     _Atomic uint64_t deadline_ns;
-    atomic_int has_leader; /* a thread that keeps the others waiting; they sleep on this */
+    atomic_int has_leader; /* the first thread in the handler; the others sleep on this word */
     _Atomic uint64_t released_until_ns;
     atomic_bool is_stopping_threads;
     atomic_bool has_retry_timer;
-    atomic_bool is_finished;
+    atomic_bool awaits_log; /* if not, a signal acts at once */
+    _Atomic(void (*)(void)) clean_up;
     atomic_uint waiting_threads;
 } ending;
 
@@ -33,7 +35,7 @@ static unsigned signal_other_threads(void)
 {
     unsigned signalled = 0;
     for (const struct thread *thread = threads_first(); thread; thread = thread->next)
-        if (!thread->unlisted && thread->tid != gettid())
+        if (thread->kind == THREAD_OF_PROGRAM && thread->tid != gettid())
             signalled += tgkill(getpid(), thread->tid, ending.signal) == 0;
     return signalled;
 }
@@ -51,7 +53,7 @@ static bool start_retries(void)
 
 static bool is_due(void)
 {
-    return ending.is_finished || clock_ns(CLOCK_MONOTONIC) >= ending.deadline_ns;
+    return !ending.awaits_log || clock_ns(CLOCK_MONOTONIC) >= ending.deadline_ns;
 }
 
 /* Unprofiled, the program would be dead by now, so none of its threads may go on. But when nothing
@@ -109,10 +111,8 @@ static void wait_after_abort(bool has_aborted)
  * itself, nobody would end the process. The mask is restored when the handler returns. */
 static void refuse_suspension(void)
 {
-    sigset_t all;
-    sigfillset(&all);
-    sigdelset(&all, SIGBUS); /* see helper_thread_start() */
-    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    sigset_t blocked = helper_thread_signal_mask();
+    pthread_sigmask(SIG_BLOCK, &blocked, NULL);
 }
 
 static void on_fatal_signal(int number)
@@ -123,6 +123,7 @@ static void on_fatal_signal(int number)
         return;
     }
     refuse_suspension();
+    ending_clean_up();
     atomic_compare_exchange_strong(&ending.deadline_ns, &(uint64_t){0},
                                    clock_ns(CLOCK_MONOTONIC) + ENDING_LIMIT_NS);
     atomic_compare_exchange_strong(&ending.signal, &(int){0}, number);
@@ -154,8 +155,24 @@ void ending_watch(struct ending_runtime runtime)
     if (runtime.aborts)
         sigaddset(&signals, SIGABRT);
     ending.runtime = runtime;
-    if (housekeeper_is_running())
-        default_actions_take_over(&signals, on_fatal_signal, runtime.code);
+    default_actions_take_over(&signals, on_fatal_signal, runtime.code);
+}
+
+void ending_await_log(void)
+{
+    ending.awaits_log = true;
+}
+
+void ending_set_clean_up(void (*clean_up)(void))
+{
+    ending.clean_up = clean_up;
+}
+
+void ending_clean_up(void)
+{
+    void (*clean_up)(void) = ending.clean_up;
+    if (clean_up)
+        clean_up();
 }
 
 struct ending ending_by_exit(void)
@@ -196,7 +213,7 @@ void ending_stop_threads(void)
 
 void ending_let_signal_act(void)
 {
-    ending.is_finished = true;
+    ending.awaits_log = false;
     while (ending.signal == SIGABRT)
         pause();
     if (ending.signal)

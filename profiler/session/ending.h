@@ -24,6 +24,15 @@ struct ending_runtime {
 /* For an adapter, once the recorder runs. */
 void ending_watch(struct ending_runtime runtime);
 
+/* From here until ending_let_signal_act(), a fatal signal waits for the housekeeper to finish the
+ * log. */
+void ending_await_log(void);
+
+/* CLEAN_UP runs as the process ends, by exit or by such a signal, and may run more than once. It
+ * must be safe in a signal handler. */
+void ending_set_clean_up(void (*clean_up)(void));
+void ending_clean_up(void);
+
 /* For a handler that exit() runs. */
 struct ending ending_by_exit(void);
 

@@ -1,40 +1,43 @@
 #include "profiler/session/housekeeper.h"
 
 #include "profiler/base/helper_thread.h"
+#include "profiler/session/rotation.h"
 
-#include <semaphore.h>
-#include <stdatomic.h>
+static void run_housekeeper(void);
 
 static struct {
-    bool (*chores)(void);
-    sem_t wake;
-    atomic_bool running;
-} housekeeper;
+    struct helper_thread thread;
+    void (*on_wake)(void);
+} housekeeper = {.thread = {.name = "logprof-keeper", .run = run_housekeeper}};
 
-static void *run_housekeeper(void *unused)
+static void run_housekeeper(void)
 {
-    while (housekeeper.chores())
-        sem_wait(&housekeeper.wake);
-    return unused;
+    for (;;) {
+        housekeeper.on_wake();
+        if (helper_thread_should_end(&housekeeper.thread))
+            return;
+        rotate_if_wanted();
+        helper_thread_wait(&housekeeper.thread, NO_DEADLINE);
+    }
 }
 
-void housekeeper_start(bool (*chores)(void))
+bool housekeeper_start(void (*on_wake)(void))
 {
-    pthread_t thread;
-    housekeeper.chores = chores;
-    sem_init(&housekeeper.wake, 0, 0);
-    housekeeper.running = helper_thread_start(&thread, "logprof-keeper", run_housekeeper) == 0;
-    if (housekeeper.running)
-        pthread_detach(thread);
+    housekeeper.on_wake = on_wake;
+    return helper_thread_start(&housekeeper.thread) == 0;
 }
 
-bool housekeeper_is_running(void)
+void housekeeper_stop(void)
 {
-    return housekeeper.running;
+    helper_thread_ask_to_end(&housekeeper.thread);
+}
+
+bool housekeeper_release(void)
+{
+    return helper_thread_join(&housekeeper.thread);
 }
 
 void housekeeper_wake(void)
 {
-    if (housekeeper.running)
-        sem_post(&housekeeper.wake);
+    helper_thread_wake(&housekeeper.thread);
 }

@@ -1,13 +1,15 @@
-/* The thread that does what needs locks and malloc, for those that cannot use them: the writer, and
- * a signal handler. It never calls the runtime, so no collection or heap shot holds it up. */
+/* The thread that does what needs locks and malloc, for those that cannot use them. It rotates the
+ * log for the writer, and finishes it for the handler of a fatal signal. It never calls the
+ * runtime, so no collection or heap shot holds it up. */
 #ifndef PROFILER_SESSION_HOUSEKEEPER_H
 #define PROFILER_SESSION_HOUSEKEEPER_H
 
 #include <stdbool.h>
 
-/* CHORES runs after each wake, until it returns false. */
-void housekeeper_start(bool (*chores)(void));
-bool housekeeper_is_running(void);
+/* ON_WAKE runs each time that the thread is woken, before it looks whether to rotate. */
+bool housekeeper_start(void (*on_wake)(void));
+void housekeeper_stop(void);
+bool housekeeper_release(void);
 
 /* Any context. */
 void housekeeper_wake(void);

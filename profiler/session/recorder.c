@@ -1,237 +1,254 @@
 #include "profiler/session/recorder.h"
 
-#include "format/launch/option_text.h"
-#include "profiler/base/message.h"
 #include "profiler/core/thread.h"
-#include "profiler/events/call_clock.h"
-#include "profiler/events/events.h"
-#include "profiler/heap/collection.h"
-#include "profiler/log/destination.h"
-#include "profiler/log/earlier_logs.h"
+#include "profiler/log/pieces.h"
 #include "profiler/log/record_list.h"
-#include "profiler/log/writer.h"
 #include "profiler/options/settings.h"
 #include "profiler/perf/perf_files.h"
-#include "profiler/sampling/sampler.h"
-#include "profiler/sampling/timers.h"
-#include "profiler/session/control_server.h"
 #include "profiler/session/ending.h"
-#include "profiler/session/housekeeper.h"
-#include "profiler/session/rotation.h"
-#include "profiler/session/runtime_worker.h"
-#include "profiler/session/switches.h"
+#include "profiler/session/session.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* Nothing is freed at the end: the runtime's threads may go on raising events until exit. */
-static struct {
-    pthread_mutex_t start_lock;
-    bool tried;
-    pid_t pid; /* a fork by system call runs no handler of ours, but its exit() does */
-    atomic_bool running;
-    atomic_bool finished;
-    atomic_uint users;
-    struct output output;
-} recorder = {.start_lock = PTHREAD_MUTEX_INITIALIZER, .finished = true};
+enum state {
+    IDLE,
+    STARTING,
+    RUNNING,
+    STOPPING,
+};
 
-static void close_log(struct ending ending)
+/* The process may end at any moment, in a context that cannot take the lock. So whoever stops a
+ * recording first wins it by changing the state. */
+static struct {
+    pthread_mutex_t lock;
+    _Atomic pid_t pid; /* 0 before the first start */
+    _Atomic enum state state;
+    _Atomic pid_t starting_thread;
+    atomic_bool is_process_ending;
+    bool is_set_up;
+    bool has_recorded;
+    char *runtime_name; /* null if nobody has given one */
+    const struct adapter *adapter;
+    struct session session; /* the running one, or one that has yet to be released */
+} recorder = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+/* A fork by system call runs no handler of ours, so only the process id tells. */
+static bool is_forked_child(void)
 {
-    control_close();
-    agent_finish();
-    if (ending.signal && is_recording(FEATURE_LAST_SHOT))
-        record_notice("there is no heap shot of the end, as the runtime did not shut down");
-    sampler_finish();
-    perf_files_close();
-    ending_stop_threads();
-    epochs_stop_after_holder();
-    writer_finish(ending);
+    pid_t pid = recorder.pid;
+    return pid && pid != getpid();
 }
 
-/* Waits for nothing without a limit, as exit() may be called from anywhere. An exit and a signal
- * may come together: the second then waits for the first, and the signal decides the status. */
-static void finish(struct ending ending)
+bool recorder_lock(uint64_t limit_ns, struct failure *failure)
 {
-    if (getpid() != recorder.pid)
+    if (is_forked_child())
+        return FAIL(failure,
+                    "a forked child of a profiled process cannot record until it calls exec");
+    struct timespec deadline = clock_timespec(clock_ns(CLOCK_REALTIME) + limit_ns);
+    if (pthread_mutex_timedlock(&recorder.lock, &deadline) != 0)
+        return FAIL(failure, "another thread is starting or ending a recording; try again later");
+    return true;
+}
+
+void recorder_unlock(void)
+{
+    pthread_mutex_unlock(&recorder.lock);
+}
+
+const struct checked_fd *recorder_log(void)
+{
+    return recorder.state == RUNNING ? &recorder.session.output : NULL;
+}
+
+static void stop_if_running(struct ending ending, bool ends_with_process)
+{
+    if (!atomic_compare_exchange_strong(&recorder.state, &(enum state){RUNNING}, STOPPING))
+        return;
+    sigset_t host_mask = ending_block_signals();
+    session_stop(&recorder.session, ending, ends_with_process || ending_by_signal().signal);
+    recorder.state = IDLE;
+    pthread_sigmask(SIG_SETMASK, &host_mask, NULL);
+}
+
+/* Waits for nothing without a limit, as exit() may be called from anywhere. An exit, a signal and a
+ * stop may come together: the later ones then wait for the first, and a signal decides the status.
+ */
+static void finish_log(struct ending ending, bool ends_with_process)
+{
+    stop_if_running(ending, ends_with_process);
+    uint64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) + ENDING_LIMIT_NS;
+    while (recorder.state != IDLE && recorder.starting_thread != gettid() &&
+           clock_ns(CLOCK_MONOTONIC) < deadline_ns) {
+        clock_sleep(NS_PER_MS);
+        stop_if_running(ending, ends_with_process);
+    }
+}
+
+static void finish_with_process(struct ending ending)
+{
+    if (is_forked_child())
         return;
     int host_errno = errno;
-    if (atomic_exchange(&recorder.running, false)) {
-        sigset_t host_mask = ending_block_signals();
-        close_log(ending);
-        recorder.finished = true;
-        housekeeper_wake();
-        pthread_sigmask(SIG_SETMASK, &host_mask, NULL);
-    }
-    uint64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) + ENDING_LIMIT_NS;
-    while (!recorder.finished && clock_ns(CLOCK_MONOTONIC) < deadline_ns)
-        clock_sleep(NS_PER_MS);
+    recorder.is_process_ending = true;
+    ending_clean_up();
+    finish_log(ending, true);
+    tracking_stop();
+    if (!ending.signal)
+        perf_files_finish(true);
     ending_let_signal_act();
     errno = host_errno;
 }
 
 static void finish_at_exit(void)
 {
-    finish(ending_by_exit());
+    finish_with_process(ending_by_exit());
 }
 
-static bool do_chores(void)
+static void finish_if_signalled(void)
 {
     if (ending_by_signal().signal)
-        finish(ending_by_signal());
-    if (recorder.running)
-        rotation_tend();
-    return !recorder.finished;
+        finish_with_process(ending_by_signal());
 }
 
-/* The child has the parent's buffers and descriptor, but no writer. */
 static void detach_after_fork(void)
 {
-    timers_abandon();
-    if (!atomic_exchange(&recorder.running, false))
-        return;
-    epochs_stop();
-    pool_close();
-    writer_abandon();
-    control_abandon();
+    tracking_stop();
+    if (atomic_exchange(&recorder.state, IDLE) == RUNNING)
+        session_after_fork(&recorder.session);
 }
 
-static void tell_of_earlier_log(void)
+static bool set_up_process(struct failure *failure)
 {
-    char text[512];
-    if (!earlier_log_new_name())
-        return;
-    snprintf(text, sizeof text, "the run before did not end cleanly; its log was kept as %s",
-             basename(earlier_log_new_name()));
-    record_notice(text);
-}
-
-static bool start_recording(const char *runtime_name, const char *options_text)
-{
-    clock_init();
+    if (recorder.is_set_up)
+        return true;
     recorder.pid = getpid();
-    if (!threads_init() || !epochs_start() || atexit(finish_at_exit) != 0 ||
-        pthread_atfork(NULL, NULL, detach_after_fork) != 0) {
-        message("out of memory or thread-local keys; the program runs unprofiled");
-        return false;
-    }
-    if (!writer_start(&recorder.output, options_text,
-                      (struct writer_hooks){epochs_stop, housekeeper_wake}))
-        return false;
-    rotation_init();
-    recorder.finished = false;
-    atomic_store(&recorder.running, true);
-    record_process(runtime_name, options_text);
-    tell_of_earlier_log();
-    switches_init();
-    perf_files_open();
-    sampler_start();
-    call_clock_start();
-    record_thread_start();
-    collections_init();
-    agent_start();
-    housekeeper_start(do_chores);
-    if (!housekeeper_is_running())
-        record_notice("a thread could not be started, so the log is neither rotated nor resumed");
-    control_open(&recorder.output);
+    clock_init();
+    if (!threads_init() || atexit(finish_at_exit) != 0 ||
+        pthread_atfork(NULL, NULL, detach_after_fork) != 0)
+        return FAIL(failure, "out of memory or thread-local keys; the program runs unprofiled");
+    tracking_start();
+    recorder.is_set_up = true;
     return true;
 }
 
-static bool start_first(const char *runtime_name, const char *options_text)
+/* The methods that get hooks for their calls are chosen at launch, once and for all. */
+static bool adopt_launch_callspec(struct options *options, struct failure *failure)
 {
-    bool first;
-    int list = record_list_open(&first);
-    bool started = destination_open(&recorder.output, settings.output, !first);
-    if (started && !start_recording(runtime_name, options_text)) {
-        epochs_stop();
-        output_close(&recorder.output);
-        started = false;
-    }
-    record_list_append_and_close(list, started ? &recorder.output : NULL);
+    const char *chosen = launch.callspec.text ? launch.callspec.text : "";
+    if (!options->callspec.text)
+        return callspec_add(&options->callspec, chosen) || FAIL(failure, "out of memory");
+    if (strcmp(options->callspec.text, chosen) != 0)
+        return FAIL(failure,
+                    "the option 'callspec' cannot change after the launch; leave it out, or "
+                    "start the program with it");
+    return true;
+}
+
+static bool can_adapter_serve(struct options *options, struct failure *failure)
+{
+    const struct adapter *adapter = recorder.adapter;
+    char names[FEATURE_NAMES_SIZE];
+    if (!adapter->later_features)
+        return FAIL(failure, "this process writes only the log that it was launched for; launch it "
+                             "with `logprof record` to record more than once");
+    unsigned servable = adapter->later_features(options) | FEATURE_CONTROL | FEATURE_PAUSED;
+    if (!adapter_serves(adapter, options, failure))
+        return false;
+    options_spell_features(options->features & ~servable, names);
+    if (*names)
+        return FAIL(failure,
+                    "%s cannot turn on the option '%s' while it runs; leave it out, or start the "
+                    "program with `logprof record -e %s`",
+                    adapter->runtime_name, names, names);
+    return !(options->features & FEATURE_CALLS) || adopt_launch_callspec(options, failure);
+}
+
+/* Under `logprof record`, the first process gets the log's plain name. The list stays locked until
+ * this log is on it. */
+static bool start_session(struct session *session, struct failure *failure)
+{
+    bool is_first_process;
+    int list = record_list_open(&is_first_process);
+    session->is_beside = !is_first_process && !recorder.has_recorded;
+    bool started = session_start(session, failure);
+    if (started || !recorder.has_recorded)
+        record_list_append(list, started ? &session->output : NULL);
+    record_list_close(list);
     return started;
 }
 
-static enum start_result refuse(const struct options *options, bool parsed)
+static void set_runtime_name(const char *name)
 {
-    bool first;
-    record_list_append_and_close(record_list_open(&first), NULL);
-    if (!parsed) {
-        message("%s", options->error);
-        return START_BAD_OPTIONS;
+    free(recorder.runtime_name);
+    recorder.runtime_name = strdup(name);
+}
+
+static bool start(const struct start_request *request, struct failure *failure)
+{
+    struct session *session = &recorder.session;
+    if (recorder.adapter || request->runtime_name)
+        set_runtime_name(recorder.adapter ? recorder.adapter->runtime_name : request->runtime_name);
+    *session = (struct session){.options = *request->options,
+                                .options_text = strdup(request->options_text),
+                                .runtime_name = recorder.runtime_name,
+                                .sink = request->sink ? request->sink : &pieces_sink,
+                                .adapter = recorder.adapter,
+                                .finish_if_signalled = finish_if_signalled};
+    recorder.starting_thread = gettid();
+    recorder.state = STARTING;
+    /* An exit that has not seen this state has set its flag by now. */
+    bool started = recorder.is_process_ending ? FAIL(failure, "the process is ending")
+                                              : start_session(session, failure);
+    recorder.state = started ? RUNNING : IDLE;
+    recorder.starting_thread = 0;
+    return started;
+}
+
+static bool make_ready(struct failure *failure)
+{
+    if (recorder.is_process_ending)
+        return FAIL(failure, "the process is ending");
+    return set_up_process(failure) && session_release(&recorder.session, failure);
+}
+
+enum start_result recorder_begin(const struct start_request *request, struct failure *failure)
+{
+    bool is_served = !recorder.adapter || can_adapter_serve(request->options, failure);
+    if (!is_served || !make_ready(failure)) {
+        options_free(request->options);
+        return is_served ? START_FAILED : START_BAD_OPTIONS;
     }
-    options_print_help(stdout);
-    return START_HELP;
-}
-
-static bool is_served(struct options *options, unsigned unserved, const char *runtime_name)
-{
-    char names[FEATURE_NAMES_SIZE];
-    options_spell_features(options->features & unserved, names);
-    if (*names)
-        snprintf(options->error, sizeof options->error,
-                 "%s cannot serve the option '%s'; leave it out", runtime_name, names);
-    return !*names;
-}
-
-enum start_result recorder_start(const char *runtime_name, const char *options_text)
-{
-    return recorder_start_without(0, runtime_name, options_text);
-}
-
-enum start_result recorder_start_without(unsigned unserved, const char *runtime_name,
-                                         const char *options_text)
-{
-    char *text = strdup(options_text);
-    if (!text) {
-        message("out of memory; the program runs unprofiled");
+    if (!start(request, failure)) {
+        session_release(&recorder.session, &(struct failure){0});
         return START_FAILED;
     }
-    option_text_unwrap(text);
-    struct options options;
-    bool parsed = options_parse(&options, text) && is_served(&options, unserved, runtime_name);
-    bool is_refused = !parsed || options.help;
-    enum start_result result =
-        is_refused ? refuse(&options, parsed) : recorder_start_with(runtime_name, text, &options);
-    if (is_refused)
-        options_free(&options);
-    free(text);
-    return result;
+    recorder.has_recorded = true;
+    return START_OK;
 }
 
-enum start_result recorder_start_with(const char *runtime_name, const char *options_text,
-                                      struct options *options)
+void recorder_end(bool is_ending)
 {
-    pthread_mutex_lock(&recorder.start_lock);
-    if (!recorder.tried) {
-        recorder.tried = true;
-        settings = *options;
-        start_first(runtime_name, options_text);
-    } else {
-        options_free(options);
-        if (!atomic_load(&recorder.running))
-            message("this process's log is closed or could not be opened; it cannot start another");
-    }
-    bool running = atomic_load(&recorder.running);
-    atomic_fetch_add(&recorder.users, running);
-    pthread_mutex_unlock(&recorder.start_lock);
-    return running ? START_OK : START_FAILED;
+    int host_errno = errno;
+    finish_log((struct ending){ENDING_EXIT, 0}, is_ending);
+    ending_let_signal_act();
+    /* If a thread is still at work, the next start tries again. */
+    if (!is_ending && !recorder.is_process_ending && recorder.state == IDLE)
+        session_release(&recorder.session, &(struct failure){0});
+    errno = host_errno;
 }
 
-void recorder_exit_if_refused(enum start_result result)
+void recorder_set_adapter(const struct adapter *adapter)
 {
-    enum {
-        EXIT_USAGE = 2
-    };
-    if (result == START_BAD_OPTIONS || result == START_HELP)
-        exit(result == START_HELP ? EXIT_SUCCESS : EXIT_USAGE);
+    const struct options *options = &recorder.session.options;
+    recorder.adapter = recorder.session.adapter = adapter;
+    launch.features = options->features;
+    callspec_add(&launch.callspec, options->callspec.text ? options->callspec.text : "");
 }
 
-void recorder_stop(void)
+void recorder_drop_adapter(void)
 {
-    unsigned users = atomic_load(&recorder.users);
-    while (users > 0 && !atomic_compare_exchange_weak(&recorder.users, &users, users - 1))
-        continue;
-    if (users == 1)
-        finish((struct ending){ENDING_EXIT, 0});
+    recorder.adapter = recorder.session.adapter = NULL;
 }

@@ -1,32 +1,45 @@
-/* Starting and stopping the process's one recorder. */
+/* The process's recorder, which runs one recording after another. It also finishes the log when the
+ * process ends, and keeps the child of a fork from touching it. */
 #ifndef PROFILER_SESSION_RECORDER_H
 #define PROFILER_SESSION_RECORDER_H
 
-#include "profiler/options/options.h"
+#include "profiler/base/failure.h"
+#include "profiler/log/sink.h"
+#include "profiler/session/adapter.h"
 
 enum start_result {
-    START_OK,          /* the recorder runs, and recorder_stop() is owed */
-    START_FAILED,      /* the user has been told why */
-    START_BAD_OPTIONS, /* likewise */
-    START_HELP,        /* the options were printed */
+    START_OK,
+    START_FAILED,
+    START_BAD_OPTIONS,
+    START_HELP, /* the options ask for their list, and for no recording */
 };
 
-/* A start while the recorder runs joins it, under the options that it already has.
- * A process records one log: after the last stop, no start succeeds. */
-enum start_result recorder_start(const char *runtime_name, const char *options);
+struct start_request {
+    const char *runtime_name; /* null to keep the last one; an adapter's own takes its place */
+    const char *options_text;
+    struct options *options;     /* the recorder takes over what they own */
+    const struct log_sink *sink; /* null for logprof's own format */
+};
 
-/* The same, but an option that turns on one of the UNSERVED features is a bad one. */
-enum start_result recorder_start_without(unsigned unserved, const char *runtime_name,
-                                         const char *options);
+/* Every other function needs the recorder's lock. It waits up to LIMIT_NS for another thread that
+ * is starting or ending a recording, and always fails in the child of a fork. */
+bool recorder_lock(uint64_t limit_ns, struct failure *failure);
+void recorder_unlock(void);
 
-/* The same with OPTIONS that are parsed already, which it takes over. */
-enum start_result recorder_start_with(const char *runtime_name, const char *options_text,
-                                      struct options *options);
+/* The log of the recording that runs, or null if there is none. */
+const struct checked_fd *recorder_log(void);
 
-/* For a module that its runtime loads: ends the process after bad options, or their list. */
-void recorder_exit_if_refused(enum start_result result);
+/* For when no recording runs. A failure leaves nothing behind, and the call may be repeated. */
+enum start_result recorder_begin(const struct start_request *request, struct failure *failure);
 
-/* The last stop closes the log. So does exit(). */
-void recorder_stop(void);
+/* Finishes the log, if a recording runs. Unless the process IS_ENDING anyway, this also frees all
+ * that the recording had. */
+void recorder_end(bool is_ending);
+
+/* Makes the options of the running recording those of the launch; see options/settings.h. */
+void recorder_set_adapter(const struct adapter *adapter);
+
+/* For when the adapter's runtime shuts down, and must not be called any more. */
+void recorder_drop_adapter(void);
 
 #endif

@@ -3,9 +3,13 @@
 #ifndef PROFILER_SESSION_ROTATION_H
 #define PROFILER_SESSION_ROTATION_H
 
-void rotation_init(void);
+/* For the first epoch of a recording, with its lock held. */
+void rotation_start(void);
+
+/* For after its last epoch has been retired. */
+void rotation_release(void);
 
 /* For the housekeeper. Does nothing unless the writer wants such an epoch. */
-void rotation_tend(void);
+void rotate_if_wanted(void);
 
 #endif

@@ -9,17 +9,17 @@
 #include "profiler/runtime/runtime_guard.h"
 
 #define COUNTER_INTERVAL_NS NS_PER_SECOND
-#define IDLE_NS (60 * NS_PER_SECOND)
 #define LEAVE_LIMIT_NS (60 * NS_PER_SECOND) /* a shot of a large heap takes its time */
 
+static void run_worker(void);
+
 static struct {
-    sem_t wake;
-    struct runtime_loan loan;
-    atomic_bool running;
-    uint64_t last_shot_ns; /* by the clock */
+    struct helper_thread thread;
+    struct runtime_guard guard;
+    uint64_t last_shot_ns; /* of those that the clock has asked for */
     uint64_t next_counters_ns;
-    uint32_t counters_epoch; /* plus one; the first reading in each epoch is a full one */
-} agent;
+    uint32_t counters_epoch; /* the serial of the last one in which all counters were written */
+} worker = {.thread = {.name = "logprof-runtime", .run = run_worker}};
 
 static uint64_t earlier(uint64_t a, uint64_t b)
 {
@@ -30,29 +30,30 @@ static uint64_t earlier(uint64_t a, uint64_t b)
 static uint64_t take_shots(const struct runtime *runtime)
 {
     uint64_t interval_ns = settings.shot_interval_ms * NS_PER_MS;
-    bool due = interval_ns && clock_ns(CLOCK_MONOTONIC) >= agent.last_shot_ns + interval_ns;
+    bool due = interval_ns && clock_ns(CLOCK_MONOTONIC) >= worker.last_shot_ns + interval_ns;
     if (due && is_recording(FEATURE_HEAPSHOT))
         schedule_request();
-    if (schedule_is_owed())
+    if (schedule_is_pending())
         schedule_force(runtime->collect);
     if (due)
-        agent.last_shot_ns = clock_ns(CLOCK_MONOTONIC);
-    return interval_ns ? agent.last_shot_ns + interval_ns : UINT64_MAX;
+        worker.last_shot_ns = clock_ns(CLOCK_MONOTONIC);
+    return interval_ns ? worker.last_shot_ns + interval_ns : NO_DEADLINE;
 }
 
 static uint64_t read_counters(const struct runtime *runtime)
 {
     uint64_t now = clock_ns(CLOCK_MONOTONIC);
     if (!(settings.features & FEATURE_COUNTER))
-        return UINT64_MAX;
-    if (now < agent.next_counters_ns)
-        return agent.next_counters_ns;
+        return NO_DEADLINE;
+    if (now < worker.next_counters_ns)
+        return worker.next_counters_ns;
     if (is_recording(FEATURE_COUNTER)) {
-        uint32_t epoch = epoch_current_number() + 1;
-        runtime->report_counters(epoch != agent.counters_epoch);
-        agent.counters_epoch = epoch;
+        uint32_t epoch = epoch_current_serial();
+        runtime->report_counters(epoch != worker.counters_epoch);
+        worker.counters_epoch = epoch;
     }
-    return agent.next_counters_ns = now + COUNTER_INTERVAL_NS;
+    worker.next_counters_ns = now + COUNTER_INTERVAL_NS;
+    return worker.next_counters_ns;
 }
 
 static bool needs_runtime(void)
@@ -60,66 +61,62 @@ static bool needs_runtime(void)
     return settings.features & (FEATURE_HEAPSHOT | FEATURE_CONTROL | FEATURE_COUNTER);
 }
 
-static void *run_agent(void *unused)
+static void run_worker(void)
 {
-    while (agent.running && epochs_running()) {
-        uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + IDLE_NS;
-        const struct runtime *runtime = loan_borrow(&agent.loan);
+    while (!helper_thread_should_end(&worker.thread) && epochs_running()) {
+        uint64_t deadline = NO_DEADLINE;
+        const struct runtime *runtime = runtime_guard_enter(&worker.guard);
         if (runtime) {
-            deadline = earlier(deadline, take_shots(runtime));
+            deadline = take_shots(runtime);
             deadline = earlier(deadline, read_counters(runtime));
         }
-        loan_return(&agent.loan);
-        clock_wait(&agent.wake, deadline);
+        runtime_guard_leave(&worker.guard);
+        helper_thread_wait(&worker.thread, deadline);
     }
-    loan_outlast(&agent.loan);
-    return unused;
 }
 
-void agent_start(void)
+void runtime_worker_start(void)
 {
-    if (!needs_runtime())
-        return;
-    pthread_t thread;
-    sem_init(&agent.wake, 0, 0);
-    agent.last_shot_ns = clock_ns(CLOCK_MONOTONIC);
-    agent.running = true;
-    if (helper_thread_start(&thread, "logprof-agent", run_agent) == 0) {
-        pthread_detach(thread);
-        return;
-    }
     static const char text[] =
         "a thread could not be started, so counters and forced heap shots are off";
-    agent.running = false;
+    if (!needs_runtime())
+        return;
+    worker.last_shot_ns = clock_ns(CLOCK_MONOTONIC);
+    worker.next_counters_ns = 0;
+    if (helper_thread_start(&worker.thread) == 0)
+        return;
     message("%s", text);
     record_notice(text);
 }
 
-void agent_finish(void)
+void runtime_worker_stop(void)
 {
-    agent.loan.offered = NULL;
-    if (atomic_exchange(&agent.running, false))
-        sem_post(&agent.wake);
+    helper_thread_ask_to_end(&worker.thread);
 }
 
-void agent_wake(void)
+bool runtime_worker_release(void)
 {
-    if (agent.running)
-        sem_post(&agent.wake);
+    return helper_thread_join(&worker.thread);
 }
 
-void agent_use_runtime(const struct runtime *runtime)
+void runtime_worker_wake(void)
 {
-    agent.loan.offered = runtime;
-    agent_wake();
+    helper_thread_wake(&worker.thread);
 }
 
-void agent_leave_runtime(void (*yield)(void))
+void runtime_worker_use_runtime(const struct runtime *runtime)
 {
-    agent.loan.offered = NULL;
+    worker.guard.runtime = runtime;
+    runtime_worker_wake();
+}
+
+void runtime_worker_leave_runtime(const struct runtime *runtime)
+{
+    worker.guard.runtime = NULL;
     uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + LEAVE_LIMIT_NS;
-    while (agent.loan.in_use && epochs_running() && clock_ns(CLOCK_MONOTONIC) < deadline) {
-        yield();
+    while (worker.guard.in_use && is_tracking() && clock_ns(CLOCK_MONOTONIC) < deadline) {
+        if (runtime->yield_to_collector)
+            runtime->yield_to_collector();
         clock_sleep(NS_PER_MS);
     }
 }

@@ -35,10 +35,11 @@ static void set_stopped(unsigned stopped)
         timers_follow_switches();
 }
 
-void switches_init(void)
+void switches_init(unsigned stopped)
 {
-    active_features = settings.features;
-    switches_stop(settings.stopped_at_first);
+    if (stopped)
+        write_stopped(stopped);
+    active_features = settings.features & ~stopped;
 }
 
 void switches_stop(unsigned features)

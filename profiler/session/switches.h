@@ -2,9 +2,11 @@
 #ifndef PROFILER_SESSION_SWITCHES_H
 #define PROFILER_SESSION_SWITCHES_H
 
-void switches_init(void);
+/* For a new recording, in which the STOPPED features wait to be started. */
+void switches_init(unsigned stopped);
 
-/* FEATURES are among those chosen at launch. For one thread at a time, in an ordinary context. */
+/* FEATURES are among those that the recording has chosen. For one thread at a time, in an ordinary
+ * context. */
 void switches_stop(unsigned features);
 void switches_start(unsigned features);
 

@@ -22,7 +22,7 @@ static int pipe_above_stdio(int ends[2], int flags)
     return 0;
 }
 
-void tame_libunwind(const void *function)
+void libunwind_make_safe(const void *function)
 {
     static const struct import_redirect redirects[] = {
         {"mincore", (void (*)(void))refuse_mincore},

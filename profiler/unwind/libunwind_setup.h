@@ -5,6 +5,6 @@
 #define PROFILER_UNWIND_LIBUNWIND_SETUP_H
 
 /* For before the first call of the library that has FUNCTION. libunwind comes as two. */
-void tame_libunwind(const void *function);
+void libunwind_make_safe(const void *function);
 
 #endif

@@ -9,8 +9,9 @@
 #include <pthread.h>
 #include <sys/auxv.h>
 
-/*  0x7E57 | loaded from memory, once or twice? | register | offset from that register's value,
- * biased */
+/* An imaginary value has, from its highest bits down: a mark that no real address has; flags for
+ * having been loaded from memory once or twice; the register that it derives from; and its offset
+ * from that register's value, plus half of OFFSET_RANGE. */
 #define IMAGINARY UINT64_C(0x7E57000000000000)
 #define IMAGINARY_MASK UINT64_C(0xFFFF000000000000)
 #define LOADED (UINT64_C(1) << 40)
@@ -91,7 +92,7 @@ static int no_dynamic_tables(unw_addr_space_t space, unw_word_t *address, void *
 
 static void create_space(void)
 {
-    tame_libunwind((const void *)unw_get_accessors);
+    libunwind_make_safe((const void *)unw_get_accessors);
     unwinder.local = unw_get_accessors(unw_local_addr_space);
     unw_accessors_t accessors = {
         .find_proc_info = find_tables,

@@ -52,7 +52,7 @@ bool is_hijacked_return(const struct runtime *runtime, uintptr_t pc)
 static union rule managed_rule(struct thread *thread, const struct runtime *runtime,
                                const struct code_info *code, uintptr_t pc, union extent *extent)
 {
-    struct known method = method_id(thread, runtime, code->method);
+    struct method_ref method = method_id(thread, runtime, code->method);
     if (!method.id)
         return (union rule){0};
     size_t offset = pc - (uintptr_t)code->start;
@@ -60,7 +60,7 @@ static union rule managed_rule(struct thread *thread, const struct runtime *runt
         *extent =
             (union extent){.below = (uint32_t)offset,
                            .count = (uint32_t)(code->size_is_a_bound ? offset + 1 : code->size)};
-    return rule_pack(code_step(code), method.detail ? 0 : method.id);
+    return rule_pack(code_step(code), method.is_hidden ? 0 : method.id);
 }
 
 static union rule find_rule(struct thread *thread, const struct runtime *runtime, uintptr_t pc,
@@ -69,8 +69,9 @@ static union rule find_rule(struct thread *thread, const struct runtime *runtime
     const struct code_entry *entry = code_map_lock_entry(pc);
     bool in_arena = entry && !entry->code.method;
     if (entry) {
-        union rule rule = in_arena ? (union rule){0}
-                                   : managed_rule(thread, &named_runtime, &entry->code, pc, extent);
+        union rule rule =
+            in_arena ? (union rule){0}
+                     : managed_rule(thread, &metadata_copy_runtime, &entry->code, pc, extent);
         code_map_unlock();
         if (!in_arena)
             return rule;

@@ -3,46 +3,51 @@
 #include "profiler/unwind/rules.h"
 
 enum {
-    WORD_LIMIT = 48,
+    RANDOM_MULTIPLIER = 1664525, /* of a linear congruential generator */
+    RANDOM_INCREMENT = 1013904223,
+    WORD_LIMIT = 48,   /* checking a deeper stack costs more than walking it */
     LEARNING_BITS = 4, /* one miss in 16 is learned, so that rare sites seldom take up room */
 };
 
-static void fill(struct guess *guess, const struct stack_cache *cache, const struct epoch *epoch)
+static void fill(struct cached_site *entry, const struct stack_cache *cache,
+                 const struct epoch *epoch)
 {
     const struct cached_frame *innermost = &cache->frames[cache->count - 1];
-    guess->start = (struct arch_frame){innermost->pc, innermost->sp, innermost->fp};
-    guess->stack_high = cache->high;
-    guess->word_count = cache->count - 1; /* the outermost frame has read nothing */
-    for (uint32_t i = 0; i < guess->word_count; i++) {
+    entry->start = (struct arch_frame){innermost->pc, innermost->sp, innermost->fp};
+    entry->stack_high = cache->high;
+    entry->word_count = cache->count - 1; /* the outermost frame has read nothing */
+    for (uint32_t i = 0; i < entry->word_count; i++) {
         const struct cached_frame *frame = innermost - i;
         union extent extent =
             frame->pc ? extent_of_rule(epoch, frame->value) : (union extent){.count = 1};
-        guess->words[i] = (struct guess_word){(uint32_t)((uintptr_t)frame->slot - innermost->sp),
-                                              extent.count, frame->value - extent.below};
+        entry->words[i] = (struct checked_word){(uint32_t)((uintptr_t)frame->slot - innermost->sp),
+                                                extent.count, frame->value - extent.below};
     }
 }
 
-static void add_guess(struct thread *thread, uint64_t key, const void *class_key, struct known site)
+static void add_entry(struct thread *thread, uint64_t key, const void *class_key,
+                      struct site_ref site)
 {
     struct epoch *epoch = thread->epoch;
-    struct id_map *guesses = &epoch->tables[TABLE_GUESSES];
+    struct id_map *table = &epoch->tables[TABLE_SITE_CACHE];
     if (epoch_arena_is_full(epoch) || !epoch_lock_own(epoch))
         return;
-    size_t size = sizeof(struct guess) + thread->stack.count * sizeof(struct guess_word);
-    struct guess *guess =
-        !id_map_get(guesses, key) && id_map_reserve(guesses) ? epoch_allocate(epoch, size) : NULL;
-    if (guess) {
-        guess->class_key = class_key;
-        guess->site = site;
-        fill(guess, &thread->stack, epoch);
-        id_map_add(guesses, key, (uintptr_t)guess);
+    size_t size = sizeof(struct cached_site) + thread->stack.count * sizeof(struct checked_word);
+    struct cached_site *entry =
+        !id_map_get(table, key) && id_map_reserve(table) ? epoch_allocate(epoch, size) : NULL;
+    if (entry) {
+        entry->class_key = class_key;
+        entry->site = site;
+        fill(entry, &thread->stack, epoch);
+        id_map_add(table, key, (uintptr_t)entry);
     }
     epoch_unlock();
 }
 
-/* The cache may be of an earlier stack, if the runtime's walker had to step in for this one. */
-static bool cache_proves(const struct stack_cache *cache, const struct arch_frame *start,
-                         uint32_t stack)
+/* The thread's cached frames may be of an earlier stack, if the runtime's walker had to step in for
+ * this one. */
+static bool last_walk_found(const struct stack_cache *cache, const struct arch_frame *start,
+                            uint32_t stack)
 {
     if (cache->count == 0 || cache->count > WORD_LIMIT || stack == STACK_ROOT)
         return false;
@@ -51,24 +56,31 @@ static bool cache_proves(const struct stack_cache *cache, const struct arch_fram
            innermost->stack == stack;
 }
 
-void guess_learn(struct thread *thread, const void *class_key, const struct arch_frame *start,
-                 uint32_t stack, struct known site)
+static void add_unless_cached(struct thread *thread, const void *class_key,
+                              const struct arch_frame *start, struct site_ref site)
 {
-    struct guessing *state = &thread->guessing;
-    state->doubt += state->doubt < GUESS_DOUBT_LIMIT;
-    state->random = state->random * 1664525 + 1013904223;
+    for (unsigned way = 0; way < SITE_CACHE_WAYS; way++) {
+        uint64_t key = site_cache_key(thread, class_key, start->sp, way);
+        const struct cached_site *entry = (const struct cached_site *)(uintptr_t)id_map_get(
+            &thread->epoch->tables[TABLE_SITE_CACHE], key);
+        if (!entry)
+            add_entry(thread, key, class_key, site);
+        if (!entry || confirm_cached_site(entry, thread, class_key, start).id)
+            return;
+    }
+}
+
+void site_cache_learn(struct thread *thread, const void *class_key, const struct arch_frame *start,
+                      uint32_t stack, struct site_ref site)
+{
+    struct site_history *state = &thread->site_history;
+    if (state->misses < SITE_CACHE_MISS_LIMIT)
+        state->misses++;
+    state->random = state->random * RANDOM_MULTIPLIER + RANDOM_INCREMENT;
     if (state->random >> (32 - LEARNING_BITS) == 0) {
-        state->doubt--;
-        for (unsigned way = 0; way < GUESS_WAYS && cache_proves(&thread->stack, start, stack);
-             way++) {
-            uint64_t key = guess_key(thread, class_key, start->sp, way);
-            const struct guess *guess = (const struct guess *)(uintptr_t)id_map_get(
-                &thread->epoch->tables[TABLE_GUESSES], key);
-            if (!guess)
-                add_guess(thread, key, class_key, site);
-            if (!guess || confirm_guess(guess, thread, class_key, start).id)
-                break;
-        }
+        state->misses--; /* so that a thread that has given up on the cache tries it again */
+        if (last_walk_found(&thread->stack, start, stack))
+            add_unless_cached(thread, class_key, start, site);
     }
     state->previous_site = site.id;
 }

@@ -24,6 +24,7 @@ struct walk {
     uint32_t count;   /* of cache->walked, innermost first */
     uint32_t visible; /* how many of them show in the stack */
     uint32_t kept;    /* cached frames that lie beyond them */
+    bool is_cut;      /* the runtime's walker had more frames than are kept */
 };
 
 enum walk_end {
@@ -133,7 +134,8 @@ static ALWAYS_INLINE uint32_t extend_cache(const struct walk *walk, struct threa
     static const struct cached_frame beyond_outermost = {.stack = STACK_ROOT};
 
     struct stack_cache *cache = walk->cache;
-    size_t most = walk->kept + 3 * (size_t)walk->count;
+    const size_t entries_per_frame = 3; /* at most; see struct cached_frame */
+    size_t most = walk->kept + entries_per_frame * walk->count;
     if (UNLIKELY(most > cache->capacity)) {
         void *grown = array_reserve(cache->frames, &cache->capacity, most, sizeof *cache->frames);
         if (!grown)
@@ -198,7 +200,7 @@ static bool collect_method(const void *method, void *data)
     if (walked)
         walked->method = method;
     else
-        walk->kept = 1; /* there are frames beyond */
+        walk->is_cut = true;
     return walked;
 }
 
@@ -213,17 +215,18 @@ static COLD uint32_t walk_by_runtime(struct thread *thread, const struct runtime
 
     for (uint32_t i = 0; i < walk.count; i++) {
         struct walked_frame *walked = &walk.cache->walked[i];
-        struct known method = method_id(thread, runtime, walked->method);
+        struct method_ref method = method_id(thread, runtime, walked->method);
         if (!method.id)
             return 0;
-        walked->rule.frame = method.detail ? 0 : method.id & (LOG_ID_LIMIT - 1);
-        walk.visible += !method.detail;
+        walked->rule.frame = method.is_hidden ? 0 : method.id & (LOG_ID_LIMIT - 1);
+        if (!method.is_hidden)
+            walk.visible++;
         if (walk.visible > settings.max_frames) {
             walk.count = i;
-            walk.kept = 1;
+            walk.is_cut = true;
         }
     }
-    return stack_of_walked(walk, thread, walk.kept ? STACK_CUT : STACK_ROOT);
+    return stack_of_walked(walk, thread, walk.is_cut ? STACK_CUT : STACK_ROOT);
 }
 
 static COLD uint32_t fall_back(struct thread *thread, const struct runtime *runtime)

@@ -1,4 +1,4 @@
-/* logprof.h at its edges. A process has one recorder, so this is one test. */
+/* logprof.h at its edges. */
 #include "decoder/analyses/profile.h"
 #include "decoder/analyses/ranking.h"
 #include "decoder/readers/read_log.h"
@@ -79,7 +79,6 @@ static void record(const char *options)
 
     logprof_allocation(second, 1);
     logprof_release_class(second);
-    g_assert_cmpint(logprof_start("test", options), ==, LOGPROF_FAILED);
 }
 
 static void test_life_cycle(void)

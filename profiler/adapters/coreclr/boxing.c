@@ -49,7 +49,8 @@ void boxing_disable_fast_path(const struct core_library *library)
     while (count > 0 && !rewrite(library, callers[count - 1], fast_path))
         count--;
     if (count == 0)
-        record_notice("this runtime may not report every box and delegate that it allocates");
+        record_lasting_notice(
+            "this runtime may not report every box and delegate that it allocates");
 }
 
 void boxing_listen(void)

@@ -55,7 +55,7 @@ static bool callspec_wants(clr_id module, const struct method_info *info)
         char *dot = memrchr(text->bytes, '.', strcspn(text->bytes, "/"));
         if (dot)
             *dot = '\0';
-        wanted = callspec_selects(&settings.callspec,
+        wanted = callspec_selects(&launch.callspec,
                                   &(struct callspec_subject){
                                       .assembly = info->image.name ? info->image.name : "",
                                       .name_space = dot ? text->bytes : "",
@@ -73,7 +73,7 @@ static bool is_wanted(clr_id function, struct method_info *info)
 {
     coreclr_runtime.describe_method(function, info);
     return !info->hidden &&
-           (settings.callspec.count == 0 || callspec_wants(module_of(function), info));
+           (launch.callspec.count == 0 || callspec_wants(module_of(function), info));
 }
 
 /* The runtime asks this before it compiles FUNCTION, and later passes the result to the hooks. */
@@ -198,5 +198,5 @@ void coreclr_listen_to_calls(void)
     CLR_LISTEN(ExceptionCatcherEnter, on_catch);
     if (!CLR(SetFunctionIDMapper2, choose_hooks, NULL) ||
         !CLR(SetEnterLeaveFunctionHooks3, hooks.enter, hooks.leave, hooks.leave))
-        record_notice("the runtime refused the hooks for calls, so none is recorded");
+        record_lasting_notice("the runtime refused the hooks for calls, so none is recorded");
 }

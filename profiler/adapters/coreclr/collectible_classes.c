@@ -67,8 +67,9 @@ void collectible_classes_forbid_unsafe_shots(void)
 {
     if (classes.has_missed_class && schedule_is_open()) {
         schedule_close();
-        record_notice("heap shots stopped when a collectible assembly was loaded, as they could "
-                      "crash this runtime");
+        record_lasting_notice(
+            "heap shots stopped when a collectible assembly was loaded, as they could "
+            "crash this runtime");
     }
 }
 

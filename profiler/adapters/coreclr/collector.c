@@ -26,10 +26,10 @@ static struct {
     pthread_mutex_t lock;
     struct clr_gc_pairing pairing;
 
-    /* The thread_doing of the thread that began the open pause, or null, and its earlier value.
+    /* The thread_activity of the thread that began the open pause, or null, and its earlier value.
      * Another thread may end the pause. */
-    volatile sig_atomic_t *pausing_thread_doing;
-    sig_atomic_t doing_before_pause;
+    volatile sig_atomic_t *pausing_thread_activity;
+    sig_atomic_t activity_before_pause;
 
     struct heap_ranges ranges;
     uint64_t listed_segments_hash;
@@ -41,7 +41,7 @@ static FAST_THREAD_LOCAL struct clr_gc_end just_ended;
 
 static bool lock(void)
 {
-    return lock_if_recording(&collector.lock);
+    return lock_if_tracking(&collector.lock);
 }
 
 static void unlock(void)
@@ -66,9 +66,9 @@ static clr_result on_suspending(CLR_SELF, uint32_t reason)
     enum clr_pause_kind kind =
         reason == SUSPEND_FOR_GC ? CLR_PAUSE_FOR_GC : CLR_PAUSE_FOR_GC_PREPARATION;
     if (clr_gc_begin_pause(&collector.pairing, kind, clock_ticks())) {
-        collector.pausing_thread_doing = &thread_doing;
-        collector.doing_before_pause = thread_doing;
-        thread_doing = DOING_COLLECTION;
+        collector.pausing_thread_activity = &thread_activity;
+        collector.activity_before_pause = thread_activity;
+        thread_activity = ACTIVITY_COLLECTION;
     }
     unlock();
     return CLR_OK;
@@ -85,12 +85,12 @@ static clr_result on_resuming(CLR_SELF)
     if (!lock())
         return CLR_OK;
     struct clr_gc_report report = clr_gc_end_pause(&collector.pairing, clock_ticks());
-    if (collector.pausing_thread_doing) {
-        *collector.pausing_thread_doing = collector.doing_before_pause;
-        collector.pausing_thread_doing = NULL;
+    if (collector.pausing_thread_activity) {
+        *collector.pausing_thread_activity = collector.activity_before_pause;
+        collector.pausing_thread_activity = NULL;
         record_report(&report);
         if (schedule_end_pause(report.row.generation == HEAP_GEN2, report.row.shot != 0))
-            agent_wake();
+            runtime_worker_wake();
     }
     unlock();
     return CLR_OK;

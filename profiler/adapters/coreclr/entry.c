@@ -1,16 +1,12 @@
 /* How CoreCLR loads the module: through a class factory, to an object whose functions are the
  * callbacks. */
 #include "format/launch/coreclr_launch.h"
-#include "profiler/adapters/coreclr/features.h"
 #include "profiler/adapters/coreclr/metadata.h"
+#include "profiler/adapters/coreclr/recordings.h"
 #include "profiler/adapters/coreclr/threads.h"
 #include "profiler/base/message.h"
-#include "profiler/events/events.h"
-#include "profiler/heap/schedule.h"
-#include "profiler/options/settings.h"
 #include "profiler/sampling/sampler.h"
-#include "profiler/session/recorder.h"
-#include "profiler/session/runtime_worker.h"
+#include "profiler/session/launch.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,32 +16,11 @@
 
 struct coreclr coreclr;
 
-static void listen_to_runtime(void)
-{
-    if (!coreclr_features_launch(&settings) || !coreclr_features_start(&settings)) {
-        static const char text[] =
-            "the runtime refused to send its events, so most of them are missing; is another "
-            "profiler loaded?";
-        message("%s", text);
-        record_notice(text);
-    }
-    sampler_name_collector_threads(".NET @(Server GC|BGC)");
-    sampler_use_runtime(&coreclr_runtime);
-    agent_use_runtime(&coreclr_runtime);
-}
-
-/* A thread in native code never holds up a collection. */
-static void yield_nothing(void)
-{
-}
-
 static clr_result on_shutdown(CLR_SELF)
 {
-    agent_leave_runtime(yield_nothing);
-    schedule_close();
+    runtime_is_shutting_down(&coreclr_runtime);
     coreclr_name_runtime_threads();
-    sampler_leave_runtime();
-    recorder_stop();
+    runtime_has_shut_down();
     return CLR_OK;
 }
 
@@ -61,16 +36,14 @@ static clr_result on_initialize(CLR_SELF, struct clr_object *runtime)
         message("this runtime is too old, so the program runs unprofiled; use .NET 5 or later");
         return CANCEL_ACTIVATION;
     }
-    char name[32];
+    static char name[32];
     snprintf(name, sizeof name, ".NET %u.%u.%u", coreclr.major_version, minor, patch);
     const char *options = getenv(CORECLR_OPTIONS_VARIABLE);
-    enum start_result result =
-        recorder_start_without(coreclr_unserved_features(), name, options ? options : "");
-    recorder_exit_if_refused(result);
-    if (result != START_OK)
+    if (!coreclr_launch(name, options ? options : ""))
         return CANCEL_ACTIVATION;
     CLR_LISTEN(Shutdown, on_shutdown);
-    listen_to_runtime();
+    sampler_name_collector_threads(".NET @(Server GC|BGC)");
+    runtime_has_started(&coreclr_runtime);
     return CLR_OK;
 }
 

@@ -83,15 +83,16 @@ static const struct feature_row rows[] = {
     /* These need nothing from the runtime. */
     {.serves = FEATURE_CONTROL | FEATURE_PAUSED, .can_begin_late = true},
 
-    {.serves = FEATURE_SAMPLE | FEATURE_WALL_SAMPLE, .can_begin_late = true,
+    /* Each thread needs a larger signal stack, which it can get only as it starts. */
+    {.serves = FEATURE_SAMPLE | FEATURE_WALL_SAMPLE, .also_for = FEATURE_CONTROL,
      .for_process = {.set_up = faults_keep_samples_out}},
 
     /* The offsets are read as each method is compiled, so earlier code would have no lines. */
     {.serves = FEATURE_LINES,
      .for_process = {.set_up = coreclr_keep_il_offsets}},
 
-    {.serves = FEATURE_PERFMAP, .can_begin_late = true,
-     .for_recording = {.set_up = coreclr_warn_if_perf_map_is_useless}},
+    {.serves = FEATURE_PERFMAP,
+     .for_process = {.set_up = coreclr_warn_if_perf_map_is_useless}},
 
     {.serves = FEATURE_JITDUMP,
      .for_process = {.mask = CLR_NO_PRECOMPILED_CODE}},

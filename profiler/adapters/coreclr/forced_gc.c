@@ -30,11 +30,6 @@ static struct {
     atomic_bool is_in_region;
 } gc = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static bool lock(void)
-{
-    return lock_if_recording(&gc.lock);
-}
-
 static bool is_in_no_gc_region(void)
 {
     return gc.regions_starting > 0 || gc.is_in_region;
@@ -48,24 +43,23 @@ static bool may_collect(void)
 void forced_gc_note_program_loaded(void)
 {
     gc.has_program = true;
-    agent_wake();
+    runtime_worker_wake();
 }
 
 void forced_gc_run(void)
 {
-    if (!lock())
+    if (!lock_if_tracking(&gc.lock))
         return;
     gc.is_forcing = true;
-    for (int tries = 0; tries < TRIES && schedule_is_owed() && may_collect(); tries++)
+    for (int tries = 0; tries < TRIES && schedule_is_pending() && may_collect(); tries++)
         CLR_FUNCTION(coreclr.info, ForceGC)(coreclr.info);
     gc.is_forcing = false;
     pthread_mutex_unlock(&gc.lock);
 }
 
-static void *run_collection(void *unused)
+static void run_collection(void)
 {
     schedule_force(forced_gc_run);
-    return unused;
 }
 
 /* The runtime takes the calling thread to be in managed code, and waits for it before it collects.
@@ -85,10 +79,10 @@ static void on_program_exiting(struct clr_payload payload UNUSED)
     if (is_recording(FEATURE_LAST_SHOT))
         schedule_request();
     uint64_t last_ticket = schedule_last_ticket(); /* the clock may ask for more meanwhile */
-    pthread_t thread;
-    if (schedule_is_owed() && helper_thread_start(&thread, "logprof-shot", run_collection) == 0) {
+    static struct helper_thread collector = {.name = "logprof-shot", .run = run_collection};
+    if (schedule_is_pending() && helper_thread_start(&collector) == 0) {
         uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + COLLECTION_LIMIT_NS;
-        while (pthread_tryjoin_np(thread, NULL) != 0 && clock_ns(CLOCK_MONOTONIC) < deadline)
+        while (helper_thread_is_running(&collector) && clock_ns(CLOCK_MONOTONIC) < deadline)
             yield_to_collector();
     }
     if (schedule_is_open() && !schedule_has_served(last_ticket))
@@ -102,7 +96,7 @@ static void on_program_exiting(struct clr_payload payload UNUSED)
 bool forced_gc_note_collection(void)
 {
     if (atomic_exchange(&gc.is_in_region, false))
-        agent_wake();
+        runtime_worker_wake();
     return gc.is_forcing;
 }
 
@@ -110,7 +104,7 @@ bool forced_gc_note_collection(void)
 static void on_region_starting(void)
 {
     gc.regions_starting++;
-    if (lock())
+    if (lock_if_tracking(&gc.lock))
         pthread_mutex_unlock(&gc.lock);
 }
 
@@ -119,13 +113,13 @@ static void on_region_started(int32_t status)
     if (status != REGION_ALREADY_IN_PROGRESS)
         gc.is_in_region = status == REGION_STARTED;
     gc.regions_starting--;
-    agent_wake();
+    runtime_worker_wake();
 }
 
 static void on_region_ended(int32_t status UNUSED)
 {
     gc.is_in_region = false;
-    agent_wake();
+    runtime_worker_wake();
 }
 
 /* The shot that is due at a GC.Collect() has to show the heap as it is then, so the caller waits.
@@ -133,7 +127,7 @@ static void on_region_ended(int32_t status UNUSED)
 static void on_program_collected(int32_t unused UNUSED)
 {
     uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + SHOT_START_LIMIT_NS;
-    while (schedule_is_owed() && may_collect() && clock_ns(CLOCK_MONOTONIC) < deadline)
+    while (schedule_is_pending() && may_collect() && clock_ns(CLOCK_MONOTONIC) < deadline)
         clock_sleep(SHOT_POLL_NS);
 }
 
@@ -148,11 +142,13 @@ void forced_gc_follow_program(const struct core_library *library)
                        (struct il_hooks){.before = on_region_starting,
                                          .after = on_region_started,
                                          .has_result = true}))
-        record_notice("this runtime's no-GC regions cannot be seen, so a heap shot may end one");
+        record_lasting_notice(
+            "this runtime's no-GC regions cannot be seen, so a heap shot may end one");
     if (settings.shot_collections &&
         !il_wrap_calls(library, type, u"_Collect",
                        (struct il_hooks){.after = on_program_collected}))
-        record_notice("on this runtime, a heap shot may come a little after its GC.Collect()");
+        record_lasting_notice(
+            "on this runtime, a heap shot may come a little after its GC.Collect()");
 }
 
 void forced_gc_listen(void)

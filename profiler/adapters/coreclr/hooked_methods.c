@@ -15,22 +15,17 @@ static struct {
     void *by_function; /* a tsearch() tree */
 } hooked = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static bool lock(void)
-{
-    return lock_if_recording(&hooked.lock);
-}
-
 /* The runtime reuses the id of a method that was unloaded, so the name may be a new one. */
 const struct hooked_method *hooked_method_add(clr_id function, clr_id module,
                                               const struct method_info *info)
 {
-    if (!info->name || !lock())
+    if (!info->name || !lock_if_tracking(&hooked.lock))
         return NULL;
     struct hooked_method *method =
         id_tree_find_or_add(&hooked.by_function, function, sizeof *method);
     if (method && (!method->info || strcmp(method->info->name, info->name) != 0)) {
         free(method->info);
-        *method = (struct hooked_method){function, module, named_method_new(info)};
+        *method = (struct hooked_method){function, module, method_info_copy(info)};
         epoch_forget(TABLE_METHODS, method);
     }
     pthread_mutex_unlock(&hooked.lock);
@@ -49,7 +44,7 @@ static void forget_if_in_module(const void *node, VISIT order, void *module)
 
 void hooked_methods_forget_module(clr_id module)
 {
-    if (!lock())
+    if (!lock_if_tracking(&hooked.lock))
         return;
     twalk_r(hooked.by_function, forget_if_in_module, (void *)module);
     pthread_mutex_unlock(&hooked.lock);

@@ -36,11 +36,6 @@ static struct {
     _Atomic(clr_id) program;      /* the second module to be loaded */
 } modules = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static bool lock(void)
-{
-    return lock_if_recording(&modules.lock);
-}
-
 static struct image_info image_of(const struct module *module)
 {
     return (struct image_info){module->name, module->path, module->mvid};
@@ -48,7 +43,7 @@ static struct image_info image_of(const struct module *module)
 
 static struct module *find(clr_id id)
 {
-    if (!lock())
+    if (!lock_if_tracking(&modules.lock))
         return NULL;
     struct module **node = tfind(&id, &modules.by_id, clr_compare_ids);
     struct module *module = node ? *node : NULL;
@@ -111,7 +106,7 @@ static bool describe(struct module *module, clr_id assembly, uint32_t *flags)
 
 static bool add(struct module *module, bool is_precompiled)
 {
-    if (!lock())
+    if (!lock_if_tracking(&modules.lock))
         return false;
     struct module **node = tsearch(module, &modules.by_id, clr_compare_ids);
     bool added = node && *node == module;
@@ -141,7 +136,7 @@ static clr_result on_attached(CLR_SELF, clr_id id, clr_id assembly)
 {
     struct module *module = calloc(1, sizeof *module);
     if (!module) {
-        pool_count_lost_event();
+        count_lost_event();
         return CLR_OK;
     }
     module->id = id;
@@ -153,7 +148,7 @@ static clr_result on_attached(CLR_SELF, clr_id id, clr_id assembly)
     if (described)
         record_identified_image_load(&image, module->memory, &identity);
     else
-        pool_count_lost_event();
+        count_lost_event();
     bool is_precompiled = flags & MODULE_IS_PRECOMPILED;
     bool is_collectible = flags & MODULE_IS_COLLECTIBLE;
     if (!described || !add(module, is_precompiled && !is_collectible))
@@ -178,7 +173,8 @@ static clr_result on_unloading(CLR_SELF, clr_id id)
     record_image_unload(&image, module->memory.address);
     /* The list of precompiled modules is read without a lock, so those are never freed. */
     struct address_range range;
-    if (module_find_precompiled((uintptr_t)module->memory.address, &range) || !lock())
+    if (module_find_precompiled((uintptr_t)module->memory.address, &range) ||
+        !lock_if_tracking(&modules.lock))
         return CLR_OK;
     tdelete(module, &modules.by_id, clr_compare_ids);
     pthread_mutex_unlock(&modules.lock);

@@ -37,7 +37,7 @@ static uint64_t size_of(clr_id object, clr_id class)
 {
     struct thread *thread = thread_state;
     uint32_t size = LIKELY(epoch_is_current(thread->ready))
-                        ? class_id(thread, &coreclr_runtime, class).detail
+                        ? class_id(thread, &coreclr_runtime, class).size
                         : 0;
     return size ? size : coreclr_runtime.object_size(object);
 }
@@ -45,7 +45,7 @@ static uint64_t size_of(clr_id object, clr_id class)
 static clr_result on_allocation(CLR_SELF, clr_id object, clr_id class)
 {
     struct arch_frame caller = ARCH_CALLER_FRAME();
-    if (origins_are_followed())
+    if (origins_are_followed() && (settings.features & FEATURE_ALLOC))
         record_followed_allocation(&coreclr_runtime, class, object, &caller);
     else if (is_recording(FEATURE_ALLOC))
         record_allocation(&coreclr_runtime, class, object, &caller);
@@ -99,7 +99,7 @@ static clr_result on_throw(CLR_SELF, clr_id exception)
     uncaught_count = is_deeper ? uncaught_count + 1 : 1;
     if (uncaught_count == 1)
         outermost_throw_frame = frame;
-    if (settings.features & FEATURE_EXCEPTION)
+    if (is_recording(FEATURE_EXCEPTION))
         record_throw(&coreclr_runtime, class_of(exception), exception, NULL);
     return CLR_OK;
 }
@@ -119,9 +119,8 @@ static bool is_raised_by_lock_class(void)
     struct thread *thread = innermost ? thread_ready() : NULL;
     if (!thread)
         return true;
-    struct known method = method_id(thread, &coreclr_runtime, innermost);
-    bool is_hidden = method.detail; /* as the methods that raise such events are */
-    return !method.id || is_hidden;
+    struct method_ref method = method_id(thread, &coreclr_runtime, innermost);
+    return !method.id || method.is_hidden; /* the methods that raise such events are hidden */
 }
 
 static void on_contention(struct clr_payload payload)

@@ -58,6 +58,6 @@ bool precompiled_find_for_sampler(const char *path, uintptr_t pc, struct code_in
 
 void precompiled_await_sampler(void)
 {
-    if (lock_if_recording(&sampler_lookup_lock))
+    if (lock_if_tracking(&sampler_lookup_lock))
         pthread_mutex_unlock(&sampler_lookup_lock);
 }

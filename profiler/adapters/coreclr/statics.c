@@ -40,11 +40,6 @@ struct static_field {
     struct static_slots *slots;
 };
 
-static bool lock(void)
-{
-    return lock_if_recording(&classes.lock);
-}
-
 static void append(clr_id **ids, uint32_t *count, uint32_t *capacity, clr_id id)
 {
     clr_id *grown = array_reserve(*ids, capacity, *count + 1, sizeof *grown);
@@ -63,7 +58,7 @@ static clr_result on_class_loaded(CLR_SELF, clr_id class, clr_result result)
         return CLR_OK;
     if (type_is_collectible(&type))
         collectible_classes_add(class, type.module);
-    if (lock()) {
+    if (lock_if_tracking(&classes.lock)) {
         append(&classes.ids, &classes.count, &classes.capacity, class);
         pthread_mutex_unlock(&classes.lock);
     }
@@ -77,7 +72,7 @@ void coreclr_listen_to_classes(void)
 
 void statics_forget_module(clr_id module)
 {
-    if (!lock())
+    if (!lock_if_tracking(&classes.lock))
         return;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < classes.count; i++) {
@@ -172,7 +167,7 @@ static void report_class(clr_id class, struct static_slots *slots, struct text *
 void statics_report(struct static_slots *slots)
 {
     struct text *owner = text_new();
-    if (owner && lock()) {
+    if (owner && lock_if_tracking(&classes.lock)) {
         for (uint32_t i = 0; i < classes.count; i++)
             report_class(classes.ids[i], slots, owner);
         pthread_mutex_unlock(&classes.lock);

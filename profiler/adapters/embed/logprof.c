@@ -1,13 +1,14 @@
-/* The adapter behind logprof.h. Its handles are keys of named_runtime. */
+/* The adapter behind logprof.h. Its handles are keys of metadata_copy_runtime. */
 #include "include/logprof.h"
 
+#include "profiler/core/thread_registry.h"
 #include "profiler/events/allocations.h"
 #include "profiler/events/calls.h"
 #include "profiler/events/events.h"
 #include "profiler/options/settings.h"
 #include "profiler/runtime/metadata_copy.h"
 #include "profiler/sampling/sampler.h"
-#include "profiler/session/recorder.h"
+#include "profiler/session/launch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,31 +21,50 @@ static void read_sized(void *to, size_t size, const void *from)
     memcpy(to, from, given < size ? given : size);
 }
 
-/* Also while they are stopped, as `logprof control` may start them. */
+/* This also holds while those features are stopped, as `logprof control` may start them. */
 static bool records(unsigned features)
 {
     return epochs_running() && (settings.features & features);
 }
 
-/* Whether to report an event about HANDLE. */
+/* Whether to report something about HANDLE. Code and images are taken between recordings too. */
 static bool can_report(const void *handle)
 {
     if (!handle)
-        pool_count_lost_event();
-    return handle && epochs_running();
+        count_lost_event();
+    return handle && is_tracking();
+}
+
+static enum logprof_status status_of(enum start_result result)
+{
+    if (result == START_OK)
+        return LOGPROF_OK;
+    return result == START_FAILED ? LOGPROF_FAILED : LOGPROF_BAD_OPTIONS;
 }
 
 enum logprof_status logprof_start(const char *runtime, const char *options)
 {
-    enum start_result result = recorder_start(runtime, options ? options : "");
-    return result == START_OK       ? LOGPROF_OK
-           : result == START_FAILED ? LOGPROF_FAILED
-                                    : LOGPROF_BAD_OPTIONS;
+    struct failure failure = {0};
+    enum start_result result = launch_join(runtime, options ? options : "", &failure);
+    launch_report(result, &failure);
+    return status_of(result);
+}
+
+enum logprof_status logprof_try_start(const char *runtime, const char *options, char *message,
+                                      size_t message_size)
+{
+    struct failure failure = {0};
+    enum start_result result = launch_join(runtime, options ? options : "", &failure);
+    if (result == START_HELP)
+        (void)FAIL(&failure,
+                   "the option help starts no recording; `man 7 logprof` lists the options");
+    snprintf(message, message_size, "%s", failure.text);
+    return status_of(result);
 }
 
 void logprof_stop(void)
 {
-    recorder_stop();
+    launch_leave();
 }
 
 unsigned logprof_recording(void)
@@ -81,13 +101,13 @@ static struct method_info read_definition(const struct logprof_definition *defin
 logprof_method *logprof_define_method(const struct logprof_definition *definition)
 {
     struct method_info info = read_definition(definition);
-    return (logprof_method *)named_method_new(&info);
+    return (logprof_method *)method_info_copy(&info);
 }
 
 logprof_class *logprof_define_class(const struct logprof_definition *definition)
 {
     struct method_info info = read_definition(definition);
-    return (logprof_class *)named_class_new(&(struct class_info){info.name, info.image, 0});
+    return (logprof_class *)class_info_copy(&(struct class_info){info.name, info.image, 0});
 }
 
 void logprof_release_method(logprof_method *method)
@@ -104,10 +124,10 @@ void logprof_release_class(logprof_class *type)
 
 void logprof_define_thread(const char *name)
 {
-    if (!epochs_running())
+    if (!is_tracking())
         return;
     record_thread_start();
-    thread_rename(pthread_self(), name);
+    threads_rename_by_handle(pthread_self(), name);
 }
 
 _Static_assert((int)LOGPROF_PDB_PORTABLE == (int)PDB_PORTABLE &&
@@ -168,7 +188,7 @@ void logprof_code_load(const struct logprof_code *code)
     read_sized(&known, sizeof known, code);
     if (can_report(known.method))
         record_compilation(
-            &named_runtime,
+            &metadata_copy_runtime,
             &(struct code_info){.method = known.method,
                                 .start = known.address,
                                 .size = known.code_size,
@@ -214,11 +234,12 @@ void logprof_collection(const struct logprof_collection *collection)
 void logprof_allocation(const logprof_class *type, uint64_t bytes)
 {
     struct arch_frame caller = ARCH_CALLER_FRAME();
-    struct runtime runtime = named_runtime;
+    struct runtime runtime = metadata_copy_runtime;
     runtime.walk_stack = calls_walk_open;
-    if (!is_recording(ALLOC_FEATURES) || !can_report(type))
+    unsigned active = atomic_load_explicit(&active_features, memory_order_relaxed);
+    if (!(active & ALLOC_FEATURES) || !can_report(type))
         return;
-    if (settings.features & FEATURE_ALLOC)
+    if (active & FEATURE_ALLOC)
         record_allocation(&runtime, type, &bytes, &caller);
     else
         sample_allocation(&runtime, type, bytes, caller);
@@ -228,7 +249,7 @@ void logprof_allocation(const logprof_class *type, uint64_t bytes)
 void logprof_enter(const logprof_method *method)
 {
     if (records(FEATURE_CALLS | ALLOC_FEATURES) && can_report(method))
-        record_enter(&named_runtime, method);
+        record_enter(&metadata_copy_runtime, method);
 }
 
 void logprof_leave(const logprof_method *method)

@@ -60,7 +60,7 @@ static bool is_wanted(MonoMethod *method)
         if (is_plumbing)
             return false;
     }
-    const struct callspec *spec = &settings.callspec;
+    const struct callspec *spec = &launch.callspec;
     return spec->count == 0 ? !calls_native : callspec_wants(spec, method, calls_native);
 }
 
@@ -107,7 +107,7 @@ static bool can_match_callspec(void)
 bool mono_listen_to_calls(MonoProfilerHandle handle)
 {
     if (!mono.profiler_set_call_instrumentation_filter_callback ||
-        (settings.callspec.count > 0 && !can_match_callspec()) ||
+        (launch.callspec.count > 0 && !can_match_callspec()) ||
         !MONO_LISTEN(handle, method_leave, on_leave) ||
         !MONO_LISTEN(handle, method_tail_call, on_tail_call) ||
         !MONO_LISTEN(handle, method_exception_leave, on_unwound) ||

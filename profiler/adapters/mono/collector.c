@@ -38,10 +38,11 @@ static void begin_collection(uint32_t generation)
 
 static void end_collection(uint32_t generation)
 {
-    if (current.collected) /* the event is for the oldest generation */
-        ++*(generation == MAJOR && current.collection.generation == MAJOR
-                ? &current.collection.other_majors
-                : &current.collection.other_minors);
+    /* A pause has one event, for its oldest generation. Its other collections are only counted. */
+    if (current.collected && generation == MAJOR && current.collection.generation == MAJOR)
+        current.collection.other_majors++;
+    else if (current.collected)
+        current.collection.other_minors++;
     if (generation > current.collection.generation)
         current.collection.generation = generation;
     current.collected = true;
@@ -55,6 +56,7 @@ static void take_shot(void)
 {
     uint64_t bytes[HEAP_COUNT];
     shot_end(mono_walk_heap(), bytes);
+    /* These fields are optional, and so hold their value plus one. */
     current.collection.gen0 = bytes[HEAP_GEN0] + 1;
     current.collection.gen1 = bytes[HEAP_GEN1] + 1;
     current.collection.loh = bytes[HEAP_LARGE] + 1;
@@ -74,8 +76,8 @@ static void on_phase(MonoProfiler *profiler UNUSED, MonoProfilerGCEvent phase, u
 {
     switch (phase) {
     case MONO_GC_EVENT_PRE_STOP_WORLD:
-        current = (struct pause){.start = clock_ticks(), .interrupted = thread_doing};
-        thread_doing = DOING_COLLECTION;
+        current = (struct pause){.start = clock_ticks(), .interrupted = thread_activity};
+        thread_activity = ACTIVITY_COLLECTION;
         break;
     case MONO_GC_EVENT_START:
         begin_collection(generation);
@@ -93,11 +95,11 @@ static void on_phase(MonoProfiler *profiler UNUSED, MonoProfilerGCEvent phase, u
         current.end = clock_ticks();
         break;
     case MONO_GC_EVENT_POST_START_WORLD_UNLOCKED:
-        thread_doing = current.interrupted;
+        thread_activity = current.interrupted;
         if (is_recording(FEATURE_GC))
             write_pause();
         if (schedule_end_pause(current.collection.generation == MAJOR, current.collection.shot))
-            agent_wake();
+            runtime_worker_wake();
         break;
     default:
         break;

@@ -63,9 +63,9 @@ static void on_chunk_destroyed(MonoProfiler *profiler UNUSED, const mono_byte *c
 static void notice_if_precompiled(const struct code_info *code)
 {
     static atomic_bool noticed;
-    if ((settings.features & (FEATURE_CALLS | FEATURE_JITDUMP)) && !noticed &&
+    if ((launch.features & (FEATURE_CALLS | FEATURE_JITDUMP)) && !noticed &&
         library_find((uintptr_t)code->start, NULL) && !atomic_exchange(&noticed, true))
-        record_notice(
+        record_lasting_notice(
             "this runtime kept precompiled code on, so its calls are not counted and perf "
             "cannot walk through it; run `mono -O=-aot`");
 }

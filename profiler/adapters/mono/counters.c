@@ -5,6 +5,12 @@
 #include "profiler/base/array.h"
 #include "profiler/events/events.h"
 
+/* Mono counts intervals in microseconds, and other times in ticks of 100 ns. */
+enum {
+    NS_PER_INTERVAL_UNIT = 1000,
+    NS_PER_TIME_UNIT = 100,
+};
+
 struct reading {
     const char *section;
     const char *name;
@@ -57,7 +63,7 @@ static mono_bool read_counter(MonoCounter *counter, void *data)
     bool is_interval = mono.counter_get_type(counter) == MONO_COUNTER_TIME_INTERVAL;
     if (is_interval || mono.counter_get_unit(counter) == MONO_COUNTER_TIME) {
         reading.unit = UNIT_NS;
-        reading.value *= is_interval ? 1000 : 100;
+        reading.value *= is_interval ? NS_PER_INTERVAL_UNIT : NS_PER_TIME_UNIT;
     } else if (mono.counter_get_unit(counter) == MONO_COUNTER_BYTES) {
         reading.unit = UNIT_BYTES;
     }

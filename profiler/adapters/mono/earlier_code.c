@@ -36,7 +36,7 @@ static void add_earlier_chunk(struct address_range chunk)
     struct code_info used = {.start = (const uint8_t *)chunk.start,
                              .size = chunk.end - chunk.start};
     code_map_add_arena(used.start, used.size);
-    if (!(settings.features & (FEATURE_JITDUMP | FEATURE_PERFMAP)))
+    if (!(launch.features & (FEATURE_JITDUMP | FEATURE_PERFMAP)))
         return;
     while (used.size > 0 && used.start[used.size - 1] == 0)
         used.size--;
@@ -58,7 +58,7 @@ static bool is_known_code(uintptr_t address)
     return true;
 }
 
-/* Page by page, so that a chunk that later takes some of the guess does not displace the rest. */
+/* Page by page, so that a chunk that later takes some of these pages does not displace the rest. */
 void mono_infer_earlier_chunk(const uint8_t *reported)
 {
     enum {

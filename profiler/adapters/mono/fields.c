@@ -23,7 +23,8 @@ static void add_field(struct field_list *list, uint32_t offset, const char *name
         return;
     list->fields = fields;
     fields[list->count] = (struct field_info){offset, strdup(name)};
-    list->count += fields[list->count].name != NULL;
+    if (fields[list->count].name)
+        list->count++;
 }
 
 static bool is_static(MonoClassField *field)

@@ -8,11 +8,10 @@
 #include "profiler/base/message.h"
 #include "profiler/base/process.h"
 #include "profiler/events/events.h"
-#include "profiler/heap/schedule.h"
 #include "profiler/options/settings.h"
 #include "profiler/sampling/sampler.h"
 #include "profiler/session/ending.h"
-#include "profiler/session/runtime_worker.h"
+#include "profiler/session/launch.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,35 +26,18 @@ static void tell_unserved(unsigned features)
     if (!*names)
         return;
     message("%s", text);
-    record_notice(text);
+    record_lasting_notice(text);
 }
 
 static void on_initialized(MonoProfiler *profiler UNUSED)
 {
     mono_layouts_start();
-    if (mono_can_attach_helper_threads())
-        sampler_use_runtime(&mono_runtime);
-    agent_use_runtime(&mono_runtime);
-}
-
-/* It takes the collector's lock, and so lets a collection that waits for this thread go on. */
-static void yield_to_collector(void)
-{
-    if (mono.gc_get_used_size)
-        mono.gc_get_used_size();
+    runtime_has_started(&mono_runtime);
 }
 
 static void on_shutdown_begin(MonoProfiler *profiler UNUSED)
 {
-    agent_leave_runtime(yield_to_collector);
-    if (is_recording(FEATURE_LAST_SHOT))
-        schedule_request();
-    if (schedule_is_owed())
-        mono_runtime.collect();
-    schedule_close();
-    if (is_recording(FEATURE_COUNTER))
-        mono_runtime.report_counters(false);
-    sampler_leave_runtime();
+    runtime_is_shutting_down(&mono_runtime);
 }
 
 static bool serve_helper_threads(MonoProfilerHandle handle)
@@ -77,13 +59,12 @@ static bool can_choose_aot_mode(void)
 {
     static const char *const drivers[] = {"mono", "mono-sgen", "mono-boehm"};
     char *executable = realpath("/proc/self/exe", NULL);
-    char *command = process_command();
+    const char *command = process_command()->whole;
     bool is_driver = false;
     for (size_t i = 0; executable && i < ARRAY_LENGTH(drivers); i++)
         is_driver |= strcmp(basename(executable), drivers[i]) == 0;
     bool is_free = is_driver && command && !chooses_aot_mode(command) &&
                    !chooses_aot_mode(getenv("MONO_ENV_OPTIONS"));
-    free(command);
     free(executable);
     return is_free && mono.jit_set_aot_mode;
 }
@@ -99,26 +80,66 @@ static void adjust_compiler(void)
         tell_unserved(FEATURE_LINES);
 }
 
-static const struct {
+/* The features that have callbacks of their own. Those that can begin late are set for the first
+ * recording that wants them. The others need the runtime's start-up, or its compiler's help. */
+static const struct listener {
     bool (*listen)(MonoProfilerHandle handle);
     unsigned features;
     bool needs_helper_threads;
+    bool can_begin_late;
 } listeners[] = {
-    {mono_listen_to_heap, SHOT_FEATURES | FEATURE_GC_ROOT, true},
-    {mono_listen_to_counters, FEATURE_COUNTER, true},
-    {mono_listen_to_moves, FEATURE_GC_MOVE, false},
-    {mono_listen_to_handles, FEATURE_GC_HANDLE, false},
-    {mono_listen_to_finalizers, FEATURE_FINALIZATION, false},
-    {mono_listen_to_allocations, ALLOC_FEATURES, false},
-    {mono_listen_to_exceptions, FEATURE_EXCEPTION, false},
-    {mono_listen_to_monitors, FEATURE_MONITOR, false},
-    {mono_listen_to_calls, FEATURE_CALLS, false},
+    {mono_listen_to_heap, SHOT_FEATURES | FEATURE_GC_ROOT, .needs_helper_threads = true},
+    {mono_listen_to_counters, FEATURE_COUNTER, .needs_helper_threads = true,
+     .can_begin_late = true},
+    {mono_listen_to_moves, FEATURE_GC_MOVE, .can_begin_late = true},
+    {mono_listen_to_handles, FEATURE_GC_HANDLE, .can_begin_late = true},
+    {mono_listen_to_finalizers, FEATURE_FINALIZATION, .can_begin_late = true},
+    {mono_listen_to_allocations, ALLOC_FEATURES, .can_begin_late = false},
+    {mono_listen_to_exceptions, FEATURE_EXCEPTION, .can_begin_late = true},
+    {mono_listen_to_monitors, FEATURE_MONITOR, .can_begin_late = true},
+    {mono_listen_to_calls, FEATURE_CALLS, .can_begin_late = false},
 };
+
+static struct {
+    MonoProfilerHandle handle; /* null unless the runtime reports threads and code */
+    bool has_helper_threads;
+    unsigned listened_features;
+} hooks;
+
+static void listen_for_settings(bool is_late)
+{
+    for (size_t i = 0; hooks.handle && i < ARRAY_LENGTH(listeners); i++) {
+        const struct listener *listener = &listeners[i];
+        bool is_wanted = settings.features & listener->features & ~hooks.listened_features;
+        if (!is_wanted || (is_late && !listener->can_begin_late))
+            continue;
+        hooks.listened_features |= listener->features;
+        if ((listener->needs_helper_threads && !hooks.has_helper_threads) ||
+            !listener->listen(hooks.handle))
+            tell_unserved(listener->features);
+    }
+}
+
+static void resume(void)
+{
+    listen_for_settings(true);
+}
+
+/* The hook for allocations is either the exact or the sampling one, as at launch. */
+static unsigned later_features(const struct options *options UNUSED)
+{
+    unsigned features = launch.features | FEATURE_GC | FEATURE_JIT | FEATURE_SAMPLE |
+                        FEATURE_WALL_SAMPLE | (hooks.listened_features & ~(unsigned)ALLOC_FEATURES);
+    for (size_t i = 0; i < ARRAY_LENGTH(listeners); i++)
+        if (listeners[i].can_begin_late)
+            features |= listeners[i].features;
+    return features;
+}
 
 /* Finalizers, a collection and thread exits still come after runtime_shutdown_begin. */
 static void on_shutdown_end(MonoProfiler *profiler UNUSED)
 {
-    recorder_stop();
+    runtime_has_shut_down();
 }
 
 /* Mono sets one of these exit codes for such an exception, and then exits without a shutdown. */
@@ -139,12 +160,9 @@ static void listen_to_runtime(void)
     }
     if (!mono_listen_to_collector(handle))
         tell_unserved(FEATURE_GC);
-    bool has_helper_threads = serve_helper_threads(handle);
-    for (size_t i = 0; i < ARRAY_LENGTH(listeners); i++)
-        if ((settings.features & listeners[i].features) &&
-            ((listeners[i].needs_helper_threads && !has_helper_threads) ||
-             !listeners[i].listen(handle)))
-            tell_unserved(listeners[i].features);
+    hooks.handle = handle;
+    hooks.has_helper_threads = serve_helper_threads(handle);
+    listen_for_settings(false);
     adjust_compiler();
     (void)MONO_LISTEN(handle, runtime_shutdown_end, on_shutdown_end);
 }
@@ -170,20 +188,36 @@ bool mono_may_start(const char *description, const void *caller)
     return !missing && !(mono.jit_aot_compiling && mono.jit_aot_compiling());
 }
 
-enum start_result mono_start(const char *options_text, struct options *options)
+static const char *runtime_name(void)
 {
-    char name[128];
+    static char name[128];
     char *version = mono.get_runtime_build_info ? mono.get_runtime_build_info() : NULL;
     snprintf(name, sizeof name, "Mono %.*s", version ? (int)strcspn(version, " ") : 0,
              version ? version : "");
     mono.free(version);
+    return name;
+}
+
+static void start(const char *options_text)
+{
+    static struct adapter adapter = {.later_features = later_features, .resume = resume};
+    adapter.runtime_name = runtime_name();
     mono_find_earlier_chunks();
-    enum start_result result = options ? recorder_start_with(name, options_text, options)
-                                       : recorder_start(name, options_text);
-    is_listening = result == START_OK;
+    is_listening = launch_runtime(&adapter, options_text);
     if (is_listening)
         listen_to_runtime();
-    return result;
+}
+
+bool mono_start_as_requested(struct start_request request)
+{
+    static struct adapter adapter; /* which allows no later recordings */
+    bool has_joined;
+    request.runtime_name = adapter.runtime_name = runtime_name();
+    mono_find_earlier_chunks();
+    is_listening = launch_runtime_as_requested(&adapter, &request, &has_joined);
+    if (is_listening)
+        listen_to_runtime();
+    return is_listening && !has_joined;
 }
 
 EXPORTED void mono_profiler_init_logprof(const char *description);
@@ -191,5 +225,5 @@ EXPORTED void mono_profiler_init_logprof(const char *description);
 void mono_profiler_init_logprof(const char *description)
 {
     if (mono_may_start(description, __builtin_return_address(0)))
-        recorder_exit_if_refused(mono_start(mono_options_in(description), NULL));
+        start(mono_options_in(description));
 }

@@ -11,7 +11,8 @@ const char *mono_options_in(const char *description);
  * know. */
 bool mono_may_start(const char *description, const void *caller);
 
-/* Takes over OPTIONS; if that is null, it parses the text. */
-enum start_result mono_start(const char *options_text, struct options *options);
+/* For the stand-in of Mono's own profiler, which has options and a format of its own. Returns
+ * whether a recording now runs as requested. */
+bool mono_start_as_requested(struct start_request request);
 
 #endif

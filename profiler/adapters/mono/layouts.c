@@ -64,17 +64,11 @@ static void free_parts(struct layout *layout)
     free(layout->class.assembly);
 }
 
-/* In the child of a fork the lock may be held for good. */
-static bool lock(void)
-{
-    return lock_if_recording(&layouts.lock);
-}
-
 /* Takes over LAYOUT's parts. It hides any older one with its key. */
 static void add(struct layout *layout)
 {
     struct layout *copy = malloc(sizeof *copy);
-    if (!copy || !lock()) {
+    if (!copy || !lock_if_tracking(&layouts.lock)) {
         free_parts(layout);
         free(copy);
         return;
@@ -131,7 +125,7 @@ static void describe(MonoVTable *vtable)
 
 static void on_vtable_loaded(MonoProfiler *profiler UNUSED, MonoVTable *vtable)
 {
-    if (!lock())
+    if (!lock_if_tracking(&layouts.lock))
         return;
     int host_errno = errno;
     bool started = layouts.started;
@@ -150,7 +144,7 @@ static void on_vtable_loaded(MonoProfiler *profiler UNUSED, MonoVTable *vtable)
 
 void mono_layouts_start(void)
 {
-    if (!layouts.listening || !lock())
+    if (!layouts.listening || !lock_if_tracking(&layouts.lock))
         return;
     layouts.started = true;
     pthread_mutex_unlock(&layouts.lock);
@@ -163,7 +157,7 @@ void mono_layouts_start(void)
 /* The domain's objects are gone by now, and its vtables are about to go. */
 static void on_domain_unloaded(MonoProfiler *profiler UNUSED, MonoDomain *domain)
 {
-    if (!lock())
+    if (!lock_if_tracking(&layouts.lock))
         return;
     for (size_t i = 0; i < ARRAY_LENGTH(layouts.lists); i++) {
         for (_Atomic(struct layout *) *link = &layouts.lists[i]; *link;) {

@@ -59,7 +59,8 @@ static size_t read_il_offsets(const MonoDebugMethodJitInfo *compiled, size_t cod
     return count;
 }
 
-/* The second way, Mono 5.14's only one, decodes the method's whole table each time. */
+/* Mono 5.14 has only debug_lookup_source_location(), which decodes the method's whole table each
+ * time. */
 static MonoDebugSourceLocation *locate(MonoMethod *method, MonoDebugMethodInfo *source,
                                        struct offset_pair at)
 {

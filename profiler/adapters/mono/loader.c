@@ -1,7 +1,7 @@
 /* Threads, images and domains. These are always recorded. */
 #include "profiler/adapters/mono/listeners.h"
 #include "profiler/adapters/mono/metadata.h"
-#include "profiler/core/thread.h"
+#include "profiler/core/thread_registry.h"
 #include "profiler/events/events.h"
 
 static void on_thread_started(MonoProfiler *profiler UNUSED, uintptr_t thread UNUSED)
@@ -11,7 +11,7 @@ static void on_thread_started(MonoProfiler *profiler UNUSED, uintptr_t thread UN
 
 static void on_thread_name(MonoProfiler *profiler UNUSED, uintptr_t thread, const char *name)
 {
-    thread_rename((pthread_t)thread, name);
+    threads_rename_by_handle((pthread_t)thread, name);
 }
 
 /* The public API reaches an image's sections, but not the headers that lead to its debug directory.

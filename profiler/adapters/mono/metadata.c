@@ -68,7 +68,7 @@ static bool find_code(uintptr_t pc, struct code_info *code)
  * it is a jump to one. */
 static bool find_precompiled_code(const char *path, uintptr_t pc, struct code_info *code)
 {
-    if (!path)
+    if (!path || !mono_can_attach_helper_threads())
         return false;
     *code = (struct code_info){0};
     const char *ending = path + strlen(path) - strnlen(path, strlen(".dll.so"));
@@ -98,8 +98,9 @@ static void attach_as_tools_thread(void)
     mono.thread_info_set_flags(NOT_STOPPED | NOT_SAMPLED);
 }
 
-/* Such a thread is not stopped for collections, and must touch no object. Until the call has marked
- * it so, a collection may still try to stop it, and would wait for ever on a blocked signal. */
+/* A tools thread is not stopped for collections, and must touch no object. Until the call has
+ * marked it so, a collection may still try to stop it, and would wait for ever on a blocked signal.
+ */
 static void attach_helper_thread(void)
 {
     if (!mono_can_attach_helper_threads())
@@ -138,6 +139,13 @@ static void collect(void)
     mono.gc_collect(mono.gc_max_generation());
 }
 
+/* This takes the collector's lock, and so lets a collection that waits for this thread go on. */
+static void yield_to_collector(void)
+{
+    if (mono.gc_get_used_size)
+        mono.gc_get_used_size();
+}
+
 const struct runtime mono_runtime = {
     .describe_method = describe_method,
     .describe_class = describe_class,
@@ -149,5 +157,7 @@ const struct runtime mono_runtime = {
     .find_precompiled_code = find_precompiled_code,
     .collect = collect,
     .report_counters = mono_report_counters,
+    .yield_to_collector = yield_to_collector,
+    .collects_at_shutdown = true,
     .guarded_stack_size = MONO_GUARDED_STACK_SIZE,
 };

@@ -37,10 +37,12 @@ bool mono_listen_to_allocations(MonoProfilerHandle handle)
 {
     MonoProfilerGCAllocationCallback exact =
         origins_are_followed() ? on_followed_allocation : on_allocation;
-    return mono.profiler_enable_allocations && mono.profiler_enable_allocations() &&
-           (settings.features & FEATURE_STOCK || /* which sets its own, and only while it records */
-            MONO_LISTEN(handle, gc_allocation,
-                        settings.features & FEATURE_ALLOC ? exact : on_sampled_allocation));
+    if (!mono.profiler_enable_allocations || !mono.profiler_enable_allocations())
+        return false;
+    if (launch.features & FEATURE_OBJECT_ADDRESSES)
+        return true; /* whoever asks for those sets a callback of their own */
+    return MONO_LISTEN(handle, gc_allocation,
+                       launch.features & FEATURE_ALLOC ? exact : on_sampled_allocation);
 }
 
 /* A fault is handled on a stack that Mono has patched together, so it takes its walker. */
@@ -93,9 +95,12 @@ static void on_handle_created(MonoProfiler *profiler UNUSED, uint32_t handle, Mo
 /* The collector frees some itself. */
 static void on_handle_deleted(MonoProfiler *profiler UNUSED, uint32_t handle, MonoGCHandleType type)
 {
-    if (is_recording(FEATURE_GC_HANDLE))
-        (thread_doing == DOING_COLLECTION ? collection_free_handle
-                                          : record_handle_free)(handle, (enum handle_type)type);
+    if (!is_recording(FEATURE_GC_HANDLE))
+        return;
+    if (thread_activity == ACTIVITY_COLLECTION)
+        collection_free_handle(handle, (enum handle_type)type);
+    else
+        record_handle_free(handle, (enum handle_type)type);
 }
 
 bool mono_listen_to_handles(MonoProfilerHandle handle)
@@ -113,7 +118,8 @@ static void on_finalizing(MonoProfiler *profiler UNUSED, MonoObject *object)
 /* Written even while stopped, as one may have begun before. */
 static void on_finalized(MonoProfiler *profiler UNUSED, MonoObject *object UNUSED)
 {
-    record_finalizer_end();
+    if (settings.features & FEATURE_FINALIZATION)
+        record_finalizer_end();
 }
 
 bool mono_listen_to_finalizers(MonoProfilerHandle handle)

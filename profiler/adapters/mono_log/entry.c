@@ -7,6 +7,7 @@
 #include "profiler/adapters/mono/metadata.h"
 #include "profiler/adapters/mono/overflow.h"
 #include "profiler/adapters/mono_log/managed.h"
+#include "profiler/adapters/mono_log/mlpd_file.h"
 #include "profiler/adapters/mono_log/port.h"
 #include "profiler/base/message.h"
 #include "profiler/events/allocations.h"
@@ -101,13 +102,16 @@ void logprof_stand_in_for_stock(const char *description, const void *caller)
         stock_options_print_help(stdout);
         exit(EXIT_SUCCESS);
     }
-    uint16_t port = options.recorder.port =
-        options.has_port ? command_port_open(options.recorder.port) : 0;
+    uint16_t port = options.has_port ? command_port_open(options.port) : 0;
     stock.at_launch = options.switches;
     bool is_running =
-        mono_start(text, &options.recorder) == START_OK && settings.features & FEATURE_STOCK;
+        mono_start_as_requested((struct start_request){.options_text = text,
+                                                       .options = &options.recorder,
+                                                       .sink = mlpd_sink(text, port, options.zip)});
     if (is_running)
         listen_as_stock();
-    if (port)
-        (is_running ? command_port_serve : command_port_close)();
+    if (port && is_running)
+        command_port_serve();
+    else if (port)
+        command_port_close();
 }

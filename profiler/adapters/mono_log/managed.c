@@ -39,14 +39,16 @@ static void end_change(void)
     uint32_t frames = settings.max_frames;
     uint32_t levels = settings.call_levels;
     uint32_t hertz = settings.sample_hertz;
-    unsigned stopped = stock_switches_apply(&state.switches, &settings);
+    struct options changed = {.features = launch.features};
+    unsigned stopped = stock_switches_apply(&state.switches, &changed);
+    settings_apply(&changed);
     switches_stop(stopped);
     switches_start(~stopped);
     if (frames != settings.max_frames || levels != settings.call_levels)
         epoch_forget_all(); /* and with it, what each thread remembers of its stack */
     if (hertz != settings.sample_hertz)
         timers_follow_switches();
-    agent_wake();
+    runtime_worker_wake();
     state.on_change();
     pthread_mutex_unlock(&state.lock);
 }
@@ -110,7 +112,7 @@ static int32_t GetMaxStackTraceFrames(void)
 static void TriggerHeapshot(void)
 {
     schedule_request();
-    agent_wake();
+    runtime_worker_wake();
 }
 
 static void GetSampleMode(int32_t *mode, int32_t *hertz)

@@ -52,9 +52,13 @@ static bool switch_events(struct request *request, const char *name)
     for (size_t i = 0; i < ARRAY_LENGTH(event_options); i++) {
         if (!ascii_equal(negated ? name + 2 : name, event_options[i].name))
             continue;
-        *(negated ? &request->disabled : &request->options->switches.events) |=
-            event_options[i].events |
-            (request->is_compatible ? event_options[i].more_if_compatible : 0);
+        unsigned events = event_options[i].events;
+        if (request->is_compatible)
+            events |= event_options[i].more_if_compatible;
+        if (negated)
+            request->disabled |= events;
+        else
+            request->options->switches.events |= events;
         return true;
     }
     return false;
@@ -104,7 +108,7 @@ static bool apply_flag(struct request *request, const char *name)
     if (IS("calls"))
         recorder->features |= FEATURE_CALLS;
     else if (IS("zip"))
-        recorder->zip = true;
+        request->options->zip = true;
     else if (IS("report"))
         request->reports = true;
     else if (IS("help"))
@@ -132,7 +136,7 @@ static bool apply_value(struct request *request, const char *name, const char *v
         options->switches.frames = number < MLPD_FRAME_LIMIT ? number : MLPD_FRAME_LIMIT;
     } else if (IS("port") && parse_number(value, UINT16_MAX, &number)) {
         options->has_port = true;
-        options->recorder.port = (uint16_t)number;
+        options->port = (uint16_t)number;
     } else {
         return (IS("calldepth") && parse_number(value, INT32_MAX, &options->switches.call_depth)) ||
                (IS("maxsamples") && parse_number(value, INT32_MAX, &number)) ||
@@ -156,7 +160,8 @@ static bool apply(struct request *request, const char *name, const char *value)
     return applied;
 }
 
-/* Stock knows no %n, and makes one sign of %% only in a name that has %p or %t. */
+/* Rewrites a name for our own output=. Mono's profiler knows no %n, and turns %% into one sign only
+ * in a name that has %p or %t. */
 static void put_pattern(FILE *out, const char *name, bool in_quotes)
 {
     bool expands = strstr(name, "%p") || strstr(name, "%t");
@@ -182,8 +187,9 @@ static char *choose_output(const struct request *request)
         put_pattern(out, name ? name : "output.mlpd", false);
     } else if (name) {
         fputs("|mprof-report '--out=", out);
-        put_pattern(out, name + (*name == '+'), true);
-        fputs(*name == '+' ? ".%p' -" : "' -", out);
+        bool appends_pid = *name == '+';
+        put_pattern(out, appends_pid ? name + 1 : name, true);
+        fputs(appends_pid ? ".%p' -" : "' -", out);
     } else {
         fputs("|mprof-report -", out);
     }
@@ -194,12 +200,13 @@ static char *choose_output(const struct request *request)
 bool stock_options_parse(struct stock_options *options, const char *text)
 {
     /* Any kind of event may be switched on later, so all are chosen. */
-    *options = (struct stock_options){.switches = {.hertz = DEFAULT_HERTZ,
-                                                   .frames = MLPD_FRAME_LIMIT,
-                                                   .call_depth = DEFAULT_CALL_DEPTH},
-                                      .recorder.features = SWITCHED_EVENTS | FEATURE_STOCK |
-                                                           FEATURE_JIT | FEATURE_HEAPSHOT |
-                                                           FEATURE_SAMPLE | FEATURE_WALL_SAMPLE};
+    *options = (struct stock_options){
+        .switches = {.hertz = DEFAULT_HERTZ,
+                     .frames = MLPD_FRAME_LIMIT,
+                     .call_depth = DEFAULT_CALL_DEPTH},
+        .recorder.precise_calls = true,
+        .recorder.features = SWITCHED_EVENTS | FEATURE_OBJECT_ADDRESSES | FEATURE_NATIVE_NAMES |
+                             FEATURE_JIT | FEATURE_HEAPSHOT | FEATURE_SAMPLE | FEATURE_WALL_SAMPLE};
     struct request request = {.options = options};
     struct option_list list = option_list_new(text);
     for (bool is_first = true; option_list_next(&list); is_first = false) {
@@ -215,7 +222,7 @@ bool stock_options_parse(struct stock_options *options, const char *text)
                     list.name, list.value ? "=" : "", list.value ? list.value : "");
     }
     options->switches.events &= ~request.disabled;
-    options->recorder.zip &= !request.reports;
+    options->zip &= !request.reports;
     options->recorder.output = list.name ? choose_output(&request) : NULL;
     options->recorder.stopped_at_first =
         stock_switches_apply(&options->switches, &options->recorder);

@@ -35,14 +35,16 @@ struct stock_switches {
 struct stock_options {
     struct stock_switches switches;
     struct options recorder; /* what the switches do not decide */
+    bool zip;
     bool has_port;
+    uint16_t port;
 };
 
 /* Warns of each option that it cannot use, and goes on. Fails only if memory has run out. */
 bool stock_options_parse(struct stock_options *options, const char *text);
 void stock_options_print_help(FILE *out);
 
-/* Sets the atomic members of OPTIONS, and returns the features that are to be stopped. */
+/* Sets the numbers in OPTIONS, and returns the features that are to be stopped. */
 unsigned stock_switches_apply(const struct stock_switches *switches, struct options *options);
 
 #endif

@@ -1,4 +1,4 @@
-#include "profiler/log/mlpd_file.h"
+#include "profiler/adapters/mono_log/mlpd_file.h"
 
 #include "format/mlpd/encoder.h"
 #include "format/schema.h"
@@ -20,7 +20,10 @@ enum {
 };
 
 static struct {
-    struct output output;
+    const char *options_text;
+    uint16_t port;
+    bool zip;
+    struct checked_fd output;
     uint64_t size;
     struct mlpd_encoder *encoder;
     bool has_failed;
@@ -41,10 +44,11 @@ static void fail(const char *cause)
 static void write_bytes(const uint8_t *bytes, size_t size, void *unused)
 {
     (void)unused;
-    if (!file.has_failed && !output_has_room(&file.output, size))
+    if (!file.has_failed && !checked_fd_has_room(&file.output, size))
         fail("its disk is nearly full");
     for (size_t done = 0; done < size && !file.has_failed;) {
-        ssize_t written = output_write(&file.output, file.size + done, bytes + done, size - done);
+        ssize_t written =
+            checked_fd_write(&file.output, file.size + done, bytes + done, size - done);
         if (written < 0)
             fail(message_for_errno(errno));
         done += (size_t)written;
@@ -53,16 +57,16 @@ static void write_bytes(const uint8_t *bytes, size_t size, void *unused)
     file.size += size;
 }
 
-static bool start(const struct output *output, const char *options)
+static bool start(const struct checked_fd *output, const struct options *options UNUSED)
 {
-    char *description;
-    if (asprintf(&description, "log%s%s", *options ? ":" : "", options) < 0)
-        return false;
     file.output = *output;
+    char *description;
+    if (asprintf(&description, "log%s%s", *file.options_text ? ":" : "", file.options_text) < 0)
+        return false;
     file.origin = clock_read_pair();
     struct mlpd_preface preface = {
-        description,    ARCH_NAME,   (uint64_t)getpid(), settings.port, clock_ns(CLOCK_REALTIME),
-        file.origin.ns, settings.zip};
+        description,    ARCH_NAME, (uint64_t)getpid(), file.port, clock_ns(CLOCK_REALTIME),
+        file.origin.ns, file.zip};
     file.encoder = mlpd_encoder_new(&preface, (struct mlpd_outlet){write_bytes, NULL});
     free(description);
     return file.encoder;
@@ -157,13 +161,34 @@ static void end(struct ending ending)
 
 static void close_file(void)
 {
-    output_close(&file.output);
+    checked_fd_close(&file.output);
 }
 
 static void abandon(void)
 {
-    output_abandon(&file.output);
+    checked_fd_abandon(&file.output);
 }
 
-const struct log_sink mlpd_sink = {start, begin_round, end_round, write_chunk,
-                                   end,   close_file,  abandon};
+static void release(void)
+{
+    if (file.encoder)
+        mlpd_encoder_free(file.encoder);
+    file.encoder = NULL;
+}
+
+const struct log_sink *mlpd_sink(const char *options_text, uint16_t port, bool zip)
+{
+    static const struct log_sink sink = {.kind = LOG_KIND_MLPD,
+                                         .start = start,
+                                         .begin_round = begin_round,
+                                         .write = write_chunk,
+                                         .end_round = end_round,
+                                         .end = end,
+                                         .close = close_file,
+                                         .release = release,
+                                         .abandon = abandon};
+    file.options_text = options_text;
+    file.port = port;
+    file.zip = zip;
+    return &sink;
+}

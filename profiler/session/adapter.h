@@ -1,0 +1,38 @@
+/* What the recorder asks of a runtime's adapter when recordings start and end.
+ *
+ * An adapter is loaded with its runtime and stays for good. It chooses its hooks for the options of
+ * the launch, and some of them cannot be added later. */
+#ifndef PROFILER_SESSION_ADAPTER_H
+#define PROFILER_SESSION_ADAPTER_H
+
+#include "profiler/base/failure.h"
+#include "profiler/options/options.h"
+
+struct adapter {
+    const char *runtime_name; /* with its version */
+    unsigned unserved_features;
+
+    /* The features that a later recording with OPTIONS can have, given the launch's. Null if the
+     * launch's recording is the only one. */
+    unsigned (*later_features)(const struct options *options);
+
+    /* Turns on what a later recording needs, by `settings`. Ordinary context. */
+    void (*resume)(void);
+
+    /* Turns off what costs time between recordings. May be null. Ordinary context. */
+    void (*suspend)(void);
+};
+
+/* Whether the adapter's runtime can serve all of the options at its launch. */
+static inline bool adapter_serves(const struct adapter *adapter, const struct options *options,
+                                  struct failure *failure)
+{
+    char names[FEATURE_NAMES_SIZE];
+    options_spell_features(options->features & adapter->unserved_features, names);
+    if (*names)
+        return FAIL(failure, "%s cannot serve the option '%s'; leave it out", adapter->runtime_name,
+                    names);
+    return true;
+}
+
+#endif
