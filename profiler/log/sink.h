@@ -28,13 +28,13 @@ struct log_sink {
     bool (*end_round)(bool flushed);
     void (*end)(struct ending ending);
 
-    /* Closes the output after the writer has ended. Calls no malloc, and may be repeated. */
+    /* Closes the output, and waits for its command. Calls no malloc, and may be repeated. */
     void (*close)(void);
 
     /* Frees what start() has allocated, even if it failed. */
     void (*release)(void);
 
-    /* For the child of a fork. */
+    /* Closes the descriptors without waiting, as the child of a fork must. */
     void (*abandon)(void);
 };
 

@@ -149,6 +149,7 @@ static void run_writer(void)
     }
     write_round(true);
     writer.sink->end(writer.is_ending ? writer.ending : (struct ending){0});
+    writer.sink->abandon(); /* after a stall, nobody else is left to give a reader its end of file */
 }
 
 static void tell_of_stall(void)

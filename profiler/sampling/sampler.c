@@ -214,6 +214,7 @@ bool sampler_release(void)
         capture_wake();
     if (!helper_thread_join(&sampler.thread) || !wall_clock_release())
         return false;
+    timers_release();
     discovery_forget_threads();
     return true;
 }

@@ -225,6 +225,18 @@ void timers_stop(void)
     threads_unlock();
 }
 
+void timers_release(void)
+{
+    if (!threads_lock())
+        return;
+    for (struct thread_timers *unused = timers.unused; unused; unused = unused->next_unused) {
+        struct sample_source *wall = &unused->of[SAMPLE_WALL].source;
+        free(wall->last_asleep);
+        wall->last_asleep = NULL;
+    }
+    threads_unlock();
+}
+
 static void each_timer(void (*visit)(struct sample_timer *timer))
 {
     if (!lock_if_running())

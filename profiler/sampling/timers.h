@@ -16,6 +16,10 @@ void timers_start(void);
 /* Deletes every timer, and reports the CPU time that no sample covers. */
 void timers_stop(void);
 
+/* Frees the copies of stacks that were kept for the wall clock. The sampler's thread must have
+ * ended. */
+void timers_release(void);
+
 /* For after samples were stopped or started, or their rate has changed. */
 void timers_follow_switches(void);
 
