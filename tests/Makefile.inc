@@ -1,51 +1,62 @@
-# The longest start first, so that none is left to run alone.
-LONG_TESTS = \
-	tests/e2e/harm.sh \
-	tests/e2e/endings.sh \
+# `make check` runs all three lists. Each has its longest tests first, so that none is left to run alone.
+
+# What `scripts/check` runs by default, in a few minutes. These need only the test_packages of scripts/packages.sh, and the .NET SDK.
+MAIN_END_TO_END_TESTS = \
 	tests/e2e/sampling.sh \
-	tests/e2e/threads.sh \
+	tests/e2e/dotnet_running.sh \
+	tests/e2e/dotnet_programs.sh \
 	tests/e2e/programs.sh \
-	tests/e2e/unwinder.sh \
+	tests/e2e/dotnet_heap.sh \
+	tests/e2e/faults.sh \
 	tests/e2e/damage.sh \
-	tests/e2e/dotnet_running.sh
-END_TO_END_TESTS = \
-	$(LONG_TESTS) \
+	tests/e2e/diff.sh \
 	tests/e2e/calls.sh \
 	tests/e2e/completion.sh \
 	tests/e2e/control.sh \
-	tests/e2e/diff.sh \
-	tests/e2e/dotnet_compiler.sh \
-	tests/e2e/dotnet_heap.sh \
-	tests/e2e/dotnet_programs.sh \
-	tests/e2e/dotnet_unloading.sh \
-	tests/e2e/exports.sh \
-	tests/e2e/faults.sh \
-	tests/e2e/fuzz.sh \
 	tests/e2e/golden.sh \
 	tests/e2e/heap.sh \
 	tests/e2e/help.sh \
+	tests/e2e/helpers.sh \
 	tests/e2e/install.sh \
-	tests/e2e/kills.sh \
 	tests/e2e/layout.sh \
-	tests/e2e/mlpd.sh \
 	tests/e2e/module.sh \
 	tests/e2e/mprof_report.sh \
-	tests/e2e/page.sh \
-	tests/e2e/perf.sh \
 	tests/e2e/perf_files.sh \
 	tests/e2e/record.sh \
 	tests/e2e/report.sh \
-	tests/e2e/resources.sh \
 	tests/e2e/rotation.sh \
 	tests/e2e/sharing.sh \
-	tests/e2e/soak.sh \
 	tests/e2e/stand_in.sh \
 	tests/e2e/stub.sh \
+	tests/e2e/unwinder.sh
+MAIN_TESTS = $(MAIN_END_TO_END_TESTS) $(UNIT_TESTS)
+
+# `scripts/check slow`: tests that take long, or need the slow_test_packages or older versions of .NET.
+SLOW_TESTS = \
+	tests/e2e/harm.sh \
+	tests/e2e/endings.sh \
+	tests/e2e/threads.sh \
+	tests/e2e/resources.sh \
+	tests/e2e/kills.sh \
+	tests/e2e/dotnet_compiler.sh \
+	tests/e2e/dotnet_perf.sh \
+	tests/e2e/dotnet_unloading.sh \
+	tests/e2e/fuzz.sh \
+	tests/e2e/mlpd.sh \
+	tests/e2e/perf.sh \
+	tests/e2e/soak.sh \
 	tests/e2e/supervisor.sh \
 	tests/e2e/symbols.sh \
 	tests/e2e/symbols_lines.sh \
 	tests/e2e/symbols_maps.sh \
 	tests/e2e/volume.sh
+
+# `scripts/check viewers`: tests that need Chromium, Node.js or Go.
+VIEWER_TESTS = \
+	tests/e2e/page.sh \
+	tests/e2e/exports.sh
+
+END_TO_END_TESTS = $(SLOW_TESTS) $(VIEWER_TESTS) $(MAIN_END_TO_END_TESTS)
 CROSS_TESTS = tests/e2e/portable.sh
 PACKAGE_TESTS = tests/e2e/debs.sh
 SOAK_TESTS = tests/e2e/dotnet_soak.sh

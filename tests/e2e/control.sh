@@ -5,7 +5,7 @@
 need_mono
 need_tool socat
 
-# launch OPTIONS [COMMAND...]: runs COMMAND without waiting for the program to start.
+# launch OPTIONS [COMMAND...]: starts the service, runs COMMAND at once, and then waits until the service has printed its id.
 launch() {
     coproc service { exec mono "--profile=logprof:output=service.log,$1" "$programs/Service.exe" 2> service.err; }
     exec {requests}>&"${service[1]}" {answers}<&"${service[0]}"
@@ -14,6 +14,7 @@ launch() {
     socket=/tmp/logprof-$pid.socket
 }
 
+# tell REQUEST...: sends the service a line, and waits for its answer.
 tell() {
     echo "$*" >&"$requests"
     read -r -t 100 <&"$answers"
@@ -22,42 +23,47 @@ tell() {
 finish() {
     eval "exec $requests>&- ${service[1]}>&-"
     wait "$pid"
-    is "the program ends unharmed" "$? [$(cat service.err)]" "0 []"
+    status=$? err=$(cat service.err)
+    exits "the program" 0
+    says_nothing "the program"
 }
 
 ask_at_once() {
     [ -z "$EMULATOR" ] || return 0 # there Mono can take longer to start than the command waits
     run logprof control "$!" status
-    like "a process that was only just launched is waited for" "$status $out" "^0 pid: "
+    exits_showing "a process that was only just launched is waited for" 0 "^pid: "
 }
 
 launch ""
 run logprof control --timeout=1 "$pid" status
-like "no option, no socket" "$status $err $(find "/proc/$pid/fd" -lname 'socket:*' ! -name '[012]' | wc -l)" "^1 .*is not listening.*option control 0$"
+exits_saying "control without the option" 1 "is not listening.*option control$"
+is "without the option, the process has no socket" "$(checked find "/proc/$pid/fd" -lname 'socket:*' ! -name '[012]')" ""
 finish
 
 launch control,paused,alloc,calls,callspec=program ask_at_once
-is "the socket is its user's alone" "$(stat -c '%a %u' "$socket")" "600 $(id -u)"
+is "only the socket's owner may use it" "$(stat -c %a "$socket")" 600
+is "the socket belongs to the program's user" "$(stat -c %u "$socket")" "$(id -u)"
 run logprof control "$pid" status
-like "status" "$status $out" "^0 pid: $pid.log: service.log.recording: nothing.stopped: sample,alloc,calls,gc"
+exits_showing "the action status" 0 "^pid: $pid.log: service.log.recording: nothing.stopped: sample,alloc,calls,gc"
 tell keep 1
 tell spin 300
 
 run logprof control "$pid" start ALLOC, calls
-is "start" "$status $out" "0 recording: alloc,calls"
+exits_printing "the action start" 0 "recording: alloc,calls"
 tell keep 20
 logprof control "$pid" stop > /dev/null
 tell keep 300
 logprof control "$pid" flush > /dev/null
 load service.log
-is "after flush the log has just what was started" \
-    "$(row allocations Session .count) $(row calls 'Service:Keep (int)' .calls) $(query .samples)" "20 1 []"
-like "and says what was stopped" "$(query .notes)" "recording was stopped for .*: alloc, calls"
+is "after flush, the log has just the allocations between start and stop" "$(row allocations Session .count)" 20
+is "the log has just the calls between start and stop" "$(row calls 'Service:Keep (int)' .calls)" 1
+is "the log has no samples, which were not started" "$(query .samples)" "[]"
+like "the report says what was stopped" "$(query .notes)" "recording was stopped for .*: alloc, calls"
 
 run logprof control "$pid" start gchandle
-like "an event that was not chosen" "$status $err" "^2 .*'gchandle' is not among the events chosen at launch: sample,alloc"
+exits_saying "an event that was not chosen" 2 "'gchandle' is not among the events chosen at launch: sample,alloc"
 run logprof control "$pid" dance
-like "an unknown action" "$status $err" "^2 .*unknown action 'dance'"
+exits_saying "an unknown action" 2 "unknown action 'dance'"
 
 mkfifo silence
 exec {silence}<> silence
@@ -70,24 +76,25 @@ head -c 1000000 /dev/zero | socat -u - "UNIX-CONNECT:$socket" 2> /dev/null
 echo status | socat -u -t 0 - "UNIX-CONNECT:$socket"
 tell keep 4000
 run logprof control "$pid" heapshot
-is "stuck and rude clients hold up nothing" "$status $out" "0 the heap shot is in service.log"
+exits_printing "a heap shot beside stuck and rude clients" 0 "the heap shot is in service.log"
 kill "${stuck[@]}" 2> /dev/null
 exec {silence}>&-
-is "the shot is there when the answer comes" \
-    "$(logprof heap --json --why=Session service.log | jq -c '[.shot.complete, .paths[0].count, .paths[0].root.name]')" \
-    '[true,4321,"Service.sessions"]'
+is "the shot is complete when the answer comes" "$(heap .shot.complete)" true
+is "the shot has every Session" "$(heap --why=Session '.paths[0].count')" 4321
+is "the shot has their root" "$(heap --why=Session '.paths[0].root.name')" Service.sessions
 
 logprof control "$pid" start sample > /dev/null
 tell spin 400
 finish
-is "and leaves no socket" "$(find /tmp -maxdepth 1 -path "$socket")" ""
+is "the program leaves no socket" "$(find /tmp -maxdepth 1 -path "$socket")" ""
 load service.log
 between "samples do not stand for the time when they were stopped" "$(weight cpu .)" 1 "$(query '.logs[0].duration_ns - 3e8')"
-is "they see the later spin, and calls do not" "$(($(weight cpu Service:Spin) > 0)) [$(row calls 'Service:Spin (int)' .calls)]" "1 []"
+at_least "samples see the spin after their start" "$(weight cpu Service:Spin)" 1
+is "calls, which are stopped, do not see the spin" "$(row calls 'Service:Spin (int)' .calls)" ""
 between "an open call gets no time while calls are stopped" "$(row calls 'Service:Main ()' .total_ns)" 0 \
     "$(logprof dump service.log | awk '$3 == "stopped" { at[++n] = $1 } END { print 1e9 * (at[3] - at[2]) + 1000 }')"
 
 run mono --profile=logprof:paused "$programs/Service.exe" < /dev/null
-like "paused needs control" "$status $err" "^2 .*add the option control"
+exits_saying "paused needs control" 2 "add the option control"
 
 done_testing

@@ -10,8 +10,9 @@ references=("$(newest_in_dotnet packs/Microsoft.NETCore.App.Ref)"/ref/*/System.{
 compile=(dotnet "$(newest_in_dotnet sdk)/Roslyn/bincore/csc.dll" -nologo -noconfig -nostdlib -deterministic -optimize+
     "${references[@]/#/-r:}" -out:Roots.dll "$SOURCE_DIR/tests/programs/Roots.cs")
 run "${compile[@]}"
-expected="$status [$out] $(sha256sum Roots.dll)"
-like "the compiler works" "$expected" "^0 .*Roots.dll$"
+exits "the compiler by itself" 0
+succeeds "the compiler by itself writes its assembly" mv Roots.dll expected.dll
+expected_output=$out
 
 choices=("" sample-real alloc alloc-sample calls heapshot=200ms heapshot-on-shutdown "alloc,heapshot=200ms" control lines
     jitdump rotate=20k)
@@ -21,10 +22,11 @@ for server in 0 1; do
         label="server GC $server, options [$options]"
         rm -f Roots.dll csc.logprof* jit-*.dump
         DOTNET_gcServer=$server run logprof record -o csc.logprof -e "$options" -- "${compile[@]}"
-        is "output and status are unchanged" "$status [$out] $(sha256sum Roots.dll)" "$expected"
+        exits_printing "the compiler" 0 "$expected_output"
+        same_file "the compiler writes the same assembly" Roots.dll expected.dll
         logprof report --json --section=cpu csc.logprof* > "$scratch/report.json"
-        is "the log is complete, and has the compiler's methods" \
-            "$(query '[.complete, .lost_events, any(.samples[]; .method | startswith("Microsoft.CodeAnalysis."))]')" "[true,0,true]"
+        log_is_whole "the recording"
+        is "samples have the compiler's methods" "$(query 'any(.samples[]; .method | startswith("Microsoft.CodeAnalysis."))')" true
         [ "$ARCH" != x86_64 ] ||
             between "few samples lose their callers" \
                 "$(query '.samples | (map(select(.method == "[stack cut]").total_ns) | add // 0) / (map(.self_ns) | add)')" 0 0.1

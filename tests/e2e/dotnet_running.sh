@@ -14,25 +14,25 @@ hot=$(row samples 'CpuSplit:Hot (uint,int)' .self_ns)
 between "Hot has 75%" "$(jq -n "$hot / ($hot + $(row samples 'CpuSplit:Cold (uint,int)' .self_ns))")" 0.70 0.80
 between "idle threads have under 1%" \
     "$(query '([.threads[] | select(.name | startswith("idle-")).cpu_ns] | add) / ([.threads[].cpu_ns] | add)')" 0 0.01
-is "the hottest line" "$(row samples 'CpuSplit:Hot (uint,int)' '.lines[0].line')" \
+is "the loop is the hottest line" "$(row samples 'CpuSplit:Hot (uint,int)' '.lines[0].line')" \
     "$(grep -n -m 1 -F 'for (int i = 0; i < n' "$SOURCE_DIR/tests/programs/CpuSplit.cs" | cut -d : -f 1)"
 if [ "$ARCH" = x86_64 ]; then
     is "stacks are whole, from the C library down" "$(weight cpu '__libc_start_main;.*;CpuSplit:Main \(\);CpuSplit:Hot \(uint,int\)$')" "$hot"
     DOTNET_TieredCompilation=0 profile_dotnet Callers sample=1000
     like "precompiled frames are named" "$(folded cpu)" ';Callers:Main \(\);System.Array:ForEach<T_REF> \([^;]*\);Callers:Visit \(string\)'
-    is "although they were not compiled" "$(query '[.jit[].method | select(contains("Array:ForEach"))]')" "[]"
+    is "precompiled methods are not listed as compiled" "$(query '[.jit[].method | select(contains("Array:ForEach"))]')" "[]"
     DOTNET_TieredCompilation=0 profile_dotnet CoreStacks sample=5000 spin
     between "a frame of several pages keeps its callers" "$(share cpu ':Main .*:Spin \(\);CoreStacks:Wide \(int\)$' ':Wide \(int\)$')" 1 1
-    between "so do the stubs of interface calls" \
+    between "the stubs of interface calls keep their callers" \
         "$(share cpu '^\[stack cut\];\(trampoline\) runtime$' ':Spin \(\);CoreStacks:Dispatch \(\);\(trampoline\) runtime$')" 0 0.25
 fi
 
 variant="sampled during faults" profile_dotnet CoreStacks noexception,sample=5000,sample-real=5000 fault
 ran_unharmed "done"
 if [ "$ARCH" = generic ]; then # only the innermost frame is known
-    between "and after them" "$(weight wall 'CoreStacks:Wide ')" 1e7 100e9
+    between "sampling goes on after the faults" "$(weight wall 'CoreStacks:Wide ')" 1e7 100e9
 else
-    between "and after them" "$(weight wall 'CoreStacks:Spin ')" 0.3e9 100e9
+    between "sampling goes on after the faults" "$(weight wall 'CoreStacks:Spin ')" 0.3e9 100e9
 fi
 
 if [ "$ARCH" = x86_64 ]; then
@@ -52,9 +52,11 @@ is "a matching map's methods are where the image was loaded" "$(logprof symbols 
     "$(printf '%x 20 Made::Up()' $((${address#*=} + 0x100000)))"
 
 for ending in return:0 exit:7 throw:134 term:143 kill:137; do
-    variant=${ending%:*} profile_dotnet SuddenEnd alloc "${ending%:*}"
-    is "status, output and objects" "$status $out $(weight alloc-count ':TakeOrders \(\);Order$')" "${ending#*:} orders 5000 5000"
-    is "complete unless it was killed" "$(query '[.complete, .lost_events]')" "[$([ "${ending%:*}" != kill ] && echo true || echo false),0]"
+    variant=${ending%:*} may_crash profile_dotnet SuddenEnd alloc "${ending%:*}"
+    exits_printing "the program" "${ending#*:}" "orders 5000"
+    is "every Order is in the log" "$(weight alloc-count ':TakeOrders \(\);Order$')" 5000
+    is "the log is complete unless the program was killed" "$(query .complete)" "$([ "${ending%:*}" != kill ] && echo true || echo false)"
+    is "no event is lost" "$(query .lost_events)" 0
 done
 
 profile_dotnet Deadlock ""
@@ -64,13 +66,14 @@ is "a deadlock can be read" "$(query '.open | map([.thread, .lock.class, first(.
 label=
 for option in gcmove gcroot gchandle finalization counter; do
     run logprof record -o refused.logprof -e "$option" -- dotnet CpuSplit.dll
-    like "$option is refused by name" "$status [$out] $err $(echo refused*)" "^2 \[\] logprof: \.NET [0-9.]+ cannot serve the option '$option'; leave it out refused\*$"
+    refused "the option $option" 2 "^logprof: \.NET [0-9.]+ cannot serve the option '$option'; leave it out$"
+    is "the option $option leaves no file" "$(compgen -G 'refused*')" ""
 done
 build_on_dotnet Service
 DOTNET_EnableDiagnostics=0 run logprof record -- dotnet Service.dll < /dev/null
-like "a runtime that loads no profiler" "$status $err" "^0 .*never loaded the module.*DOTNET_EnableDiagnostics=0"
+exits_saying "a runtime that loads no profiler" 0 "never loaded the module.*DOTNET_EnableDiagnostics=0"
 CORECLR_ENABLE_PROFILING=1 CORECLR_PROFILER='{1}' CORECLR_PROFILER_PATH_64=/absent run logprof record -o ours.logprof -- dotnet Service.dll < /dev/null
-like "another profiler gives way, and that is said" "$err" "in place of the profiler \{1\}.*wrote ours.logprof"
+like "record says that it takes the place of another profiler" "$err" "in place of the profiler \{1\}.*wrote ours.logprof"
 
 label=control
 coproc service { exec logprof record -o service.logprof -e control,paused,alloc -- dotnet Service.dll 2> /dev/null; }
@@ -83,8 +86,8 @@ for step in status:1 start:20 stop:300; do
 done
 logprof control "$pid" heapshot > /dev/null
 load service.logprof
-is "what was started, and a shot on demand" \
-    "$(row allocations Session .count) $(query '.heapshots[].classes[] | select(.class == "Session").count')" "20 321"
+is "the log has just the objects between start and stop" "$(row allocations Session .count)" 20
+is "a shot on demand has all live objects" "$(query '.heapshots[].classes[] | select(.class == "Session").count')" 321
 eval "exec $requests>&- ${service[1]}>&-"
 wait
 
@@ -92,24 +95,6 @@ profile_dotnet CpuSplit jitdump,perfmap,nodefaults,jit
 pid=$(query '.logs[0].pid')
 is "perf's map has each compilation" "$(wc -l < "/tmp/perf-$pid.map")" "$(query '[.jit[].compilations] | add')"
 rm "/tmp/perf-$pid.map"
-like "what perf needs to read it is said" "$err" DOTNET_EnableWriteXorExecute=0
-if perf --buildid-dir "$PWD/cache" record -q -e cpu-clock -g -o probe.data true 2> /dev/null; then
-    build_on_dotnet Callers
-    perf --buildid-dir "$PWD/cache" record -q -e cpu-clock -F 200 -g -k 1 -o raw.data \
-        logprof record -o a.logprof -e jitdump -- dotnet Callers.dll > /dev/null 2>&1
-    perf --buildid-dir "$PWD/cache" inject --jit -i raw.data -o jit.data
-    like "perf names methods and their callers, the framework's too" \
-        "$(perf --buildid-dir "$PWD/cache" report -i jit.data --stdio --no-children -g folded --sort sym 2> /dev/null)" \
-        "Callers:Visit \(string\);System.Array:ForEach[^;]*;Callers:Main \(\)"
-    build_on_dotnet CoreStacks
-    DOTNET_EnableWriteXorExecute=0 run perf --buildid-dir "$PWD/cache" record -q -e cpu-clock -F 200 -o raw.data \
-        logprof record -o a.logprof -e perfmap -- dotnet CoreStacks.dll spin
-    like "with that, perf reads the map, and nothing is said" \
-        "[$(grep -F WriteXor <<< "$err")] $(perf --buildid-dir "$PWD/cache" report -i raw.data --stdio --sort sym 2> /dev/null)" \
-        '^\[\] .*CoreStacks:Dispatch \(\)'
-    rm "/tmp/perf-$(logprof report --json a.logprof | jq '.logs[0].pid').map"
-else
-    skip "perf reads the jitdump file" "perf is missing, or the kernel forbids its events"
-fi
+like "a message says what perf needs to read the map" "$err" DOTNET_EnableWriteXorExecute=0
 
 done_testing

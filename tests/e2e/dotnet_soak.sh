@@ -26,7 +26,7 @@ soak() {
             COMPlus_gcServer=$((number % 2)) "${program[@]}"
         logprof report --json --section=summary,heapshots run.log* > "$scratch/report.json"
         ran_unharmed "visits: 45"
-        is "it has shots" "$(query '.heapshots | length > 0')" true
+        is "the log has heap shots" "$(query '.heapshots | length > 0')" true
     done
 }
 on_each_runtime soak

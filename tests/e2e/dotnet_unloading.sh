@@ -6,8 +6,8 @@
 . "$SOURCE_DIR/tests/lib/runtimes.sh"
 need_dotnet_profiling
 
-# shoot OPTIONS SERVER_GC
-shoot() {
+# profile_plugins OPTIONS SERVER_GC
+profile_plugins() {
     label=".NET $dotnet_major, $1, server GC $2"
     rm -f run.log*
     COMPlus_gcServer=$2 run profiled "output=run.log,$1" "${program[@]}"
@@ -21,14 +21,15 @@ shoot_dead_plugins() {
     choose DeadPlugins
     for server in 0 1; do
         for options in heapshot heapshot,alloc; do
-            shoot $options $server
-            is "only the live assembly's field holds an object, after the last round" \
-                "$(heap --shot=8 --why=Souvenir '.paths[] | "\(.count) \(.path)"')" "1 static Guest.shared -> Souvenir"
+            profile_plugins $options $server
+            is "only the live assembly's field is a root after the last round" \
+                "$(heap --shot=8 --why=Souvenir '.paths[].path')" "static Guest.shared -> Souvenir"
+            is "that field holds one object" "$(heap --shot=8 --why=Souvenir '.paths[].count')" 1
         done
     done
 
     # These fall due while the runtime starts, too, and while the program's own collections are under way.
-    shoot heapshot=1ms 0
+    profile_plugins heapshot=1ms 0
     is "no shot is empty" "$(query '[.heapshots[].count] | min > 0')" true
 }
 on_each_runtime shoot_dead_plugins

@@ -16,10 +16,12 @@ for target in ${FUZZ_TARGETS:-${fuzz_targets[*]}}; do
         # The target's own messages come to gigabytes, so they are dropped. Those of libFuzzer and the sanitizers are not.
         TEST_TIMEOUT=$((FUZZ_SECONDS + 600)) run env G_SLICE=always-malloc fuzzer -max_total_time="$FUZZ_SECONDS" -timeout=20 -close_fd_mask=2 \
             -artifact_prefix="$BUILD_DIR/$target-" "$BUILD_DIR/corpus/$target" "$target"
-        like "$target: $(tail -n 1 <<< "$err")" "$status $(tail -n 39 <<< "$err")" "^0 .*Done [0-9]+ runs"
+        exits "$target" 0
+        like "$target: $(tail -n 1 <<< "$err")" "$(tail -n 39 <<< "$err")" "Done [0-9]+ runs"
     else
         run fuzzer "$rounds" "${seeds[@]}"
-        is "$target" "$status $out [$(LC_ALL=C grep -av '^logprof: .* is ignored' <<< "$err")]" "0 $((${#seeds[@]} * (rounds + 1))) inputs []"
+        exits_printing "$target" 0 "$((${#seeds[@]} * (rounds + 1))) inputs"
+        is "$target: the only messages are about ignored options" "$(LC_ALL=C grep -av '^logprof: .* is ignored' <<< "$err")" ""
     fi
 done
 

@@ -28,43 +28,55 @@ everything=sample=1000,sample-real,alloc,callspec=program,heapshot,control,rotat
 
 if has_part mono; then
     provide logprof-stub "$BUILD_DIR/logprof-stub"
-    is "every option is in a family" "$(logprof-stub --profile=logprof:help demo | sed -nE 's/^  (\[no\])?([a-z-]+).*/\2/p' |
-        grep -vxFf <(IFS=,; tr , '\n' <<< "help,output,${families[*]},${mono_families[*]}" | cut -d = -f 1))" ""
+    checked logprof-stub --profile=logprof:help demo | sed -nE 's/^  (\[no\])?([a-z-]+).*/\2/p' > options
+    succeeds "the help lists options" test -s options
+    is "every option is in a family" "$(
+        grep -vxFf <(IFS=,; tr , '\n' <<< "help,output,${families[*]},${mono_families[*]}" | cut -d = -f 1) options)" ""
 fi
 
 $CC -shared -fPIC -pthread "$SOURCE_DIR/tests/helpers/hostlib.c" -o "$scratch/bin/libhost.so"
 LD_LIBRARY_PATH+=:$scratch/bin
 
-# compare OPTIONS: with $bare.
+# Runs the program without the profiler, and keeps what it did for compare.
+run_unprofiled() {
+    run "${program[@]}" "$plugins"
+    bare_status=$status bare_out=$out bare_err=$err
+}
+
+# compare OPTIONS: runs the program under these, and compares it with the last unprofiled run.
 compare() {
     rm -f run.log*
     [[ $1 != *perfmap* ]] || local -x DOTNET_EnableWriteXorExecute=0 # or a line advises that
     TEST_TIMEOUT=$([ "$EMULATOR" ] && echo 300 || echo 50) run profiled "output=run.log,$1" "${program[@]}" "$plugins"
-    is "[$1] output and status are unchanged" "$status [$out] [$err]" "$bare"
+    exits_printing "[$1]" "$bare_status" "$bare_out"
+    is "[$1]: standard error is unchanged" "$err" "$bare_err"
     logprof report --json --section=summary,heapshots run.log* > "$scratch/report.json"
-    is "[$1] the log is whole" "$(query '[.complete, .lost_events, .logs[-1].ended_by]')" '[true,0,"exit"]'
-    [[ $1 != *heapshot* ]] || is "[$1] it has shots, and no note on them" "$(query '[(.heapshots | length > 0), any(.notes[]; test("shot"))]')" "[true,false]"
+    log_is_whole "[$1]"
+    is "[$1]: the log ends with the program's exit" "$(query '.logs[-1].ended_by')" exit
+    if [[ $1 = *heapshot* ]]; then
+        at_least "[$1]: the log has heap shots" "$(query '.heapshots | length')" 1
+        is "[$1]: no note is about them" "$(query '.notes | map(select(test("shot")))')" "[]"
+    fi
     rm -f "/tmp/perf-$(query '.logs[0].pid').map"
 }
 
 compare_all() {
     local options chosen=("${families[@]}")
     [ "$runtime" = dotnet ] || chosen+=("${mono_families[@]}")
-    ! is_brief || chosen=("$everything")
-    plugins=$(domains 3)
+    ! is_quick_emulation || chosen=("$everything")
+    plugins=$(domain_count 3)
     choose Everyday
-    run "${program[@]}" "$plugins"
-    bare="$status [$out] [$err]"
-    like "unprofiled" "$bare" "^3 \[wrong results: 0.*stray signals: 0.cancelled threads: 1.faults missed: 0.interrupted sleeps: 0.\
-received: hello.timed out.depth: 1000.plug-ins: 100.*child: 143.collector: .*\] \[\]$"
+    run_unprofiled
+    exits_showing "unprofiled, the program finds nothing wrong" 3 "^wrong results: 0.*stray signals: 0.cancelled threads: 1.faults missed: 0.\
+interrupted sleeps: 0.received: hello.timed out.depth: 1000.plug-ins: 100.*child: 143.collector: "
+    says_nothing unprofiled
     for options in "${chosen[@]}"; do
         compare "$options"
     done
 
     [ "$runtime" = dotnet ] || return 0
-    like "background collection is on" "$bare" "collector: Interactive.no-GC region: True"
-    DOTNET_gcServer=1 COMPlus_gcServer=1 run "${program[@]}" "$plugins"
-    bare="$status [$out] [$err]"
+    like "background collection is on" "$bare_out" "collector: Interactive.no-GC region: True"
+    DOTNET_gcServer=1 COMPlus_gcServer=1 run_unprofiled
     DOTNET_gcServer=1 COMPlus_gcServer=1 label+=", server GC" compare $everything
 }
 on_each_runtime compare_all

@@ -11,9 +11,9 @@ for file in "${files[@]}"; do
     is "$file is current; if not, run make update-help" "$(awk -f "$help/refresh.awk" "$help/$file" | diff "$help/$file" -)" ""
 done
 
-# A row in a shape that refresh.awk does not know would be left out of both sides above.
-# lacking PAGE < WORDS
-lacking() {
+# missing_from PAGE < WORDS: prints those that the page lacks. It catches a row in a shape that refresh.awk does not know,
+# which would be left out of both sides above.
+missing_from() {
     local word page count=0
     page=$(sed 's/\\f[BIR]//g; s/\\-/-/g' "$help/$1")
     while read -r word; do
@@ -23,17 +23,18 @@ lacking() {
     ((count > 0)) || echo "the help is empty"
 }
 
+# Prints the flags, actions and scenarios that a help text on standard input lists.
 terms() {
     sed -nE '/--help/d; s/^  ([^ ]+( [^ ]+)?)  .*/\1/p; s/^  ((-., )?--[^ ]+).*/\1/p'
 }
 
 commands=$(logprof --help | sed -nE 's/^  ([a-z-]+) .*/\1/p')
-is "logprof.1 has every command" "$(xargs -n 1 echo .SS logprof <<< "$commands" | lacking logprof.1)" ""
-is "and every flag and action" "$(for command in $commands; do logprof "$command" --help; done | terms | lacking logprof.1)" ""
+is "logprof.1 has every command" "$(xargs -n 1 echo .SS logprof <<< "$commands" | missing_from logprof.1)" ""
+is "logprof.1 has every flag and action" "$(for command in $commands; do logprof "$command" --help; done | terms | missing_from logprof.1)" ""
 if has_part mono; then
     is "logprof.7 has every option" \
-        "$(logprof-stub --profile=logprof:help demo | sed -nE 's/^  ([^ ]+).*/\1/p' | lacking logprof.7)" ""
-    is "logprof-stub.1 has every flag and scenario" "$(logprof-stub --help | terms | lacking logprof-stub.1)" ""
+        "$(checked logprof-stub --profile=logprof:help demo | sed -nE 's/^  ([^ ]+).*/\1/p' | missing_from logprof.7)" ""
+    is "logprof-stub.1 has every flag and scenario" "$(checked logprof-stub --help | terms | missing_from logprof-stub.1)" ""
 fi
 
 done_testing

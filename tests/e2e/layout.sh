@@ -4,8 +4,8 @@
 . "$SOURCE_DIR/tests/lib/tap.sh"
 unset LD_LIBRARY_PATH
 
-# staged TARGET
-staged() {
+# make_staged TARGET: runs make with the folder `staged` as its DESTDIR.
+make_staged() {
     MAKEFLAGS='' run make -s -C "$BUILD_DIR" "$1" DESTDIR="$PWD/staged"
 }
 
@@ -20,8 +20,8 @@ expected_files() {
     ! has_part mono || echo libmono-profiler-{log,logprof}.so logprof-stub{,.1}
 }
 
-staged install
-is "make install" "$status" 0
+make_staged install
+exits "make install" 0
 mv staged "moved here"
 is "it installs the files of:$PARTS" "$(find "moved here" -not -type d -printf '%f\n' | sort)" \
     "$(expected_files | xargs -n 1 | sort)"
@@ -34,16 +34,18 @@ if has_part recorder; then
     xargs $CC "$SOURCE_DIR/examples/embed_recorder.c" -o embed_recorder <<< "$flags"
     provide embed_recorder "$PWD/embed_recorder"
     run env LD_LIBRARY_PATH="${pc%/*/*}" embed_recorder alloc,output=toy.log
-    is "a program built with pkg-config records" "$status $out [$err] $(find toy.log -size +0)" "0 parsed 1000 tokens [] toy.log"
+    exits_printing "a program built with pkg-config" 0 "parsed 1000 tokens"
+    says_nothing "a program built with pkg-config"
+    succeeds "that program writes a log" test -s toy.log
 fi
 
 if has_part decoder; then
-    provide logprof "$(installed bin/logprof)"
+    provide_decoder logprof "$(installed bin/logprof)"
     load "$SOURCE_DIR/tests/golden/v1-handlers-x86_64.logprof"
     is "the decoder reads a log" "$(row exceptions Mishap .count)" 1200
     if has_part recorder; then
         load toy.log
-        is "and that program's" "$(row allocations Token .count)" 1000
+        is "the decoder reads that program's log" "$(row allocations Token .count)" 1000
     fi
 
     if has_part mono; then
@@ -53,15 +55,18 @@ if has_part decoder; then
         is "record finds the module" "$(row allocations Order .count)" 10015
     elif has_part recorder; then
         run logprof record -- true
-        like "record tells that Mono is left out" "$status $err" "^0 .*cannot record Mono.*--without-mono"
+        exits_saying "record in a build without Mono" 0 "cannot record Mono.*--without-mono"
     else
         run logprof record -- echo ran
-        like "record tells that there is no recorder" "$status [$out] $err" "^1 \[\] .*only reads logs.*--disable-recorder"
+        exits_saying "record in a build without the recorder" 1 "only reads logs.*--disable-recorder"
+        prints_nothing "record in a build without the recorder"
     fi
 fi
 
 mv "moved here" staged
-staged uninstall
-is "make uninstall leaves no file, and no folder of ours" "$status $(find staged -not -type d -o -name logprof)" "0 "
+make_staged uninstall
+exits "make uninstall" 0
+is "make uninstall leaves no file" "$(checked find staged -not -type d)" ""
+is "make uninstall leaves no folder of ours" "$(checked find staged -name logprof)" ""
 
 done_testing

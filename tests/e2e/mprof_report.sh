@@ -4,7 +4,7 @@
 . "$SOURCE_DIR/tests/lib/tap.sh"
 need_mono
 need_tool mprof-report
-provide ours "$BUILD_DIR/module/compat/mprof-report"
+provide_decoder ours "$BUILD_DIR/module/compat/mprof-report"
 
 run mono --profile=log:alloc,calls,legacy,heapshot,jit,sample-real,output=stock.mlpd "$programs/Medley.exe"
 [ -e stock.mlpd ] || skip_all "Mono's log profiler is not installed"
@@ -18,9 +18,9 @@ while IFS='|' read -r flags pattern; do
     label=$flags
     read -ra words <<< "$flags"
     for tool in ours mprof-report; do
-        $tool "${words[@]}" stock.mlpd | grep -E "$pattern" | sed -E "$differing" | sort > $tool.out
+        checked $tool "${words[@]}" stock.mlpd | grep -E "$pattern" | sed -E "$differing" | sort > $tool.out
     done
-    is "as the real one" "$(diff mprof-report.out ours.out)$([ -s ours.out ] || echo nothing)" ""
+    same_file "the lines are those of the real one" ours.out mprof-report.out
 done << 'END'
 |^[A-Z].*(data|summary|:)$|Type name|Method name|Class name
 --reports=header,jit,thread,domain,context,counters|.
@@ -38,7 +38,7 @@ done << 'END'
 --find=S:30 --find=T:FormatException|created \(System.FormatException
 END
 
-# cell TEXT ROW_PATTERN COLUMN
+# cell TEXT ROW_PATTERN COLUMN: that column of the rows that match.
 cell() {
     awk -v column="$3" "/$2/"' { print $column }' <<< "$1" | xargs
 }
@@ -53,16 +53,23 @@ for log in stock.mlpd own.log; do
     label=$log
     shots="600 600 600$([ $log = own.log ] || echo ' 600')" # stock takes one more at shutdown
     run ours --verbose --traces --maxframes=2 --coverage-out=nowhere $log
-    is "reads it" "$status $(cell "$out" '^ +[0-9].* Bead$' 2) $(cell "$out" '[0-9] Medley:Descend' 3) $(cell "$out" '^\t +[0-9].* Bead' 2)" "0 1000 12 $shots"
+    exits "the full report" 0
+    is "allocations are counted" "$(cell "$out" '^ +[0-9].* Bead$' 2)" 1000
+    is "calls are counted" "$(cell "$out" '[0-9] Medley:Descend' 3)" 12
+    is "each heap shot has the live objects" "$(cell "$out" '^\t +[0-9].* Bead' 2)" "$shots"
     like "traces keep the allocating method" "$out" $'24 Bead\n\t24000 bytes from:\n\t\tMedley:Descend \\(int\\)\n\t\tMedley:MakeBeads \\(\\)\n'
     like "pinned handles show" "$out" "GC handles pinned: created"
-    like "so do roots and locks" "$out" $'Lock contentions: 1\n.*24 Bead\n\t\t1 root references \\(0 pinning\\)\n\t\t599 references from: Bead'
+    like "lock contentions show" "$out" $'Lock contentions: 1\n'
+    like "roots and references show" "$out" $'24 Bead\n\t\t1 root references \\(0 pinning\\)\n\t\t599 references from: Bead'
     maker=$(cell "$out" 'name: "maker"' 2 | tr -d ,)
-    is "--thread" "$(cell "$(ours "--thread=$maker" --reports=alloc,exception $log 2> /dev/null)" 'Bead$|Gate$|Throws' 2)" "1000 0"
+    by_maker=$(ours "--thread=$maker" --reports=alloc,exception $log 2> /dev/null)
+    is "--thread keeps just that thread's objects" "$(cell "$by_maker" 'Bead$|Gate$' 2)" 1000
+    is "--thread leaves out the exceptions of others" "$(cell "$by_maker" Throws 2)" 0
     [ -z "$EMULATOR" ] || continue
-    is "--time" "$(ours --time=0-1000 --reports=alloc $log 2> /dev/null | grep -c ' Bead$') $(ours --time=900-1000 --reports=alloc $log 2> /dev/null)" "1 "
+    is "--time keeps what is in its range" "$(ours --time=0-1000 --reports=alloc $log 2> /dev/null | grep -c ' Bead$')" 1
+    is "--time leaves out the rest" "$(ours --time=900-1000 --reports=alloc $log 2> /dev/null)" ""
     while read -r report flag column; do
-        is "$flag" "$(is_sorted "$(ours --verbose "--reports=$report" "$flag" $log 2> /dev/null)" "$column")" sorted
+        is "$flag sorts by its column" "$(is_sorted "$(ours --verbose "--reports=$report" "$flag" $log 2> /dev/null)" "$column")" sorted
     done << 'END'
 alloc --alloc-sort=bytes 1
 alloc --alloc-sort=count 2
@@ -70,25 +77,28 @@ call --method-sort=total 1
 call --method-sort=self 2
 call --method-sort=calls 3
 END
-    is "--out, and standard input" "$(ours --out=report.txt --reports=alloc - < $log 2> /dev/null; grep -c ' Bead$' report.txt)" 1
-    is "--debug" "$(ours --debug --reports= $log 2> /dev/null | grep -c 'alloc.* class="Bead"')" 1000
+    is "--out has the report of a log on standard input" "$(ours --out=report.txt --reports=alloc - < $log 2> /dev/null; grep -c ' Bead$' report.txt)" 1
+    is "--debug prints each allocation" "$(ours --debug --reports= $log 2> /dev/null | grep -c 'alloc.* class="Bead"')" 1000
 done
 
 label=
 address=$(cell "$(ours --find=T:Bead stock.mlpd)" created 2 | cut -d ' ' -f 1)
-is "--find" "$(ours --find=T:Bead stock.mlpd | grep -c 'created (Bead, 24 bytes)')" 1000
-is "--track" "$(ours "--track=$address,0x10" stock.mlpd | sed -E "$differing")" \
+is "--find lists each object of the class" "$(ours --find=T:Bead stock.mlpd | grep -c 'created (Bead, 24 bytes)')" 1000
+is "--track prints what the real one does" "$(ours "--track=$address,0x10" stock.mlpd | sed -E "$differing")" \
     "$(mprof-report "--track=$address,0x10" stock.mlpd | grep ^Object | sed -E "$differing")"
-is "the order of reports" "$(ours --reports=thread,gc,coverage stock.mlpd | grep -o '^[A-Z][A-Za-z]*' | xargs)" "Thread GC Logs"
+is "reports come in the order that is asked for" "$(ours --reports=thread,gc,coverage stock.mlpd | grep -o '^[A-Z][A-Za-z]*' | xargs)" "Thread GC Logs"
 for flag in --reports=x --method-sort=x --alloc-sort=x --counters-sort=x --time=3 --find=x --track=x --thread=x --maxframes=x; do
     run ours $flag stock.mlpd
-    like "$flag" "$status $err" "^1 mprof-report: bad value .* for ${flag%=*};"
+    exits_saying "$flag" 1 "^mprof-report: bad value .* for ${flag%=*};"
     [ -z "$EMULATOR" ] || break
 done
 run ours --help
-like "--help" "$status $out" "^0 Usage.*--counters-sort"
-is "no file, and a missing one" "$(ours 2> /dev/null; echo $?) $(ours missing 2> /dev/null; echo $?)" "2 1"
+exits_showing "--help" 0 "^Usage.*--counters-sort"
+run ours
+exits "no file" 2
+run ours missing
+exits "a missing file" 1
 run sh -c 'head -c 20000 stock.mlpd | ours -'
-like "a cut log is said to be" "$status $err" "^0 .*cut short"
+exits_saying "a cut log" 0 "cut short"
 
 done_testing

@@ -7,13 +7,15 @@ golden=$SOURCE_DIR/tests/golden
 # The browser would see nothing new, if the page's data is the same.
 if [ -n "$EMULATOR" ]; then
     [ -n "${NATIVE_LOGPROF:-}" ] || skip_all "there is no native logprof to compare with"
+    # data DECODER LOG: the JSON inside the page that it exports.
     data() {
-        "$1" export --format=html --sysroot=. "$2" | sed -n 's/^<script id="data"[^>]*>\([^<]*\)<.*/\1/p' | base64 -d | gunzip
+        checked "$1" export --format=html --sysroot=. "$2" | sed -n 's/^<script id="data"[^>]*>\([^<]*\)<.*/\1/p' | base64 -d | gunzip
     }
     for name in roots-x86_64 stub-s390x; do
         data logprof "$golden/v1-$name.logprof" > emulated.json
-        is "$name: the page has the native decoder's data" "$(jq '.run.logs | length' emulated.json) $(cksum < emulated.json)" \
-            "1 $(data "$NATIVE_LOGPROF" "$golden/v1-$name.logprof" | cksum)"
+        data "$NATIVE_LOGPROF" "$golden/v1-$name.logprof" > native.json
+        is "$name: the page has the log" "$(jq '.run.logs | length' emulated.json)" 1
+        same_file "$name: the page has the native decoder's data" emulated.json native.json
     done
     done_testing
     exit
@@ -26,7 +28,7 @@ need_tool chromium
 
 # record LOG OPTIONS PROGRAM [ARGUMENT...]
 record() {
-    mono "--profile=logprof:output=$1.log,$2" "${@:3}" > /dev/null
+    checked mono "--profile=logprof:output=$1.log,$2" "${@:3}" > /dev/null
 }
 record before alloc,sample=1000 "$programs/Regression.exe" 100 &
 record phases nodefaults,gc,jit,alloc,calls,callspec=program "$programs/Phases.exe"
@@ -49,8 +51,10 @@ logprof diff -o diff.html before.log after.log 2> /dev/null
 logprof diff -o namesDiff.html names.log names.log
 load phases.log
 pause_at=$(query '(.threads | INDEX(.name) | .first.end_ns + .second.start_ns) / 2 / .logs[0].duration_ns')
-PAUSE_AT=$pause_at HOME=$scratch node "$SOURCE_DIR/tests/consumers/page.mjs" phases leak recursion crowded after deadlock filtered bare names namesDiff diff > seen.json
+PAUSE_AT=$pause_at HOME=$scratch checked node "$SOURCE_DIR/tests/consumers/page.mjs" \
+    phases leak recursion crowded after deadlock filtered bare names namesDiff diff > seen.json
 
+# seen JQ_FILTER: applies it to what the browser saw on the page $label.
 seen() {
     jq -rc ".$label | $1" seen.json
 }
@@ -67,6 +71,7 @@ spelling='
     def allocated: .allocations | "\(map(.bytes) | add | bytes), \(map(.count) | add | count) objects";
     def objects: .allocations | map(.count) | add | count;
     def calls: [.calls[] | [(.self_ns, .total_ns | time), (.calls | count)]] | sort;'
+# reported JQ_FILTER: like query, with the definitions above.
 reported() {
     query "$spelling $1"
 }
@@ -80,94 +85,110 @@ is "no console message, error, dialog or request" "$(jq -c .faults seen.json)" "
 
 label=phases
 load phases.log
-is "the overview: allocations" "$(seen '.tiles["Allocated bytes"]')" "$(reported allocated)"
-is "pauses" "$(seen '.tiles["GC pauses"]')" "$(reported '"\(.gc_summary.paused_ns | time), \(.gc | length) collections"')"
-is "and no loss" "$(seen .alerts)" "[]"
+is "the overview has the allocations" "$(seen '.tiles["Allocated bytes"]')" "$(reported allocated)"
+is "the overview has the pauses" "$(seen '.tiles["GC pauses"]')" "$(reported '"\(.gc_summary.paused_ns | time), \(.gc | length) collections"')"
+is "the overview tells of no loss" "$(seen .alerts)" "[]"
 is "the flame graph has every object" "$(seen .root)" "All: $(reported objects) (100.0%)"
-like "pointing at a frame" "$(seen .tooltip)" '^Phases:MakeLate \(\) 200 \('
+like "pointing at a frame shows its figures" "$(seen .tooltip)" '^Phases:MakeLate \(\) 200 \('
 like "a click zooms" "$(seen .zoomed)" '^Phases:MakeLate \(\): 200 \('
-is "to the full width, without the rest" "$(seen '[.zoomedWidth, .zoomedFrames[-2:], (.zoomedFrames | index("Early"))]')" '[1,["Phases:MakeLate","Late"],null]'
-like "a search sums and marks its matches" "$(seen '"\(.matches) \(.marked)"')" '^100 \(.*%\) in matches \["Phases:MakeEarly"\]$'
-is "or finds none" "$(seen .noMatches)" "No match"
+is "the zoomed frame has the full width" "$(seen .zoomedWidth)" 1
+is "the zoomed frame keeps what is beneath it" "$(seen '.zoomedFrames[-2:]')" '["Phases:MakeLate","Late"]'
+is "zooming hides the other frames" "$(seen '.zoomedFrames | index("Early")')" null
+like "a search sums its matches" "$(seen .matches)" '^100 \(.*%\) in matches$'
+is "a search marks its matches" "$(seen .marked)" '["Phases:MakeEarly"]'
+is "a search says when it finds nothing" "$(seen .noMatches)" "No match"
 like "inverted, a class has all its callers" "$(seen .inverted)" '^Late: 201 '
-like "and an arrow leads to the largest" "$(seen .firstCaller)" '^Phases:MakeLate \(\): 200 '
-is "a timeline lane for each thread, pauses, JIT and the heap" "$(seen '.lanes | [.["GC pauses", "JIT time", "Heap size"], has("first", "second")]')" \
-    "$(reported '[(.gc_summary.paused_ns, (.jit | map(.compile_ns) | add) | time), "up to \(.gc | map(.heap_bytes) | max | bytes)", true, true]')"
-is "the method table" "$(seen '.calls | map(.[:3]) | sort')" "$(reported calls)"
-is "is by self time" "$(seen '.calls[0][3]')" "$(query '.calls | max_by(.self_ns).method')"
-is "sorts by a column, both ways" "$(seen '[.byCalls, (.byCallsReversed | reverse) | map(.[2])]')" "$(reported '.calls | map(.calls) | sort | reverse | map(count) | [., .]')"
-is "and leads to callees and callers" "$(seen '.callees + .callers')" \
-    "$(reported "$(of_method calls 'Slow:Pause ()' total_ns)"' | time | ["Slow:Pause (): \(.)", "Slow:.cctor (): \(.)"]')"
+like "an arrow key leads to the largest caller" "$(seen .firstCaller)" '^Phases:MakeLate \(\): 200 '
+is "the timeline has a lane for pauses" "$(seen '.lanes["GC pauses"]')" "$(reported '.gc_summary.paused_ns | time')"
+is "the timeline has a lane for the JIT" "$(seen '.lanes["JIT time"]')" "$(reported '.jit | map(.compile_ns) | add | time')"
+is "the timeline has a lane for the heap" "$(seen '.lanes["Heap size"]')" "up to $(reported '.gc | map(.heap_bytes) | max | bytes')"
+is "the timeline has a lane for each thread" "$(seen '["first", "second"] - (.lanes | keys)')" "[]"
+is "the method table has the report's figures" "$(seen '.calls | map(.[:3]) | sort')" "$(reported calls)"
+is "the method table is sorted by self time" "$(seen '.calls[0][3]')" "$(query '.calls | max_by(.self_ns).method')"
+is "a click sorts by a column" "$(seen '.byCalls | map(.[2])')" "$(reported '.calls | map(.calls) | sort | reverse | map(count)')"
+is "a second click reverses the order" "$(seen '.byCallsReversed | map(.[2])')" "$(reported '.calls | map(.calls) | sort | map(count)')"
+pause_time=$(reported "$(of_method calls 'Slow:Pause ()' total_ns) | time")
+is "a row leads to its callees" "$(seen '.callees[]')" "Slow:Pause (): $pause_time"
+is "a row leads to its callers" "$(seen '.callers[]')" "Slow:.cctor (): $pause_time"
 is "keys search and choose a row" "$(seen .keyedRow)" "Phases:MakeEarly ()"
-is "light, dark, and switched back" "$(seen '.backgrounds | [.[0] != .[1], .[0] == .[2]]')" "[true,true]"
+is "the dark theme has another background" "$(seen '.backgrounds | .[0] != .[1]')" true
+is "switching back restores the light one" "$(seen '.backgrounds | .[0] == .[2]')" true
 
 load phases.log --thread=first
-is "a thread's objects" "$(seen .threadRoot)" "All: $(reported objects) (100.0%)"
-is "and frames" "$(seen '.threadFrames | map(select(. == "Early" or . == "Late"))')" '["Early"]'
+is "choosing a thread leaves its objects" "$(seen .threadRoot)" "All: $(reported objects) (100.0%)"
+is "choosing a thread leaves its frames" "$(seen '.threadFrames | map(select(. == "Early" or . == "Late"))')" '["Early"]'
 load phases.log "--time=$(shown_range .range)"
 is "dragging narrows the flame graph" "$(seen .rangeRoot)" "All: $(reported objects) (100.0%)"
-is "to the second phase" "$(seen '.rangeClasses | map(select(.[1] == "Early" or .[1] == "Late"))')" '[["201","Late"]]'
-is "and cuts calls at its edges" "$(seen '.rangeCalls | map(.[:3]) | sort')" "$(reported calls)"
+is "dragging leaves the classes of the second phase" "$(seen '.rangeClasses | map(select(.[1] == "Early" or .[1] == "Late"))')" '[["201","Late"]]'
+is "dragging cuts calls at the edges of the range" "$(seen '.rangeCalls | map(.[:3]) | sort')" "$(reported calls)"
 load phases.log "--time=$(shown_range .keyedRange)"
 is "keys select a range too" "$(seen '.keyedTiles["Call time"] | split(",")[0]')" "$(reported '.calls | map(.self_ns) | add | time')"
 
 label=recursion
 load recursion.log
-is "counts once in a total" "$(seen '.methods | map(.[:3]) | sort')" "$(reported calls)"
+is "a recursive method counts once in its total" "$(seen '.methods | map(.[:3]) | sort')" "$(reported calls)"
 
 label=leak
 load leak.log
-like "the overview names it" "$(seen .finding)" '^Live objects grew .* under static Theme.Changed'
+like "the overview names the leak" "$(seen .finding)" '^Live objects grew .* under static Theme.Changed'
 is "every shot is there" "$(seen .shots)" "$(query '.heapshots | length')"
-is "what grew" "$(seen '.grown | [first, last]')" '["static Theme.Changed","Byte[]"]'
-is "what keeps a class alive" "$(seen '[.kept, .path]')" \
-    '["144 kB in 6,000 objects",["static Theme.Changed","Action.delegates","Delegate[]","Action.m_target","Page"]]'
-is "the last shot's classes" "$(seen '.last | map([.[5, 3, 1]]) | sort')" "$(reported '.heapshots[-1].classes | map([.class, (.count | count), (.bytes | bytes)]) | sort')"
-is "an earlier shot, and its growth" "$(seen '.second[] | select(.[4] == "Page") | .[2:4]')" \
-    "$(reported '[.heapshots[0, 1].classes[] | select(.class == "Page").count] | [(.[1] | count), "+\(.[1] - .[0] | count)"]')"
+is "the growth starts at its root" "$(seen '.grown[0]')" "static Theme.Changed"
+is "the growth ends at the class that grew" "$(seen '.grown[-1]')" "Byte[]"
+is "a class has its live bytes and objects" "$(seen .kept)" "144 kB in 6,000 objects"
+is "a class has the path that keeps it alive" "$(seen .path)" '["static Theme.Changed","Action.delegates","Delegate[]","Action.m_target","Page"]'
+is "the last shot has the report's classes" "$(seen '.last | map([.[5, 3, 1]]) | sort')" "$(reported '.heapshots[-1].classes | map([.class, (.count | count), (.bytes | bytes)]) | sort')"
+pages='[.heapshots[].classes[] | select(.class == "Page").count]'
+is "an earlier shot has its own count" "$(seen '.second[] | select(.[4] == "Page")[2]')" "$(reported "$pages | .[1] | count")"
+is "an earlier shot has its growth" "$(seen '.second[] | select(.[4] == "Page")[3]')" "+$(reported "$pages | .[1] - .[0] | count")"
 
 label=crowded
 load crowded.log
-like "says that stacks were merged" "$(seen .notes)" 'under \[merged frames\]'
-is "keeps the totals" "$(seen '.tiles["Allocated bytes"]')" "$(reported allocated)"
-is "and the self figures" "$(seen '.methods[:2] | map(.[2:]) | sort')" '[["262,144","ManyStacks:Left (int)"],["262,144","ManyStacks:Right (int)"]]'
-between "and stays small" "$(stat -c %s crowded.html)" 1e5 5e6
+like "the page says that stacks were merged" "$(seen .notes)" 'under \[merged frames\]'
+is "merging keeps the totals" "$(seen '.tiles["Allocated bytes"]')" "$(reported allocated)"
+is "merging keeps the self figures" "$(seen '.methods[:2] | map(.[2:]) | sort')" '[["262,144","ManyStacks:Left (int)"],["262,144","ManyStacks:Right (int)"]]'
+between "the page stays small" "$(stat -c %s crowded.html)" 1e5 5e6
 
 label=after
 samples='[.samples[] | select(.self_ns > 0) | [(.self_ns, .total_ns | time)]] | sort'
 load after.log
-is "CPU samples" "$(seen '.withNative | map(select(.[2] != "0")[:2]) | sort')" "$(reported "$samples")"
+is "CPU samples are the report's" "$(seen '.withNative | map(select(.[2] != "0")[:2]) | sort')" "$(reported "$samples")"
 load after.log --managed
-is "and without native frames" "$(seen '.managed | map(select(.[2] != "0")[:2]) | sort')" "$(reported "$samples")"
+is "without native frames, CPU samples are those of --managed" "$(seen '.managed | map(select(.[2] != "0")[:2]) | sort')" "$(reported "$samples")"
 
 label=deadlock
 like "the loss is shown" "$(seen .alert)" '^Some data is missing .*v1-deadlock'
-is "and both waits that never ended" "$(seen '.findings | map(select(startswith("When the log ended"))) | length')" 2
+is "both waits that never ended are findings" "$(seen '.findings | map(select(startswith("When the log ended"))) | length')" 2
 
 label=filtered
-like "opens on --kind, and says that it is filtered" "$(seen '"\(.root) \(.notes)"')" '^All: 200 .*Filters were given'
+like "the page opens on --kind" "$(seen .root)" '^All: 200 '
+like "the page says that it is filtered" "$(seen .notes)" 'Filters were given'
 
 label=bare
 is "a log without stacks has a page" "$(seen .flame)" "Nothing of this kind was recorded here."
 
 label=names
-is "in the flame graph" "$(seen '.frames[1:][], .matches')" "method $shown"$'\n'"class $shown"$'\n'"48 B (100.0%) in matches"
-is "in the overview and the tables" "$(seen '.finding[0], .table[0][2], .callers[0]')" "class $shown"$'\n'"class $shown"$'\n'"method $shown: 48 B"
-is "in the timeline" "$(seen '.threads[0]')" "thread $shown"
-like "in the title" "$(seen .title)" '<!--<img src=x onerror'
-is "and never as elements" "$(seen .planted)" 0
+is "the flame graph shows them as text" "$(seen '.frames[1:][]')" "method $shown"$'\n'"class $shown"
+is "a search finds them" "$(seen .matches)" "48 B (100.0%) in matches"
+is "the overview shows them as text" "$(seen '.finding[0]')" "class $shown"
+is "a table shows them as text" "$(seen '.table[0][2]')" "class $shown"
+is "the list of callers shows them as text" "$(seen '.callers[0]')" "method $shown: 48 B"
+is "the timeline shows them as text" "$(seen '.threads[0]')" "thread $shown"
+like "the title shows them as text" "$(seen .title)" '<!--<img src=x onerror'
+is "none becomes an element" "$(seen .planted)" 0
 label=namesDiff
-is "in a difference" "$(seen '.frames[1:][]')" "method $shown"$'\n'"class $shown"
+is "a difference shows names as text" "$(seen '.frames[1:][]')" "method $shown"$'\n'"class $shown"
 
 label="diff"
 logprof diff --json before.log after.log > "$scratch/report.json" 2> /dev/null
-is "the whole" "$(seen '.whole | split(" (")[0]')" "$(reported '.kinds[0] | "\(.before | bytes) → \(.after | bytes): +\(.change | bytes)"')"
-is "the planted regression" "$(seen .parse)" "Regression:Parse (int): 320 kB → 384 kB: +64.0 kB (+20.0%)"
-like "is red, and the rest grey" "$(seen '.colours | join(" ")')" '--more.* var\(--native\)$'
+is "the whole change is that of --json" "$(seen '.whole | split(" (")[0]')" "$(reported '.kinds[0] | "\(.before | bytes) → \(.after | bytes): +\(.change | bytes)"')"
+is "the planted regression has its figures" "$(seen .parse)" "Regression:Parse (int): 320 kB → 384 kB: +64.0 kB (+20.0%)"
+like "the regression is red" "$(seen '.colours[:-1] | join(" ")')" '--more'
+is "what did not change is grey" "$(seen '.colours[-1]')" 'var(--native)'
 like "widths can be those of the first run" "$(seen .matchesBefore)" '^320 kB '
 is "noise is that of --json" "$(seen '.render | split(" · ")[1]')" \
     "within the sampling noise of ±$(reported '.kinds[] | select(.kind == "cpu") | '"$(of_method methods 'Regression:Render ()' total.noise)"' | time')"
-is "the slower method leads, and noise is marked" "$(seen '[.methods[0][5], (.methods[] | select(.[5] == "Regression:Render ()")[0][:1])]')" '["Regression:Parse (int)","~"]'
-is "classes" "$(seen '.classes[0]')" '["+2,000","+20.0%","10,000","12,000","Token"]'
+is "the slower method leads" "$(seen '.methods[0][5]')" "Regression:Parse (int)"
+is "a change within noise is marked" "$(seen '.methods[] | select(.[5] == "Regression:Render ()")[0][:1]')" "~"
+is "the class that grew leads its table" "$(seen '.classes[0]')" '["+2,000","+20.0%","10,000","12,000","Token"]'
 
 done_testing

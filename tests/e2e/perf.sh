@@ -19,10 +19,10 @@ line=$(grep -n -F 'i < rounds' "$SOURCE_DIR/tests/programs/Callers.cs" | cut -d 
 like "perf report names the method and its line" \
     "$(perf report -i jit.data --stdio --no-children -g none --sort sym,srcline 2> /dev/null | grep -v '^#' | head -n 1)" \
     "Callers:Leaf \(int\) +Callers.cs:$line"
-like "and its callers" "$(perf report -i jit.data --stdio --no-children -g folded --sort sym 2> /dev/null)" \
+like "perf report names its callers" "$(perf report -i jit.data --stdio --no-children -g folded --sort sym 2> /dev/null)" \
     "Callers:Leaf \(int\);Callers:Shallow \(\);Callers:Main \(\)"
 [[ $(mono --version) = *"version 5."* ]] ||
-    like "through the framework too" "$(perf report -i jit.data --stdio --no-children -g folded --sort sym 2> /dev/null)" \
+    like "perf report names callers in the framework" "$(perf report -i jit.data --stdio --no-children -g folded --sort sym 2> /dev/null)" \
         "Callers:Visit \(string\);System.Array:ForEach[^;]*;Callers:Main \(\)"
 
 perf record -q -e cpu-clock -F 200 -o map.data \

@@ -7,87 +7,100 @@ need_mono
 
 profile AllocSites alloc
 ran_unharmed "done"
-is "Leaf" "$(row allocations Leaf .count,.bytes)" "1000000 32000000"
-is "Leaf from Parse" "$(weight alloc-count ';AllocSites:Main \(\);AllocSites:Parse \(\);Leaf$')" 900000
-is "Leaf from Render" "$(weight alloc-count ';AllocSites:Render \(\);Leaf$')" 100000
+has_objects Leaf 1000000 32000000
+is "Parse allocates nine in ten Leafs" "$(weight alloc-count ';AllocSites:Main \(\);AllocSites:Parse \(\);Leaf$')" 900000
+is "Render allocates the other Leafs" "$(weight alloc-count ';AllocSites:Render \(\);Leaf$')" 100000
 is "one site is one stack" "$(folded alloc-count | grep -c ';Leaf ')" 2
-is "boxed Point" "$(row allocations Point .count,.bytes)" "50000 1200000"
-is "boxed in Box" "$(weight alloc-count ';AllocSites:Box \(\);Point$')" 50000
-is "Point[]" "$(row allocations 'Point[]' .count,.bytes)" "20 16000640"
-is "Point[] from Tables" "$(weight alloc-bytes ';AllocSites:Tables \(\);Point\[\]$')" 16000640
+has_objects Point 50000 1200000
+is "every Point is boxed in Box" "$(weight alloc-count ';AllocSites:Box \(\);Point$')" 50000
+has_objects 'Point[]' 20 16000640
+is "every Point[] is allocated in Tables" "$(weight alloc-bytes ';AllocSites:Tables \(\);Point\[\]$')" 16000640
 
 profile AsyncNames alloc,calls
 ran_unharmed "fetched 100"
-is "FetchAsync" "$(row calls 'AsyncNames:FetchAsync (int)' .calls)" 100
-is "MoveNext" "$(query '.calls[] | select(.method | test("^AsyncNames/<FetchAsync>.*:MoveNext")) | .calls')" 400
-is "Crate<string>" "$(row allocations 'Crate<System.String>' .count)" 300
-is "Crate<Größe>" "$(row allocations 'Crate<Größe>' .count)" 200
-is "Crate<int>" "$(row allocations 'Crate<System.Int32>' .count)" 100
-is "Größe, all in 計算(int)" "$(row allocations Größe .count) $(weight alloc-count ':計算 \(int\);Größe$')" "200 200"
-is "overloads" "$(row calls 'AsyncNames:計算 (int)' .calls) $(row calls 'AsyncNames:計算 (string)' .calls)" "200 300"
-is "thread name" "$(query '.threads[].name | select(startswith("wö"))')" 'wörker "1"; <α>'
+has_calls 'AsyncNames:FetchAsync (int)' 100
+is "each step of an async method is a call of MoveNext" "$(query '.calls[] | select(.method | test("^AsyncNames/<FetchAsync>.*:MoveNext")) | .calls')" 400
+has_objects 'Crate<System.String>' 300
+has_objects 'Crate<Größe>' 200
+has_objects 'Crate<System.Int32>' 100
+has_objects Größe 200
+is "every Größe is allocated in 計算(int)" "$(weight alloc-count ':計算 \(int\);Größe$')" 200
+has_calls 'AsyncNames:計算 (int)' 200
+has_calls 'AsyncNames:計算 (string)' 300
+is "a thread's name is exact" "$(query '.threads[].name | select(startswith("wö"))')" 'wörker "1"; <α>'
 
 profile CpuSplit calls
 ran_unharmed "done 188286268"
-is "Hot and Cold" "$(row calls 'CpuSplit:Hot (uint,int)' .calls) $(row calls 'CpuSplit:Cold (uint,int)' .calls)" "50 50"
-is "both only from Main" "$(folded calls | grep -E 'CpuSplit:(Hot|Cold)' | cut -d ' ' -f 1-3 | sort | xargs)" \
+has_calls 'CpuSplit:Hot (uint,int)' 50
+has_calls 'CpuSplit:Cold (uint,int)' 50
+is "Hot and Cold are called only from Main" "$(folded calls | grep -E 'CpuSplit:(Hot|Cold)' | cut -d ' ' -f 1-3 | sort | xargs)" \
     "CpuSplit:Main ();CpuSplit:Cold (uint,int) CpuSplit:Main ();CpuSplit:Hot (uint,int)"
-is "idle threads" "$(query '[.threads[].name | select(startswith("idle-"))] | length')" 8
+is "idle threads are listed" "$(query '[.threads[].name | select(startswith("idle-"))] | length')" 8
 
 profile DeepThrow alloc,calls
 ran_unharmed "caught 50"
-is "Descend" "$(row calls 'DeepThrow:Descend (int)' .calls)" 100000
-is "Attempt and After" "$(row calls 'DeepThrow:Attempt ()' .calls) $(row calls 'DeepThrow:After ()' .calls)" "50 50"
-is "exceptions" "$(row exceptions BottomException .count)" 50
-is "thrown in Descend, with the stack marked as cut" \
+has_calls 'DeepThrow:Descend (int)' 100000
+has_calls 'DeepThrow:Attempt ()' 50
+has_calls 'DeepThrow:After ()' 50
+is "exceptions are counted" "$(row exceptions BottomException .count)" 50
+is "each is thrown in Descend, on a stack that is marked as cut" \
     "$(weight exception '^\[stack cut\];.*;DeepThrow:Descend \(int\);BottomException$')" 50
 is "a cut stack keeps 512 frames" "$(folded exception | grep Bottom | grep -o Descend | wc -l)" 512
-like "the report says so" "$(query .notes)" "stacks lack their outer frames"
+like "the report says that stacks were cut" "$(query .notes)" "stacks lack their outer frames"
 is "After is only beneath Main" "$(folded calls | grep -o '^.*DeepThrow:After ()' | sort -u)" "DeepThrow:Main ();DeepThrow:After ()"
-is "Marker" "$(row allocations Marker .count) $(weight alloc-count ';DeepThrow:Main \(\);DeepThrow:After \(\);Marker$')" "50 50"
+has_objects Marker 50
+is "every Marker has its stack" "$(weight alloc-count ';DeepThrow:Main \(\);DeepThrow:After \(\);Marker$')" 50
 between "recursion counts once" \
     "$(query "$(of_method calls 'DeepThrow:Descend (int)' total_ns) / $(of_method calls 'DeepThrow:Main ()' total_ns)")" 0.001 1
 
 profile DomainReload alloc,calls
 ran_unharmed "widgets 10000"
-is "domains" "$(query '[.domains[] | select(.unload_ns) | .name] | join(" ")')" "$(echo plugin-{0..9})"
-is "Plugin.Run" "$(row calls 'Plugin:Run ()' .calls)" 10
-is "Widget" "$(row allocations Widget .count) $(weight alloc-count ';Plugin:Run \(\);Widget$')" "10000 10000"
+is "the unloaded domains are listed" "$(query '[.domains[] | select(.unload_ns) | .name] | join(" ")')" "$(echo plugin-{0..9})"
+has_calls 'Plugin:Run ()' 10
+has_objects Widget 10000
+is "unloaded code keeps its name" "$(weight alloc-count ';Plugin:Run \(\);Widget$')" 10000
+
+# each_method_has LIST SELECTION METHODS KEY VALUE: the jq filter SELECTION keeps so many rows of that list, and all have that value.
+each_method_has() {
+    is "the list $1 has all $3 of the generated methods" "$(query ".$1 | map($2) | length")" "$3"
+    is "each of them has $4 = $5" "$(query ".$1 | map($2 | .$4) | unique")" "[$5]"
+}
 
 profile DynamicChurn alloc,calls
 ran_unharmed "verdicts 20000"
 rules='select(.method | test("^\\(wrapper dynamic-method\\) \\w+:rule_[0-9]+ \\(\\)$"))'
-is "compiled" "$(query "[.jit[] | $rules | .compilations] | [length, unique]")" "[2000,[1]]"
-is "called" "$(query "[.calls[] | $rules | .calls] | [length, unique]")" "[2000,[10]]"
-is "ten Verdicts under each name" "$(folded alloc-count | grep -o 'rule_[0-9]* ();Verdict 10$' | sort -u | wc -l)" 2000
-is "Verdict" "$(row allocations Verdict .count)" 20000
+each_method_has jit "$rules" 2000 compilations 1
+each_method_has calls "$rules" 2000 calls 10
+is "each dynamic method allocates ten Verdicts" "$(folded alloc-count | grep -o 'rule_[0-9]* ();Verdict 10$' | sort -u | wc -l)" 2000
+has_objects Verdict 20000
 
 profile EventLeak alloc
 ran_unharmed "subscribers 6000"
-is "Page and Toast" "$(row allocations Page .count) $(row allocations Toast .count)" "6000 6000"
-is "their pixels" "$(weight alloc-bytes ';Page:\.ctor \(\);System\.Byte\[\]$')" $((6000 * 1032))
+has_objects Page 6000
+has_objects Toast 6000
+is "the constructor of Page allocates its pixels" "$(weight alloc-bytes ';Page:\.ctor \(\);System\.Byte\[\]$')" $((6000 * 1032))
 
 profile LockConvoy "" waited
 ran_unharmed "contended 20"
-is "Ledger" "$(row locks Ledger .contentions)" 20
-between "wait time" "$(row locks Ledger .wait_ns)" 1e9 "$(jq '. * 1.01' waited)"
-is "Scratch" "$(row locks Scratch .contentions)" ""
+is "waits for Ledger are counted" "$(row locks Ledger .contentions)" 20
+between "the time waited is what the program measures" "$(row locks Ledger .wait_ns)" 1e9 "$(jq '. * 1.01' waited)"
+is "Scratch, which is never contended, is not listed" "$(row locks Scratch .contentions)" ""
 is "all waits are in Read" "$(weight lock ';LockConvoy:Reader \(\);LockConvoy:Read \(\);(.*;)?Ledger$')" "$(row locks Ledger .wait_ns)"
 load "$log" --thread=reader
-is "and on the thread reader" "$(row locks Ledger .contentions)" 20
+is "all waits are on the thread reader" "$(row locks Ledger .contentions)" 20
 
 profile SearchCallback alloc,calls
 ran_unharmed "matches tried 5000"
-is "Find" "$(row calls 'SearchCallback:Find (int,int[])' .calls)" 50
-is "Match, once a call" "$(query '[.calls[] | select(.method | contains("SearchCallback:Match")) | .calls]')" "[5000]"
+has_calls 'SearchCallback:Find (int,int[])' 50
+is "a callback from native code counts once for each call" "$(query '[.calls[] | select(.method | contains("SearchCallback:Match")) | .calls]')" "[5000]"
 is "Match is beneath Find" "$(weight calls ':Find .*:Match ')" "$(weight calls ':Match ')"
-is "Visit" "$(weight alloc-count ':Find \(.*:lfind .*;SearchCallback:Match \(int&,int&\);Visit$')" 5000
+is "stacks lead through native code" "$(weight alloc-count ':Find \(.*:lfind .*;SearchCallback:Match \(int&,int&\);Visit$')" 5000
 
 profile SlowStart calls
 ran_unharmed "stages 300"
 stages='select(.method | test("^Stage`1<.*>:Run \\(\\)$"))'
-is "compiled" "$(query "[.jit[] | $stages | select(.compile_ns > 0 and .code_bytes > 0) | .compilations] | [length, unique]")" "[300,[1]]"
-is "called" "$(query "[.calls[] | $stages | .calls] | [length, unique]")" "[300,[1]]"
+each_method_has jit "$stages | select(.compile_ns > 0 and .code_bytes > 0)" 300 compilations 1
+each_method_has calls "$stages" 300 calls 1
 is "the constructor runs once" "$(row calls 'Settings:.cctor ()' .calls)" 1
 between "its sleep is wall time" "$(row calls 'Settings:.cctor ()' .total_ns)" 3e8 1e12
 
@@ -95,20 +108,23 @@ for ending in return:0 exit:7 throw:1; do
     variant=${ending%:*} profile SuddenEnd alloc,calls "${ending%:*}"
     if [ "$ending" = throw:1 ]; then
         like "the runtime reports the exception" "$err" "out of stock"
-        is "so does the log" "$(weight exception ':Main .*;System.InvalidOperationException$')" 1
+        is "the log has the exception" "$(weight exception ':Main .*;System.InvalidOperationException$')" 1
         err=$(grep logprof <<< "$err")
     fi
     ran_unharmed "orders 5000" "${ending#*:}"
-    is "Order" "$(row allocations Order .count) $(weight alloc-count ':TakeOrders \(\);Order$')" "5000 5000"
-    is "TakeOrders" "$(row calls 'SuddenEnd:TakeOrders ()' .calls)" 1
+    has_objects Order 5000
+    is "every Order has its stack" "$(weight alloc-count ':TakeOrders \(\);Order$')" 5000
+    has_calls 'SuddenEnd:TakeOrders ()' 1
 done
 
 profile ThreadChurn alloc,calls
 ran_unharmed "tickets 125000"
-is "named threads" "$(query '[.threads[].name | select(test("^(crowd|brief)-"))] | [length, (unique | length)]')" "[1250,1250]"
-is "Work" "$(row calls 'ThreadChurn:Work ()' .calls)" 1250
-is "Ticket" "$(row allocations Ticket .count)" 125000
+names='[.threads[].name | select(test("^(crowd|brief)-"))]'
+is "every named thread is listed" "$(query "$names | length")" 1250
+is "no two of them have one name" "$(query "$names | unique | length")" 1250
+has_calls 'ThreadChurn:Work ()' 1250
+has_objects Ticket 125000
 load "$log" --thread=brief-999
-is "a thread with a reused id has only its own" "$(row allocations Ticket .count)" 100
+is "a thread with a reused id has only its own objects" "$(row allocations Ticket .count)" 100
 
 done_testing

@@ -16,7 +16,7 @@ systemd_calls() {
     done
 }
 
-# traced_calls COMMAND...
+# traced_calls COMMAND...: the names of the system calls that it makes.
 traced_calls() {
     strace -f -qq -o trace "$@" > /dev/null 2>&1
     sed -nE 's/^[0-9]+ +([a-z_0-9]+)\(.*/\1/p' trace | sort -u
@@ -24,6 +24,7 @@ traced_calls() {
 
 # shellcheck disable=SC2016 # the backquotes are Markdown's
 sed -n '/^## System calls/,/^## /{/^|/p}' "$SOURCE_DIR/docs/safety.md" | cut -d '|' -f 3 | grep -o '`[a-z_0-9]*`' | tr -d '`' | sort -u > documented
+succeeds "docs/safety.md lists system calls" test -s documented
 
 can_confine=
 if [ -z "$EMULATOR" ] && command -v systemd-analyze > /dev/null &&
@@ -42,7 +43,8 @@ if [ -z "$EMULATOR" ] && has_part mono && strace -o /dev/null true 2> /dev/null;
     for options in "" sample=2000,sample-real=2000,alloc,calls,control,lines,jitdump,rotate=4k,keep=2 'output=|cat>/dev/null'; do
         traced_calls "${stub[0]}" "--profile=logprof:output=traced.log,$options" demo > made
         [[ $options != *'|'* ]] || traced_calls sh -c 'trap "" HUP; cat > /dev/null' < /dev/null >> own
-        is "[$options] makes only the documented system calls" "$(grep -c -x timer_create made) [$(grep -vxFf documented made | grep -vxFf own)]" "1 []"
+        succeeds "[$options] the trace has the module's system calls" grep -x timer_create made
+        is "[$options] makes only the documented system calls" "$(grep -vxFf documented made | grep -vxFf own)" ""
     done
 else
     skip "the list of system calls" "it needs strace, the stub runtime, and no emulator"
@@ -55,8 +57,9 @@ check_filter() {
         rm -f confined.log*
         run profiled "output=confined.log,$options" confine "${allowed[@]}" -- "${program[@]}" threads 2
         logprof report --json --section=summary confined.log* > "$scratch/report.json"
-        is "[$options] runs under @system-service, to the end of its log" "$status $out $(query '.logs[0].ended_by')" "0 done exit"
-        [ -n "$options" ] || is "and it is whole" "$(query .complete)" true
+        exits_printing "[$options] under @system-service" 0 "done"
+        is "[$options] under @system-service: the log reaches the exit" "$(query '.logs[0].ended_by')" exit
+        [ -n "$options" ] || is "[$options] under @system-service: the log is complete" "$(query .complete)" true
     done
 }
 
@@ -65,22 +68,22 @@ check_signal_quota() {
     choose Limits
     TEST_TIMEOUT=60 run unshare -r prlimit --sigpending=150 profiled output=quota.log "${program[@]}" threads "$([ "$runtime" = mono ] && echo 100 || echo 200)"
     load quota.log
-    is "a low ulimit -i does no harm" "$status $out" "0 done"
-    between "timers take a quarter of it" "$(query '[.threads[] | select(.lacked_timer | not)] | length')" 20 50
+    exits_printing "with a low ulimit -i" 0 "done"
+    between "timers take a quarter of that limit" "$(query '[.threads[] | select(.lacked_timer | not)] | length')" 20 50
 }
 
 check_stack() {
     local options low=1000 high=20000 middle
     choose Limits
     if [ "$runtime" = mono ]; then
-        run "${program[@]}" overflow plainly
+        may_crash run "${program[@]}" overflow plainly
         if [ "$out" != "caught 6, finally ran 6" ]; then
             skip "a stack overflow is caught" "this Mono does not catch one unprofiled"
             return
         fi
         for options in alloc alloc-sample alloc,control,paused alloc,heapshot; do
             run profiled "output=overflow.log,$options" "${program[@]}" overflow
-            is "[$options] a stack overflow is caught" "$status $out" "0 caught 6, finally ran 6"
+            exits_printing "[$options] a program that catches stack overflows" 0 "caught 6, finally ran 6"
         done
         return
     fi
@@ -90,13 +93,14 @@ check_stack() {
     fi
     while ((high - low > 10)); do
         middle=$(((low + high) / 2))
-        run "${program[@]}" throw $middle
+        may_crash run "${program[@]}" throw $middle
         if [ "$out" = caught ]; then low=$middle; else high=$middle; fi
     done
     # A frame has 32 bytes, and the depth that fits varies by some hundred from run to run.
     run profiled output=throw.log "${program[@]}" throw $((low - 50))
     load throw.log
-    is "a throw needs no more stack, and is counted" "$status $out $(row exceptions System.TimeoutException .count)" "0 caught 2"
+    exits_printing "a throw with as little stack as suffices unprofiled" 0 caught
+    is "that throw is counted" "$(row exceptions System.TimeoutException .count)" 2
 }
 
 has_no_log_open() {
@@ -113,20 +117,24 @@ check_descriptor_two() {
     await test ! -L daemon.log.tail
     echo > go
     wait $!
-    is "a file that has become descriptor 2 gets no message" "$? $(xargs < data.txt)" "0 first second"
+    is "a program that reuses descriptor 2 exits with 0" $? 0
+    is "a file that has become descriptor 2 gets no message" "$(xargs < data.txt)" "first second"
 }
 
 # The second command sets the profiler up again, as a wrapper script would.
 check_output_command() {
-    local wrapper
+    local wrapper description
     choose Limits
     for wrapper in "" "profiled output=inner.log"; do
         printf '%s\n' 'echo started >> commands' '[ "$(wc -l < commands)" -lt 3 ] || exit' \
             "$wrapper ${program[*]@Q} threads 1 > /dev/null" 'cat > piped.log' > command.sh
         rm -f commands
         run profiled 'output=|sh command.sh' "${program[@]}" threads 1
-        is "the command of output= is not profiled${wrapper:+, even if it asks}" \
-            "$status $(xargs < commands) $(echo inner*) $(logprof check piped.log > /dev/null; echo $?)" "0 started inner* 0"
+        description="a command of output= that runs the runtime${wrapper:+ and asks for the profiler}"
+        exits "$description" 0
+        is "$description: it starts once" "$(cat commands)" started
+        is "$description: it is not profiled" "$(compgen -G 'inner*')" ""
+        succeeds "$description: it gets a whole log" logprof check piped.log
     done
 }
 
@@ -136,7 +144,9 @@ check_stuck_sampler() {
     $CC -shared -fPIC -D_GNU_SOURCE "$SOURCE_DIR/tests/helpers/stuck_sampler.c" -o stuck_sampler.so
     TEST_TIMEOUT=60 run profiled output=churn.log,sample=1000 env LD_PRELOAD="$PWD/stuck_sampler.so" "${program[@]}"
     load churn.log
-    is "a sampler that is stuck does not hold up the freeing of code" "$status $out $(ls stuck) $(query .complete)" "0 verdicts 20000 stuck false"
+    exits_printing "a program that frees code while the sampler is stuck" 0 "verdicts 20000"
+    succeeds "the sampler did get stuck" test -e stuck
+    is "the log is not said to be complete" "$(query .complete)" false
 }
 
 [ -z "$can_confine" ] || on_each_runtime check_filter
@@ -148,10 +158,10 @@ fi
 on_each_runtime check_stack
 on_each_runtime check_descriptor_two
 if [ -z "$EMULATOR" ]; then
-    OLDER_DOTNETS=' ' on_each_runtime check_stuck_sampler
+    on_mono_and_newest_dotnet check_stuck_sampler
 else
     skip "a sampler that is stuck" "its library would be preloaded into the emulator"
 fi
-is_brief || on_each_runtime check_output_command
+is_quick_emulation || on_each_runtime check_output_command
 
 done_testing

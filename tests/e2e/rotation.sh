@@ -4,43 +4,64 @@
 . "$SOURCE_DIR/tests/lib/tap.sh"
 need_mono
 
+# Prints the service's requests, and ends them once there are three pieces.
 work() {
     for _ in {1..6}; do printf 'churn 100000\nkeep 10\nspin 250\n'; done
     await test -e run.log.piece-000003
 }
-counts='[(.allocations[] | select(.class == "Small").count) // 0, (.calls[] | select(.method == "Service:Keep (int)").calls) // 0]'
+smalls='[.allocations[] | select(.class == "Small").count] | add'
+keeps='[.calls[] | select(.method == "Service:Keep (int)").calls] | add'
+
+# has_all_work DESCRIPTION: the loaded logs have each object and call once.
+has_all_work() {
+    is "$1: each object counts once" "$(query "$smalls")" 600000
+    is "$1: each call counts once" "$(query "$keeps")" 6
+}
 
 run logprof record -o run.log -e alloc,callspec=program,rotate=300ms -- mono "$programs/Service.exe" < <(work)
-like "record names the pieces" "$status $err" '^0 .*earlier pieces.*logprof report run.log.piece-\* run.log$'
+exits_saying "record, which names the pieces" 0 'earlier pieces.*logprof report run.log.piece-\* run.log$'
 pieces=(run.log.piece-* run.log)
-between "there are several" ${#pieces[@]} 4 1000
-is "all are their owner's alone" "$(stat -c %a run.log* | sort -u)" 600
+between "there are several pieces" ${#pieces[@]} 4 1000
+is "all pieces are their owner's alone" "$(stat -c %a run.log* | sort -u)" 600
 for piece in "${pieces[@]}"; do logprof report --json "$piece"; done > alone.json
 between "the shortest that was cut lasts about the interval" "$(jq -s '.[:-1] | map(.logs[0].duration_ns) | min' alone.json)" 2.9e8 7.5e8
+# in_each_piece JQ_FILTER: the distinct results for the pieces, each read alone.
+in_each_piece() {
+    jq -sc "map($1) | unique" alone.json
+}
+is "each piece is complete by itself" "$(in_each_piece .complete)" "[true]"
+is "each piece names the command" "$(in_each_piece '.logs[0].command | test("Service")')" "[true]"
 # The finalizer thread may start after the first pieces, but is there before Main.
-is "each reads alone, with its names" \
-    "$(jq -sc 'map([.complete, (.logs[0].command | test("Service")), (.threads | length) > (.calls | length | [., 1] | min),
-                    (tostring | test("unknown]"))]) | unique' alone.json)" \
-    "[[true,true,true,false]]"
-is "nothing is in two, or in none" "$(jq -sc "map($counts) | transpose | map(add)" alone.json)" "[600000,6]"
+is "each piece lists the threads" "$(in_each_piece '(.threads | length) > (.calls | length | [., 1] | min)')" "[true]"
+is "each piece has all its names" "$(in_each_piece 'tostring | test("unknown]")')" "[false]"
+is "each object is in exactly one piece" "$(jq -s "map($smalls) | add" alone.json)" 600000
+is "each call is in exactly one piece" "$(jq -s "map($keeps) | add" alone.json)" 6
 
 load "${pieces[0]}" "${pieces[@]:1}"
-is "together, in any order, they are one run" \
-    "$(query "[.complete, (.logs | length), $counts, (.threads | map(.id) | length == (unique | length))]")" "[true,1,[600000,6],true]"
-is "with one unbroken call of Main" "$(row calls 'Service:Main ()' '.calls, .total_ns > 1.5e9')" "1 true"
+is "the pieces together, in any order, are complete" "$(query .complete)" true
+is "the pieces together are one run" "$(query '.logs | length')" 1
+has_all_work "the pieces together"
+is "each thread is listed once" "$(query '.threads | map(.id) | length == (unique | length)')" true
+has_calls 'Service:Main ()' 1
+is "the call of Main lasts across the pieces" "$(row calls 'Service:Main ()' '.total_ns > 1.5e9')" true
 
 logprof report --json "$SOURCE_DIR"/tests/golden/v1-stub-*.logprof run.log* > "$scratch/report.json"
-is "logs of other processes and CPUs merge with them" "$(query "[.arch, (.logs | length), $counts]")" '["mixed",4,[600000,6]]'
+is "with logs of other CPUs, the CPU is given as mixed" "$(query .arch)" mixed
+is "each of those logs is a run of its own" "$(query '.logs | length')" 4
+has_all_work "with logs of other processes"
 
 cp run.log copy.log
 load copy.log "${pieces[@]}" "${pieces[0]}"
-is "what is given twice counts once" "$(query "[.complete, $counts]")" "[true,[600000,6]]"
+is "with pieces that are given twice, the log is complete" "$(query .complete)" true
+has_all_work "with pieces that are given twice"
 load "${pieces[0]}" "${pieces[@]:2}"
-like "a missing piece is told" "$? $(query .problems)" "^3 .*piece 2 is missing"
+log_has_problem "a missing piece" "piece 2 is missing"
 truncate -s -200 "${pieces[0]}"
 : > "${pieces[1]}"
 load "${pieces[@]}"
-like "so are a cut one and an empty one" "$? $(query '[(.problems | any(test("tail"))), .problems]')" '^3 \[false,.*the file is not whole.*000002 is empty'
+log_has_problem "a cut piece" "the file is not whole"
+like "an empty piece is named as a problem" "$(query .problems)" "000002 is empty"
+is "no tail file is blamed for either" "$(query '.problems | any(test("tail"))')" false
 
 # Reads the program's answers, so that it asks for no more work than it takes to begin a fourth piece of its own.
 fill_three_pieces() {
@@ -56,15 +77,18 @@ echo notes > run.log.piece-000001
 mkfifo answers
 # shellcheck disable=SC2094 # it is a FIFO
 fill_three_pieces < answers | timeout 300 mono --profile=logprof:alloc,output=run.log,rotate=4k,keep=3 "$programs/Service.exe" > answers
-is "keep= bounds the files, and an old run's pieces go" "$? $(find . -name 'run.log*' ! -name '*000001' | wc -l) $(cat run.log.piece-000001)" "0 3 notes"
+is "with keep=, the program exits with 0" $? 0
+is "keep= bounds the files, an old run's pieces included" "$(find . -name 'run.log*' ! -name '*000001' | wc -l)" 3
+is "a file that only has a piece's name is left alone" "$(cat run.log.piece-000001)" notes
 rm run.log.piece-000001
 load run.log run.log.piece-*
-like "the report says what it lacks" "$(query '[.complete, .notes]')" '^\[true,.*starts at piece [0-9]+ of a rotated log'
+is "the pieces that are kept are complete" "$(query .complete)" true
+like "the report says which pieces it lacks" "$(query .notes)" 'starts at piece [0-9]+ of a rotated log'
 
 for refused in "keep=2:needs pieces" "rotate=5B:give a size from 4k" "rotate=86400:B, k, M or G for a size; ms, s, min, h or d" \
     "rotate=10m:tells a size from a time" "output=a alloc:ends in 'alloc', which looks like another option" "rotate=1M,output=#1:cannot cut"; do
     run mono "--profile=logprof:${refused%:*}" "$programs/Service.exe" < /dev/null
-    like "${refused%:*} is refused" "$status $err" "^2 .*${refused#*:}"
+    exits_saying "the option ${refused%:*}" 2 "${refused#*:}"
 done
 
 [ -z "$EMULATOR" ] || { done_testing; exit; }
@@ -78,7 +102,7 @@ start_emitter() {
     await grep -q waiting said
 }
 
-# await_rotations COUNT: so many more of live.log.
+# await_rotations COUNT: waits until live.log has that many more pieces.
 await_rotations() {
     await test -e "$(printf live.log.piece-%06d $(($(find . -name 'live.log.piece-*' | wc -l) + $1)))"
 }
@@ -97,8 +121,9 @@ rm "${seen[@]}"
 cat copy.log >&7
 exec 7>&-
 wait $!
-is "a log that rotates while it is read loses no piece" \
-    "$(query "[($spans), (.logs | length), (.problems | any(test(\"missing\")))]")" "[1000,2,false]"
+is "a log that rotates while it is read has every span" "$(query "$spans")" 1000
+is "its pieces are read as one run, beside the other log" "$(query '.logs | length')" 2
+is "none of its pieces is said to be missing" "$(query '.problems | any(test("missing"))')" false
 echo > go
 wait
 
@@ -109,7 +134,10 @@ await test -s complaints
 echo > go
 wait
 load blocked.log
-like "a piece that cannot be renamed goes on" "$(query "[.complete, ($spans)]") $(find . -name '.blocked*') $(cat complaints)" '^\[true,4000\]  logprof: .*not rotated'
+is "a log that cannot be renamed is complete" "$(query .complete)" true
+is "a log that cannot be renamed has every span" "$(query "$spans")" 4000
+is "the failed rotation leaves no hidden file" "$(find . -name '.blocked*')" ""
+like "a message says that the log is not rotated" "$(cat complaints)" '^logprof: .*not rotated'
 
 # It takes nearly all of these spans to fill the piece, so none is left for the next.
 start_emitter output=gone.log,rotate=4k wait 3000 wait
@@ -119,7 +147,8 @@ await test -e gone.log
 echo > go
 wait
 load gone.log
-like "a deleted piece is told as such" "$(cat complaints) $(query .problems)" "it was deleted.*only this piece.*6002 events were lost with the piece before, which was deleted"
+like "a message tells of a deleted piece" "$(cat complaints)" "it was deleted.*only this piece"
+like "the report counts the events that were lost with it" "$(query .problems)" "6002 events were lost with the piece before, which was deleted"
 
 run emitter nodefaults,output=crowd.log,rotate=4k threads pause pause pause pause pause
 between "idle threads do not keep it rotating" "$(find . -name 'crowd.log*' | wc -l)" 1 4
@@ -129,6 +158,6 @@ ln -s elsewhere/real.log link.log
 run logprof record -o link.log -e nodefaults,rotate=100ms -- mono "$programs/Service.exe" < <(await test -e elsewhere/real.log.piece-000001)
 like "record finds the pieces behind a link" "$err" 'report [^ ]*elsewhere/real.log.piece-\* link.log$'
 run logprof record -o elsewhere/real.log -e nodefaults -- mono "$programs/Service.exe" < /dev/null
-like "and leaves out those of an earlier run" "$err" 'report elsewhere/real.log$'
+like "record leaves out the pieces of an earlier run" "$err" 'report elsewhere/real.log$'
 
 done_testing

@@ -10,7 +10,7 @@ line_of() {
 }
 
 # The split is random. At 100 Hz a run gives a hundred samples, and it takes 2500 for five points to be far outside chance.
-for rate in $(is_brief || echo 100) 1000; do
+for rate in $(is_quick_emulation || echo 100) 1000; do
     label="CpuSplit at $rate Hz"
     logs=()
     TIMEFORMAT='%U %S'
@@ -35,11 +35,11 @@ done
 label=lines
 load split-1.logprof
 loop_line=$(line_of CpuSplit 'for (int i = 0; i < n')
-is "a row has its file and its hottest line" \
-    "$(row samples 'CpuSplit:Hot (uint,int)' '(.file | sub(".*/"; "")), .lines[0].line')" "CpuSplit.cs $loop_line"
+is "a row has its file" "$(row samples 'CpuSplit:Hot (uint,int)' '.file | sub(".*/"; "")')" CpuSplit.cs
+is "a row has its hottest line" "$(row samples 'CpuSplit:Hot (uint,int)' '.lines[0].line')" "$loop_line"
 run mono --debug --profile=logprof:output=debug.logprof "$programs/SearchCallback.exe"
 load debug.logprof
-is "mono --debug gives them too" "$(row jit 'SearchCallback:Match (int&,int&)' '.file | sub(".*/"; "")')" SearchCallback.cs
+is "with mono --debug, a row has its file too" "$(row jit 'SearchCallback:Match (int&,int&)' '.file | sub(".*/"; "")')" SearchCallback.cs
 
 if [ "$ARCH" = generic ]; then
     between "without a back end, stacks are marked as cut" "$(log=split-1.logprof share cpu '^\[stack cut\];' .)" 1 1
@@ -50,30 +50,30 @@ fi
 load split-1.logprof
 stack="CpuSplit:Main \(\) at CpuSplit.cs:$(line_of CpuSplit 'x = Hot(');CpuSplit:Hot \(uint,int\) at CpuSplit.cs:$loop_line"
 like "stacks have lines" "$(folded cpu --lines)" "$stack [0-9]+"
-like "so has the text report" "$(logprof report "$log")" "CpuSplit:Hot \(uint,int\) \(starts at CpuSplit.cs:[0-9]+\)"$'\n'"[^:]* at CpuSplit.cs:$loop_line <- CpuSplit:Main at"
+like "the text report has lines" "$(logprof report "$log")" "CpuSplit:Hot \(uint,int\) \(starts at CpuSplit.cs:[0-9]+\)"$'\n'"[^:]* at CpuSplit.cs:$loop_line <- CpuSplit:Main at"
 
 profile Callers sample=1000
 ran_unharmed "done"
 leaf='Callers:Leaf \(int\)$'
-between "deep" "$(share cpu ":Deep \(int\);$leaf" "$leaf")" 0.33 0.47
-between "shallow" "$(share cpu ":Main \(\);Callers:Shallow \(\);$leaf" "$leaf")" 0.23 0.37
-provide logprof "$BUILD_DIR/logprof" # only an emulated one sees the emulated libc
-between "through a callback, with the native frame in its place" \
+between "the deep caller has 40% of Leaf" "$(share cpu ":Deep \(int\);$leaf" "$leaf")" 0.33 0.47
+between "the shallow caller has 30% of Leaf" "$(share cpu ":Main \(\);Callers:Shallow \(\);$leaf" "$leaf")" 0.23 0.37
+provide_decoder logprof "$BUILD_DIR/logprof" # only an emulated one sees the emulated libc
+between "a callback has 20% of Leaf, with the native frame in its place" \
     "$(share cpu ":Main \(\);Callers:Search \(\);[^;]*:lfind [^;]*;lfind;.*Callers:Compare [^;]*;$leaf" "$leaf")" 0.13 0.27
 decode_quickly
-between "through the framework" "$(share cpu ":Main \(\);System.Array:ForEach.*;Callers:Visit \(string\);$leaf" "$leaf")" 0.04 0.16
+between "a caller in the framework has 10% of Leaf" "$(share cpu ":Main \(\);System.Array:ForEach.*;Callers:Visit \(string\);$leaf" "$leaf")" 0.04 0.16
 is "the deep stack has all its frames" "$(folded cpu | grep ':Deep (int);Callers:Leaf' | awk -F 'Callers:Deep' '{ print NF - 1 }' | sort -u)" 300
 is "no stack of Leaf is cut" "$(weight cpu "^\[stack cut\].*$leaf")" 0
 is "recursion counts once" "$(row samples 'Callers:Deep (int)' .total_ns)" "$(weight cpu Callers:Deep)"
 at=" \(starts at Callers.cs:[0-9]+\)"
-like "the tree, top-down" "$(logprof report --section=tree "$log")" \
+like "the tree leads from Main down to Leaf" "$(logprof report --section=tree "$log")" \
     "Callers:Main \(\)$at"$'\n'".*  Callers:Deep \(int\)$at"$'\n'"[^:]*  Callers:Leaf"
-like "--by-total" "$(logprof report --section=cpu --managed --by-total --top=2 "$log")" "Callers:Main"
-like "the tree, bottom-up" "$(logprof report --section=inverted "$log")" "method"$'\n'"[^:]*Callers:Leaf.*Callers:Shallow \(\)$at"$'\n'"[^:]*Callers:Main"
+like "--by-total ranks Main at the top" "$(logprof report --section=cpu --managed --by-total --top=2 "$log")" "Callers:Main"
+like "the inverted tree leads from Leaf up to Main" "$(logprof report --section=inverted "$log")" "method"$'\n'"[^:]*Callers:Leaf.*Callers:Shallow \(\)$at"$'\n'"[^:]*Callers:Main"
 is "--managed leaves native frames out" "$(folded cpu --managed | grep -cE '(^|;)(lfind|[^;]*\+0x)')" 0
 
 # QEMU delivers signals only between blocks of code, unless it takes single steps, which is slow.
-is_brief || export QEMU_SINGLESTEP=1
+is_quick_emulation || export QEMU_SINGLESTEP=1
 variant=tiny profile Overheads sample=1000 tiny
 unset QEMU_SINGLESTEP
 ran_unharmed "done"
@@ -85,10 +85,10 @@ is "prologues and epilogues lose no caller and gain none" \
 variant=gc profile Overheads "" gc
 ran_unharmed "done"
 between "the collector's time shows as such" "$(share cpu '\[GC\]' .)" 0.6 1
-between "beneath the method that called for it" "$(share cpu 'Overheads:Collect .*;\[GC\]' .)" 0.3 1
+between "the collector's time is beneath the method that called for it" "$(share cpu 'Overheads:Collect .*;\[GC\]' .)" 0.3 1
 
 profile SlowStart sample=1000
-between "so does the compiler's" "$(share cpu ':Warm .*\[JIT\]' ':Warm ')" 0.5 1
+between "the compiler's time shows as such" "$(share cpu ':Warm .*\[JIT\]' ':Warm ')" 0.5 1
 between "a sleep takes no CPU time" "$(weight cpu 'Settings:.cctor')" 0 1e8
 
 variant="sleep" profile Overheads sample=1000 sleep
@@ -98,11 +98,11 @@ variant=wall profile LockConvoy sample-real
 ran_unharmed "contended 20"
 if [ "$EMULATOR" ]; then
     between "wall samples cover the wait" "$(jq -n "$(weight wall '\[unknown\]$') / $(row locks Ledger .wait_ns)")" 0.8 20
-    like "and the report says why they have no stack" "$(query .notes)" "does not show where a blocked thread is"
+    like "the report says why they have no stack" "$(query .notes)" "does not show where a blocked thread is"
     skip "the stack of a blocked thread" "QEMU does not show it"
 else
     between "wall samples see the wait" "$(jq -n "$(weight wall 'LockConvoy:Read \(\)') / $(row locks Ledger .wait_ns)")" 0.8 1.2
-    like "and the report names the managed caller" "$(logprof report --section=wall "$log")" "<- LockConvoy:Read"
+    like "the report names the managed caller of the wait" "$(logprof report --section=wall "$log")" "<- LockConvoy:Read"
 fi
 between "an idle collector is not GC time" "$(weight wall '\[GC\]')" 0 2e8
 between "CPU samples do not see the wait" "$(weight cpu 'LockConvoy:Read \(\)')" 0 1e8
@@ -114,13 +114,13 @@ if [ -z "$EMULATOR" ]; then # where signals come on time
         END { print most / all }')" 0.1 0.75
 fi
 
-(
-    ulimit -i 100 # each timer holds one queued signal
-    profile ThreadChurn ""
-    echo "$status $out $(query '[.threads[] | select(.lacked_timer and (.name | startswith("crowd-")))] | length >= 150') $(query .notes)"
-) > starved
-label="too few timers"
-like "the report names the threads" "$(cat starved)" "^0 tickets 125000 true .*timers ran out.* threads went unsampled: "
+soft_limit=$(ulimit -S -i)
+ulimit -S -i 100 # each timer holds one queued signal
+variant="too few timers" profile ThreadChurn ""
+ulimit -S -i "$soft_limit"
+exits_printing "the program" 0 "tickets 125000"
+at_least "the threads without a timer are marked" "$(query '[.threads[] | select(.lacked_timer and (.name | startswith("crowd-")))] | length')" 150
+like "the report names those threads" "$(query .notes)" "timers ran out.* threads went unsampled: "
 
 label="native names"
 # build_spinner FOLDER [FLAG]: a stripped library, and its symbols in FOLDER.debug.
@@ -135,6 +135,7 @@ LD_LIBRARY_PATH+=:built variant=native profile Races "" native
 like "short native threads are accounted for" "$(query '(.unsampled_ns + ([.samples[].self_ns] | add)) >= 5e8')" true
 
 LD_LIBRARY_PATH+=:built variant=native profile Overheads "" native
+# spinner_rows [REPORT_OPTION...]: the names of the library's busy functions.
 spinner_rows() {
     load "$log" "$@"
     query '[.samples[] | select(.assembly == "libspinner.so" and .self_ns > 1e8) | .method] | sort | join(" ")'
@@ -145,12 +146,13 @@ is "a function without a symbol is not given its neighbour's" "$(spinner_rows)" 
 mkdir -p "root$PWD"
 mv built "root$PWD"
 build_spinner built -fstack-protector-all
-like "another build is refused" "$(spinner_rows) $(query .notes)" "^libspinner.so\+0x[0-9a-f]+ libspinner.so\+0x[0-9a-f]+ .*libspinner.so is missing or is not the build"
-is "--sysroot" "$(spinner_rows --sysroot=root)" "libspinner.so+0x$private spin_visibly"
+like "another build's names are not used" "$(spinner_rows)" "^libspinner.so\+0x[0-9a-f]+ libspinner.so\+0x[0-9a-f]+$"
+like "the report says that it is another build" "$(query .notes)" "libspinner.so is missing or is not the build"
+is "--sysroot finds the right build" "$(spinner_rows --sysroot=root)" "libspinner.so+0x$private spin_visibly"
 
 build_spinner built
 id=$("${OBJDUMP%objdump}readelf" -n built/libspinner.so | sed -n 's/.*Build ID: //p')
 install -D built.debug "root/usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug"
-is "a separate debug file" "$(spinner_rows --sysroot=root)" "spin_privately spin_visibly"
+is "a separate debug file names private functions" "$(spinner_rows --sysroot=root)" "spin_privately spin_visibly"
 
 done_testing

@@ -25,20 +25,27 @@ reported() {
     } | sort
 }
 
+# ran_to_its_end: for the stub's last run and the loaded log.
+ran_to_its_end() {
+    exits "the stub" 0
+    says_nothing "the stub"
+    is "the log is complete" "$(query .complete)" true
+}
+
 # matches_truth SCENARIO
 matches_truth() {
     label=$1${variant:+ ($variant)}
     run logprof-stub --profile=logprof:alloc,calls,output=stub.logprof "$1"
     load stub.logprof
-    is "runs, and the log is complete" "$status [$err] $(query .complete)" "0 [] true"
+    ran_to_its_end
     between "there is a ground truth" "$(wc -l <<< "$out")" 20 1000
-    is "the report equals it" "$(diff <(reported) <(sort <<< "$out"))" ""
+    is "the report equals the ground truth" "$(diff <(reported) <(sort <<< "$out"))" ""
 }
 
 matches_truth threads
 threads_truth=$out
 run logprof-stub threads
-is "it is the same without a profiler" "$(diff <(echo "$out") <(echo "$threads_truth"))" ""
+is "the ground truth is the same without a profiler" "$(diff <(echo "$out") <(echo "$threads_truth"))" ""
 
 matches_truth demo
 demo_truth=$out
@@ -49,17 +56,17 @@ else
 fi
 is "the plug-ins had the same address" "$(logprof dump "$log" | grep -o 'Plugin.:Run.*address=\w*' | sed 's/.*=//' | uniq -c | xargs | cut -d ' ' -f 1)" 3
 like "the GC report has the heaps" "$(logprof report --section=gc "$log")" "gen0 262 kB, .*loh 100 kB, poh 4.10 kB"
-is "the lock's stack" "$(folded lock | sed 's/ [0-9]*$//')" "App:Audit ();Ledger"
+is "a wait for a lock has its stack" "$(folded lock | sed 's/ [0-9]*$//')" "App:Audit ();Ledger"
 between "a span holds the one within it" "$(query '.spans | INDEX(.name) | .collect.total_ns / .allocate.total_ns')" 1e-6 1
 
 run logprof record -o recorded.logprof -e alloc,calls -- logprof-stub demo
 load recorded.logprof
-is "under logprof record" "$(diff <(reported) <(sort <<< "$demo_truth"))" ""
+is "under logprof record, the report equals the ground truth" "$(diff <(reported) <(sort <<< "$demo_truth"))" ""
 
 label=spin
 run logprof-stub --profile=logprof:sample=1000,output=spin.logprof spin
 load spin.logprof
-is "runs, and the log is complete" "$status [$err] $(query .complete)" "0 [] true"
+ran_to_its_end
 if [ "$ARCH" = generic ]; then
     between "samples give the innermost function" "$(query '.samples | (map(select(.assembly == "logprof-stub").self_ns) | add) / (map(.self_ns) | add)')" 0.9 1
 elif [[ $CFLAGS = *sanitize=thread* ]]; then
@@ -75,11 +82,12 @@ fi
 
 label=
 run logprof-stub --profile=absent demo
-like "a module that is missing" "$status [$out] $err" "^1 \[\] .*libmono-profiler-absent.so: cannot open shared object"
+exits_saying "a module that is missing" 1 "libmono-profiler-absent.so: cannot open shared object"
+prints_nothing "a module that is missing"
 ln -s "$BUILD_DIR/module/libmono-profiler-logprof.so" libmono-profiler-other.so
 LD_LIBRARY_PATH=$PWD run logprof-stub --profile=other demo
-like "a module without the function" "$status $err" "^1 .*undefined symbol: mono_profiler_init_other"
+exits_saying "a module without the function" 1 "undefined symbol: mono_profiler_init_other"
 run logprof-stub nothing
-is "an unknown scenario" "$status" 2
+exits "an unknown scenario" 2
 
 done_testing

@@ -39,7 +39,8 @@ for target in "record alone:" "the group:-"; do
     done
     kill -s RTMAX-4 $group
     wait $group
-    is "each signal to ${target%:*} arrives once" "$? $(tail -n +2 said | xargs)" "9 ${numbers[*]}"
+    is "after the signals to ${target%:*}, record has the program's status" $? 9
+    is "each signal to ${target%:*} arrives once" "$(tail -n +2 said | xargs)" "${numbers[*]}"
 done
 
 start_group logprof record -- listener
@@ -49,7 +50,8 @@ await has_state "$child" T
 kill -CONT $group
 kill -s RTMAX-4 $group
 wait $group
-is "a stopped group goes on when only record is told to" "$? $(tail -n +2 said)" "9 $(kill -l CONT)"
+is "a stopped group runs to its end when only record is continued" $? 9
+is "the program gets that SIGCONT once" "$(tail -n +2 said)" "$(kill -l CONT)"
 
 for target in '$PPID:its parent' '0:its group'; do
     start_group bash -c 'trap "echo parent" USR1; echo ready; logprof record -- sh -c "trap \"echo child\" USR1; kill -USR1 $0"; exit' "${target%:*}"
@@ -63,13 +65,13 @@ for launcher in "" "setpriv --reuid=65534"; do
     # shellcheck disable=SC2086
     start_group logprof record -- $launcher sh -c 'echo "$LOGPROF_RECORD_LIST"; echo ready $$; exec sleep 100'
     list=$(head -n 1 said)
-    existed=$(ls "$list")
+    succeeds "record has a temporary file while it runs" test -e "$list"
     kill -KILL $group
     wait $group 2> /dev/null
     await is_gone "$child"
     is "killing record ends the program${launcher:+, even after it changed its user}" $? 0
     await test ! -e "${list%/*}"
-    is "and leaves no temporary file" "$? $existed" "0 ${list:-its name}"
+    is "killing record leaves no temporary file" $? 0
 done
 
 start_group logprof record -- sh -c 'echo ready $$; exec sleep 100'
@@ -80,7 +82,7 @@ kill -CONT -- -$group
 await has_state "$child" S
 kill -TERM $group
 await is_gone $group
-is "and they continue" $? 0
+is "both continue, and end on SIGTERM" $? 0
 
 start_group bash -c 'for round in 1 2; do logprof record -- sh -c "echo ready $round; [ $round = 2 ] || exec sleep 100"; done'
 kill -INT -- -$group
@@ -101,14 +103,17 @@ is "what systemd meant for record is the program's" \
 run logprof record -- sh -c '"$0" nodefaults,output="$PWD/gone.log" 1; rm gone.log' "$emitter"
 is "a log that is gone is not said to be written" "$err" "logprof: the log gone.log is gone: No such file or directory"
 run logprof record -- sh -c '"$0" nodefaults,output="$PWD/empty.log" 1; : > empty.log' "$emitter"
-like "nor one that is empty" "$err" "^logprof: the log empty.log is empty[^:]*$"
+like "a log that is empty is not said to be written" "$err" "^logprof: the log empty.log is empty[^:]*$"
 run logprof record -- "$emitter" nodefaults,output=killed.log 3 kill
-is "the tail file of a killed program is put beside its log" "$status $(stat -c %F killed.log.tail)" "137 regular file"
+exits "a killed program" 137
+is "the tail file of a killed program is put beside its log" "$(stat -c %F killed.log.tail)" "regular file"
 run logprof record -- "$emitter" nodefaults,output=/dev/fd/3 1 3> passed.log
-is "a log in a descriptor is not said to be gone" "$err $(logprof check passed.log > /dev/null; echo $?)" "logprof: the log's destination was /dev/fd/3 0"
+is "a log in a descriptor is not said to be gone" "$err" "logprof: the log's destination was /dev/fd/3"
+succeeds "the log in the descriptor is whole" logprof check passed.log
 if setpriv --reuid=65534 true 2> /dev/null && [ "$(id -u)" = 0 ]; then
     run logprof record -- "$emitter" nodefaults,output=dropped.log 1 nobody 1
-    like "a program that gives up its privileges leaves one file" "$status $(echo dropped.log*) $err" "^42 dropped.log .*wrote dropped.log"$'\n'
+    exits_saying "a program that gives up its privileges" 42 "wrote dropped.log"$'\n'
+    is "a program that gives up its privileges leaves one file" "$(echo dropped.log*)" dropped.log
 else
     skip "a program that gives up its privileges" "this user has none"
 fi
@@ -118,7 +123,8 @@ like "a file that only has a tail file's name is not taken for one" "$err" "wrot
 if unshare -U true 2> /dev/null; then # there even root cannot read it
     chmod 0 plain.log.tail
     run unshare -U logprof record -- "$emitter" nodefaults,output=plain.log 1
-    like "nor is it removed when it cannot be read" "$(echo plain.log*) $err" "^plain.log plain.log.tail .*wrote plain.log"
+    is "an unreadable file with a tail file's name is not removed" "$(echo plain.log*)" "plain.log plain.log.tail"
+    like "beside that file, the log is said to be written" "$err" "wrote plain.log"
 else
     skip "an unreadable file with a tail file's name" "it needs a user namespace"
 fi
@@ -126,6 +132,7 @@ run logprof record -- sh -c '{ read -r _ < go; } & echo $!'
 like "a start script's background process is told of" "$err" "^logprof: sh has ended without a log, but left process $out running"
 echo > go
 
+# sessions LOG: loads it, and prints how many objects of Session it has.
 sessions() {
     load "$1"
     row allocations Session .count
@@ -134,9 +141,12 @@ sessions() {
 check_launches() {
     choose Service
     LOGPROF_OPTIONS=$'"alloc,nojit"\r' run logprof record -o env.log -e nosample -- "${program[@]}" <<< "keep 7"
-    is "LOGPROF_OPTIONS holds, as an env file leaves it" "$(sessions env.log) $(query '[.jit, .samples]')" "7 [[],[]]"
+    is "LOGPROF_OPTIONS, as an env file leaves it, turns alloc on" "$(sessions env.log)" 7
+    is "LOGPROF_OPTIONS turns jit off" "$(query .jit)" "[]"
+    is "-e holds beside LOGPROF_OPTIONS" "$(query .samples)" "[]"
     LOGPROF_OPTIONS=alloc,output=own.log run logprof record -- "${program[@]}" <<< "keep 8"
-    like "and so does its output" "$(sessions own.log) $err" "^8 logprof: wrote own.log"
+    is "the output in LOGPROF_OPTIONS gets the log" "$(sessions own.log)" 8
+    like "record names that output" "$err" "^logprof: wrote own.log"
 
     rm -f go
     mkfifo go
@@ -148,7 +158,9 @@ check_launches() {
 
     if [ -d "$scratch/locales/tr_TR.UTF-8" ]; then
         LOCPATH=$scratch/locales LC_ALL=tr_TR.UTF-8 run logprof record -o turkish.log -e JIT,MONITOR,ALLOC,CALLSPEC=SERVICE -- "${program[@]}" <<< "keep 9"
-        is "letter case does not go by the locale" "$status $(sessions turkish.log) $(query '.calls | length > 0')" "0 9 true"
+        exits "in a Turkish locale" 0
+        is "in a Turkish locale, ALLOC is understood" "$(sessions turkish.log)" 9
+        at_least "in a Turkish locale, CALLSPEC=SERVICE selects methods" "$(query '.calls | length')" 1
     else
         skip "a Turkish locale" "localedef cannot make one"
     fi
@@ -157,7 +169,8 @@ check_launches() {
         run unshare -rm sh -c 'mount --bind . . && cd "$PWD" && for folder in /tmp /dev/shm; do
             mount --rbind $folder $folder && mount -o remount,bind,ro $folder || exit; done; exec "$@"' - \
             logprof record -e alloc -o confined.log -- "${program[@]}" <<< "keep 10"
-        like "with only the log's folder writable" "$status $(sessions confined.log) $err" "^0 10 logprof: wrote confined.log"
+        exits_saying "with only the log's folder writable" 0 "^logprof: wrote confined.log"
+        is "with only the log's folder writable, the log has the objects" "$(sessions confined.log)" 10
     else
         skip "a read-only /tmp" "this user cannot mount one"
     fi
@@ -165,7 +178,9 @@ check_launches() {
     if [ -e "$scratch/copy/logprof" ] && setpriv --reuid=65534 --regid=65534 --clear-groups "${program[@]}" < /dev/null &> /dev/null; then
         chmod 777 .
         run "$scratch/copy/logprof" record -e alloc -o theirs.log -- setpriv --reuid=65534 --regid=65534 --clear-groups "${program[@]}" <<< "keep 11"
-        like "a program that becomes another user" "$(sessions theirs.log) $(stat -c %u theirs.log) $err" "^11 65534 logprof: wrote theirs.log"
+        is "a program that becomes another user is recorded" "$(sessions theirs.log)" 11
+        is "its log belongs to that user" "$(stat -c %u theirs.log)" 65534
+        like "record names its log" "$err" "^logprof: wrote theirs.log"
     else
         skip "a program that becomes another user" "this user cannot run the runtime as one"
     fi
@@ -179,7 +194,7 @@ if [ "$(id -u)" = 0 ]; then # the build's own folders may be closed to others
     cp "$BUILD_DIR/module/libmono-profiler-logprof.so" "$scratch/copy/module"
     chmod -R a+rX "$scratch"
 fi
-OLDER_DOTNETS=' ' on_each_runtime check_launches
+on_mono_and_newest_dotnet check_launches
 
 DOTNET_EnableDiagnostics=0 run logprof record -- sh -c 'echo running >&2'
 like "diagnostics that are off are told of beforehand" "$err" "^logprof: with DOTNET_EnableDiagnostics=0, .*running"

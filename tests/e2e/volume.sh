@@ -17,6 +17,7 @@ start() {
     pid=$!
 }
 
+# has_said REGEX COUNT: whether at least so many lines of the program's output match.
 has_said() {
     [ "$(grep -c "$1" said)" -ge "$2" ]
 }
@@ -30,11 +31,11 @@ go_on() {
 finish() {
     echo > go
     reap $pid
-    status=$?
+    status=$? err=$(cat complaints)
 }
 
-# Twice the whole spans of the log, plus the events that it reports lost.
-accounted() {
+# events_accounted_for LOG: twice the whole spans of the log, plus the events that it reports lost.
+events_accounted_for() {
     load "$1"
     query '2 * ([.spans[].count] | add) + .lost_events'
 }
@@ -65,22 +66,26 @@ check_frozen_runtime() {
     kill -TERM $pid
     reap $pid
     load "$volume/service.log"
-    is "and nothing is lost" "$(query .lost_events) $(row allocations Small .count) $(row allocations Session .count)" "0 3000000 7"
+    is "no event is lost" "$(query .lost_events)" 0
+    has_objects Small 3000000
+    has_objects Session 7
 }
 
 if [ -z "$EMULATOR" ] && truncate -s 200M "$scratch/image" && mkfs.ext4 -q "$scratch/image" 2> /dev/null &&
     mount -o loop "$scratch/image" "$volume" 2> /dev/null && fsfreeze -f "$volume" && fsfreeze -u "$volume"; then
-    OLDER_DOTNETS=' ' on_each_runtime check_frozen_runtime
+    on_mono_and_newest_dotnet check_frozen_runtime
 
     start emitter "nodefaults,output=$volume/frozen.log" wait 8000000 wait 1000
     await has_said waiting 1
     fsfreeze -f "$volume"
     go_on 2
-    is "more than memory may hold is dropped, not waited for" "$(grep -c waiting said) [$(cat complaints)]" "2 []"
+    is "more than memory may hold is dropped, not waited for" "$(grep -c waiting said)" 2
+    is "there is no message while the volume is frozen" "$(cat complaints)" ""
     fsfreeze -u "$volume"
     finish
-    between "and counted" "$(accounted "$volume/frozen.log")" 16001998 16002002
-    like "and told" "$status $(query '.lost_events > 0') $(cat complaints)" "^42 true logprof: .*its disk took no data for too long"
+    between "what was dropped is counted" "$(events_accounted_for "$volume/frozen.log")" 16001998 16002002
+    at_least "events are reported lost" "$(query .lost_events)" 1
+    exits_saying "after the thaw" 42 "^logprof: .*its disk took no data for too long"
     unmount
 else
     skip "a frozen volume" "it needs root, a loop device, and no emulator"
@@ -94,15 +99,17 @@ if mount -t tmpfs -o size=4m none "$volume" 2> /dev/null; then
         await has_said waiting 1
         await grep -q "nearly full" complaints
         go_on 2
-        between "a tenth of it is left" "$(df -k --output=avail "$volume" | tail -n 1)" 400 680
+        between "a tenth of the disk is left free" "$(df -k --output=avail "$volume" | tail -n 1)" 400 680
         rm "$volume/filler"
         await sh -c 'logprof check "$0" | grep -q "recording resumed"' "$volume/full.log"
         load "$volume/full.log"
         before=$(query '[.spans[].count] | add')
         go_on 3
         finish
-        between "all is counted, with what is restated" "$(accounted "$volume/full.log")" 403552 403560
-        is "recording resumes" "$status $(query "([.spans[].count] | add) - $before") $(query '.logs[0].ended_by')" "42 777 exit"
+        between "every event is decoded or counted as lost" "$(events_accounted_for "$volume/full.log")" 403552 403560
+        exits "the host" 42
+        is "recording resumes" "$(query "([.spans[].count] | add) - $before")" 777
+        is "the log reaches the exit" "$(query '.logs[0].ended_by')" exit
         like "the report tells of the gap alone" "$(query .problems)" '^\["[^"]*: [0-9]+ events were lost while the disk was nearly full; [^"]*"\]$'
         rm "$volume"/full.log*
     done
@@ -123,15 +130,14 @@ check_truncated_sizes() {
         go_on 2
         await sh -c 'logprof dump cut.log | grep -c " process " | grep -qx 2'
         finish
-        like "the host is unharmed, and one line tells" "$status $(cat complaints)" "^42 logprof: cannot write to cut.log: its tail file was truncated[^:]*$"
-        between "all is counted" "$(accounted cut.log)" 81552 81560
+        exits_saying "the host" 42 "^logprof: cannot write to cut.log: its tail file was truncated[^:]*$"
+        between "every event is decoded or counted as lost" "$(events_accounted_for cut.log)" 81552 81560
         between "recording goes on" "$(query '[.spans[].count] | add')" 20777 40777
         is "no tail file is left" "$(echo cut.log*)" cut.log
     done
 }
 
 check_truncation() {
-    local crumbs
     choose Service
     start profiled output=busy.log,alloc "${program[@]}"
     printf 'churn 1000\nchurn 5000000\nkeep 7\n' > go
@@ -143,13 +149,14 @@ check_truncation() {
     reap $pid
     status=$?
     load busy.log
-    crumbs=$(query '[.problems[] | select(test("as the tail file was truncated") | not)]')
-    is "a truncated tail file neither kills the program nor damages the log" "$status $(grep -c "done" said) $crumbs" "143 3 []"
+    exits "a program whose tail file is truncated, and which then gets SIGTERM" 143
+    is "the program does all its work" "$(grep -c "done" said)" 3
+    is "the log has no other problem" "$(query '[.problems[] | select(test("as the tail file was truncated") | not)]')" "[]"
 }
 
 if [ -z "$EMULATOR" ]; then
     check_truncated_sizes
-    OLDER_DOTNETS=' ' on_each_runtime check_truncation
+    on_mono_and_newest_dotnet check_truncation
 else
     skip "a truncated tail file" "QEMU gives the handler for SIGBUS a wrong address"
 fi
@@ -157,20 +164,24 @@ fi
 start emitter nodefaults,output=flipped.log wait 300 kill
 await has_said waiting 1
 memory=$(readlink flipped.log.tail)
-is "a tail file is a link to its owner's memory" "$(stat -f -c %T "$memory") $(stat -c %a "$memory")" "tmpfs 600"
+is "a tail file is a link to memory" "$(stat -f -c %T "$memory")" tmpfs
+is "that memory is its owner's alone" "$(stat -c %a "$memory")" 600
 finish
-is_swept() { # a start does not wait long for that
+# A start spends little time on the tail files of ended processes, so it may take several.
+is_swept() {
     run emitter nodefaults,output=other.log 1
     [ ! -e "$memory" ]
 }
 await is_swept
-is "a later start puts it beside its log" "$(stat -c '%F %a' flipped.log.tail) [$(compgen -G "$memory")]" "regular file 600 []"
+is "a later start puts the tail file beside its log" "$(stat -c %F flipped.log.tail)" "regular file"
+is "there it is its owner's alone" "$(stat -c %a flipped.log.tail)" 600
+succeeds "its memory is freed" test ! -e "$memory"
 
-counts='[.spans | map([.name, .count]) | sort, .lost_events]'
+counts='[(.spans | map([.name, .count]) | sort), .lost_events]'
 mv flipped.log.tail sound.tail
 cp sound.tail flipped.log.tail
 load flipped.log
-is "it has all events" "$(query '[.spans[].count] | add')" 300
+is "the tail file has all events" "$(query '[.spans[].count] | add')" 300
 expected=$(query "$counts")
 mapfile -t places < <(od -An -v -tu1 -w1 sound.tail | awk '$1 != 0 || NR % 4096 < 80 { print NR - 1, $1 }')
 RANDOM=15
@@ -183,7 +194,7 @@ for ((round = 0; round < $([ "$EMULATOR" ] && echo 20 || echo 200); round++)); d
     load flipped.log
     [ "$(query "if (.problems | any(test(\"were recovered\"))) then $counts else $expected end")" = "$expected" ] || unnoticed+=" $at"
 done
-is "no flipped bit in it changes a count unnoticed" "$unnoticed" ""
+is "no flipped bit in the tail file changes a count unnoticed" "$unnoticed" ""
 
 start emitter nodefaults,output=gone.log 500 wait 1 kill
 await has_spans gone.log 500

@@ -49,16 +49,17 @@ need_dotnet_profiling() {
     [ -z "$EMULATOR" ] || skip_all ".NET cannot load a module for an emulated CPU"
 }
 
-# build_on_dotnet PROGRAM: one of the test programs, once.
+# build_on_dotnet PROGRAM: compiles one of the test programs, unless that is done already.
 build_on_dotnet() {
     [ -f "$1.dll" ] || compile_for_dotnet "$SOURCE_DIR/tests/programs/$1.cs" -optimize+ -unsafe -w:0 -debug:portable
 }
 
 # profile_dotnet PROGRAM OPTIONS [ARGUMENT...]: like profile, but through `logprof record`, whose own lines it drops.
-# shellcheck disable=SC2034 # tap.sh reads the label
+# shellcheck disable=SC2034 # the assertions read the label
 profile_dotnet() {
     label=$1${variant:+ ($variant)}
     build_on_dotnet "$1"
+    rm -f "$1.logprof"
     run logprof record -o "$1.logprof" -e "$2" -- dotnet "$1.dll" "${@:3}"
     err=$(grep -vE '^logprof: (wrote|next)' <<< "$err")
     load "$1.logprof"

@@ -26,6 +26,11 @@ on_each_runtime() {
     done
 }
 
+# on_mono_and_newest_dotnet FUNCTION: like on_each_runtime, without the older versions of .NET.
+on_mono_and_newest_dotnet() {
+    OLDER_DOTNETS=' ' on_each_runtime "$1"
+}
+
 in_new_folder() {
     cd "$(mktemp -d "$scratch/work/XXXXXX")" || exit 99
     "$1"

@@ -15,8 +15,8 @@ build_located() {
     fi
 }
 
-# marked TEXT: the line of Located.cs that ends in that comment.
-marked() {
+# line_marked TEXT: the line of Located.cs that ends in that comment.
+line_marked() {
     grep -n "// $1\$" "$SOURCE_DIR/tests/programs/Located.cs" | cut -d : -f 1
 }
 
@@ -35,14 +35,13 @@ r2r_map() {
     printf '%s\n' "FFFFFFFF 00 $1" 'FFFFFFFE 00 1' 'FFFFFFFD 00 2' 'FFFFFFFC 00 3' 'FFFFFFFB 00 1' "${@:2}"
 }
 
-# debug_entries IMAGE...: as LLVM reads them.
+# debug_entries IMAGE...: the entries of their debug directories, as LLVM reads them.
 debug_entries() {
-    llvm-readobj --coff-debug-directory "$@" | awk -f "$SOURCE_DIR/tests/lib/debug_entries.awk"
+    checked llvm-readobj --coff-debug-directory "$@" | awk -f "$SOURCE_DIR/tests/lib/debug_entries.awk"
 }
 
-# agree DESCRIPTION FILE EXPECTED_FILE LEAST_LINES
-agree() {
-    local count
-    count=$(wc -l < "$3")
-    is "$1 ($count lines)" "$(diff "$2" "$3" | head -n 20)$((count >= $4))" 1
+# same_lines DESCRIPTION FILE EXPECTED_FILE FEWEST_LINES
+same_lines() {
+    same_file "$1" "$2" "$3"
+    at_least "that comparison covers at least $4 lines" "$(wc -l < "$3")" "$4"
 }
