@@ -34,6 +34,6 @@ borrow_programs() {
 # run_tests NAME [MAKE_ARGUMENT...]: prints all but the tests that pass.
 run_tests() {
     borrow_programs "$1"
-    make_in "$1" -j "$(nproc)" check "${@:2}" 2>&1 |
+    make_in "$1" -j "$(nproc)" --output-sync check "${@:2}" 2>&1 |
         grep --line-buffered -vE '^(PASS:|  [A-Z]+ |copying |# tests/unit/.*(seed|tests$))'
 }

@@ -6,9 +6,8 @@ library_packages=(libzstd-dev zlib1g-dev libunwind-dev libglib2.0-dev libjson-gl
     libmono-2.0-dev)
 build_packages=(gcc make autoconf automake libtool pkg-config libc6-dev "${library_packages[@]}")
 mono_packages=(mono-runtime mono-mcs)
-test_packages=(jq bash-completion socat linux-perf mono-utils libmono-profiler libmono-system-xml-linq4.0-cil
-    golang-go chromium llvm lld libmono-compilerservices-symbolwriter4.0-cil
-    strace systemd libseccomp-dev locales procps e2fsprogs)
+test_packages=(jq bash-completion socat procps mono-utils libmono-profiler libmono-system-xml-linq4.0-cil)
+slow_test_packages=(linux-perf llvm lld libmono-compilerservices-symbolwriter4.0-cil strace systemd libseccomp-dev locales e2fsprogs)
 lint_packages=(libseccomp-dev clang-format clang-tidy shellcheck mandoc
     gcc-s390x-linux-gnu libc6-dev-s390x-cross gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 debian_packages=(build-essential debhelper lintian git jq)
@@ -43,6 +42,12 @@ install_node_modules() {
     command -v npm > /dev/null || install_packages npm
     [ "$1/node_modules/.package-lock.json" -nt "$1/package-lock.json" ] ||
         (cd "$1" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2)
+}
+
+# install_viewers FOLDER: Chromium, Go for its pprof, and the code of DevTools and speedscope from that folder's package-lock.json.
+install_viewers() {
+    install_packages golang-go chromium
+    install_node_modules "$1"
 }
 
 # conda_install PREFIX PACKAGE: from conda-forge, for what Debian lacks. Fails without micromamba.

@@ -15,7 +15,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        part: [lint, native, asan, tsan, s390x, aarch64, generic, mono-6.12, mono-5.14,
+        part: [lint, native, slow, viewers, asan, tsan, s390x, aarch64, generic, mono-6.12, mono-5.14,
           decoder-only, without-mono, recorder-only, distcheck, package]
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends bzip2 ca-certificates curl git
