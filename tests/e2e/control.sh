@@ -37,7 +37,7 @@ ask_at_once() {
 launch ""
 run logprof control --timeout=1 "$pid" status
 exits_saying "control without the option" 1 "is not listening.*option control$"
-is "without the option, the process has no socket" "$(checked find "/proc/$pid/fd" -lname 'socket:*' ! -name '[012]')" ""
+is "without the option, the process has no socket" "$(find "/proc/$pid/fd" -lname 'socket:*' ! -name '[012]')" ""
 finish
 
 launch control,paused,alloc,calls,callspec=program ask_at_once

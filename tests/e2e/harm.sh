@@ -30,8 +30,8 @@ if has_part mono; then
     provide logprof-stub "$BUILD_DIR/logprof-stub"
     checked logprof-stub --profile=logprof:help demo | sed -nE 's/^  (\[no\])?([a-z-]+).*/\2/p' > options
     succeeds "the help lists options" test -s options
-    is "every option is in a family" "$(
-        grep -vxFf <(IFS=,; tr , '\n' <<< "help,output,${families[*]},${mono_families[*]}" | cut -d = -f 1) options)" ""
+    is "every option is in a family" \
+        "$(grep -vxFf <(IFS=,; tr , '\n' <<< "help,output,${families[*]},${mono_families[*]}" | cut -d = -f 1) options)" ""
 fi
 
 $CC -shared -fPIC -pthread "$SOURCE_DIR/tests/helpers/hostlib.c" -o "$scratch/bin/libhost.so"

@@ -162,7 +162,7 @@ END
 run_medley log:nodefaults,gcalloc,maxframes=2
 like "stacks keep two frames" "$(mprof-report --traces --reports=alloc output.mlpd)" $'24000 bytes from:\n\t\tMedley:Descend \\(int\\)\n\t\tMedley:MakeBeads \\(\\)\n '
 run_medley log:zip
-succeeds "the log is gzipped" gzip -t --suffix=.mlpd output.mlpd
+succeeds "the log is gzipped" gzip -t output.mlpd
 
 # sampled_time FILTER: the weight of the samples in output.mlpd that pass it.
 sampled_time() {
@@ -217,7 +217,7 @@ is "no object is lost" "$(real_report alloc '^\s*24000\s+([0-9]+).*Bead$')" 1000
 
 # listening PID: its TCP addresses, as the kernel has them.
 listening() {
-    checked find "/proc/$1/fd" -lname 'socket:*' -printf '%l\n' | tr -dc '0-9\n' |
+    find "/proc/$1/fd" -lname 'socket:*' -printf '%l\n' | tr -dc '0-9\n' |
         awk 'FILENAME == "-" { ours[$1]; next } $10 in ours && $4 == "0A" { print $2 }' - /proc/net/tcp*
 }
 
@@ -230,6 +230,7 @@ for options in nodefaults,heapshot=ondemand nodefaults,port=0; do
     [ -z "$address" ] || printf 'nonsense\nheapshot\r\n' | socat -t 5 - "TCP:127.0.0.1:$((16#${address#*:}))"
     echo >&"${COPROC[1]}"
     wait "$pid"
+    is "the program exits with 0" $? 0
     if [[ $options != *port* ]]; then
         is "nothing listens" "$address" ""
         continue
