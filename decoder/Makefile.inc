@@ -15,16 +15,16 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/comparison.h \
 	decoder/analyses/counters.c \
 	decoder/analyses/counters.h \
-	decoder/analyses/details.c \
-	decoder/analyses/details.h \
+	decoder/stock_report/details.c \
+	decoder/stock_report/details.h \
 	decoder/analyses/filter.c \
 	decoder/analyses/filter.h \
 	decoder/analyses/gc_summary.c \
 	decoder/analyses/gc_summary.h \
 	decoder/analyses/handles.c \
 	decoder/analyses/handles.h \
-	decoder/analyses/kinds.c \
-	decoder/analyses/kinds.h \
+	decoder/analyses/topics.c \
+	decoder/analyses/topics.h \
 	decoder/analyses/profile.c \
 	decoder/analyses/profile.h \
 	decoder/analyses/ranking.c \
@@ -72,7 +72,7 @@ libdecoder_a_SOURCES = \
 	decoder/model/input.c \
 	decoder/model/input.h \
 	decoder/model/limits.h \
-	decoder/model/mlpd_facts.h \
+	decoder/readers/mlpd/facts.h \
 	decoder/model/order.h \
 	decoder/model/perf_record.c \
 	decoder/model/perf_record.h \

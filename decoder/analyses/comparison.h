@@ -2,7 +2,7 @@
 #ifndef DECODER_ANALYSES_COMPARISON_H
 #define DECODER_ANALYSES_COMPARISON_H
 
-#include "decoder/analyses/kinds.h"
+#include "decoder/analyses/topics.h"
 
 struct change {
     guint64 before;

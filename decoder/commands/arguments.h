@@ -2,7 +2,7 @@
 #ifndef DECODER_COMMANDS_ARGUMENTS_H
 #define DECODER_COMMANDS_ARGUMENTS_H
 
-#include "decoder/analyses/kinds.h"
+#include "decoder/analyses/topics.h"
 #include "decoder/model/search_paths.h"
 
 /* Unlike G_OPTION_ARG_STRING, this takes UTF-8 in any locale. */

@@ -3,7 +3,7 @@
 #ifndef DECODER_MODEL_EVENT_H
 #define DECODER_MODEL_EVENT_H
 
-#include "decoder/model/mlpd_facts.h"
+#include "decoder/readers/mlpd/facts.h"
 #include "decoder/model/recording.h"
 #include "decoder/model/search_paths.h"
 #include "format/events.h"

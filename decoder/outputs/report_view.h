@@ -2,7 +2,7 @@
 #ifndef DECODER_OUTPUTS_REPORT_VIEW_H
 #define DECODER_OUTPUTS_REPORT_VIEW_H
 
-#include "decoder/analyses/kinds.h"
+#include "decoder/analyses/topics.h"
 
 /* clang-format off */
 #define REPORT_SECTIONS(X) \

@@ -2,7 +2,7 @@
 #ifndef DECODER_PAGE_STACK_DATA_H
 #define DECODER_PAGE_STACK_DATA_H
 
-#include "decoder/analyses/kinds.h"
+#include "decoder/analyses/topics.h"
 #include "decoder/outputs/json/json.h"
 
 /* Adds `symbols`, `stacks`, `tables`, `kinds`, `slice_ns` and `merged_share`; see data.js. It may

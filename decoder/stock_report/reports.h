@@ -2,8 +2,8 @@
 #ifndef DECODER_STOCK_REPORT_REPORTS_H
 #define DECODER_STOCK_REPORT_REPORTS_H
 
-#include "decoder/analyses/details.h"
-#include "decoder/model/mlpd_facts.h"
+#include "decoder/stock_report/details.h"
+#include "decoder/readers/mlpd/facts.h"
 
 #include <stdio.h>
 

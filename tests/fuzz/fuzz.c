@@ -1,6 +1,6 @@
 #include "tests/fuzz/fuzz.h"
 
-#include "decoder/analyses/details.h"
+#include "decoder/stock_report/details.h"
 #include "decoder/heap/class_names.h"
 #include "decoder/outputs/export/chrome.h"
 #include "decoder/outputs/export/folded.h"

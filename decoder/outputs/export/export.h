@@ -2,7 +2,7 @@
 #ifndef DECODER_OUTPUTS_EXPORT_EXPORT_H
 #define DECODER_OUTPUTS_EXPORT_EXPORT_H
 
-#include "decoder/analyses/kinds.h"
+#include "decoder/analyses/topics.h"
 
 #include <stdio.h>
 

@@ -3,7 +3,7 @@
 #define DECODER_READERS_MLPD_HEADER_H
 
 #include "decoder/model/input.h"
-#include "decoder/model/mlpd_facts.h"
+#include "decoder/readers/mlpd/facts.h"
 #include "decoder/model/recording.h"
 
 struct mlpd_header {

@@ -7,7 +7,7 @@
 #define DECODER_READERS_MLPD_WINDOWS_H
 
 #include "decoder/model/input.h"
-#include "decoder/model/mlpd_facts.h"
+#include "decoder/readers/mlpd/facts.h"
 #include "decoder/model/recording.h"
 #include "decoder/readers/mlpd/records.h"
 

@@ -1,6 +1,6 @@
 /* The figures of mprof-report that a profile lacks. Its events go here after the profile. */
-#ifndef DECODER_ANALYSES_DETAILS_H
-#define DECODER_ANALYSES_DETAILS_H
+#ifndef DECODER_STOCK_REPORT_DETAILS_H
+#define DECODER_STOCK_REPORT_DETAILS_H
 
 #include "decoder/analyses/profile.h"
 

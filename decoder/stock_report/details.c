@@ -1,4 +1,4 @@
-#include "decoder/analyses/details.h"
+#include "decoder/stock_report/details.h"
 
 #include "decoder/heap/referrers.h"
 #include "decoder/model/order.h"

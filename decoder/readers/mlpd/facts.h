@@ -1,6 +1,6 @@
 /* What an MLPD file says of itself, beyond its events. */
-#ifndef DECODER_MODEL_MLPD_FACTS_H
-#define DECODER_MODEL_MLPD_FACTS_H
+#ifndef DECODER_READERS_MLPD_FACTS_H
+#define DECODER_READERS_MLPD_FACTS_H
 
 #include <glib.h>
 

@@ -1,6 +1,6 @@
 /* The kinds of profile that can be exported: a topic, and what its stacks are weighed by. */
-#ifndef DECODER_ANALYSES_KINDS_H
-#define DECODER_ANALYSES_KINDS_H
+#ifndef DECODER_ANALYSES_TOPICS_H
+#define DECODER_ANALYSES_TOPICS_H
 
 #include "decoder/analyses/profile.h"
 

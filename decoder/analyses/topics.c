@@ -1,4 +1,4 @@
-#include "decoder/analyses/kinds.h"
+#include "decoder/analyses/topics.h"
 
 const struct kind kinds[] = {
     {"alloc-bytes", TOPIC_ALLOCATIONS, MEASURE_BYTES, "alloc"},
