@@ -7,38 +7,50 @@ endif
 libdecoder_a_SOURCES = \
 	decoder/analyses/activity.c \
 	decoder/analyses/activity.h \
+	decoder/analyses/allocations.c \
+	decoder/analyses/allocations.h \
 	decoder/analyses/call_tree.c \
 	decoder/analyses/call_tree.h \
 	decoder/analyses/caveats.c \
 	decoder/analyses/caveats.h \
+	decoder/analyses/collector.c \
+	decoder/analyses/collector.h \
 	decoder/analyses/comparison.c \
 	decoder/analyses/comparison.h \
 	decoder/analyses/counters.c \
 	decoder/analyses/counters.h \
-	decoder/stock_report/details.c \
-	decoder/stock_report/details.h \
 	decoder/analyses/filter.c \
 	decoder/analyses/filter.h \
 	decoder/analyses/gc_summary.c \
 	decoder/analyses/gc_summary.h \
 	decoder/analyses/handles.c \
 	decoder/analyses/handles.h \
-	decoder/analyses/topics.c \
-	decoder/analyses/topics.h \
+	decoder/analyses/interval.h \
+	decoder/analyses/loader.c \
+	decoder/analyses/loader.h \
+	decoder/analyses/omissions.c \
+	decoder/analyses/omissions.h \
+	decoder/analyses/plain_events.c \
+	decoder/analyses/plain_events.h \
 	decoder/analyses/profile.c \
 	decoder/analyses/profile.h \
 	decoder/analyses/ranking.c \
 	decoder/analyses/ranking.h \
-	decoder/analyses/segments.c \
-	decoder/analyses/segments.h \
+	decoder/analyses/replay.c \
+	decoder/analyses/replay.h \
 	decoder/analyses/stack_filter.c \
 	decoder/analyses/stack_filter.h \
 	decoder/analyses/subtrees.c \
 	decoder/analyses/subtrees.h \
 	decoder/analyses/thread_times.c \
 	decoder/analyses/thread_times.h \
+	decoder/analyses/tiers.c \
+	decoder/analyses/tiers.h \
 	decoder/analyses/timeline.c \
 	decoder/analyses/timeline.h \
+	decoder/analyses/topic_table.h \
+	decoder/analyses/topics.c \
+	decoder/analyses/topics.h \
 	decoder/heap/address_index.c \
 	decoder/heap/address_index.h \
 	decoder/heap/answers.c \
@@ -67,20 +79,26 @@ libdecoder_a_SOURCES = \
 	decoder/heap/why.h \
 	decoder/model/catalog.c \
 	decoder/model/catalog.h \
+	decoder/model/dispatcher.c \
+	decoder/model/dispatcher.h \
 	decoder/model/error.h \
 	decoder/model/event.h \
 	decoder/model/input.c \
 	decoder/model/input.h \
 	decoder/model/limits.h \
-	decoder/readers/mlpd/facts.h \
+	decoder/model/option_text.c \
+	decoder/model/option_text.h \
 	decoder/model/order.h \
 	decoder/model/perf_record.c \
 	decoder/model/perf_record.h \
 	decoder/model/recording.c \
 	decoder/model/recording.h \
 	decoder/model/search_paths.h \
+	decoder/model/source_names.c \
+	decoder/model/source_names.h \
 	decoder/model/tally.c \
 	decoder/model/tally.h \
+	decoder/outputs/diff_report.h \
 	decoder/outputs/escape.c \
 	decoder/outputs/escape.h \
 	decoder/outputs/export/chrome.c \
@@ -98,18 +116,26 @@ libdecoder_a_SOURCES = \
 	decoder/outputs/export/speedscope.h \
 	decoder/outputs/export/trace_events.c \
 	decoder/outputs/export/trace_events.h \
+	decoder/outputs/json/diff.c \
+	decoder/outputs/json/diff.h \
 	decoder/outputs/json/gc.c \
 	decoder/outputs/json/gc.h \
 	decoder/outputs/json/heap.c \
 	decoder/outputs/json/heap.h \
 	decoder/outputs/json/json.c \
 	decoder/outputs/json/json.h \
+	decoder/outputs/json/listing.c \
+	decoder/outputs/json/listing.h \
 	decoder/outputs/json/parts.c \
 	decoder/outputs/json/parts.h \
 	decoder/outputs/json/report.c \
 	decoder/outputs/json/report.h \
 	decoder/outputs/json/symbols.c \
 	decoder/outputs/json/symbols.h \
+	decoder/outputs/json/table.c \
+	decoder/outputs/json/table.h \
+	decoder/outputs/listing.c \
+	decoder/outputs/listing.h \
 	decoder/outputs/names.c \
 	decoder/outputs/names.h \
 	decoder/outputs/output_file.c \
@@ -125,6 +151,8 @@ libdecoder_a_SOURCES = \
 	decoder/outputs/text/gc.h \
 	decoder/outputs/text/heap.c \
 	decoder/outputs/text/heap.h \
+	decoder/outputs/text/listing.c \
+	decoder/outputs/text/listing.h \
 	decoder/outputs/text/report.c \
 	decoder/outputs/text/report.h \
 	decoder/outputs/text/summary.c \
@@ -159,6 +187,7 @@ libdecoder_a_SOURCES = \
 	decoder/readers/mlpd/counters.h \
 	decoder/readers/mlpd/cursor.c \
 	decoder/readers/mlpd/cursor.h \
+	decoder/readers/mlpd/facts.h \
 	decoder/readers/mlpd/header.c \
 	decoder/readers/mlpd/header.h \
 	decoder/readers/mlpd/mlpd_log.c \
@@ -180,10 +209,14 @@ libdecoder_a_SOURCES = \
 	decoder/readers/perf_map.h \
 	decoder/readers/read_log.c \
 	decoder/readers/read_log.h \
+	decoder/readers/readers.c \
+	decoder/readers/readers.h \
 	decoder/readers/rows.c \
 	decoder/readers/rows.h \
 	decoder/readers/tail.c \
 	decoder/readers/tail.h \
+	decoder/stock_report/details.c \
+	decoder/stock_report/details.h \
 	decoder/symbols/folders.c \
 	decoder/symbols/folders.h \
 	decoder/symbols/managed.c \

@@ -1,28 +1,32 @@
 /* The one declaration of every event. The row encoders, the schema stored in each log and the
- * decoder's event structures are all expanded from this table.
+ * decoder's event structures are all expanded from this table. A row has the event's code, its
+ * name, an IS() for each of its flags, and an F() for each of its fields.
  *
  * Released logs must keep opening: append fields and add codes, but never change or reuse one.
  * docs/log-format.md gives each event's meaning. */
 #ifndef FORMAT_EVENTS_H
 #define FORMAT_EVENTS_H
 
+#include <stdbool.h>
+
 /* clang-format off */
-#define LOG_EVENTS(EVENT, F) \
+#define LOG_EVENT_TABLE(EVENT, IS, F) \
     EVENT(1, process, F(UINT, pid) F(UINT, start_unix_ns) F(TEXT, arch) F(TEXT, runtime) \
-                      F(TEXT, options) F(TEXT, command) F(TEXT, program) \
-                      F(TEXT, host) F(TEXT, recording)) \
+                      F(TEXT, options) F(TEXT, command) F(TEXT, program) F(TEXT, host) \
+                      F(TEXT, recording)) \
     EVENT(2, thread, F(THREAD, thread) F(UINT, tid) F(TEXT, name)) \
     EVENT(3, thread_end, ) \
-    EVENT(4, epoch_end, F(UINT, epoch)) \
-    EVENT(5, image, F(UINT, id) F(TEXT, name) F(TEXT, path) F(TEXT, mvid) \
+    EVENT(4, epoch_end, IS(DEFINITION) F(UINT, epoch)) \
+    EVENT(5, image, IS(DEFINITION) F(UINT, id) F(TEXT, name) F(TEXT, path) F(TEXT, mvid) \
                     F(ADDRESS, timestamp) F(UINT, image_size) F(UINT, pdb_format) \
                     F(TEXT, pdb_guid) F(UINT, pdb_age) F(ADDRESS, pdb_stamp) F(TEXT, pdb_path) \
                     F(TEXT, map_signature) F(UINT, map_version) F(TEXT, map_path)) \
-    EVENT(6, method, F(UINT, id) F(TEXT, name) F(IMAGE, image) F(ADDRESS, token) \
+    EVENT(6, method, IS(DEFINITION) F(UINT, id) F(TEXT, name) F(IMAGE, image) F(ADDRESS, token) \
                      F(TEXT, file) F(UINT, line)) \
-    EVENT(7, class, F(UINT, id) F(TEXT, name) F(IMAGE, image)) \
-    EVENT(8, stack, F(UINT, id) F(UINT, parent_distance) F(FRAME, frame)) \
-    EVENT(9, site, F(UINT, id) F(CLASS, class) F(STACK, stack) F(UINT, size) F(UINT, origin)) \
+    EVENT(7, class, IS(DEFINITION) F(UINT, id) F(TEXT, name) F(IMAGE, image)) \
+    EVENT(8, stack, IS(DEFINITION) F(UINT, id) F(UINT, parent_distance) F(FRAME, frame)) \
+    EVENT(9, site, IS(DEFINITION) F(UINT, id) F(CLASS, class) F(STACK, stack) F(UINT, size) \
+                   F(UINT, origin)) \
     EVENT(10, image_load, F(IMAGE, image) F(ADDRESS, address) F(UINT, size) F(UINT, mapped)) \
     EVENT(11, image_unload, F(IMAGE, image)) \
     EVENT(12, domain_load, F(UINT, domain)) \
@@ -30,12 +34,11 @@
     EVENT(14, domain_unload, F(UINT, domain)) \
     EVENT(15, jit, F(FRAME, method) F(DURATION, duration) F(ADDRESS, address) F(UINT, size) \
                    F(UINT, tier)) \
-    EVENT(16, gc, F(UINT, generation) F(DURATION, pause) F(UINT, heap_bytes) \
-                  F(OPTIONAL, gen0) F(OPTIONAL, gen1) F(OPTIONAL, gen2) F(OPTIONAL, loh) \
-                  F(OPTIONAL, poh) F(UINT, shot) F(UINT, other_minors) F(UINT, other_majors) \
+    EVENT(16, gc, F(UINT, generation) F(DURATION, pause) F(UINT, heap_bytes) F(OPTIONAL, gen0) \
+                  F(OPTIONAL, gen1) F(OPTIONAL, gen2) F(OPTIONAL, loh) F(OPTIONAL, poh) \
+                  F(UINT, shot) F(UINT, other_minors) F(UINT, other_majors) \
                   F(OPTIONAL, gen0_promoted) F(OPTIONAL, gen1_promoted) \
-                  F(OPTIONAL, gen2_promoted) F(OPTIONAL, loh_promoted) \
-                  F(OPTIONAL, poh_promoted)) \
+                  F(OPTIONAL, gen2_promoted) F(OPTIONAL, loh_promoted) F(OPTIONAL, poh_promoted)) \
     EVENT(17, pause, F(DURATION, pause)) \
     EVENT(18, alloc, F(SITE, site)) \
     EVENT(19, alloc_sized, F(SITE, site) F(UINT, size)) \
@@ -50,9 +53,9 @@
     EVENT(28, stack_fallback, ) \
     EVENT(29, span_begin, F(TEXT, name)) \
     EVENT(30, span_end, ) \
-    EVENT(31, line_frame, F(UINT, id) F(FRAME, method) F(TEXT, file) F(UINT, line) \
+    EVENT(31, line_frame, IS(DEFINITION) F(UINT, id) F(FRAME, method) F(TEXT, file) F(UINT, line) \
                           F(OPTIONAL, il_offset)) \
-    EVENT(32, native_frame, F(UINT, id) F(IMAGE, library) F(ADDRESS, address) \
+    EVENT(32, native_frame, IS(DEFINITION) F(UINT, id) F(IMAGE, library) F(ADDRESS, address) \
                             F(ADDRESS, function) F(TEXT, name)) \
     EVENT(33, sample, F(THREAD, thread) F(STACK, stack) F(UINT, cpu_ns)) \
     EVENT(34, wall_sample, F(THREAD, thread) F(STACK, stack) F(UINT, wall_ns)) \
@@ -60,18 +63,20 @@
     EVENT(36, notice, F(TEXT, text)) \
     EVENT(37, stopped, F(TEXT, events)) \
     EVENT(38, alloc_sample, F(SITE, site) F(UINT, size) F(UINT, interval)) \
-    EVENT(39, gc_begin, F(UINT, generation) F(UINT, shot) F(UINT, with_roots)) \
-    EVENT(40, root, F(ADDRESS, object) F(UINT, kind) F(THREAD, thread) F(TEXT, owner) \
-                    F(TEXT, name)) \
-    EVENT(41, move, F(ADDRESS, from) F(ADDRESS, to)) \
-    EVENT(42, shot_class, F(TEXT, name) F(TEXT, assembly) F(UINT, size) F(UINT, first_element) \
-                          F(UINT, element_size)) \
-    EVENT(43, shot_field, F(UINT, offset) F(TEXT, name)) \
-    EVENT(44, shot_heap, F(UINT, heap)) \
-    EVENT(45, object, F(UINT, class) F(ADDRESS, address) F(UINT, size) F(ORIGIN, origin)) \
-    EVENT(46, reference, F(UINT, offset) F(ADDRESS, target)) \
-    EVENT(47, dependent, F(ADDRESS, key) F(ADDRESS, value) F(UINT, without_table)) \
-    EVENT(48, shot_end, F(UINT, whole)) \
+    EVENT(39, gc_begin, IS(HEAP_WALK) F(UINT, generation) F(UINT, shot) F(UINT, with_roots)) \
+    EVENT(40, root, IS(HEAP_WALK) F(ADDRESS, object) F(UINT, kind) F(THREAD, thread) \
+                    F(TEXT, owner) F(TEXT, name)) \
+    EVENT(41, move, IS(HEAP_WALK) F(ADDRESS, from) F(ADDRESS, to)) \
+    EVENT(42, shot_class, IS(HEAP_WALK) IS(IN_SHOT) F(TEXT, name) F(TEXT, assembly) F(UINT, size) \
+                          F(UINT, first_element) F(UINT, element_size)) \
+    EVENT(43, shot_field, IS(HEAP_WALK) IS(IN_SHOT) F(UINT, offset) F(TEXT, name)) \
+    EVENT(44, shot_heap, IS(HEAP_WALK) IS(IN_SHOT) F(UINT, heap)) \
+    EVENT(45, object, IS(HEAP_WALK) IS(IN_SHOT) F(UINT, class) F(ADDRESS, address) F(UINT, size) \
+                      F(ORIGIN, origin)) \
+    EVENT(46, reference, IS(HEAP_WALK) IS(IN_SHOT) F(UINT, offset) F(ADDRESS, target)) \
+    EVENT(47, dependent, IS(HEAP_WALK) IS(IN_SHOT) F(ADDRESS, key) F(ADDRESS, value) \
+                         F(UINT, without_table)) \
+    EVENT(48, shot_end, IS(HEAP_WALK) IS(IN_SHOT) F(UINT, whole)) \
     EVENT(49, handle_new, F(ADDRESS, handle) F(UINT, type) F(CLASS, class) F(STACK, stack) \
                           F(ADDRESS, object)) \
     EVENT(50, handle_free, F(ADDRESS, handle) F(UINT, type)) \
@@ -86,19 +91,17 @@
     EVENT(59, assembly_load, F(IMAGE, image) F(TEXT, name)) \
     EVENT(60, context_load, F(UINT, context) F(UINT, domain)) \
     EVENT(61, heap_resize, F(UINT, bytes)) \
-    EVENT(62, setting, F(TEXT, name) F(TEXT, value)) \
-    EVENT(63, label, F(TEXT, key) F(TEXT, value)) \
+    EVENT(62, setting, IS(DEFINITION) F(TEXT, name) F(TEXT, value)) \
+    EVENT(63, label, IS(DEFINITION) F(TEXT, key) F(TEXT, value)) \
     EVENT(80, segment, F(UINT, listing) F(UINT, heap) F(ADDRESS, address) F(UINT, used) \
                        F(UINT, reserved)) \
     EVENT(81, pinned_alloc, F(SITE, site) F(UINT, size))
 /* clang-format on */
 
-/* These rows only explain others, and are not counted as events. */
-#define IS_DEFINITION(code)                                                               \
-    (((code) >= EVENT_epoch_end && (code) <= EVENT_site) || (code) == EVENT_line_frame || \
-     (code) == EVENT_native_frame || (code) == EVENT_setting || (code) == EVENT_label)
-
 #define LOG_IGNORE(...)
+
+/* The table without its flags. */
+#define LOG_EVENTS(EVENT, F) LOG_EVENT_TABLE(EVENT, LOG_IGNORE, F)
 
 #define LOG_EVENT_CODE(code, name, fields) EVENT_##name = (code),
 enum event_code {
@@ -110,6 +113,27 @@ enum {
     EVENT_CODE_LIMIT = 256,
     EVENT_FIELD_LIMIT = 32
 };
+
+enum event_flag {
+    EVENT_IS_DEFINITION = 1 << 0, /* only explains other rows, and is not counted as an event */
+    EVENT_IS_HEAP_WALK = 1 << 1,  /* tells of one collection's roots, moves or heap shot */
+    EVENT_IS_IN_SHOT = 1 << 2,    /* is written only as a part of a heap shot */
+};
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): these expand to the parts of an initializer. */
+#define LOG_FLAG_BIT(flag) | EVENT_IS_##flag
+#define LOG_EVENT_FLAGS(code, name, bits) [code] = 0 bits,
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* For a constant CODE, the compiler reduces this to a constant. */
+static inline bool event_has_flag(unsigned code, enum event_flag flag)
+{
+    static const unsigned char flags[EVENT_CODE_LIMIT] = {
+        LOG_EVENT_TABLE(LOG_EVENT_FLAGS, LOG_FLAG_BIT, LOG_IGNORE)};
+    return (flags[code] & flag) != 0;
+}
+
+#define IS_DEFINITION(code) event_has_flag(code, EVENT_IS_DEFINITION)
 
 /* A type with FIELD_COUNTED set is a length and that many bytes; any other is one varint.
  * That is all a reader needs to skip a field it does not know. */

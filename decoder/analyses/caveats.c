@@ -27,10 +27,11 @@ GPtrArray *profile_problems(const struct profile *profile)
 static guint64 count_cut_stacks(const struct profile *profile)
 {
     guint64 count = 0;
-    for (int topic = 0; topic < TOPIC_COUNT; topic++) {
-        const GPtrArray *cells = profile->tallies[topic]->cells;
-        for (guint i = 0; i < cells->len; i++) {
-            const struct cell *cell = g_ptr_array_index(cells, i);
+    for (guint i = 0; i < profile->all_tallies->len; i++) {
+        const GPtrArray *cells =
+            ((const struct tally *)g_ptr_array_index(profile->all_tallies, i))->cells;
+        for (guint j = 0; j < cells->len; j++) {
+            const struct cell *cell = g_ptr_array_index(cells, j);
             count += cell->stack->cut ? cell->amounts.of[MEASURE_COUNT] : 0;
         }
     }
@@ -96,23 +97,23 @@ GPtrArray *profile_notes(const struct profile *profile)
             "%" PRIu64 " %s outer frames, shown as [stack cut]: past maxframes=, or past code that "
             "cannot be unwound",
             cut_stacks, cut_stacks == 1 ? "stack lacks its" : "stacks lack their");
-    note_untimed_threads(sentences, profile->untimed_threads);
-    if (profile->missed_wall_ns > 0)
+    note_untimed_threads(sentences, profile->omissions.untimed_threads);
+    if (profile->omissions.missed_wall_ns > 0)
         ADD(sentences,
             "wall samples for %" PRIu64
             " ms were dropped, as they came too fast; lower sample-real=",
-            profile->missed_wall_ns / 1000000);
-    if (profile->allocations_sampled > 0)
+            profile->omissions.missed_wall_ns / 1000000);
+    if (profile->allocations.sample_count > 0)
         ADD(sentences,
             "allocations are estimates from %" PRIu64
             " samples; a figure that rests on N of them is off by about 1/sqrt(N)",
-            profile->allocations_sampled);
-    if (profile->calls_too_deep)
+            profile->allocations.sample_count);
+    if (profile->omissions.calls_too_deep)
         ADD(sentences, "calls beyond calldepth= are left out, and their time is in their callers'");
     for (guint i = 0; i < profile->recordings->len; i++) {
         const struct recording *recording = g_ptr_array_index(profile->recordings, i);
-        if (profile->tallies[TOPIC_CALLS]->cells->len == 0 && !filter_is_active(profile->filter) &&
-            g_regex_match_simple("(^|,)\\s*callspec", recording->options, G_REGEX_CASELESS, 0))
+        if (tally_is_empty(profile->tallies[TOPIC_CALLS]) && !filter_is_active(profile->filter) &&
+            recording_setting(recording, "callspec"))
             ADD(sentences, "callspec= selected no method that was called");
         note_stops(sentences, recording);
         for (guint j = 0; j < recording->notes->len; j++)

@@ -14,30 +14,22 @@ enum {
 struct side {
     const struct tally *tally;
     const struct catalog *catalog;
-    const struct kind *kind;
+    const struct metric *metric;
+    gboolean samples_time;
     struct amounts whole;
     guint64 samples; /* 0 if it is exact */
 };
 
-gboolean kind_is_never_empty(const struct kind *kind)
+static struct side side_of(const struct profile *profile, const struct metric *metric)
 {
-    return kind->topic != TOPIC_LOCKS && kind->topic != TOPIC_EXCEPTIONS &&
-           kind->topic != TOPIC_PINNED;
-}
-
-static gboolean is_sampled_time(const struct kind *kind)
-{
-    return kind->topic == TOPIC_CPU || kind->topic == TOPIC_WALL;
-}
-
-static struct side side_of(const struct profile *profile, const struct kind *kind)
-{
-    struct side side = {profile->tallies[kind->topic], profile->catalog, kind,
-                        tally_total(profile->tallies[kind->topic]), 0};
-    side.samples = is_sampled_time(kind)              ? side.whole.of[MEASURE_COUNT]
-                   : kind->topic == TOPIC_ALLOCATIONS ? profile->allocations_sampled
-                                                      : 0;
-    return side;
+    const struct tally *tally = profile_tally(profile, metric);
+    const struct topic *topic = metric_topic(metric);
+    return (struct side){tally,
+                         profile->catalog,
+                         metric,
+                         topic_has(topic, TOPIC_SAMPLES_TIME),
+                         tally_total(tally),
+                         profile_sample_count(profile, topic)};
 }
 
 /* Time samples divide up a total that was measured, so a part is binomial. Allocation samples fall
@@ -47,20 +39,20 @@ static double variance(const struct side *side, const struct amounts *part)
     if (side->samples == 0)
         return 0;
     double samples = (double)side->samples;
-    double whole = (double)side->whole.of[side->kind->measure];
-    double value = (double)part->of[side->kind->measure];
-    enum measure sampled_by = is_sampled_time(side->kind) ? MEASURE_NS : MEASURE_BYTES;
+    double whole = (double)side->whole.of[side->metric->measure];
+    double value = (double)part->of[side->metric->measure];
+    enum measure sampled_by = side->samples_time ? MEASURE_NS : MEASURE_BYTES;
     double share =
         MIN((double)part->of[sampled_by] / MAX((double)side->whole.of[sampled_by], 1), 1);
-    double spread = is_sampled_time(side->kind) ? whole * whole * share * (1 - share) / samples
-                                                : value * value / MAX(share * samples, 1);
+    double spread = side->samples_time ? whole * whole * share * (1 - share) / samples
+                                       : value * value / MAX(share * samples, 1);
     return spread + (whole / samples) * (whole / samples);
 }
 
 static struct change change_of(const struct side sides[2], const struct amounts *before,
                                const struct amounts *after)
 {
-    enum measure measure = sides->kind->measure;
+    enum measure measure = sides->metric->measure;
     double noise = STANDARD_ERRORS * sqrt(variance(&sides[0], before) + variance(&sides[1], after));
     return (struct change){before->of[measure], after->of[measure], (guint64)MIN(noise, 1e18)};
 }
@@ -82,10 +74,10 @@ static int growth_first(gconstpointer a, gconstpointer b)
 static GArray *compare_rows(const struct side sides[2], gboolean by_class)
 {
     static const struct row absent;
-    g_autoptr(GPtrArray) before = (by_class ? rank_classes : rank_methods)(
-        sides[0].tally, sides[0].catalog, sides->kind->measure);
-    g_autoptr(GPtrArray) after = (by_class ? rank_classes : rank_methods)(
-        sides[1].tally, sides[1].catalog, sides->kind->measure);
+    g_autoptr(GPtrArray) before =
+        rank_rows(sides[0].tally, sides[0].catalog, by_class, sides->metric->measure);
+    g_autoptr(GPtrArray) after =
+        rank_rows(sides[1].tally, sides[1].catalog, by_class, sides->metric->measure);
     g_ptr_array_sort(before, by_name);
     g_ptr_array_sort(after, by_name);
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(struct changed_row));
@@ -105,11 +97,11 @@ static GArray *compare_rows(const struct side sides[2], gboolean by_class)
 }
 
 struct comparison compare_profiles(const struct profile *before, const struct profile *after,
-                                   const struct kind *kind)
+                                   const struct metric *metric)
 {
-    const struct side sides[] = {side_of(before, kind), side_of(after, kind)};
-    gboolean has_classes = !is_sampled_time(kind) && kind->topic != TOPIC_CALLS;
-    return (struct comparison){kind, change_of(sides, &sides[0].whole, &sides[1].whole),
+    const struct side sides[] = {side_of(before, metric), side_of(after, metric)};
+    gboolean has_classes = topic_has(metric_topic(metric), TOPIC_BY_CLASS);
+    return (struct comparison){metric, change_of(sides, &sides[0].whole, &sides[1].whole),
                                compare_rows(sides, FALSE),
                                has_classes ? compare_rows(sides, TRUE)
                                            : g_array_new(FALSE, FALSE, sizeof(struct changed_row))};

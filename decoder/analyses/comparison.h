@@ -1,8 +1,8 @@
-/* One kind of profile in two runs, matched by name. */
+/* One metric in two runs, with methods and classes matched by name. */
 #ifndef DECODER_ANALYSES_COMPARISON_H
 #define DECODER_ANALYSES_COMPARISON_H
 
-#include "decoder/analyses/topics.h"
+#include "decoder/analyses/profile.h"
 
 struct change {
     guint64 before;
@@ -29,24 +29,21 @@ struct changed_row {
 };
 
 struct comparison {
-    const struct kind *kind;
+    const struct metric *metric;
     struct change whole;
-    GArray *methods; /* both by their own change: growth first, and noise last */
-    GArray *classes; /* empty for a kind without classes */
+    /* Both hold struct changed_row, sorted by the change in `self`: growth first, and noise last.
+     */
+    GArray *methods;
+    GArray *classes; /* empty for a topic without classes */
 };
 
-/* Whether having none of the kind's data means that it was not recorded, rather than that nothing
- * happened. */
-gboolean kind_is_never_empty(const struct kind *kind);
-
 struct comparison compare_profiles(const struct profile *before, const struct profile *after,
-                                   const struct kind *kind);
+                                   const struct metric *metric);
 void comparison_clear(struct comparison *comparison);
 
-/* NAME is null for the whole. */
 struct regression {
     gboolean found;
-    const struct symbol *name;
+    const struct symbol *name; /* null if it is the whole run that grew */
     struct change change;
 };
 

@@ -1,5 +1,7 @@
 #include "decoder/analyses/counters.h"
 
+#include "decoder/model/order.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -20,21 +22,17 @@ static void free_counter(gpointer data)
     g_free(data);
 }
 
-void counters_init(struct counters *counters)
-{
-    *counters = (struct counters){g_ptr_array_new_with_free_func(free_counter),
-                                  g_hash_table_new(hash_counter, counters_equal)};
-}
-
 void counters_clear(struct counters *counters)
 {
     g_hash_table_unref(counters->set);
     g_ptr_array_unref(counters->list);
 }
 
-void counters_take(struct counters *counters, struct catalog *catalog, const struct event *event,
-                   const struct filter *filter)
+static void take_reading(const struct event *event, gpointer data)
 {
+    struct counters *counters = data;
+    struct catalog *catalog = counters->catalog;
+    const struct filter *filter = counters->filter;
     const __typeof__(event->as.counter) *given = &event->as.counter;
     if (event->time_ns >= filter->to_ns || !isfinite(given->value))
         return;
@@ -54,16 +52,27 @@ void counters_take(struct counters *counters, struct catalog *catalog, const str
                         1);
 }
 
-static int interest(const struct counter *counter)
+void counters_init(struct counters *counters, struct dispatcher *events, struct catalog *catalog,
+                   const struct filter *filter)
 {
-    int of_section =
-        g_str_equal(counter->section, "System") ? 2 : g_str_equal(counter->section, "GC");
-    return of_section + (counter->readings->len > 1 ? 3 : 0);
+    *counters = (struct counters){g_ptr_array_new_with_free_func(free_counter),
+                                  g_hash_table_new(hash_counter, counters_equal), catalog, filter};
+    subscribe(events, EVENT_counter, take_reading, counters);
+}
+
+static int section_rank(const struct counter *counter)
+{
+    if (g_str_equal(counter->section, "System"))
+        return 0;
+    return g_str_equal(counter->section, "GC") ? 1 : 2;
 }
 
 static int more_interesting_first(gconstpointer a, gconstpointer b)
 {
-    return interest(*(struct counter *const *)b) - interest(*(struct counter *const *)a);
+    const struct counter *first = *(struct counter *const *)a;
+    const struct counter *second = *(struct counter *const *)b;
+    int by_change = DESCENDING(first->readings->len > 1, second->readings->len > 1);
+    return by_change ? by_change : section_rank(first) - section_rank(second);
 }
 
 void counters_rank(struct counters *counters)

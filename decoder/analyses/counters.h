@@ -3,7 +3,7 @@
 #define DECODER_ANALYSES_COUNTERS_H
 
 #include "decoder/analyses/filter.h"
-#include "decoder/model/event.h"
+#include "decoder/model/dispatcher.h"
 
 struct counter_reading {
     guint64 time_ns;
@@ -20,15 +20,18 @@ struct counter {
 
 struct counters {
     GPtrArray *list;
+
     GHashTable *set;
+    struct catalog *catalog;
+    const struct filter *filter;
 };
 
-void counters_init(struct counters *counters);
-void counters_clear(struct counters *counters);
-void counters_take(struct counters *counters, struct catalog *catalog, const struct event *event,
+void counters_init(struct counters *counters, struct dispatcher *events, struct catalog *catalog,
                    const struct filter *filter);
+void counters_clear(struct counters *counters);
 
-/* Puts the process's and the collector's first, and those that changed before the rest. */
+/* Puts the counters that changed first. Among equals, the process's lead, and then the collector's.
+ */
 void counters_rank(struct counters *counters);
 
 #endif

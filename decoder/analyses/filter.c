@@ -2,8 +2,7 @@
 
 gboolean filter_is_active(const struct filter *filter)
 {
-    return filter->thread || filter->assembly || filter->name || filter->from_ns > 0 ||
-           filter->to_ns != G_MAXUINT64;
+    return filter->thread || filter->assembly || filter->name || filter_limits_time(filter);
 }
 
 gboolean pattern_matches(const char *pattern, const char *text)

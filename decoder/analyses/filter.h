@@ -12,8 +12,8 @@ struct filter {
     guint64 tid;    /* 0 for any */
     guint64 from_ns;
     guint64 to_ns;
-    gboolean managed_wall; /* the next, for wall samples alone */
-    gboolean managed_only; /* native frames' time goes to the method that called them */
+    gboolean managed_only;  /* native frames' time goes to the method that called them */
+    gboolean managed_waits; /* does that only for the topics that include waiting */
 };
 
 #define FILTER_NONE ((struct filter){.to_ns = G_MAXUINT64})
@@ -24,6 +24,11 @@ gboolean pattern_matches(const char *pattern, const char *text);
 static inline gboolean filter_wants_time(const struct filter *filter, guint64 ns)
 {
     return ns >= filter->from_ns && ns < filter->to_ns;
+}
+
+static inline gboolean filter_limits_time(const struct filter *filter)
+{
+    return filter->from_ns > 0 || filter->to_ns != G_MAXUINT64;
 }
 
 /* How much of that span lies within the time range. */

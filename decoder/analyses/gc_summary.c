@@ -31,10 +31,10 @@ static void add_rates(struct gc_summary *summary, const struct profile *profile)
         const struct recording *recording = g_ptr_array_index(profile->recordings, i);
         summary->elapsed_ns += filter_overlap(filter, 0, recording->duration_ns);
         stopped_ns += recording_time_stopped(
-            recording, profile->allocations_sampled ? "alloc-sample" : "alloc", filter->from_ns,
-            filter->to_ns);
+            recording, profile->allocations.sample_count ? "alloc-sample" : "alloc",
+            filter->from_ns, filter->to_ns);
     }
-    summary->paused_ns = summary->all.total_ns + profile->other_pauses.of[MEASURE_NS];
+    summary->paused_ns = summary->all.total_ns + profile->collector.other_pauses.of[MEASURE_NS];
     guint64 bytes = tally_total(profile->tallies[TOPIC_ALLOCATIONS]).of[MEASURE_BYTES];
     if (summary->elapsed_ns > stopped_ns)
         summary->allocated_per_second =
@@ -45,8 +45,9 @@ struct gc_summary gc_summarize(const struct profile *profile)
 {
     struct gc_summary summary = {0};
     g_autoptr(GPtrArray) by_length = g_ptr_array_new();
-    for (guint i = 0; i < profile->collections->len; i++) {
-        const struct collection *gc = &g_array_index(profile->collections, struct collection, i);
+    for (guint i = 0; i < profile->collector.collections->len; i++) {
+        const struct collection *gc =
+            &g_array_index(profile->collector.collections, struct collection, i);
         g_ptr_array_add(by_length, (gpointer)gc);
         summary.largest_heap_bytes = MAX(summary.largest_heap_bytes, gc->heap_bytes);
         summary.last = gc;

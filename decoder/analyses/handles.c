@@ -7,17 +7,11 @@ const char *const handle_type_names[HANDLE_TYPE_COUNT] = {"weak", "weak-tracking
 
 struct handle {
     guint64 number;
-    gint64 balance;
+    gint64 balance; /* creations minus frees */
     guint64 created_ns;
     enum handle_type type;
     struct cell creation;
 };
-
-void handles_init(struct handles *handles)
-{
-    *handles = (struct handles){
-        .by_number = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL)};
-}
 
 void handles_clear(struct handles *handles)
 {
@@ -33,15 +27,17 @@ static const struct stack *creator_of(const struct stack *stack)
     return stack;
 }
 
-void handles_take(struct handles *handles, const struct event *event, const struct filter *filter)
+static void take_handle(const struct event *event, gpointer data)
 {
+    struct handles *handles = data;
     gboolean is_new = event->code == EVENT_handle_new;
     guint64 number = is_new ? event->as.handle_new.handle : event->as.handle_free.handle;
     guint64 type = is_new ? event->as.handle_new.type : event->as.handle_free.type;
     if (type >= HANDLE_TYPE_COUNT)
         return;
-    (is_new ? handles->created : handles->freed)[type] +=
-        (guint)filter_wants_time(filter, event->time_ns);
+    guint64 *counts = is_new ? handles->created : handles->freed;
+    if (filter_wants_time(handles->filter, event->time_ns))
+        counts[type]++;
 
     struct handle *handle = g_hash_table_lookup(handles->by_number, &number);
     if (!handle) {
@@ -60,17 +56,28 @@ void handles_take(struct handles *handles, const struct event *event, const stru
     }
 }
 
-void handles_settle(struct handles *handles, struct tally *const by_type[HANDLE_TYPE_COUNT],
-                    const struct filter *filter)
+void handles_init(struct handles *handles, struct dispatcher *events, const struct filter *filter,
+                  struct tally *const unfreed[HANDLE_TYPE_COUNT])
+{
+    *handles = (struct handles){
+        .by_number = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+        .filter = filter};
+    memcpy(handles->unfreed, unfreed, sizeof handles->unfreed);
+    subscribe(events, EVENT_handle_new, take_handle, handles);
+    subscribe(events, EVENT_handle_free, take_handle, handles);
+}
+
+void handles_end_recording(struct handles *handles)
 {
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, handles->by_number);
     for (gpointer key; g_hash_table_iter_next(&iterator, &key, NULL);) {
         const struct handle *handle = key;
         const struct cell *made = &handle->creation;
-        if (handle->balance > 0 && filter_wants_time(filter, handle->created_ns))
-            amounts_add(tally_at(by_type[handle->type], made->thread, made->stack, made->class),
-                        &made->amounts);
+        if (handle->balance > 0 && filter_wants_time(handles->filter, handle->created_ns))
+            amounts_add(
+                tally_at(handles->unfreed[handle->type], made->thread, made->stack, made->class),
+                &made->amounts);
     }
     g_hash_table_remove_all(handles->by_number);
 }

@@ -1,27 +1,30 @@
 /* GC handles that were created and never freed.
  *
- * Threads come in no order and a handle's number is reused, so each number's creations and frees
- * are counted; if one is left over, it is the latest. */
+ * Events of different threads come in no order, and a handle's number is reused. So the creations
+ * and frees of each number are counted. If a creation is left over, it must be the latest one. */
 #ifndef DECODER_ANALYSES_HANDLES_H
 #define DECODER_ANALYSES_HANDLES_H
 
 #include "decoder/analyses/filter.h"
-#include "decoder/model/event.h"
+#include "decoder/model/dispatcher.h"
 
 extern const char *const handle_type_names[HANDLE_TYPE_COUNT];
 
 struct handles {
     guint64 created[HANDLE_TYPE_COUNT];
     guint64 freed[HANDLE_TYPE_COUNT];
+    struct tally *unfreed[HANDLE_TYPE_COUNT]; /* counts, by the class of the target */
+
     GHashTable *by_number;
+    const struct filter *filter;
 };
 
-void handles_init(struct handles *handles);
+/* The UNFREED tallies stay the caller's. */
+void handles_init(struct handles *handles, struct dispatcher *events, const struct filter *filter,
+                  struct tally *const unfreed[HANDLE_TYPE_COUNT]);
 void handles_clear(struct handles *handles);
-void handles_take(struct handles *handles, const struct event *event, const struct filter *filter);
 
-/* For the end of a process. Counts its unfreed handles in the tally for their type. */
-void handles_settle(struct handles *handles, struct tally *const by_type[HANDLE_TYPE_COUNT],
-                    const struct filter *filter);
+/* Counts the handles that the log has left unfreed. */
+void handles_end_recording(struct handles *handles);
 
 #endif

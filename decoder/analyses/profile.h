@@ -2,92 +2,44 @@
 #ifndef DECODER_ANALYSES_PROFILE_H
 #define DECODER_ANALYSES_PROFILE_H
 
+#include "decoder/analyses/allocations.h"
+#include "decoder/analyses/collector.h"
 #include "decoder/analyses/counters.h"
 #include "decoder/analyses/handles.h"
-#include "decoder/analyses/segments.h"
+#include "decoder/analyses/loader.h"
+#include "decoder/analyses/omissions.h"
+#include "decoder/analyses/replay.h"
+#include "decoder/analyses/tiers.h"
+#include "decoder/analyses/topics.h"
 #include "decoder/heap/shots.h"
-
-enum topic {
-    TOPIC_CPU,         /* samples, and the CPU time they stand for */
-    TOPIC_WALL,        /* likewise, by the wall clock */
-    TOPIC_ALLOCATIONS, /* count and bytes, by class */
-    TOPIC_PINNED,      /* likewise, of those on the pinned object heap */
-    TOPIC_CALLS,       /* count and self time */
-    TOPIC_SPANS,       /* likewise; their names stand in for methods */
-    TOPIC_LOCKS,       /* count and wait time, by class */
-    TOPIC_EXCEPTIONS,  /* count, by class */
-    TOPIC_JIT,         /* count, code bytes and time; the stack is the method, any class a tier */
-    TOPIC_UNSAMPLED,   /* CPU time of threads that no sample covers; the stack is empty */
-    TOPIC_FINALIZERS,  /* count and time, by class; likewise */
-    TOPIC_HANDLES,     /* the count never freed, by class; there is a topic for each type */
-    TOPIC_COUNT = TOPIC_HANDLES + HANDLE_TYPE_COUNT
-};
-
-extern const char *const heap_names[HEAP_COUNT];
-
-struct collection {
-    guint64 time_ns; /* when its pause ended */
-    guint64 generation;
-    guint64 pause_ns;
-    guint64 heap_bytes;
-    guint64 heaps[HEAP_COUNT];    /* or FIELD_ABSENT */
-    guint64 promoted[HEAP_COUNT]; /* the bytes that survived in each; likewise */
-    gboolean has_shot;
-    const struct recording *recording;
-};
-
-struct domain {
-    guint64 number;
-    const char *name;
-    guint64 load_ns;
-    guint64 unload_ns; /* G_MAXUINT64 if it stayed */
-};
-
-struct loaded_image {
-    const struct image *image;
-    guint64 loads;
-    guint64 unloads;
-};
-
-/* Where a thread was when its log ended. */
-struct unfinished {
-    const struct thread *thread;
-    const struct stack *calls; /* null if none was open */
-    const struct symbol *lock; /* null unless it waited for one */
-    const struct stack *lock_stack;
-    guint64 waited_ns;
-};
 
 struct profile {
     struct catalog *catalog;
     const struct filter *filter;
-    gboolean heap_only; /* for the caller to set: leaves the tallies empty */
+    struct dispatcher *events; /* a command may subscribe further analyses, before any event */
     GPtrArray *recordings;
-    struct tally *tallies[TOPIC_COUNT];
-    GArray *collections;
-    struct amounts other_pauses; /* in which no collection ended */
-    GArray *segments;
-    struct shots *shots;
-    struct handles handles;
-    struct counters counters;
-    GArray *unfinished; /* the longest waits first */
-    GPtrArray *domains;
-    GPtrArray *images;
-    GPtrArray *untimed_threads;  /* that got no timer, and so no samples */
-    guint64 missed_wall_ns;      /* in wall samples that found no room */
-    guint64 stack_fallbacks;     /* stacks that took the runtime's slow walker */
-    gboolean calls_too_deep;     /* some were left out by calldepth= */
-    guint64 allocations_sampled; /* if not 0, allocations are estimates from so many */
 
-    double count_remainder;
-    guint settled_threads; /* those of earlier recordings */
-    GArray *activities;    /* by thread index */
-    GHashTable *live_domains;
-    GHashTable *images_by_identity;
+    struct tally *tallies[TOPIC_COUNT]; /* null for a topic without metrics */
+    GPtrArray *all_tallies;             /* those, and the ones that the analyses below fill */
+
+    struct allocations allocations;
+    struct collector collector;
+    struct counters counters;
+    struct handles handles;
+    struct loader loader;
+    struct omissions omissions;
+    struct tiers tiers;
+    struct shots *shots;
+    struct replay *replay;
+    GArray *unfinished; /* struct unfinished, the longest waits first */
 };
 
 /* FILTER must outlive the profile. */
 struct profile *profile_new(const struct filter *filter);
+
+/* Returns a profile that takes in heap shots and ignores all other events, which is faster. */
+struct profile *profile_new_for_heap_shots(const struct filter *filter);
+
 void profile_free(struct profile *profile);
 
 /* For each log: its events go to the sink, and then its recording is handed over. */
@@ -101,5 +53,20 @@ gboolean profile_is_complete(const struct profile *profile);
 
 /* The threads that the filter wants. The caller frees the array. */
 GPtrArray *profile_threads(const struct profile *profile);
+
+struct tally *profile_tally(const struct profile *profile, const struct metric *metric);
+
+/* Whether there is anything to weigh by METRIC. A log can have a topic's events without their
+ * amounts, as when it does not tell compile times. */
+gboolean profile_has_data(const struct profile *profile, const struct metric *metric);
+
+/* The first of named_metrics() that has data, or null. */
+const struct metric *profile_main_metric(const struct profile *profile);
+
+/* How many samples the topic's figures rest on. Returns 0 if they are exact. */
+guint64 profile_sample_count(const struct profile *profile, const struct topic *topic);
+
+/* Whether a topic that can be exact was estimated from samples instead. */
+gboolean profile_is_estimated(const struct profile *profile, const struct topic *topic);
 
 #endif

@@ -103,6 +103,12 @@ GPtrArray *rank_methods(const struct tally *tally, const struct catalog *catalog
     return table_finish(table, by);
 }
 
+GPtrArray *rank_rows(const struct tally *tally, const struct catalog *catalog, gboolean by_class,
+                     enum measure by)
+{
+    return by_class ? rank_classes(tally, catalog, by) : rank_methods(tally, catalog, by);
+}
+
 DEFINE_POINTER_ORDER(more_total_first, row, total.of[MEASURE_NS], DESCENDING)
 
 void sort_by_total_time(GPtrArray *rows)
@@ -146,7 +152,7 @@ struct amounts total_beneath_owner(const struct tally *tally, enum owner owner)
     return total_where(tally, has_owner, &owner);
 }
 
-static gboolean is_machinery(const struct symbol *method)
+static gboolean is_runtime_glue(const struct symbol *method)
 {
     return method->kind == SYMBOL_NATIVE || g_str_has_prefix(method->name, "(trampoline)") ||
            (g_str_has_prefix(method->name, "(wrapper ") &&
@@ -157,7 +163,7 @@ const struct stack *group_caller(const struct stack_group *group, const struct s
 {
     do
         stack = stack->parent;
-    while (group->depth != G_MAXUINT && stack->method && is_machinery(stack->method));
+    while (group->depth != G_MAXUINT && stack->method && is_runtime_glue(stack->method));
     return stack;
 }
 
@@ -166,7 +172,7 @@ static const struct stack *program_frame(const struct stack_group *group)
 {
     const struct stack *stack = group->stack;
     for (guint i = 0; stack->method; i++, stack = group_caller(group, stack))
-        if (symbol_owner(stack->method) == OWNER_PROGRAM && !is_machinery(stack->method))
+        if (symbol_owner(stack->method) == OWNER_PROGRAM && !is_runtime_glue(stack->method))
             return i < group->depth ? NULL : stack;
     return NULL;
 }
@@ -197,7 +203,7 @@ static int compare_frames(const struct stack_group *first, const struct stack_gr
     a = first->program;
     b = second->program;
     if (!a || !b)
-        return !b - !a;
+        return ASCENDING(a != NULL, b != NULL);
     int order = symbol_compare(a->method, b->method);
     return order ? order : location_compare(a->location, b->location);
 }

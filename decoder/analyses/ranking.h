@@ -2,7 +2,7 @@
 #ifndef DECODER_ANALYSES_RANKING_H
 #define DECODER_ANALYSES_RANKING_H
 
-#include "decoder/model/tally.h"
+#include "decoder/analyses/topics.h"
 
 struct row {
     const struct symbol *symbol;
@@ -12,9 +12,18 @@ struct row {
     GPtrArray *cells;     /* those that make up `self` */
 };
 
+static inline guint64 row_amount(const struct row *row, const struct metric *metric)
+{
+    return (metric->with_callees ? row->total : row->self).of[metric->measure];
+}
+
 /* Both return an array of struct row that frees its rows. */
 GPtrArray *rank_classes(const struct tally *tally, const struct catalog *catalog, enum measure by);
 GPtrArray *rank_methods(const struct tally *tally, const struct catalog *catalog, enum measure by);
+
+/* Calls rank_classes() or rank_methods(). */
+GPtrArray *rank_rows(const struct tally *tally, const struct catalog *catalog, gboolean by_class,
+                     enum measure by);
 
 void sort_by_total_time(GPtrArray *rows);
 
@@ -38,7 +47,8 @@ struct amounts total_beneath_owner(const struct tally *tally, enum owner owner);
 /* Returns an array of struct stack_group that frees its groups. */
 GPtrArray *rank_stacks(const struct row *row, guint depth, enum measure by);
 
-/* Likewise, but where none of those frames is the program's, groups add the first one that is. */
+/* As rank_stacks(). Where none of the DEPTH frames is the program's own, the groups are also told
+ * apart by the first frame that is. */
 GPtrArray *rank_stacks_to_program(const struct row *row, guint depth, enum measure by);
 
 #endif

@@ -16,10 +16,10 @@ struct thread_time *thread_times(const struct profile *profile)
 {
     struct thread_time *times = g_new0(struct thread_time, profile->catalog->thread_count + 1);
     add_topic(times, profile->tallies[TOPIC_CPU], offsetof(struct thread_time, cpu_ns));
-    add_topic(times, profile->tallies[TOPIC_UNSAMPLED], offsetof(struct thread_time, unsampled_ns));
+    add_topic(times, profile->omissions.unsampled, offsetof(struct thread_time, unsampled_ns));
     add_topic(times, profile->tallies[TOPIC_WALL], offsetof(struct thread_time, wall_ns));
-    for (guint i = 0; i < profile->untimed_threads->len; i++)
-        times[((struct thread *)g_ptr_array_index(profile->untimed_threads, i))->index]
+    for (guint i = 0; i < profile->omissions.untimed_threads->len; i++)
+        times[((struct thread *)g_ptr_array_index(profile->omissions.untimed_threads, i))->index]
             .lacked_timer = TRUE;
     return times;
 }

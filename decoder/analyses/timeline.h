@@ -1,31 +1,19 @@
-/* Stretches of time on threads, kept one by one. Memory is bounded: a category that has too many
- * keeps its longest. */
+/* The slices of a trace: stretches of time on threads, kept one by one. Memory is bounded, as a
+ * topic that has too many keeps only its longest. */
 #ifndef DECODER_ANALYSES_TIMELINE_H
 #define DECODER_ANALYSES_TIMELINE_H
 
 #include "decoder/analyses/profile.h"
-
-enum category {
-    CATEGORY_CALL,
-    CATEGORY_SPAN,
-    CATEGORY_LOCK,
-    CATEGORY_FINALIZER,
-    CATEGORY_JIT,
-    CATEGORY_EXCEPTION, /* they have no length */
-    CATEGORY_GC,
-    CATEGORY_CPU, /* a frame that consecutive samples share */
-    CATEGORY_WALL,
-    CATEGORY_COUNT
-};
 
 struct slice {
     const struct thread *thread;
     const struct symbol *name;
     guint64 start_ns;
     guint64 end_ns;
-    guint64 opened; /* these two order what the clock cannot */
-    guint64 closed;
-    enum category category;
+    guint64 start_event; /* as in struct interval */
+    guint64 end_event;
+    guint depth; /* among the slices of its topic that enclose it */
+    enum topic_id topic;
 };
 
 struct slice_list {
@@ -35,23 +23,22 @@ struct slice_list {
 };
 
 struct timeline {
-    struct slice_list lists[CATEGORY_COUNT];
+    struct slice_list lists[TOPIC_COUNT];
+    gboolean is_bounded; /* by the topics' limits, as no granularity was given */
+
     struct catalog *catalog;
     const struct filter *filter;
-    gboolean is_bounded;
-    guint64 step;
-    GPtrArray *threads; /* what is open on each, by index */
+    GPtrArray *lanes[TOPIC_COUNT]; /* the open slices of each thread, by its index */
     struct stack_filter *stack_filter;
 };
 
-/* With a GRANULARITY_NS other than FIELD_ABSENT, it drops just the slices shorter than that. */
+/* Subscribes to the profile's events and intervals. With a GRANULARITY_NS other than FIELD_ABSENT,
+ * it drops just the slices shorter than that. */
 struct timeline *timeline_new(struct profile *profile, guint64 granularity_ns);
 void timeline_free(struct timeline *timeline);
 
-struct event_sink timeline_sink(struct timeline *timeline);
-
-/* Closes what is open, and applies the filter on threads. Returns the slices of the categories
- * whose bits are in WANTED: by thread, and then in the order in which they open. */
-GArray *timeline_finish(struct timeline *timeline, guint wanted);
+/* Closes what is open, and applies the filter on threads. Returns the slices of the WANTED topics:
+ * by thread, and then in the order in which they open. */
+GArray *timeline_finish(struct timeline *timeline, topic_set wanted);
 
 #endif

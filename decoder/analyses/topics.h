@@ -1,22 +1,138 @@
-/* The kinds of profile that can be exported: a topic, and what its stacks are weighed by. */
+/* What a profile can be about. topic_table.h has the topics themselves.
+ *
+ * Users meet a topic as a section of the report (--section) and as a category in a trace. What they
+ * choose with --kind is one of a topic's metrics. */
 #ifndef DECODER_ANALYSES_TOPICS_H
 #define DECODER_ANALYSES_TOPICS_H
 
-#include "decoder/analyses/profile.h"
+#include "decoder/model/event.h"
+#include "decoder/model/tally.h"
 
-struct kind {
-    const char *name;
-    enum topic topic;
-    enum measure measure;
-    const char *option; /* that records it */
+enum topic_id {
+#define TOPIC(id, ...) TOPIC_##id,
+#include "decoder/analyses/topic_table.h"
+#undef TOPIC
+    TOPIC_COUNT
 };
 
-/* Those that had to be asked for come first. Ends with a null name. */
-extern const struct kind kinds[];
+/* A set of topics, with a bit for each. */
+typedef guint64 topic_set;
+G_STATIC_ASSERT(TOPIC_COUNT < 64);
+#define TOPIC_BIT(id) ((topic_set)1 << (id))
+#define ALL_TOPICS (TOPIC_BIT(TOPIC_COUNT) - 1)
 
-const struct kind *kind_named(const char *name);
+enum topic_flag {
+    TOPIC_BY_CLASS = 1 << 0,        /* its rows are classes; otherwise they are methods */
+    TOPIC_SHOWS_STACKS = 1 << 1,    /* the text report has the heaviest stacks under each row */
+    TOPIC_STACKS_IN_JSON = 1 << 2,  /* each row in JSON has its `stacks` */
+    TOPIC_ONLY_ON_REQUEST = 1 << 3, /* the text report has it only if --section names it */
+    TOPIC_MAY_BE_EMPTY =
+        1 << 4, /* no data can mean that nothing happened, and not only that it was not recorded */
+    TOPIC_SAMPLES_TIME = 1 << 5, /* its events are samples of running threads, with native frames */
+    TOPIC_INCLUDES_WAITING =
+        1 << 6, /* most stacks end in the same native wait, so views hide native frames at first */
+    TOPIC_ALWAYS_ON_TIMELINE =
+        1 << 7, /* the page's timeline has a lane for it, whatever is chosen */
+    TOPIC_LEADS_BY_METHOD_TOO = 1 << 8, /* the page's overview ranks methods as well as classes */
+};
 
-/* The first of `kinds` that has data, or null. */
-const struct kind *main_kind(const struct profile *profile);
+/* One figure of a topic's rows, with its name in each output. An output leaves out the metrics that
+ * have no name for it. */
+struct metric {
+    enum measure measure;
+    gboolean with_callees;
+    const char *heading; /* in the text report */
+    const char *json_key;
+    const char *pprof_type;
+    const char *name;  /* for --kind, by which exports, trees, `diff` and the page weigh stacks */
+    const char *label; /* on the page; needed if there is a name */
+    gsize field;       /* where the topic's event has the amount. A count needs none. */
+};
+
+/* The members that every metric gives, as in {METRIC(BYTES, "size", "size_bytes")}. */
+#define METRIC(what, text_heading, key) \
+    .measure = MEASURE_##what, .heading = (text_heading), .json_key = (key)
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are the names of members. */
+#define EVENT_FIELD(name, field) offsetof(struct event, as.name.field)
+
+enum {
+    METRIC_LIMIT = 4
+};
+
+/* How a topic's events become slices, which are the bars of a trace. */
+enum slice_shape {
+    SLICES_NONE,         /* the topic has no place in a trace */
+    SLICES_SINGLE,       /* one for each event or interval. An event comes at its slice's end. */
+    SLICES_INSTANT,      /* a mark without a length for each event */
+    SLICES_NESTED,       /* one for each frame, for as long as consecutive intervals share it */
+    SLICES_FROM_SAMPLES, /* one for each frame, for as long as consecutive samples share it */
+};
+
+struct trace_style {
+    const char *name; /* the trace's category */
+    enum slice_shape shape;
+    guint limit; /* of slices. Together the limits keep a trace under 100 MB, which viewers open. */
+    const char *prefix; /* of the slices' names; may be null */
+};
+
+/* What the page's overview says about a topic's heaviest row, and when. */
+struct finding_rule {
+    const char *sentence; /* page/findings.js lists the {placeholders}. If null, nothing is said. */
+    guint64 least_amount;
+    guint least_percent_of_run;
+    guint alarming_percent_of_run; /* 0 for never */
+};
+
+struct topic {
+    enum topic_id id;
+    guint flags;
+    const char *name; /* for --section */
+    const char *title;
+    const char *recorded_by; /* completes "... records this" */
+    const char *json_key;
+
+    /* The rest is for a topic that sums events up by thread, stack and class. */
+    const char *subject;      /* what a row is, as the heading over the names */
+    const char *json_subject; /* the key of a row's name, if it is not SUBJECT */
+    const char *noun;         /* what is counted, in the singular */
+    guint priority; /* without --kind, the topic with data that has the highest is taken */
+    /* If given, each such event is counted once; see plain_events.h. If not, an analysis of its own
+     * fills the tally. */
+    enum event_code event;
+    struct metric metrics[METRIC_LIMIT]; /* the first ranks the rows */
+    struct trace_style trace;
+    struct finding_rule finding;
+};
+
+extern const struct topic topics[TOPIC_COUNT];
+
+static inline gboolean topic_has(const struct topic *topic, enum topic_flag flag)
+{
+    return (topic->flags & flag) != 0;
+}
+
+/* What the frames of the topic's stacks are, such as "method" or "span". */
+static inline const char *topic_frame_noun(const struct topic *topic)
+{
+    return topic_has(topic, TOPIC_BY_CLASS) ? "method" : topic->subject;
+}
+
+/* A topic without metrics has no tally to show, and each output has its own code for it. */
+guint topic_metric_count(const struct topic *topic);
+
+gboolean topic_has_metric(const struct topic *topic, const struct metric *metric);
+
+/* METRIC must be in the table. */
+const struct topic *metric_topic(const struct metric *metric);
+
+/* Whether it is not its topic's first metric, but another way to weigh the same stacks. */
+gboolean metric_is_secondary(const struct metric *metric);
+
+/* The metrics that --kind can name, by falling priority. The caller frees the array. */
+GPtrArray *named_metrics(void);
+
+/* Ignores letter case. Returns null if there is none. */
+const struct metric *metric_named(const char *name);
 
 #endif

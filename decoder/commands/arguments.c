@@ -103,7 +103,9 @@ char **parse_arguments(const struct syntax *syntax, int argc, char **argv, GErro
         return NULL;
     }
     argv[argc] = NULL;
-    char **operands = argv + 1 + (argc > 1 && g_str_equal(argv[1], "--"));
+    char **operands = argv + 1;
+    if (*operands && g_str_equal(*operands, "--"))
+        operands++;
     int count = (int)g_strv_length(operands);
     if (count == 0 || (syntax->most_operands && count > syntax->most_operands)) {
         (void)FAIL_USAGE(error, "usage: %s [OPTION...] %s; see `%s --help`", program,
@@ -137,18 +139,24 @@ gboolean parse_count(const char *option, const char *text, guint least, guint *c
     return TRUE;
 }
 
-char *list_kinds(void)
+char *list_metrics(void)
 {
+    g_autoptr(GPtrArray) metrics = named_metrics();
     GString *list = g_string_new(NULL);
-    for (const struct kind *kind = kinds; kind->name; kind++)
-        g_string_append_printf(list, "%s%s", list->len ? ", " : "", kind->name);
+    for (guint i = 0; i < metrics->len; i++) {
+        const struct metric *metric = g_ptr_array_index(metrics, i);
+        g_string_append_printf(list, "%s%s", i > 0 ? ", " : "", metric->name);
+    }
     return g_string_free(list, FALSE);
 }
 
-gboolean parse_kind(const char *name, const struct kind **kind, GError **error)
+gboolean parse_metric(const char *name, const struct metric **metric, GError **error)
 {
-    g_autofree char *trimmed = name ? g_strstrip(g_strdup(name)) : NULL;
-    g_autofree char *list = list_kinds();
-    *kind = name ? kind_named(trimmed) : NULL;
-    return !name || *kind || FAIL_USAGE(error, "unknown kind '%s'; choose from %s", name, list);
+    *metric = NULL;
+    if (!name)
+        return TRUE;
+    g_autofree char *trimmed = g_strstrip(g_strdup(name));
+    g_autofree char *list = list_metrics();
+    *metric = metric_named(trimmed);
+    return *metric || FAIL_USAGE(error, "unknown kind '%s'; choose from %s", name, list);
 }

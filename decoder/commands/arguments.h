@@ -2,6 +2,7 @@
 #ifndef DECODER_COMMANDS_ARGUMENTS_H
 #define DECODER_COMMANDS_ARGUMENTS_H
 
+#include "decoder/analyses/filter.h"
 #include "decoder/analyses/topics.h"
 #include "decoder/model/search_paths.h"
 
@@ -20,7 +21,7 @@ struct syntax {
     const char *summary;
     const GOptionEntry *options;
     struct filter *filter; /* if not null, the command has the filter options and they go here */
-    struct search_paths *search_paths; /* likewise for --sysroot and --symbols */
+    struct search_paths *search_paths; /* if not null, it has --sysroot and --symbols */
     int most_operands;                 /* 0 for any number; one is always needed */
     gboolean options_first;
 };
@@ -30,9 +31,11 @@ char **parse_arguments(const struct syntax *syntax, int argc, char **argv, GErro
 
 void filter_clear(struct filter *filter);
 
-/* A null NAME gives a null KIND. */
-gboolean parse_kind(const char *name, const struct kind **kind, GError **error);
-char *list_kinds(void);
+/* For the value of --kind. A null NAME gives a null METRIC. */
+gboolean parse_metric(const char *name, const struct metric **metric, GError **error);
+
+/* The values of --kind, with commas between. The caller frees the text. */
+char *list_metrics(void);
 
 /* A number with an optional unit; seconds without one. Empty text leaves NS as it is. */
 gboolean parse_time(char *text, guint64 *ns);

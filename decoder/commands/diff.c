@@ -4,6 +4,7 @@
 #include "decoder/commands/load.h"
 #include "decoder/model/error.h"
 #include "decoder/outputs/escape.h"
+#include "decoder/outputs/json/diff.h"
 #include "decoder/outputs/output_file.h"
 #include "decoder/page/page.h"
 
@@ -16,8 +17,8 @@ enum diff_format {
 };
 
 struct request {
-    const struct kind *kind; /* null for all that both logs have */
-    double fail_over;        /* negative if not asked */
+    const struct metric *metric; /* null for all that both logs have */
+    double fail_over;            /* negative if not asked */
     enum diff_format format;
     guint rows;
     const char *output;
@@ -49,46 +50,53 @@ static gboolean parse_percent(char *text, struct request *request, GError **erro
         (*end && !g_str_equal(g_strchug(end), "%")))
         return FAIL_USAGE(
             error, "bad value '%s' for --fail-over; give a percentage, as in 10 or 2.5", text);
-    return request->kind ||
+    return request->metric ||
            FAIL_USAGE(
                error,
                "--fail-over needs to know what to judge; add --kind, as in --kind=alloc-bytes");
 }
 
-static gboolean has_kind(const struct profile *profile, const struct kind *kind)
+/* Returns the name of the profile's log if it was recorded without METRIC, and otherwise null. */
+static const char *log_without(const struct profile *profile, const struct metric *metric)
 {
-    return profile->tallies[kind->topic]->cells->len > 0;
+    if (topic_has(metric_topic(metric), TOPIC_MAY_BE_EMPTY) || profile_has_data(profile, metric))
+        return NULL;
+    return ((const struct recording *)g_ptr_array_index(profile->recordings, 0))->path;
 }
 
-/* Null if it has, or could have. */
-static const char *log_without(const struct profile *profile, const struct kind *kind)
+/* Without --kind, the text has only one metric of each topic, to stay short. */
+static gboolean is_wanted(const struct metric *metric, const struct profile *before,
+                          const struct profile *after, const struct request *request)
 {
-    return kind_is_never_empty(kind) && !has_kind(profile, kind)
-               ? ((const struct recording *)g_ptr_array_index(profile->recordings, 0))->path
-               : NULL;
+    if (request->metric)
+        return metric == request->metric;
+    if (request->format == DIFF_TEXT && metric_is_secondary(metric))
+        return FALSE;
+    return profile_has_data(before, metric) || profile_has_data(after, metric);
 }
 
-static GArray *compare_kinds(const struct profile *before, const struct profile *after,
-                             const struct request *request, GError **error)
+static GArray *compare_metrics(const struct profile *before, const struct profile *after,
+                               const struct request *request, GError **error)
 {
     GArray *comparisons = g_array_new(FALSE, FALSE, sizeof(struct comparison));
     g_array_set_clear_func(comparisons, (GDestroyNotify)comparison_clear);
-    for (const struct kind *kind = kinds; kind->name; kind++) {
-        const char *lacking =
-            log_without(before, kind) ? log_without(before, kind) : log_without(after, kind);
-        gboolean is_minor = request->format == DIFF_TEXT && kind->topic == TOPIC_ALLOCATIONS &&
-                            kind->measure == MEASURE_COUNT;
-        if (request->kind ? kind != request->kind
-                          : is_minor || (!has_kind(before, kind) && !has_kind(after, kind)))
+    g_autoptr(GPtrArray) metrics = named_metrics();
+    for (guint i = 0; i < metrics->len; i++) {
+        const struct metric *metric = g_ptr_array_index(metrics, i);
+        if (!is_wanted(metric, before, after, request))
             continue;
+        const char *lacking = log_without(before, metric);
+        if (!lacking)
+            lacking = log_without(after, metric);
         if (!lacking) {
-            struct comparison comparison = compare_profiles(before, after, kind);
+            struct comparison comparison = compare_profiles(before, after, metric);
             g_array_append_val(comparisons, comparison);
-        } else if (request->kind) {
-            (void)FAIL(error, "%s has no data of the kind %s; record both runs with the option %s",
-                       lacking, kind->name, kind->option);
+        } else if (request->metric) {
+            (void)FAIL(error, "%s has no data of the kind %s; record both runs with %s", lacking,
+                       metric->name, metric_topic(metric)->recorded_by);
         } else {
-            print_line(stderr, "logprof: %s is not compared, as %s has none", kind->name, lacking);
+            print_line(stderr, "logprof: %s is not compared, as %s has none", metric->name,
+                       lacking);
         }
     }
     if (comparisons->len == 0 && !*error)
@@ -101,7 +109,7 @@ static GArray *compare_kinds(const struct profile *before, const struct profile 
 static void answer(struct profile *before, struct profile *after, const struct request *request,
                    GError **error)
 {
-    g_autoptr(GArray) comparisons = compare_kinds(before, after, request, error);
+    g_autoptr(GArray) comparisons = compare_metrics(before, after, request, error);
     struct output_file file;
     if (*error || !output_open(&file, request->output, error))
         return;
@@ -122,10 +130,10 @@ static void answer(struct profile *before, struct profile *after, const struct r
         (request->format == DIFF_JSON ? print_json_diff : print_text_diff)(out, &report);
     fflush(out);
 
-    g_autofree char *growth = describe_change(regression.change, first->kind->measure);
+    g_autofree char *growth = describe_change(regression.change, first->metric->measure);
     if (output_close(&file, error) && regression.found)
         (void)FAIL(error, "regression over %g%% in %s of %s: %s", request->fail_over,
-                   first->kind->name, regression.name ? regression.name->name : "the whole run",
+                   first->metric->name, regression.name ? regression.name->name : "the whole run",
                    growth);
 }
 
@@ -146,13 +154,13 @@ static int diff(int argc, char **argv, struct filter *filter, GError **error)
     gboolean with_arguments = FALSE;
     g_autofree char *format = NULL;
     g_autofree char *output = NULL;
-    g_autofree char *kind = NULL;
+    g_autofree char *metric_name = NULL;
     g_autofree char *percent = NULL;
     g_autofree char *rows = NULL;
     g_auto(SearchPaths) search = {0};
-    g_autofree char *kind_list = list_kinds();
+    g_autofree char *metric_list = list_metrics();
     const GOptionEntry options[] = {
-        {"kind", 'k', 0, OPTION_TEXT, &kind, kind_list, "KIND"},
+        {"kind", 'k', 0, OPTION_TEXT, &metric_name, metric_list, "KIND"},
         {"fail-over", 0, 0, OPTION_TEXT, &percent,
          "Exit 1 if that kind grew by more, beyond sampling noise", "PERCENT"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print one JSON object, with every row", NULL},
@@ -178,7 +186,8 @@ static int diff(int argc, char **argv, struct filter *filter, GError **error)
         !parse_format(format, json, &request, error))
         return STATUS_USAGE;
     request.rows = request.format == DIFF_TEXT ? 8 : G_MAXUINT;
-    if (!parse_kind(kind, &request.kind, error) || !parse_percent(percent, &request, error) ||
+    if (!parse_metric(metric_name, &request.metric, error) ||
+        !parse_percent(percent, &request, error) ||
         !parse_count("--top", rows, 1, &request.rows, error))
         return STATUS_USAGE;
     return compare(paths, filter, &search, &request, error);

@@ -57,12 +57,12 @@ static const struct format *choose_format(char *name, const char *output, GError
 static gboolean write_export(FILE *out, const struct format *format, struct profile *profile,
                              struct export *export, GError **error)
 {
-    export->kind = export->kind_was_given ? export->kind : main_kind(profile);
-    if (!export->kind && format->needs_stacks)
+    export->metric = export->metric_was_given ? export->metric : profile_main_metric(profile);
+    if (!export->metric && format->needs_stacks)
         return FAIL(error, "there are no stacks to export; record with `-e alloc` or `-e calls`");
-    if (export->kind && profile->tallies[export->kind->topic]->cells->len == 0)
-        fprintf(stderr, "logprof: there is no data of the kind %s, which the option %s records\n",
-                export->kind->name, export->kind->option);
+    if (export->metric && !profile_has_data(profile, export->metric))
+        fprintf(stderr, "logprof: there is no data of the kind %s; %s records this\n",
+                export->metric->name, metric_topic(export->metric)->recorded_by);
     format->write(out, profile, export);
     return TRUE;
 }
@@ -70,18 +70,18 @@ static gboolean write_export(FILE *out, const struct format *format, struct prof
 static int export(int argc, char **argv, struct filter *filter, GError **error)
 {
     g_autofree char *format_name = NULL;
-    g_autofree char *kind_name = NULL;
+    g_autofree char *metric_name = NULL;
     g_autofree char *output = NULL;
     g_auto(SearchPaths) search = {0};
     g_autofree char *granularity = NULL;
     gboolean with_arguments = FALSE;
     struct export export = {.granularity_ns = FIELD_ABSENT, .messages = stderr};
-    g_autofree char *kind_list = list_kinds();
-    g_autofree char *kind_help = g_strconcat(kind_list, " (the first with data)", NULL);
+    g_autofree char *metric_list = list_metrics();
+    g_autofree char *metric_help = g_strconcat(metric_list, " (the first with data)", NULL);
     const GOptionEntry options[] = {
         {"format", 'f', 0, OPTION_TEXT, &format_name, FORMAT_LIST " (by the name after -o)",
          "FORMAT"},
-        {"kind", 'k', 0, OPTION_TEXT, &kind_name, kind_help, "KIND"},
+        {"kind", 'k', 0, OPTION_TEXT, &metric_name, metric_help, "KIND"},
         {"output", 'o', 0, OPTION_TEXT, &output, "Write here (standard output)", "FILE"},
         {"lines", 0, 0, G_OPTION_ARG_NONE, &export.lines,
          "In folded and speedscope, tell frames apart by file and line", NULL},
@@ -99,7 +99,7 @@ static int export(int argc, char **argv, struct filter *filter, GError **error)
     const struct format *format = paths && output_check(output, paths, error)
                                       ? choose_format(format_name, output, error)
                                       : NULL;
-    if (!format || !parse_kind(kind_name, &export.kind, error))
+    if (!format || !parse_metric(metric_name, &export.metric, error))
         return STATUS_USAGE;
     if (granularity && !parse_time(granularity, &export.granularity_ns))
         return FAIL_USAGE(error,
@@ -108,11 +108,11 @@ static int export(int argc, char **argv, struct filter *filter, GError **error)
     if (granularity && format->write != write_chrome)
         return FAIL_USAGE(
             error, "only --format=chrome has slices for --granularity to drop; leave it out");
-    if (export.kind && format->write == write_chrome && !chrome_shows(export.kind))
-        return FAIL_USAGE(
-            error,
-            "allocations have no place in a trace; for --kind=%s choose html, speedscope or pprof",
-            export.kind->name);
+    if (export.metric && format->write == write_chrome &&
+        metric_topic(export.metric)->trace.shape == SLICES_NONE)
+        return FAIL_USAGE(error,
+                          "the kind %s has no place in a trace; choose html, speedscope or pprof",
+                          export.metric->name);
     if (format->is_binary && output_is_terminal(output))
         return FAIL_USAGE(error, "%s is binary, and is not written to a terminal; give -o FILE",
                           format->name);
@@ -125,12 +125,12 @@ static int export(int argc, char **argv, struct filter *filter, GError **error)
     if (format->streams && !output_open(&file, output, error))
         return STATUS_FAILED;
     export.stream = file.stream;
-    export.kind_was_given = export.kind != NULL;
+    export.metric_was_given = export.metric != NULL;
 
     struct profile *profile = profile_new(filter);
     if (format->prepare)
         format->prepare(profile, &export);
-    if (read_into_profile(profile, export.observer, paths, &search, error)) {
+    if (read_into_profile(profile, paths, &search, error)) {
         warn_of_caveats(profile);
         if (!with_arguments)
             profile_hide_arguments(profile);

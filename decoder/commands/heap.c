@@ -21,11 +21,16 @@ struct request {
 
 static gboolean parse_shot(char *text, guint *number)
 {
-    guint64 value = g_ascii_strcasecmp(g_strstrip(text), "last") == 0 ? LAST_SHOT : 1;
-    gboolean parsed = value == LAST_SHOT || g_ascii_strcasecmp(text, "first") == 0 ||
-                      g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT, &value, NULL);
+    guint64 value;
+    g_strstrip(text);
+    if (g_ascii_strcasecmp(text, "first") == 0)
+        value = 1;
+    else if (g_ascii_strcasecmp(text, "last") == 0)
+        value = LAST_SHOT;
+    else if (!g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT, &value, NULL))
+        return FALSE;
     *number = (guint)value;
-    return parsed;
+    return TRUE;
 }
 
 static gboolean parse_shots(char *shot, const char *diff, struct request *request, GError **error)
@@ -70,7 +75,8 @@ static gboolean check_shot(const struct profile *profile, const char *path, guin
     if (count == 0) {
         warn_of_caveats(profile);
         const struct recording *recording = g_ptr_array_index(profile->recordings, 0);
-        if (g_regex_match_simple("(^|,)\\s*heapshot", recording->options, G_REGEX_CASELESS, 0))
+        if (recording_setting(recording, "heapshot") ||
+            recording_setting(recording, "heapshot-on-shutdown"))
             return FAIL(error,
                         "%s has no heap shot, as none fell due while they were recorded; a time, "
                         "as in heapshot=10s, does not wait for a collection or a clean exit",
@@ -125,11 +131,10 @@ static int run(char **paths, const struct search_paths *search, const struct req
                GError **error)
 {
     struct filter filter = FILTER_NONE;
-    struct profile *profile = profile_new(&filter);
-    profile->heap_only = TRUE;
+    struct profile *profile = profile_new_for_heap_shots(&filter);
     profile->shots->with_graph[0] = request->earlier;
     profile->shots->with_graph[1] = request->shot;
-    if (read_into_profile(profile, (struct event_sink){0}, paths, search, error) &&
+    if (read_into_profile(profile, paths, search, error) &&
         check_shot(profile, paths[0], request->shot, error) &&
         check_shot(profile, paths[0], request->earlier, error))
         answer(profile, request, error);

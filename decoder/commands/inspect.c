@@ -5,9 +5,8 @@
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/text/dump.h"
 #include "decoder/outputs/units.h"
-#include "decoder/readers/jitdump.h"
-#include "decoder/readers/perf_map.h"
 #include "decoder/readers/read_log.h"
+#include "decoder/readers/readers.h"
 
 #include <unistd.h>
 
@@ -32,8 +31,7 @@ static void print_findings(FILE *out, const char *path, GPtrArray *sentences)
 static int inspect_log(struct input *input, struct dump *dump, const struct search_paths *search,
                        GError **error)
 {
-    struct reading reading = {
-        catalog_new(), {dump ? dump_event : event_ignore, dump}, search, NULL};
+    struct reading reading = {catalog_new(), {dump ? dump_event : event_ignore, dump}, search};
     struct recording *recording = read_open_log(input, &reading, error);
     int status = STATUS_FAILED;
     if (recording) {
@@ -52,16 +50,15 @@ static int inspect_log(struct input *input, struct dump *dump, const struct sear
     return status;
 }
 
-static int inspect_perf_file(struct input *input, gboolean is_jitdump, gboolean dump)
+static int inspect_perf_file(struct input *input, const struct reader *reader, gboolean dump)
 {
     struct perf_reading reading = perf_reading_new(dump ? dump_perf_record : NULL, stdout);
-    (is_jitdump ? jitdump_read : perf_map_read)(input, &reading);
+    reader->read_perf_records(input, &reading);
     g_autoptr(GPtrArray) mistakes = perf_reading_mistakes(&reading);
     print_findings(dump ? stderr : stdout, input->name, mistakes);
     if (!dump)
         print_line(stdout, "%s: %s %s with %s", input->name,
-                   reading.damaged ? "a faulty" : "a usable",
-                   is_jitdump ? "jitdump file" : "perf map",
+                   reading.damaged ? "a faulty" : "a usable", reader->format_name,
                    as_many(reading.code_count, "piece of code", "pieces of code").text);
     perf_reading_clear(&reading);
     return reading.damaged ? STATUS_INCOMPLETE : STATUS_DONE;
@@ -73,9 +70,9 @@ static int inspect(const char *path, struct dump *dump, const struct search_path
     struct input input;
     if (!input_open(&input, path, !dump || !isatty(STDOUT_FILENO), error))
         return STATUS_FAILED;
-    gboolean is_jitdump = jitdump_recognize(&input);
-    int status = is_jitdump || perf_map_recognize(&input)
-                     ? inspect_perf_file(&input, is_jitdump, dump != NULL)
+    const struct reader *reader = find_reader(&input);
+    int status = reader && reader->read_perf_records
+                     ? inspect_perf_file(&input, reader, dump != NULL)
                      : inspect_log(&input, dump, search, error);
     input_close(&input);
     return status;

@@ -7,8 +7,8 @@
 
 static void warn_of_empty_filter(const struct profile *profile)
 {
-    for (int topic = 0; topic < TOPIC_COUNT; topic++)
-        if (profile->tallies[topic]->cells->len > 0)
+    for (guint i = 0; i < profile->all_tallies->len; i++)
+        if (!tally_is_empty(g_ptr_array_index(profile->all_tallies, i)))
             return;
     if (filter_is_active(profile->filter))
         fputs(
@@ -17,23 +17,14 @@ static void warn_of_empty_filter(const struct profile *profile)
             stderr);
 }
 
-static void take_in_both(const struct event *event, gpointer data)
+gboolean read_into_profile(struct profile *profile, char **paths, const struct search_paths *search,
+                           GError **error)
 {
-    const struct event_sink *sinks = data;
-    sinks[0].take(event, sinks[0].data);
-    sinks[1].take(event, sinks[1].data);
-}
-
-gboolean read_into_profile(struct profile *profile, struct event_sink observer, char **paths,
-                           const struct search_paths *search, GError **error)
-{
-    struct event_sink sinks[] = {profile_sink(profile), observer};
-    struct event_sink sink = observer.take ? (struct event_sink){take_in_both, sinks} : sinks[0];
     g_autoptr(GPtrArray) groups = group_logs(paths);
     for (guint i = 0; i < groups->len; i++) {
         struct recording *recording =
             read_log(g_ptr_array_index(groups, i),
-                     &(struct reading){profile->catalog, sink, search, NULL}, error);
+                     &(struct reading){profile->catalog, profile_sink(profile), search}, error);
         if (!recording)
             return FALSE;
         profile_add_recording(profile, recording);
@@ -47,7 +38,7 @@ struct profile *load_profile(char **paths, const struct filter *filter,
                              const struct search_paths *search, GError **error)
 {
     struct profile *profile = profile_new(filter);
-    if (!read_into_profile(profile, (struct event_sink){0}, paths, search, error))
+    if (!read_into_profile(profile, paths, search, error))
         g_clear_pointer(&profile, profile_free);
     return profile;
 }

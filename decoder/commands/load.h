@@ -7,10 +7,9 @@
 struct profile *load_profile(char **paths, const struct filter *filter,
                              const struct search_paths *search, GError **error);
 
-/* For a new profile that the caller has set up. OBSERVER, unless it is all null, gets the events
- * too. */
-gboolean read_into_profile(struct profile *profile, struct event_sink observer, char **paths,
-                           const struct search_paths *search, GError **error);
+/* For a new profile that the caller has set up.  */
+gboolean read_into_profile(struct profile *profile, char **paths, const struct search_paths *search,
+                           GError **error);
 
 /* For outputs that have no place for them: prints problems and notes on standard error. */
 void warn_of_caveats(const struct profile *profile);

@@ -37,8 +37,7 @@ gboolean logged_images_read(struct logged_images *log, const struct log_group *p
                                   .mappings = g_array_new(FALSE, FALSE, sizeof(struct mapping)),
                                   .seen =
                                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    log->recording =
-        read_log(pieces, &(struct reading){catalog, {take_load, log}, paths, NULL}, error);
+    log->recording = read_log(pieces, &(struct reading){catalog, {take_load, log}, paths}, error);
     if (!log->recording) {
         free_parts(log);
         return FALSE;

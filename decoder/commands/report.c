@@ -7,71 +7,86 @@
 
 #include <string.h>
 
-#define SECTION_NAME(name) #name,
-static const char *const section_names[] = {REPORT_SECTIONS(SECTION_NAME) NULL};
-
-#define SECTION_IN_LIST(name) #name ", "
-#define SECTION_LIST REPORT_SECTIONS(SECTION_IN_LIST) "all"
-
-static const struct report_view text_view = {
-    .sections = ALL_SECTIONS & ~(SECTION_BIT(tree) | SECTION_BIT(inverted) | SECTION_BIT(threads) |
-                                 SECTION_BIT(images) | SECTION_BIT(domains)),
-    .rows = 5,
-    .stacks = 2,
-    .frames = 3,
-};
-static const struct report_view json_view = {.sections = ALL_SECTIONS, .rows = G_MAXUINT};
-
-/* The beginning of a name will do, if only one section has it. */
-static guint section_bits(const char *name)
+static struct report_view default_view(gboolean json)
 {
-    if (g_ascii_strcasecmp(name, "all") == 0)
-        return ALL_SECTIONS;
-    guint bits = 0;
-    for (int section = 0; section < SECTION_COUNT; section++)
-        if (g_ascii_strncasecmp(name, section_names[section], strlen(name)) == 0)
-            bits |= 1U << section;
-    return bits & (bits - 1) ? 0 : bits;
+    if (json)
+        return (struct report_view){.topics = ALL_TOPICS, .rows = G_MAXUINT};
+    struct report_view view = {.rows = 5, .stacks = 2, .frames = 3};
+    for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++)
+        if (!topic_has(topic, TOPIC_ONLY_ON_REQUEST))
+            view.topics |= TOPIC_BIT(topic->id);
+    return view;
 }
 
-static gboolean parse_sections(char **lists, guint *sections, GError **error)
+/* The values of --section, with commas between. The caller frees the text. */
+static char *list_topics(void)
+{
+    GString *list = g_string_new(NULL);
+    for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++)
+        g_string_append_printf(list, "%s, ", topic->name);
+    return g_string_free(g_string_append(list, "all"), FALSE);
+}
+
+/* The beginning of a name will do, if only one topic has it. Returns 0 for any other text. */
+static topic_set topics_named(const char *name)
+{
+    if (g_ascii_strcasecmp(name, "all") == 0)
+        return ALL_TOPICS;
+    topic_set found = 0;
+    guint count = 0;
+    for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++) {
+        if (g_ascii_strcasecmp(name, topic->name) == 0)
+            return TOPIC_BIT(topic->id);
+        if (g_ascii_strncasecmp(name, topic->name, strlen(name)) == 0) {
+            found = TOPIC_BIT(topic->id);
+            count++;
+        }
+    }
+    return count == 1 ? found : 0;
+}
+
+/* LISTS has the value of each --section. If it is null, CHOSEN stays as it is. */
+static gboolean parse_topics(char **lists, topic_set *chosen, GError **error)
 {
     if (!lists)
         return TRUE;
-    *sections = 0;
+    *chosen = 0;
+    g_autofree char *choices = list_topics();
     g_autofree char *joined = g_strjoinv(",", lists);
     g_auto(GStrv) names = g_strsplit(joined, ",", -1);
     for (char **name = names; *name; name++) {
         if (!*g_strstrip(*name))
             continue;
-        if (!section_bits(*name))
-            return FAIL_USAGE(error, "unknown section '%s'; choose from " SECTION_LIST, *name);
-        *sections |= section_bits(*name);
+        if (!topics_named(*name))
+            return FAIL_USAGE(error, "unknown section '%s'; choose from %s", *name, choices);
+        *chosen |= topics_named(*name);
     }
-    return *sections || FAIL_USAGE(error, "--section needs a name; choose from " SECTION_LIST);
+    return *chosen || FAIL_USAGE(error, "--section needs a name; choose from %s", choices);
 }
 
 static int report(int argc, char **argv, struct filter *filter, GError **error)
 {
     gboolean json = FALSE;
     gboolean by_total = FALSE;
-    g_auto(GStrv) sections = NULL;
+    g_auto(GStrv) topic_lists = NULL;
     g_autofree char *rows = NULL;
     g_autofree char *stacks = NULL;
     g_autofree char *frames = NULL;
-    g_autofree char *kind = NULL;
+    g_autofree char *metric_name = NULL;
     g_auto(SearchPaths) search = {0};
+    g_autofree char *topic_names = list_topics();
+    g_autofree char *topic_help = g_strconcat("Show only: ", topic_names, NULL);
     const GOptionEntry options[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print one JSON object, with every row", NULL},
-        {"section", 's', 0, G_OPTION_ARG_FILENAME_ARRAY, &sections, "Show only: " SECTION_LIST,
-         "A,B"},
+        {"section", 's', 0, G_OPTION_ARG_FILENAME_ARRAY, &topic_lists, topic_help, "A,B"},
         {"top", 'n', 0, OPTION_TEXT, &rows, "Rows in each section, or all (5)", "N"},
         {"by-total", 0, 0, G_OPTION_ARG_NONE, &by_total,
          "Rank methods with their callees, not by self time", NULL},
         {"stacks", 0, 0, OPTION_TEXT, &stacks, "Stacks under each row, or all (up to 2)", "N"},
         {"frames", 0, 0, OPTION_TEXT, &frames, "Frames in each stack (3); all includes native ones",
          "N"},
-        {"kind", 'k', 0, OPTION_TEXT, &kind, "What the trees weigh, as for export (cpu)", "KIND"},
+        {"kind", 'k', 0, OPTION_TEXT, &metric_name, "What the trees weigh, as for export (cpu)",
+         "KIND"},
         {0},
     };
     struct syntax syntax = {.operands = "LOG...",
@@ -80,9 +95,9 @@ static int report(int argc, char **argv, struct filter *filter, GError **error)
                             .filter = filter,
                             .search_paths = &search};
     char **paths = parse_arguments(&syntax, argc, argv, error);
-    struct report_view view = json ? json_view : text_view;
-    if (!paths || !parse_sections(sections, &view.sections, error) ||
-        !parse_kind(kind, &view.tree_kind, error) ||
+    struct report_view view = default_view(json);
+    if (!paths || !parse_topics(topic_lists, &view.topics, error) ||
+        !parse_metric(metric_name, &view.tree_metric, error) ||
         !parse_count("--top", rows, 1, &view.rows, error) ||
         !parse_count("--stacks", stacks, 0, &view.stacks, error) ||
         !parse_count("--frames", frames, 1, &view.frames, error))
@@ -90,9 +105,9 @@ static int report(int argc, char **argv, struct filter *filter, GError **error)
     view.minor_stacks = stacks != NULL;
     view.to_program = frames == NULL;
     view.by_total = by_total;
-    view.names_empty_sections = sections != NULL;
+    view.names_empty_topics = topic_lists != NULL;
     /* Nearly all waits end in the same native function, which says nothing about them. */
-    filter->managed_wall = !json && view.frames != G_MAXUINT;
+    filter->managed_waits = !json && view.frames != G_MAXUINT;
 
     struct profile *profile = load_profile(paths, filter, &search, error);
     if (!profile)

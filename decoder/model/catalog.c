@@ -1,6 +1,7 @@
 #include "decoder/model/catalog.h"
 
 #include "decoder/model/order.h"
+#include "decoder/model/source_names.h"
 #include "format/events.h"
 
 #include <string.h>
@@ -25,7 +26,7 @@ static guint hash_location(gconstpointer key)
 int location_compare(const struct location *a, const struct location *b)
 {
     if (!a || !b)
-        return !b - !a;
+        return ASCENDING(a != NULL, b != NULL);
     int order = strcmp(a->file, b->file);
     return order ? order : ASCENDING(a->line, b->line);
 }
@@ -78,6 +79,7 @@ struct catalog *catalog_new(void)
     catalog->symbols = g_ptr_array_new_with_free_func(g_free);
     catalog->stacks = g_ptr_array_new_with_free_func(g_free);
     catalog->texts = g_string_chunk_new(1 << 16);
+    catalog->source_names = source_names_new();
     catalog->image_set = g_hash_table_new_full(hash_image, images_equal, g_free, NULL);
     catalog->location_set = g_hash_table_new_full(hash_location, locations_equal, g_free, NULL);
     catalog->symbol_set = g_hash_table_new(hash_symbol, symbols_equal);
@@ -99,6 +101,7 @@ void catalog_free(struct catalog *catalog)
     g_hash_table_unref(catalog->location_set);
     g_hash_table_unref(catalog->image_set);
     g_hash_table_unref(catalog->identities);
+    source_names_free(catalog->source_names);
     g_ptr_array_unref(catalog->images);
     g_string_chunk_free(catalog->texts);
     g_ptr_array_unref(catalog->stacks);
@@ -112,7 +115,7 @@ const char *catalog_text(struct catalog *catalog, const char *text)
     return g_string_chunk_insert_const(catalog->texts, valid);
 }
 
-/* Whatever else a log has there can match nothing. */
+/* Puts hexadecimal digits in capitals. Any other character becomes '?', which matches no file. */
 static void tidy_hex(char *text)
 {
     for (; *text; text++)
@@ -161,7 +164,12 @@ struct symbol *catalog_symbol(struct catalog *catalog, const char *name, const c
     struct symbol key = {.name = catalog_text(catalog, name),
                          .assembly = catalog_text(catalog, assembly),
                          .index = catalog->symbols->len};
-    return intern(catalog->symbol_set, catalog->symbols, &key, sizeof key);
+    struct symbol *symbol = intern(catalog->symbol_set, catalog->symbols, &key, sizeof key);
+    if (!symbol->source_name) {
+        g_autofree char *resolved = source_names_resolve(catalog->source_names, symbol->name);
+        symbol->source_name = resolved ? catalog_text(catalog, resolved) : symbol->name;
+    }
+    return symbol;
 }
 
 const struct location *catalog_location(struct catalog *catalog, const char *file, guint64 line)
@@ -175,15 +183,12 @@ const struct location *catalog_location(struct catalog *catalog, const char *fil
 static struct stack *intern_stack(struct catalog *catalog, const struct stack *parent,
                                   struct frame frame)
 {
-    struct stack key = {parent,
-                        frame.method,
-                        frame.location,
-                        catalog->stacks->len,
-                        parent->depth + 1,
-                        parent->cut,
-                        NULL,
-                        NULL,
-                        NULL};
+    struct stack key = {.parent = parent,
+                        .method = frame.method,
+                        .location = frame.location,
+                        .index = catalog->stacks->len,
+                        .depth = parent->depth + 1,
+                        .cut = parent->cut};
     catalog->greatest_depth = MAX(catalog->greatest_depth, key.depth);
     return intern(catalog->stack_set, catalog->stacks, &key, sizeof key);
 }
@@ -216,7 +221,7 @@ const struct stack **catalog_map_stacks(struct catalog *catalog, stack_mapper *m
 enum owner symbol_owner(const struct symbol *symbol)
 {
     static const struct {
-        const char *name; /* the whole, or up to a dot */
+        const char *name; /* an assembly's whole name, or the part before a dot */
         enum owner owner;
     } known[] = {
         {"mscorlib", OWNER_FRAMEWORK},

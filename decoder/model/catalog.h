@@ -13,10 +13,10 @@ struct image {
     const char *name;
     const char *path;
     const char *mvid;
-    const struct image_identity *identity; /* null if the log has none; its paths never are */
+    const struct image_identity *identity; /* null if the log has none; its paths are never null */
 };
 
-/* With the MVID, even if that is all that is known. */
+/* Returns the image's identity with its MVID filled in, even if nothing else is known. */
 struct image_identity identity_of_image(const struct image *image);
 
 struct location {
@@ -33,11 +33,12 @@ enum symbol_kind {
 
 /* A method, a function or a class. */
 struct symbol {
-    const char *name;
+    const char *name;     /* as the runtime spells it */
     const char *assembly; /* empty if unknown */
     guint index;
     enum symbol_kind kind;
     const struct location *start; /* null if unknown */
+    const char *source_name;      /* as NAME, except for a generated method; see source_names.h */
 };
 
 enum owner {
@@ -63,8 +64,8 @@ struct stack {
     guint depth;
     gboolean cut;              /* lacks its outer frames */
     const struct stack *plain; /* the same methods without locations, which may be this stack */
-    const struct stack *recent_child;
-    gpointer recent_cell; /* where calls were last counted; see analyses/activity.h */
+    const struct stack *recent_child; /* spares most calls a lookup in the set of stacks */
+    gpointer recent_cell;             /* where calls were last counted; see analyses/activity.h */
 };
 
 struct catalog {
@@ -78,6 +79,7 @@ struct catalog {
     guint greatest_depth;
 
     GStringChunk *texts;
+    struct source_names *source_names;
     GHashTable *identities;
     GHashTable *image_set;
     GHashTable *location_set;
@@ -97,7 +99,7 @@ const struct location *catalog_location(struct catalog *catalog, const char *fil
 const struct stack *catalog_stack_at(struct catalog *catalog, const struct stack *parent,
                                      struct frame frame);
 
-/* Null unless the child that PARENT last gave is that of METHOD. */
+/* Returns the child of PARENT that was last looked up, if that is the one for METHOD; else null. */
 static inline const struct stack *stack_recent_child(const struct stack *parent,
                                                      const struct symbol *method)
 {
@@ -112,7 +114,7 @@ static inline const struct stack *catalog_stack(struct catalog *catalog, const s
     return recent ? recent : catalog_stack_at(catalog, parent, (struct frame){method, NULL});
 }
 
-/* Gives what takes the place of STACK, whose parent has become PARENT. */
+/* Returns the replacement for STACK. PARENT is the replacement for its parent. */
 typedef const struct stack *stack_mapper(struct catalog *catalog, const struct stack *parent,
                                          const struct stack *stack);
 
@@ -125,7 +127,7 @@ static inline const struct location *stack_place(const struct stack *stack)
     return stack->location ? stack->location : stack->method->start;
 }
 
-/* Null comes first. */
+/* Orders by file, then line. A null location comes first. */
 int location_compare(const struct location *a, const struct location *b);
 
 /* Orders by name, then assembly. */

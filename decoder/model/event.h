@@ -3,7 +3,6 @@
 #ifndef DECODER_MODEL_EVENT_H
 #define DECODER_MODEL_EVENT_H
 
-#include "decoder/readers/mlpd/facts.h"
 #include "decoder/model/recording.h"
 #include "decoder/model/search_paths.h"
 #include "format/events.h"
@@ -25,10 +24,10 @@ struct site {
 #define EVENT_TYPE_FRAME const struct frame * /* valid during the event */
 #define EVENT_TYPE_CLASS const struct symbol *
 #define EVENT_TYPE_STACK const struct stack *
-#define EVENT_TYPE_SITE const struct site *   /* likewise */
-#define EVENT_TYPE_ORIGIN const struct site * /* likewise; null if unknown */
+#define EVENT_TYPE_SITE const struct site *   /* valid during the event */
+#define EVENT_TYPE_ORIGIN const struct site * /* as a site, but null if unknown */
 #define EVENT_TYPE_REAL double
-#define EVENT_TYPE_TEXT const char * /* likewise; not always valid UTF-8 */
+#define EVENT_TYPE_TEXT const char * /* valid during the event; may be invalid UTF-8 */
 
 union field {
     _Alignas(8) guint64 number;
@@ -44,7 +43,8 @@ union field {
     } name;
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* Stands where some of a thread's events are missing. */
+/* The code of an event that no log holds. A reader sends it where some of a thread's events are
+ * missing. */
 enum {
     EVENT_GAP = 0
 };
@@ -70,7 +70,6 @@ struct reading {
     struct catalog *catalog;
     struct event_sink sink;
     const struct search_paths *search_paths; /* may be null */
-    struct mlpd_facts *mlpd_facts;           /* to be filled in; may be null */
 };
 
 #endif

@@ -13,10 +13,11 @@ enum {
     THREAD_COUNT_LIMIT = 20000000,
     OPEN_EPOCH_LIMIT = 200000,
     STOP_COUNT_LIMIT = 1000000,
+    LABEL_AND_SETTING_LIMIT = 10000,
     TAIL_SIZE_LIMIT = 2000000000,
 };
 
-/* Null, or what the catalog has too many of. */
+/* Names what the catalog has too many of. Returns null if it is within the limits. */
 static inline const char *catalog_excess(const struct catalog *catalog)
 {
     return catalog->greatest_depth > STACK_DEPTH_LIMIT  ? "a stack of over 2,000,000 frames"

@@ -6,7 +6,9 @@
 
 enum {
     LISTED_PROBLEM_LIMIT = 20,
-    NOTE_LIMIT = 100
+    NOTE_LIMIT = 100,
+    DEFAULT_HERTZ = 100,
+    HIGHEST_HERTZ = 1000000,
 };
 
 struct recording *recording_new(struct catalog *catalog, const char *path)
@@ -14,7 +16,9 @@ struct recording *recording_new(struct catalog *catalog, const char *path)
     struct recording *recording = g_new0(struct recording, 1);
     recording->path = catalog_text(catalog, path);
     recording->arch = recording->runtime = recording->options = "";
-    recording->command = recording->program = "";
+    recording->command = recording->program = recording->host = recording->id = "";
+    recording->labels = g_array_new(FALSE, FALSE, sizeof(struct named_value));
+    recording->settings = g_array_new(FALSE, FALSE, sizeof(struct named_value));
     recording->threads = g_ptr_array_new();
     recording->stops = g_array_new(FALSE, FALSE, sizeof(struct stop));
     recording->mismatches = g_array_new(FALSE, FALSE, sizeof(struct mismatch));
@@ -30,6 +34,8 @@ void recording_free(struct recording *recording)
     g_ptr_array_unref(recording->notes);
     g_ptr_array_unref(recording->problems);
     g_ptr_array_unref(recording->threads);
+    g_array_unref(recording->labels);
+    g_array_unref(recording->settings);
     g_array_unref(recording->stops);
     g_array_unref(recording->mismatches);
     g_free(recording);
@@ -41,8 +47,12 @@ struct thread *recording_thread(struct recording *recording, struct catalog *cat
     struct thread *thread = g_hash_table_lookup(recording->threads_by_id, &id);
     if (!thread) {
         thread = g_new(struct thread, 1);
-        *thread = (struct thread){recording,  catalog->thread_count++, id, 0, "", FALSE, time_ns,
-                                  G_MAXUINT64};
+        *thread = (struct thread){.recording = recording,
+                                  .index = catalog->thread_count++,
+                                  .id = id,
+                                  .name = "",
+                                  .start_ns = time_ns,
+                                  .end_ns = G_MAXUINT64};
         g_hash_table_insert(recording->threads_by_id, &thread->id, thread);
     }
     return thread;
@@ -55,7 +65,8 @@ void recording_list_thread(struct recording *recording, struct thread *thread)
     thread->listed = TRUE;
 }
 
-/* Narrows the span to the part in which that stop held for EVENT, if there is one. */
+/* Narrows the range to the part that the stop at INDEX covers. Returns whether anything is left,
+ * and EVENT was stopped in it. */
 static gboolean narrow_to_stop(const struct recording *recording, guint index, const char *event,
                                guint64 *from_ns, guint64 *to_ns)
 {
@@ -78,13 +89,26 @@ guint64 recording_time_stopped(const struct recording *recording, const char *ev
     return total_ns;
 }
 
+/* Returns the index of the last stop at or before TIME_NS, or 0 if there is none. */
+static guint find_stop(const GArray *stops, guint64 time_ns)
+{
+    guint low = 0;
+    guint high = stops->len;
+    while (high - low > 1) {
+        guint middle = low + (high - low) / 2;
+        if (g_array_index(stops, struct stop, middle).time_ns <= time_ns)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 guint64 recording_next_stop(const struct recording *recording, const char *event, guint64 from_ns,
                             guint64 to_ns)
 {
     const GArray *stops = recording->stops;
-    guint i = 0;
-    for (guint count = stops->len; count > 1; count -= count / 2)
-        i += g_array_index(stops, struct stop, i + count / 2).time_ns <= from_ns ? count / 2 : 0;
+    guint i = find_stop(stops, from_ns);
     for (; i < stops->len && g_array_index(stops, struct stop, i).time_ns < to_ns; i++) {
         guint64 span[] = {from_ns, to_ns};
         if (narrow_to_stop(recording, i, event, &span[0], &span[1]))
@@ -93,16 +117,13 @@ guint64 recording_next_stop(const struct recording *recording, const char *event
     return to_ns;
 }
 
-/* A log without a program has only spaces to tell the words apart, so a path with a space is cut
- * short. In an MLPD file the command is the profiler's name, a colon and its options. */
+/* If the log does not state its program, only spaces tell the words of the command apart. A path
+ * with a space is then cut short. */
 char *recording_program(const struct recording *recording)
 {
     if (*recording->program)
         return g_strdup(recording->program);
     g_autofree char *words = g_strdup(recording->command);
-    gsize first_end = strcspn(words, " :");
-    if (words[first_end] == ':')
-        words[first_end] = '\0';
     gsize size = strlen(words) + 1;
     return command_line_program(g_strdelimit(words, " ", '\0'), size);
 }
@@ -151,20 +172,33 @@ char *thread_label(const struct thread *thread)
     return g_strdup_printf("thread-%" G_GUINT64_FORMAT, thread->id);
 }
 
-guint64 recording_option(const struct recording *recording, const char *name, guint64 fallback)
+void named_values_add(GArray *list, struct catalog *catalog, const char *name, const char *value)
 {
-    g_autofree char *pattern =
-        g_strdup_printf("(?:^|.*,)\\s*(?:%s)\\s*=[\\s'\"]*(?:\\w+/)?(\\d+)", name);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_ANCHORED, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    g_autofree char *digits =
-        g_regex_match(regex, recording->options, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-    return digits ? g_ascii_strtoull(digits, NULL, 10) : fallback;
+    struct named_value added = {catalog_text(catalog, name), catalog_text(catalog, value)};
+    g_array_append_val(list, added);
+}
+
+const char *recording_setting(const struct recording *recording, const char *name)
+{
+    for (guint i = 0; i < recording->settings->len; i++) {
+        const struct named_value *setting =
+            &g_array_index(recording->settings, struct named_value, i);
+        if (g_str_equal(setting->name, name))
+            return setting->value;
+    }
+    return NULL;
+}
+
+guint64 recording_setting_number(const struct recording *recording, const char *name,
+                                 guint64 fallback)
+{
+    const char *value = recording_setting(recording, name);
+    return value && g_ascii_isdigit(*value) ? g_ascii_strtoull(value, NULL, 10) : fallback;
 }
 
 guint64 recording_sample_hertz(const struct recording *recording, gboolean by_wall_clock)
 {
-    guint64 hertz =
-        recording_option(recording, by_wall_clock ? "sampl(?:e|ing)-real" : "sample", 100);
-    return CLAMP(hertz, 1, 1000000);
+    guint64 hertz = recording_setting_number(recording, by_wall_clock ? "sample-real" : "sample",
+                                             DEFAULT_HERTZ);
+    return CLAMP(hertz, 1, HIGHEST_HERTZ);
 }

@@ -10,14 +10,14 @@ struct thread {
     const struct recording *recording;
     guint index; /* dense among all threads of the catalog */
     guint64 id;  /* the log's own, never reused */
-    guint64 tid; /* the kernel's; in MLPD, the file's own id */
+    guint64 tid; /* the kernel's id or, in a format without that, the file's id for the thread */
     const char *name;
-    gboolean listed;
+    gboolean listed; /* is among its recording's `threads` */
     guint64 start_ns;
     guint64 end_ns; /* G_MAXUINT64 if it lived to the end */
 };
 
-/* From this moment until the next such, these kinds of event were not recorded. */
+/* From this moment until the next stop, the events of these options were not recorded. */
 struct stop {
     guint64 time_ns;
     const char *events; /* with commas between; may be empty */
@@ -31,13 +31,21 @@ struct mismatch {
     const char *file_identity;
 };
 
+/* A label, or a setting. */
+struct named_value {
+    const char *name;
+    const char *value;
+};
+
 /* Texts belong to the catalog, and are empty when unknown. */
 struct recording {
     const char *path;
     const char *piece_path; /* while one of several pieces is being read */
     const char *arch;
     const char *runtime;
-    const char *options;
+    const char *host;    /* must stay out of the outputs that are made for sharing */
+    const char *id;      /* the same in all logs of one `logprof record` */
+    const char *options; /* as they were typed, for display only; see `settings` */
     const char *command;
     const char *program; /* empty in some logs; see recording_program() */
     guint64 pid;
@@ -49,6 +57,9 @@ struct recording {
     guint64 unknown_events; /* of kinds that a later release added */
     gboolean is_cut_short;
     struct ending ending;
+    GArray *labels;   /* struct named_value */
+    GArray *settings; /* struct named_value: the options in force, by their canonical names */
+    gboolean states_settings; /* if not, the reader has derived just a few from `options` */
     GPtrArray *threads;
     GArray *stops;
     GArray *mismatches;
@@ -69,15 +80,24 @@ struct thread *recording_thread(struct recording *recording, struct catalog *cat
 
 void recording_list_thread(struct recording *recording, struct thread *thread);
 
-/* How long the kind of event with that option's name was stopped within a span, and when it first
- * was. */
+/* How long, between the two times, the events of the option EVENT were stopped. */
 guint64 recording_time_stopped(const struct recording *recording, const char *event,
                                guint64 from_ns, guint64 to_ns);
-guint64 recording_next_stop(const struct recording *recording, const char *event, guint64 from_ns,
-                            guint64 to_ns); /* or TO_NS */
 
-/* The number that an option was given, or FALLBACK. NAME is a regular expression. */
-guint64 recording_option(const struct recording *recording, const char *name, guint64 fallback);
+/* The first moment from FROM_NS on at which those events were stopped, or else TO_NS. */
+guint64 recording_next_stop(const struct recording *recording, const char *event, guint64 from_ns,
+                            guint64 to_ns);
+
+/* Adds copies of the two texts to LIST, which is a recording's `labels` or `settings`. */
+void named_values_add(GArray *list, struct catalog *catalog, const char *name, const char *value);
+
+/* The value of the option NAME, which is empty for a switch. Null if it was not in force. */
+const char *recording_setting(const struct recording *recording, const char *name);
+
+/* The value of the option NAME, or FALLBACK if that is not a number. */
+guint64 recording_setting_number(const struct recording *recording, const char *name,
+                                 guint64 fallback);
+
 guint64 recording_sample_hertz(const struct recording *recording, gboolean by_wall_clock);
 
 /* The command without its arguments and folders, as in "mono app.exe". The caller frees it. */

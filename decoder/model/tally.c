@@ -16,11 +16,18 @@ static gboolean cells_equal(gconstpointer a, gconstpointer b)
            first->class == second->class;
 }
 
-struct tally *tally_new(void)
+static void start_without_cells(struct tally *tally)
 {
-    struct tally *tally = g_new0(struct tally, 1);
     tally->cells = g_ptr_array_new();
     tally->set = g_hash_table_new_full(hash_cell, cells_equal, g_free, NULL);
+    memset(tally->recent, 0, sizeof tally->recent);
+}
+
+struct tally *tally_new(void)
+{
+    struct tally *tally = g_new(struct tally, 1);
+    tally->slices = NULL;
+    start_without_cells(tally);
     return tally;
 }
 
@@ -110,7 +117,7 @@ void slices_add(struct slices *slices, struct cell cell, guint64 time_ns)
 void slices_add_span(struct slices *slices, struct cell cell, guint64 from_ns, guint64 to_ns)
 {
     if (from_ns < to_ns)
-        slice_index(slices, to_ns - 1);
+        slice_index(slices, to_ns - 1); /* widens them first, so that the loop stays short */
     while (from_ns < to_ns) {
         guint64 room = slices->width_ns - (from_ns - slices->origin_ns) % slices->width_ns;
         guint64 ns = MIN(room, to_ns - from_ns);
@@ -120,20 +127,20 @@ void slices_add_span(struct slices *slices, struct cell cell, guint64 from_ns, g
     }
 }
 
-/* STACKS gives each stack's replacement, by index. */
-static void replace_stacks(struct tally **tally, const struct stack **stacks,
+/* STACKS gives each stack's replacement, by index. Where that is empty, FOR_EMPTY is taken. */
+static void replace_stacks(struct tally *tally, const struct stack **stacks,
                            const struct stack *for_empty)
 {
-    struct tally *result = tally_new();
-    for (guint i = 0; i < (*tally)->cells->len; i++) {
-        const struct cell *cell = g_ptr_array_index((*tally)->cells, i);
+    g_autoptr(GPtrArray) old_cells = tally->cells;
+    g_autoptr(GHashTable) old_set = tally->set;
+    start_without_cells(tally);
+    for (guint i = 0; i < old_cells->len; i++) {
+        const struct cell *cell = g_ptr_array_index(old_cells, i);
         const struct stack *stack = stacks[cell->stack->index];
-        amounts_add(tally_at(result, cell->thread, stack->method ? stack : for_empty, cell->class),
+        amounts_add(tally_at(tally, cell->thread, stack->method ? stack : for_empty, cell->class),
                     &cell->amounts);
     }
-    result->slices = g_steal_pointer(&(*tally)->slices);
-    tally_free(*tally);
-    *tally = result;
+    g_hash_table_remove_all(old_set);
 }
 
 static const struct stack *skip_native(struct catalog *catalog, const struct stack *parent,
@@ -144,18 +151,18 @@ static const struct stack *skip_native(struct catalog *catalog, const struct sta
     return catalog_stack_at(catalog, parent, (struct frame){stack->method, stack->location});
 }
 
-void tally_drop_native_frames(struct tally **tally, struct catalog *catalog)
+void tally_drop_native_frames(struct tally *tally, struct catalog *catalog)
 {
-    if ((*tally)->cells->len == 0)
+    if (tally->cells->len == 0)
         return;
     g_autofree const struct stack **without = catalog_map_stacks(catalog, skip_native);
     const struct stack *native =
         catalog_stack(catalog, catalog->root, catalog_symbol(catalog, UNNAMED_CODE, ""));
     replace_stacks(tally, without, native);
-    struct slices *slices = (*tally)->slices;
+    struct slices *slices = tally->slices;
     for (int i = 0; slices && i < SLICE_LIMIT; i++)
         if (slices->at[i])
-            replace_stacks(&slices->at[i], without, native);
+            replace_stacks(slices->at[i], without, native);
 }
 
 struct amounts tally_total(const struct tally *tally)

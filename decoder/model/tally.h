@@ -1,4 +1,4 @@
-/* Sums of one kind of event, by thread, stack and class. */
+/* The sums of one topic, by thread, stack and class. */
 #ifndef DECODER_MODEL_TALLY_H
 #define DECODER_MODEL_TALLY_H
 
@@ -24,7 +24,7 @@ static inline void amounts_add(struct amounts *sum, const struct amounts *more)
 struct cell {
     const struct thread *thread;
     const struct stack *stack;
-    const struct symbol *class; /* null for kinds that have none */
+    const struct symbol *class; /* null for topics that have none */
     struct amounts amounts;
 };
 
@@ -52,32 +52,54 @@ struct tally *tally_new(void);
 void tally_free(struct tally *tally);
 struct cell *tally_find_or_add(struct tally *tally, struct cell key);
 
-static inline struct amounts *tally_at(struct tally *tally, const struct thread *thread,
-                                       const struct stack *stack, const struct symbol *class)
+/* Returns the cell with those keys, adding it if there is none. */
+static inline struct cell *tally_cell(struct tally *tally, const struct thread *thread,
+                                      const struct stack *stack, const struct symbol *class)
 {
     struct cell **recent = &tally->recent[hash_pointers(thread, stack, class) % TALLY_RECENT_CELLS];
     if (!*recent || (*recent)->stack != stack || (*recent)->thread != thread ||
         (*recent)->class != class)
         *recent = tally_find_or_add(tally, (struct cell){thread, stack, class, {{0}}});
-    return &(*recent)->amounts;
+    return *recent;
+}
+
+static inline struct amounts *tally_at(struct tally *tally, const struct thread *thread,
+                                       const struct stack *stack, const struct symbol *class)
+{
+    return &tally_cell(tally, thread, stack, class)->amounts;
 }
 
 /* Call before any event. No event may be earlier than ORIGIN_NS. */
 void tally_keep_slices(struct tally *tally, guint64 origin_ns);
 
-/* The first adds the amounts of CELL at a moment, and the second the time of a span. */
+/* Adds the amounts of CELL to the slice that holds TIME_NS. */
 void slices_add(struct slices *slices, struct cell cell, guint64 time_ns);
+
+/* Spreads the time between FROM_NS and TO_NS over the slices, under the keys of CELL. */
 void slices_add_span(struct slices *slices, struct cell cell, guint64 from_ns, guint64 to_ns);
 
-/* Halves their number. */
+/* Doubles the width of the slices, by merging them in pairs. */
 void slices_widen(struct slices *slices);
 
 /* Removes the cells that KEEP turns down, and those that are all zero. Slices keep theirs. */
 void tally_retain(struct tally *tally, gboolean (*keep)(const struct cell *cell, gpointer data),
                   gpointer data);
 
-/* Replaces the tally by one whose stacks have no native frames. */
-void tally_drop_native_frames(struct tally **tally, struct catalog *catalog);
+/* Takes the native frames out of every stack, which gives their amounts to their callers. */
+void tally_drop_native_frames(struct tally *tally, struct catalog *catalog);
+
+/* Adds the amounts of CELL, for something that happened at TIME_NS. */
+static inline void tally_add(struct tally *tally, struct cell cell, guint64 time_ns)
+{
+    amounts_add(tally_at(tally, cell.thread, cell.stack, cell.class), &cell.amounts);
+    if (G_UNLIKELY(tally->slices))
+        slices_add(tally->slices, cell, time_ns);
+}
+
+static inline gboolean tally_is_empty(const struct tally *tally)
+{
+    return tally->cells->len == 0;
+}
 
 struct amounts tally_total(const struct tally *tally);
 

@@ -51,7 +51,7 @@ static gboolean is_own_output(const char *path)
         "|<!doctype html>.{0,400}<title>logprof</title>"
         "|\\{\"displayTimeUnit\":\"ns\",\"traceEvents\":\\["
         "|\\{\"\\$schema\":\"[^\"]*\",\"exporter\":\"logprof "
-        "|2\\x00(?:2[\\x03-\\x0d][a-z_]+2(?:\\x05count|\\x05bytes|\\x0bnanoseconds))" /* pprof */
+        "|2\\x00(?:2[\\x03-\\x1f][a-z_]+2(?:\\x05count|\\x05bytes|\\x0bnanoseconds))" /* pprof */
         "|\\x01ZPM.{38}logprof:" /* an exported MLPD file, and not a recorded one */
         "|Before  [^\\n]*: |\\{\\s*\"before\" : \\{\\s*\"complete\"" /* diff */
         "|\\n(?:Mono log profiler data|[A-Z][A-Za-z ]+ summary|Counters:|Event details:)\\n"

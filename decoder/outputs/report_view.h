@@ -4,31 +4,17 @@
 
 #include "decoder/analyses/topics.h"
 
-/* clang-format off */
-#define REPORT_SECTIONS(X) \
-    X(summary) X(open) X(cpu) X(wall) X(tree) X(inverted) X(allocations) X(calls) X(spans) X(locks) \
-    X(exceptions) X(gc) X(pinned) X(heapshots) X(handles) X(finalizers) X(counters) X(jit) \
-    X(threads) X(images) X(domains)
-/* clang-format on */
-
-#define SECTION_CONSTANT(name) SECTION_##name,
-enum section {
-    REPORT_SECTIONS(SECTION_CONSTANT) SECTION_COUNT
-};
-
-#define SECTION_BIT(name) (1U << SECTION_##name)
-#define ALL_SECTIONS ((1U << SECTION_COUNT) - 1)
-
 struct report_view {
-    const struct kind *tree_kind; /* null for time, from whichever kind has it */
-    guint sections;               /* a bit for each */
-    guint rows;                   /* at most, in each section */
-    guint stacks;                 /* under each row */
-    gboolean minor_stacks;        /* after a row's first, also those under 1% of the section */
-    gboolean by_total;
-    gboolean names_empty_sections;
-    guint frames;        /* in each stack */
-    gboolean to_program; /* and the program's innermost, if it is not among them */
+    topic_set topics;
+    const struct metric *tree_metric; /* null for CPU time, or else the profile's main metric */
+    guint rows;                       /* at most, in each table */
+    guint stacks;                     /* at most, under each row */
+    guint frames;                     /* at most, in each stack */
+    gboolean
+        minor_stacks;    /* also show stacks, after a row's first, that are under 1% of the table */
+    gboolean to_program; /* add the program's innermost frame if it is not among FRAMES */
+    gboolean by_total;   /* rank methods with their callees */
+    gboolean names_empty_topics; /* say of a topic without data what would record it */
 };
 
 #endif

@@ -23,7 +23,9 @@ static struct figure scaled(guint64 amount, const char *const *units)
     for (; value >= 999.5 && unit[1]; unit++)
         value /= 1000;
     struct figure figure;
-    int decimals = unit == units || value >= 99.95 ? 0 : 1 + (value < 9.995);
+    int decimals = 0;
+    if (unit != units && value < 99.95)
+        decimals = value < 9.995 ? 2 : 1;
     g_snprintf(figure.text, sizeof figure.text, "%.*f %s", decimals, value, *unit);
     return figure;
 }
@@ -36,6 +38,13 @@ struct figure as_bytes(guint64 bytes)
 struct figure as_time(guint64 ns)
 {
     return scaled(ns, (const char *const[]){"ns", "us", "ms", "s", NULL});
+}
+
+struct figure as_measure(enum measure measure, guint64 amount)
+{
+    if (measure == MEASURE_BYTES)
+        return as_bytes(amount);
+    return measure == MEASURE_NS ? as_time(amount) : as_count(amount);
 }
 
 struct figure as_share(guint64 part, guint64 whole)

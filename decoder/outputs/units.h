@@ -2,7 +2,7 @@
 #ifndef DECODER_OUTPUTS_UNITS_H
 #define DECODER_OUTPUTS_UNITS_H
 
-#include <glib.h>
+#include "decoder/model/tally.h"
 
 struct figure {
     char text[64];
@@ -14,5 +14,8 @@ struct figure as_time(guint64 ns);                   /* 1.23 ms */
 struct figure as_share(guint64 part, guint64 whole); /* 12.3% */
 struct figure as_change(struct figure (*as)(guint64), gint64 change);       /* +1.23 MB */
 struct figure as_many(guint64 count, const char *one, const char *several); /* 2 classes */
+
+/* Calls as_count(), as_bytes() or as_time(). */
+struct figure as_measure(enum measure measure, guint64 amount);
 
 #endif

@@ -7,6 +7,8 @@ libpage_a_SOURCES = \
 	decoder/page/document.h \
 	decoder/page/heap_data.c \
 	decoder/page/heap_data.h \
+	decoder/page/metric_data.c \
+	decoder/page/metric_data.h \
 	decoder/page/page.c \
 	decoder/page/page.h \
 	decoder/page/stack_data.c \
@@ -19,7 +21,7 @@ PAGE_MODULES = \
 	decoder/page/data.js \
 	decoder/page/text.js \
 	decoder/page/dom.js \
-	decoder/page/kinds.js \
+	decoder/page/metrics.js \
 	decoder/page/stacks.js \
 	decoder/page/run.js \
 	decoder/page/trees.js \

@@ -1,19 +1,36 @@
-// The data as page.c, stack_data.c and heap_data.c write it.
+// The data as page.c, metric_data.c, stack_data.c and heap_data.c write it.
 
 /** @typedef {'count' | 'bytes' | 'ns'} Measure */
+/**
+ * One value of --kind. analyses/topics.h explains the flags and the finding.
+ * @typedef {object} MetricData
+ * @property {string} name
+ * @property {string} label
+ * @property {Measure} measure
+ * @property {string} heading of its column in the text report
+ * @property {string} noun what a row's count is of
+ * @property {string} frameNoun what the frames of its stacks are
+ * @property {boolean} isSecondary it weighs the same stacks as the metric before it
+ * @property {boolean} hasClasses
+ * @property {boolean} samplesTime
+ * @property {boolean} includesWaiting
+ * @property {boolean} isAlwaysOnTimeline
+ * @property {boolean} leadsByMethodToo
+ * @property {{sentence: string, leastAmount: number, leastPercentOfRun: number, alarmingPercentOfRun: number}} [finding]
+ */
 /**
  * @typedef {{name: string, id: string, assembly: string, native: boolean, framework?: boolean, recorder?: boolean,
  *   file?: string, line?: number}} SymbolData
  */
 /**
- * Columns. Stacks and symbols count from 1, as 0 is the empty stack, or no class.
+ * A table, column by column. Stacks and symbols are numbered from 1, as 0 stands for the empty stack or for no class.
  * @typedef {Record<'slice' | 'thread' | 'stack' | 'class' | Measure, number[]>} Rows
  */
 /**
  * @typedef {object} ProfileData
  * @property {string[]} problems
  * @property {string[]} notes
- * @property {{path: string, command: string, runtime: string, arch: string, pid: number}[]} logs
+ * @property {{path: string, command: string, runtime: string, arch: string, pid: number, labels: Record<string, string>}[]} logs
  * @property {number} from_ns
  * @property {number} to_ns
  * @property {number} slice_ns
@@ -22,7 +39,7 @@
  * @property {SymbolData[]} symbols
  * @property {{back_to_parent: number[], symbol: number[]}} stacks
  * @property {Rows[]} tables
- * @property {{name: string, table: number, samples: number}[]} kinds with no samples if exact
+ * @property {{name: string, table: number, samples: number}[]} recorded the metrics with data; an exact one has 0 samples
  */
 /** @typedef {{name: string, index: number, pid: number, start_ns: number, end_ns: number}} Thread */
 /** @typedef {{time_ns: number, ns: number, heap_bytes: number, pinned_bytes?: number, generation: number, count: number}} Pause */
@@ -41,8 +58,8 @@
  * @typedef {ProfileData & {threads: Thread[], pauses: Pause[], other_pauses_ns: number, unsampled_ns: number,
  *   shots: Shot[], open_waits: {thread: string, lock: string, ns: number}[]}} RunData
  */
-/** @typedef {{kind: string, run: RunData}} ReportData */
-/** @typedef {{compared: string[], before: ProfileData, after: ProfileData}} DiffData */
+/** @typedef {{metrics: MetricData[], first_metric: string, run: RunData}} ReportData */
+/** @typedef {{metrics: MetricData[], compared: string[], before: ProfileData, after: ProfileData}} DiffData */
 
 /** @param {string} base64 @returns {Promise<ReportData | DiffData>} */
 export function unpack(base64) {

@@ -1,37 +1,37 @@
 // The page for two runs: a differential flame graph, and the changes by method and class.
 import { box, choice, fill, remark, searchBox, span } from './dom.js';
 import { flameGraph } from './flame.js';
-import { caveats, showFrame } from './frame.js';
+import { caveats, labelTexts, showFrame } from './frame.js';
 import { changeLabel } from './heap.js';
-import { allKinds } from './kinds.js';
-import { methodsOrClasses } from './methods.js';
+import { frameTitle, methodsOrClasses } from './methods.js';
+import { withFormats } from './metrics.js';
 import { sumByName } from './ranking.js';
-import { kindChoice } from './report.js';
+import { metricChoice } from './report.js';
 import { Run } from './run.js';
 import { Stacks } from './stacks.js';
 import { nameLabel, sortableTable } from './table.js';
 import { asChange, asShare, matcher, shortCommand } from './text.js';
 /** @import { DiffData, ProfileData } from './data.js' */
 /** @import { FlameState } from './flame.js' */
-/** @import { Kind } from './kinds.js' */
+/** @import { Metric } from './metrics.js' */
 /** @import { Weights } from './run.js' */
 /** @import { Name } from './stacks.js' */
 /** @import { Column, Sorting } from './table.js' */
 
-/** @typedef {FlameState & {view: string, kind: Kind, widthsBefore: boolean, classes: boolean, sorting: Sorting}} DiffState */
+/** @typedef {FlameState & {view: string, metric: Metric, widthsBefore: boolean, classes: boolean, sorting: Sorting}} DiffState */
 /** @typedef {{before: number, after: number, amount: number, noise: number, isNoise: boolean}} Change */
 /**
- * The weights are of the kind before and after, and then of what samples are taken by, likewise.
+ * There are four weights: the metric before and after, and then the time or bytes that were sampled, before and after.
  * @typedef {{stacks: Stacks, weights: Weights[], changeOf: (amounts: number[]) => Change}} Comparison
  */
 
 const STANDARD_ERRORS = 3;
 
-/** The noise is that of analyses/comparison.c. @param {Run<ProfileData>[]} runs @param {Kind} kind @returns {Comparison} */
-function compare(runs, kind) {
-  const isTime = kind.measure === 'ns';
-  const weights = [...runs.map((run) => run.weigh(kind, {})), ...runs.map((run) => run.weigh(kind, {}, isTime ? 'ns' : 'bytes'))];
-  const samplesOf = runs.map((run) => run.samples(kind));
+/** The noise is that of analyses/comparison.c. @param {Run<ProfileData>[]} runs @param {Metric} metric @returns {Comparison} */
+function compare(runs, metric) {
+  const isTime = metric.samplesTime;
+  const weights = [...runs.map((run) => run.weigh(metric, {})), ...runs.map((run) => run.weigh(metric, {}, isTime ? 'ns' : 'bytes'))];
+  const samplesOf = runs.map((run) => run.samples(metric));
   /** @param {number[]} amounts @param {number} side */
   function variance(amounts, side) {
     const samples = samplesOf[side];
@@ -58,7 +58,7 @@ function relativeChange({ before, after, amount }) {
   return asChange((part) => asShare(part, before), amount);
 }
 
-/** @param {Change} change @param {Kind} kind */
+/** @param {Change} change @param {Metric} metric */
 function changeText(change, { format }) {
   const noise = change.noise > 0 ? ` · ${change.isNoise ? 'within' : 'beyond'} the sampling noise of ±${format(change.noise)}` : '';
   return `${format(change.before)} → ${format(change.after)}: ${asChange(format, change.amount)} (${relativeChange(change)})${noise}`;
@@ -76,20 +76,20 @@ function differentialFlame({ stacks, weights, changeOf }, state) {
   return flameGraph({
     stacks,
     weights: [weights[state.widthsBefore ? 0 : 1], ...weights],
-    format: state.kind.format,
+    format: state.metric.format,
     legend: [['var(--more)', 'More'], ['var(--less)', 'Less'], ['var(--native)', 'Same, or within noise']],
     brief({ totals }) {
       const { amount, isNoise } = changeOf(totals.slice(1));
-      return amount === 0 ? '' : `${isNoise ? '~ ' : ''}${asChange(state.kind.format, amount)}`;
+      return amount === 0 ? '' : `${isNoise ? '~ ' : ''}${asChange(state.metric.format, amount)}`;
     },
     colour: ({ totals }) => changeColour(changeOf(totals.slice(1))),
-    figures: ({ totals }) => changeText(changeOf(totals.slice(1)), state.kind),
+    figures: ({ totals }) => changeText(changeOf(totals.slice(1)), state.metric),
   }, state);
 }
 
 /** @param {Comparison} comparison @param {DiffState} state @param {(changes: Partial<DiffState>) => void} update */
 function changeTable({ stacks, weights, changeOf }, state, update) {
-  const { format, hasClasses } = state.kind;
+  const { format, hasClasses } = state.metric;
   const classes = state.classes && hasClasses;
   const sums = weights.map((ofRun) => sumByName(stacks, ofRun));
   const rows = stacks.names.filter((name) => name.number > 0 && name.isClass === classes).map((name) => ({
@@ -114,7 +114,7 @@ function changeTable({ stacks, weights, changeOf }, state, update) {
     { title: 'Before', value: ({ self }) => self.before, cell: ({ self }) => format(self.before) },
     { title: 'After', value: ({ self }) => self.after, cell: ({ self }) => format(self.after) },
     ...(classes ? [] : [changeColumn('With callees', 'total')]),
-    { title: classes ? 'Class' : 'Method', layout: 'name', value: ({ name }) => name.short, cell: ({ name }) => nameLabel(name) },
+    { title: classes ? 'Class' : frameTitle(state.metric), layout: 'name', value: ({ name }) => name.short, cell: ({ name }) => nameLabel(name) },
   ];
   const list = box('list');
   function drawTable() {
@@ -127,34 +127,35 @@ function changeTable({ stacks, weights, changeOf }, state, update) {
 }
 
 /** @param {DiffData} data */
-export function showDiff({ compared, before, after }) {
+export function showDiff({ metrics, compared, before, after }) {
+  const allMetrics = withFormats(metrics);
   const stacks = new Stacks();
-  const runs = [new Run(before, stacks), new Run(after, stacks)];
-  const kinds = allKinds.filter(({ name }) => compared.includes(name));
+  const runs = [new Run(before, stacks, allMetrics), new Run(after, stacks, allMetrics)];
+  const choices = allMetrics.filter(({ name }) => compared.includes(name));
   const heading = {
     title: `${before.logs[0].path} → ${after.logs[0].path}`,
-    subtitle: [...new Set([before, after].map(({ logs }) => shortCommand(logs[0].command)))].join(' → '),
+    subtitle: [...new Set([before, after].map((run) => [shortCommand(run.logs[0].command), ...labelTexts(run)].join(' · ')))].join(' → '),
     problems: [...before.problems, ...after.problems],
     views: ['Flame graph', 'Methods'],
   };
   const notes = [...new Set([before, after].flatMap(caveats))];
   /** @type {DiffState} */
   const state = {
-    view: heading.views[0], kind: kinds.find(({ name }) => name === compared[0]) ?? kinds[0], widthsBefore: false,
+    view: heading.views[0], metric: choices.find(({ name }) => name === compared[0]) ?? choices[0], widthsBefore: false,
     search: '', inverted: false, zoom: [], classes: false, sorting: { title: '', reversed: false },
   };
   /** @param {Partial<DiffState>} changes */
   function update(changes) {
     Object.assign(state, changes);
-    const comparison = compare(runs, state.kind);
+    const comparison = compare(runs, state.metric);
     const isFlame = state.view === 'Flame graph';
     const whole = comparison.changeOf(comparison.weights.map(({ total }) => total[0]));
     showFrame({ ...heading, view: state.view, open: (view) => update({ view }) }, [
       box('filters',
-        kindChoice(kinds, state.kind, (kind) => update({ kind })),
+        metricChoice(choices, state.metric, (metric) => update({ metric })),
         span('gap'),
         isFlame && choice('Widths', [[true, 'Widths before'], [false, 'Widths after']], state.widthsBefore, (widthsBefore) => update({ widthsBefore }))),
-      box('card', box('big verdict', changeText(whole, state.kind)), ...notes.map((note) => remark(note))),
+      box('card', box('big verdict', changeText(whole, state.metric)), ...notes.map((note) => remark(note))),
       isFlame ? differentialFlame(comparison, state) : changeTable(comparison, state, update),
     ]);
   }

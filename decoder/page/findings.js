@@ -3,13 +3,13 @@ import { neighbours } from './ranking.js';
 import { nativeCode } from './stacks.js';
 import { asBytes, asMany, asShare, asTime } from './text.js';
 import { pauseSummary } from './timeline.js';
-/** @import { Kind } from './kinds.js' */
+/** @import { Metric } from './metrics.js' */
 /** @import { Ranked } from './ranking.js' */
 /** @import { Report, ReportState } from './report.js' */
 /** @import { Name } from './stacks.js' */
 /** @import { Weights } from './run.js' */
 
-/** @typedef {{kind: Kind, weights: Weights, ranked: Ranked[]}} Leaders */
+/** @typedef {{metric: Metric, weights: Weights, ranked: Ranked[]}} Leaders */
 /**
  * @typedef {object} Finding
  * @property {string[]} words every second part is a name
@@ -20,52 +20,52 @@ import { pauseSummary } from './timeline.js';
 const NOTABLE_SHARE = 0.05;
 const ALARMING_SHARE = 0.2;
 const NOTABLE_OVERHEAD = 0.1;
-const NOTABLE_EXCEPTIONS = 10;
-const NOTABLE_PINNED_BYTES = 1e6;
 const ENOUGH_SAMPLES = 20;
 const OPEN_WAIT_LIMIT = 3;
 
 /** @param {Name} name */
 const isRecorder = ({ recorder = false }) => recorder;
 
+/**
+ * Fills in a sentence from the table of topics, and returns the words of a finding.
+ * @param {string} sentence has {name} once, and any of the placeholders in `figures`
+ * @param {string} name @param {Record<string, string>} figures
+ */
+function fillSentence(sentence, name, figures) {
+  const [before, after] = sentence.replace(/\{(\w+)\}/g, (placeholder, key) => figures[key] ?? placeholder).split('{name}');
+  return [before, name, after ?? ''];
+}
+
 /** @param {Report} report @param {Leaders} leaders @returns {Finding[]} */
-function leaderFindings({ run, state }, { kind, weights, ranked }) {
+function leaderFindings({ run, state }, { metric, weights, ranked }) {
   const top = ranked.find(({ name }) => !isRecorder(name) && name.id !== nativeCode.id);
+  const rule = metric.finding;
   const whole = weights.total[0];
-  const ofRun = whole / run.duration(state);
-  if (!top || (['lock', 'jit'].includes(kind.name) && ofRun < NOTABLE_SHARE)) return [];
-  if (kind.name === 'exception' && whole < NOTABLE_EXCEPTIONS) return [];
-  if (kind.name === 'pinned-bytes' && whole < NOTABLE_PINNED_BYTES) return [];
-  if (kind.counts === 'sample' && run.sum(kind, state, 'count') < ENOUGH_SAMPLES) return [];
+  const percentOfRun = (100 * whole) / run.duration(state);
+  if (!top || !rule || whole < rule.leastAmount || percentOfRun < rule.leastPercentOfRun) return [];
+  if (metric.samplesTime && run.sum(metric, state, 'count') < ENOUGH_SAMPLES) return [];
   const { name, amount } = top;
-  const share = `${asShare(amount, whole)} (${kind.format(amount)})`;
+  const [before, subject, after] = fillSentence(rule.sentence, name.short, {
+    share: `${asShare(amount, whole)} (${metric.format(amount)})`,
+    times: asMany(amount, 'time'),
+    whole: metric.format(whole),
+    of_run: asShare(percentOfRun, 100),
+  });
   const caller = name.isClass && neighbours(run.stacks, weights, name).callers[0];
-  const source = caller ? [`; ${asShare(caller.amount, amount)} of that is in `, caller.name.short, '.'] : ['.'];
-  const sentence = (/** @type {string} */ claim) => ['', name.short, ` ${claim}${source[0]}`, ...source.slice(1)];
-  /** @type {Record<string, string[]>} */
-  const sentences = {
-    cpu: sentence(`is the program's busiest code, with ${share} of the CPU time`),
-    wall: sentence(`is where threads spend the most time, ${share}`),
-    calls: sentence(`has the most self time of the calls, ${share}`),
-    'alloc-bytes': sentence(`is allocated most, with ${share} of the bytes`),
-    'pinned-bytes': sentence(`is allocated most on the pinned object heap, with ${share} of its bytes`),
-    lock: sentence(`is the lock that is waited for longest, ${share}`),
-    exception: sentence(`is thrown most, ${asMany(amount, 'time')}`),
-    jit: [`Compiling took ${asTime(whole)}, as much as ${asShare(ofRun, 1)} of the time; the slowest was `, name.short, '.'],
-  };
+  const ending = caller ? [`${after}; ${asShare(caller.amount, amount)} of that is in `, caller.name.short, '.'] : [`${after}.`];
   return [{
-    words: sentences[kind.name],
-    shownBy: { view: 'Methods', kind, chosen: name, classes: name.isClass, search: '' },
-    isAlarming: kind.name === 'lock' && ofRun >= ALARMING_SHARE,
+    words: [before, subject, ...ending],
+    shownBy: { view: 'Methods', metric, chosen: name, classes: name.isClass, search: '' },
+    isAlarming: rule.alarmingPercentOfRun > 0 && percentOfRun >= rule.alarmingPercentOfRun,
   }];
 }
 
 /** @param {Report} report @param {Leaders} leaders @returns {Finding[]} */
-function overheadFindings({ run: { stacks } }, { kind, weights }) {
-  const share = kind.name === 'cpu' ? stacks.weightWith(weights.self, stacks.names.map(isRecorder)) / weights.total[0] : 0;
+function overheadFindings({ run: { stacks } }, { metric, weights }) {
+  const share = metric.name === 'cpu' ? stacks.weightWith(weights.self, stacks.names.map(isRecorder)) / weights.total[0] : 0;
   return share >= NOTABLE_OVERHEAD ? [{
     words: [`logprof's own recording took ${asShare(share, 1)} of the CPU time. Record less for truer times.`],
-    shownBy: { view: 'Methods', kind, search: '' },
+    shownBy: { view: 'Methods', metric, search: '' },
   }] : [];
 }
 
@@ -95,8 +95,8 @@ function growthFindings({ run: { data: { shots } } }) {
 /** @param {Report} report @returns {Finding[]} */
 function openWaitFindings({ run }) {
   const waits = run.data.open_waits;
-  const kind = run.kinds.find(({ name }) => name === 'lock');
-  const shownBy = { view: 'Flame graph', ...(kind && { kind }) };
+  const metric = run.metrics.find(({ name }) => name === 'lock');
+  const shownBy = { view: 'Flame graph', ...(metric && { metric }) };
   return [
     ...waits.slice(0, OPEN_WAIT_LIMIT).map(({ thread, lock, ns }) => ['When the log ended, ', thread, ` had been waiting ${asTime(ns)} for a lock on `, lock, '.']),
     ...(waits.length > OPEN_WAIT_LIMIT ? [[`So had ${asMany(waits.length - OPEN_WAIT_LIMIT, 'more thread')}.`]] : []),
@@ -108,8 +108,8 @@ export function findings(report, leaders) {
   return [
     ...openWaitFindings(report),
     ...growthFindings(report),
-    ...leaders.flatMap((ofKind) => leaderFindings(report, ofKind)),
+    ...leaders.flatMap((ofMetric) => leaderFindings(report, ofMetric)),
     ...pauseFindings(report),
-    ...leaders.flatMap((ofKind) => overheadFindings(report, ofKind)),
+    ...leaders.flatMap((ofMetric) => overheadFindings(report, ofMetric)),
   ].sort((a, b) => Number(b.isAlarming ?? false) - Number(a.isAlarming ?? false));
 }

@@ -62,7 +62,7 @@ export function flameGraph(subject, state) {
   const invert = button('Invert', () => {
     state.inverted = !state.inverted;
     state.zoom = [];
-    plant();
+    buildTree();
   }, { title: 'Innermost frames first (i)', 'aria-keyshortcuts': 'i' });
   /** @type {Map<Branch, HTMLElement>} */
   const drawn = new Map();
@@ -121,7 +121,7 @@ export function flameGraph(subject, state) {
     drawn.get(branch)?.scrollIntoView({ block: 'nearest' });
   }
 
-  function plant() {
+  function buildTree() {
     root = (state.inverted ? callerTree : calleeTree)(stacks, weights);
     invert.ariaPressed = String(state.inverted);
     draw(descend(root, state.zoom));
@@ -164,7 +164,7 @@ export function flameGraph(subject, state) {
     else hideTooltip();
   });
 
-  plant();
+  buildTree();
   const legend = subject.legend.map(([colour, meaning]) => element('span', { class: 'key', style: `--colour:${colour}` }, meaning));
   return box('panel', box('tools', searchBox(state, search), invert, reset, matched, span('gap'), hidden, ...legend), graph, status);
 }

@@ -9,7 +9,12 @@ function switchTheme() {
   style.colorScheme = isDark ? 'light' : 'dark';
 }
 
-/** What makes the figures less than the whole truth. @param {ProfileData} profile */
+/** Each distinct label of the logs, as KEY=VALUE. @param {ProfileData} profile */
+export function labelTexts({ logs }) {
+  return [...new Set(logs.flatMap(({ labels }) => Object.entries(labels).map(([key, value]) => `${key}=${value}`)))];
+}
+
+/** Sentences on what the figures leave out. @param {ProfileData} profile */
 export function caveats({ notes, filtered, merged_share: merged, logs }) {
   return [
     ...notes,

@@ -3,40 +3,44 @@ import { box, button, card, choice, element, fill, remark, searchBox } from './d
 import { origin } from './flame.js';
 import { neighbours, sumByName } from './ranking.js';
 import { barList, meter, nameLabel, sortableTable } from './table.js';
-import { asCount, asShare, matcher } from './text.js';
+import { asCount, asShare, capitalized, matcher } from './text.js';
+/** @import { Metric } from './metrics.js' */
 /** @import { Report } from './report.js' */
 /** @import { Name } from './stacks.js' */
 /** @import { Column } from './table.js' */
 
 const NEIGHBOUR_LIMIT = 50;
 
+/** The heading over the names of frames. @param {Metric} metric */
+export const frameTitle = (metric) => capitalized(metric.frameNoun);
+
 /** @param {boolean} classes @param {(classes: boolean) => void} choose */
 export const methodsOrClasses = (classes, choose) => choice('Rows', [[false, 'By method'], [true, 'By class']], classes, choose);
 
 /** @param {Report} report */
 export function methodsView({ run, state, update }) {
-  const { kind } = state;
+  const { metric } = state;
   const { stacks } = run;
-  const classes = state.classes && kind.hasClasses;
-  const weights = run.weigh(kind, state);
+  const classes = state.classes && metric.hasClasses;
+  const weights = run.weigh(metric, state);
   const whole = weights.total[0];
   const { self, total } = sumByName(stacks, weights);
-  const counts = sumByName(stacks, run.weigh(kind, state, 'count')).self;
+  const counts = sumByName(stacks, run.weigh(metric, state, 'count')).self;
   const names = stacks.names.filter(({ number, isClass }) => number > 0 && isClass === classes && total[number] + counts[number] > 0);
   const list = box('list');
   const detail = element('aside', { 'aria-label': 'Details' });
 
   /** @param {string} title @param {Float64Array} amounts @returns {Column<Name>} */
   const weightColumn = (title, amounts) => ({
-    title, layout: 'wide', value: ({ number }) => amounts[number], cell: ({ number }) => meter(kind.format(amounts[number]), amounts[number], whole),
+    title, layout: 'wide', value: ({ number }) => amounts[number], cell: ({ number }) => meter(metric.format(amounts[number]), amounts[number], whole),
   });
   /** @type {Column<Name>[]} */
   const columns = classes ? [weightColumn('Total', total)] : [weightColumn('Self', self), weightColumn('Total', total)];
-  if (kind.measure !== 'count') {
-    const title = `${kind.counts[0].toUpperCase()}${kind.counts.slice(1)}s`;
+  if (metric.measure !== 'count') {
+    const title = `${capitalized(metric.noun)}s`;
     columns.push({ title, value: ({ number }) => counts[number], cell: ({ number }) => asCount(counts[number]) });
   }
-  columns.push({ title: classes ? 'Class' : 'Method', layout: 'name', value: ({ short }) => short, cell: nameLabel });
+  columns.push({ title: classes ? 'Class' : frameTitle(metric), layout: 'name', value: ({ short }) => short, cell: nameLabel });
 
   /** @param {Name} name */
   function explain(name) {
@@ -44,17 +48,17 @@ export function methodsView({ run, state, update }) {
     const amount = total[name.number];
     /** @param {string} title @param {typeof callers} rows */
     const group = (title, rows) => rows.length > 0 && card(title,
-      barList(rows.slice(0, NEIGHBOUR_LIMIT), amount, kind.format, (chosen) => {
+      barList(rows.slice(0, NEIGHBOUR_LIMIT), amount, metric.format, (chosen) => {
         update({ chosen, classes: chosen.isClass, search: '' });
         document.querySelector('aside')?.querySelector('button')?.focus();
       }),
       rows.length > NEIGHBOUR_LIMIT && remark(`And ${asCount(rows.length - NEIGHBOUR_LIMIT)} smaller ones.`));
     fill(detail, [
       box('about', box('title', name.name), box('faint', origin(name)),
-        box('figures', `Total ${kind.format(amount)} (${asShare(amount, whole)})`, !name.isClass && ` · self ${kind.format(self[name.number])}`),
+        box('figures', `Total ${metric.format(amount)} (${asShare(amount, whole)})`, !name.isClass && ` · self ${metric.format(self[name.number])}`),
         button('Find in the flame graph', () => update({ view: 'Flame graph', search: name.name, zoom: [] }))),
       group('Callers', callers),
-      group(kind.hasClasses ? 'Callees and classes' : 'Callees', callees),
+      group(metric.hasClasses ? 'Callees and classes' : 'Callees', callees),
     ]);
   }
 
@@ -69,6 +73,6 @@ export function methodsView({ run, state, update }) {
   drawTable();
   if (chosen) explain(chosen);
   return box('split',
-    box('panel', box('tools', searchBox(state, drawTable), kind.hasClasses && methodsOrClasses(classes, (value) => update({ classes: value }))), list),
+    box('panel', box('tools', searchBox(state, drawTable), metric.hasClasses && methodsOrClasses(classes, (value) => update({ classes: value }))), list),
     detail);
 }

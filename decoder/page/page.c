@@ -4,6 +4,7 @@
 #include "decoder/outputs/json/parts.h"
 #include "decoder/page/document.h"
 #include "decoder/page/heap_data.h"
+#include "decoder/page/metric_data.h"
 #include "decoder/page/stack_data.h"
 
 enum {
@@ -12,10 +13,12 @@ enum {
 
 void prepare_page(struct profile *profile, struct export *export G_GNUC_UNUSED)
 {
-    for (const struct kind *kind = kinds; kind->name; kind++)
-        if (!profile->tallies[kind->topic]->slices)
-            tally_keep_slices(profile->tallies[kind->topic], profile->filter->from_ns);
-    tally_keep_slices(profile->tallies[TOPIC_JIT], profile->filter->from_ns);
+    g_autoptr(GPtrArray) metrics = named_metrics();
+    for (guint i = 0; i < metrics->len; i++) {
+        struct tally *tally = profile_tally(profile, g_ptr_array_index(metrics, i));
+        if (!tally->slices)
+            tally_keep_slices(tally, profile->filter->from_ns);
+    }
     profile->shots->with_graph[0] = 1;
     profile->shots->with_graph[1] = LAST_SHOT;
 }
@@ -33,6 +36,7 @@ static guint64 add_logs(JsonObject *root, const struct profile *profile)
         json_object_set_string_member(object, "runtime", recording->runtime);
         json_object_set_string_member(object, "arch", recording->arch);
         json_set_number(object, "pid", recording->pid);
+        json_add_named_values(object, "labels", recording->labels);
         end_ns = MAX(end_ns, recording->duration_ns);
     }
     end_ns = MAX(MIN(end_ns, profile->filter->to_ns), profile->filter->from_ns);
@@ -73,12 +77,12 @@ static void add_open_waits(JsonObject *root, const struct profile *profile)
     }
 }
 
-/* Beyond the limit, neighbours are summed. */
+/* If there are more than PAUSE_LIMIT collections, neighbouring ones are summed. */
 static void add_pauses(JsonObject *root, const struct profile *profile)
 {
-    const GArray *all = profile->collections;
+    const GArray *all = profile->collector.collections;
     guint group = all->len / PAUSE_LIMIT + 1;
-    json_set_number(root, "other_pauses_ns", profile->other_pauses.of[MEASURE_NS]);
+    json_set_number(root, "other_pauses_ns", profile->collector.other_pauses.of[MEASURE_NS]);
     JsonArray *list = json_add_array(root, "pauses");
     for (guint i = 0; i < all->len; i += group) {
         struct collection sum = {0};
@@ -112,11 +116,11 @@ static void describe_profile(JsonObject *root, struct profile *profile)
 void write_page(FILE *out, struct profile *profile, const struct export *export)
 {
     g_autoptr(JsonObject) root = json_object_new();
-    json_object_set_string_member(root, "kind", export->kind ? export->kind->name : "");
+    add_metric_data(root);
+    json_object_set_string_member(root, "first_metric", export->metric ? export->metric->name : "");
     JsonObject *run = json_add_object(root, "run");
     describe_profile(run, profile);
-    json_set_number(run, "unsampled_ns",
-                    tally_total(profile->tallies[TOPIC_UNSAMPLED]).of[MEASURE_NS]);
+    json_set_number(run, "unsampled_ns", tally_total(profile->omissions.unsampled).of[MEASURE_NS]);
     add_threads(run, profile);
     add_open_waits(run, profile);
     add_pauses(run, profile);
@@ -128,10 +132,11 @@ void write_diff_page(FILE *out, struct profile *before, struct profile *after,
                      const GArray *comparisons)
 {
     g_autoptr(JsonObject) root = json_object_new();
+    add_metric_data(root);
     JsonArray *names = json_add_array(root, "compared");
     for (guint i = 0; i < comparisons->len; i++)
-        json_array_add_string_element(names,
-                                      g_array_index(comparisons, struct comparison, i).kind->name);
+        json_array_add_string_element(
+            names, g_array_index(comparisons, struct comparison, i).metric->name);
     describe_profile(json_add_object(root, "before"), before);
     describe_profile(json_add_object(root, "after"), after);
     write_document(out, root);

@@ -4,11 +4,12 @@
 
 #include "decoder/outputs/export/export.h"
 
-/* The first comes before any event. */
+/* Call this before any event. */
 void prepare_page(struct profile *profile, struct export *export);
+
 void write_page(FILE *out, struct profile *profile, const struct export *export);
 
-/* A differential flame graph for the kind of each struct comparison. */
+/* A differential flame graph for the metric of each struct comparison. */
 void write_diff_page(FILE *out, struct profile *before, struct profile *after,
                      const GArray *comparisons);
 

@@ -28,7 +28,7 @@ export function rank(stacks, weights, classes) {
   return heaviestFirst(stacks.names.filter((name) => name.isClass === classes).map((name) => ({ name, amount: self[name.number] })));
 }
 
-/** @param {Stacks} stacks @param {number} stack */
+/** Whether the same caller calls the same callee further out, where that call is counted already. @param {Stacks} stacks @param {number} stack */
 function repeatsItsCall({ parent, name, outermost }, stack) {
   for (let outer = stack; !outermost[outer];) {
     do outer = parent[outer]; while (name[outer] !== name[stack]);

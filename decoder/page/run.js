@@ -1,7 +1,6 @@
 // Sums over the rows of one run.
-import { allKinds } from './kinds.js';
 /** @import { Measure, ProfileData, Rows } from './data.js' */
-/** @import { Kind } from './kinds.js' */
+/** @import { Metric } from './metrics.js' */
 /** @import { Stacks } from './stacks.js' */
 
 /** @typedef {[number, number]} SliceRange the first slice, and the one after the last */
@@ -13,29 +12,29 @@ const noRows = { slice: [], thread: [], stack: [], class: [], count: [], bytes: 
 
 /** @template {ProfileData} Data */
 export class Run {
-  /** @param {Data} data @param {Stacks} stacks */
-  constructor(data, stacks) {
+  /** @param {Data} data @param {Stacks} stacks @param {Metric[]} allMetrics */
+  constructor(data, stacks, allMetrics) {
     this.data = data;
     this.stacks = stacks;
     this.stackOfRow = stacks.add(data);
-    this.kinds = allKinds.filter((kind) => this.#recorded(kind));
+    this.metrics = allMetrics.filter((metric) => this.#recorded(metric));
     const lastSlices = data.tables.map((rows) => rows.slice.at(-1) ?? 0);
     this.sliceCount = 1 + Math.max(Math.floor((data.to_ns - data.from_ns) / data.slice_ns), ...lastSlices);
   }
 
-  /** @param {Kind} kind */
-  #recorded(kind) {
-    return this.data.kinds.find(({ name }) => name === kind.name);
+  /** @param {Metric} metric */
+  #recorded(metric) {
+    return this.data.recorded.find(({ name }) => name === metric.name);
   }
 
-  /** How many samples the kind is estimated from; 0 if it is exact. @param {Kind} kind */
-  samples(kind) {
-    return this.#recorded(kind)?.samples ?? 0;
+  /** How many samples the metric is estimated from; 0 if it is exact. @param {Metric} metric */
+  samples(metric) {
+    return this.#recorded(metric)?.samples ?? 0;
   }
 
-  /** @param {Kind} kind @param {Scope} scope @param {(rows: Rows, row: number, stack: number) => void} visit */
-  #eachRow(kind, { thread, range: [from, to] = [0, Infinity] }, visit) {
-    const table = this.#recorded(kind)?.table ?? -1;
+  /** @param {Metric} metric @param {Scope} scope @param {(rows: Rows, row: number, stack: number) => void} visit */
+  #eachRow(metric, { thread, range: [from, to] = [0, Infinity] }, visit) {
+    const table = this.#recorded(metric)?.table ?? -1;
     const rows = this.data.tables[table] ?? noRows;
     const stackOfRow = this.stackOfRow[table];
     for (let row = 0; row < rows.slice.length; row++) {
@@ -43,35 +42,35 @@ export class Run {
     }
   }
 
-  /** @param {Kind} kind @param {Scope} scope @param {Measure} measure @returns {Weights} */
-  weigh(kind, scope, measure = kind.measure) {
+  /** @param {Metric} metric @param {Scope} scope @param {Measure} measure @returns {Weights} */
+  weigh(metric, scope, measure = metric.measure) {
     const { parent } = this.stacks;
     const self = new Float64Array(parent.length);
-    this.#eachRow(kind, scope, (rows, row, stack) => (self[stack] += rows[measure][row]));
+    this.#eachRow(metric, scope, (rows, row, stack) => (self[stack] += rows[measure][row]));
     const total = self.slice();
     for (let stack = parent.length - 1; stack > 0; stack--) total[parent[stack]] += total[stack];
     return { self, total };
   }
 
-  /** @param {Kind} kind @param {Scope} scope @param {Measure} measure */
-  sum(kind, scope, measure = kind.measure) {
+  /** @param {Metric} metric @param {Scope} scope @param {Measure} measure */
+  sum(metric, scope, measure = metric.measure) {
     let sum = 0;
-    this.#eachRow(kind, scope, (rows, row) => (sum += rows[measure][row]));
+    this.#eachRow(metric, scope, (rows, row) => (sum += rows[measure][row]));
     return sum;
   }
 
-  /** By slice. @param {Kind} kind @param {number} [thread] */
-  series(kind, thread) {
+  /** By slice. @param {Metric} metric @param {number} [thread] */
+  series(metric, thread) {
     const amounts = new Float64Array(this.sliceCount);
-    this.#eachRow(kind, { thread }, (rows, row) => (amounts[rows.slice[row]] += rows[kind.measure][row]));
+    this.#eachRow(metric, { thread }, (rows, row) => (amounts[rows.slice[row]] += rows[metric.measure][row]));
     return amounts;
   }
 
-  /** @param {Kind} kind @param {Scope} scope */
-  sumsByThread(kind, { range }) {
+  /** @param {Metric} metric @param {Scope} scope */
+  sumsByThread(metric, { range }) {
     /** @type {Map<number, number>} */
     const sums = new Map();
-    this.#eachRow(kind, { range }, (rows, row) => sums.set(rows.thread[row], (sums.get(rows.thread[row]) ?? 0) + rows[kind.measure][row]));
+    this.#eachRow(metric, { range }, (rows, row) => sums.set(rows.thread[row], (sums.get(rows.thread[row]) ?? 0) + rows[metric.measure][row]));
     return sums;
   }
 

@@ -1,7 +1,6 @@
 #include "decoder/page/stack_data.h"
 
 #include "decoder/model/order.h"
-#include "decoder/outputs/names.h"
 
 #include <stdlib.h>
 
@@ -11,37 +10,35 @@ enum {
     FEWEST_STACKS = 1000
 };
 
-static const struct kind jit_kind = {"jit", TOPIC_JIT, MEASURE_NS, "jit"};
-
 struct packing {
     struct profile *profile;
     guint64 span_ns;
-    GPtrArray *kinds;
+    GPtrArray *metrics; /* those with data */
+    GPtrArray *tallies; /* theirs, each once. Each becomes a table of rows. */
     guint stack_count;
-    double *shares;             /* by stack: with its callees, in the kind where that is most */
+    double *shares; /* by stack: its share with its callees, by the metric where that is highest */
     const struct stack **shown; /* by stack: what stands for it */
-    GHashTable *symbol_numbers; /* these two count from 1 */
+    GHashTable *symbol_numbers; /* symbols and stacks are numbered from 1 */
     GHashTable *stack_numbers;
     JsonArray *symbols;
     JsonArray *parents;
     JsonArray *methods;
 };
 
-static struct tally *tally_of(const struct packing *packing, guint kind)
+static struct tally *tally_of(const struct packing *packing, guint table)
 {
-    return packing->profile
-        ->tallies[((const struct kind *)g_ptr_array_index(packing->kinds, kind))->topic];
+    return g_ptr_array_index(packing->tallies, table);
 }
 
-static void weigh_stacks(struct packing *packing, const struct kind *kind)
+static void weigh_stacks(struct packing *packing, const struct metric *metric)
 {
-    const struct tally *tally = packing->profile->tallies[kind->topic];
-    double whole = (double)MAX(tally_total(tally).of[kind->measure], 1);
+    const struct tally *tally = profile_tally(packing->profile, metric);
+    double whole = (double)MAX(tally_total(tally).of[metric->measure], 1);
     g_autofree double *shares = g_new0(double, packing->stack_count);
     for (guint i = 0; i < tally->cells->len; i++) {
         const struct cell *cell = g_ptr_array_index(tally->cells, i);
         shares[cell->stack->plain->index] +=
-            (double)MAX(cell->amounts.of[kind->measure], 1) / whole;
+            (double)MAX(cell->amounts.of[metric->measure], 1) / whole;
     }
     for (guint i = packing->stack_count; i-- > 1;) {
         const struct stack *stack = g_ptr_array_index(packing->profile->catalog->stacks, i);
@@ -57,8 +54,9 @@ static int greater_first(const void *a, const void *b)
     return DESCENDING(first, second);
 }
 
-/* Keeps the LIMIT heaviest stacks. Another keeps the outer frames that it shares with those, and
- * its innermost. Returns the share of the heaviest such. */
+/* Keeps the LIMIT heaviest stacks whole. Any other stack keeps its innermost frame and the outer
+ * frames that it shares with those, with "[merged frames]" in between. Returns the share of the
+ * heaviest stack that was shortened. */
 static double choose_stacks(struct packing *packing, guint limit)
 {
     struct catalog *catalog = packing->profile->catalog;
@@ -85,7 +83,6 @@ static double choose_stacks(struct packing *packing, guint limit)
 /* Returns a tally for each slice, of the stacks that are shown and the cells the filter kept. */
 static GPtrArray *merge_rows(const struct packing *packing, const struct tally *whole, guint *rows)
 {
-    gboolean has_classes = whole != packing->profile->tallies[TOPIC_JIT]; /* those are tiers */
     GPtrArray *slices = g_ptr_array_new_with_free_func((GDestroyNotify)tally_free);
     for (int i = 0; i < (whole->slices ? SLICE_LIMIT : 1); i++) {
         const struct tally *slice = whole->slices ? whole->slices->at[i] : whole;
@@ -94,8 +91,7 @@ static GPtrArray *merge_rows(const struct packing *packing, const struct tally *
             const struct cell *cell = g_ptr_array_index(slice->cells, j);
             if (g_hash_table_contains(whole->set, cell))
                 amounts_add(tally_at(merged, whole->slices ? cell->thread : NULL,
-                                     packing->shown[cell->stack->plain->index],
-                                     has_classes ? cell->class : NULL),
+                                     packing->shown[cell->stack->plain->index], cell->class),
                             &cell->amounts);
         }
         *rows += merged->cells->len;
@@ -104,13 +100,13 @@ static GPtrArray *merge_rows(const struct packing *packing, const struct tally *
     return slices;
 }
 
-/* Gives all kinds slices of one width, at least WIDTH_NS, and returns that. */
+/* Gives all tallies slices of one width, at least WIDTH_NS, and returns that. */
 static guint64 align_slices(const struct packing *packing, guint64 width_ns)
 {
-    for (guint i = 0; i < packing->kinds->len; i++)
+    for (guint i = 0; i < packing->tallies->len; i++)
         if (tally_of(packing, i)->slices)
             width_ns = MAX(width_ns, tally_of(packing, i)->slices->width_ns);
-    for (guint i = 0; i < packing->kinds->len; i++) {
+    for (guint i = 0; i < packing->tallies->len; i++) {
         struct slices *slices = tally_of(packing, i)->slices;
         while (slices && slices->width_ns < width_ns)
             slices_widen(slices);
@@ -124,8 +120,7 @@ static gint64 symbol_number(struct packing *packing, const struct symbol *symbol
     if (number || !symbol)
         return number;
     JsonObject *object = json_append_object(packing->symbols);
-    g_autofree char *name = readable_name(symbol, TRUE);
-    json_object_set_string_member(object, "name", name);
+    json_object_set_string_member(object, "name", symbol->source_name);
     json_object_set_string_member(object, "id", symbol->name);
     json_object_set_string_member(object, "assembly", symbol->assembly);
     json_object_set_boolean_member(object, "native", symbol->kind == SYMBOL_NATIVE);
@@ -185,13 +180,8 @@ static void add_rows(struct packing *packing, JsonObject *object, const GPtrArra
     }
 }
 
-/* Kinds of one topic are neighbours, and share their rows. */
-static gboolean repeats_topic(const struct packing *packing, guint kind)
-{
-    return kind > 0 && tally_of(packing, kind) == tally_of(packing, kind - 1);
-}
-
-/* Gives up stacks, and every other time also resolution, until the rows are few enough. */
+/* Halves the number of stacks until the rows are few enough. Every second round also halves the
+ * number of slices. */
 static GPtrArray *fit_rows(struct packing *packing, JsonObject *root)
 {
     guint64 width_ns = FIRST_SLICE_NS;
@@ -203,68 +193,75 @@ static GPtrArray *fit_rows(struct packing *packing, JsonObject *root)
         double merged_share = choose_stacks(packing, limit);
         GPtrArray *tables = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
         guint rows = 0;
-        for (guint i = 0; i < packing->kinds->len; i++)
-            if (!repeats_topic(packing, i))
-                g_ptr_array_add(tables, merge_rows(packing, tally_of(packing, i), &rows));
+        for (guint i = 0; i < packing->tallies->len; i++)
+            g_ptr_array_add(tables, merge_rows(packing, tally_of(packing, i), &rows));
         if (rows <= ROW_LIMIT || limit <= FEWEST_STACKS) {
             json_object_set_double_member(root, "merged_share", merged_share);
             json_set_number(root, "slice_ns", width_ns);
             return tables;
         }
         g_ptr_array_unref(tables);
-        width_ns = align_slices(packing, width_ns << round % 2);
+        width_ns = align_slices(packing, round % 2 == 1 ? 2 * width_ns : width_ns);
     }
 }
 
-static void add_kinds(struct packing *packing, JsonObject *root)
+static void add_tables(struct packing *packing, JsonObject *root)
 {
     g_autoptr(GPtrArray) tables = fit_rows(packing, root);
     JsonArray *table_list = json_add_array(root, "tables");
     for (guint i = 0; i < tables->len; i++)
         add_rows(packing, json_append_object(table_list), g_ptr_array_index(tables, i));
 
-    JsonArray *list = json_add_array(root, "kinds");
-    for (guint i = 0, table_count = 0; i < packing->kinds->len; i++) {
-        const struct kind *kind = g_ptr_array_index(packing->kinds, i);
-        guint64 samples =
-            kind->topic == TOPIC_ALLOCATIONS ? packing->profile->allocations_sampled : 0;
-        if (kind->topic == TOPIC_CPU || kind->topic == TOPIC_WALL)
-            samples = tally_total(tally_of(packing, i)).of[MEASURE_COUNT];
-        table_count += (guint)!repeats_topic(packing, i);
+    JsonArray *list = json_add_array(root, "recorded");
+    for (guint i = 0; i < packing->metrics->len; i++) {
+        const struct metric *metric = g_ptr_array_index(packing->metrics, i);
+        guint table = 0;
+        g_ptr_array_find(packing->tallies, profile_tally(packing->profile, metric), &table);
         JsonObject *object = json_append_object(list);
-        json_object_set_string_member(object, "name", kind->name);
-        json_set_number(object, "table", table_count - 1);
-        json_set_number(object, "samples", samples);
+        json_object_set_string_member(object, "name", metric->name);
+        json_set_number(object, "table", table);
+        json_set_number(object, "samples",
+                        profile_sample_count(packing->profile, metric_topic(metric)));
+    }
+}
+
+static void choose_metrics(struct packing *packing)
+{
+    g_autoptr(GPtrArray) metrics = named_metrics();
+    for (guint i = 0; i < metrics->len; i++) {
+        const struct metric *metric = g_ptr_array_index(metrics, i);
+        struct tally *tally = profile_tally(packing->profile, metric);
+        if (tally_is_empty(tally))
+            continue;
+        g_ptr_array_add(packing->metrics, (gpointer)metric);
+        if (!g_ptr_array_find(packing->tallies, tally, NULL))
+            g_ptr_array_add(packing->tallies, tally);
+        weigh_stacks(packing, metric);
     }
 }
 
 void add_stack_data(JsonObject *root, struct profile *profile, guint64 span_ns)
 {
     guint stack_count = profile->catalog->stacks->len;
-    g_autoptr(GPtrArray) recorded = g_ptr_array_new();
+    g_autoptr(GPtrArray) metrics = g_ptr_array_new();
+    g_autoptr(GPtrArray) tallies = g_ptr_array_new();
     g_autofree double *shares = g_new0(double, stack_count);
     g_autofree const struct stack **shown = g_new(const struct stack *, stack_count);
     g_autoptr(GHashTable) symbol_numbers = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) stack_numbers = g_hash_table_new(NULL, NULL);
     JsonObject *stacks = json_add_object(root, "stacks");
-    struct packing packing = {profile,
-                              span_ns,
-                              recorded,
-                              stack_count,
-                              shares,
-                              shown,
-                              symbol_numbers,
-                              stack_numbers,
-                              json_add_array(root, "symbols"),
-                              json_add_array(stacks, "back_to_parent"),
-                              json_add_array(stacks, "symbol")};
-
-    for (const struct kind *kind = kinds; kind->name; kind++)
-        if (profile->tallies[kind->topic]->cells->len > 0)
-            g_ptr_array_add(recorded, (gpointer)kind);
-    if (profile->tallies[TOPIC_JIT]->cells->len > 0)
-        g_ptr_array_add(recorded, (gpointer)&jit_kind);
-    for (guint i = 0; i < recorded->len; i++)
-        weigh_stacks(&packing, g_ptr_array_index(recorded, i));
-    add_kinds(&packing, root);
+    struct packing packing = {.profile = profile,
+                              .span_ns = span_ns,
+                              .metrics = metrics,
+                              .tallies = tallies,
+                              .stack_count = stack_count,
+                              .shares = shares,
+                              .shown = shown,
+                              .symbol_numbers = symbol_numbers,
+                              .stack_numbers = stack_numbers};
+    packing.symbols = json_add_array(root, "symbols");
+    packing.parents = json_add_array(stacks, "back_to_parent");
+    packing.methods = json_add_array(stacks, "symbol");
+    choose_metrics(&packing);
+    add_tables(&packing, root);
 }

@@ -2,11 +2,11 @@
 #ifndef DECODER_PAGE_STACK_DATA_H
 #define DECODER_PAGE_STACK_DATA_H
 
-#include "decoder/analyses/topics.h"
+#include "decoder/analyses/profile.h"
 #include "decoder/outputs/json/json.h"
 
-/* Adds `symbols`, `stacks`, `tables`, `kinds`, `slice_ns` and `merged_share`; see data.js. It may
- * widen the profile's slices. */
+/* Adds `symbols`, `stacks`, `tables`, `recorded`, `slice_ns` and `merged_share`; see data.js. It
+ * may widen the profile's slices. */
 void add_stack_data(JsonObject *root, struct profile *profile, guint64 span_ns);
 
 #endif

@@ -66,7 +66,8 @@ export class Stacks {
       own.push(this.hidesNative && method.native ? parent : this.#child(parent, method));
     });
     return tables.map((rows) => rows.class.map((symbol, i) => {
-      const stack = own[rows.stack[i]] || (rows.stack[i] && this.#child(0, this.#intern(nativeCode, false)));
+      const wasAllNative = rows.stack[i] !== 0 && own[rows.stack[i]] === 0;
+      const stack = wasAllNative ? this.#child(0, this.#intern(nativeCode, false)) : own[rows.stack[i]];
       return symbol ? this.#child(stack, (classes[symbol] ??= this.#intern(symbols[symbol - 1], true))) : stack;
     }));
   }
@@ -76,15 +77,15 @@ export class Stacks {
     if (this.#outermost) return this.#outermost;
     const flags = new Uint8Array(this.parent.length);
     const open = new Int32Array(this.names.length);
-    for (const pending = [0]; pending.length > 0;) {
-      const stack = pending.pop() ?? 0;
-      if (stack < 0) {
-        open[this.name[~stack].number]--;
-        continue;
-      }
-      flags[stack] = Number(open[this.name[stack].number]++ === 0);
-      pending.push(~stack);
-      for (let child = this.firstChild[stack]; child; child = this.nextSibling[child]) pending.push(child);
+    const pending = [{ stack: 0, isLeaving: false }];
+    for (let step = pending.pop(); step; step = pending.pop()) {
+      const { stack, isLeaving } = step;
+      const { number } = this.name[stack];
+      open[number] += isLeaving ? -1 : 1;
+      if (isLeaving) continue;
+      flags[stack] = Number(open[number] === 1);
+      pending.push({ stack, isLeaving: true });
+      for (let child = this.firstChild[stack]; child; child = this.nextSibling[child]) pending.push({ stack: child, isLeaving: false });
     }
     return (this.#outermost = flags);
   }

@@ -24,6 +24,9 @@ export const asMany = (count, noun) => `${asCount(count)} ${noun}${count === 1 ?
 /** @param {(amount: number) => string} as @param {number} change */
 export const asChange = (as, change) => (change > 0 ? '+' : change < 0 ? '−' : '') + as(Math.abs(change));
 
+/** @param {string} word */
+export const capitalized = (word) => word[0].toUpperCase() + word.slice(1);
+
 /** Spells out the characters that would hide, break or reorder text. @param {string} text */
 export function visible(text) {
   return text.replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, (character) => {

@@ -3,7 +3,7 @@ import { box, button, element, hideTooltip, percent, remark, showTooltip, span }
 import { asBytes, asCount, asMany, asTime } from './text.js';
 /** @import { Pause } from './data.js' */
 /** @import { Child } from './dom.js' */
-/** @import { Kind } from './kinds.js' */
+/** @import { Metric } from './metrics.js' */
 /** @import { Report } from './report.js' */
 /** @import { SliceRange } from './run.js' */
 
@@ -26,12 +26,12 @@ function barShape(amounts, peak = Math.max(...amounts)) {
 /** @param {Report} report @param {number} ns */
 const sliceAt = ({ run: { data } }, ns) => (ns - data.from_ns) / data.slice_ns;
 
-/** @param {Report} report @param {Kind} kind @returns {Lane} */
-function kindLane({ run, state }, kind) {
-  const amounts = run.series(kind, state.thread);
+/** @param {Report} report @param {Metric} metric @returns {Lane} */
+function metricLane({ run, state }, metric) {
+  const amounts = run.series(metric, state.thread);
   return {
-    title: kind.label, figure: kind.format(run.sum(kind, state)), style: kind.name === 'jit' ? 'jit' : 'work',
-    shapes: [barShape(amounts)], at: (slice) => kind.format(amounts[slice]),
+    title: metric.label, figure: metric.format(run.sum(metric, state)), style: metric.isAlwaysOnTimeline ? 'background' : 'work',
+    shapes: [barShape(amounts)], at: (slice) => metric.format(amounts[slice]),
   };
 }
 
@@ -45,7 +45,7 @@ export function pauseSummary({ run, state }) {
   };
 }
 
-/** Nothing if no collection tells the size. @param {Report} report @param {string} title @param {Pause[]} all @param {(pause: Pause) => number | undefined} sizeOf @returns {Lane[]} */
+/** Returns no lane if no collection tells the size. @param {Report} report @param {string} title @param {Pause[]} all @param {(pause: Pause) => number | undefined} sizeOf @returns {Lane[]} */
 function sizeLanes(report, title, all, sizeOf) {
   const { run, state } = report;
   const points = all.filter((pause) => sizeOf(pause) !== undefined)
@@ -80,7 +80,7 @@ function collectorLanes(report) {
     ...sizeLanes(report, 'Pinned heap', pauses, (pause) => pause.pinned_bytes),
   ];
   return [...sizes, {
-title: 'GC pauses', figure: asTime(summary.ns), style: 'pauses', shapes: [bars.join('')],
+    title: 'GC pauses', figure: asTime(summary.ns), style: 'pauses', shapes: [bars.join('')],
     at(slice) {
       const here = pauses.filter((_, i) => Math.floor(places[i]) === slice);
       if (here.length === 0) return 'none ended here';
@@ -93,19 +93,19 @@ title: 'GC pauses', figure: asTime(summary.ns), style: 'pauses', shapes: [bars.j
 /** @param {Report} report @returns {Lane[]} */
 function threadLanes(report) {
   const { run, state, update } = report;
-  const { kind } = state;
-  const overall = run.sumsByThread(kind, {});
-  const sums = run.sumsByThread(kind, state);
+  const { metric } = state;
+  const overall = run.sumsByThread(metric, {});
+  const sums = run.sumsByThread(metric, state);
   const threads = run.data.threads.toSorted((a, b) => (overall.get(b.index) ?? 0) - (overall.get(a.index) ?? 0)).slice(0, THREAD_LANE_LIMIT);
-  const series = threads.map(({ index }) => run.series(kind, index));
+  const series = threads.map(({ index }) => run.series(metric, index));
   const peak = Math.max(...series.map((amounts) => Math.max(...amounts)));
   return threads.map(({ index, name, start_ns: start, end_ns: end }, i) => ({
     title: button(name, () => update({ thread: state.thread === index ? undefined : index }),
       { 'aria-pressed': state.thread === index, 'data-key': `thread ${index}`, title: name }),
-    figure: kind.format(sums.get(index) ?? 0),
+    figure: metric.format(sums.get(index) ?? 0),
     style: (state.thread ?? index) === index ? 'thread' : 'thread unwanted',
     shapes: [`M${sliceAt(report, start)} 0H${sliceAt(report, end)}V1H${sliceAt(report, start)}z`, barShape(series[i], peak)],
-    at: (slice) => kind.format(series[i][slice]),
+    at: (slice) => metric.format(series[i][slice]),
   }));
 }
 
@@ -200,16 +200,16 @@ function chart(report, lanes) {
 
 /** One lane, to select a range without leaving another view. @param {Report} report */
 export function timeStrip(report) {
-  return box('strip', chart(report, [kindLane(report, report.state.kind)]));
+  return box('strip', chart(report, [metricLane(report, report.state.metric)]));
 }
 
 /** @param {Report} report */
 export function timelineView(report) {
   const { run, state } = report;
   const { threads, pauses, slice_ns: sliceNs } = run.data;
-  const kinds = run.kinds.filter((kind) => kind === state.kind || kind.name === 'jit');
+  const metrics = run.metrics.filter((metric) => metric === state.metric || metric.isAlwaysOnTimeline);
   return box('card timeline',
-    chart(report, [...collectorLanes(report), ...kinds.toReversed().map((kind) => kindLane(report, kind)), ...threadLanes(report)]),
+    chart(report, [...collectorLanes(report), ...metrics.toReversed().map((metric) => metricLane(report, metric)), ...threadLanes(report)]),
     remark(`Bars and ranges go in steps of ${asTime(sliceNs)}. A thread's lane is shaded while it lives, and all are on one scale. `,
       threads.length > THREAD_LANE_LIMIT && `These are the ${THREAD_LANE_LIMIT} busiest of ${asCount(threads.length)} threads. `,
       pauses[0]?.count > 1 && `Each pause that is drawn is the sum of ${pauses[0].count}.`));

@@ -346,3 +346,12 @@ gboolean logprof_log_read(struct logprof_log *log, struct input *input, GError *
                            "into pieces with rotate=",
                            input->name, excess);
 }
+
+gboolean logprof_log_read_whole(struct input *input, const struct reading *reading,
+                                struct recording *recording, GError **error)
+{
+    struct logprof_log *log = logprof_log_new(reading, recording);
+    gboolean succeeded = logprof_log_read(log, input, error);
+    logprof_log_finish(log);
+    return succeeded;
+}

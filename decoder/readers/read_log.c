@@ -1,10 +1,8 @@
 #include "decoder/readers/read_log.h"
 
 #include "decoder/model/error.h"
-#include "decoder/readers/jitdump.h"
 #include "decoder/readers/logprof_log.h"
-#include "decoder/readers/mlpd/mlpd_log.h"
-#include "decoder/readers/perf_map.h"
+#include "decoder/readers/readers.h"
 #include "decoder/readers/tail.h"
 
 static gboolean refuse(struct input *input, GError **error)
@@ -19,7 +17,8 @@ static gboolean refuse(struct input *input, GError **error)
                     "%s is the tail file of a log; give the log's name, without " TAIL_SUFFIX
                     ", and this is read with it",
                     input->name);
-    if (jitdump_recognize(input) || perf_map_recognize(input))
+    const struct reader *reader = find_reader(input);
+    if (reader && reader->read_perf_records)
         return FAIL(error,
                     "%s is not a logprof log but a file for perf; `logprof dump` and `logprof "
                     "check` read it",
@@ -34,34 +33,26 @@ static gboolean read_piece(struct logprof_log *log, struct input *input, GError 
                                         : refuse(input, error);
 }
 
-static struct recording *finish(struct logprof_log *log, struct recording *recording,
-                                gboolean succeeded)
-{
-    recording->piece_path = NULL;
-    logprof_log_finish(log);
-    if (!succeeded)
-        g_clear_pointer(&recording, recording_free);
-    return recording;
-}
-
 gboolean log_recognize(struct input *input)
 {
-    return mlpd_log_recognize(input) || logprof_log_recognize(input);
+    const struct reader *reader = find_reader(input);
+    return reader && reader->read_events;
 }
 
 struct recording *read_open_log(struct input *input, const struct reading *reading, GError **error)
 {
-    struct recording *recording = recording_new(reading->catalog, input->name);
-    if (mlpd_log_recognize(input)) {
-        if (!mlpd_log_read(input, reading, recording, error))
-            g_clear_pointer(&recording, recording_free);
-        return recording;
+    const struct reader *reader = find_reader(input);
+    if (!reader || !reader->read_events) {
+        refuse(input, error);
+        return NULL;
     }
-    struct logprof_log *log = logprof_log_new(reading, recording);
-    return finish(log, recording, read_piece(log, input, error));
+    struct recording *recording = recording_new(reading->catalog, input->name);
+    if (!reader->read_events(input, reading, recording, error))
+        g_clear_pointer(&recording, recording_free);
+    return recording;
 }
 
-/* A file that could not be held may since have made way for another. */
+/* If the file could not be kept open, rotation may since have given its name to another piece. */
 static gboolean open_given(struct input *input, const struct given_log *given, GError **error)
 {
     if (given->fd >= 0)
@@ -96,7 +87,11 @@ static struct recording *read_pieces(const GPtrArray *pieces, const struct readi
             input_close(&input);
         }
     }
-    return finish(log, recording, succeeded);
+    recording->piece_path = NULL;
+    logprof_log_finish(log);
+    if (!succeeded)
+        g_clear_pointer(&recording, recording_free);
+    return recording;
 }
 
 static struct recording *read_alone(const struct given_log *given, const struct reading *reading,

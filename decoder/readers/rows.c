@@ -1,6 +1,7 @@
 #include "decoder/readers/rows.h"
 
 #include "decoder/model/limits.h"
+#include "decoder/model/option_text.h"
 #include "decoder/readers/id_tables.h"
 #include "decoder/symbols/managed.h"
 #include "decoder/symbols/native.h"
@@ -16,10 +17,11 @@ struct row_plan {
     guint8 known_count; /* fields that this release has, whether the log does or not */
     guint8 known_types[EVENT_FIELD_LIMIT];
     gboolean is_known;
-    gboolean is_plain; /* a call, a return or an allocation, with just the fields of this release */
+    gboolean
+        is_simple; /* a call, a return or an allocation, with just the fields of this release */
 };
 
-/* Every frame that an id stands for is the start of one of these. */
+/* What the id of a frame stands for. Events point to its first member. */
 struct defined_frame {
     struct frame frame;
     const struct image *image; /* with the token, finds a method's lines; may be null */
@@ -42,7 +44,8 @@ struct row_reader {
     GString *texts[EVENT_FIELD_LIMIT];
     GHashTable *origins;
     struct steps steps;
-    const struct thread *stepping_thread; /* null from a gap in its stream to the next gc_begin */
+    const struct thread *stepping_thread; /* whose addresses STEPS decodes; null from a gap in its
+                                             stream to the next gc_begin */
     struct site unknown_site;
     struct defined_frame unknown_frame;
     guint64 undefined_ids;
@@ -60,9 +63,9 @@ static gboolean read_schema(struct row_reader *reader, struct wire_input bytes)
         *plan = (struct row_plan){.stored = stored[code], .is_known = known->name != NULL};
         for (; known->name && known->fields[plan->known_count].name; plan->known_count++)
             plan->known_types[plan->known_count] = (guint8)known->fields[plan->known_count].type;
-        plan->is_plain = (code == EVENT_enter || code == EVENT_leave || code == EVENT_alloc) &&
-                         plan->stored.declared && plan->stored.field_count == plan->known_count &&
-                         memcmp(plan->stored.types, plan->known_types, plan->known_count) == 0;
+        plan->is_simple = (code == EVENT_enter || code == EVENT_leave || code == EVENT_alloc) &&
+                          plan->stored.declared && plan->stored.field_count == plan->known_count &&
+                          memcmp(plan->stored.types, plan->known_types, plan->known_count) == 0;
     }
     return TRUE;
 }
@@ -230,16 +233,32 @@ static void describe_process(struct row_reader *reader, const struct event *even
 {
     struct recording *recording = reader->recording;
     recording->pid = event->as.process.pid;
-    if (!recording->start_unix_ns) /* each piece has its own */
+    if (!recording->start_unix_ns) /* that of the first piece is the start of the run */
         recording->start_unix_ns = event->as.process.start_unix_ns;
     recording->arch = catalog_text(reader->catalog, event->as.process.arch);
     recording->runtime = catalog_text(reader->catalog, event->as.process.runtime);
     recording->options = catalog_text(reader->catalog, event->as.process.options);
     recording->command = catalog_text(reader->catalog, event->as.process.command);
     recording->program = catalog_text(reader->catalog, event->as.process.program);
+    recording->host = catalog_text(reader->catalog, event->as.process.host);
+    recording->id = catalog_text(reader->catalog, event->as.process.recording);
+    /* Each piece of a rotated log repeats the labels and settings after this row. */
+    g_array_set_size(recording->labels, 0);
+    derive_settings(recording, reader->catalog);
 }
 
-/* Returns FALSE if the event's addresses cannot be known. */
+/* The first stated setting replaces all that were derived from the text of the options. */
+static void take_setting(struct row_reader *reader, const struct event *event)
+{
+    struct recording *recording = reader->recording;
+    if (!recording->states_settings)
+        g_array_set_size(recording->settings, 0);
+    recording->states_settings = TRUE;
+    named_values_add(recording->settings, reader->catalog, event->as.setting.name,
+                     event->as.setting.value);
+}
+
+/* Turns the event's address differences into addresses. Returns FALSE if they cannot be known. */
 static inline gboolean take_steps(struct row_reader *reader, struct event *event)
 {
     struct steps *steps = &reader->steps;
@@ -288,6 +307,12 @@ static inline gboolean dispatch(struct row_reader *reader, struct event *event)
     case EVENT_epoch_end:
         id_tables_end(ids, (guint32)as->epoch_end.epoch);
         return TRUE;
+    case EVENT_setting:
+        take_setting(reader, event);
+        return TRUE;
+    case EVENT_label:
+        named_values_add(reader->recording->labels, catalog, as->label.key, as->label.value);
+        return TRUE;
     case EVENT_gc_begin:
         reader->steps = (struct steps){0};
         reader->stepping_thread = event->thread;
@@ -297,7 +322,8 @@ static inline gboolean dispatch(struct row_reader *reader, struct event *event)
     case EVENT_reference:
         is_wanted = take_steps(reader, event);
         break;
-    case EVENT_still_calling: /* an earlier piece has told the same, and more */
+    case EVENT_still_calling: /* these only repeat what the piece before has told, if that was read
+                               */
     case EVENT_still_waiting:
         is_wanted = reader->is_midway;
         break;
@@ -329,7 +355,7 @@ static inline gboolean dispatch(struct row_reader *reader, struct event *event)
     return TRUE;
 }
 
-static inline gboolean read_plain_row(struct row_reader *reader, struct wire_input *rows)
+static inline gboolean read_simple_row(struct row_reader *reader, struct wire_input *rows)
 {
     struct event *event = &reader->event;
     guint64 id = 0;
@@ -366,7 +392,7 @@ static gboolean read_rows(struct row_reader *reader, const struct chunk *chunk,
         }
         event->code = *rows.at++;
         const struct row_plan *plan = &reader->plans[event->code];
-        if (!(plan->is_plain ? read_plain_row(reader, &rows) : read_any_row(reader, plan, &rows)))
+        if (!(plan->is_simple ? read_simple_row(reader, &rows) : read_any_row(reader, plan, &rows)))
             return FALSE;
     }
     return TRUE;
@@ -428,6 +454,8 @@ const char *row_reader_excess(const struct row_reader *reader)
 {
     if (g_hash_table_size(reader->ids.epochs) > OPEN_EPOCH_LIMIT)
         return "over 200,000 open epochs";
+    if (reader->recording->labels->len + reader->recording->settings->len > LABEL_AND_SETTING_LIMIT)
+        return "over 10,000 labels and settings";
     return reader->recording->stops->len > STOP_COUNT_LIMIT ? "over 1,000,000 starts and stops"
                                                             : catalog_excess(reader->catalog);
 }

@@ -20,22 +20,6 @@ static void clear_shot(gpointer data)
     g_clear_pointer(&((struct shot_details *)data)->referrers, g_array_unref);
 }
 
-struct details *details_new(struct profile *profile)
-{
-    struct details details = {.profile = profile,
-                              .images = g_ptr_array_new(),
-                              .assemblies = g_ptr_array_new(),
-                              .contexts = g_array_new(FALSE, FALSE, sizeof(struct context)),
-                              .shots = g_array_new(FALSE, TRUE, sizeof(struct shot_details)),
-                              .locks = tally_new(),
-                              .longest_waits = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                              .waits = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
-    g_array_set_clear_func(details.shots, clear_shot);
-    for (int type = 0; type < HANDLE_TYPE_COUNT; type++)
-        details.handle_changes[type] = g_array_new(FALSE, FALSE, sizeof(struct handle_change));
-    return g_memdup2(&details, sizeof details);
-}
-
 void details_free(struct details *details)
 {
     for (int type = 0; type < HANDLE_TYPE_COUNT; type++)
@@ -50,8 +34,24 @@ void details_free(struct details *details)
     g_free(details);
 }
 
-static void begin_wait(struct details *details, const struct event *event)
+static gboolean wants_time(const struct details *details, const struct event *event)
 {
+    return filter_wants_time(details->profile->filter, event->time_ns);
+}
+
+static gboolean wants_time_and_thread(const struct details *details, const struct event *event)
+{
+    guint64 tid = details->profile->filter->tid;
+    return wants_time(details, event) && (!tid || tid == event->thread->tid);
+}
+
+/* Unlike the profile, Mono's tool tells locks apart by address, and gives a wait no time unless it
+ * ends. */
+static void take_lock_wait(const struct event *event, gpointer data)
+{
+    struct details *details = data;
+    if (!wants_time_and_thread(details, event))
+        return;
     const __typeof__(event->as.lock_wait) *given = &event->as.lock_wait;
     g_autofree char *address = g_strdup_printf("0x%" PRIx64, given->object);
     const struct symbol *lock =
@@ -65,8 +65,9 @@ static void begin_wait(struct details *details, const struct event *event)
         g_hash_table_insert(details->longest_waits, (gpointer)lock, g_new0(guint64, 1));
 }
 
-static void end_wait(struct details *details, const struct event *event)
+static void take_lock_end(const struct event *event, gpointer data)
 {
+    struct details *details = data;
     const struct wait *wait = g_hash_table_lookup(details->waits, event->thread);
     if (!wait)
         return;
@@ -74,18 +75,24 @@ static void end_wait(struct details *details, const struct event *event)
     guint64 *longest = g_hash_table_lookup(details->longest_waits, wait->cell->class);
     *longest = MAX(*longest, ns);
     wait->cell->amounts.of[MEASURE_NS] += ns;
-    ++*(event->as.lock_end.acquired ? &details->locks_acquired : &details->locks_given_up);
+    if (event->as.lock_end.acquired)
+        details->locks_acquired++;
+    else
+        details->locks_given_up++;
     g_hash_table_remove(details->waits, event->thread);
 }
 
-static void note_handle(struct details *details, guint64 type, struct handle_change change)
+static void note_handle(struct details *details, const struct event *event, guint64 type, int step)
 {
-    if (type < HANDLE_TYPE_COUNT)
+    struct handle_change change = {event->time_ns, step};
+    if (type < HANDLE_TYPE_COUNT && wants_time(details, event))
         g_array_append_val(details->handle_changes[type], change);
 }
 
-static void end_shot(struct details *details)
+/* The profile subscribed first, so it has finished the shot by now. */
+static void take_shot_end(const struct event *event G_GNUC_UNUSED, gpointer data)
 {
+    struct details *details = data;
     const struct shots *shots = details->profile->shots;
     struct heap_shot *shot = shots_find(shots, LAST_SHOT);
     if (!shot || details->shots->len == shot->number)
@@ -100,72 +107,104 @@ static void end_shot(struct details *details)
     g_clear_pointer(&shot->graph, heap_graph_free);
 }
 
-static void take_filtered(struct details *details, const struct event *event)
+static void take_gc(const struct event *event, gpointer data)
 {
-    const __typeof__(event->as) *as = &event->as;
-    const struct filter *filter = details->profile->filter;
-    if (!filter_wants_time(filter, event->time_ns))
+    struct details *details = data;
+    if (!wants_time(details, event))
         return;
-    if (event->code == EVENT_gc) {
-        details->other_collections[0] += as->gc.other_minors;
-        details->other_collections[1] += as->gc.other_majors;
-        return;
-    }
-    if (event->code == EVENT_jit)
-        amounts_add(&details->compiled, &(struct amounts){{1, as->jit.size}});
-    else if (event->code == EVENT_code_buffer)
-        amounts_add(&details->code_buffers, &(struct amounts){{1, as->code_buffer.size}});
-    else if (event->code == EVENT_handle_new)
-        note_handle(details, as->handle_new.type, (struct handle_change){event->time_ns, 1});
-    else if (event->code == EVENT_handle_free)
-        note_handle(details, as->handle_free.type, (struct handle_change){event->time_ns, -1});
-    else if (filter->tid && filter->tid != event->thread->tid)
-        return;
-    else if (event->code == EVENT_lock_wait)
-        begin_wait(details, event);
-    else if (as->clause.type < CLAUSE_TYPE_LIMIT)
-        details->clauses[as->clause.type]++;
+    details->other_collections[0] += event->as.gc.other_minors;
+    details->other_collections[1] += event->as.gc.other_majors;
 }
 
-void details_take(struct details *details, const struct event *event)
+static void take_jit(const struct event *event, gpointer data)
 {
-    const __typeof__(event->as) *as = &event->as;
-    switch (event->code) {
-    case EVENT_gc:
-    case EVENT_jit:
-    case EVENT_code_buffer:
-    case EVENT_handle_new:
-    case EVENT_handle_free:
-    case EVENT_lock_wait:
-    case EVENT_clause:
-        take_filtered(details, event);
-        break;
-    case EVENT_lock_end:
-        end_wait(details, event);
-        break;
-    case EVENT_heap_resize:
-        details->resizes++;
-        details->largest_heap_bytes = MAX(details->largest_heap_bytes, as->heap_resize.bytes);
-        break;
-    case EVENT_image_load:
-        g_ptr_array_add(details->images,
-                        (gpointer)(as->image_load.image ? as->image_load.image->path : ""));
-        break;
-    case EVENT_assembly_load:
-        g_ptr_array_add(details->assemblies,
-                        (gpointer)catalog_text(details->profile->catalog, as->assembly_load.name));
-        break;
-    case EVENT_context_load:
-        g_array_append_vals(details->contexts,
-                            &(struct context){as->context_load.context, as->context_load.domain},
-                            1);
-        break;
-    case EVENT_shot_end:
-        end_shot(details);
-        break;
-    default:
-        break;
-    }
+    struct details *details = data;
+    if (wants_time(details, event))
+        amounts_add(&details->compiled, &(struct amounts){{1, event->as.jit.size}});
+}
+
+static void take_code_buffer(const struct event *event, gpointer data)
+{
+    struct details *details = data;
+    if (wants_time(details, event))
+        amounts_add(&details->code_buffers, &(struct amounts){{1, event->as.code_buffer.size}});
+}
+
+static void take_handle_new(const struct event *event, gpointer data)
+{
+    struct details *details = data;
+    note_handle(details, event, event->as.handle_new.type, 1);
+}
+
+static void take_handle_free(const struct event *event, gpointer data)
+{
+    struct details *details = data;
+    note_handle(details, event, event->as.handle_free.type, -1);
+}
+
+static void take_clause(const struct event *event, gpointer data)
+{
+    struct details *details = data;
+    if (wants_time_and_thread(details, event) && event->as.clause.type < CLAUSE_TYPE_LIMIT)
+        details->clauses[event->as.clause.type]++;
+}
+
+static void take_heap_resize(const struct event *event, gpointer data)
+{
+    struct details *details = data;
+    details->resizes++;
+    details->largest_heap_bytes = MAX(details->largest_heap_bytes, event->as.heap_resize.bytes);
+}
+
+static void take_image_load(const struct event *event, gpointer data)
+{
+    struct details *details = data;
+    const struct image *image = event->as.image_load.image;
+    g_ptr_array_add(details->images, (gpointer)(image ? image->path : ""));
+}
+
+static void take_assembly_load(const struct event *event, gpointer data)
+{
+    struct details *details = data;
+    g_ptr_array_add(details->assemblies, (gpointer)catalog_text(details->profile->catalog,
+                                                                event->as.assembly_load.name));
+}
+
+static void take_context_load(const struct event *event, gpointer data)
+{
+    struct details *details = data;
+    struct context context = {event->as.context_load.context, event->as.context_load.domain};
+    g_array_append_val(details->contexts, context);
+}
+
+struct details *details_new(struct profile *profile)
+{
+    struct details *details = g_new(struct details, 1);
+    *details = (struct details){.profile = profile,
+                                .images = g_ptr_array_new(),
+                                .assemblies = g_ptr_array_new(),
+                                .contexts = g_array_new(FALSE, FALSE, sizeof(struct context)),
+                                .shots = g_array_new(FALSE, TRUE, sizeof(struct shot_details)),
+                                .locks = tally_new(),
+                                .longest_waits = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                                .waits = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    g_array_set_clear_func(details->shots, clear_shot);
+    for (int type = 0; type < HANDLE_TYPE_COUNT; type++)
+        details->handle_changes[type] = g_array_new(FALSE, FALSE, sizeof(struct handle_change));
+    subscribe(profile->events, EVENT_lock_wait, take_lock_wait, details);
+    subscribe(profile->events, EVENT_lock_end, take_lock_end, details);
+    subscribe(profile->events, EVENT_shot_end, take_shot_end, details);
+    subscribe(profile->events, EVENT_gc, take_gc, details);
+    subscribe(profile->events, EVENT_jit, take_jit, details);
+    subscribe(profile->events, EVENT_code_buffer, take_code_buffer, details);
+    subscribe(profile->events, EVENT_handle_new, take_handle_new, details);
+    subscribe(profile->events, EVENT_handle_free, take_handle_free, details);
+    subscribe(profile->events, EVENT_clause, take_clause, details);
+    subscribe(profile->events, EVENT_heap_resize, take_heap_resize, details);
+    subscribe(profile->events, EVENT_image_load, take_image_load, details);
+    subscribe(profile->events, EVENT_assembly_load, take_assembly_load, details);
+    subscribe(profile->events, EVENT_context_load, take_context_load, details);
+    return details;
 }
 
 DEFINE_ORDER(earlier_first, handle_change, time_ns, ASCENDING)

@@ -1,4 +1,4 @@
-/* The figures of mprof-report that a profile lacks. Its events go here after the profile. */
+/* The figures of mprof-report that a profile lacks.  */
 #ifndef DECODER_STOCK_REPORT_DETAILS_H
 #define DECODER_STOCK_REPORT_DETAILS_H
 
@@ -40,9 +40,9 @@ struct details {
     GArray *handle_changes[HANDLE_TYPE_COUNT];
 };
 
+/* Subscribes to the profile's events. */
 struct details *details_new(struct profile *profile);
 void details_free(struct details *details);
-void details_take(struct details *details, const struct event *event);
 
 guint64 details_most_handles(struct details *details, enum handle_type type);
 

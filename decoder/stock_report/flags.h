@@ -2,7 +2,6 @@
 #ifndef DECODER_STOCK_REPORT_FLAGS_H
 #define DECODER_STOCK_REPORT_FLAGS_H
 
-#include "decoder/outputs/text/dump.h"
 #include "decoder/stock_report/tracking.h"
 
 struct report {
@@ -18,9 +17,6 @@ struct job {
     char *out_path;
     char *name_part;
     gboolean debug;
-
-    struct event_sink profile_sink;
-    struct dump dump;
 };
 
 /* Returns the log's name, or null. */

@@ -3,21 +3,31 @@
 #include "decoder/model/error.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/output_file.h"
+#include "decoder/outputs/text/dump.h"
+#include "decoder/readers/mlpd/mlpd_log.h"
 #include "decoder/readers/read_log.h"
 #include "decoder/stock_report/flags.h"
 
 #include <errno.h>
 #include <locale.h>
 
-static void take_event(const struct event *event, gpointer data)
+static void track_event(const struct event *event, gpointer data)
 {
     struct job *job = data;
-    if (job->debug)
-        dump_event(event, &job->dump);
-    job->profile_sink.take(event, job->profile_sink.data);
-    details_take(job->view.details, event);
-    if (job->reports->len == 0)
-        tracking_take(&job->tracking, &job->view, event);
+    tracking_take(&job->tracking, &job->view, event);
+}
+
+/* FACTS stay zero unless the file is MLPD. */
+static struct recording *read_with_facts(struct input *input, struct profile *profile,
+                                         struct mlpd_facts *facts, GError **error)
+{
+    struct reading reading = {.catalog = profile->catalog, .sink = profile_sink(profile)};
+    if (!mlpd_log_recognize(input))
+        return read_open_log(input, &reading, error);
+    struct recording *recording = recording_new(profile->catalog, input->name);
+    if (!mlpd_log_read_with_facts(input, &reading, recording, facts, error))
+        g_clear_pointer(&recording, recording_free);
+    return recording;
 }
 
 static void report_on(struct job *job, struct profile *profile, const char *path, GError **error)
@@ -27,17 +37,16 @@ static void report_on(struct job *job, struct profile *profile, const char *path
     if (!input_open(&input, path, FALSE, error))
         return;
     g_autoptr(GString) line = g_string_new(NULL);
-    job->dump = (struct dump){job->view.out, job->view.frames, line};
-    job->profile_sink = profile_sink(profile);
+    struct dump dump = {job->view.out, job->view.frames, line};
     job->view.facts = &facts;
     profile->shots->with_graph[0] = job->view.traces ? LAST_SHOT : 0;
-    if (tracking_is_wanted(&job->tracking))
+    if (job->debug)
+        subscribe_to_all(profile->events, dump_event, &dump);
+    if (tracking_is_wanted(&job->tracking)) {
         g_ptr_array_set_size(job->reports, 0);
-    struct recording *recording = read_open_log(&input,
-                                                &(struct reading){.catalog = profile->catalog,
-                                                                  .sink = {take_event, job},
-                                                                  .mlpd_facts = &facts},
-                                                error);
+        subscribe_to_all(profile->events, track_event, job);
+    }
+    struct recording *recording = read_with_facts(&input, profile, &facts, error);
     input_close(&input);
     if (!recording)
         return;

@@ -30,7 +30,7 @@ void print_gc(const struct stock_view *view)
     struct gc_summary summary = gc_summarize(profile);
     print_heading(view, "GC summary");
     LINE(view, 1, "GC resizes: %" PRIu64,
-         details->resizes ? details->resizes : count_resizes(profile->collections));
+         details->resizes ? details->resizes : count_resizes(profile->collector.collections));
     LINE(view, 1, "Max heap size: %" PRIu64,
          MAX(details->largest_heap_bytes, summary.largest_heap_bytes));
     LINE(view, 1, "Object moves: %" PRIu64, profile->shots->moves);

@@ -68,8 +68,8 @@ void print_threads(const struct stock_view *view)
 void print_domains(const struct stock_view *view)
 {
     print_heading(view, "Domain summary");
-    for (guint i = view->profile->domains->len; i-- > 0;) {
-        const struct domain *domain = g_ptr_array_index(view->profile->domains, i);
+    for (guint i = view->profile->loader.domains->len; i-- > 0;) {
+        const struct domain *domain = g_ptr_array_index(view->profile->loader.domains, i);
         LINE(view, 1, "Domain: %s, friendly name: \"%s\"", as_pointer(domain->number).text,
              domain->name);
     }

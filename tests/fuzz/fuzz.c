@@ -1,6 +1,5 @@
 #include "tests/fuzz/fuzz.h"
 
-#include "decoder/stock_report/details.h"
 #include "decoder/heap/class_names.h"
 #include "decoder/outputs/export/chrome.h"
 #include "decoder/outputs/export/folded.h"
@@ -14,6 +13,7 @@
 #include "decoder/outputs/text/report.h"
 #include "decoder/page/page.h"
 #include "decoder/readers/read_log.h"
+#include "decoder/stock_report/details.h"
 
 #include <glib/gstdio.h>
 #include <stdlib.h>
@@ -50,8 +50,7 @@ FILE *fuzz_nowhere(void)
     return nowhere = nowhere ? nowhere : fopen("/dev/null", "we");
 }
 
-static const struct report_view view = {
-    .sections = ALL_SECTIONS, .rows = 20, .stacks = 2, .frames = 3};
+static const struct report_view view = {.topics = ALL_TOPICS, .rows = 20, .stacks = 2, .frames = 3};
 
 static void print_answer(const struct profile *profile, struct heap_answer answer)
 {
@@ -66,7 +65,7 @@ static void print_all(struct profile *profile, const struct export *export)
     print_json_report(fuzz_nowhere(), profile, &view);
     write_chrome(fuzz_nowhere(), profile, export);
     write_page(fuzz_nowhere(), profile, export);
-    if (export->kind) {
+    if (export->metric) {
         write_folded(fuzz_nowhere(), profile, export);
         write_speedscope(fuzz_nowhere(), profile, export);
         write_pprof(fuzz_nowhere(), profile, export);
@@ -81,38 +80,20 @@ static void print_all(struct profile *profile, const struct export *export)
     print_answer(profile, answer_diff(shots_find(profile->shots, 1), last, NULL));
 }
 
-struct sinks {
-    struct event_sink profile;
-    struct event_sink export;
-    struct details *details; /* or null */
-    struct dump dump;
-};
-
 /* Printing every event would take most of the time. */
-static void take_in_all(const struct event *event, gpointer data)
+static void dump_some_events(const struct event *event, gpointer dump)
 {
-    struct sinks *sinks = data;
-    sinks->profile.take(event, sinks->profile.data);
-    sinks->export.take(event, sinks->export.data);
-    if (sinks->details)
-        details_take(sinks->details, event);
-    else if (event->recording->event_count % 16 == 1)
-        dump_event(event, &sinks->dump);
+    if (event->recording->event_count % 16 == 1)
+        dump_event(event, dump);
 }
 
 /* The empty folder as sysroot keeps made-up paths away from this machine's libraries. */
-static gboolean read_all(char *path, struct profile *profile, const struct export *export,
-                         struct details *details)
+static gboolean read_all(char *path, struct profile *profile)
 {
-    g_autoptr(GString) line = g_string_new(NULL);
-    struct sinks sinks = {
-        profile_sink(profile), export->observer, details, {fuzz_nowhere(), 3, line}};
     g_autoptr(GPtrArray) groups = group_logs((char *[]){path, NULL});
-    struct recording *recording = read_log(
-        g_ptr_array_index(groups, 0),
-        &(struct reading){
-            profile->catalog, {take_in_all, &sinks}, &(struct search_paths){folder, NULL}, NULL},
-        NULL);
+    struct search_paths search = {folder, NULL};
+    struct reading reading = {profile->catalog, profile_sink(profile), &search};
+    struct recording *recording = read_log(g_ptr_array_index(groups, 0), &reading, NULL);
     if (!recording)
         return FALSE;
     profile_add_recording(profile, recording);
@@ -129,7 +110,7 @@ static void decode_for_stock_tools(char *path)
     struct details *details = details_new(profile);
     struct export export = {.stream = fuzz_nowhere(), .messages = fuzz_nowhere()};
     prepare_mlpd(profile, &export);
-    if (read_all(path, profile, &export, details))
+    if (read_all(path, profile))
         write_mlpd(fuzz_nowhere(), profile, &export);
     export.free_state(export.state);
     details_free(details);
@@ -146,8 +127,11 @@ void fuzz_decode(char *path)
         .lines = TRUE, .granularity_ns = FIELD_ABSENT, .messages = fuzz_nowhere()};
     prepare_chrome(profile, &export);
     prepare_page(profile, &export);
-    if (read_all(path, profile, &export, NULL)) {
-        export.kind = main_kind(profile);
+    g_autoptr(GString) line = g_string_new(NULL);
+    struct dump dump = {fuzz_nowhere(), 3, line};
+    subscribe_to_all(profile->events, dump_some_events, &dump);
+    if (read_all(path, profile)) {
+        export.metric = profile_main_metric(profile);
         print_all(profile, &export);
         decode_for_stock_tools(path);
     }

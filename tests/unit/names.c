@@ -1,4 +1,4 @@
-#include "decoder/outputs/names.h"
+#include "decoder/model/catalog.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/units.h"
 
@@ -21,10 +21,10 @@ static void test_generated_methods(void)
         {"List`1<App/Inner>:Add (int)", "List`1<App/Inner>:Add (int)"},
         {"App/<Items>d__3:Dispose ()", "App/<Items>d__3:Dispose ()"},
     };
-    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *name = readable_name(&(struct symbol){.name = cases[i][0]}, TRUE);
-        g_assert_cmpstr(name, ==, cases[i][1]);
-    }
+    struct catalog *catalog = catalog_new();
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
+        g_assert_cmpstr(catalog_symbol(catalog, cases[i][0], "")->source_name, ==, cases[i][1]);
+    catalog_free(catalog);
 }
 
 static void test_owners(void)

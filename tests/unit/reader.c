@@ -1,12 +1,16 @@
 /* The decoder, on logs that are spelled out byte by byte from docs/log-format.md. */
-#include "decoder/analyses/profile.h"
+#include "decoder/analyses/caveats.h"
 #include "decoder/analyses/ranking.h"
+#include "decoder/outputs/export/pprof.h"
 #include "decoder/outputs/json/gc.h"
+#include "decoder/outputs/json/report.h"
+#include "decoder/outputs/text/report.h"
 #include "decoder/readers/read_log.h"
 #include "format/chunk.h"
 #include "format/rows.h"
 #include "format/schema.h"
 
+#include <gio/gio.h>
 #include <glib/gstdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -72,7 +76,7 @@ static struct profile *read_bytes(const guint8 *bytes, gsize size)
 
     struct profile *profile = profile_new(&filter);
     struct recording *recording = read_named_log(
-        path, &(struct reading){profile->catalog, profile_sink(profile), NULL, NULL}, NULL);
+        path, &(struct reading){profile->catalog, profile_sink(profile), NULL}, NULL);
     g_unlink(path);
     if (!recording) {
         profile_free(profile);
@@ -130,7 +134,7 @@ static void test_later_release(void)
     add_events(&log, 0, 0, BYTES("\x11\x05\x02hi\x09" "\xC8\x03xyz" "\x11\x06\x00\x00"), BYTES(""));
     struct profile *profile = finish_and_read(&log);
     g_assert_true(profile_is_complete(profile));
-    g_assert_cmpuint(profile->other_pauses.of[MEASURE_NS], ==, 110);
+    g_assert_cmpuint(profile->collector.other_pauses.of[MEASURE_NS], ==, 110);
     g_assert_cmpuint(((struct recording *)profile->recordings->pdata[0])->unknown_events, ==, 1);
     profile_free(profile);
 }
@@ -141,7 +145,7 @@ static void test_earlier_release(void)
     struct log log = start_log(BYTES("\x10\x02gc\x04" "\x01\x01g" "\x04\x01p" "\x01\x01h" "\x03\x01z"));
     add_events(&log, 0, 0, BYTES("\x10\x01\x02\x64\x01"), BYTES(""));
     struct profile *profile = finish_and_read(&log);
-    const struct collection *gc = &g_array_index(profile->collections, struct collection, 0);
+    const struct collection *gc = &g_array_index(profile->collector.collections, struct collection, 0);
     g_assert_cmpuint(gc->heap_bytes, ==, 100);
     g_assert_cmpuint(gc->heaps[0], ==, 0);
     g_assert_cmpuint(gc->heaps[HEAP_COUNT - 1], ==, FIELD_ABSENT);
@@ -211,7 +215,149 @@ static void test_ids_hold_within_an_epoch(void)
     profile_free(profile);
 }
 
+/* pid, start, arch, runtime, options, command, program, host and the recording's id. */
+#define PROCESS_ROW(options) "\x01" "\x07" "\x00" "\x03x86" "\x04mono" options "\x03run" "\x03run" "\x06venice" "\x03r42"
+#define FACT_ROWS \
+    "\x3F" "\x04tier" "\x03web" \
+    "\x3F" "\x04zone" "\x02" "b2" \
+    "\x3E" "\x02gc" "\x00" \
+    "\x3E" "\x06sample" "\x03" "250" \
+    "\x3E" "\x06rotate" "\x04" "100B" \
+    "\x3E" "\x06rotate" "\x04" "60ms"
+
+static struct profile *read_shared_rows(struct wire_input rows)
+{
+    struct log log = start_log(BYTES(""));
+    add_events(&log, 0, 0, rows, BYTES(""));
+    return finish_and_read(&log);
+}
+
+/* The rows come twice, as they do when two pieces of a rotated log are read. The text of the
+ * options contradicts the settings, so that it shows which of them is used. */
+static struct profile *read_log_with_facts(void)
+{
+#define CONTRARY_OPTIONS "\x15sample=7,callspec=all"
+    return read_shared_rows(BYTES(PROCESS_ROW(CONTRARY_OPTIONS) FACT_ROWS PROCESS_ROW(CONTRARY_OPTIONS) FACT_ROWS));
+}
+
+static struct profile *read_log_without_settings(void)
+{
+    return read_shared_rows(BYTES(PROCESS_ROW("\x23sample=3, CallSpec=all,sample='700'")));
+}
+
+static struct profile *read_log_with_callspec_setting(void)
+{
+    return read_shared_rows(BYTES(PROCESS_ROW("\x00") "\x3E" "\x08" "callspec" "\x03" "all"));
+}
+
 /* clang-format on */
+
+static const struct recording *first_recording(const struct profile *profile)
+{
+    return g_ptr_array_index(profile->recordings, 0);
+}
+
+typedef void report_writer(FILE *out, const struct profile *profile,
+                           const struct report_view *view);
+
+static char *report_text(const struct profile *profile, report_writer *write_report)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    write_report(out, profile, &(struct report_view){.topics = ALL_TOPICS, .rows = G_MAXUINT});
+    fclose(out);
+    return text;
+}
+
+static void assert_log_key(const struct profile *profile, const char *key, const char *expected)
+{
+    g_autofree char *text = report_text(profile, print_json_report);
+    g_autoptr(JsonNode) root = json_from_string(text, NULL);
+    JsonArray *logs = json_object_get_array_member(json_node_get_object(root), "logs");
+    g_autofree char *value =
+        json_to_string(json_object_get_member(json_array_get_object_element(logs, 0), key), FALSE);
+    g_assert_cmpstr(value, ==, expected);
+}
+
+static void test_facts_in_json(void)
+{
+    struct profile *profile = read_log_with_facts();
+    g_assert_true(profile_is_complete(profile));
+    assert_log_key(profile, "host", "\"venice\"");
+    assert_log_key(profile, "recording", "\"r42\"");
+    assert_log_key(profile, "labels", "{\"tier\":\"web\",\"zone\":\"b2\"}");
+    assert_log_key(profile, "settings",
+                   "{\"gc\":\"\",\"sample\":\"250\",\"rotate\":\"100B,60ms\"}");
+    profile_free(profile);
+}
+
+static void test_facts_in_text(void)
+{
+    struct profile *profile = read_log_with_facts();
+    g_autofree char *text = report_text(profile, print_text_report);
+    g_assert_nonnull(strstr(text, "pid 7 on host venice,"));
+    g_assert_nonnull(strstr(text, "\n  Labels       tier=web, zone=b2\n"));
+    g_assert_null(strstr(text, "r42"));
+    profile_free(profile);
+}
+
+static void test_pprof_has_labels_but_no_host(void)
+{
+    struct profile *profile = read_log_with_facts();
+    g_autofree char *packed = NULL;
+    size_t packed_size = 0;
+    FILE *out = open_memstream(&packed, &packed_size);
+    write_pprof(out, profile, &(struct export){.metric = metric_named("cpu")});
+    fclose(out);
+
+    char bytes[4096];
+    gsize used = 0;
+    gsize size = 0;
+    g_autoptr(GZlibDecompressor) gunzip = g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP);
+    GConverterResult result =
+        g_converter_convert(G_CONVERTER(gunzip), packed, packed_size, bytes, sizeof bytes,
+                            G_CONVERTER_INPUT_AT_END, &used, &size, NULL);
+    g_assert_cmpint(result, ==, G_CONVERTER_FINISHED);
+    g_assert_nonnull(memmem(bytes, size, "label: tier=web", strlen("label: tier=web")));
+    g_assert_null(memmem(bytes, size, "venice", strlen("venice")));
+    profile_free(profile);
+}
+
+static void test_settings_replace_the_option_text(void)
+{
+    struct profile *profile = read_log_with_facts();
+    g_assert_cmpuint(recording_sample_hertz(first_recording(profile), FALSE), ==, 250);
+    g_assert_null(recording_setting(first_recording(profile), "callspec"));
+    profile_free(profile);
+}
+
+static void test_facts_are_not_events(void)
+{
+    struct profile *profile = read_log_with_facts();
+    g_assert_cmpuint(first_recording(profile)->event_count, ==, 2);
+    profile_free(profile);
+}
+
+static void test_notes_follow_the_settings(void)
+{
+    struct profile *profile = read_log_with_callspec_setting();
+    g_autoptr(GPtrArray) notes = profile_notes(profile);
+    g_assert_cmpuint(notes->len, ==, 1);
+    g_assert_cmpstr(g_ptr_array_index(notes, 0), ==,
+                    "callspec= selected no method that was called");
+    profile_free(profile);
+}
+
+static void test_settings_of_an_older_log(void)
+{
+    struct profile *profile = read_log_without_settings();
+    g_assert_cmpuint(recording_sample_hertz(first_recording(profile), FALSE), ==, 700);
+    g_assert_nonnull(recording_setting(first_recording(profile), "callspec"));
+    g_assert_null(recording_setting(first_recording(profile), "heapshot"));
+    assert_log_key(profile, "settings", "{}");
+    profile_free(profile);
+}
 
 static void test_lost_events(void)
 {
@@ -285,5 +431,13 @@ int main(int argc, char **argv)
     g_test_add_func("/reader/every-cut-and-flip-is-noticed", test_every_cut_and_flip_is_noticed);
     g_test_add_func("/reader/long-names-stay-distinct", test_long_names_stay_distinct);
     g_test_add_func("/reader/depth-limit", test_depth_limit);
+    g_test_add_func("/reader/facts-in-json", test_facts_in_json);
+    g_test_add_func("/reader/facts-in-text", test_facts_in_text);
+    g_test_add_func("/reader/pprof-has-labels-but-no-host", test_pprof_has_labels_but_no_host);
+    g_test_add_func("/reader/settings-replace-the-option-text",
+                    test_settings_replace_the_option_text);
+    g_test_add_func("/reader/facts-are-not-events", test_facts_are_not_events);
+    g_test_add_func("/reader/notes-follow-the-settings", test_notes_follow_the_settings);
+    g_test_add_func("/reader/settings-of-an-older-log", test_settings_of_an_older_log);
     return g_test_run();
 }

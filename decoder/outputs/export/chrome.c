@@ -20,23 +20,6 @@ enum {
 };
 #define LONGEST_GAP_NS G_GUINT64_CONSTANT(60000000000) /* between processes */
 
-static const struct {
-    const char *name;
-    const char *prefix; /* of its slices' names */
-    enum topic topic;
-    gboolean by_class;
-} categories[CATEGORY_COUNT] = {
-    [CATEGORY_CALL] = {"call", "", TOPIC_CALLS, FALSE},
-    [CATEGORY_SPAN] = {"span", "", TOPIC_SPANS, FALSE},
-    [CATEGORY_LOCK] = {"lock", "Wait for ", TOPIC_LOCKS, TRUE},
-    [CATEGORY_FINALIZER] = {"finalizer", "Finalize ", TOPIC_FINALIZERS, TRUE},
-    [CATEGORY_JIT] = {"jit", "Compile ", TOPIC_JIT, FALSE},
-    [CATEGORY_EXCEPTION] = {"exception", "", TOPIC_EXCEPTIONS, TRUE},
-    [CATEGORY_GC] = {"gc", "", TOPIC_COUNT, FALSE},
-    [CATEGORY_CPU] = {"cpu", "", TOPIC_CPU, FALSE},
-    [CATEGORY_WALL] = {"wall", "", TOPIC_WALL, FALSE},
-};
-
 struct process {
     guint64 pid; /* its own, unless another has that */
     guint64 start_ns;
@@ -47,31 +30,34 @@ struct writer {
     const struct profile *profile;
     GHashTable *processes; /* by recording */
     GHashTable *pids;
-    GHashTable *names[CATEGORY_COUNT]; /* JSON strings, by symbol */
+    GHashTable *names[TOPIC_COUNT]; /* JSON strings, by symbol */
     guint64 last_tid;
     GPtrArray *notes;
 };
-
-gboolean chrome_shows(const struct kind *kind)
-{
-    return kind->topic != TOPIC_ALLOCATIONS && kind->topic != TOPIC_PINNED;
-}
 
 void prepare_chrome(struct profile *profile, struct export *export)
 {
     export->state = timeline_new(profile, export->granularity_ns);
     export->free_state = (GDestroyNotify)timeline_free;
-    export->observer = timeline_sink(export->state);
 }
 
-/* A kind that is asked for stands alone, with the collections. Else there is all, but samples only
- * if they are the main kind. */
-static guint wanted_categories(const struct export *export)
+/* A topic that is asked for stands alone, with the collections. Otherwise the trace has every
+ * topic, but samples only if they are the main metric. */
+static topic_set wanted_topics(const struct export *export)
 {
-    guint wanted = export->kind_was_given ? 1U << CATEGORY_GC : (1U << CATEGORY_CPU) - 1;
-    for (int category = 0; export->kind && category < CATEGORY_COUNT; category++)
-        wanted |= (guint)(categories[category].topic == export->kind->topic) << category;
+    topic_set wanted = TOPIC_BIT(TOPIC_GC);
+    for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++) {
+        gboolean is_chosen = export->metric && topic_has_metric(topic, export->metric);
+        gboolean is_usual = !export->metric_was_given && topic->trace.shape != SLICES_FROM_SAMPLES;
+        if (topic->trace.shape != SLICES_NONE && (is_chosen || is_usual))
+            wanted |= TOPIC_BIT(topic->id);
+    }
     return wanted;
+}
+
+static const char *slice_prefix(const struct topic *topic)
+{
+    return topic->trace.prefix ? topic->trace.prefix : "";
 }
 
 static guint64 unused_pid(struct writer *writer, guint64 wished)
@@ -84,7 +70,7 @@ static guint64 unused_pid(struct writer *writer, guint64 wished)
 
 DEFINE_POINTER_ORDER(earlier_first, recording, start_unix_ns, ASCENDING)
 
-/* They stand at their true times, unless there is a long gap between them. */
+/* Processes stand at their true times, except that a long gap between two is left out. */
 static void place_processes(struct writer *writer)
 {
     g_autoptr(GPtrArray) recordings = g_ptr_array_new();
@@ -112,19 +98,19 @@ static const struct process *process_of(const struct writer *writer,
     return g_hash_table_lookup(writer->processes, recording);
 }
 
-/* Files are on the totals alone: they would be half of the trace, and speedscope takes slices with
- * other arguments for other methods. */
+/* Writes the beginning or the end of a slice. Only the totals name source files: here those would
+ * be half of the trace, and speedscope takes slices with other arguments for other methods. */
 static void put_edge(struct writer *writer, char phase, const struct slice *slice,
                      struct track track)
 {
-    char *name = g_hash_table_lookup(writer->names[slice->category], slice->name);
+    char *name = g_hash_table_lookup(writer->names[slice->topic], slice->name);
     if (!name) {
         g_autofree char *text =
-            g_strconcat(categories[slice->category].prefix, slice->name->name, NULL);
-        g_hash_table_insert(writer->names[slice->category], (gpointer)slice->name,
+            g_strconcat(slice_prefix(&topics[slice->topic]), slice->name->source_name, NULL);
+        g_hash_table_insert(writer->names[slice->topic], (gpointer)slice->name,
                             name = json_quote(text));
     }
-    trace_open_event(&writer->trace, phase, name, categories[slice->category].name, track,
+    trace_open_event(&writer->trace, phase, name, topics[slice->topic].trace.name, track,
                      process_of(writer, slice->thread->recording)->start_ns +
                          (phase == 'E' ? slice->end_ns : slice->start_ns));
     fputs(phase == 'I' ? ",\"s\":\"t\"}" : "}", writer->trace.out);
@@ -134,7 +120,7 @@ static void put_edge(struct writer *writer, char phase, const struct slice *slic
 static gboolean precedes(const struct slice *open, const struct slice *next)
 {
     return open->end_ns <= next->start_ns &&
-           (open->end_ns != next->end_ns || open->closed < next->closed);
+           (open->end_ns != next->end_ns || open->end_event < next->end_event);
 }
 
 static struct track new_track(struct writer *writer, const struct thread *thread,
@@ -162,33 +148,46 @@ static GPtrArray *put_track(struct writer *writer, const GPtrArray *slices, cons
         if (slice && open.head && ((const struct slice *)open.head->data)->end_ns < slice->end_ns) {
             g_ptr_array_add(crossing, slice);
         } else if (slice) {
-            put_edge(writer, slice->category == CATEGORY_EXCEPTION ? 'I' : 'B', slice, track);
-            if (slice->category != CATEGORY_EXCEPTION)
+            gboolean is_instant = topics[slice->topic].trace.shape == SLICES_INSTANT;
+            put_edge(writer, is_instant ? 'I' : 'B', slice, track);
+            if (!is_instant)
                 g_queue_push_head(&open, slice);
         }
     }
     return crossing;
 }
 
-/* Samples have a track of their own, and so do spans among calls, which they may cross. Returns how
- * many slices found no place. */
+enum track_role {
+    TRACK_MAIN,
+    TRACK_SAMPLES,
+    TRACK_SPANS,
+    TRACK_ROLE_COUNT
+};
+
+/* Samples have a track of their own. So do spans if there are calls, as the two may cross. */
+static enum track_role role_for(const struct slice *slice, gboolean thread_has_calls)
+{
+    if (topics[slice->topic].trace.shape == SLICES_FROM_SAMPLES)
+        return TRACK_SAMPLES;
+    return slice->topic == TOPIC_SPANS && thread_has_calls ? TRACK_SPANS : TRACK_MAIN;
+}
+
+/* Returns how many slices found no place. */
 static guint put_thread(struct writer *writer, const struct slice *slices, guint count)
 {
-    static const char *const suffixes[] = {"", " (samples)", " (spans)"};
+    static const char *const suffixes[TRACK_ROLE_COUNT] = {"", " (samples)", " (spans)"};
     gboolean has_calls = FALSE;
     for (guint i = 0; i < count; i++)
-        has_calls |= slices[i].category == CATEGORY_CALL;
+        has_calls |= slices[i].topic == TOPIC_CALLS;
     guint misfits = 0;
-    for (guint own = 0; own < G_N_ELEMENTS(suffixes); own++) {
+    for (enum track_role role = 0; role < TRACK_ROLE_COUNT; role++) {
         g_autoptr(GPtrArray) left = g_ptr_array_new();
         for (const struct slice *slice = slices; slice < slices + count; slice++)
-            if (own == (slice->category >= CATEGORY_CPU                 ? 1
-                        : slice->category == CATEGORY_SPAN && has_calls ? 2
-                                                                        : 0))
+            if (role_for(slice, has_calls) == role)
                 g_ptr_array_add(left, (gpointer)slice);
         for (int track = 0; track < OVERLAP_LIMIT && left->len > 0; track++) {
             g_autoptr(GPtrArray) offered = left;
-            left = put_track(writer, offered, track ? " (overlapping)" : suffixes[own]);
+            left = put_track(writer, offered, track ? " (overlapping)" : suffixes[role]);
         }
         misfits += left->len;
     }
@@ -230,7 +229,7 @@ static void put_point(struct writer *writer, const struct recording *recording, 
 
 static void put_counters(struct writer *writer)
 {
-    const GArray *collections = writer->profile->collections;
+    const GArray *collections = writer->profile->collector.collections;
     const GPtrArray *counters = writer->profile->counters.list;
     guint64 points = collections->len;
     for (guint i = 0; i < counters->len; i++)
@@ -263,15 +262,15 @@ static void put_counters(struct writer *writer)
     }
 }
 
-/* They all start at 0, longest first, and so nest. A track for each, as LLVM has, would be
- * thousands. */
-static void put_total(struct writer *writer, guint64 pid, enum category category, guint place,
+/* The totals all start at time 0 and come longest first, so they nest and can share a track. A
+ * track for each, as LLVM has, would make thousands. */
+static void put_total(struct writer *writer, guint64 pid, const struct topic *topic, guint place,
                       const char *name, const struct location *start, struct amounts total)
 {
     if (place % TOTALS_PER_TRACK == 0)
         trace_name(&writer->trace, "thread", (struct track){pid, ++writer->last_tid},
-                   categories[category].name);
-    g_autofree char *text = g_strconcat("Total ", categories[category].prefix, name, NULL);
+                   topic->trace.name);
+    g_autofree char *text = g_strconcat("Total ", slice_prefix(topic), name, NULL);
     g_autofree char *quoted = json_quote(text);
     guint64 count = total.of[MEASURE_COUNT];
     trace_open_event(&writer->trace, 'X', quoted, "total", (struct track){pid, writer->last_tid},
@@ -286,59 +285,60 @@ static void put_total(struct writer *writer, guint64 pid, enum category category
     fputs("}}", writer->trace.out);
 }
 
-static void put_totals(struct writer *writer, guint64 pid, enum category category)
+static void put_totals(struct writer *writer, guint64 pid, const struct topic *topic)
 {
     const struct profile *profile = writer->profile;
-    if (category == CATEGORY_GC) {
-        struct amounts all = profile->other_pauses;
-        for (guint i = 0; i < profile->collections->len; i++)
-            amounts_add(
-                &all,
-                &(struct amounts){
-                    {1, 0, g_array_index(profile->collections, struct collection, i).pause_ns}});
-        put_total(writer, pid, category, 0, "GC", NULL, all);
+    if (topic->id == TOPIC_GC) {
+        struct amounts all = profile->collector.other_pauses;
+        for (guint i = 0; i < profile->collector.collections->len; i++)
+            amounts_add(&all, &(struct amounts){{1, 0,
+                                                 g_array_index(profile->collector.collections,
+                                                               struct collection, i)
+                                                     .pause_ns}});
+        put_total(writer, pid, topic, 0, "GC", NULL, all);
         return;
     }
-    gboolean by_class = categories[category].by_class;
-    g_autoptr(GPtrArray) rows = (by_class ? rank_classes : rank_methods)(
-        profile->tallies[categories[category].topic], profile->catalog, MEASURE_NS);
+    gboolean by_class = topic_has(topic, TOPIC_BY_CLASS);
+    g_autoptr(GPtrArray) rows =
+        rank_rows(profile->tallies[topic->id], profile->catalog, by_class, MEASURE_NS);
     if (!by_class)
         sort_by_total_time(rows);
     for (guint i = 0; i < rows->len; i++) {
         const struct row *row = g_ptr_array_index(rows, i);
-        guint64 count = (category >= CATEGORY_CPU ? row->total : row->self).of[MEASURE_COUNT];
-        put_total(writer, pid, category, i, row->symbol->name, row->symbol->start,
+        guint64 count =
+            (topic->trace.shape == SLICES_FROM_SAMPLES ? row->total : row->self).of[MEASURE_COUNT];
+        put_total(writer, pid, topic, i, row->symbol->source_name, row->symbol->start,
                   (struct amounts){{count, 0, (by_class ? row->self : row->total).of[MEASURE_NS]}});
     }
 }
 
 static void account_for_dropped(struct writer *writer, const struct timeline *timeline,
-                                guint wanted)
+                                topic_set wanted)
 {
     gboolean with_totals = !timeline->is_bounded;
-    for (enum category category = 0; category < CATEGORY_COUNT; category++) {
-        const struct slice_list *list = &timeline->lists[category];
-        if (!(wanted & 1U << category) || !list->dropped)
+    for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++) {
+        const struct slice_list *list = &timeline->lists[topic->id];
+        if (!(wanted & TOPIC_BIT(topic->id)) || !list->dropped)
             continue;
         with_totals = TRUE;
         g_autofree char *which =
-            category == CATEGORY_EXCEPTION
+            topic->trace.shape == SLICES_INSTANT
                 ? g_strdup("after the first ones")
                 : g_strconcat("shorter than ", as_time(list->shortest_ns).text, NULL);
         g_ptr_array_add(
             writer->notes,
             g_strdup_printf(
                 "dropped %s of the category %s, %s; the totals by name have them%s",
-                as_many(list->dropped, "slice", "slices").text, categories[category].name, which,
+                as_many(list->dropped, "slice", "slices").text, topic->trace.name, which,
                 timeline->is_bounded ? ". Narrow it with --time, or choose with --granularity"
                                      : ""));
     }
     guint64 pid = unused_pid(writer, 1);
     if (with_totals)
         trace_name(&writer->trace, "process", (struct track){pid, 0}, "Totals");
-    for (enum category category = 0; with_totals && category < CATEGORY_COUNT; category++)
-        if (wanted & 1U << category)
-            put_totals(writer, pid, category);
+    for (const struct topic *topic = topics; with_totals && topic < topics + TOPIC_COUNT; topic++)
+        if (wanted & TOPIC_BIT(topic->id))
+            put_totals(writer, pid, topic);
 }
 
 static void put_sentences(FILE *out, const char *key, GPtrArray *sentences)
@@ -361,9 +361,9 @@ void write_chrome(FILE *out, struct profile *profile, const struct export *expor
                             .processes = processes,
                             .pids = pids,
                             .notes = g_ptr_array_new_with_free_func(g_free)};
-    for (int category = 0; category < CATEGORY_COUNT; category++)
-        writer.names[category] = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    guint wanted = wanted_categories(export);
+    for (int topic = 0; topic < TOPIC_COUNT; topic++)
+        writer.names[topic] = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    topic_set wanted = wanted_topics(export);
     g_autoptr(GArray) slices = timeline_finish(export->state, wanted);
 
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", out);
@@ -380,6 +380,6 @@ void write_chrome(FILE *out, struct profile *profile, const struct export *expor
     fputc(',', out);
     put_sentences(out, "notes", writer.notes);
     fputs("}}\n", out);
-    for (int category = 0; category < CATEGORY_COUNT; category++)
-        g_hash_table_unref(writer.names[category]);
+    for (int topic = 0; topic < TOPIC_COUNT; topic++)
+        g_hash_table_unref(writer.names[topic]);
 }

@@ -4,9 +4,6 @@
 
 #include "decoder/outputs/export/export.h"
 
-/* Whether it has anything to show of that kind. */
-gboolean chrome_shows(const struct kind *kind);
-
 void prepare_chrome(struct profile *profile, struct export *export);
 void write_chrome(FILE *out, struct profile *profile, const struct export *export);
 

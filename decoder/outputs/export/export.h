@@ -2,15 +2,16 @@
 #ifndef DECODER_OUTPUTS_EXPORT_EXPORT_H
 #define DECODER_OUTPUTS_EXPORT_EXPORT_H
 
-#include "decoder/analyses/topics.h"
+#include "decoder/analyses/profile.h"
 
 #include <stdio.h>
 
 struct export
 {
-    const struct kind
-        *kind; /* else the log's main kind, once it is read; null if it has no stacks */
-    gboolean kind_was_given;
+    /* What --kind named or else, once the logs are read, their main metric. Null if they have no
+     * stacks. */
+    const struct metric *metric;
+    gboolean metric_was_given;
     gboolean lines;
     guint64 granularity_ns; /* or FIELD_ABSENT */
     FILE *messages;
@@ -18,7 +19,6 @@ struct export
 
     gpointer state; /* what a format has prepared, if anything */
     GDestroyNotify free_state;
-    struct event_sink observer; /* gets every event too, if a format sets it */
 };
 
 #endif

@@ -21,7 +21,7 @@ static const char *frame_text(GPtrArray *spellings, const struct symbol *symbol)
 {
     gpointer *text = &g_ptr_array_index(spellings, symbol->index);
     if (!*text)
-        *text = spell_frame(symbol->name);
+        *text = spell_frame(symbol->source_name);
     return *text;
 }
 
@@ -48,8 +48,8 @@ static void print_cell(FILE *out, const struct cell *cell, guint64 weight, GPtrA
  * take memory in the square of a recursion's depth. */
 void write_folded(FILE *out, struct profile *profile, const struct export *export)
 {
-    const struct kind *kind = export->kind;
-    const GPtrArray *cells = profile->tallies[kind->topic]->cells;
+    const struct metric *metric = export->metric;
+    const GPtrArray *cells = profile_tally(profile, metric)->cells;
     struct tally *merged = tally_new();
     for (guint i = 0; i < cells->len; i++) {
         const struct cell *cell = g_ptr_array_index(cells, i);
@@ -62,8 +62,8 @@ void write_folded(FILE *out, struct profile *profile, const struct export *expor
     g_ptr_array_set_size(spellings, (gint)profile->catalog->symbols->len);
     for (guint i = 0; i < merged->cells->len; i++) {
         const struct cell *cell = g_ptr_array_index(merged->cells, i);
-        if (cell->amounts.of[kind->measure] > 0)
-            print_cell(out, cell, cell->amounts.of[kind->measure], spellings, export->lines);
+        if (cell->amounts.of[metric->measure] > 0)
+            print_cell(out, cell, cell->amounts.of[metric->measure], spellings, export->lines);
     }
     tally_free(merged);
 }

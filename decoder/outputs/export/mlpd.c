@@ -157,6 +157,9 @@ static gboolean is_left_out(const struct feeder *feeder, guint code)
 static void take_event(const struct event *event, gpointer data)
 {
     struct feeder *feeder = data;
+    /* The file's header needs the settings, which follow this event. */
+    if (event->code == EVENT_process)
+        return;
     if (!feeder->encoder)
         begin(feeder, event->recording);
     /* The sampler's own thread is not to appear. */
@@ -197,12 +200,12 @@ void prepare_mlpd(struct profile *profile, struct export *export)
     struct feeder *feeder = g_new0(struct feeder, 1);
     feeder->catalog = profile->catalog;
     feeder->out = export->stream;
-    feeder->takes_wall_samples = export->kind && export->kind->topic == TOPIC_WALL;
+    feeder->takes_wall_samples = export->metric && metric_topic(export->metric)->id == TOPIC_WALL;
     feeder->defined = g_array_new(FALSE, TRUE, 1);
     feeder->undefined_stacks = g_ptr_array_new();
     export->state = feeder;
     export->free_state = free_feeder;
-    export->observer = (struct event_sink){take_event, feeder};
+    subscribe_to_all(profile->events, take_event, feeder);
 }
 
 static void tell_left_out(const struct feeder *feeder, FILE *messages)
@@ -211,17 +214,16 @@ static void tell_left_out(const struct feeder *feeder, FILE *messages)
         enum event_code code;
         const char *what;
         const char *reason;
-    } kinds_left_out[] = {
+    } omissions[] = {
         {EVENT_alloc_sample, "sampled allocations", "MLPD has no estimates; record with alloc"},
         {EVENT_span_begin, "spans", "MLPD has none; --format=chrome shows them"},
         {EVENT_sample, "CPU samples", "MLPD has one kind; without --kind=wall it is these"},
         {EVENT_wall_sample, "wall samples", "MLPD has one kind; with --kind=wall it is these"},
     };
-    for (gsize i = 0; i < G_N_ELEMENTS(kinds_left_out); i++)
-        if (feeder->left_out[kinds_left_out[i].code] > 0)
+    for (gsize i = 0; i < G_N_ELEMENTS(omissions); i++)
+        if (feeder->left_out[omissions[i].code] > 0)
             print_line(messages, "logprof: %s are left out (%" G_GUINT64_FORMAT "), as %s",
-                       kinds_left_out[i].what, feeder->left_out[kinds_left_out[i].code],
-                       kinds_left_out[i].reason);
+                       omissions[i].what, feeder->left_out[omissions[i].code], omissions[i].reason);
 }
 
 void write_mlpd(FILE *out G_GNUC_UNUSED, struct profile *profile, const struct export *export)

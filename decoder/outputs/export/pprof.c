@@ -40,29 +40,11 @@ enum field_number {
     PAIR_SECOND = 2, /* of a value type, a label and a line */
 };
 
-static const struct sample_type {
-    const char *name;
-    const char *unit;
-    enum topic topic;
-    enum measure measure;
-} sample_types[] = {
-    {"samples", "count", TOPIC_CPU, MEASURE_COUNT},
-    {"cpu", "nanoseconds", TOPIC_CPU, MEASURE_NS},
-    {"wall", "nanoseconds", TOPIC_WALL, MEASURE_NS},
-    {"alloc_objects", "count", TOPIC_ALLOCATIONS, MEASURE_COUNT},
-    {"alloc_space", "bytes", TOPIC_ALLOCATIONS, MEASURE_BYTES},
-    {"calls", "count", TOPIC_CALLS, MEASURE_COUNT},
-    {"call_time", "nanoseconds", TOPIC_CALLS, MEASURE_NS},
-    {"contentions", "count", TOPIC_LOCKS, MEASURE_COUNT},
-    {"delay", "nanoseconds", TOPIC_LOCKS, MEASURE_NS},
-    {"exceptions", "count", TOPIC_EXCEPTIONS, MEASURE_COUNT},
-    {"pinned_space", "bytes", TOPIC_PINNED, MEASURE_BYTES},
-};
-
 struct writer {
     GOutputStream *gzip;
     GHashTable *strings;
-    GPtrArray *types; /* those that this profile has */
+    GPtrArray *types; /* the struct metric of each sample type */
+    topic_set topics; /* those that have a sample type */
     struct frame_table frames;
 };
 
@@ -130,25 +112,47 @@ static GByteArray *new_text_pair(struct writer *writer, const char *first, const
     return new_pair(first_number, string_number(writer, second));
 }
 
-static void put_types(struct writer *writer, const struct profile *profile, const struct kind *kind)
+static void put_default_type(struct writer *writer, const struct metric *metric, const char *unit,
+                             struct amounts total)
 {
-    for (const struct sample_type *type = sample_types;
-         type < sample_types + G_N_ELEMENTS(sample_types); type++) {
-        if (profile->tallies[type->topic]->cells->len == 0 && type->topic != kind->topic)
-            continue;
-        g_ptr_array_add(writer->types, (gpointer)type);
-        put_part(writer, PROFILE_SAMPLE_TYPE, new_text_pair(writer, type->name, type->unit));
-        if (type->topic == kind->topic && type->measure == kind->measure) {
-            struct amounts total = tally_total(profile->tallies[type->topic]);
-            put_number(writer, PROFILE_DEFAULT_TYPE, string_number(writer, type->name));
-            put_part(writer, PROFILE_PERIOD_TYPE, new_text_pair(writer, type->name, type->unit));
-            put_number(writer, PROFILE_PERIOD,
-                       MAX(total.of[type->measure] / MAX(total.of[MEASURE_COUNT], 1), 1));
+    put_number(writer, PROFILE_DEFAULT_TYPE, string_number(writer, metric->pprof_type));
+    put_part(writer, PROFILE_PERIOD_TYPE, new_text_pair(writer, metric->pprof_type, unit));
+    put_number(writer, PROFILE_PERIOD,
+               MAX(total.of[metric->measure] / MAX(total.of[MEASURE_COUNT], 1), 1));
+}
+
+/* By pprof's custom, a count comes before the amount that goes with it. */
+static void put_topic_types(struct writer *writer, const struct topic *topic,
+                            const struct tally *tally, const struct metric *chosen)
+{
+    static const char *const units[MEASURE_LIMIT] = {"count", "bytes", "nanoseconds"};
+    for (enum measure measure = 0; measure < MEASURE_LIMIT; measure++) {
+        for (const struct metric *metric = topic->metrics; metric < topic->metrics + METRIC_LIMIT;
+             metric++) {
+            if (!metric->pprof_type || metric->measure != measure)
+                continue;
+            g_ptr_array_add(writer->types, (gpointer)metric);
+            writer->topics |= TOPIC_BIT(topic->id);
+            put_part(writer, PROFILE_SAMPLE_TYPE,
+                     new_text_pair(writer, metric->pprof_type, units[measure]));
+            if (metric == chosen)
+                put_default_type(writer, metric, units[measure], tally_total(tally));
         }
     }
 }
 
-static void put_sample(struct writer *writer, const struct cell *cell, enum topic topic)
+/* The topic of CHOSEN has its types even if it has no data. */
+static void put_types(struct writer *writer, const struct profile *profile,
+                      const struct metric *chosen)
+{
+    for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++) {
+        const struct tally *tally = profile->tallies[topic->id];
+        if (tally && (!tally_is_empty(tally) || topic == metric_topic(chosen)))
+            put_topic_types(writer, topic, tally, chosen);
+    }
+}
+
+static void put_sample(struct writer *writer, const struct cell *cell, const struct topic *topic)
 {
     GByteArray *locations = g_byte_array_new();
     const GArray *numbers = frame_table_number(&writer->frames, cell);
@@ -156,9 +160,10 @@ static void put_sample(struct writer *writer, const struct cell *cell, enum topi
         add_varint(locations, g_array_index(numbers, guint, i) + 1);
     GByteArray *values = g_byte_array_new();
     for (guint i = 0; i < writer->types->len; i++) {
-        const struct sample_type *type = g_ptr_array_index(writer->types, i);
-        add_varint(values,
-                   type->topic == topic ? MIN(cell->amounts.of[type->measure], G_MAXINT64) : 0);
+        const struct metric *type = g_ptr_array_index(writer->types, i);
+        add_varint(values, topic_has_metric(topic, type)
+                               ? MIN(cell->amounts.of[type->measure], G_MAXINT64)
+                               : 0);
     }
     GByteArray *sample =
         add_part(add_part(g_byte_array_new(), SAMPLE_LOCATIONS, locations), SAMPLE_VALUES, values);
@@ -174,7 +179,7 @@ static void put_function(struct writer *writer, const struct symbol *method,
                          const struct location *any_line)
 {
     GByteArray *function = add_number(g_byte_array_new(), FUNCTION_ID, method->index + 1);
-    add_number(function, FUNCTION_NAME, string_number(writer, method->name));
+    add_number(function, FUNCTION_NAME, string_number(writer, method->source_name));
     if (method->start || any_line)
         add_number(function, FUNCTION_FILE,
                    string_number(writer, (method->start ? method->start : any_line)->file));
@@ -199,6 +204,17 @@ static void put_frames(struct writer *writer, const struct catalog *catalog)
     }
 }
 
+/* Adds "label: KEY=VALUE" for each label that is not among the COMMENTS yet. */
+static void add_labels(GPtrArray *comments, const struct recording *recording)
+{
+    for (guint i = 0; i < recording->labels->len; i++) {
+        const struct named_value *label = &g_array_index(recording->labels, struct named_value, i);
+        g_autofree char *comment = g_strdup_printf("label: %s=%s", label->name, label->value);
+        if (!g_ptr_array_find_with_equal_func(comments, comment, g_str_equal, NULL))
+            g_ptr_array_add(comments, g_steal_pointer(&comment));
+    }
+}
+
 static void put_run(struct writer *writer, const struct profile *profile)
 {
     guint64 start_ns = G_MAXUINT64;
@@ -218,6 +234,8 @@ static void put_run(struct writer *writer, const struct profile *profile)
 
     g_autoptr(GPtrArray) comments = profile_problems(profile);
     g_ptr_array_extend_and_steal(comments, profile_notes(profile));
+    for (guint i = 0; i < profile->recordings->len; i++)
+        add_labels(comments, g_ptr_array_index(profile->recordings, i));
     for (guint i = 0; i < comments->len; i++)
         put_number(writer, PROFILE_COMMENT, string_number(writer, g_ptr_array_index(comments, i)));
 }
@@ -230,14 +248,15 @@ void write_pprof(FILE *out, struct profile *profile, const struct export *export
     g_autoptr(GOutputStream) gzip = g_converter_output_stream_new(memory, G_CONVERTER(compressor));
     g_autoptr(GHashTable) strings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) types = g_ptr_array_new();
-    struct writer writer = {gzip, strings, types, frame_table_new(profile->catalog)};
+    struct writer writer = {gzip, strings, types, 0, frame_table_new(profile->catalog)};
     string_number(&writer, "");
-    put_types(&writer, profile, export->kind);
-    for (guint i = 0; i < types->len; i++) {
-        const struct sample_type *type = g_ptr_array_index(types, i);
-        const GPtrArray *cells = profile->tallies[type->topic]->cells;
-        for (guint j = 0; (i == 0 || type[-1].topic != type->topic) && j < cells->len; j++)
-            put_sample(&writer, g_ptr_array_index(cells, j), type->topic);
+    put_types(&writer, profile, export->metric);
+    for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++) {
+        if (!(writer.topics & TOPIC_BIT(topic->id)))
+            continue;
+        const GPtrArray *cells = profile->tallies[topic->id]->cells;
+        for (guint i = 0; i < cells->len; i++)
+            put_sample(&writer, g_ptr_array_index(cells, i), topic);
     }
     put_frames(&writer, profile->catalog);
     put_run(&writer, profile);

@@ -1,4 +1,4 @@
-/* pprof's gzipped protocol buffer, with every kind that the logs have. */
+/* pprof's gzipped protocol buffer, with every topic that the logs have. */
 #ifndef DECODER_OUTPUTS_EXPORT_PPROF_H
 #define DECODER_OUTPUTS_EXPORT_PPROF_H
 

@@ -53,7 +53,7 @@ static void put_profile(FILE *out, const struct thread_cells *own, struct frame_
                         const struct export *export, gboolean with_pid)
 {
     static const char *const units[MEASURE_LIMIT] = {"none", "bytes", "nanoseconds"};
-    enum measure measure = export->kind->measure;
+    enum measure measure = export->metric->measure;
     g_autofree char *label = thread_label(own->thread);
     g_autofree char *name =
         with_pid ? g_strdup_printf("%s (process %" PRIu64 ")", label, own->thread->recording->pid)
@@ -79,7 +79,7 @@ static void put_profile(FILE *out, const struct thread_cells *own, struct frame_
 static void put_frame(FILE *out, const struct frame *frame)
 {
     const struct location *location = frame->location ? frame->location : frame->method->start;
-    put_text(out, "\n{\"name\":", frame->method->name);
+    put_text(out, "\n{\"name\":", frame->method->source_name);
     if (location) {
         put_text(out, ",\"file\":", location->file);
         fprintf(out, ",\"line\":%" PRIu64, location->line);
@@ -91,9 +91,8 @@ void write_speedscope(FILE *out, struct profile *profile, const struct export *e
 {
     const struct recording *first = g_ptr_array_index(profile->recordings, 0);
     g_autofree char *name = g_strdup_printf(
-        "%s%s: %s%s", export->kind->name,
-        export->kind->topic == TOPIC_ALLOCATIONS && profile->allocations_sampled ? " (estimated)"
-                                                                                 : "",
+        "%s%s: %s%s", export->metric->name,
+        profile_is_estimated(profile, metric_topic(export->metric)) ? " (estimated)" : "",
         first->command, profile_is_complete(profile) ? "" : " (incomplete)");
     put_text(out,
              "{\"$schema\":\"https://www.speedscope.app/"
@@ -101,8 +100,8 @@ void write_speedscope(FILE *out, struct profile *profile, const struct export *e
              name);
     fputs(",\"activeProfileIndex\":0,\"profiles\":[", out);
     struct frame_table frames = frame_table_new(profile->catalog);
-    g_autoptr(GPtrArray) threads = split_by_thread(profile->tallies[export->kind->topic],
-                                                   profile->catalog, export->kind->measure);
+    g_autoptr(GPtrArray) threads = split_by_thread(profile_tally(profile, export->metric),
+                                                   profile->catalog, export->metric->measure);
     for (guint i = 0; i < threads->len; i++) {
         fputs(i ? "," : "", out);
         put_profile(out, g_ptr_array_index(threads, i), &frames, export,

@@ -2,6 +2,7 @@
 
 #include "decoder/analyses/gc_summary.h"
 #include "decoder/outputs/json/parts.h"
+#include "decoder/outputs/json/table.h"
 #include "decoder/outputs/path_text.h"
 
 static void add_summary(JsonObject *root, const struct profile *profile)
@@ -41,8 +42,9 @@ static void add_segments(JsonObject *root, const GArray *segments, guint limit)
 void json_add_collections(JsonObject *root, const struct profile *profile, guint limit)
 {
     JsonArray *list = json_add_array(root, "gc");
-    for (guint i = 0; i < MIN(profile->collections->len, limit); i++) {
-        const struct collection *gc = &g_array_index(profile->collections, struct collection, i);
+    for (guint i = 0; i < MIN(profile->collector.collections->len, limit); i++) {
+        const struct collection *gc =
+            &g_array_index(profile->collector.collections, struct collection, i);
         JsonObject *object = json_append_object(list);
         json_set_number(object, "time_ns", gc->time_ns);
         json_set_number(object, "generation", gc->generation);
@@ -54,14 +56,17 @@ void json_add_collections(JsonObject *root, const struct profile *profile, guint
             json_object_set_boolean_member(object, "heapshot", TRUE);
     }
     JsonObject *other = json_add_object(root, "other_pauses");
-    json_set_number(other, "count", profile->other_pauses.of[MEASURE_COUNT]);
-    json_set_number(other, "pause_ns", profile->other_pauses.of[MEASURE_NS]);
+    json_set_number(other, "count", profile->collector.other_pauses.of[MEASURE_COUNT]);
+    json_set_number(other, "pause_ns", profile->collector.other_pauses.of[MEASURE_NS]);
     add_summary(root, profile);
-    add_segments(root, profile->segments, limit);
+    add_segments(root, profile->collector.segments, limit);
 }
 
 void json_add_handles(JsonObject *root, const struct profile *profile, guint limit)
 {
+    static const struct topic layout = {.subject = "class",
+                                        .flags = TOPIC_BY_CLASS | TOPIC_STACKS_IN_JSON,
+                                        .metrics = {{METRIC(COUNT, NULL, "count")}}};
     const struct handles *handles = &profile->handles;
     JsonArray *list = json_add_array(root, "handles");
     for (int type = 0; type < HANDLE_TYPE_COUNT && limit > 0; type++) {
@@ -71,9 +76,8 @@ void json_add_handles(JsonObject *root, const struct profile *profile, guint lim
         json_object_set_string_member(object, "type", handle_type_names[type]);
         json_set_number(object, "created", handles->created[type]);
         json_set_number(object, "freed", handles->freed[type]);
-        json_append_classes_with_stacks(json_add_array(object, "never_freed"),
-                                        profile->tallies[TOPIC_HANDLES + type], profile->catalog,
-                                        MEASURE_COUNT, limit);
+        json_append_table(json_add_array(object, "never_freed"), &layout, handles->unfreed[type],
+                          NULL, profile->catalog, limit);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "decoder/outputs/json/heap.h"
 
 #include "decoder/outputs/json/parts.h"
+#include "decoder/outputs/json/table.h"
 #include "decoder/outputs/path_text.h"
 
 static JsonObject *append_class(JsonArray *list, const struct symbol *class, guint64 count,
@@ -114,6 +115,15 @@ static void add_paths(JsonObject *root, const struct heap_answer *answer, guint 
     }
 }
 
+static void add_origins(JsonObject *root, const struct heap_answer *answer,
+                        const struct catalog *catalog, guint limit)
+{
+    struct topic layout = topics[TOPIC_ALLOCATIONS];
+    layout.flags |= TOPIC_STACKS_IN_JSON;
+    json_append_table(json_add_array(root, "allocated_by"), &layout, answer->origins, NULL, catalog,
+                      limit);
+}
+
 void print_json_heap(FILE *out, const struct profile *profile, const struct heap_answer *answer,
                      const GPtrArray *nearest, const struct report_view *view)
 {
@@ -127,8 +137,7 @@ void print_json_heap(FILE *out, const struct profile *profile, const struct heap
     if (answer->question == QUESTION_OVERVIEW)
         json_add_shots(root, profile->shots, view->rows);
     else
-        json_append_classes_with_stacks(json_add_array(root, "allocated_by"), answer->origins,
-                                        profile->catalog, MEASURE_BYTES, view->rows);
+        add_origins(root, answer, profile->catalog, view->rows);
     JsonArray *names = nearest ? json_add_array(root, "nearest") : NULL;
     for (guint i = 0; nearest && i < nearest->len; i++)
         json_array_add_string_element(names,

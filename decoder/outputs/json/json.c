@@ -34,20 +34,28 @@ void json_set_texts(JsonObject *object, const char *key, GPtrArray *texts)
     g_ptr_array_unref(texts);
 }
 
-/* JSON-GLib leaves U+001F bare, which is not JSON, and the C1 controls, which terminals obey. */
-static char *spell(JsonNode *node, gboolean pretty)
+/* JSON-GLib leaves U+001F bare, which is not JSON, and the C1 controls, which terminals obey. In
+ * UTF-8 those are C2 80 to C2 9F. */
+static gboolean is_bare_control(const char *at)
+{
+    const guchar *bytes = (const guchar *)at;
+    return bytes[0] == 0x1F || (bytes[0] == 0xC2 && bytes[1] >= 0x80 && bytes[1] <= 0x9F);
+}
+
+/* Takes over NODE. */
+static char *to_safe_text(JsonNode *node, gboolean pretty)
 {
     g_autofree char *text = json_to_string(node, pretty);
     GString *safe = g_string_sized_new(strlen(text));
+    const char *plain = text; /* the start of what is not copied yet */
     for (const char *at = text; *at; at++) {
-        gunichar character = (guchar)*at == 0xC2 ? g_utf8_get_char(at) : (guchar)*at;
-        if (*at == 0x1F || ((guchar)*at == 0xC2 && g_unichar_iscntrl(character))) {
-            g_string_append_printf(safe, "\\u%04x", character);
-            at = g_utf8_next_char(at) - 1;
-        } else {
-            g_string_append_c(safe, *at);
-        }
+        if (!is_bare_control(at))
+            continue;
+        g_string_append_len(safe, plain, at - plain);
+        g_string_append_printf(safe, "\\u%04x", g_utf8_get_char(at));
+        plain = g_utf8_next_char(at);
     }
+    g_string_append(safe, plain);
     json_node_unref(node);
     return g_string_free(safe, FALSE);
 }
@@ -55,12 +63,12 @@ static char *spell(JsonNode *node, gboolean pretty)
 char *json_quote(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return spell(json_node_init_string(json_node_alloc(), valid), FALSE);
+    return to_safe_text(json_node_init_string(json_node_alloc(), valid), FALSE);
 }
 
 void json_print(FILE *out, JsonObject *root)
 {
-    g_autofree char *text = spell(json_node_init_object(json_node_alloc(), root), TRUE);
+    g_autofree char *text = to_safe_text(json_node_init_object(json_node_alloc(), root), TRUE);
     fputs(text, out);
     fputc('\n', out);
 }

@@ -1,7 +1,8 @@
 #include "decoder/outputs/json/parts.h"
 
 #include "decoder/analyses/caveats.h"
-#include "decoder/analyses/ranking.h"
+
+const char *const json_measure_names[MEASURE_LIMIT] = {"count", "bytes", "ns"};
 
 static void add_mismatches(JsonArray *list, const GArray *mismatches)
 {
@@ -63,29 +64,13 @@ void json_add_frames(JsonObject *object, const struct stack *stack)
         json_set_location(json_append_object(places), stack_place(stack));
 }
 
-static void set_amounts(JsonObject *object, const struct amounts *amounts, enum measure by)
+void json_add_named_values(JsonObject *parent, const char *key, const GArray *values)
 {
-    json_set_number(object, "count", amounts->of[MEASURE_COUNT]);
-    if (by == MEASURE_BYTES)
-        json_set_number(object, "bytes", amounts->of[MEASURE_BYTES]);
-}
-
-void json_append_classes_with_stacks(JsonArray *list, const struct tally *tally,
-                                     const struct catalog *catalog, enum measure by, guint limit)
-{
-    g_autoptr(GPtrArray) rows = rank_classes(tally, catalog, by);
-    for (guint i = 0; i < MIN(rows->len, limit); i++) {
-        const struct row *row = g_ptr_array_index(rows, i);
-        JsonObject *object = json_append_object(list);
-        json_set_symbol(object, "class", row->symbol);
-        set_amounts(object, &row->self, by);
-        JsonArray *stacks = json_add_array(object, "stacks");
-        g_autoptr(GPtrArray) groups = rank_stacks(row, G_MAXUINT, by);
-        for (guint j = 0; j < MIN(groups->len, limit); j++) {
-            const struct stack_group *group = g_ptr_array_index(groups, j);
-            JsonObject *stack = json_append_object(stacks);
-            set_amounts(stack, &group->amounts, by);
-            json_add_frames(stack, group->stack);
-        }
+    JsonObject *object = json_add_object(parent, key);
+    for (guint i = 0; i < values->len; i++) {
+        const struct named_value *item = &g_array_index(values, struct named_value, i);
+        const char *earlier = json_object_get_string_member_with_default(object, item->name, NULL);
+        g_autofree char *joined = earlier ? g_strjoin(",", earlier, item->value, NULL) : NULL;
+        json_object_set_string_member(object, item->name, joined ? joined : item->value);
     }
 }

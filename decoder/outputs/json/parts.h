@@ -5,24 +5,26 @@
 #include "decoder/analyses/profile.h"
 #include "decoder/outputs/json/json.h"
 
-/* `complete`, `problems` and `notes`. */
+extern const char *const json_measure_names[MEASURE_LIMIT];
+
+/* Adds `complete`, `problems`, `notes` and `symbol_mismatches`. */
 void json_add_caveats(JsonObject *root, const struct profile *profile);
 
-/* KEY and `assembly`. */
+/* Sets KEY to the symbol's name, and sets `assembly`. */
 void json_set_symbol(JsonObject *object, const char *key, const struct symbol *symbol);
 
-/* Bytes by heap, without those that have OMITTED. */
+/* Adds an object of bytes by heap. It leaves out the heaps whose value is OMITTED. */
 void json_add_heaps(JsonObject *object, const char *key, const guint64 heaps[HEAP_COUNT],
                     guint64 omitted);
 
-/* `frames`, innermost first. */
+/* Adds `frames`, innermost first, and `locations` if any frame has one. */
 void json_add_frames(JsonObject *object, const struct stack *stack);
 
 /* Sets nothing for a null LOCATION. */
 void json_set_location(JsonObject *object, const struct location *location);
 
-/* Rows with `count` and `stacks`, and `bytes` if that is what they are ranked BY. */
-void json_append_classes_with_stacks(JsonArray *list, const struct tally *tally,
-                                     const struct catalog *catalog, enum measure by, guint limit);
+/* Adds an object with a key for each struct named_value. The values of a repeated name are joined
+ * with commas. */
+void json_add_named_values(JsonObject *parent, const char *key, const GArray *values);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-/* Scripts depend on every key: add, but never rename or remove. A section that the view leaves out
+/* Scripts depend on every key: add, but never rename or remove. A topic that the view leaves out
  * is an empty list. */
 void print_json_report(FILE *out, const struct profile *profile, const struct report_view *view);
 

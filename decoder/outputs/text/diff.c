@@ -2,7 +2,6 @@
 
 #include "decoder/model/order.h"
 #include "decoder/outputs/escape.h"
-#include "decoder/outputs/json/parts.h"
 #include "decoder/outputs/names.h"
 #include "decoder/outputs/text/summary.h"
 #include "decoder/outputs/text/table.h"
@@ -35,7 +34,6 @@ char *describe_change(struct change change, enum measure measure)
 static void print_row(FILE *out, const struct changed_row *row, enum measure measure,
                       gboolean is_method)
 {
-    g_autofree char *name = readable_name(row->symbol, TRUE);
     g_autoptr(GString) place = g_string_new(NULL);
     append_start(place, row->symbol);
     g_autofree char *total =
@@ -45,7 +43,8 @@ static void print_row(FILE *out, const struct changed_row *row, enum measure mea
     print_line(out, " %11s%c %8s %11s %11s%s  %s%s", as_difference(row->self, measure).text,
                change_is_noise(row->self) ? '~' : ' ', as_growth(row->self).text,
                as_measure(measure, row->self.before).text,
-               as_measure(measure, row->self.after).text, total, name, place->str);
+               as_measure(measure, row->self.after).text, total, row->symbol->source_name,
+               place->str);
 }
 
 static guint64 size_of_change(const struct changed_row *row)
@@ -62,8 +61,8 @@ static int larger_change_first(gconstpointer a, gconstpointer b)
     return DESCENDING(size_of_change(first), size_of_change(second));
 }
 
-static void print_rows(FILE *out, const GArray *rows, enum measure measure, gboolean are_methods,
-                       guint limit)
+static void print_rows(FILE *out, const GArray *rows, const struct metric *metric,
+                       gboolean are_methods, guint limit)
 {
     g_autoptr(GPtrArray) changed = g_ptr_array_new();
     for (guint i = 0; i < rows->len; i++)
@@ -72,10 +71,11 @@ static void print_rows(FILE *out, const GArray *rows, enum measure measure, gboo
     if (changed->len == 0)
         return;
     g_ptr_array_sort(changed, larger_change_first);
-    fprintf(out, " %11s  %8s %11s %11s%s\n", "change", "", "before", "after",
-            are_methods ? " with callees  method" : "  class");
+    fprintf(out, " %11s  %8s %11s %11s%s  %s\n", "change", "", "before", "after",
+            are_methods ? " with callees" : "",
+            are_methods ? topic_frame_noun(metric_topic(metric)) : "class");
     for (guint i = 0; i < MIN(changed->len, limit); i++)
-        print_row(out, g_ptr_array_index(changed, i), measure, are_methods);
+        print_row(out, g_ptr_array_index(changed, i), metric->measure, are_methods);
     print_remainder(out, limit, changed->len);
 }
 
@@ -94,57 +94,13 @@ void print_text_diff(FILE *out, const struct diff_report *report)
     for (guint i = 0; i < report->comparisons->len; i++) {
         const struct comparison *comparison =
             &g_array_index(report->comparisons, struct comparison, i);
-        enum measure measure = comparison->kind->measure;
+        enum measure measure = comparison->metric->measure;
         g_autofree char *whole = describe_change(comparison->whole, measure);
-        fprintf(out, "\n%s: %s\n", comparison->kind->name, whole);
-        print_rows(out, comparison->classes, measure, FALSE, report->rows);
-        print_rows(out, comparison->methods, measure, TRUE, report->rows);
+        fprintf(out, "\n%s: %s\n", comparison->metric->name, whole);
+        print_rows(out, comparison->classes, comparison->metric, FALSE, report->rows);
+        print_rows(out, comparison->methods, comparison->metric, TRUE, report->rows);
         any_sampled |= comparison->whole.noise > 0;
     }
     if (any_sampled)
         fputs("\n~ marks a change within sampling noise.\n", out);
-}
-
-static void set_change(JsonObject *object, struct change change)
-{
-    json_set_number(object, "before", change.before);
-    json_set_number(object, "after", change.after);
-    json_object_set_int_member(object, "change", change_amount(change));
-    json_set_number(object, "noise", change.noise);
-    json_object_set_boolean_member(object, "within_noise", change_is_noise(change));
-}
-
-static void add_rows(JsonArray *list, const GArray *rows, gboolean are_methods, guint limit)
-{
-    for (guint i = 0; i < MIN(rows->len, limit); i++) {
-        const struct changed_row *row = &g_array_index(rows, struct changed_row, i);
-        JsonObject *object = json_append_object(list);
-        json_set_symbol(object, are_methods ? "method" : "class", row->symbol);
-        json_set_location(object, row->symbol->start);
-        set_change(object, row->self);
-        if (are_methods)
-            set_change(json_add_object(object, "total"), row->total);
-    }
-}
-
-void print_json_diff(FILE *out, const struct diff_report *report)
-{
-    static const char *const units[MEASURE_LIMIT] = {"count", "bytes", "ns"};
-    g_autoptr(JsonObject) root = json_object_new();
-    json_add_caveats(json_add_object(root, "before"), report->before);
-    json_add_caveats(json_add_object(root, "after"), report->after);
-    JsonArray *list = json_add_array(root, "kinds");
-    for (guint i = 0; i < report->comparisons->len; i++) {
-        const struct comparison *comparison =
-            &g_array_index(report->comparisons, struct comparison, i);
-        JsonObject *object = json_append_object(list);
-        json_object_set_string_member(object, "kind", comparison->kind->name);
-        json_object_set_string_member(object, "unit", units[comparison->kind->measure]);
-        set_change(object, comparison->whole);
-        add_rows(json_add_array(object, "classes"), comparison->classes, FALSE, report->rows);
-        add_rows(json_add_array(object, "methods"), comparison->methods, TRUE, report->rows);
-    }
-    if (report->regression)
-        json_object_set_boolean_member(root, "regression", report->regression->found);
-    json_print(out, root);
 }

@@ -101,24 +101,23 @@ static void print_moves_and_roots(FILE *out, const struct shots *shots)
                 kind + 1 < ROOT_KIND_COUNT ? "," : "\n");
 }
 
-void print_collections(FILE *out, const struct profile *profile)
+void print_collections(FILE *out, const struct profile *profile,
+                       const struct report_view *view G_GNUC_UNUSED)
 {
     struct gc_summary gc = gc_summarize(profile);
-    if (!gc.last && !profile->other_pauses.of[MEASURE_COUNT])
+    if (!gc.last && !profile->collector.other_pauses.of[MEASURE_COUNT])
         return;
     fputs("\nGarbage collection\n", out);
-    print_pauses(out, &gc, profile->other_pauses.of);
-    print_rates(out, &gc, profile->allocations_sampled > 0);
+    print_pauses(out, &gc, profile->collector.other_pauses.of);
+    print_rates(out, &gc, profile->allocations.sample_count > 0);
     print_heap_sizes(out, &gc);
-    print_segments(out, profile->segments);
+    print_segments(out, profile->collector.segments);
     print_moves_and_roots(out, profile->shots);
 }
 
 void print_handles(FILE *out, const struct profile *profile, const struct report_view *view)
 {
     const struct handles *handles = &profile->handles;
-    struct report_view brief = *view;
-    brief.names_empty_sections = FALSE;
     gboolean any = FALSE;
     for (int type = HANDLE_TYPE_COUNT; type-- > 0;) {
         if (!handles->created[type] && !handles->freed[type])
@@ -127,15 +126,15 @@ void print_handles(FILE *out, const struct profile *profile, const struct report
         g_autofree char *title = g_strdup_printf(
             "GC handles, %s: %s created, %s freed", handle_type_names[type],
             as_count(handles->created[type]).text, as_count(handles->freed[type]).text);
-        struct table_layout layout = {title, "",   "class of the target",
-                                      TRUE,  TRUE, {{"never freed", MEASURE_COUNT, FALSE}}};
-        const struct tally *unfreed = profile->tallies[TOPIC_HANDLES + type];
-        if (unfreed->cells->len == 0)
+        struct topic layout = {.title = title,
+                               .subject = "class of the target",
+                               .flags = TOPIC_BY_CLASS | TOPIC_SHOWS_STACKS,
+                               .metrics = {{METRIC(COUNT, "never freed", NULL)}}};
+        if (!print_table(out, &layout, handles->unfreed[type], profile->catalog, view))
             fprintf(out, "\n%s\n", title);
-        print_table(out, &layout, unfreed, profile->catalog, &brief);
     }
-    if (!any && view->names_empty_sections)
-        fputs("\nGC handles: nothing to show; the option gchandle records this\n", out);
+    if (!any)
+        print_empty_topic(out, &topics[TOPIC_HANDLES], view);
 }
 
 static struct figure as_counter_value(const struct counter *counter, double value)
@@ -149,7 +148,14 @@ static struct figure as_counter_value(const struct counter *counter, double valu
     return figure;
 }
 
-/* A digit from 0 for the lowest value to 9 for the highest, at even steps through the run. */
+/* From 0 for LOW to 9 for HIGH. The values are halved so that their differences cannot overflow. */
+static char trend_digit(double value, double low, double high)
+{
+    double fraction = (value / 2 - low / 2) / MAX(high / 2 - low / 2, G_MINDOUBLE);
+    return (char)('0' + (int)(9 * fraction + 0.5));
+}
+
+/* The trend has a digit for each of several even steps through the run. */
 static void print_counter(FILE *out, const struct counter *counter, const struct filter *filter)
 {
     const struct counter_reading *readings =
@@ -168,9 +174,7 @@ static void print_counter(FILE *out, const struct counter *counter, const struct
                (point + 1 == TREND_POINTS ||
                 readings[i + 1].time_ns <= filter->from_ns + span / TREND_POINTS * (point + 1)))
             i++;
-        trend[point] = (char)('0' + (int)(9 * ((readings[i].value / 2 - low / 2) /
-                                               MAX(high / 2 - low / 2, G_MINDOUBLE)) +
-                                          0.5));
+        trend[point] = trend_digit(readings[i].value, low, high);
     }
     print_line(out, " %11s %11s %11s  %-*s  %s: %s",
                as_counter_value(counter, readings->value).text,
@@ -183,10 +187,7 @@ void print_counters(FILE *out, const struct profile *profile, const struct repor
 {
     const GPtrArray *counters = profile->counters.list;
     if (counters->len == 0) {
-        fputs(view->names_empty_sections
-                  ? "\nCounters: nothing to show; the option counter records this\n"
-                  : "",
-              out);
+        print_empty_topic(out, &topics[TOPIC_COUNTERS], view);
         return;
     }
     fprintf(out, "\nCounters\n %11s %11s %11s  %-*s  %s\n", "first", "highest", "last",

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-void print_collections(FILE *out, const struct profile *profile);
+void print_collections(FILE *out, const struct profile *profile, const struct report_view *view);
 void print_handles(FILE *out, const struct profile *profile, const struct report_view *view);
 void print_counters(FILE *out, const struct profile *profile, const struct report_view *view);
 

@@ -118,13 +118,9 @@ static void print_paths(FILE *out, const struct heap_answer *answer, guint limit
 static void print_origins(FILE *out, const struct profile *profile,
                           const struct heap_answer *answer, const struct report_view *view)
 {
-    struct table_layout layout = {
-        answer->question == QUESTION_DIFF ? "The growth was allocated by" : "Allocated by",
-        "",
-        "class",
-        TRUE,
-        TRUE,
-        {{"bytes", MEASURE_BYTES, FALSE}, {"objects", MEASURE_COUNT, FALSE}}};
+    struct topic layout = topics[TOPIC_ALLOCATIONS];
+    layout.title =
+        answer->question == QUESTION_DIFF ? "The growth was allocated by" : "Allocated by";
     print_table(out, &layout, answer->origins, profile->catalog, view);
     if (!answer->shot->graph->origins && answer->paths->len > 0)
         fputs("\nTo see who allocated them, record with both alloc and heapshot.\n", out);

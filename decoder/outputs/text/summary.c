@@ -8,12 +8,25 @@
 
 #include <inttypes.h>
 
+static void print_labels(FILE *out, const struct recording *recording)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < recording->labels->len; i++) {
+        const struct named_value *label = &g_array_index(recording->labels, struct named_value, i);
+        g_string_append_printf(text, "%s%s=%s", i > 0 ? ", " : "", label->name, label->value);
+    }
+    if (text->len > 0)
+        print_line(out, "  %-12s %s", "Labels", text->str);
+}
+
 static void print_recording(FILE *out, const struct recording *recording)
 {
     print_line(out, "%s: %s", recording->path, recording->command);
-    print_line(out, "  %-12s %s on %s, pid %" PRIu64 ", options: %s", "Process", recording->runtime,
-               recording->arch, recording->pid,
+    print_line(out, "  %-12s %s on %s, pid %" PRIu64 "%s%s, options: %s", "Process",
+               recording->runtime, recording->arch, recording->pid,
+               *recording->host ? " on host " : "", recording->host,
                recording->options[0] ? recording->options : "the defaults");
+    print_labels(out, recording);
     print_line(out, "  %-12s %s on %s; the clock steps by %s", "Ran",
                as_time(recording->duration_ns).text,
                as_many(recording->threads->len, "thread", "threads").text,
@@ -30,7 +43,7 @@ static void print_cpu_total(FILE *out, const struct profile *profile)
     const struct tally *cpu = profile->tallies[TOPIC_CPU];
     struct amounts sampled = tally_total(cpu);
     guint64 ns = sampled.of[MEASURE_NS];
-    guint64 unsampled_ns = tally_total(profile->tallies[TOPIC_UNSAMPLED]).of[MEASURE_NS];
+    guint64 unsampled_ns = tally_total(profile->omissions.unsampled).of[MEASURE_NS];
     if (ns || unsampled_ns)
         print_line(out, "  %-12s %s in %s (GC %s, JIT %s), and %s that no sample covers",
                    "Used CPU", as_time(ns).text,
@@ -42,15 +55,16 @@ static void print_cpu_total(FILE *out, const struct profile *profile)
 
 static void print_totals(FILE *out, const struct profile *profile)
 {
-    struct amounts totals[TOPIC_COUNT];
+    struct amounts totals[TOPIC_COUNT] = {0};
     for (int topic = 0; topic < TOPIC_COUNT; topic++)
-        totals[topic] = tally_total(profile->tallies[topic]);
+        if (profile->tallies[topic])
+            totals[topic] = tally_total(profile->tallies[topic]);
 
     const guint64 *sum = totals[TOPIC_ALLOCATIONS].of;
     if (sum[MEASURE_COUNT])
         print_line(out, "  %-12s %s in %s%s", "Allocated", as_bytes(sum[MEASURE_BYTES]).text,
                    as_many(sum[MEASURE_COUNT], "object", "objects").text,
-                   profile->allocations_sampled ? " (estimated)" : "");
+                   profile->allocations.sample_count ? " (estimated)" : "");
     sum = totals[TOPIC_CALLS].of;
     if (sum[MEASURE_COUNT])
         print_line(out, "  %-12s %s", "Made", as_many(sum[MEASURE_COUNT], "call", "calls").text);

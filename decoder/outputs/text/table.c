@@ -10,13 +10,6 @@ enum {
     LINE_WIDTH = 110, /* a stack's frames share a line up to here */
 };
 
-struct figure as_measure(enum measure measure, guint64 amount)
-{
-    if (measure == MEASURE_BYTES)
-        return as_bytes(amount);
-    return measure == MEASURE_NS ? as_time(amount) : as_count(amount);
-}
-
 /* Prints LINE first if TEXT would make it too long. */
 static void append_wrapped(FILE *out, GString *line, gsize margin, const char *joint,
                            const GString *text)
@@ -30,8 +23,8 @@ static void append_wrapped(FILE *out, GString *line, gsize margin, const char *j
 
 static GString *spell_frame(const struct stack *stack, gboolean is_innermost)
 {
-    g_autofree char *name = readable_name(stack->method, is_innermost);
-    GString *text = g_string_new(name);
+    g_autofree char *short_name = is_innermost ? NULL : name_without_parameters(stack->method);
+    GString *text = g_string_new(is_innermost ? stack->method->source_name : short_name);
     append_location(text, stack->location, "");
     if (is_innermost && !stack->location)
         append_start(text, stack->method);
@@ -61,11 +54,11 @@ void print_frames(FILE *out, const char *lead, const struct stack_group *group,
     print_line(out, "%s", line->str);
 }
 
-static void print_stacks(FILE *out, const struct table_layout *layout, const struct row *row,
+static void print_stacks(FILE *out, const struct topic *layout, const struct row *row,
                          guint64 whole, const struct report_view *view)
 {
     /* Calls or waits that were all shorter than the clock's step go by their number. */
-    enum measure by = row->weight > 0 ? layout->columns[0].measure : MEASURE_COUNT;
+    enum measure by = row->weight > 0 ? layout->metrics[0].measure : MEASURE_COUNT;
     g_autoptr(GPtrArray) groups =
         (view->to_program ? rank_stacks_to_program : rank_stacks)(row, view->frames, by);
     for (guint i = 0; i < MIN(groups->len, view->stacks); i++) {
@@ -73,32 +66,32 @@ static void print_stacks(FILE *out, const struct table_layout *layout, const str
         g_autofree char *lead = g_strdup_printf("%*s ", COLUMN_WIDTH + SHARE_WIDTH,
                                                 as_share(group->weight, row->self.of[by]).text);
         if (i == 0 || view->minor_stacks || (row->weight > 0 && group->weight > whole / 100))
-            print_frames(out, lead, group, !layout->by_class);
+            print_frames(out, lead, group, !topic_has(layout, TOPIC_BY_CLASS));
     }
 }
 
-/* Prints the headings if ROW is null. */
-static void print_row(FILE *out, const struct table_layout *layout, const struct row *row,
-                      guint64 whole)
+/* Prints the headings if ROW is null. The first column is followed by its share of WHOLE. */
+static void print_row(FILE *out, const struct topic *layout, const struct row *row, guint64 whole)
 {
     g_autoptr(GString) line = g_string_new(NULL);
-    for (const struct column *column = layout->columns; column->heading; column++) {
-        const struct amounts *amounts = !row ? NULL : column->inclusive ? &row->total : &row->self;
+    for (guint i = 0; i < METRIC_LIMIT; i++) {
+        const struct metric *metric = &layout->metrics[i];
+        if (!metric->heading)
+            continue;
         g_string_append_printf(line, " %*s", COLUMN_WIDTH - 1,
-                               row ? as_measure(column->measure, amounts->of[column->measure]).text
-                                   : column->heading);
-        if (column == layout->columns)
+                               row ? as_measure(metric->measure, row_amount(row, metric)).text
+                                   : metric->heading);
+        if (i == 0)
             g_string_append_printf(line, "%*s", SHARE_WIDTH,
                                    row ? as_share(row->weight, whole).text : "share");
     }
-    g_autofree char *name = row ? readable_name(row->symbol, TRUE) : g_strdup(layout->subject);
-    g_string_append_printf(line, "  %s", name);
+    g_string_append_printf(line, "  %s", row ? row->symbol->source_name : layout->subject);
     if (row)
         append_start(line, row->symbol);
     print_line(out, "%s", line->str);
 }
 
-/* Methods with nothing of their own rank among the last. */
+/* Leaves out the methods that have nothing of their own, and appear only through their callees. */
 static void drop_mere_callers(GPtrArray *rows)
 {
     for (guint i = rows->len; i-- > 0;)
@@ -106,21 +99,18 @@ static void drop_mere_callers(GPtrArray *rows)
             g_ptr_array_remove_index(rows, i);
 }
 
-void print_table(FILE *out, const struct table_layout *layout, const struct tally *tally,
-                 const struct catalog *catalog, const struct report_view *view)
+gboolean print_table(FILE *out, const struct topic *layout, const struct tally *tally,
+                     const struct catalog *catalog, const struct report_view *view)
 {
-    enum measure measure = layout->columns[0].measure;
+    enum measure measure = layout->metrics[0].measure;
     g_autoptr(GPtrArray) rows =
-        (layout->by_class ? rank_classes : rank_methods)(tally, catalog, measure);
+        rank_rows(tally, catalog, topic_has(layout, TOPIC_BY_CLASS), measure);
     if (view->by_total)
         sort_by_total_time(rows);
     else if (view->rows != G_MAXUINT)
         drop_mere_callers(rows);
-    if (rows->len == 0) {
-        if (view->names_empty_sections)
-            fprintf(out, "\n%s: nothing to show; %s records this\n", layout->title, layout->source);
-        return;
-    }
+    if (rows->len == 0)
+        return FALSE;
 
     guint64 whole = tally_total(tally).of[measure];
     fprintf(out, "\n%s\n", layout->title);
@@ -128,10 +118,18 @@ void print_table(FILE *out, const struct table_layout *layout, const struct tall
     for (guint i = 0; i < MIN(rows->len, view->rows); i++) {
         const struct row *row = g_ptr_array_index(rows, i);
         print_row(out, layout, row, whole);
-        if (layout->with_stacks && (row->weight > 0 || row->self.of[MEASURE_COUNT] > 0))
+        if (topic_has(layout, TOPIC_SHOWS_STACKS) &&
+            (row->weight > 0 || row->self.of[MEASURE_COUNT] > 0))
             print_stacks(out, layout, row, whole, view);
     }
     print_remainder(out, view->rows, rows->len);
+    return TRUE;
+}
+
+void print_empty_topic(FILE *out, const struct topic *topic, const struct report_view *view)
+{
+    if (view->names_empty_topics)
+        fprintf(out, "\n%s: nothing to show; %s records this\n", topic->title, topic->recorded_by);
 }
 
 void print_remainder(FILE *out, guint shown, guint count)

@@ -8,27 +8,16 @@
 
 #include <stdio.h>
 
-struct column {
-    const char *heading; /* null after the last */
-    enum measure measure;
-    gboolean inclusive;
-};
+/* Prints nothing and returns FALSE if there are no rows. Of LAYOUT, only the title, subject, flags
+ * and metrics are used, so it need not be in the table of topics. */
+gboolean print_table(FILE *out, const struct topic *layout, const struct tally *tally,
+                     const struct catalog *catalog, const struct report_view *view);
 
-struct table_layout {
-    const char *title;
-    const char *source;  /* what records it */
-    const char *subject; /* the heading over the names */
-    gboolean by_class;
-    gboolean with_stacks;
-    struct column columns[4]; /* the first ranks the rows */
-};
+/* If the view asks for that, says what would have recorded TOPIC. */
+void print_empty_topic(FILE *out, const struct topic *topic, const struct report_view *view);
 
-struct figure as_measure(enum measure measure, guint64 amount);
-
-void print_table(FILE *out, const struct table_layout *layout, const struct tally *tally,
-                 const struct catalog *catalog, const struct report_view *view);
-
-/* The group's frames after LEAD. With ROW_IS_SITE, the first has been named already. */
+/* Prints LEAD and the group's frames. With ROW_IS_SITE, the row above has named the innermost
+ * method, so only its line is given. */
 void print_frames(FILE *out, const char *lead, const struct stack_group *group,
                   gboolean row_is_site);
 

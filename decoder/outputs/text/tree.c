@@ -10,11 +10,13 @@ enum {
     CALLER_LEVELS = 40,
 };
 
-static const struct kind *choose_kind(const struct profile *profile, const struct report_view *view)
+static const struct metric *choose_metric(const struct profile *profile,
+                                          const struct report_view *view)
 {
-    if (view->tree_kind)
-        return view->tree_kind;
-    return profile->tallies[TOPIC_CPU]->cells->len > 0 ? kind_named("cpu") : main_kind(profile);
+    const struct metric *cpu = &topics[TOPIC_CPU].metrics[0];
+    if (view->tree_metric)
+        return view->tree_metric;
+    return profile_has_data(profile, cpu) ? cpu : profile_main_metric(profile);
 }
 
 /* Whether the node hands all of its weight to one child. */
@@ -35,39 +37,48 @@ static gboolean is_folded(const GArray *nodes, guint index, gboolean inverted)
     return node->method->kind == SYMBOL_NATIVE && only_passes_on(nodes, index);
 }
 
-void print_tree(FILE *out, const struct profile *profile, const struct report_view *view,
-                gboolean inverted)
+static void print_tree(FILE *out, const struct profile *profile, const struct report_view *view,
+                       gboolean inverted)
 {
-    const struct kind *kind = choose_kind(profile, view);
-    if (!kind)
+    const struct metric *metric = choose_metric(profile, view);
+    if (!metric)
         return;
-    const struct tally *tally = profile->tallies[kind->topic];
-    guint64 whole = tally_total(tally).of[kind->measure];
+    const struct tally *tally = profile_tally(profile, metric);
+    guint64 whole = tally_total(tally).of[metric->measure];
     gboolean all = view->rows == G_MAXUINT;
     g_autoptr(GArray) nodes =
         call_tree(tally, profile->catalog,
-                  (struct tree_shape){kind->measure, inverted, all ? 1 : whole / 100 + 1,
+                  (struct tree_shape){metric->measure, inverted, all ? 1 : whole / 100 + 1,
                                       all ? G_MAXUINT : CALLER_LEVELS});
 
     fprintf(out, "\n%s (%s%s)\n %11s %6s %11s  %s\n",
-            inverted ? "Callers, bottom-up" : "Call tree, top-down", kind->name,
+            inverted ? "Callers, bottom-up" : "Call tree, top-down", metric->name,
             all ? "" : "; --top=all adds light and distant branches", "total", "share",
-            inverted ? "" : "self", "method");
+            inverted ? "" : "self", topic_frame_noun(metric_topic(metric)));
     g_autoptr(GArray) indents = g_array_new(FALSE, TRUE, sizeof(guint)); /* by depth */
     for (guint i = 0; i < nodes->len; i++) {
         const struct tree_node *node = &g_array_index(nodes, struct tree_node, i);
         g_array_set_size(indents, node->depth + 2);
         guint indent = g_array_index(indents, guint, node->depth);
         gboolean folded = !all && is_folded(nodes, i, inverted);
-        g_array_index(indents, guint, node->depth + 1) = indent + !folded;
+        g_array_index(indents, guint, node->depth + 1) = folded ? indent : indent + 1;
         if (folded)
             continue;
-        g_autofree char *name = readable_name(node->method, TRUE);
-        g_autoptr(GString) text = g_string_new(name);
+        g_autoptr(GString) text = g_string_new(node->method->source_name);
         append_start(text, node->method);
-        print_line(out, " %11s %6s %11s  %*s%s", as_measure(kind->measure, node->total).text,
+        print_line(out, " %11s %6s %11s  %*s%s", as_measure(metric->measure, node->total).text,
                    as_share(node->total, whole).text,
-                   inverted || !node->self ? "" : as_measure(kind->measure, node->self).text,
+                   inverted || !node->self ? "" : as_measure(metric->measure, node->self).text,
                    (int)MIN(indent, INDENT_LIMIT), "", text->str);
     }
+}
+
+void print_call_tree(FILE *out, const struct profile *profile, const struct report_view *view)
+{
+    print_tree(out, profile, view, FALSE);
+}
+
+void print_inverted_tree(FILE *out, const struct profile *profile, const struct report_view *view)
+{
+    print_tree(out, profile, view, TRUE);
 }

@@ -3,7 +3,7 @@
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/text/table.h"
 
-/* A deadlock takes more to see than a hot spot does. */
+/* To see a deadlock takes more threads and frames than the view gives a hot spot. */
 enum {
     LEAST_THREADS = 20,
     LEAST_FRAMES = 8
@@ -25,20 +25,21 @@ static void print_thread(FILE *out, const struct unfinished *open, guint frames)
     }
 }
 
-/* Calls are always open at a clean exit too, and say nothing then. */
+/* Some calls are open even at a clean exit, so they are shown only on request or if the log was cut
+ * short. */
 void print_unfinished(FILE *out, const struct profile *profile, const struct report_view *view)
 {
     guint limit = MAX(view->rows, LEAST_THREADS);
     guint count = 0;
     for (guint i = 0; i < profile->unfinished->len; i++) {
         const struct unfinished *open = &g_array_index(profile->unfinished, struct unfinished, i);
-        if (!open->lock && !open->thread->recording->is_cut_short && !view->names_empty_sections)
+        if (!open->lock && !open->thread->recording->is_cut_short && !view->names_empty_topics)
             continue;
         fputs(count == 0 ? "\nStill open when the log ended\n" : "", out);
         if (count++ < limit)
             print_thread(out, open, MAX(view->frames, LEAST_FRAMES));
     }
     print_remainder(out, limit, count);
-    if (count == 0 && view->names_empty_sections)
+    if (count == 0 && view->names_empty_topics)
         fputs("\nStill open when the log ended: no call and no wait for a lock\n", out);
 }

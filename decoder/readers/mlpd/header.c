@@ -1,6 +1,7 @@
 #include "decoder/readers/mlpd/header.h"
 
 #include "decoder/model/error.h"
+#include "decoder/model/option_text.h"
 #include "format/mlpd/mlpd.h"
 #include "format/wire.h"
 
@@ -21,16 +22,17 @@ static const char *take_text(struct wire_input *in, struct catalog *catalog)
     return catalog_text(catalog, text);
 }
 
-/* An export has whole stacks, and marks those that are not. */
+/* Mono cuts stacks at a limit and does not say so. logprof's export keeps them whole, and marks any
+ * that were cut. */
 static void read_options(struct mlpd_header *header, const struct recording *recording)
 {
-    header->samples_wall_time =
-        g_regex_match_simple("(^|,)sampl(e|ing)-real", recording->options, 0, 0);
+    header->samples_wall_time = recording_setting(recording, "sample-real") != NULL;
     header->sample_ns = 1000000000 / recording_sample_hertz(recording, header->samples_wall_time);
     header->frame_limit =
         g_str_has_prefix(recording->command, "logprof:")
             ? G_MAXUINT64
-            : MIN(recording_option(recording, "maxframes", MLPD_FRAME_LIMIT), MLPD_FRAME_LIMIT);
+            : MIN(recording_setting_number(recording, "maxframes", MLPD_FRAME_LIMIT),
+                  MLPD_FRAME_LIMIT);
 }
 
 gboolean mlpd_header_read(struct mlpd_header *header, struct input *input, struct catalog *catalog,
@@ -56,7 +58,10 @@ gboolean mlpd_header_read(struct mlpd_header *header, struct input *input, struc
 
     g_autofree char *runtime = g_strdup_printf("Mono's log profiler %u.%u", bytes[4], bytes[5]);
     recording->runtime = catalog_text(catalog, runtime);
+    /* The description is the profiler's name, a colon and its options. */
+    g_autofree char *profiler_name = g_strndup(description, strcspn(description, ":"));
     recording->command = description;
+    recording->program = catalog_text(catalog, profiler_name);
     recording->options = strchr(description, ':') ? strchr(description, ':') + 1 : "";
     recording->arch = g_str_equal(arch, "x86-64")  ? "x86_64"
                       : g_str_equal(arch, "arm64") ? "aarch64"
@@ -72,6 +77,7 @@ gboolean mlpd_header_read(struct mlpd_header *header, struct input *input, struc
                                         .system = system};
     recording->pid = wire_fixed(bytes + pid_at, 4);
     recording->resolution_ns = 1;
+    derive_settings(recording, catalog);
     read_options(header, recording);
     input_skip(input, (gsize)(in.at - bytes));
     return TRUE;

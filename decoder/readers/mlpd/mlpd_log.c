@@ -373,8 +373,10 @@ static void free_thread(gpointer data)
     g_free(data);
 }
 
-gboolean mlpd_log_read(struct input *input, const struct reading *reading,
-                       struct recording *recording, GError **error)
+/* FACTS may be null. */
+gboolean mlpd_log_read_with_facts(struct input *input, const struct reading *reading,
+                                  struct recording *recording, struct mlpd_facts *facts,
+                                  GError **error)
 {
     struct reader reader = {.origin_ns = G_MAXUINT64};
     if (!mlpd_header_read(&reader.header, input, reading->catalog, recording, error))
@@ -395,8 +397,8 @@ gboolean mlpd_log_read(struct input *input, const struct reading *reading,
         NULL,
         {.recording = recording, .thread = recording_thread(recording, reading->catalog, 0, 0)},
         FALSE};
-    if (reading->mlpd_facts)
-        *reading->mlpd_facts = reader.header.facts;
+    if (facts)
+        *facts = reader.header.facts;
     reader.traces = trace_cache_new();
     reader.collections = mlpd_collections_new(&reader.translator);
     EMIT(&reader.translator, process, .pid = recording->pid,
@@ -406,7 +408,7 @@ gboolean mlpd_log_read(struct input *input, const struct reading *reading,
 
     read_windows(input, reader.header.facts.version, recording,
                  &(struct record_sink){preview_record, begin_buffer, take_record, is_within_limits,
-                                       &reader, reader.traces, reading->mlpd_facts});
+                                       &reader, reader.traces, facts});
     explain(&reader, input);
     mlpd_collections_free(reader.collections);
     trace_cache_free(reader.traces);
@@ -415,4 +417,10 @@ gboolean mlpd_log_read(struct input *input, const struct reading *reading,
     const char *excess = catalog_excess(reading->catalog);
     return !excess || FAIL(error, "%s has %s, which is over logprof's limit; record less",
                            input->name, excess);
+}
+
+gboolean mlpd_log_read(struct input *input, const struct reading *reading,
+                       struct recording *recording, GError **error)
+{
+    return mlpd_log_read_with_facts(input, reading, recording, NULL, error);
 }

@@ -1,0 +1,55 @@
+#include "decoder/analyses/allocations.h"
+
+#include <math.h>
+
+static inline void add_objects(const struct allocations *allocations, const struct event *event,
+                               const struct site *site, guint64 count, guint64 bytes)
+{
+    struct cell cell = {event->thread,
+                        site->stack,
+                        site->class,
+                        {{[MEASURE_COUNT] = count, [MEASURE_BYTES] = bytes}}};
+    if (filter_wants_time(allocations->filter, event->time_ns))
+        tally_add(allocations->tally, cell, event->time_ns);
+}
+
+static void take_alloc(const struct event *event, gpointer allocations)
+{
+    add_objects(allocations, event, event->as.alloc.site, 1, event->as.alloc.site->size);
+}
+
+static void take_alloc_sized(const struct event *event, gpointer allocations)
+{
+    add_objects(allocations, event, event->as.alloc_sized.site, 1, event->as.alloc_sized.size);
+}
+
+static void take_alloc_at(const struct event *event, gpointer allocations)
+{
+    add_objects(allocations, event, event->as.alloc_at.site, 1, event->as.alloc_at.size);
+}
+
+/* An object is sampled with the chance 1 - exp(-size / interval), so a sample stands for the
+ * inverse of that many objects. The rounding error is added to the next sample's count. */
+static void take_alloc_sample(const struct event *event, gpointer data)
+{
+    struct allocations *allocations = data;
+    const __typeof__(event->as.alloc_sample) *sample = &event->as.alloc_sample;
+    if (!filter_wants_time(allocations->filter, event->time_ns))
+        return;
+    double size = (double)CLAMP(sample->size, 1, G_MAXINT64 / 2);
+    double objects = -1 / expm1(-size / (double)CLAMP(sample->interval, 1, G_MAXUINT32));
+    double count = round(objects + allocations->rounding_error);
+    allocations->rounding_error += objects - count;
+    allocations->sample_count++;
+    add_objects(allocations, event, sample->site, (guint64)count, (guint64)round(objects * size));
+}
+
+void allocations_init(struct allocations *allocations, struct dispatcher *events,
+                      const struct filter *filter, struct tally *tally)
+{
+    *allocations = (struct allocations){.tally = tally, .filter = filter};
+    subscribe(events, EVENT_alloc, take_alloc, allocations);
+    subscribe(events, EVENT_alloc_sized, take_alloc_sized, allocations);
+    subscribe(events, EVENT_alloc_at, take_alloc_at, allocations);
+    subscribe(events, EVENT_alloc_sample, take_alloc_sample, allocations);
+}

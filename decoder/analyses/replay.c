@@ -1,0 +1,329 @@
+#include "decoder/analyses/replay.h"
+
+#include "decoder/analyses/activity.h"
+#include "decoder/model/order.h"
+
+/* A thread's current interval in each topic. While nothing is open in a topic, that interval has no
+ * class and a stack without methods of its own, and it is never given out. */
+struct thread_state {
+    struct interval call;
+    struct interval span;
+    struct interval lock;
+    struct interval finalizer;
+};
+
+struct replay {
+    struct catalog *catalog;
+    const struct filter *filter;
+    struct tally *const *tallies;
+    struct interval_sink listener;
+    GHashTable *states;                 /* of the threads of the current log, by thread */
+    GPtrArray *state_list;              /* the same, in the order of their first events */
+    const struct thread *recent_thread; /* events come in long runs from one thread */
+    struct thread_state *recent_state;
+};
+
+static struct interval idle(const struct replay *replay, const struct thread *thread,
+                            enum topic_id topic)
+{
+    return (struct interval){.topic = topic, .thread = thread, .stack = replay->catalog->root};
+}
+
+static struct thread_state *state_of(struct replay *replay, const struct thread *thread)
+{
+    if (thread == replay->recent_thread)
+        return replay->recent_state;
+    struct thread_state *state = g_hash_table_lookup(replay->states, thread);
+    if (!state) {
+        state = g_new(struct thread_state, 1);
+        *state = (struct thread_state){
+            idle(replay, thread, TOPIC_CALLS), idle(replay, thread, TOPIC_SPANS),
+            idle(replay, thread, TOPIC_LOCKS), idle(replay, thread, TOPIC_FINALIZERS)};
+        g_hash_table_insert(replay->states, (gpointer)thread, state);
+        g_ptr_array_add(replay->state_list, state);
+    }
+    replay->recent_thread = thread;
+    replay->recent_state = state;
+    return state;
+}
+
+static gboolean is_open(const struct replay *replay, const struct interval *interval)
+{
+    return interval->class ||
+           (interval->stack != replay->catalog->root && interval->stack != replay->catalog->cut);
+}
+
+/* Closes CURRENT at TIME_NS, and makes it the next interval, which has STACK and CLASS. */
+static void advance(struct replay *replay, struct interval *current, guint64 time_ns,
+                    const struct stack *stack, const struct symbol *class)
+{
+    current->end_ns = time_ns;
+    current->end_event = current->thread->recording->event_count;
+    if (is_open(replay, current)) {
+        activity_add(replay->tallies[current->topic], replay->filter, current);
+        if (replay->listener.take)
+            replay->listener.take(current, replay->listener.data);
+    }
+    current->is_first = FALSE;
+    current->stack = stack;
+    current->class = class;
+    current->start_ns = time_ns;
+    current->start_event = current->end_event;
+}
+
+static void begin(struct replay *replay, struct interval *current, guint64 time_ns,
+                  const struct stack *stack, const struct symbol *class)
+{
+    advance(replay, current, time_ns, stack, class);
+    current->is_first = TRUE;
+}
+
+static void end_all(struct replay *replay, struct interval *current, guint64 time_ns)
+{
+    advance(replay, current, time_ns, replay->catalog->root, NULL);
+}
+
+static void begin_nested(struct replay *replay, struct interval *current, guint64 time_ns,
+                         const struct symbol *name)
+{
+    begin(replay, current, time_ns, catalog_stack(replay->catalog, current->stack, name), NULL);
+}
+
+static void end_innermost(struct replay *replay, struct interval *current, guint64 time_ns)
+{
+    if (is_open(replay, current))
+        advance(replay, current, time_ns, current->stack->parent, NULL);
+}
+
+/* What was open before a gap or a second beginning ended at an unknown time, so it gets no more. */
+static void abandon(struct replay *replay, struct interval *current, const struct stack *stack)
+{
+    advance(replay, current, current->start_ns, stack, NULL);
+}
+
+/* The thread's current call, if the shortcut for calls may be tried: it gives out no intervals. */
+static inline struct interval *call_for_shortcut(const struct replay *replay,
+                                                 const struct event *event)
+{
+    return event->thread == replay->recent_thread && !replay->listener.take
+               ? &replay->recent_state->call
+               : NULL;
+}
+
+/* Does what advance() does for a call, without any function call. Returns FALSE if it cannot. */
+static inline gboolean advance_call_quickly(struct interval *call, guint64 time_ns,
+                                            const struct stack *stack, gboolean is_first)
+{
+    call->end_ns = time_ns;
+    if (!activity_add_call_quickly(call))
+        return FALSE;
+    call->is_first = is_first;
+    call->stack = stack;
+    call->start_ns = time_ns;
+    return TRUE;
+}
+
+G_GNUC_NO_INLINE static void enter_slowly(const struct event *event, struct replay *replay)
+{
+    begin_nested(replay, &state_of(replay, event->thread)->call, event->time_ns,
+                 event->as.enter.method->method);
+}
+
+G_GNUC_NO_INLINE static void leave_slowly(const struct event *event, struct replay *replay)
+{
+    end_innermost(replay, &state_of(replay, event->thread)->call, event->time_ns);
+}
+
+static void take_enter(const struct event *event, gpointer replay)
+{
+    struct interval *call = call_for_shortcut(replay, event);
+    const struct stack *callee =
+        call ? stack_recent_child(call->stack, event->as.enter.method->method) : NULL;
+    if (G_UNLIKELY(!callee || !advance_call_quickly(call, event->time_ns, callee, TRUE)))
+        enter_slowly(event, replay);
+}
+
+static void take_leave(const struct event *event, gpointer replay)
+{
+    struct interval *call = call_for_shortcut(replay, event);
+    if (G_UNLIKELY(!call ||
+                   !advance_call_quickly(call, event->time_ns, call->stack->parent, FALSE)))
+        leave_slowly(event, replay);
+}
+
+/* The calls that were open when `logprof control` stopped them get no time from then on. */
+static guint64 end_of_calls(const struct interval *call, guint64 time_ns)
+{
+    return recording_next_stop(call->thread->recording, "calls", call->start_ns, time_ns);
+}
+
+/* A new epoch forgets the open calls, and then restates each with call_open. */
+static void take_calls_reset(const struct event *event, gpointer replay)
+{
+    struct interval *call = &state_of(replay, event->thread)->call;
+    end_all(replay, call, end_of_calls(call, event->time_ns));
+}
+
+/* Restating the outer calls takes no time, so they get no intervals. To a listener, the calls then
+ * simply go on. */
+static void take_call_open(const struct event *event, gpointer data)
+{
+    struct replay *replay = data;
+    struct interval *call = &state_of(replay, event->thread)->call;
+    const struct stack *stack =
+        catalog_stack(replay->catalog, call->stack, event->as.call_open.method->method);
+    if (event->time_ns == call->start_ns && !call->is_first)
+        call->stack = stack;
+    else
+        advance(replay, call, event->time_ns, stack, NULL);
+}
+
+/* The recorder writes this at the start of a piece, for a thread that is blocked in its calls. */
+static void take_still_calling(const struct event *event, gpointer replay)
+{
+    advance(replay, &state_of(replay, event->as.still_calling.thread)->call, event->time_ns,
+            event->as.still_calling.stack, NULL);
+}
+
+static void take_span_begin(const struct event *event, gpointer data)
+{
+    struct replay *replay = data;
+    begin_nested(replay, &state_of(replay, event->thread)->span, event->time_ns,
+                 catalog_symbol(replay->catalog, event->as.span_begin.name, ""));
+}
+
+static void take_span_end(const struct event *event, gpointer replay)
+{
+    end_innermost(replay, &state_of(replay, event->thread)->span, event->time_ns);
+}
+
+static void take_lock_wait(const struct event *event, gpointer data)
+{
+    struct replay *replay = data;
+    struct interval *lock = &state_of(replay, event->thread)->lock;
+    abandon(replay, lock, replay->catalog->root);
+    begin(replay, lock, event->time_ns, event->as.lock_wait.stack, event->as.lock_wait.class);
+}
+
+/* The wait was counted in the piece in which it began. */
+static void take_still_waiting(const struct event *event, gpointer data)
+{
+    struct replay *replay = data;
+    const __typeof__(event->as.still_waiting) *wait = &event->as.still_waiting;
+    struct interval *lock = &state_of(replay, wait->thread)->lock;
+    abandon(replay, lock, replay->catalog->root);
+    advance(replay, lock, event->time_ns, wait->stack, wait->class);
+}
+
+static void take_lock_end(const struct event *event, gpointer replay)
+{
+    end_all(replay, &state_of(replay, event->thread)->lock, event->time_ns);
+}
+
+static void take_finalizer_begin(const struct event *event, gpointer data)
+{
+    struct replay *replay = data;
+    struct interval *finalizer = &state_of(replay, event->thread)->finalizer;
+    abandon(replay, finalizer, replay->catalog->root);
+    begin(replay, finalizer, event->time_ns, replay->catalog->root,
+          event->as.finalizer_begin.class);
+}
+
+static void take_finalizer_end(const struct event *event, gpointer replay)
+{
+    end_all(replay, &state_of(replay, event->thread)->finalizer, event->time_ns);
+}
+
+/* After a gap, the outer calls and spans are unknown. */
+static void take_gap(const struct event *event, gpointer data)
+{
+    struct replay *replay = data;
+    struct thread_state *state = state_of(replay, event->thread);
+    abandon(replay, &state->call, replay->catalog->cut);
+    abandon(replay, &state->span, replay->catalog->cut);
+    abandon(replay, &state->lock, replay->catalog->root);
+    abandon(replay, &state->finalizer, replay->catalog->root);
+}
+
+static void end_thread(struct replay *replay, struct thread_state *state, guint64 time_ns)
+{
+    end_all(replay, &state->call, end_of_calls(&state->call, time_ns));
+    end_all(replay, &state->span, time_ns);
+    end_all(replay, &state->lock, time_ns);
+    end_all(replay, &state->finalizer, time_ns);
+}
+
+static void take_thread_end(const struct event *event, gpointer replay)
+{
+    end_thread(replay, state_of(replay, event->thread), event->time_ns);
+}
+
+static void note_unfinished(const struct replay *replay, const struct thread_state *state,
+                            guint64 end_ns, GArray *list)
+{
+    struct unfinished unfinished = {.thread = state->call.thread};
+    if (is_open(replay, &state->call) && end_of_calls(&state->call, end_ns) == end_ns)
+        unfinished.calls = state->call.stack;
+    if (is_open(replay, &state->lock)) {
+        unfinished.lock = state->lock.class;
+        unfinished.lock_stack = state->lock.stack;
+        unfinished.waited_ns = end_ns - MIN(end_ns, state->lock.start_ns);
+    }
+    if ((unfinished.calls || unfinished.lock) &&
+        filter_wants_thread(replay->filter, unfinished.thread))
+        g_array_append_val(list, unfinished);
+}
+
+DEFINE_POINTER_ORDER(by_thread, thread_state, call.thread->index, ASCENDING)
+
+void replay_end_recording(struct replay *replay, const struct recording *recording,
+                          GArray *unfinished)
+{
+    g_ptr_array_sort(replay->state_list, by_thread);
+    for (guint i = 0; i < replay->state_list->len; i++) {
+        struct thread_state *state = g_ptr_array_index(replay->state_list, i);
+        note_unfinished(replay, state, recording->duration_ns, unfinished);
+        end_thread(replay, state, recording->duration_ns);
+    }
+    replay->recent_thread = NULL;
+    g_hash_table_remove_all(replay->states);
+    g_ptr_array_set_size(replay->state_list, 0);
+}
+
+struct replay *replay_new(struct dispatcher *events, struct catalog *catalog,
+                          const struct filter *filter, struct tally *const *tallies)
+{
+    struct replay *replay = g_new(struct replay, 1);
+    *replay = (struct replay){.catalog = catalog,
+                              .filter = filter,
+                              .tallies = tallies,
+                              .states = g_hash_table_new(NULL, NULL),
+                              .state_list = g_ptr_array_new_with_free_func(g_free)};
+    subscribe(events, EVENT_enter, take_enter, replay);
+    subscribe(events, EVENT_leave, take_leave, replay);
+    subscribe(events, EVENT_calls_reset, take_calls_reset, replay);
+    subscribe(events, EVENT_call_open, take_call_open, replay);
+    subscribe(events, EVENT_still_calling, take_still_calling, replay);
+    subscribe(events, EVENT_span_begin, take_span_begin, replay);
+    subscribe(events, EVENT_span_end, take_span_end, replay);
+    subscribe(events, EVENT_lock_wait, take_lock_wait, replay);
+    subscribe(events, EVENT_still_waiting, take_still_waiting, replay);
+    subscribe(events, EVENT_lock_end, take_lock_end, replay);
+    subscribe(events, EVENT_finalizer_begin, take_finalizer_begin, replay);
+    subscribe(events, EVENT_finalizer_end, take_finalizer_end, replay);
+    subscribe(events, EVENT_GAP, take_gap, replay);
+    subscribe(events, EVENT_thread_end, take_thread_end, replay);
+    return replay;
+}
+
+void replay_free(struct replay *replay)
+{
+    g_hash_table_unref(replay->states);
+    g_ptr_array_unref(replay->state_list);
+    g_free(replay);
+}
+
+void replay_set_listener(struct replay *replay, struct interval_sink listener)
+{
+    replay->listener = listener;
+}

@@ -1,0 +1,167 @@
+/* The one table of what a profile can be about. The report's sections, its JSON, the exports,
+ * `diff`, the help, shell completion and the page all follow from it. topics.h explains the
+ * members.
+ *
+ * The rows are in the order of the text report. The file is included once for the enum of topics
+ * and once for their descriptions, each time with its own TOPIC(), so it has no include guard.
+ *
+ * For an event with a stack and a weight, a row like that of PINNED is all that the decoder needs.
+ * Scripts depend on the names, JSON keys and pprof types: add, but never rename or remove. */
+
+/* clang-format off */
+TOPIC(SUMMARY, .name = "summary")
+
+TOPIC(OPEN, .name = "open")
+
+TOPIC(CPU,
+    .name = "cpu", .title = "CPU time (sampled)", .recorded_by = "the option sample",
+    .json_key = "samples", .subject = "method", .noun = "sample", .priority = 5,
+    .flags = TOPIC_SHOWS_STACKS | TOPIC_SAMPLES_TIME,
+    .event = EVENT_sample,
+    .metrics = {
+        {METRIC(NS, "self", "self_ns"), .pprof_type = "cpu",
+         .name = "cpu", .label = "CPU time", .field = EVENT_FIELD(sample, cpu_ns)},
+        {METRIC(NS, "total", "total_ns"), .with_callees = TRUE},
+        {METRIC(COUNT, NULL, "samples"), .pprof_type = "samples"}},
+    .trace = {.name = "cpu", .shape = SLICES_FROM_SAMPLES, .limit = 150000},
+    .finding = {
+        .sentence = "{name} is the program's busiest code, with {share} of the CPU time"})
+
+TOPIC(WALL,
+    .name = "wall", .title = "Wall time (sampled)", .recorded_by = "the option sample-real",
+    .json_key = "wall_samples", .subject = "method", .noun = "sample", .priority = 6,
+    .flags = TOPIC_SHOWS_STACKS | TOPIC_SAMPLES_TIME | TOPIC_INCLUDES_WAITING,
+    .event = EVENT_wall_sample,
+    .metrics = {
+        {METRIC(NS, "self", "self_ns"), .pprof_type = "wall",
+         .name = "wall", .label = "Wall time", .field = EVENT_FIELD(wall_sample, wall_ns)},
+        {METRIC(NS, "total", "total_ns"), .with_callees = TRUE},
+        {METRIC(COUNT, NULL, "samples")}},
+    .trace = {.name = "wall", .shape = SLICES_FROM_SAMPLES, .limit = 150000},
+    .finding = {
+        .sentence = "{name} is where threads spend the most time, {share}"})
+
+TOPIC(TREE, .name = "tree", .flags = TOPIC_ONLY_ON_REQUEST)
+
+TOPIC(INVERTED, .name = "inverted", .flags = TOPIC_ONLY_ON_REQUEST)
+
+TOPIC(ALLOCATIONS,
+    .name = "allocations", .title = "Allocations", .recorded_by = "the option alloc",
+    .json_key = "allocations", .subject = "class", .noun = "object", .priority = 8,
+    .flags = TOPIC_BY_CLASS | TOPIC_SHOWS_STACKS | TOPIC_LEADS_BY_METHOD_TOO,
+    .metrics = {
+        {METRIC(BYTES, "bytes", "bytes"), .pprof_type = "alloc_space",
+         .name = "alloc-bytes", .label = "Allocated bytes"},
+        {METRIC(COUNT, "objects", "count"), .pprof_type = "alloc_objects",
+         .name = "alloc-count", .label = "Allocated objects"}},
+    .finding = {
+        .sentence = "{name} is allocated most, with {share} of the bytes"})
+
+TOPIC(CALLS,
+    .name = "calls", .title = "Calls (wall time)", .recorded_by = "the option calls",
+    .json_key = "calls", .subject = "method", .noun = "call", .priority = 7,
+    .flags = TOPIC_SHOWS_STACKS,
+    .metrics = {
+        {METRIC(NS, "self", "self_ns"), .pprof_type = "call_time",
+         .name = "calls", .label = "Call time"},
+        {METRIC(NS, "total", "total_ns"), .with_callees = TRUE},
+        {METRIC(COUNT, "calls", "calls"), .pprof_type = "calls"}},
+    .trace = {.name = "call", .shape = SLICES_NESTED, .limit = 150000},
+    .finding = {
+        .sentence = "{name} has the most self time of the calls, {share}"})
+
+/* The names of spans stand in for methods. */
+TOPIC(SPANS,
+    .name = "spans", .title = "Spans (wall time)", .recorded_by = "logprof_span_begin()",
+    .json_key = "spans", .subject = "span", .json_subject = "name", .noun = "span", .priority = 1,
+    .flags = TOPIC_MAY_BE_EMPTY,
+    .metrics = {
+        {METRIC(NS, "self", "self_ns"), .pprof_type = "span_time",
+         .name = "spans", .label = "Span time"},
+        {METRIC(NS, "total", "total_ns"), .with_callees = TRUE},
+        {METRIC(COUNT, "count", "count"), .pprof_type = "spans"}},
+    .trace = {.name = "span", .shape = SLICES_NESTED, .limit = 50000},
+    .finding = {
+        .sentence = "{name} is the span with the most self time, {share}"})
+
+TOPIC(LOCKS,
+    .name = "locks", .title = "Contended locks", .recorded_by = "the option monitor",
+    .json_key = "locks", .subject = "class", .noun = "wait", .priority = 4,
+    .flags = TOPIC_BY_CLASS | TOPIC_SHOWS_STACKS | TOPIC_MAY_BE_EMPTY,
+    .metrics = {
+        {METRIC(NS, "waited", "wait_ns"), .pprof_type = "delay",
+         .name = "lock", .label = "Lock waits"},
+        {METRIC(COUNT, "waits", "contentions"), .pprof_type = "contentions"}},
+    .trace = {.name = "lock", .shape = SLICES_SINGLE, .limit = 30000, .prefix = "Wait for "},
+    .finding = {
+        .sentence = "{name} is the lock that is waited for longest, {share}",
+        .least_percent_of_run = 5, .alarming_percent_of_run = 20})
+
+TOPIC(EXCEPTIONS,
+    .name = "exceptions", .title = "Exceptions", .recorded_by = "the option exception",
+    .json_key = "exceptions", .subject = "class", .noun = "exception", .priority = 3,
+    .flags = TOPIC_BY_CLASS | TOPIC_SHOWS_STACKS | TOPIC_MAY_BE_EMPTY,
+    .event = EVENT_throw,
+    .metrics = {
+        {METRIC(COUNT, "thrown", "count"), .pprof_type = "exceptions",
+         .name = "exception", .label = "Exceptions"}},
+    .trace = {.name = "exception", .shape = SLICES_INSTANT, .limit = 30000},
+    .finding = {
+        .sentence = "{name} is thrown most, {times}", .least_amount = 10})
+
+TOPIC(GC, .name = "gc", .trace = {.name = "gc", .shape = SLICES_SINGLE, .limit = 30000})
+
+TOPIC(PINNED,
+    .name = "pinned", .title = "Allocations on the pinned object heap",
+    .recorded_by = "on .NET, the option gc",
+    .json_key = "pinned_allocations", .subject = "class", .noun = "object", .priority = 2,
+    .flags = TOPIC_BY_CLASS | TOPIC_SHOWS_STACKS | TOPIC_STACKS_IN_JSON | TOPIC_MAY_BE_EMPTY,
+    .event = EVENT_pinned_alloc,
+    .metrics = {
+        {METRIC(BYTES, "bytes", "bytes"), .pprof_type = "pinned_space",
+         .name = "pinned-bytes", .label = "Pinned bytes", .field = EVENT_FIELD(pinned_alloc, size)},
+        {METRIC(COUNT, "objects", "count")}},
+    .finding = {
+        .sentence = "{name} is allocated most on the pinned object heap, with {share} of its bytes",
+        .least_amount = 1000000})
+
+TOPIC(HEAPSHOTS, .name = "heapshots", .title = "Heap shots", .recorded_by = "the option heapshot")
+
+TOPIC(HANDLES, .name = "handles", .title = "GC handles", .recorded_by = "the option gchandle")
+
+TOPIC(FINALIZERS,
+    .name = "finalizers", .title = "Finalizers", .recorded_by = "the option finalization",
+    .json_key = "finalizers", .subject = "class",
+    .flags = TOPIC_BY_CLASS,
+    .metrics = {
+        {METRIC(NS, "time", "time_ns")},
+        {METRIC(COUNT, "objects", "count")}},
+    .trace = {.name = "finalizer", .shape = SLICES_SINGLE, .limit = 10000, .prefix = "Finalize "})
+
+TOPIC(COUNTERS, .name = "counters", .title = "Counters", .recorded_by = "the option counter")
+
+/* The stack of a compilation is just the method that was compiled. */
+TOPIC(JIT,
+    .name = "jit", .title = "JIT compilation", .recorded_by = "the option jit",
+    .json_key = "jit", .subject = "method", .noun = "compilation",
+    .flags = TOPIC_ALWAYS_ON_TIMELINE,
+    .event = EVENT_jit,
+    .metrics = {
+        {METRIC(NS, "time", "compile_ns"), .pprof_type = "compile_time",
+         .name = "jit", .label = "JIT time", .field = EVENT_FIELD(jit, duration)},
+        {METRIC(BYTES, "code", "code_bytes"), .field = EVENT_FIELD(jit, size)},
+        {METRIC(COUNT, NULL, "compilations"), .pprof_type = "compilations"}},
+    .trace = {.name = "jit", .shape = SLICES_SINGLE, .limit = 50000, .prefix = "Compile "},
+    .finding = {
+        .sentence = "Compiling took {whole}, as much as {of_run} of the time; the slowest was {name}",
+        .least_percent_of_run = 5})
+
+TOPIC(THREADS, .name = "threads", .title = "Threads", .json_key = "threads",
+      .flags = TOPIC_ONLY_ON_REQUEST)
+
+TOPIC(IMAGES, .name = "images", .title = "Images", .json_key = "images",
+      .flags = TOPIC_ONLY_ON_REQUEST)
+
+TOPIC(DOMAINS, .name = "domains", .title = "Domains", .json_key = "domains",
+      .flags = TOPIC_ONLY_ON_REQUEST)
+/* clang-format on */

@@ -1,0 +1,47 @@
+#include "decoder/outputs/json/diff.h"
+
+#include "decoder/outputs/json/parts.h"
+
+static void set_change(JsonObject *object, struct change change)
+{
+    json_set_number(object, "before", change.before);
+    json_set_number(object, "after", change.after);
+    json_object_set_int_member(object, "change", change_amount(change));
+    json_set_number(object, "noise", change.noise);
+    json_object_set_boolean_member(object, "within_noise", change_is_noise(change));
+}
+
+static void add_rows(JsonArray *list, const GArray *rows, gboolean are_methods, guint limit)
+{
+    for (guint i = 0; i < MIN(rows->len, limit); i++) {
+        const struct changed_row *row = &g_array_index(rows, struct changed_row, i);
+        JsonObject *object = json_append_object(list);
+        json_set_symbol(object, are_methods ? "method" : "class", row->symbol);
+        json_set_location(object, row->symbol->start);
+        set_change(object, row->self);
+        if (are_methods)
+            set_change(json_add_object(object, "total"), row->total);
+    }
+}
+
+void print_json_diff(FILE *out, const struct diff_report *report)
+{
+    g_autoptr(JsonObject) root = json_object_new();
+    json_add_caveats(json_add_object(root, "before"), report->before);
+    json_add_caveats(json_add_object(root, "after"), report->after);
+    JsonArray *list = json_add_array(root, "kinds");
+    for (guint i = 0; i < report->comparisons->len; i++) {
+        const struct comparison *comparison =
+            &g_array_index(report->comparisons, struct comparison, i);
+        JsonObject *object = json_append_object(list);
+        json_object_set_string_member(object, "kind", comparison->metric->name);
+        json_object_set_string_member(object, "unit",
+                                      json_measure_names[comparison->metric->measure]);
+        set_change(object, comparison->whole);
+        add_rows(json_add_array(object, "classes"), comparison->classes, FALSE, report->rows);
+        add_rows(json_add_array(object, "methods"), comparison->methods, TRUE, report->rows);
+    }
+    if (report->regression)
+        json_object_set_boolean_member(root, "regression", report->regression->found);
+    json_print(out, root);
+}
