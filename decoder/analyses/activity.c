@@ -7,12 +7,12 @@ void activity_add(struct tally *tally, const struct filter *filter, const struct
     cell->amounts.of[MEASURE_COUNT] += (guint)is_counted;
     cell->amounts.of[MEASURE_NS] += filter_overlap(filter, interval->start_ns, interval->end_ns);
 
-    if (tally->slices) {
+    if (tally->buckets) {
         struct cell one = {cell->thread, cell->stack, cell->class, {.of[MEASURE_COUNT] = 1}};
         if (is_counted)
-            slices_add(tally->slices, one, interval->start_ns);
-        slices_add_span(tally->slices, one, MAX(interval->start_ns, filter->from_ns),
-                        MIN(interval->end_ns, filter->to_ns));
+            buckets_add(tally->buckets, one, interval->start_ns);
+        buckets_add_span(tally->buckets, one, MAX(interval->start_ns, filter->from_ns),
+                         MIN(interval->end_ns, filter->to_ns));
     } else if (interval->topic == TOPIC_CALLS && !filter_limits_time(filter)) {
         ((struct stack *)interval->stack)->recent_cell = cell;
     }

@@ -2,30 +2,46 @@
 
 #include <math.h>
 
-static inline void add_objects(const struct allocations *allocations, const struct event *event,
-                               const struct site *site, guint64 count, guint64 bytes)
+G_GNUC_NO_INLINE static void add_objects(const struct allocations *allocations,
+                                         const struct event *event, const struct site *site,
+                                         guint64 count, guint64 bytes)
 {
     struct cell cell = {event->thread,
                         site->stack,
                         site->class,
                         {{[MEASURE_COUNT] = count, [MEASURE_BYTES] = bytes}}};
-    if (filter_wants_time(allocations->filter, event->time_ns))
-        tally_add(allocations->tally, cell, event->time_ns);
+    tally_add(allocations->tally, cell, event->time_ns);
+}
+
+/* Allocations come by the million, so their usual case calls no function. */
+static inline void add_one_object(const struct allocations *allocations, const struct event *event,
+                                  const struct site *site, guint64 bytes)
+{
+    if (!filter_wants_time(allocations->filter, event->time_ns))
+        return;
+    struct tally *tally = allocations->tally;
+    struct cell *cell = tally_recent_cell(tally, event->thread, site->stack, site->class);
+    if (G_LIKELY(cell && !tally->buckets)) {
+        cell->amounts.of[MEASURE_COUNT]++;
+        cell->amounts.of[MEASURE_BYTES] += bytes;
+    } else {
+        add_objects(allocations, event, site, 1, bytes);
+    }
 }
 
 static void take_alloc(const struct event *event, gpointer allocations)
 {
-    add_objects(allocations, event, event->as.alloc.site, 1, event->as.alloc.site->size);
+    add_one_object(allocations, event, event->as.alloc.site, event->as.alloc.site->size);
 }
 
 static void take_alloc_sized(const struct event *event, gpointer allocations)
 {
-    add_objects(allocations, event, event->as.alloc_sized.site, 1, event->as.alloc_sized.size);
+    add_one_object(allocations, event, event->as.alloc_sized.site, event->as.alloc_sized.size);
 }
 
 static void take_alloc_at(const struct event *event, gpointer allocations)
 {
-    add_objects(allocations, event, event->as.alloc_at.site, 1, event->as.alloc_at.size);
+    add_one_object(allocations, event, event->as.alloc_at.site, event->as.alloc_at.size);
 }
 
 /* An object is sampled with the chance 1 - exp(-size / interval), so a sample stands for the

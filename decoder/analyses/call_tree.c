@@ -12,8 +12,8 @@ struct path {
 /* A node whose children are still to be found. */
 struct branch {
     struct tree_node node;
-    const struct stack *stack; /* top-down */
-    GArray *paths;             /* inverted */
+    const struct stack *stack; /* only in a top-down tree */
+    GArray *paths;             /* only in an inverted tree */
 };
 
 static const struct stack *fold_recursion(struct catalog *catalog, const struct stack *parent,

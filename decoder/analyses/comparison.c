@@ -32,8 +32,9 @@ static struct side side_of(const struct profile *profile, const struct metric *m
                          profile_sample_count(profile, topic)};
 }
 
-/* Time samples divide up a total that was measured, so a part is binomial. Allocation samples fall
- * at random along the bytes, so their number is Poisson. Neither can tell less than one sample. */
+/* Time samples divide up a total that was measured, so a part of it is binomial. Allocation samples
+ * fall at random along the bytes, so their number is Poisson. In both cases the weight of one
+ * sample is added, as no smaller change can be seen. */
 static double variance(const struct side *side, const struct amounts *part)
 {
     if (side->samples == 0)

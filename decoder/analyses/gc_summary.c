@@ -6,7 +6,7 @@ const guint percentiles[PERCENTILE_COUNT] = {50, 90, 99};
 
 DEFINE_POINTER_ORDER(longer_first, collection, pause_ns, DESCENDING)
 
-/* A GENERATION of -1 is any. */
+/* BY_LENGTH has the longest pause first. A GENERATION of -1 stands for all. */
 static struct pause_summary summarize_pauses(const GPtrArray *by_length, int generation)
 {
     g_autofree guint64 *pauses = g_new(guint64, by_length->len);
@@ -14,7 +14,8 @@ static struct pause_summary summarize_pauses(const GPtrArray *by_length, int gen
     for (guint i = by_length->len; i-- > 0;) {
         const struct collection *gc = g_ptr_array_index(by_length, i);
         if (generation < 0 || (int)MIN(gc->generation, GENERATION_LIMIT - 1) == generation) {
-            pauses[summary.count++] = summary.longest_ns = gc->pause_ns;
+            pauses[summary.count++] = gc->pause_ns;
+            summary.longest_ns = gc->pause_ns;
             summary.total_ns += gc->pause_ns;
         }
     }

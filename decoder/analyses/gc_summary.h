@@ -15,7 +15,7 @@ struct pause_summary {
     guint64 count;
     guint64 total_ns;
     guint64 longest_ns;
-    guint64 percentile_ns[PERCENTILE_COUNT]; /* the shortest pause that so many do not exceed */
+    guint64 percentile_ns[PERCENTILE_COUNT]; /* for each of `percentiles`, by nearest rank */
 };
 
 /* Any collection here may be null. */
@@ -26,7 +26,7 @@ struct gc_summary {
     const struct collection *last;
     const struct collection *last_with_heaps;
     guint64 largest_heap_bytes;
-    guint64 paused_ns; /* in collections or not */
+    guint64 paused_ns; /* with the pauses in which no collection ended */
     guint64 elapsed_ns;
     guint64 allocated_per_second; /* bytes, while allocations were recorded */
 };

@@ -49,7 +49,8 @@ static guint of_symbol(struct stack_filter *verdicts, const struct symbol *symbo
     return *verdict;
 }
 
-/* The frames on the way up to one that settles the matter all get the same answer. */
+/* Walks outwards to the first frame that has the name or has been judged before. All the frames on
+ * the way get its answer, so that no frame is walked twice. */
 static gboolean has_name(struct stack_filter *verdicts, const struct stack *stack)
 {
     const struct stack *settling = stack;
@@ -74,25 +75,32 @@ gboolean stack_filter_wants(struct stack_filter *verdicts, const struct stack *s
             has_name(verdicts, stack));
 }
 
-struct sieve {
+enum thread_verdict {
+    THREAD_NOT_ASKED,
+    THREAD_WANTED,
+    THREAD_UNWANTED
+};
+
+struct cell_filter {
     const struct filter *filter;
     struct stack_filter *stacks;
-    gint8 *thread_wanted; /* by index: 0 until asked, then 1 or -1 */
+    enum thread_verdict *threads; /* by index */
 };
 
 static gboolean keep_cell(const struct cell *cell, gpointer data)
 {
-    const struct sieve *sieve = data;
-    gint8 *thread_wanted = &sieve->thread_wanted[cell->thread->index];
-    if (*thread_wanted == 0)
-        *thread_wanted = filter_wants_thread(sieve->filter, cell->thread) ? 1 : -1;
-    return *thread_wanted > 0 && stack_filter_wants(sieve->stacks, cell->stack, cell->class);
+    const struct cell_filter *cells = data;
+    enum thread_verdict *verdict = &cells->threads[cell->thread->index];
+    if (*verdict == THREAD_NOT_ASKED)
+        *verdict =
+            filter_wants_thread(cells->filter, cell->thread) ? THREAD_WANTED : THREAD_UNWANTED;
+    return *verdict == THREAD_WANTED && stack_filter_wants(cells->stacks, cell->stack, cell->class);
 }
 
 void filter_apply(const struct filter *filter, const struct catalog *catalog, struct tally *tally)
 {
-    g_autofree gint8 *thread_wanted = g_new0(gint8, catalog->thread_count);
-    struct sieve sieve = {filter, stack_filter_new(filter), thread_wanted};
-    tally_retain(tally, keep_cell, &sieve);
-    stack_filter_free(sieve.stacks);
+    g_autofree enum thread_verdict *threads = g_new0(enum thread_verdict, catalog->thread_count);
+    struct cell_filter cells = {filter, stack_filter_new(filter), threads};
+    tally_retain(tally, keep_cell, &cells);
+    stack_filter_free(cells.stacks);
 }

@@ -30,7 +30,11 @@ static gboolean parse_format(char *name, gboolean json, struct request *request,
     static const char *const names[] = {
         [DIFF_TEXT] = "text", [DIFF_JSON] = "json", [DIFF_HTML] = "html"};
     const char *ending = request->output ? strrchr(request->output, '.') : NULL;
-    const char *wanted = name ? g_strstrip(name) : json ? "json" : ending ? ending + 1 : "";
+    const char *wanted = ending ? ending + 1 : "";
+    if (name)
+        wanted = g_strstrip(name);
+    else if (json)
+        wanted = "json";
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
         if (g_ascii_strcasecmp(wanted, names[i]) == 0) {
             request->format = (enum diff_format)i;
@@ -126,8 +130,10 @@ static void answer(struct profile *before, struct profile *after, const struct r
                                  request->fail_over >= 0 ? &regression : NULL};
     if (request->format == DIFF_HTML)
         write_diff_page(out, before, after, comparisons);
+    else if (request->format == DIFF_JSON)
+        print_json_diff(out, &report);
     else
-        (request->format == DIFF_JSON ? print_json_diff : print_text_diff)(out, &report);
+        print_text_diff(out, &report);
     fflush(out);
 
     g_autofree char *growth = describe_change(regression.change, first->metric->measure);

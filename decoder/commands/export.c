@@ -16,17 +16,29 @@ static const struct format {
     const char *endings[4];
     gboolean is_binary;
     gboolean needs_stacks;
-    gboolean streams;
-    void (*prepare)(struct profile *profile,
-                    struct export *export); /* before any event; may be null */
+    gboolean streams; /* it is written while the logs are read, and so cannot be filtered */
+    /* Called before any event. May be null. */
+    void (*prepare)(struct profile *profile, struct export *export);
     void (*write)(FILE *out, struct profile *profile, const struct export *export);
 } formats[] = {
-    {"folded", {".folded", ".collapsed", ".txt"}, FALSE, TRUE, FALSE, NULL, write_folded},
-    {"speedscope", {".speedscope.json", ".speedscope"}, FALSE, TRUE, FALSE, NULL, write_speedscope},
-    {"chrome", {".json", ".trace"}, FALSE, FALSE, FALSE, prepare_chrome, write_chrome},
-    {"pprof", {".pb.gz", ".pprof", ".pprof.gz", ".pb"}, TRUE, TRUE, FALSE, NULL, write_pprof},
-    {"html", {".html", ".htm"}, FALSE, FALSE, FALSE, prepare_page, write_page},
-    {"mlpd", {".mlpd"}, TRUE, FALSE, TRUE, prepare_mlpd, write_mlpd},
+    {"folded", {".folded", ".collapsed", ".txt"}, .needs_stacks = TRUE, .write = write_folded},
+    {"speedscope",
+     {".speedscope.json", ".speedscope"},
+     .needs_stacks = TRUE,
+     .write = write_speedscope},
+    {"chrome", {".json", ".trace"}, .prepare = prepare_chrome, .write = write_chrome},
+    {"pprof",
+     {".pb.gz", ".pprof", ".pprof.gz", ".pb"},
+     .is_binary = TRUE,
+     .needs_stacks = TRUE,
+     .write = write_pprof},
+    {"html", {".html", ".htm"}, .prepare = prepare_page, .write = write_page},
+    {"mlpd",
+     {".mlpd"},
+     .is_binary = TRUE,
+     .streams = TRUE,
+     .prepare = prepare_mlpd,
+     .write = write_mlpd},
 };
 #define FORMAT_LIST "folded, chrome, speedscope, pprof, html, mlpd"
 

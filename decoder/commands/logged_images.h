@@ -18,7 +18,7 @@ struct logged_images {
     struct symbol_search *search;
     GPtrArray *images; /* they belong to the catalog */
     GArray *mappings;  /* of those with a PerfMap entry, without repeats */
-    GHashTable *seen;  /* those mappings */
+    GHashTable *seen;  /* a key for each of those mappings */
 };
 
 /* On failure there is nothing to finish. */

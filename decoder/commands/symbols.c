@@ -240,7 +240,10 @@ static int write_perf_map(const struct request *request, GError **error)
         for (guint j = 0; !finding->file && j < finding->refusals->len; j++)
             print_line(stderr, "logprof: %s",
                        g_array_index(finding->refusals, struct refusal, j).reason);
-        *(finding->file ? &written : &missing) += 1;
+        if (finding->file)
+            written++;
+        else
+            missing++;
     }
     if (written + missing == 0)
         (void)FAIL(error,

@@ -27,7 +27,8 @@ struct input {
 gboolean input_open(struct input *input, const char *path, gboolean show_progress, GError **error);
 void input_close(struct input *input);
 
-/* The same for a file that is open already, which is read from its start. FD stays the caller's. */
+/* As input_open(), for a file that is open already. It is read from its start. FD stays the
+ * caller's. */
 gboolean input_open_held(struct input *input, const char *path, int fd, gboolean show_progress,
                          GError **error);
 

@@ -15,7 +15,7 @@
         return direction(((const struct tag *)a)->member, ((const struct tag *)b)->member); \
     }
 
-/* The same for an array of pointers. */
+/* As DEFINE_ORDER(), for an array of pointers. */
 #define DEFINE_POINTER_ORDER(name, tag, member, direction)         \
     static int name(gconstpointer a, gconstpointer b)              \
     {                                                              \

@@ -26,7 +26,7 @@ static void start_without_cells(struct tally *tally)
 struct tally *tally_new(void)
 {
     struct tally *tally = g_new(struct tally, 1);
-    tally->slices = NULL;
+    tally->buckets = NULL;
     start_without_cells(tally);
     return tally;
 }
@@ -40,9 +40,9 @@ static void free_sums(struct tally *tally)
 
 void tally_free(struct tally *tally)
 {
-    for (int i = 0; tally->slices && i < SLICE_LIMIT; i++)
-        g_clear_pointer(&tally->slices->at[i], free_sums);
-    g_free(tally->slices);
+    for (int i = 0; tally->buckets && i < BUCKET_LIMIT; i++)
+        g_clear_pointer(&tally->buckets->at[i], free_sums);
+    g_free(tally->buckets);
     free_sums(tally);
 }
 
@@ -73,56 +73,56 @@ void tally_retain(struct tally *tally, gboolean (*keep)(const struct cell *cell,
     memset(tally->recent, 0, sizeof tally->recent);
 }
 
-void tally_keep_slices(struct tally *tally, guint64 origin_ns)
+void tally_keep_buckets(struct tally *tally, guint64 origin_ns)
 {
-    tally->slices = g_new0(struct slices, 1);
-    tally->slices->origin_ns = origin_ns;
-    tally->slices->width_ns = FIRST_SLICE_NS;
+    tally->buckets = g_new0(struct buckets, 1);
+    tally->buckets->origin_ns = origin_ns;
+    tally->buckets->width_ns = FIRST_BUCKET_NS;
 }
 
-void slices_widen(struct slices *slices)
+void buckets_widen(struct buckets *buckets)
 {
-    for (int i = 0; i < SLICE_LIMIT; i++) {
-        struct tally *slice = g_steal_pointer(&slices->at[i]);
-        struct tally *wider = slices->at[i / 2];
+    for (int i = 0; i < BUCKET_LIMIT; i++) {
+        struct tally *bucket = g_steal_pointer(&buckets->at[i]);
+        struct tally *wider = buckets->at[i / 2];
         if (!wider) {
-            slices->at[i / 2] = slice;
-        } else if (slice) {
-            for (guint j = 0; j < slice->cells->len; j++) {
-                const struct cell *cell = g_ptr_array_index(slice->cells, j);
+            buckets->at[i / 2] = bucket;
+        } else if (bucket) {
+            for (guint j = 0; j < bucket->cells->len; j++) {
+                const struct cell *cell = g_ptr_array_index(bucket->cells, j);
                 amounts_add(tally_at(wider, cell->thread, cell->stack, cell->class),
                             &cell->amounts);
             }
-            tally_free(slice);
+            tally_free(bucket);
         }
     }
-    slices->width_ns *= 2;
+    buckets->width_ns *= 2;
 }
 
-static guint64 slice_index(struct slices *slices, guint64 time_ns)
+static guint64 bucket_index(struct buckets *buckets, guint64 time_ns)
 {
-    while ((time_ns - slices->origin_ns) / slices->width_ns >= SLICE_LIMIT)
-        slices_widen(slices);
-    return (time_ns - slices->origin_ns) / slices->width_ns;
+    while ((time_ns - buckets->origin_ns) / buckets->width_ns >= BUCKET_LIMIT)
+        buckets_widen(buckets);
+    return (time_ns - buckets->origin_ns) / buckets->width_ns;
 }
 
-void slices_add(struct slices *slices, struct cell cell, guint64 time_ns)
+void buckets_add(struct buckets *buckets, struct cell cell, guint64 time_ns)
 {
-    struct tally **slice = &slices->at[slice_index(slices, time_ns)];
-    if (!*slice)
-        *slice = tally_new();
-    amounts_add(tally_at(*slice, cell.thread, cell.stack, cell.class), &cell.amounts);
+    struct tally **bucket = &buckets->at[bucket_index(buckets, time_ns)];
+    if (!*bucket)
+        *bucket = tally_new();
+    amounts_add(tally_at(*bucket, cell.thread, cell.stack, cell.class), &cell.amounts);
 }
 
-void slices_add_span(struct slices *slices, struct cell cell, guint64 from_ns, guint64 to_ns)
+void buckets_add_span(struct buckets *buckets, struct cell cell, guint64 from_ns, guint64 to_ns)
 {
     if (from_ns < to_ns)
-        slice_index(slices, to_ns - 1); /* widens them first, so that the loop stays short */
+        bucket_index(buckets, to_ns - 1); /* widens them first, so that the loop stays short */
     while (from_ns < to_ns) {
-        guint64 room = slices->width_ns - (from_ns - slices->origin_ns) % slices->width_ns;
+        guint64 room = buckets->width_ns - (from_ns - buckets->origin_ns) % buckets->width_ns;
         guint64 ns = MIN(room, to_ns - from_ns);
         cell.amounts = (struct amounts){{0, 0, ns}};
-        slices_add(slices, cell, from_ns);
+        buckets_add(buckets, cell, from_ns);
         from_ns += ns;
     }
 }
@@ -159,10 +159,10 @@ void tally_drop_native_frames(struct tally *tally, struct catalog *catalog)
     const struct stack *native =
         catalog_stack(catalog, catalog->root, catalog_symbol(catalog, UNNAMED_CODE, ""));
     replace_stacks(tally, without, native);
-    struct slices *slices = tally->slices;
-    for (int i = 0; slices && i < SLICE_LIMIT; i++)
-        if (slices->at[i])
-            replace_stacks(slices->at[i], without, native);
+    struct buckets *buckets = tally->buckets;
+    for (int i = 0; buckets && i < BUCKET_LIMIT; i++)
+        if (buckets->at[i])
+            replace_stacks(buckets->at[i], without, native);
 }
 
 struct amounts tally_total(const struct tally *tally)

@@ -30,21 +30,22 @@ struct cell {
 
 enum {
     TALLY_RECENT_CELLS = 4096,
-    SLICE_LIMIT = 128,
-    FIRST_SLICE_NS = 125000 /* doubles into whole milliseconds */
+    BUCKET_LIMIT = 128,
+    FIRST_BUCKET_NS = 125000 /* doubles into whole milliseconds */
 };
 
-/* The same sums for equal spans of time, which double whenever the log outgrows them. */
-struct slices {
+/* A tally's sums over time, in buckets of equal width. The width doubles whenever the log outgrows
+ * them. */
+struct buckets {
     guint64 origin_ns;
     guint64 width_ns;
-    struct tally *at[SLICE_LIMIT]; /* null where nothing happened */
+    struct tally *at[BUCKET_LIMIT]; /* null where nothing happened */
 };
 
 struct tally {
     GPtrArray *cells; /* in the order of first appearance */
     GHashTable *set;
-    struct slices *slices;                   /* null unless asked for */
+    struct buckets *buckets;                 /* null unless asked for */
     struct cell *recent[TALLY_RECENT_CELLS]; /* spares most events the table's indirect calls */
 };
 
@@ -52,15 +53,32 @@ struct tally *tally_new(void);
 void tally_free(struct tally *tally);
 struct cell *tally_find_or_add(struct tally *tally, struct cell key);
 
+static inline struct cell **tally_recent_place(struct tally *tally, const struct thread *thread,
+                                               const struct stack *stack,
+                                               const struct symbol *class)
+{
+    return &tally->recent[hash_pointers(thread, stack, class) % TALLY_RECENT_CELLS];
+}
+
+/* Returns the cell with those keys if it was used recently, and otherwise null. */
+static inline struct cell *tally_recent_cell(struct tally *tally, const struct thread *thread,
+                                             const struct stack *stack, const struct symbol *class)
+{
+    struct cell *cell = *tally_recent_place(tally, thread, stack, class);
+    return cell && cell->stack == stack && cell->thread == thread && cell->class == class ? cell
+                                                                                          : NULL;
+}
+
 /* Returns the cell with those keys, adding it if there is none. */
 static inline struct cell *tally_cell(struct tally *tally, const struct thread *thread,
                                       const struct stack *stack, const struct symbol *class)
 {
-    struct cell **recent = &tally->recent[hash_pointers(thread, stack, class) % TALLY_RECENT_CELLS];
-    if (!*recent || (*recent)->stack != stack || (*recent)->thread != thread ||
-        (*recent)->class != class)
-        *recent = tally_find_or_add(tally, (struct cell){thread, stack, class, {{0}}});
-    return *recent;
+    struct cell *cell = tally_recent_cell(tally, thread, stack, class);
+    if (!cell) {
+        cell = tally_find_or_add(tally, (struct cell){thread, stack, class, {{0}}});
+        *tally_recent_place(tally, thread, stack, class) = cell;
+    }
+    return cell;
 }
 
 static inline struct amounts *tally_at(struct tally *tally, const struct thread *thread,
@@ -69,19 +87,20 @@ static inline struct amounts *tally_at(struct tally *tally, const struct thread 
     return &tally_cell(tally, thread, stack, class)->amounts;
 }
 
-/* Call before any event. No event may be earlier than ORIGIN_NS. */
-void tally_keep_slices(struct tally *tally, guint64 origin_ns);
+/* Makes the tally keep buckets too. Call this before any event. No event may be earlier than
+ * ORIGIN_NS. */
+void tally_keep_buckets(struct tally *tally, guint64 origin_ns);
 
-/* Adds the amounts of CELL to the slice that holds TIME_NS. */
-void slices_add(struct slices *slices, struct cell cell, guint64 time_ns);
+/* Adds the amounts of CELL to the bucket that holds TIME_NS. */
+void buckets_add(struct buckets *buckets, struct cell cell, guint64 time_ns);
 
-/* Spreads the time between FROM_NS and TO_NS over the slices, under the keys of CELL. */
-void slices_add_span(struct slices *slices, struct cell cell, guint64 from_ns, guint64 to_ns);
+/* Spreads the time between FROM_NS and TO_NS over the buckets, under the keys of CELL. */
+void buckets_add_span(struct buckets *buckets, struct cell cell, guint64 from_ns, guint64 to_ns);
 
-/* Doubles the width of the slices, by merging them in pairs. */
-void slices_widen(struct slices *slices);
+/* Doubles the width of the buckets, by merging them in pairs. */
+void buckets_widen(struct buckets *buckets);
 
-/* Removes the cells that KEEP turns down, and those that are all zero. Slices keep theirs. */
+/* Removes the cells that KEEP turns down, and those that are all zero. Buckets keep theirs. */
 void tally_retain(struct tally *tally, gboolean (*keep)(const struct cell *cell, gpointer data),
                   gpointer data);
 
@@ -92,8 +111,8 @@ void tally_drop_native_frames(struct tally *tally, struct catalog *catalog);
 static inline void tally_add(struct tally *tally, struct cell cell, guint64 time_ns)
 {
     amounts_add(tally_at(tally, cell.thread, cell.stack, cell.class), &cell.amounts);
-    if (G_UNLIKELY(tally->slices))
-        slices_add(tally->slices, cell, time_ns);
+    if (G_UNLIKELY(tally->buckets))
+        buckets_add(tally->buckets, cell, time_ns);
 }
 
 static inline gboolean tally_is_empty(const struct tally *tally)

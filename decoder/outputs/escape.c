@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-static gboolean is_active(gunichar character)
+/* Whether a terminal or viewer would obey the character rather than show it. */
+static gboolean is_control(gunichar character)
 {
     GUnicodeType type = g_unichar_type(character);
     gboolean reorders = (character >= 0x202A && character <= 0x202E) ||
@@ -23,7 +24,7 @@ void append_escaped(GString *out, const char *text, const char *also)
             g_string_append_printf(out, "\\x%02x", (guchar)*text++);
             continue;
         }
-        if (is_active(character))
+        if (is_control(character))
             g_string_append_printf(out, "\\u%04x", character);
         else
             g_string_append_unichar(out, character);

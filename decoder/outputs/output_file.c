@@ -32,18 +32,20 @@ static gboolean is_replaced_by_name(const char *path)
            (stat(path, &status) != 0 || S_ISREG(status.st_mode));
 }
 
-/* Lines of words and a number are also what many a table looks like, so it takes a method's name or
- * the usual suffix too. A last line that is not whole is one that IS_CUT short. */
+/* Folded stacks are lines of words and a number, but so are many other files. So the file must also
+ * hold a method's name, or have the usual suffix. IS_CUT says that START is not all of the file, so
+ * that its last line may be incomplete. */
 static gboolean is_folded(const char *path, const char *start, gboolean is_cut)
 {
     return g_regex_match_simple(is_cut ? "\\A(?:.+ \\d+\\n)*+.*\\z" : "\\A(?:.+ \\d+\\n)++\\z",
                                 start, G_REGEX_RAW, 0) &&
-           (g_regex_match_simple("[^\\s;]:[^\\s;]+ \\(.*\\)[; ]|(?:^|;)\\[[a-z ]+\\][; ]", start,
-                                 G_REGEX_RAW | G_REGEX_MULTILINE, 0) ||
+           (g_regex_match_simple(
+                "[^\\s;]:[^\\s;]+ (?:\\(.*\\)|\\[.*\\])[; ]|(?:^|;)\\[[a-z ]+\\][; ]", start,
+                G_REGEX_RAW | G_REGEX_MULTILINE, 0) ||
             g_regex_match_simple("\\.(folded|collapsed)\\z", path, G_REGEX_RAW, 0));
 }
 
-/* By how each of our outputs begins, once any gzip is undone. */
+/* Recognizes each of logprof's outputs by its first bytes, after undoing any gzip. */
 static gboolean is_own_output(const char *path)
 {
     static const char pattern[] =
@@ -130,7 +132,7 @@ static FILE *open_descriptor(int number)
     return NULL;
 }
 
-/* An old file in a folder that takes no new one can only be written in place. */
+/* If the folder allows no new file, an existing one is overwritten in place. */
 static FILE *open_stream(struct output_file *file)
 {
     int descriptor = descriptor_named(file->path);
@@ -149,7 +151,7 @@ gboolean output_open(struct output_file *file, const char *path, GError **error)
     *file = (struct output_file){.stream = stdout, .path = path};
     if (is_standard(path))
         return TRUE;
-    signal(SIGXFSZ, SIG_IGN); /* or the draft would be left behind */
+    signal(SIGXFSZ, SIG_IGN); /* dying of it would leave the draft behind */
     file->stream = open_stream(file);
     return file->stream || refuse(path, error);
 }

@@ -12,7 +12,7 @@ const char *const root_kind_names[ROOT_KIND_COUNT] = {[ROOT_RUNTIME] = "runtime"
                                                       [ROOT_HANDLE] = "handle",
                                                       [ROOT_FINALIZER_QUEUE] = "finalizer-queue"};
 
-/* The field behind a property goes by the property's name. */
+/* The backing field of a property is shown under the property's name. */
 static void append_member(GString *text, const char *class, const char *field)
 {
     g_autofree char *short_name = short_class_name(class);

@@ -24,7 +24,7 @@
  */
 /**
  * A table, column by column. Stacks and symbols are numbered from 1, as 0 stands for the empty stack or for no class.
- * @typedef {Record<'slice' | 'thread' | 'stack' | 'class' | Measure, number[]>} Rows
+ * @typedef {Record<'bucket' | 'thread' | 'stack' | 'class' | Measure, number[]>} Rows
  */
 /**
  * @typedef {object} ProfileData
@@ -33,7 +33,7 @@
  * @property {{path: string, command: string, runtime: string, arch: string, pid: number, labels: Record<string, string>}[]} logs
  * @property {number} from_ns
  * @property {number} to_ns
- * @property {number} slice_ns
+ * @property {number} bucket_ns
  * @property {boolean} filtered
  * @property {number} merged_share of the heaviest stack that has "[merged frames]"
  * @property {SymbolData[]} symbols

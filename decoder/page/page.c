@@ -16,8 +16,8 @@ void prepare_page(struct profile *profile, struct export *export G_GNUC_UNUSED)
     g_autoptr(GPtrArray) metrics = named_metrics();
     for (guint i = 0; i < metrics->len; i++) {
         struct tally *tally = profile_tally(profile, g_ptr_array_index(metrics, i));
-        if (!tally->slices)
-            tally_keep_slices(tally, profile->filter->from_ns);
+        if (!tally->buckets)
+            tally_keep_buckets(tally, profile->filter->from_ns);
     }
     profile->shots->with_graph[0] = 1;
     profile->shots->with_graph[1] = LAST_SHOT;

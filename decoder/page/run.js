@@ -3,12 +3,12 @@
 /** @import { Metric } from './metrics.js' */
 /** @import { Stacks } from './stacks.js' */
 
-/** @typedef {[number, number]} SliceRange the first slice, and the one after the last */
-/** @typedef {{thread?: number, range?: SliceRange}} Scope */
+/** @typedef {[number, number]} BucketRange the first bucket, and the one after the last */
+/** @typedef {{thread?: number, range?: BucketRange}} Scope */
 /** @typedef {{self: Float64Array, total: Float64Array}} Weights by stack */
 
 /** @type {Rows} */
-const noRows = { slice: [], thread: [], stack: [], class: [], count: [], bytes: [], ns: [] };
+const noRows = { bucket: [], thread: [], stack: [], class: [], count: [], bytes: [], ns: [] };
 
 /** @template {ProfileData} Data */
 export class Run {
@@ -18,8 +18,8 @@ export class Run {
     this.stacks = stacks;
     this.stackOfRow = stacks.add(data);
     this.metrics = allMetrics.filter((metric) => this.#recorded(metric));
-    const lastSlices = data.tables.map((rows) => rows.slice.at(-1) ?? 0);
-    this.sliceCount = 1 + Math.max(Math.floor((data.to_ns - data.from_ns) / data.slice_ns), ...lastSlices);
+    const lastBuckets = data.tables.map((rows) => rows.bucket.at(-1) ?? 0);
+    this.bucketCount = 1 + Math.max(Math.floor((data.to_ns - data.from_ns) / data.bucket_ns), ...lastBuckets);
   }
 
   /** @param {Metric} metric */
@@ -37,8 +37,8 @@ export class Run {
     const table = this.#recorded(metric)?.table ?? -1;
     const rows = this.data.tables[table] ?? noRows;
     const stackOfRow = this.stackOfRow[table];
-    for (let row = 0; row < rows.slice.length; row++) {
-      if (rows.slice[row] >= from && rows.slice[row] < to && (thread === undefined || rows.thread[row] === thread)) visit(rows, row, stackOfRow[row]);
+    for (let row = 0; row < rows.bucket.length; row++) {
+      if (rows.bucket[row] >= from && rows.bucket[row] < to && (thread === undefined || rows.thread[row] === thread)) visit(rows, row, stackOfRow[row]);
     }
   }
 
@@ -59,10 +59,10 @@ export class Run {
     return sum;
   }
 
-  /** By slice. @param {Metric} metric @param {number} [thread] */
+  /** By bucket. @param {Metric} metric @param {number} [thread] */
   series(metric, thread) {
-    const amounts = new Float64Array(this.sliceCount);
-    this.#eachRow(metric, { thread }, (rows, row) => (amounts[rows.slice[row]] += rows[metric.measure][row]));
+    const amounts = new Float64Array(this.bucketCount);
+    this.#eachRow(metric, { thread }, (rows, row) => (amounts[rows.bucket[row]] += rows[metric.measure][row]));
     return amounts;
   }
 
@@ -74,9 +74,9 @@ export class Run {
     return sums;
   }
 
-  /** @param {number} slice */
-  startOf(slice) {
-    return this.data.from_ns + slice * this.data.slice_ns;
+  /** @param {number} bucket */
+  startOf(bucket) {
+    return this.data.from_ns + bucket * this.data.bucket_ns;
   }
 
   /** @param {number} ns @param {Scope} scope */
@@ -85,7 +85,7 @@ export class Run {
   }
 
   /** @param {Scope} scope */
-  duration({ range: [from, to] = [0, this.sliceCount] }) {
+  duration({ range: [from, to] = [0, this.bucketCount] }) {
     return Math.max(0, Math.min(this.startOf(to), this.data.to_ns) - this.startOf(from));
   }
 }

@@ -80,36 +80,36 @@ static double choose_stacks(struct packing *packing, guint limit)
     return threshold;
 }
 
-/* Returns a tally for each slice, of the stacks that are shown and the cells the filter kept. */
+/* Returns a tally for each bucket, of the stacks that are shown and the cells the filter kept. */
 static GPtrArray *merge_rows(const struct packing *packing, const struct tally *whole, guint *rows)
 {
-    GPtrArray *slices = g_ptr_array_new_with_free_func((GDestroyNotify)tally_free);
-    for (int i = 0; i < (whole->slices ? SLICE_LIMIT : 1); i++) {
-        const struct tally *slice = whole->slices ? whole->slices->at[i] : whole;
+    GPtrArray *buckets = g_ptr_array_new_with_free_func((GDestroyNotify)tally_free);
+    for (int i = 0; i < (whole->buckets ? BUCKET_LIMIT : 1); i++) {
+        const struct tally *bucket = whole->buckets ? whole->buckets->at[i] : whole;
         struct tally *merged = tally_new();
-        for (guint j = 0; slice && j < slice->cells->len; j++) {
-            const struct cell *cell = g_ptr_array_index(slice->cells, j);
+        for (guint j = 0; bucket && j < bucket->cells->len; j++) {
+            const struct cell *cell = g_ptr_array_index(bucket->cells, j);
             if (g_hash_table_contains(whole->set, cell))
-                amounts_add(tally_at(merged, whole->slices ? cell->thread : NULL,
+                amounts_add(tally_at(merged, whole->buckets ? cell->thread : NULL,
                                      packing->shown[cell->stack->plain->index], cell->class),
                             &cell->amounts);
         }
         *rows += merged->cells->len;
-        g_ptr_array_add(slices, merged);
+        g_ptr_array_add(buckets, merged);
     }
-    return slices;
+    return buckets;
 }
 
-/* Gives all tallies slices of one width, at least WIDTH_NS, and returns that. */
-static guint64 align_slices(const struct packing *packing, guint64 width_ns)
+/* Gives all tallies buckets of one width, at least WIDTH_NS, and returns that. */
+static guint64 align_buckets(const struct packing *packing, guint64 width_ns)
 {
     for (guint i = 0; i < packing->tallies->len; i++)
-        if (tally_of(packing, i)->slices)
-            width_ns = MAX(width_ns, tally_of(packing, i)->slices->width_ns);
+        if (tally_of(packing, i)->buckets)
+            width_ns = MAX(width_ns, tally_of(packing, i)->buckets->width_ns);
     for (guint i = 0; i < packing->tallies->len; i++) {
-        struct slices *slices = tally_of(packing, i)->slices;
-        while (slices && slices->width_ns < width_ns)
-            slices_widen(slices);
+        struct buckets *buckets = tally_of(packing, i)->buckets;
+        while (buckets && buckets->width_ns < width_ns)
+            buckets_widen(buckets);
     }
     return width_ns;
 }
@@ -155,19 +155,19 @@ static gint64 stack_number(struct packing *packing, const struct stack *stack)
     return number;
 }
 
-static void add_rows(struct packing *packing, JsonObject *object, const GPtrArray *slices)
+static void add_rows(struct packing *packing, JsonObject *object, const GPtrArray *buckets)
 {
-    static const char *const names[] = {"slice", "thread", "stack", "class",
-                                        "count", "bytes",  "ns"};
+    static const char *const names[] = {"bucket", "thread", "stack", "class",
+                                        "count",  "bytes",  "ns"};
     JsonArray *columns[G_N_ELEMENTS(names)];
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
         columns[i] = json_add_array(object, names[i]);
-    for (guint slice = 0; slice < slices->len; slice++) {
-        const GPtrArray *cells = ((const struct tally *)g_ptr_array_index(slices, slice))->cells;
+    for (guint bucket = 0; bucket < buckets->len; bucket++) {
+        const GPtrArray *cells = ((const struct tally *)g_ptr_array_index(buckets, bucket))->cells;
         for (guint i = 0; i < cells->len; i++) {
             const struct cell *cell = g_ptr_array_index(cells, i);
             gint64 stack = stack_number(packing, cell->stack);
-            gint64 row[] = {slice,
+            gint64 row[] = {bucket,
                             cell->thread ? cell->thread->index : 0,
                             stack,
                             symbol_number(packing, cell->class),
@@ -181,13 +181,13 @@ static void add_rows(struct packing *packing, JsonObject *object, const GPtrArra
 }
 
 /* Halves the number of stacks until the rows are few enough. Every second round also halves the
- * number of slices. */
+ * number of buckets. */
 static GPtrArray *fit_rows(struct packing *packing, JsonObject *root)
 {
-    guint64 width_ns = FIRST_SLICE_NS;
-    while (packing->span_ns / width_ns >= SLICE_LIMIT)
+    guint64 width_ns = FIRST_BUCKET_NS;
+    while (packing->span_ns / width_ns >= BUCKET_LIMIT)
         width_ns *= 2;
-    width_ns = align_slices(packing, width_ns);
+    width_ns = align_buckets(packing, width_ns);
     for (guint round = 0;; round++) {
         guint limit = STACK_LIMIT >> round;
         double merged_share = choose_stacks(packing, limit);
@@ -197,11 +197,11 @@ static GPtrArray *fit_rows(struct packing *packing, JsonObject *root)
             g_ptr_array_add(tables, merge_rows(packing, tally_of(packing, i), &rows));
         if (rows <= ROW_LIMIT || limit <= FEWEST_STACKS) {
             json_object_set_double_member(root, "merged_share", merged_share);
-            json_set_number(root, "slice_ns", width_ns);
+            json_set_number(root, "bucket_ns", width_ns);
             return tables;
         }
         g_ptr_array_unref(tables);
-        width_ns = align_slices(packing, round % 2 == 1 ? 2 * width_ns : width_ns);
+        width_ns = align_buckets(packing, round % 2 == 1 ? 2 * width_ns : width_ns);
     }
 }
 

@@ -5,8 +5,8 @@
 #include "decoder/analyses/profile.h"
 #include "decoder/outputs/json/json.h"
 
-/* Adds `symbols`, `stacks`, `tables`, `recorded`, `slice_ns` and `merged_share`; see data.js. It
- * may widen the profile's slices. */
+/* Adds `symbols`, `stacks`, `tables`, `recorded`, `bucket_ns` and `merged_share`; see data.js. It
+ * may widen the profile's buckets. */
 void add_stack_data(JsonObject *root, struct profile *profile, guint64 span_ns);
 
 #endif

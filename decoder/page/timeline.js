@@ -5,33 +5,33 @@ import { asBytes, asCount, asMany, asTime } from './text.js';
 /** @import { Child } from './dom.js' */
 /** @import { Metric } from './metrics.js' */
 /** @import { Report } from './report.js' */
-/** @import { SliceRange } from './run.js' */
+/** @import { BucketRange } from './run.js' */
 
 /**
  * @typedef {object} Lane
  * @property {Child} title
  * @property {string} figure
  * @property {string} style its class
- * @property {string[]} shapes SVG paths, the first behind; x is in slices, and y from 0 at the top to 1
- * @property {(slice: number) => string} at
+ * @property {string[]} shapes SVG paths, the first behind; x is in buckets, and y from 0 at the top to 1
+ * @property {(bucket: number) => string} at
  */
 
 const THREAD_LANE_LIMIT = 40;
 
 /** @param {Float64Array} amounts @param {number} peak */
 function barShape(amounts, peak = Math.max(...amounts)) {
-  return [...amounts].map((amount, slice) => (amount > 0 ? `M${slice + 0.06} 1v${-Math.max(amount / peak, 0.06)}h.88V1z` : '')).join('');
+  return [...amounts].map((amount, bucket) => (amount > 0 ? `M${bucket + 0.06} 1v${-Math.max(amount / peak, 0.06)}h.88V1z` : '')).join('');
 }
 
 /** @param {Report} report @param {number} ns */
-const sliceAt = ({ run: { data } }, ns) => (ns - data.from_ns) / data.slice_ns;
+const bucketAt = ({ run: { data } }, ns) => (ns - data.from_ns) / data.bucket_ns;
 
 /** @param {Report} report @param {Metric} metric @returns {Lane} */
 function metricLane({ run, state }, metric) {
   const amounts = run.series(metric, state.thread);
   return {
     title: metric.label, figure: metric.format(run.sum(metric, state)), style: metric.isAlwaysOnTimeline ? 'background' : 'work',
-    shapes: [barShape(amounts)], at: (slice) => metric.format(amounts[slice]),
+    shapes: [barShape(amounts)], at: (bucket) => metric.format(amounts[bucket]),
   };
 }
 
@@ -49,15 +49,15 @@ export function pauseSummary({ run, state }) {
 function sizeLanes(report, title, all, sizeOf) {
   const { run, state } = report;
   const points = all.filter((pause) => sizeOf(pause) !== undefined)
-    .map((pause) => ({ place: sliceAt(report, pause.time_ns), bytes: sizeOf(pause) ?? 0, isChosen: run.isWithin(pause.time_ns, state) }));
+    .map((pause) => ({ place: bucketAt(report, pause.time_ns), bytes: sizeOf(pause) ?? 0, isChosen: run.isWithin(pause.time_ns, state) }));
   if (points.length === 0) return [];
   const peak = Math.max(1, ...points.map(({ bytes }) => bytes));
   const chosen = points.filter(({ isChosen }) => isChosen).map(({ bytes }) => bytes);
   const steps = points.map(({ place, bytes }) => `H${place}V${1 - bytes / peak}`).join('');
   return [{
-    title, figure: chosen.length > 0 ? `up to ${asBytes(Math.max(...chosen))}` : '', style: 'heap', shapes: [`M0 1${steps}H${sliceAt(report, run.data.to_ns)}V1z`],
-    at(slice) {
-      const latest = points.findLast(({ place }) => place < slice + 1);
+    title, figure: chosen.length > 0 ? `up to ${asBytes(Math.max(...chosen))}` : '', style: 'heap', shapes: [`M0 1${steps}H${bucketAt(report, run.data.to_ns)}V1z`],
+    at(bucket) {
+      const latest = points.findLast(({ place }) => place < bucket + 1);
       return latest ? `${asBytes(latest.bytes)} at the latest collection` : 'not known before the first collection';
     },
   }];
@@ -67,12 +67,12 @@ function sizeLanes(report, title, all, sizeOf) {
 function collectorLanes(report) {
   const pauses = report.run.data.pauses.toSorted((a, b) => a.time_ns - b.time_ns);
   if (pauses.length === 0) return [];
-  const { sliceCount, data } = report.run;
-  const places = pauses.map((pause) => sliceAt(report, pause.time_ns));
+  const { bucketCount, data } = report.run;
+  const places = pauses.map((pause) => bucketAt(report, pause.time_ns));
   const longest = Math.max(1, ...pauses.map((pause) => pause.ns));
   const summary = pauseSummary(report);
   const bars = pauses.map(({ ns }, i) => {
-    const width = Math.max(ns / data.slice_ns, sliceCount / 600);
+    const width = Math.max(ns / data.bucket_ns, bucketCount / 600);
     return `M${places[i]} 1v${-Math.max(ns / longest, 0.06)}h${-width}V1z`;
   });
   const sizes = [
@@ -81,8 +81,8 @@ function collectorLanes(report) {
   ];
   return [...sizes, {
     title: 'GC pauses', figure: asTime(summary.ns), style: 'pauses', shapes: [bars.join('')],
-    at(slice) {
-      const here = pauses.filter((_, i) => Math.floor(places[i]) === slice);
+    at(bucket) {
+      const here = pauses.filter((_, i) => Math.floor(places[i]) === bucket);
       if (here.length === 0) return 'none ended here';
       return `${asTime(here.reduce((sum, { ns }) => sum + ns, 0))} for ${asMany(here.reduce((sum, { count }) => sum + count, 0), 'collection')}, ` +
         `up to generation ${Math.max(...here.map(({ generation }) => generation))}`;
@@ -104,16 +104,16 @@ function threadLanes(report) {
       { 'aria-pressed': state.thread === index, 'data-key': `thread ${index}`, title: name }),
     figure: metric.format(sums.get(index) ?? 0),
     style: (state.thread ?? index) === index ? 'thread' : 'thread unwanted',
-    shapes: [`M${sliceAt(report, start)} 0H${sliceAt(report, end)}V1H${sliceAt(report, start)}z`, barShape(series[i], peak)],
-    at: (slice) => metric.format(series[i][slice]),
+    shapes: [`M${bucketAt(report, start)} 0H${bucketAt(report, end)}V1H${bucketAt(report, start)}z`, barShape(series[i], peak)],
+    at: (bucket) => metric.format(series[i][bucket]),
   }));
 }
 
-/** @param {Lane} lane @param {number} sliceCount */
-function plot({ shapes, style }, sliceCount) {
+/** @param {Lane} lane @param {number} bucketCount */
+function plot({ shapes, style }, bucketCount) {
   const namespace = 'http://www.w3.org/2000/svg';
   const picture = document.createElementNS(namespace, 'svg');
-  picture.setAttribute('viewBox', `0 0 ${sliceCount} 1`);
+  picture.setAttribute('viewBox', `0 0 ${bucketCount} 1`);
   picture.setAttribute('preserveAspectRatio', 'none');
   for (const shape of shapes) picture.appendChild(document.createElementNS(namespace, 'path')).setAttribute('d', shape);
   return box(`lane ${style}`, picture);
@@ -122,25 +122,25 @@ function plot({ shapes, style }, sliceCount) {
 /** @param {Report} report */
 function axis(report) {
   const { run } = report;
-  const length = run.sliceCount * run.data.slice_ns;
+  const length = run.bucketCount * run.data.bucket_ns;
   const decade = 10 ** Math.floor(Math.log10(length / 10));
   const step = decade * ([1, 2, 5].find((factor) => length / (decade * factor) <= 12) ?? 10);
   const ticks = [];
   for (let i = 0; i < 13; i++) {
     const ns = (Math.ceil(run.data.from_ns / step) + i) * step;
-    const place = sliceAt(report, ns) / run.sliceCount;
+    const place = bucketAt(report, ns) / run.bucketCount;
     if (place < 0.96) ticks.push(element('span', { style: `left:${percent(place)}` }, ns ? asTime(ns).replace(/\.0+ |(\.\d)0 /, '$1 ') : '0'));
   }
   return box('axis', ...ticks);
 }
 
-/** @param {Report} report @param {SliceRange} range */
+/** @param {Report} report @param {BucketRange} range */
 export function rangeText({ run }, range) {
   const asMoment = (/** @type {number} */ ns) => `${(ns / 1e6).toLocaleString('en-US')} ms`;
   return `${asMoment(run.startOf(range[0]))} – ${asMoment(run.startOf(range[1]))}`;
 }
 
-/** Arrows move the range, and with Shift its end. @param {KeyboardEvent} event @param {SliceRange | undefined} range @param {number} count @returns {SliceRange | undefined} */
+/** Arrows move the range, and with Shift its end. @param {KeyboardEvent} event @param {BucketRange | undefined} range @param {number} count @returns {BucketRange | undefined} */
 function rangeAfterKey({ key, shiftKey }, range, count) {
   const step = key === 'ArrowLeft' ? -1 : 1;
   if (key === 'Escape') return undefined;
@@ -151,9 +151,9 @@ function rangeAfterKey({ key, shiftKey }, range, count) {
 
 /** @param {Report} report @param {Lane[]} lanes */
 function chart(report, lanes) {
-  const { run: { sliceCount }, state, update } = report;
+  const { run: { bucketCount }, state, update } = report;
   const marker = box('range');
-  const plots = lanes.map((lane) => plot(lane, sliceCount));
+  const plots = lanes.map((lane) => plot(lane, bucketCount));
   const area = element('div', {
     class: 'plots', tabindex: 0, role: 'application', 'data-key': 'plots', mouseleave: hideTooltip,
     'aria-label': 'Time range. Arrows move it, Shift and arrows resize it, Escape clears it.',
@@ -161,15 +161,15 @@ function chart(report, lanes) {
   /** @type {number | undefined} */
   let anchor;
 
-  /** @param {SliceRange | undefined} range */
+  /** @param {BucketRange | undefined} range */
   function mark(range) {
     marker.hidden = !range;
-    if (range) marker.style.cssText = `left:${percent(range[0] / sliceCount)};width:${percent((range[1] - range[0]) / sliceCount)}`;
+    if (range) marker.style.cssText = `left:${percent(range[0] / bucketCount)};width:${percent((range[1] - range[0]) / bucketCount)}`;
   }
-  /** @param {MouseEvent} event @returns {SliceRange} */
+  /** @param {MouseEvent} event @returns {BucketRange} */
   function dragged({ clientX }) {
     const { left, width } = area.getBoundingClientRect();
-    const [a, b] = [anchor ?? clientX, clientX].map((x) => Math.max(0, Math.min(sliceCount - 1, Math.floor(((x - left) / width) * sliceCount))));
+    const [a, b] = [anchor ?? clientX, clientX].map((x) => Math.max(0, Math.min(bucketCount - 1, Math.floor(((x - left) / width) * bucketCount))));
     return [Math.min(a, b), Math.max(a, b) + 1];
   }
 
@@ -191,7 +191,7 @@ function chart(report, lanes) {
   area.addEventListener('keydown', (event) => {
     if (!['ArrowLeft', 'ArrowRight', 'Escape'].includes(event.key) || event.altKey) return;
     event.preventDefault();
-    update({ range: rangeAfterKey(event, state.range, sliceCount) });
+    update({ range: rangeAfterKey(event, state.range, bucketCount) });
   });
   mark(state.range);
   const titles = lanes.map(({ title, figure, style }) => box(`lane ${style}`, span('label', title), span('figure', figure)));
@@ -206,11 +206,11 @@ export function timeStrip(report) {
 /** @param {Report} report */
 export function timelineView(report) {
   const { run, state } = report;
-  const { threads, pauses, slice_ns: sliceNs } = run.data;
+  const { threads, pauses, bucket_ns: bucketNs } = run.data;
   const metrics = run.metrics.filter((metric) => metric === state.metric || metric.isAlwaysOnTimeline);
   return box('card timeline',
     chart(report, [...collectorLanes(report), ...metrics.toReversed().map((metric) => metricLane(report, metric)), ...threadLanes(report)]),
-    remark(`Bars and ranges go in steps of ${asTime(sliceNs)}. A thread's lane is shaded while it lives, and all are on one scale. `,
+    remark(`Bars and ranges go in steps of ${asTime(bucketNs)}. A thread's lane is shaded while it lives, and all are on one scale. `,
       threads.length > THREAD_LANE_LIMIT && `These are the ${THREAD_LANE_LIMIT} busiest of ${asCount(threads.length)} threads. `,
       pauses[0]?.count > 1 && `Each pause that is drawn is the sum of ${pauses[0].count}.`));
 }

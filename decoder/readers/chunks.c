@@ -56,7 +56,9 @@ static enum finding read_chunk(struct chunk_reader *reader)
 
     g_byte_array_set_size(reader->unpacked, (guint)(chunk->rows_size + chunk->marks_size));
     guint8 *payload = reader->unpacked->data;
-    gboolean is_repeat = (gint32)(guint32)(chunk->sequence - reader->next_sequence) < 0;
+    /* Sequence numbers have 32 bits and wrap around, so half of them count as being in the past. */
+    guint32 ahead = (guint32)(chunk->sequence - reader->next_sequence);
+    gboolean is_repeat = ahead > G_MAXINT32;
     if (is_repeat || !chunk_unpack(chunk, bytes + CHUNK_HEADER_SIZE, reader->zstd, payload))
         return FOUND_DAMAGE;
     reader->rows = (struct wire_input){payload, payload + chunk->rows_size};
@@ -72,11 +74,11 @@ static double latest_seconds(const struct chunk_reader *reader)
 void chunk_reader_note_torn_end(const struct chunk_reader *reader)
 {
     const struct input *input = reader->input;
-    if (!input->error && input->offset > reader->sound_end)
+    if (!input->error && input->offset > reader->valid_end)
         recording_add_problem(reader->recording,
                               "the last %" PRIu64 " bytes, from byte %" PRIu64
                               ", are cut off or damaged",
-                              input->offset - reader->sound_end, reader->sound_end);
+                              input->offset - reader->valid_end, reader->valid_end);
 }
 
 static void note_trailing_bytes(const struct chunk_reader *reader)
@@ -92,7 +94,7 @@ static void note_trailing_bytes(const struct chunk_reader *reader)
 
 gboolean chunk_reader_next(struct chunk_reader *reader)
 {
-    guint64 sound_end = reader->sound_end = reader->input->offset;
+    guint64 valid_end = reader->valid_end = reader->input->offset;
     enum finding finding;
     while ((finding = read_chunk(reader)) == FOUND_DAMAGE)
         continue;
@@ -106,13 +108,13 @@ gboolean chunk_reader_next(struct chunk_reader *reader)
     double before = latest_seconds(reader);
     clock_map_add(reader->clock, reader->chunk.written);
     guint64 missing = (guint32)(reader->chunk.sequence - reader->next_sequence);
-    gboolean follows_damage = missing > 0 || reader->chunk_offset > sound_end;
+    gboolean follows_damage = missing > 0 || reader->chunk_offset > valid_end;
     reader->is_damaged |= follows_damage;
     if (follows_damage)
         recording_add_problem(reader->recording,
                               "damaged from byte %" PRIu64 " to byte %" PRIu64 ": %" PRIu64
                               " %s written between %.3f s and %.3f s missing",
-                              sound_end, reader->chunk_offset, missing,
+                              valid_end, reader->chunk_offset, missing,
                               missing == 1 ? "chunk" : "chunks", before, latest_seconds(reader));
     reader->next_sequence = reader->chunk.sequence + 1;
     reader->lost_events = reader->chunk.lost_events;

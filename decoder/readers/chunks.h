@@ -1,4 +1,4 @@
-/* The sound chunks of a log, in order. What lies between them becomes the recording's problems. */
+/* The valid chunks of a log, in order. What lies between them becomes the recording's problems. */
 #ifndef DECODER_READERS_CHUNKS_H
 #define DECODER_READERS_CHUNKS_H
 
@@ -12,11 +12,11 @@ struct chunk_reader {
     struct wire_input rows;
     struct wire_input marks;
     guint64 lost_events;
-    gboolean is_damaged; /* anywhere so far */
+    gboolean is_damaged; /* damage was found anywhere so far */
     gboolean has_ended;
 
     struct clock_map *clock;
-    guint64 sound_end;
+    guint64 valid_end;
     struct input *input;
     struct recording *recording;
     ZSTD_DCtx *zstd;

@@ -11,7 +11,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static void let_go(struct given_log *log)
+static void close_held_file(struct given_log *log)
 {
     if (log->fd >= 0)
         close(log->fd);
@@ -21,24 +21,25 @@ static void let_go(struct given_log *log)
 static void given_log_free(gpointer data)
 {
     struct given_log *log = data;
-    let_go(log);
+    close_held_file(log);
     g_free(log->path);
     g_free(log);
 }
 
-/* Half of the descriptors are left for other work. The last of the rest go to files that are not
- * finished pieces, as only their names pass to other files. */
-static gboolean may_hold(const struct given_log *log)
+/* Logs may use up to half of the descriptors. Finished pieces stop at three eighths, which keeps
+ * some for files that are still being written: only their names pass to other files. */
+static gboolean may_keep_open(const struct given_log *log)
 {
     guint64 number;
     struct rlimit limit;
     g_free(piece_log_name(log->path, &number));
+    rlim_t eighths = number ? 3 : 4;
     return log->facts.piece && getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
-           (rlim_t)log->fd < limit.rlim_cur / 8 * (number ? 3 : 4);
+           (rlim_t)log->fd < limit.rlim_cur / 8 * eighths;
 }
 
-/* Only a regular file can be looked into and still be read. */
-static struct given_log *look_into(const char *path)
+/* Reads the log's facts, if it is a regular file. Anything else can be read only once. */
+static struct given_log *examine(const char *path)
 {
     struct given_log *log = g_new(struct given_log, 1);
     *log = (struct given_log){.path = g_strdup(path), .fd = -1};
@@ -51,14 +52,14 @@ static struct given_log *look_into(const char *path)
         logprof_log_peek_facts(&input, &log->facts);
         input_close(&input);
     }
-    if (!may_hold(log))
-        let_go(log);
+    if (!may_keep_open(log))
+        close_held_file(log);
     return log;
 }
 
 struct log_facts log_facts_of(const char *path)
 {
-    struct given_log *log = look_into(path);
+    struct given_log *log = examine(path);
     struct log_facts facts = log->facts;
     given_log_free(log);
     return facts;
@@ -104,15 +105,15 @@ static char *name_run(const struct given_log *log, guint place)
     return g_strdup_printf("place %u", place);
 }
 
-/* The caller frees the members. */
-static GPtrArray *look_into_all(char **paths)
+/* Returns a struct given_log for each path. The caller frees them. */
+static GPtrArray *examine_all(char **paths)
 {
     GPtrArray *logs = g_ptr_array_new();
     g_autoptr(GHashTable) runs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (char **path = paths; *path; path++) {
         if (is_tail_of_another(*path, paths))
             continue;
-        struct given_log *log = look_into(*path);
+        struct given_log *log = examine(*path);
         g_ptr_array_add(logs, log);
         char *run = name_run(log, logs->len);
         guint first = GPOINTER_TO_UINT(g_hash_table_lookup(runs, run));
@@ -193,7 +194,7 @@ static void place_newest_pieces(GPtrArray *groups, const struct given_log *log)
     for (guint64 piece = log->facts.piece - 1; piece > before->facts.piece; piece--) {
         g_autofree char *path =
             g_strdup_printf("%s" PIECE_INFIX "%06" PRIu64, name, log->facts.earlier_pieces + piece);
-        struct given_log *other = look_into(path);
+        struct given_log *other = examine(path);
         if (other->facts.run != log->facts.run || other->facts.piece != piece) {
             given_log_free(other);
             break;
@@ -205,14 +206,14 @@ static void place_newest_pieces(GPtrArray *groups, const struct given_log *log)
         place_log(groups, g_ptr_array_index(found, i - 1));
 }
 
-static gboolean has_nothing(const struct given_log *log)
+static gboolean is_empty_or_missing(const struct given_log *log)
 {
     return !log->facts.piece && (!log->status.st_mode || S_ISREG(log->status.st_mode)) &&
            log->status.st_size < LOG_PREAMBLE_SIZE + CHUNK_HEADER_SIZE + FACTS_LEAST_SIZE;
 }
 
 /* A piece with nothing in it, or that keep= has just removed, is no reason to refuse the others. */
-static gboolean note_void_piece(const GPtrArray *groups, const struct given_log *log)
+static gboolean note_empty_piece(const GPtrArray *groups, const struct given_log *log)
 {
     guint64 number;
     g_autofree char *name = piece_log_name(log->path, &number);
@@ -233,21 +234,21 @@ static gboolean note_void_piece(const GPtrArray *groups, const struct given_log 
 
 GPtrArray *group_logs(char **paths)
 {
-    g_autoptr(GPtrArray) logs = look_into_all(paths);
-    g_autoptr(GPtrArray) voids = g_ptr_array_new();
+    g_autoptr(GPtrArray) logs = examine_all(paths);
+    g_autoptr(GPtrArray) empty_logs = g_ptr_array_new();
     GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
     for (guint i = 0; i < logs->len; i++) {
         struct given_log *log = g_ptr_array_index(logs, i);
-        if (has_nothing(log) && !g_str_equal(log->path, "-")) {
-            g_ptr_array_add(voids, log);
+        if (is_empty_or_missing(log) && !g_str_equal(log->path, "-")) {
+            g_ptr_array_add(empty_logs, log);
         } else {
             place_newest_pieces(groups, log);
             place_log(groups, log);
         }
     }
-    for (guint i = 0; i < voids->len; i++) {
-        struct given_log *log = g_ptr_array_index(voids, i);
-        if (note_void_piece(groups, log))
+    for (guint i = 0; i < empty_logs->len; i++) {
+        struct given_log *log = g_ptr_array_index(empty_logs, i);
+        if (note_empty_piece(groups, log))
             given_log_free(log);
         else
             place_log(groups, log);

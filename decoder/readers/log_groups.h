@@ -9,10 +9,10 @@
 
 struct given_log {
     char *path;
-    int fd;                 /* holds the file while rotation renames and removes it; or -1 */
+    int fd;                 /* keeps the file readable if rotation renames or removes it; or -1 */
     struct log_facts facts; /* all 0 unless it is a piece of some run */
     struct stat status;     /* all 0 if there is no such file */
-    guint first_of_run;     /* where the first piece of that was given */
+    guint first_of_run;     /* the place, on the command line, of the first file of the same run */
 };
 
 struct log_group {

@@ -8,7 +8,7 @@
 
 gboolean log_recognize(struct input *input);
 
-/* All send the events to the sink and return the recording, which the caller frees after whatever
+/* These send the events to the sink and return the recording, which the caller frees after whatever
  * refers to its threads. On failure they return null, and what the sink has made is only fit to be
  * freed. */
 struct recording *read_log(const struct log_group *group, const struct reading *reading,

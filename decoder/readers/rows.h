@@ -13,9 +13,12 @@ void row_reader_finish(struct row_reader *reader);
 
 void row_reader_take_schema(struct row_reader *reader, struct wire_input bytes);
 
-/* For each file. MIDWAY is for a later piece without the one before it: streams may begin at any
- * position, until there is damage, and what is restated as open is news. */
+/* Call this for each file. MIDWAY says that it is a later piece, read without the one before it.
+ * Then a stream may begin at any position, and the calls and waits that the piece restates are
+ * passed on. */
 void row_reader_start_midway(struct row_reader *reader, gboolean midway);
+
+/* After damage, a stream that does not begin at position 0 has a gap, even midway. */
 void row_reader_note_damage(struct row_reader *reader);
 
 /* Returns FALSE at a malformed row. */
@@ -25,7 +28,7 @@ gboolean row_reader_read(struct row_reader *reader, const struct chunk *chunk,
 /* Where the thread's next chunk should start. */
 guint64 row_reader_position(struct row_reader *reader, guint64 thread);
 
-/* Null, or what the log has too many of. */
+/* Names what the log has too many of. Returns null if it is within the limits. */
 const char *row_reader_excess(const struct row_reader *reader);
 
 #endif

@@ -49,8 +49,8 @@ char *piece_log_name(const char *path, guint64 *number)
                : g_strdup(path);
 }
 
-/* A piece that was being finished still has rows in the tail of the file after it. That has the
- * log's own name, unless a restart has made it a piece too. */
+/* A piece that was being finished still has rows in the tail file of the next piece. That tail file
+ * is named after the log itself, unless a restart has since renamed the next piece too. */
 static char *name_tail(const char *log_path)
 {
     guint64 number;
@@ -96,14 +96,17 @@ struct tail tail_find(const char *log_path)
 gboolean tail_knows_more_of(const struct tail *tail, const struct log_facts *facts, guint64 chunks)
 {
     const struct tail_header *header = &tail->header;
-    guint64 written = header->written[facts->piece % 2];
     if (!facts->piece || header->run != facts->run)
         return FALSE;
-    return facts->piece + 1 < header->moments[header->moment_count % 2].piece ||
-           (written >> 32 == (guint32)facts->piece && (guint32)written > chunks);
+    guint64 current_piece = header->moments[header->moment_count % 2].piece;
+    gboolean was_finished = facts->piece + 1 < current_piece;
+    guint64 written = header->written[facts->piece % 2];
+    guint32 written_piece = (guint32)(written >> 32);
+    guint32 written_chunks = (guint32)written;
+    return was_finished || (written_piece == (guint32)facts->piece && written_chunks > chunks);
 }
 
-static gboolean is_sound(const struct tail_buffer *buffer, gsize room)
+static gboolean has_valid_layout(const struct tail_buffer *buffer, gsize room)
 {
     return buffer->size <= MIN(room, CHUNK_SIZE_LIMIT) && buffer->size % TAIL_ALIGNMENT == 0 &&
            buffer->marks_offset <= buffer->size && buffer->rows_offset <= buffer->marks_offset &&
@@ -143,7 +146,8 @@ static void add_buffer(struct tail *tail, const struct tail_buffer *buffer, cons
     tail->latest_ticks = MAX(tail->latest_ticks, latest);
 }
 
-/* By epoch, so that none is ended before its last rows. */
+/* The shared stream comes first, as it has the definitions. Then chunks go by epoch, so that no
+ * epoch is ended before its last rows. */
 static int compare_chunks(gconstpointer a, gconstpointer b)
 {
     const struct chunk *first = a;
@@ -173,13 +177,13 @@ static void read_buffers(struct tail *tail, const struct tail_header *header,
     for (gsize at = TAIL_ALIGNMENT; at + sizeof buffer <= size;) {
         const guint8 *start = (const guint8 *)tail->bytes + at;
         read_words(&buffer, sizeof buffer, tail->bytes + at, is_swapped(tail->bytes));
-        gboolean sound = buffer.magic == (has_checks ? TAIL_BUFFER_MAGIC : TAIL_BUFFER_MAGIC_1) &&
-                         is_sound(&buffer, size - at);
-        count += (guint64)sound;
-        at += sound ? (gsize)buffer.size : TAIL_ALIGNMENT;
+        gboolean valid = buffer.magic == (has_checks ? TAIL_BUFFER_MAGIC : TAIL_BUFFER_MAGIC_1) &&
+                         has_valid_layout(&buffer, size - at);
+        count += (guint64)valid;
+        at += valid ? (gsize)buffer.size : TAIL_ALIGNMENT;
         if (buffer.fill == 0)
             continue;
-        if (!sound || (has_checks && !passes_check(&buffer, start)))
+        if (!valid || (has_checks && !passes_check(&buffer, start)))
             tail->is_damaged = TRUE;
         else if (belongs_in(facts, &tail->moment, buffer.origin.epoch))
             add_buffer(tail, &buffer, start);

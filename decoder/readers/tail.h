@@ -32,13 +32,15 @@ struct tail {
 
 gboolean tail_recognize(struct input *input);
 
-/* The log's own name if PATH is that of a finished piece, else a copy. NUMBER is then 0. */
+/* If PATH is that of a finished piece, returns the log's own name and sets NUMBER. Otherwise
+ * returns a copy of PATH and sets NUMBER to 0. */
 char *piece_log_name(const char *path, guint64 *number);
 
 /* Asks whether the process lives, so it must come before the log is read. LOG_PATH may be null. */
 struct tail tail_find(const char *log_path);
 
-/* Whether the file that has those facts, and only so many CHUNKS, once had more. */
+/* Whether the tail file shows that the piece with those FACTS once had more than its present
+ * CHUNKS. */
 gboolean tail_knows_more_of(const struct tail *tail, const struct log_facts *facts, guint64 chunks);
 
 /* Takes the buffers that belong in the piece with those facts. Returns null, or why it cannot. */

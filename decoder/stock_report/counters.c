@@ -153,7 +153,10 @@ void print_counters(const struct stock_view *view)
     g_ptr_array_extend(counters, view->profile->counters.list, NULL, NULL);
     g_ptr_array_sort(counters, system_first);
     print_heading(view, "Counters:");
-    (!view->verbose               ? print_chosen
-     : view->counters_by_category ? print_by_category
-                                  : print_by_time)(view, counters);
+    if (!view->verbose)
+        print_chosen(view, counters);
+    else if (view->counters_by_category)
+        print_by_category(view, counters);
+    else
+        print_by_time(view, counters);
 }

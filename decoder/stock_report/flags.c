@@ -46,7 +46,7 @@ static char **split_list(const char *list)
     return words;
 }
 
-/* As in stock, a word need only begin with a report's name. */
+/* As in Mono's tool, a word need only begin with a report's name. */
 static gboolean set_reports(const char *flag, const char *value, gpointer data, GError **error)
 {
     struct job *job = data;
@@ -99,7 +99,8 @@ static gboolean parse_number(const char *text, guint64 *number)
 {
     char *end;
     *number = g_ascii_strtoull(text, &end, 0);
-    return end != text && !strchr(text, '-') && !end[strspn(end, " \t\r")];
+    const char *after_spaces = end + strspn(end, " \t\r");
+    return end != text && !strchr(text, '-') && *after_spaces == '\0';
 }
 
 static gboolean set_number(const char *flag, const char *value, gpointer data, GError **error)
@@ -146,13 +147,13 @@ static gboolean set_time(const char *flag, const char *value, gpointer data, GEr
     struct filter *filter = &((struct job *)data)->filter;
     g_auto(GStrv) ends = g_strsplit(value, "-", 2);
     double seconds[2] = {0};
-    gboolean is_sound = g_strv_length(ends) == 2;
-    for (int i = 0; is_sound && i < 2; i++) {
+    gboolean is_valid = g_strv_length(ends) == 2;
+    for (int i = 0; is_valid && i < 2; i++) {
         char *rest;
         seconds[i] = g_ascii_strtod(g_strstrip(ends[i]), &rest);
-        is_sound = !*rest && seconds[i] >= 0 && seconds[i] < 1e10;
+        is_valid = !*rest && seconds[i] >= 0 && seconds[i] < 1e10;
     }
-    if (!is_sound || (*ends[1] && seconds[1] < seconds[0]))
+    if (!is_valid || (*ends[1] && seconds[1] < seconds[0]))
         return refuse_value(error, flag, value, "seconds, as in 0.5-2");
     filter->from_ns = (guint64)(seconds[0] * 1e9);
     filter->to_ns = *ends[1] ? (guint64)(seconds[1] * 1e9) : G_MAXUINT64;

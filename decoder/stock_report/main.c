@@ -78,7 +78,7 @@ static void run(struct job *job, const char *path, GError **error)
                    g_strerror(errno));
 }
 
-/* As in stock, a log that is not whole still gives status 0. */
+/* As in Mono's tool, a log that is not whole still gives status 0. */
 int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "");

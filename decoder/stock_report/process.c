@@ -122,7 +122,8 @@ void print_stats(const struct stock_view *view)
             facts->buffers, facts->buffers * MLPD_BUFFER_HEADER_SIZE, MLPD_BUFFER_HEADER_SIZE);
     print_heading(view, "Event details:");
     for (guint i = 0; i < G_N_ELEMENTS(variants); i++) {
-        guint code = (i << 4 | i >> 4) & 0xFF; /* by family */
+        /* A code has its family in the low four bits, and the rows go by family. */
+        guint code = (i % 16) * 16 + i / 16;
         const struct record_sizes *sizes = &facts->by_code[code];
         if (sizes->count == 0)
             continue;

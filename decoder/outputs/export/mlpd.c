@@ -11,6 +11,7 @@ enum {
     SCRATCH_ID = 1,            /* of an image or a site, which are defined again for each use */
 };
 
+/* The ways in which a symbol or a stack has been defined to the encoder. */
 enum defined {
     AS_FRAME = 1,
     AS_CLASS = 2,
@@ -162,11 +163,12 @@ static void take_event(const struct event *event, gpointer data)
         return;
     if (!feeder->encoder)
         begin(feeder, event->recording);
-    /* The sampler's own thread is not to appear. */
+    /* Samples are written as the process's, so that the sampler's own thread does not appear. */
     gboolean is_sample = event->code == EVENT_sample || event->code == EVENT_wall_sample;
     guint32 thread = is_sample ? 0 : thread_id(event->thread);
     if (thread != feeder->thread || is_sample)
-        mlpd_encoder_select(feeder->encoder, 0, feeder->thread = thread);
+        mlpd_encoder_select(feeder->encoder, 0, thread);
+    feeder->thread = thread;
     feeder->time_ns = ORIGIN_NS + event->time_ns;
     if (++feeder->events % EVENTS_PER_SYNC == 0)
         mlpd_encoder_sync(feeder->encoder, feeder->time_ns);

@@ -10,6 +10,13 @@
 #include <gio/gio.h>
 #include <string.h>
 
+/* A field's key is its number, followed by its wire type. */
+enum {
+    WIRE_TYPE_BITS = 3,
+    WIRE_TYPE_VARINT = 0,
+    WIRE_TYPE_COUNTED = 2,
+};
+
 enum field_number {
     PROFILE_SAMPLE_TYPE = 1,
     PROFILE_SAMPLE = 2,
@@ -56,7 +63,7 @@ static void add_varint(GByteArray *message, guint64 value)
 
 static GByteArray *add_number(GByteArray *message, enum field_number field, guint64 value)
 {
-    add_varint(message, (guint64)field << 3);
+    add_varint(message, (guint64)field << WIRE_TYPE_BITS | WIRE_TYPE_VARINT);
     add_varint(message, MIN(value, G_MAXINT64));
     return message;
 }
@@ -64,7 +71,7 @@ static GByteArray *add_number(GByteArray *message, enum field_number field, guin
 /* Takes over PART. */
 static GByteArray *add_part(GByteArray *message, enum field_number field, GByteArray *part)
 {
-    add_varint(message, (guint64)field << 3 | 2);
+    add_varint(message, (guint64)field << WIRE_TYPE_BITS | WIRE_TYPE_COUNTED);
     add_varint(message, part->len);
     g_byte_array_append(message, part->data, part->len);
     g_byte_array_unref(part);

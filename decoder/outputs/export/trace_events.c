@@ -9,8 +9,9 @@ void trace_put_microseconds(struct trace *trace, const char *key, guint64 ns)
     fprintf(trace->out, ",\"%s\":%" PRIu64 ".%03u", key, ns / 1000, (guint)(ns % 1000));
 }
 
-/* DevTools finds an end as start + (end - start) in floating point, and drops a slice that so comes
- * to outlast its parent. The sum is off only at a tie, which rounds to even: so times are even. */
+/* DevTools finds an end as start + (end - start) in floating point, and drops a slice if rounding
+ * makes it outlast its parent. That sum can be wrong only in a tie, which rounds to an even last
+ * bit. So every time is written with an even last bit. */
 static void put_time(struct trace *trace, guint64 ns)
 {
     union {

@@ -86,7 +86,7 @@ static void print_path(FILE *out, const struct heap_answer *answer, const struct
     print_line(out, "%s", line->str);
 }
 
-/* Beyond the limit, the heaviest path of each kind of root still shows. */
+/* With --why, the heaviest path of each kind of root is shown even beyond the limit. */
 static void print_paths(FILE *out, const struct heap_answer *answer, guint limit)
 {
     static const char *const titles[] = {[QUESTION_OVERVIEW] = "Largest holders",
@@ -96,17 +96,16 @@ static void print_paths(FILE *out, const struct heap_answer *answer, guint limit
         return;
     fprintf(out, "\n%s\n %11s %11s  %s\n", titles[answer->question],
             answer->question == QUESTION_OVERVIEW ? "retained" : "bytes", "objects", "path");
-    unsigned kinds_shown = answer->question == QUESTION_WHY ? 0 : G_MAXUINT;
+    gboolean kind_is_shown[ROOT_KIND_COUNT] = {0};
     guint hidden = 0;
     guint i = 0;
     for (const struct path *path;
          i < answer->paths->len && !(path = g_ptr_array_index(answer->paths, i))->is_further; i++) {
-        unsigned kind = 1U << path->root->kind;
-        if (i < limit || !(kinds_shown & kind))
+        if (i < limit || (answer->question == QUESTION_WHY && !kind_is_shown[path->root->kind]))
             print_path(out, answer, path, limit == G_MAXUINT);
         else
             hidden++;
-        kinds_shown |= kind;
+        kind_is_shown[path->root->kind] = TRUE;
     }
     print_remainder(out, 0, hidden);
     if (i < answer->paths->len)

@@ -57,10 +57,11 @@ void print_frames(FILE *out, const char *lead, const struct stack_group *group,
 static void print_stacks(FILE *out, const struct topic *layout, const struct row *row,
                          guint64 whole, const struct report_view *view)
 {
-    /* Calls or waits that were all shorter than the clock's step go by their number. */
+    /* If the calls or waits were all shorter than the clock's step, they are ranked by their
+     * number. */
     enum measure by = row->weight > 0 ? layout->metrics[0].measure : MEASURE_COUNT;
-    g_autoptr(GPtrArray) groups =
-        (view->to_program ? rank_stacks_to_program : rank_stacks)(row, view->frames, by);
+    g_autoptr(GPtrArray) groups = view->to_program ? rank_stacks_to_program(row, view->frames, by)
+                                                   : rank_stacks(row, view->frames, by);
     for (guint i = 0; i < MIN(groups->len, view->stacks); i++) {
         const struct stack_group *group = g_ptr_array_index(groups, i);
         g_autofree char *lead = g_strdup_printf("%*s ", COLUMN_WIDTH + SHARE_WIDTH,

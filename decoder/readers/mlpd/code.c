@@ -29,7 +29,7 @@ void mlpd_code_define(GTree *code, struct catalog *catalog, const struct record 
         g_tree_replace(code, g_memdup2(&range, sizeof range), NULL);
 }
 
-/* Stock's symbols have no size, and are often just the nearest exported name. */
+/* Mono's symbols have no size, and are often just the nearest exported name. */
 static const struct symbol *native_symbol(struct catalog *catalog, const struct range *range,
                                           guint64 address)
 {

@@ -9,7 +9,8 @@ GTree *mlpd_code_new(void);
 /* For every record that is a method or a symbol. */
 void mlpd_code_define(GTree *code, struct catalog *catalog, const struct record *record);
 
-/* MANAGED with a frame for the address, unless it ends with that already. */
+/* Returns the stack MANAGED with a frame added for the code at ADDRESS, unless that is its
+ * innermost already. */
 const struct stack *mlpd_code_extend(GTree *code, struct catalog *catalog, struct mlpd_names *names,
                                      const struct stack *managed, guint64 address);
 

@@ -18,9 +18,9 @@ struct region {
     const char *label;
 };
 
-/* Before version 15 a root has its kind in place of an address. */
 struct root {
-    guint64 address;
+    guint64 address;  /* where the reference is stored; from version 15 on */
+    guint64 old_kind; /* before version 15 */
     guint64 object;
 };
 
@@ -32,9 +32,11 @@ struct mlpd_collections {
     guint64 pause_start_ns;
     guint64 generation;
     gboolean collected;
-    guint64 others[2]; /* minor and major ones that ended in the same pause */
-    GArray *roots;     /* of the last collection; older versions give them before a shot begins */
-    GHashTable *moved; /* since they were given, which older versions do before the moves */
+    guint64 other_minors; /* further collections that ended in the same pause */
+    guint64 other_majors;
+    GArray *roots; /* of the last collection; older versions give them before a shot begins */
+    GHashTable
+        *moved; /* new addresses of those roots; older versions give the roots before the moves */
 
     guint64 shot_count;
     guint64 shot_ns; /* when the last one opened */
@@ -73,7 +75,8 @@ static const struct region *region_at(GTree *regions, guint64 address)
     return region && address - region->start < region->size ? region : NULL;
 }
 
-/* Stock has no names of fields, so there a static one goes by its offset. */
+/* Mono's profiler writes no names of fields, so in its files a static field is named by its offset.
+ */
 static void emit_field_root(struct translator *translator, const struct region *region,
                             struct root root, struct thread *thread)
 {
@@ -94,22 +97,22 @@ static void emit_root(struct mlpd_collections *collections, struct root root)
 {
     static const enum root_kind old_kinds[] = {ROOT_STACK, ROOT_FINALIZER_QUEUE, ROOT_HANDLE};
     struct translator *translator = collections->translator;
-    struct thread *nobody = translator->event.thread;
+    struct thread *no_thread = translator->event.thread;
     const struct region *region =
         translator->version >= 15 ? region_at(collections->regions, root.address) : NULL;
     if (!region) {
-        enum root_kind kind = translator->version < 15 && root.address < G_N_ELEMENTS(old_kinds)
-                                  ? old_kinds[root.address]
+        enum root_kind kind = translator->version < 15 && root.old_kind < G_N_ELEMENTS(old_kinds)
+                                  ? old_kinds[root.old_kind]
                                   : ROOT_RUNTIME;
-        EMIT(translator, root, .object = root.object, .kind = kind, .thread = nobody, .owner = "",
-             .name = kind == ROOT_RUNTIME ? "a root that it does not name" : "");
+        EMIT(translator, root, .object = root.object, .kind = kind, .thread = no_thread,
+             .owner = "", .name = kind == ROOT_RUNTIME ? "a root that it does not name" : "");
         return;
     }
     guint64 source = region->source;
     gboolean is_of_thread = source == MLPD_FROM_STACK || source == MLPD_FROM_HANDLE_STACK ||
                             source == MLPD_FROM_THREAD_STATIC;
     struct thread *thread =
-        is_of_thread ? translator_thread(translator, region->key, FALSE)->thread : nobody;
+        is_of_thread ? translator_thread(translator, region->key, FALSE)->thread : no_thread;
     if (source == MLPD_FROM_STATIC || source == MLPD_FROM_THREAD_STATIC)
         emit_field_root(translator, region, root, thread);
     else if (source == MLPD_FROM_HANDLE)
@@ -150,11 +153,11 @@ static void emit_roots_without_shot(struct mlpd_collections *collections)
         emit_roots(collections, 0);
 }
 
-/* logprof writes a pause once it is over, which may be a window after its roots. So in its files
- * not the phase, but an empty list of roots, begins those of a collection. */
+/* logprof writes a pause once it is over, which may be a window later than its roots. So in its
+ * files, an empty list of roots marks where the roots of a new collection begin. */
 static void take_roots(struct mlpd_collections *collections, const struct record *record)
 {
-    if (record->item_count == 0 && collections->translator->is_ours) {
+    if (record->item_count == 0 && collections->translator->is_from_logprof) {
         emit_roots_without_shot(collections);
         forget_roots(collections);
     }
@@ -163,7 +166,7 @@ static void take_roots(struct mlpd_collections *collections, const struct record
         struct root root = {.address = items.version >= 15 ? cursor_pointer(&items) : 0};
         root.object = cursor_object(&items);
         if (items.version < 15) {
-            root.address =
+            root.old_kind =
                 (items.version == 13 ? cursor_byte(&items) : cursor_number(&items)) & 0xFF;
             cursor_number(&items);
         }
@@ -212,7 +215,8 @@ static void take_object(struct mlpd_collections *collections, const struct recor
                          : record->numbers[3] || translator->version < 16 ? HEAP_GEN1
                                                                           : HEAP_GEN0;
         if (heap != collections->heap)
-            EMIT(translator, shot_heap, .heap = collections->heap = heap);
+            EMIT(translator, shot_heap, .heap = heap);
+        collections->heap = heap;
         guint64 class = class_number(collections, record->numbers[1]);
         const struct site *origin = object_site(&translator->objects, address);
         EMIT(translator, object, .class = class, .address = address, .size = size,
@@ -254,7 +258,7 @@ static void end_pause(struct mlpd_collections *collections)
              .gen0_promoted = FIELD_ABSENT, .gen1_promoted = FIELD_ABSENT,
              .gen2_promoted = FIELD_ABSENT, .loh_promoted = FIELD_ABSENT,
              .poh_promoted = FIELD_ABSENT, .shot = has_shot ? collections->shot_count : 0,
-             .other_minors = collections->others[0], .other_majors = collections->others[1]);
+             .other_minors = collections->other_minors, .other_majors = collections->other_majors);
     else
         EMIT(translator, pause, .pause = pause_ns);
 }
@@ -263,13 +267,17 @@ static void take_phase(struct mlpd_collections *collections, guint64 phase, guin
 {
     if (phase == MLPD_PAUSE_BEGINS) {
         collections->pause_start_ns = collections->translator->event.time_ns;
-        collections->generation = collections->others[0] = collections->others[1] = 0;
+        collections->generation = collections->other_minors = collections->other_majors = 0;
         collections->collected = FALSE;
-    } else if (phase == MLPD_COLLECTION_BEGINS && !collections->translator->is_ours) {
+    } else if (phase == MLPD_COLLECTION_BEGINS && !collections->translator->is_from_logprof) {
         forget_roots(collections);
     } else if (phase == MLPD_COLLECTION_ENDS) {
-        collections->others[MIN(collections->generation, generation) > 0] +=
-            (guint)collections->collected;
+        /* The pause is named after its oldest generation, and the other collections are counted. */
+        gboolean is_major = MIN(collections->generation, generation) > 0;
+        if (collections->collected && is_major)
+            collections->other_majors++;
+        else if (collections->collected)
+            collections->other_minors++;
         collections->generation = MAX(collections->generation, generation);
         collections->collected = TRUE;
     } else if (phase == MLPD_PAUSE_ENDS) {
@@ -287,7 +295,8 @@ void mlpd_collections_take(struct mlpd_collections *collections, const struct re
         take_phase(collections, numbers[0], numbers[1]);
         break;
     case MLPD_HEAP_RESIZE:
-        EMIT(translator, heap_resize, .bytes = collections->heap_bytes = numbers[0]);
+        collections->heap_bytes = numbers[0];
+        EMIT(translator, heap_resize, .bytes = numbers[0]);
         break;
     case MLPD_MOVES:
         take_moves(collections, record);

@@ -23,7 +23,7 @@ static void define(GHashTable *counters, struct catalog *catalog, const struct r
     }
 }
 
-/* Stock writes performance counters whole, although its reader adds them up. */
+/* Mono's profiler writes performance counters whole, although its reader adds them up. */
 static double value_after(struct mlpd_counter *counter, enum mlpd_counter_type type, guint64 stored)
 {
     if (type == MLPD_DOUBLE)

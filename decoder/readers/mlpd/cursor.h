@@ -41,7 +41,8 @@ static inline guint64 cursor_signed(struct cursor *cursor)
     const guint8 *start = cursor->in.at;
     guint64 value = cursor_number(cursor);
     guint bits = 7 * (guint)(cursor->in.at - start);
-    return bits > 0 && bits < 64 && value >> (bits - 1) ? value | G_MAXUINT64 << bits : value;
+    gboolean is_negative = bits > 0 && bits < 64 && (value >> (bits - 1)) != 0;
+    return is_negative ? value | (G_MAXUINT64 << bits) : value;
 }
 
 static inline guint64 cursor_pointer(struct cursor *cursor)
@@ -56,7 +57,8 @@ static inline guint64 cursor_object(struct cursor *cursor)
 
 #define TOP_BITS G_GUINT64_CONSTANT(0x8080808080808080)
 
-/* Of the 8 bytes at AT, those that end a number get their top bit, the first one lowest. */
+/* A number ends at a byte whose top bit is clear. Returns a mask of the 8 bytes at AT, in
+ * little-endian order, with the top bit set in each byte that ends a number. */
 static inline guint64 number_ends(const guint8 *at)
 {
     guint64 word;
@@ -64,16 +66,17 @@ static inline guint64 number_ends(const guint8 *at)
     return ~GUINT64_FROM_LE(word) & TOP_BITS;
 }
 
+/* Counts the bits of such a mask. The multiplication sums all bytes into the highest one. */
 static inline guint count_ends(guint64 ends)
 {
     return (guint)((ends >> 7) * (TOP_BITS >> 7) >> 56);
 }
 
-/* The bytes up to and including the COUNTth end, which must be there. */
+/* Returns how many bytes the first COUNT numbers take. The mask must have that many ends. */
 static inline guint size_up_to_end(guint64 ends, guint count)
 {
     while (--count > 0)
-        ends &= ends - 1;
+        ends &= ends - 1; /* clears the lowest bit */
     return (guint)__builtin_ctzll(ends) / 8 + 1;
 }
 

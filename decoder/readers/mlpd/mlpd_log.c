@@ -47,7 +47,7 @@ static gboolean sites_equal(gconstpointer a, gconstpointer b)
     return memcmp(a, b, offsetof(struct site, size)) == 0;
 }
 
-/* With `calls`, stock leaves backtraces out, and the open calls stand in. */
+/* With `calls`, Mono's profiler leaves backtraces out, and the open calls stand in. */
 static const struct stack *stack_of(struct reader *reader, const struct record *record,
                                     const struct mlpd_thread *own)
 {
@@ -67,20 +67,18 @@ static const struct site *site_of(struct reader *reader, const struct record *re
 {
     struct frame_list *list = record->frames;
     guint64 vtable = record->numbers[0];
-    if (list && list->meaning && list->meant_for == vtable)
-        return list->meaning;
+    if (list && list->site && list->site_vtable == vtable)
+        return list->site;
     struct site key = {mlpd_class(reader->translator.names, vtable),
-                       list && list->meaning ? ((const struct site *)list->meaning)->stack
-                                             : stack_of(reader, record, own),
-                       0};
+                       list && list->site ? list->site->stack : stack_of(reader, record, own), 0};
     struct site *site = g_hash_table_lookup(reader->sites, &key);
     if (!site) {
         site = g_memdup2(&key, sizeof key);
         g_hash_table_add(reader->sites, site);
     }
     if (list) {
-        list->meaning = site;
-        list->meant_for = vtable;
+        list->site = site;
+        list->site_vtable = vtable;
     }
     return site;
 }
@@ -92,7 +90,8 @@ static void take_allocation(struct reader *reader, const struct record *record,
     const struct site *site = site_of(reader, record, own);
     if (record->numbers[1])
         object_set_site(&translator->objects, record->numbers[1], site);
-    guint64 size = record->numbers[2]; /* from 2 GiB on, stock extends the sign of 32 bits */
+    guint64 size =
+        record->numbers[2]; /* from 2 GiB on, Mono's profiler extends the sign of 32 bits */
     EMIT(translator, alloc_at, .site = site, .object = record->numbers[1],
          .size = (gint64)size < 0 ? (guint32)size : size);
 }
@@ -114,7 +113,7 @@ static inline void take_enter(struct translator *translator, struct mlpd_thread 
          .method = &(struct frame){mlpd_method(translator->names, method), NULL});
 }
 
-/* Stock reports the unwinding of precompiled methods that it never saw entered. */
+/* Mono's profiler reports the unwinding of precompiled methods that it never saw entered. */
 static inline void take_leave(struct translator *translator, struct mlpd_thread *own,
                               guint64 method)
 {
@@ -160,7 +159,7 @@ static void take_thread(struct reader *reader, const struct record *record)
     recording_list_thread(translator->recording, thread);
     if (record->code == MLPD_NAMED)
         thread->name = catalog_text(translator->catalog, record->texts[0]);
-    translator->is_ours |= g_str_equal(thread->name, MLPD_OWN_THREAD_NAME);
+    translator->is_from_logprof |= g_str_equal(thread->name, MLPD_OWN_THREAD_NAME);
     if (record->code != MLPD_UNLOADED) {
         EMIT(translator, thread, .thread = thread, .tid = thread->tid, .name = thread->name);
         return;
@@ -213,7 +212,7 @@ G_GNUC_NO_INLINE static void take_rarer_record(struct reader *reader, const stru
     const guint64 *numbers = record->numbers;
     switch (record->code) {
     case MLPD_METHOD:
-        trace_cache_forget_meanings(reader->traces);
+        trace_cache_forget_sites(reader->traces);
         mlpd_names_define(translator->names, record, TRUE);
         mlpd_code_define(reader->code, translator->catalog, record);
         if (numbers[2] > MLPD_TOKEN_CODE_SIZE)
@@ -225,7 +224,7 @@ G_GNUC_NO_INLINE static void take_rarer_record(struct reader *reader, const stru
     case MLPD_LOADED:
     case MLPD_UNLOADED:
         if (numbers[0] == MLPD_CLASS || numbers[0] == MLPD_VTABLE)
-            trace_cache_forget_meanings(reader->traces);
+            trace_cache_forget_sites(reader->traces);
         mlpd_names_define(translator->names, record, TRUE);
         take_metadata(reader, record);
         break;
@@ -278,8 +277,10 @@ static void take_record(const struct record *record, guint64 thread, gpointer da
         MIN(record->time_ns - MIN(record->time_ns, reader->origin_ns), G_MAXINT64);
     translator->recording->duration_ns =
         MAX(translator->recording->duration_ns, translator->event.time_ns);
-    if (!translator->own || reader->own_id != thread)
-        translator->own = translator_thread(translator, reader->own_id = thread, FALSE);
+    if (!translator->own || reader->own_id != thread) {
+        reader->own_id = thread;
+        translator->own = translator_thread(translator, thread, FALSE);
+    }
     struct mlpd_thread *own = translator->own;
     translator->event.thread = own->thread;
     if (record->code == MLPD_ENTER)
@@ -319,7 +320,7 @@ static gboolean is_within_limits(gpointer data)
 }
 
 /* There is no end marker, but a clean shutdown ends with the end of the main thread or of one of
- * stock's own. */
+ * Mono's own. */
 static gboolean ended_cleanly(struct reader *reader)
 {
     return reader->last_to_end &&
@@ -336,7 +337,7 @@ static void explain(struct reader *reader, const struct input *input)
     if (input->error)
         recording_add_problem(recording, "reading failed at byte %" PRIu64 ": %s", input->offset,
                               input->error);
-    if (recording->is_cut_short && reader->translator.is_ours)
+    if (recording->is_cut_short && reader->translator.is_from_logprof)
         recording_add_problem(
             recording,
             "the log was cut short at %.3f s, or events were lost: the process was killed or is "
@@ -358,7 +359,8 @@ static void explain(struct reader *reader, const struct input *input)
             recording,
             g_strdup("MLPD tells the class of an exception, a lock or a handle's target only "
                      "through its allocation; without the option alloc it shows as [unknown]"));
-    if (reader->has_samples && !reader->translator.is_ours && !reader->header.samples_wall_time)
+    if (reader->has_samples && !reader->translator.is_from_logprof &&
+        !reader->header.samples_wall_time)
         recording_add_note(recording,
                            g_strdup("Mono's profiler samples sleeping threads as often as busy "
                                     "ones, so these CPU times overstate idle code"));
@@ -387,16 +389,15 @@ gboolean mlpd_log_read_with_facts(struct input *input, const struct reading *rea
     g_autoptr(GHashTable) sites = reader.sites =
         g_hash_table_new_full(hash_site, sites_equal, g_free, NULL);
     reader.translator = (struct translator){
-        reading->catalog,
-        recording,
-        reading->sink,
-        reader.header.facts.version,
-        mlpd_names_new(reading->catalog, reader.header.facts.version),
-        threads,
-        object_sites_new(reader.header.pointer_size),
-        NULL,
-        {.recording = recording, .thread = recording_thread(recording, reading->catalog, 0, 0)},
-        FALSE};
+        .catalog = reading->catalog,
+        .recording = recording,
+        .sink = reading->sink,
+        .version = reader.header.facts.version,
+        .names = mlpd_names_new(reading->catalog, reader.header.facts.version),
+        .threads = threads,
+        .objects = object_sites_new(reader.header.pointer_size),
+        .event = {.recording = recording,
+                  .thread = recording_thread(recording, reading->catalog, 0, 0)}};
     if (facts)
         *facts = reader.header.facts;
     reader.traces = trace_cache_new();

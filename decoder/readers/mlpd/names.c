@@ -65,7 +65,7 @@ static struct recent_method *recent_place(struct mlpd_names *names, guint64 meth
     return &names->recent[hash_pointers(GSIZE_TO_POINTER(method), NULL, NULL) % RECENT_METHODS];
 }
 
-void mlpd_names_define(struct mlpd_names *names, const struct record *record, gboolean in_turn)
+void mlpd_names_define(struct mlpd_names *names, const struct record *record, gboolean is_in_order)
 {
     gboolean is_method = record->code == MLPD_METHOD;
     guint64 kind = record->code == MLPD_LOADED ? record->numbers[0] : 0;
@@ -74,8 +74,8 @@ void mlpd_names_define(struct mlpd_names *names, const struct record *record, gb
                         : kind == MLPD_CLASS  ? names->classes
                         : kind == MLPD_VTABLE ? names->vtables
                                               : NULL;
-    gpointer key = GSIZE_TO_POINTER(record->numbers[!is_method]);
-    if (!table || (!in_turn && g_hash_table_contains(table, key)))
+    gpointer key = GSIZE_TO_POINTER(record->numbers[is_method ? 0 : 1]);
+    if (!table || (!is_in_order && g_hash_table_contains(table, key)))
         return;
     if (is_method) {
         g_hash_table_insert(table, key, catalog_symbol(names->catalog, record->texts[0], ""));
@@ -118,9 +118,10 @@ static inline struct recent_method find_method(struct mlpd_names *names, guint64
         return *recent;
     const struct symbol *symbol = g_hash_table_lookup(names->methods, GSIZE_TO_POINTER(method));
     names->undefined |= !symbol;
-    return symbol
-               ? *recent = (struct recent_method){method, symbol, mono_name_is_hidden(symbol->name)}
-               : (struct recent_method){method, names->catalog->unknown, FALSE};
+    if (!symbol)
+        return (struct recent_method){method, names->catalog->unknown, FALSE};
+    *recent = (struct recent_method){method, symbol, mono_name_is_hidden(symbol->name)};
+    return *recent;
 }
 
 const struct symbol *mlpd_method(struct mlpd_names *names, guint64 method)

@@ -1,5 +1,5 @@
-/* What the pointers in an MLPD file stand for. Stock may use one before it defines it, and reuses
- * them after unloads. */
+/* What the pointers in an MLPD file stand for. Mono's profiler may use one before it defines it,
+ * and reuses them after unloads. */
 #ifndef DECODER_READERS_MLPD_NAMES_H
 #define DECODER_READERS_MLPD_NAMES_H
 
@@ -9,8 +9,9 @@
 struct mlpd_names *mlpd_names_new(struct catalog *catalog, guint version);
 void mlpd_names_free(struct mlpd_names *names);
 
-/* For every record, twice: when it is first seen, where it only fills a hole, and in its turn. */
-void mlpd_names_define(struct mlpd_names *names, const struct record *record, gboolean in_turn);
+/* Call this twice for each record. When the record is read ahead, it defines only a pointer that
+ * has no meaning yet. When it IS_IN_ORDER of time, it replaces any earlier meaning. */
+void mlpd_names_define(struct mlpd_names *names, const struct record *record, gboolean is_in_order);
 
 /* An image may be null. The others are the catalog's unknown if they are not defined. */
 const struct image *mlpd_image(const struct mlpd_names *names, guint64 image);

@@ -57,7 +57,7 @@ static const struct layout layouts[256][3] = {
 };
 /* clang-format on */
 
-/* Before version 15 these were cut to a byte, which leaves nothing of a unit. */
+/* Before version 15, a counter's attributes were cut to one byte, which loses the unit. */
 static guint64 read_counter_attribute(struct cursor *cursor)
 {
     return cursor->version < 15 ? cursor_byte(cursor) : cursor_number(cursor);
@@ -205,7 +205,7 @@ static inline const guint8 *pass_numbers(const guint8 *at, const guint8 *end, gu
     return NULL;
 }
 
-gboolean cursor_has_only_bulk(const struct cursor *cursor)
+gboolean cursor_has_only_calls_and_allocations(const struct cursor *cursor)
 {
     const guint8 *at = cursor->in.at;
     const guint8 *end = cursor->in.end;
@@ -227,7 +227,7 @@ gboolean cursor_has_only_bulk(const struct cursor *cursor)
     return at != NULL;
 }
 
-/* Most of a large file is these or calls, so they do without the table. */
+/* Most of a large file is allocations or calls, so those are read without the table of layouts. */
 static inline void read_allocation(struct cursor *cursor, struct record *record)
 {
     record->code = MLPD_ALLOC;
@@ -247,6 +247,7 @@ gboolean cursor_read_other(struct cursor *cursor, struct record *record)
         read_allocation(cursor, record);
         return !cursor->failed;
     }
+    /* Version 13 has what happened to a monitor in bits 4 and 5 of the record's code. */
     gboolean is_old_monitor = cursor->version == 13 && (stored & 0x4F) == MLPD_MONITOR;
     guint code = is_old_monitor ? stored & MLPD_MONITOR_TRACED : stored;
     const struct layout *layout = layouts[code];
@@ -260,7 +261,7 @@ gboolean cursor_read_other(struct cursor *cursor, struct record *record)
     cursor->failed |= !layout->fields;
     read_fields(cursor, layout->fields ? layout->fields : "", record, 0);
     if (is_old_monitor)
-        record->numbers[0] = stored >> 4 & 3;
+        record->numbers[0] = (stored >> 4) & 3;
     if (code == MLPD_CODE_BUFFER &&
         record->numbers[0] == MLPD_NAMED_CODE_BUFFER + (cursor->version == 13U))
         record->texts[0] = cursor_text(cursor);

@@ -14,7 +14,7 @@ struct record {
     struct frame_list *frames; /* null unless it is traced */
     guint64 item_count;
     struct trace_cache *traces; /* for the caller to set */
-    struct cursor items; /* at the first item of any other list, which is known to be sound */
+    struct cursor items; /* at the first item of any other list, which is known to be valid */
 };
 
 static inline gboolean cursor_is_at_call(const struct cursor *cursor)
@@ -38,7 +38,7 @@ static inline gboolean cursor_read(struct cursor *cursor, struct record *record)
 
 /* Whether all that is left is calls, returns and traced allocations. This is much quicker than
  * reading them, but does not notice a number that is too long. */
-gboolean cursor_has_only_bulk(const struct cursor *cursor);
+gboolean cursor_has_only_calls_and_allocations(const struct cursor *cursor);
 
 /* The time of the next record, which must exist. */
 static inline guint64 cursor_next_time(const struct cursor *cursor)

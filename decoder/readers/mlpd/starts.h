@@ -2,12 +2,11 @@
 #ifndef DECODER_READERS_MLPD_STARTS_H
 #define DECODER_READERS_MLPD_STARTS_H
 
-#include <glib.h>
+#include "decoder/model/order.h"
 
 static inline int compare_starts(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED)
 {
-    return (*(const guint64 *)a > *(const guint64 *)b) -
-           (*(const guint64 *)a < *(const guint64 *)b);
+    return ASCENDING(*(const guint64 *)a, *(const guint64 *)b);
 }
 
 /* The key with the highest start up to ADDRESS, or null. */

@@ -9,7 +9,8 @@ enum {
 };
 #define ODD_FACTOR G_GUINT64_CONSTANT(0x9E3779B97F4A7C15)
 
-/* The first frame is a step from whatever came before; the bytes are those of the rest. */
+/* A list's first frame is stored as a difference from the record before, so its bytes vary. BYTES
+ * are those of the other frames. */
 struct entry {
     guint64 hash;
     guint64 last_method;
@@ -38,13 +39,13 @@ void trace_cache_free(struct trace_cache *cache)
     g_free(cache);
 }
 
-void trace_cache_forget_meanings(struct trace_cache *cache)
+void trace_cache_forget_sites(struct trace_cache *cache)
 {
     cache->generation++;
 }
 
-/* Returns the size of COUNT numbers and mixes them into HASH, a word at a time; or more than
- * CACHED_BYTES. */
+/* Returns the size of the next COUNT numbers, and mixes their bytes into HASH, eight at a time. If
+ * they cannot be cached, returns more than CACHED_BYTES. */
 static inline gsize measure(struct wire_input in, guint count, guint64 *hash)
 {
     gsize size = 0;
@@ -57,7 +58,8 @@ static inline gsize measure(struct wire_input in, guint count, guint64 *hash)
         guint found = count_ends(ends);
         guint taken = found >= count ? size_up_to_end(ends, count) : sizeof word;
         count -= MIN(found, count);
-        *hash = (*hash ^ *hash >> 29 ^ GUINT64_FROM_LE(word) << (64 - 8 * taken)) * ODD_FACTOR;
+        guint64 taken_bytes = GUINT64_FROM_LE(word) << (64 - 8 * taken);
+        *hash = (*hash ^ (*hash >> 29) ^ taken_bytes) * ODD_FACTOR;
         size += taken;
     }
     return size;
@@ -97,13 +99,14 @@ struct frame_list *trace_cache_read(struct trace_cache *cache, struct cursor *cu
         entry = &ways[cache->misses++ % WAYS];
         entry->hash = hash;
         entry->list = (struct frame_list){count, entry->methods, NULL, 0};
-        memcpy(entry->bytes, cursor->in.at, entry->size = size);
+        entry->size = size;
+        memcpy(entry->bytes, cursor->in.at, size);
         decode(&entry->list, cursor);
         entry->last_method = cursor->method;
         entry->list.count = cursor->failed ? 0 : count;
     }
     if (entry->generation != cache->generation)
-        entry->list.meaning = NULL;
+        entry->list.site = NULL;
     entry->generation = cache->generation;
     return &entry->list;
 }

@@ -11,14 +11,14 @@ struct translator {
     struct event_sink sink;
     guint version;
     struct mlpd_names *names;
-    GHashTable *threads; /* struct mlpd_thread, by stock's id */
+    GHashTable *threads; /* struct mlpd_thread, by Mono's id */
     struct object_sites objects;
-    struct mlpd_thread *own; /* that of the record at hand */
-    struct event event;      /* its time and thread are those of the record at hand */
-    gboolean is_ours;        /* logprof wrote the file */
+    struct mlpd_thread *own;  /* that of the record at hand */
+    struct event event;       /* its time and thread are those of the record at hand */
+    gboolean is_from_logprof; /* logprof wrote the file */
 };
 
-/* Stock's ids are those of pthreads, and pass to a new thread once one has ended. */
+/* Mono's ids are those of pthreads, and pass to a new thread once one has ended. */
 struct mlpd_thread {
     struct thread *thread;
     gboolean has_ended;
