@@ -2,15 +2,19 @@
 
 #include <math.h>
 
-G_GNUC_NO_INLINE static void add_objects(const struct allocations *allocations,
-                                         const struct event *event, const struct site *site,
-                                         guint64 count, guint64 bytes)
+static inline void count_objects(struct amounts *amounts, guint64 count, guint64 bytes)
 {
-    struct cell cell = {event->thread,
-                        site->stack,
-                        site->class,
-                        {{[MEASURE_COUNT] = count, [MEASURE_BYTES] = bytes}}};
-    tally_add(allocations->tally, cell, event->time_ns);
+    amounts->of[MEASURE_COUNT] += count;
+    amounts->of[MEASURE_BYTES] += bytes;
+}
+
+G_GNUC_NO_INLINE static void add_objects(struct tally *tally, const struct event *event,
+                                         const struct site *site, guint64 count, guint64 bytes)
+{
+    struct cell *cell = tally_cell(tally, event->thread, site->stack, site->class);
+    count_objects(&cell->amounts, count, bytes);
+    if (tally->buckets)
+        count_objects(buckets_at(tally->buckets, cell, event->time_ns), count, bytes);
 }
 
 /* Allocations come by the million, so their usual case calls no function. */
@@ -21,12 +25,10 @@ static inline void add_one_object(const struct allocations *allocations, const s
         return;
     struct tally *tally = allocations->tally;
     struct cell *cell = tally_recent_cell(tally, event->thread, site->stack, site->class);
-    if (G_LIKELY(cell && !tally->buckets)) {
-        cell->amounts.of[MEASURE_COUNT]++;
-        cell->amounts.of[MEASURE_BYTES] += bytes;
-    } else {
-        add_objects(allocations, event, site, 1, bytes);
-    }
+    if (G_LIKELY(cell && !tally->buckets))
+        count_objects(&cell->amounts, 1, bytes);
+    else
+        add_objects(tally, event, site, 1, bytes);
 }
 
 static void take_alloc(const struct event *event, gpointer allocations)
@@ -57,7 +59,8 @@ static void take_alloc_sample(const struct event *event, gpointer data)
     double count = round(objects + allocations->rounding_error);
     allocations->rounding_error += objects - count;
     allocations->sample_count++;
-    add_objects(allocations, event, sample->site, (guint64)count, (guint64)round(objects * size));
+    add_objects(allocations->tally, event, sample->site, (guint64)count,
+                (guint64)round(objects * size));
 }
 
 void allocations_init(struct allocations *allocations, struct dispatcher *events,

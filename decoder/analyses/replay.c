@@ -21,6 +21,8 @@ struct replay {
     GPtrArray *state_list;              /* the same, in the order of their first events */
     const struct thread *recent_thread; /* events come in long runs from one thread */
     struct thread_state *recent_state;
+    const struct thread
+        *shortcut_thread; /* the recent one if its calls may take the shortcut; else null */
 };
 
 static struct interval idle(const struct replay *replay, const struct thread *thread,
@@ -29,10 +31,8 @@ static struct interval idle(const struct replay *replay, const struct thread *th
     return (struct interval){.topic = topic, .thread = thread, .stack = replay->catalog->root};
 }
 
-static struct thread_state *state_of(struct replay *replay, const struct thread *thread)
+static struct thread_state *switch_thread(struct replay *replay, const struct thread *thread)
 {
-    if (thread == replay->recent_thread)
-        return replay->recent_state;
     struct thread_state *state = g_hash_table_lookup(replay->states, thread);
     if (!state) {
         state = g_new(struct thread_state, 1);
@@ -44,18 +44,29 @@ static struct thread_state *state_of(struct replay *replay, const struct thread 
     }
     replay->recent_thread = thread;
     replay->recent_state = state;
+    /* The shortcut gives out no intervals. */
+    gboolean allows_shortcut =
+        !replay->listener.take &&
+        activity_allows_shortcut(replay->tallies[TOPIC_CALLS], replay->filter);
+    replay->shortcut_thread = allows_shortcut ? thread : NULL;
     return state;
 }
 
-static gboolean is_open(const struct replay *replay, const struct interval *interval)
+static inline struct thread_state *state_of(struct replay *replay, const struct thread *thread)
+{
+    return thread == replay->recent_thread ? replay->recent_state : switch_thread(replay, thread);
+}
+
+static inline gboolean is_open(const struct replay *replay, const struct interval *interval)
 {
     return interval->class ||
            (interval->stack != replay->catalog->root && interval->stack != replay->catalog->cut);
 }
 
 /* Closes CURRENT at TIME_NS, and makes it the next interval, which has STACK and CLASS. */
-static void advance(struct replay *replay, struct interval *current, guint64 time_ns,
-                    const struct stack *stack, const struct symbol *class)
+G_ALWAYS_INLINE static inline void advance(struct replay *replay, struct interval *current,
+                                           guint64 time_ns, const struct stack *stack,
+                                           const struct symbol *class)
 {
     current->end_ns = time_ns;
     current->end_event = current->thread->recording->event_count;
@@ -83,13 +94,15 @@ static void end_all(struct replay *replay, struct interval *current, guint64 tim
     advance(replay, current, time_ns, replay->catalog->root, NULL);
 }
 
-static void begin_nested(struct replay *replay, struct interval *current, guint64 time_ns,
-                         const struct symbol *name)
+G_ALWAYS_INLINE static inline void begin_nested(struct replay *replay, struct interval *current,
+                                                guint64 time_ns, const struct symbol *name)
 {
-    begin(replay, current, time_ns, catalog_stack(replay->catalog, current->stack, name), NULL);
+    advance(replay, current, time_ns, catalog_stack(replay->catalog, current->stack, name), NULL);
+    current->is_first = TRUE;
 }
 
-static void end_innermost(struct replay *replay, struct interval *current, guint64 time_ns)
+G_ALWAYS_INLINE static inline void end_innermost(struct replay *replay, struct interval *current,
+                                                 guint64 time_ns)
 {
     if (is_open(replay, current))
         advance(replay, current, time_ns, current->stack->parent, NULL);
@@ -101,13 +114,11 @@ static void abandon(struct replay *replay, struct interval *current, const struc
     advance(replay, current, current->start_ns, stack, NULL);
 }
 
-/* The thread's current call, if the shortcut for calls may be tried: it gives out no intervals. */
+/* The thread's current call, if the shortcut for calls may be tried; else null. */
 static inline struct interval *call_for_shortcut(const struct replay *replay,
                                                  const struct event *event)
 {
-    return event->thread == replay->recent_thread && !replay->listener.take
-               ? &replay->recent_state->call
-               : NULL;
+    return event->thread == replay->shortcut_thread ? &replay->recent_state->call : NULL;
 }
 
 /* Does what advance() does for a call, without any function call. Returns FALSE if it cannot. */
@@ -285,7 +296,7 @@ void replay_end_recording(struct replay *replay, const struct recording *recordi
         note_unfinished(replay, state, recording->duration_ns, unfinished);
         end_thread(replay, state, recording->duration_ns);
     }
-    replay->recent_thread = NULL;
+    replay->recent_thread = replay->shortcut_thread = NULL;
     g_hash_table_remove_all(replay->states);
     g_ptr_array_set_size(replay->state_list, 0);
 }

@@ -13,7 +13,8 @@ struct open_frame {
 
 /* The nested slices of one topic on one thread. */
 struct lane {
-    GArray *frames;       /* struct open_frame, outermost first */
+    GArray *frames;       /* struct open_frame, outermost first; it never shrinks */
+    guint depth;          /* how many of them are open */
     struct interval last; /* the one that was added last. The frames are open until its end. */
 };
 
@@ -102,7 +103,7 @@ static void add_slice(struct timeline *timeline, const struct interval *whole, g
  * spans, the frame that stands for those before a gap gets no slice. */
 static void close_frames(struct timeline *timeline, struct lane *lane, guint kept)
 {
-    for (guint depth = lane->frames->len; depth > kept; depth--) {
+    for (guint depth = lane->depth; depth > kept; depth--) {
         const struct open_frame *frame = &g_array_index(lane->frames, struct open_frame, depth - 1);
         struct interval whole = lane->last;
         whole.stack = frame->stack;
@@ -112,7 +113,7 @@ static void close_frames(struct timeline *timeline, struct lane *lane, guint kep
             topics[whole.topic].trace.shape != SLICES_NESTED)
             add_slice(timeline, &whole, depth);
     }
-    g_array_set_size(lane->frames, kept);
+    lane->depth = kept;
 }
 
 /* How many of the lane's open frames go on through NEXT. */
@@ -124,7 +125,7 @@ static guint count_shared_frames(const struct lane *lane, const struct interval 
     if (next->is_first && stack->parent)
         stack = stack->parent;
     while (stack->depth > 0 &&
-           (stack->depth > lane->frames->len ||
+           (stack->depth > lane->depth ||
             g_array_index(lane->frames, struct open_frame, stack->depth - 1).stack != stack))
         stack = stack->parent;
     return stack->depth;
@@ -135,10 +136,10 @@ static void add_nested(struct timeline *timeline, const struct interval *next)
 {
     struct lane *lane = lane_of(timeline, next->thread, next->topic);
     guint shared = count_shared_frames(lane, next);
-    if (shared < lane->frames->len)
-        close_frames(timeline, lane, shared);
-    if (shared < next->stack->depth)
-        g_array_set_size(lane->frames, next->stack->depth);
+    close_frames(timeline, lane, shared);
+    lane->depth = next->stack->depth;
+    if (lane->depth > lane->frames->len)
+        g_array_set_size(lane->frames, lane->depth);
     for (const struct stack *frame = next->stack->plain; frame->depth > shared;
          frame = frame->parent)
         g_array_index(lane->frames, struct open_frame, frame->depth - 1) =

@@ -18,7 +18,7 @@ static const struct needed_setting {
 static char *find_option(const char *options, const char *spellings)
 {
     g_autofree char *pattern =
-        g_strdup_printf("(?:^|.*,)\\s*(?:%s)\\s*(?:=[\\s'\"]*(?:\\w+/)?(\\d*)|,|$)", spellings);
+        g_strdup_printf("(?:.*,|^)\\s*(?:%s)\\s*(?:=[\\s'\"]*(?:\\w+/)?(\\d*)|,|$)", spellings);
     g_autoptr(GRegex) regex =
         g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_ANCHORED | G_REGEX_DOTALL, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;

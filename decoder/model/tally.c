@@ -97,33 +97,49 @@ void buckets_widen(struct buckets *buckets)
         }
     }
     buckets->width_ns *= 2;
+    buckets->recent /= 2;
 }
 
-static guint64 bucket_index(struct buckets *buckets, guint64 time_ns)
+G_GNUC_NO_INLINE static void find_bucket(struct buckets *buckets, guint64 time_ns)
 {
     while ((time_ns - buckets->origin_ns) / buckets->width_ns >= BUCKET_LIMIT)
         buckets_widen(buckets);
-    return (time_ns - buckets->origin_ns) / buckets->width_ns;
+    buckets->recent = (guint)((time_ns - buckets->origin_ns) / buckets->width_ns);
 }
 
-void buckets_add(struct buckets *buckets, struct cell cell, guint64 time_ns)
+static guint64 bucket_start_ns(const struct buckets *buckets, guint index)
 {
-    struct tally **bucket = &buckets->at[bucket_index(buckets, time_ns)];
-    if (!*bucket)
-        *bucket = tally_new();
-    amounts_add(tally_at(*bucket, cell.thread, cell.stack, cell.class), &cell.amounts);
+    return buckets->origin_ns + index * buckets->width_ns;
 }
 
-void buckets_add_span(struct buckets *buckets, struct cell cell, guint64 from_ns, guint64 to_ns)
+/* Returns the index of the bucket that holds TIME_NS, widening the buckets if none does. It is
+ * mostly the same as last time, which spares a division. */
+static inline guint bucket_index(struct buckets *buckets, guint64 time_ns)
 {
-    if (from_ns < to_ns)
-        bucket_index(buckets, to_ns - 1); /* widens them first, so that the loop stays short */
-    while (from_ns < to_ns) {
-        guint64 room = buckets->width_ns - (from_ns - buckets->origin_ns) % buckets->width_ns;
-        guint64 ns = MIN(room, to_ns - from_ns);
-        cell.amounts = (struct amounts){{0, 0, ns}};
-        buckets_add(buckets, cell, from_ns);
+    guint64 start_ns = bucket_start_ns(buckets, buckets->recent);
+    if (time_ns < start_ns || time_ns - start_ns >= buckets->width_ns)
+        find_bucket(buckets, time_ns);
+    return buckets->recent;
+}
+
+struct amounts *buckets_at(struct buckets *buckets, const struct cell *keys, guint64 time_ns)
+{
+    guint index = bucket_index(buckets, time_ns);
+    if (!buckets->at[index])
+        buckets->at[index] = tally_new();
+    return tally_at(buckets->at[index], keys->thread, keys->stack, keys->class);
+}
+
+void buckets_add_span(struct buckets *buckets, const struct cell *keys, guint64 from_ns,
+                      guint64 length_ns)
+{
+    bucket_index(buckets, from_ns + length_ns - 1); /* widening first keeps the loop short */
+    while (length_ns > 0) {
+        guint64 into_bucket_ns = from_ns - bucket_start_ns(buckets, bucket_index(buckets, from_ns));
+        guint64 ns = MIN(buckets->width_ns - into_bucket_ns, length_ns);
+        buckets_at(buckets, keys, from_ns)->of[MEASURE_NS] += ns;
         from_ns += ns;
+        length_ns -= ns;
     }
 }
 

@@ -39,6 +39,7 @@ enum {
 struct buckets {
     guint64 origin_ns;
     guint64 width_ns;
+    guint recent;                   /* the index that was last looked up */
     struct tally *at[BUCKET_LIMIT]; /* null where nothing happened */
 };
 
@@ -91,11 +92,13 @@ static inline struct amounts *tally_at(struct tally *tally, const struct thread 
  * ORIGIN_NS. */
 void tally_keep_buckets(struct tally *tally, guint64 origin_ns);
 
-/* Adds the amounts of CELL to the bucket that holds TIME_NS. */
-void buckets_add(struct buckets *buckets, struct cell cell, guint64 time_ns);
+/* Returns the amounts for the thread, stack and class of KEYS in the bucket that holds TIME_NS.
+ * They are valid until the buckets are next used. */
+struct amounts *buckets_at(struct buckets *buckets, const struct cell *keys, guint64 time_ns);
 
-/* Spreads the time between FROM_NS and TO_NS over the buckets, under the keys of CELL. */
-void buckets_add_span(struct buckets *buckets, struct cell cell, guint64 from_ns, guint64 to_ns);
+/* Spreads LENGTH_NS, which is not 0, over the buckets from FROM_NS on. */
+void buckets_add_span(struct buckets *buckets, const struct cell *keys, guint64 from_ns,
+                      guint64 length_ns);
 
 /* Doubles the width of the buckets, by merging them in pairs. */
 void buckets_widen(struct buckets *buckets);
@@ -112,7 +115,7 @@ static inline void tally_add(struct tally *tally, struct cell cell, guint64 time
 {
     amounts_add(tally_at(tally, cell.thread, cell.stack, cell.class), &cell.amounts);
     if (G_UNLIKELY(tally->buckets))
-        buckets_add(tally->buckets, cell, time_ns);
+        amounts_add(buckets_at(tally->buckets, &cell, time_ns), &cell.amounts);
 }
 
 static inline gboolean tally_is_empty(const struct tally *tally)

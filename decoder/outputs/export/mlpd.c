@@ -158,6 +158,7 @@ static gboolean is_left_out(const struct feeder *feeder, guint code)
 static void take_event(const struct event *event, gpointer data)
 {
     struct feeder *feeder = data;
+    feeder->events++;
     /* The file's header needs the settings, which follow this event. */
     if (event->code == EVENT_process)
         return;
@@ -170,7 +171,7 @@ static void take_event(const struct event *event, gpointer data)
         mlpd_encoder_select(feeder->encoder, 0, thread);
     feeder->thread = thread;
     feeder->time_ns = ORIGIN_NS + event->time_ns;
-    if (++feeder->events % EVENTS_PER_SYNC == 0)
+    if (feeder->events % EVENTS_PER_SYNC == 0)
         mlpd_encoder_sync(feeder->encoder, feeder->time_ns);
     if (is_left_out(feeder, event->code)) {
         feeder->left_out[event->code]++;
