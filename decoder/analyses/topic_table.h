@@ -153,7 +153,8 @@ TOPIC(JIT,
         {METRIC(COUNT, NULL, "compilations"), .pprof_type = "compilations"}},
     .trace = {.name = "jit", .shape = SLICES_SINGLE, .limit = 50000, .prefix = "Compile "},
     .finding = {
-        .sentence = "Compiling took {whole}, as much as {of_run} of the time; the slowest was {name}",
+        .sentence = "Compiling took {whole}, as much as {of_run} of the time; "
+                    "the slowest was {name}",
         .least_percent_of_run = 5})
 
 TOPIC(THREADS, .name = "threads", .title = "Threads", .json_key = "threads",

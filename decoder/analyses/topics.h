@@ -22,22 +22,28 @@ G_STATIC_ASSERT(TOPIC_COUNT < 64);
 #define ALL_TOPICS (TOPIC_BIT(TOPIC_COUNT) - 1)
 
 enum topic_flag {
-    TOPIC_BY_CLASS = 1 << 0,        /* its rows are classes; otherwise they are methods */
-    TOPIC_SHOWS_STACKS = 1 << 1,    /* the text report has the heaviest stacks under each row */
-    TOPIC_STACKS_IN_JSON = 1 << 2,  /* each row in JSON has its `stacks` */
-    TOPIC_ONLY_ON_REQUEST = 1 << 3, /* the text report has it only if --section names it */
-    TOPIC_MAY_BE_EMPTY =
-        1 << 4, /* no data can mean that nothing happened, and not only that it was not recorded */
-    TOPIC_SAMPLES_TIME = 1 << 5, /* its events are samples of running threads, with native frames */
-    TOPIC_INCLUDES_WAITING =
-        1 << 6, /* most stacks end in the same native wait, so views hide native frames at first */
-    TOPIC_ALWAYS_ON_TIMELINE =
-        1 << 7, /* the page's timeline has a lane for it, whatever is chosen */
-    TOPIC_LEADS_BY_METHOD_TOO = 1 << 8, /* the page's overview ranks methods as well as classes */
+    /* Its rows are classes. Without this they are methods. */
+    TOPIC_BY_CLASS = 1 << 0,
+    /* The text report shows the heaviest stacks under each row. */
+    TOPIC_SHOWS_STACKS = 1 << 1,
+    /* Each row in JSON has its `stacks`. */
+    TOPIC_STACKS_IN_JSON = 1 << 2,
+    /* The text report has it only if --section names it. */
+    TOPIC_ONLY_ON_REQUEST = 1 << 3,
+    /* A run may have none of it. Without this, `diff` takes no data to mean "not recorded". */
+    TOPIC_MAY_BE_EMPTY = 1 << 4,
+    /* Its events are samples of threads' time, whose stacks have native frames. */
+    TOPIC_SAMPLES_TIME = 1 << 5,
+    /* Most of its stacks end in the same native wait, so views hide native frames by default. */
+    TOPIC_INCLUDES_WAITING = 1 << 6,
+    /* The page's timeline has a lane for it, whichever metric is chosen. */
+    TOPIC_ALWAYS_ON_TIMELINE = 1 << 7,
+    /* The page's overview ranks its methods as well as its classes. */
+    TOPIC_LEADS_BY_METHOD_TOO = 1 << 8,
 };
 
 /* One figure of a topic's rows, with its name in each output. An output leaves out the metrics that
- * have no name for it. */
+ * have no name for it. One with a NAME needs all the other names too. */
 struct metric {
     enum measure measure;
     gboolean with_callees;
@@ -45,7 +51,7 @@ struct metric {
     const char *json_key;
     const char *pprof_type;
     const char *name;  /* for --kind, by which exports, trees, `diff` and the page weigh stacks */
-    const char *label; /* on the page; needed if there is a name */
+    const char *label; /* on the page */
     gsize field;       /* where the topic's event has the amount. A count needs none. */
 };
 

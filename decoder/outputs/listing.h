@@ -16,9 +16,9 @@ enum column_type {
 
 struct column {
     enum column_type type;
+    int text_width; /* the least, for COLUMN_TEXT */
     const char *json_key;
     const char *heading; /* null for a column that the text leaves out */
-    int text_width;      /* the least, for COLUMN_TEXT */
 };
 
 union value {

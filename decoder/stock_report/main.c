@@ -32,13 +32,11 @@ static struct recording *read_with_facts(struct input *input, struct profile *pr
 
 static void report_on(struct job *job, struct profile *profile, const char *path, GError **error)
 {
-    struct mlpd_facts facts = {0};
     struct input input;
     if (!input_open(&input, path, FALSE, error))
         return;
     g_autoptr(GString) line = g_string_new(NULL);
     struct dump dump = {job->view.out, job->view.frames, line};
-    job->view.facts = &facts;
     profile->shots->with_graph[0] = job->view.traces ? LAST_SHOT : 0;
     if (job->debug)
         subscribe_to_all(profile->events, dump_event, &dump);
@@ -46,7 +44,7 @@ static void report_on(struct job *job, struct profile *profile, const char *path
         g_ptr_array_set_size(job->reports, 0);
         subscribe_to_all(profile->events, track_event, job);
     }
-    struct recording *recording = read_with_facts(&input, profile, &facts, error);
+    struct recording *recording = read_with_facts(&input, profile, &job->view.facts, error);
     input_close(&input);
     if (!recording)
         return;
@@ -56,7 +54,7 @@ static void report_on(struct job *job, struct profile *profile, const char *path
         ((const struct report *)g_ptr_array_index(job->reports, i))->print(&job->view);
     fflush(job->view.out);
     print_sentences(stderr, "mprof-report: ", profile_problems(profile));
-    if (!facts.version)
+    if (!job->view.facts.version)
         print_sentences(stderr, "mprof-report: ", profile_notes(profile));
 }
 

@@ -7,7 +7,7 @@
 void print_header(const struct stock_view *view)
 {
     const struct recording *recording = g_ptr_array_index(view->profile->recordings, 0);
-    const struct mlpd_facts *facts = view->facts;
+    const struct mlpd_facts *facts = &view->facts;
     time_t start = (time_t)(recording->start_unix_ns / 1000000000);
     struct tm parts = {0};
     char date[64];
@@ -115,7 +115,7 @@ static const char *const variants[256] = {
 
 void print_stats(const struct stock_view *view)
 {
-    const struct mlpd_facts *facts = view->facts;
+    const struct mlpd_facts *facts = &view->facts;
     fprintf(view->out,
             "Mlpd statistics\n\tBuffer count %" PRIu64 "\toverhead %" PRIu64
             " (%d bytes per header)\n",

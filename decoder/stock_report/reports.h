@@ -2,8 +2,8 @@
 #ifndef DECODER_STOCK_REPORT_REPORTS_H
 #define DECODER_STOCK_REPORT_REPORTS_H
 
-#include "decoder/stock_report/details.h"
 #include "decoder/readers/mlpd/facts.h"
+#include "decoder/stock_report/details.h"
 
 #include <stdio.h>
 
@@ -24,7 +24,7 @@ struct stock_view {
 
     const struct profile *profile;
     struct details *details;
-    const struct mlpd_facts *facts;
+    struct mlpd_facts facts; /* all zero unless the file is MLPD */
 };
 
 typedef void report_printer(const struct stock_view *view);

@@ -1,4 +1,4 @@
-#include "decoder/model/catalog.h"
+#include "decoder/analyses/topics.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/units.h"
 
@@ -44,6 +44,22 @@ static void test_owners(void)
         g_assert_cmpint(symbol_owner(&cases[i].symbol), ==, cases[i].owner);
 }
 
+static void test_named_metrics_have_a_name_in_each_output(void)
+{
+    g_autoptr(GPtrArray) metrics = named_metrics();
+    g_assert_cmpuint(metrics->len, >, 0);
+    for (guint i = 0; i < metrics->len; i++) {
+        const struct metric *metric = g_ptr_array_index(metrics, i);
+        g_assert_nonnull(metric->heading);
+        g_assert_nonnull(metric->json_key);
+        g_assert_nonnull(metric->pprof_type);
+        g_assert_nonnull(metric->label);
+        g_assert_nonnull(metric_topic(metric)->noun);
+        g_assert_nonnull(metric_topic(metric)->recorded_by);
+        g_assert_true(metric_named(metric->name) == metric);
+    }
+}
+
 static void test_escaping(void)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -72,5 +88,6 @@ int main(int argc, char **argv)
     g_test_add_func("/names/owners", test_owners);
     g_test_add_func("/names/escaping", test_escaping);
     g_test_add_func("/names/units", test_units);
+    g_test_add_func("/names/named-metrics", test_named_metrics_have_a_name_in_each_output);
     return g_test_run();
 }

@@ -11,7 +11,6 @@ struct record_sizes {
     guint64 largest;
 };
 
-/* All zero for a log of another format. */
 struct mlpd_facts {
     guint major;
     guint minor;

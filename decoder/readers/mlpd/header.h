@@ -3,8 +3,8 @@
 #define DECODER_READERS_MLPD_HEADER_H
 
 #include "decoder/model/input.h"
-#include "decoder/readers/mlpd/facts.h"
 #include "decoder/model/recording.h"
+#include "decoder/readers/mlpd/facts.h"
 
 struct mlpd_header {
     struct mlpd_facts facts;
