@@ -31,23 +31,56 @@ struct clr_gc_report clr_gc_end_pause(struct clr_gc_pairing *pairing, uint64_t n
     return (struct clr_gc_report){CLR_REPORT_PAUSE, now, {.pause = length}};
 }
 
-void clr_gc_begin_collection(struct clr_gc_pairing *pairing, struct clr_gc_start start)
+struct clr_gc_report clr_gc_flush(struct clr_gc_pairing *pairing)
 {
-    if (!start.is_background)
-        return;
-    pairing->background = (struct clr_background_gc){.number = start.number};
-    pairing->pause.started_background = start.number;
+    struct clr_gc_report report = pairing->waiting;
+    pairing->waiting = (struct clr_gc_report){.kind = CLR_REPORT_NOTHING};
+    return report;
 }
 
-void clr_gc_add_pinned_survivors(struct clr_gc_pairing *pairing, uint64_t bytes)
+struct clr_gc_report clr_gc_begin_collection(struct clr_gc_pairing *pairing,
+                                             struct clr_gc_start start)
 {
-    pairing->pinned_survivors += bytes;
+    pairing->blocking_history = (struct clr_gc_history){0};
+    if (start.is_background) {
+        pairing->background = (struct clr_background_gc){.number = start.number};
+        pairing->background_history = (struct clr_gc_history){0};
+        pairing->pause.started_background = start.number;
+    }
+    return clr_gc_flush(pairing);
 }
 
 /* A row holds an optional figure as its value plus one, and an absent one as 0. */
 static uint64_t optional(bool is_present, uint64_t value)
 {
     return is_present ? value + 1 : 0;
+}
+
+static struct clr_gc_history *history_of(struct clr_gc_pairing *pairing, bool is_background)
+{
+    return is_background ? &pairing->background_history : &pairing->blocking_history;
+}
+
+static bool is_complete(const struct clr_gc_history *history)
+{
+    return history->heap_count > 0 && history->heaps_seen == history->heap_count;
+}
+
+void clr_gc_begin_history(struct clr_gc_pairing *pairing, bool is_background, uint32_t heap_count)
+{
+    *history_of(pairing, is_background) = (struct clr_gc_history){.heap_count = heap_count};
+}
+
+struct clr_gc_report clr_gc_add_pinned_survivors(struct clr_gc_pairing *pairing, bool is_background,
+                                                 uint64_t bytes)
+{
+    struct clr_gc_history *history = history_of(pairing, is_background);
+    history->heaps_seen++;
+    history->pinned_survivors += bytes;
+    if (!is_background || !is_complete(history) || pairing->waiting.kind == CLR_REPORT_NOTHING)
+        return (struct clr_gc_report){.kind = CLR_REPORT_NOTHING};
+    pairing->waiting.row.poh_promoted = optional(true, history->pinned_survivors);
+    return clr_gc_flush(pairing);
 }
 
 static void set_sizes(struct gc_row *row, const struct clr_heap_stats *stats)
@@ -76,29 +109,54 @@ static void add_to_pause(struct clr_pause *pause, uint32_t generation,
     pause->has_collection = true;
 }
 
+/* Only a full collection collects the pinned heap. For the others, GCHeapStats is right to say 0.
+ */
+static struct clr_heap_stats with_pinned_survivors(struct clr_heap_stats stats, uint32_t generation,
+                                                   const struct clr_gc_history *history)
+{
+    struct clr_heap_figures *pinned = &stats.heaps[HEAP_PINNED];
+    if (generation == HEAP_GEN2) {
+        pinned->has_promoted = pinned->has_promoted && is_complete(history);
+        pinned->promoted = history->pinned_survivors;
+    }
+    return stats;
+}
+
+static struct clr_gc_report end_background(struct clr_gc_pairing *pairing, uint32_t generation,
+                                           const struct clr_heap_stats *stats)
+{
+    const struct clr_gc_history *history = &pairing->background_history;
+    struct clr_gc_report report = {
+        CLR_REPORT_COLLECTION,
+        pairing->background.pause_end,
+        {.generation = generation, .pause = pairing->background.pause_length}};
+    struct clr_heap_stats corrected = with_pinned_survivors(*stats, generation, history);
+    set_sizes(&report.row, &corrected);
+    if (is_complete(history) || !stats->heaps[HEAP_PINNED].has_promoted)
+        return report;
+    pairing->waiting = report;
+    return (struct clr_gc_report){.kind = CLR_REPORT_NOTHING};
+}
+
 struct clr_gc_report clr_gc_end_collection(struct clr_gc_pairing *pairing, struct clr_gc_end end,
                                            const struct clr_heap_stats *stats)
 {
     struct clr_gc_report report = {.kind = CLR_REPORT_NOTHING};
-    struct clr_heap_stats corrected = *stats;
-    if (end.generation == HEAP_GEN2) /* only then is the pinned heap collected */
-        corrected.heaps[HEAP_PINNED].promoted = pairing->pinned_survivors;
-    pairing->pinned_survivors = 0;
     if (end.number == 0)
         return report;
 
-    bool is_background = end.number == pairing->background.number;
+    /* The runtime may announce a background collection and then run it as a blocking one. */
+    bool began_as_background = end.number == pairing->background.number;
     bool ends_in_its_first_pause = end.number == pairing->pause.started_background;
-    if (is_background && !ends_in_its_first_pause) {
-        report.kind = CLR_REPORT_COLLECTION;
-        report.time = pairing->background.pause_end;
-        report.row.generation = end.generation;
-        report.row.pause = pairing->background.pause_length;
-        set_sizes(&report.row, &corrected);
+    if (began_as_background && !ends_in_its_first_pause) {
+        report = end_background(pairing, end.generation, stats);
     } else {
+        struct clr_heap_stats corrected =
+            with_pinned_survivors(*stats, end.generation, &pairing->blocking_history);
         add_to_pause(&pairing->pause, end.generation, &corrected);
+        pairing->blocking_history = (struct clr_gc_history){0};
     }
-    if (is_background)
+    if (began_as_background)
         pairing->background = (struct clr_background_gc){0};
     return report;
 }

@@ -8,6 +8,17 @@
  *     pause:       [  first  ]      [ young ]      [ second ]
  *     background:    start ....................................... end
  *
+ * The bytes that survive on the pinned heap are only in a collection's history, which is one
+ * GCGlobalHeapHistory and then a GCPerHeapHistory for each heap. It bears no collection's number,
+ * and its place depends on the kind of collection:
+ *
+ *     blocking:                    history, GCEnd, GCHeapStats
+ *     background, workstation GC:  history, GCEnd, GCHeapStats
+ *     background, server GC:       GCEnd, GCHeapStats, history
+ *
+ * So the report of a background collection waits for its history. A full collection whose history
+ * is incomplete states no figure for those bytes.
+ *
  * The caller passes the events in the order in which they happened, with times in any one unit. */
 #ifndef FORMAT_CLR_EVENTS_GC_PAIRING_H
 #define FORMAT_CLR_EVENTS_GC_PAIRING_H
@@ -19,6 +30,24 @@ enum clr_pause_kind {
     CLR_PAUSE_NONE,
     CLR_PAUSE_FOR_GC,
     CLR_PAUSE_FOR_GC_PREPARATION, /* the runtime's name for a background collection's later pause */
+};
+
+/* What an event has completed. */
+struct clr_gc_report {
+    enum {
+        CLR_REPORT_NOTHING,
+        CLR_REPORT_PAUSE, /* one in which no collection ended; only row.pause is set */
+        CLR_REPORT_COLLECTION,
+    } kind;
+    uint64_t time; /* when the pause ended */
+    struct gc_row row;
+};
+
+/* What has arrived of one collection's history. */
+struct clr_gc_history {
+    uint32_t heap_count; /* 0 until it begins */
+    uint32_t heaps_seen;
+    uint64_t pinned_survivors;
 };
 
 /* The state between events. It starts as all zeros. */
@@ -36,18 +65,9 @@ struct clr_gc_pairing {
         uint64_t pause_length;
         uint64_t pause_end;
     } background;
-    uint64_t pinned_survivors; /* of the collection that is about to end */
-};
-
-/* What an event has completed. */
-struct clr_gc_report {
-    enum {
-        CLR_REPORT_NOTHING,
-        CLR_REPORT_PAUSE, /* one in which no collection ended; only row.pause is set */
-        CLR_REPORT_COLLECTION,
-    } kind;
-    uint64_t time; /* when the pause ended */
-    struct gc_row row;
+    struct clr_gc_history blocking_history;
+    struct clr_gc_history background_history;
+    struct clr_gc_report waiting; /* a background collection that has ended before its history */
 };
 
 /* The runtime begins to stop the program. Returns false if a pause is already open. */
@@ -56,10 +76,18 @@ bool clr_gc_begin_pause(struct clr_gc_pairing *pairing, enum clr_pause_kind kind
 /* The runtime lets the program go on. */
 struct clr_gc_report clr_gc_end_pause(struct clr_gc_pairing *pairing, uint64_t now);
 
-void clr_gc_begin_collection(struct clr_gc_pairing *pairing, struct clr_gc_start start);
+/* For each GCStart. A history that has not come by now never will, so this reports the collection
+ * that was waiting for one. */
+struct clr_gc_report clr_gc_begin_collection(struct clr_gc_pairing *pairing,
+                                             struct clr_gc_start start);
 
-/* For each GCPerHeapHistory. Under server GC a collection has one for each of its heaps. */
-void clr_gc_add_pinned_survivors(struct clr_gc_pairing *pairing, uint64_t bytes);
+/* For each GCGlobalHeapHistory. */
+void clr_gc_begin_history(struct clr_gc_pairing *pairing, bool is_background, uint32_t heap_count);
+
+/* For each GCPerHeapHistory. IS_BACKGROUND is from the last GCGlobalHeapHistory on the same thread.
+ */
+struct clr_gc_report clr_gc_add_pinned_survivors(struct clr_gc_pairing *pairing, bool is_background,
+                                                 uint64_t bytes);
 
 /* For each GCHeapStats. END is the GCEnd that came just before it on the same thread; a background
  * collection's events may be interleaved with those of another. If that GCEnd was not seen, pass
@@ -69,6 +97,9 @@ struct clr_gc_report clr_gc_end_collection(struct clr_gc_pairing *pairing, struc
 
 /* Marks the collection of the open pause as the one in which heap shot number SHOT was taken. */
 void clr_gc_note_shot(struct clr_gc_pairing *pairing, uint32_t shot);
+
+/* Reports the collection that is waiting for its history, if any. Call it when the events end. */
+struct clr_gc_report clr_gc_flush(struct clr_gc_pairing *pairing);
 
 /* After a gap in the collections' events, forgets those under way. An open pause stays open. */
 void clr_gc_forget_collections(struct clr_gc_pairing *pairing);

@@ -148,6 +148,13 @@ bool clr_read_was_background(struct clr_payload payload)
     return take_u32(&at) & MECHANISM_CONCURRENT;
 }
 
+uint32_t clr_read_heap_count(struct clr_payload payload)
+{
+    struct cursor at = {payload, 0};
+    skip(&at, U64); /* FinalYoungestDesired */
+    return take_u32(&at);
+}
+
 struct clr_contention clr_read_contention(struct clr_payload payload)
 {
     struct cursor at = {payload, 0};

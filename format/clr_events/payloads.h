@@ -61,6 +61,9 @@ uint64_t clr_read_pinned_survivors(struct clr_payload payload);
 /* GCGlobalHeapHistory: whether the collection ran while the program did. */
 bool clr_read_was_background(struct clr_payload payload);
 
+/* GCGlobalHeapHistory: how many GCPerHeapHistory follow. Server GC may change that as it runs. */
+uint32_t clr_read_heap_count(struct clr_payload payload);
+
 /* ContentionStart. */
 struct clr_contention {
     bool is_native;  /* the lock is one of the runtime's own */

@@ -19,6 +19,10 @@ struct adapter {
     /* Turns on what a later recording needs, by `settings`. Ordinary context. */
     void (*resume)(void);
 
+    /* Records what the adapter has held back, as the log is about to end. May be null. It may run
+     * in exit(), so it must neither call the runtime nor wait without a limit. */
+    void (*flush)(void);
+
     /* Turns off what costs time between recordings. May be null. Ordinary context. */
     void (*suspend)(void);
 };

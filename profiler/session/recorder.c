@@ -250,5 +250,7 @@ void recorder_set_adapter(const struct adapter *adapter)
 
 void recorder_drop_adapter(void)
 {
+    if (recorder.state == RUNNING && recorder.adapter && recorder.adapter->flush)
+        recorder.adapter->flush();
     recorder.adapter = recorder.session.adapter = NULL;
 }

@@ -200,6 +200,12 @@ static bool resume_adapter(struct session *session, struct failure *failure UNUS
     return true;
 }
 
+static void flush_adapter(struct session *session)
+{
+    if (session->adapter && session->adapter->flush)
+        session->adapter->flush();
+}
+
 /* This calls the runtime, which session_stop() must not. */
 static bool suspend_adapter(struct session *session)
 {
@@ -220,7 +226,7 @@ static const struct part {
     {"output", open_output, NULL, release_output, NULL},
     {"writer", start_writer, stop_writer, release_writer, writer_abandon},
     {"events", start_events, stop_events, release_events, NULL},
-    {"adapter", resume_adapter, NULL, suspend_adapter, NULL},
+    {"adapter", resume_adapter, flush_adapter, suspend_adapter, NULL},
     {"files for perf", start_perf_files, stop_perf_files, NULL, NULL},
     {"sampler", start_sampler, stop_sampler, release_sampler, NULL},
     {"call clock", start_call_clock, stop_call_clock, release_call_clock, NULL},

@@ -18,6 +18,7 @@ enum {
 struct trace {
     struct clr_gc_pairing pairing;
     struct clr_gc_end just_ended;
+    bool is_background_history;
     uint64_t now;
     uint64_t ended_collections;
     uint64_t reported_collections;
@@ -29,6 +30,7 @@ static void read_in_every_way(struct clr_payload payload)
 {
     g_assert_cmpint(clr_read_method_code(payload).tier, <, TIER_COUNT);
     clr_read_was_background(payload);
+    clr_read_heap_count(payload);
     clr_read_contention(payload);
     clr_read_allocation(payload);
     uint32_t too_many = (uint32_t)payload.span.size / (2 * payload.encoding.pointer_size);
@@ -67,11 +69,15 @@ static void pair(struct trace *trace, uint16_t event, struct clr_payload payload
     } else if (event == GC_RESTART_BEGIN) {
         check_report(trace, clr_gc_end_pause(pairing, trace->now));
     } else if (event == CLR_EVENT_GC_START) {
-        clr_gc_begin_collection(pairing, clr_read_gc_start(payload));
+        check_report(trace, clr_gc_begin_collection(pairing, clr_read_gc_start(payload)));
     } else if (event == CLR_EVENT_GC_END) {
         trace->just_ended = clr_read_gc_end(payload);
+    } else if (event == CLR_EVENT_GC_GLOBAL_HEAP_HISTORY) {
+        trace->is_background_history = clr_read_was_background(payload);
+        clr_gc_begin_history(pairing, trace->is_background_history, clr_read_heap_count(payload));
     } else if (event == CLR_EVENT_GC_PER_HEAP_HISTORY) {
-        clr_gc_add_pinned_survivors(pairing, clr_read_pinned_survivors(payload));
+        check_report(trace, clr_gc_add_pinned_survivors(pairing, trace->is_background_history,
+                                                        clr_read_pinned_survivors(payload)));
     } else if (event == CLR_EVENT_GC_HEAP_STATS) {
         struct clr_heap_stats stats = clr_read_heap_stats(payload);
         trace->ended_collections++;
@@ -95,5 +101,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         pair(&trace, event, payload);
         at += RECORD_HEADER_SIZE + length;
     }
+    check_report(&trace, clr_gc_flush(&trace.pairing));
     return 0;
 }

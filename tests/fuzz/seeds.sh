@@ -44,6 +44,7 @@ $encoding
 0100 1000 02000000 01000000 00000000 00000000                   # GCStart
 0200 0800 02000000 01000000  0400 6e00 $(printf '01%.0s' {1..110}) # GCEnd, GCHeapStats
 0700 0000  0900 0100 06  0700 0000                              # the pause ends; the second pause
+cd00 1c00 0000000000000000 01000000 02000000 00000000 00000000 01000000 # GCGlobalHeapHistory
 cc00 e601 $(printf '02%.0s' {1..486})                           # GCPerHeapHistory
 0200 0800 01000000 02000000  0400 6e00 $(printf '03%.0s' {1..110})
 1200 4a00 00000000 02000000 0000 $(printf '04%.0s' {1..64})     # GCBulkNode

@@ -18,10 +18,24 @@ static struct clr_gc_report end_collection(struct clr_gc_pairing *pairing, uint3
     return clr_gc_end_collection(pairing, (struct clr_gc_end){number, generation}, &stats);
 }
 
+static void assert_nothing(struct clr_gc_report report)
+{
+    g_assert_cmpint(report.kind, ==, CLR_REPORT_NOTHING);
+}
+
+/* The history of two heaps. One byte of BYTES survives on the first, and the rest on the second. */
+static struct clr_gc_report send_history(struct clr_gc_pairing *pairing, bool is_background,
+                                         uint64_t bytes)
+{
+    clr_gc_begin_history(pairing, is_background, 2);
+    assert_nothing(clr_gc_add_pinned_survivors(pairing, is_background, 1));
+    return clr_gc_add_pinned_survivors(pairing, is_background, bytes - 1);
+}
+
 static void collect_blocking(struct clr_gc_pairing *pairing, uint32_t number, uint32_t generation)
 {
     clr_gc_begin_collection(pairing, (struct clr_gc_start){number, false});
-    g_assert_cmpint(end_collection(pairing, number, generation).kind, ==, CLR_REPORT_NOTHING);
+    assert_nothing(end_collection(pairing, number, generation));
 }
 
 static void begin_background(struct clr_gc_pairing *pairing, uint32_t number, uint64_t now)
@@ -75,10 +89,11 @@ static void test_foreground_during_background(void)
     assert_collection(clr_gc_end_pause(&pairing, 220), 0, 220, 20);
 
     begin_pause(&pairing, CLR_PAUSE_FOR_GC_PREPARATION, 300);
-    g_assert_cmpint(clr_gc_end_pause(&pairing, 307).kind, ==, CLR_REPORT_NOTHING);
+    assert_nothing(clr_gc_end_pause(&pairing, 307));
     begin_pause(&pairing, CLR_PAUSE_FOR_GC_PREPARATION, 400);
     assert_pause(clr_gc_end_pause(&pairing, 402), 402, 2);
 
+    send_history(&pairing, true, 42);
     struct clr_gc_report report = end_collection(&pairing, 1, 2);
     assert_collection(report, 2, 307, 7);
     g_assert_cmpuint(report.row.heap_bytes, ==, 1080);
@@ -93,6 +108,7 @@ static void test_background_ends_in_foreground_pause(void)
     begin_pause(&pairing, CLR_PAUSE_FOR_GC_PREPARATION, 200);
     clr_gc_end_pause(&pairing, 203);
 
+    send_history(&pairing, true, 42);
     begin_pause(&pairing, CLR_PAUSE_FOR_GC, 300);
     assert_collection(end_collection(&pairing, 1, 2), 2, 203, 3);
     collect_blocking(&pairing, 3, 0);
@@ -106,33 +122,174 @@ static void test_background_ends_in_its_first_pause(void)
     struct clr_gc_pairing pairing = {0};
     begin_background(&pairing, 1, 100);
     collect_blocking(&pairing, 2, 1);
-    g_assert_cmpint(end_collection(&pairing, 1, 2).kind, ==, CLR_REPORT_NOTHING);
+    assert_nothing(end_collection(&pairing, 1, 2));
     struct clr_gc_report report = clr_gc_end_pause(&pairing, 150);
     assert_collection(report, 2, 150, 50);
     g_assert_cmpuint(report.row.other_minors, ==, 1);
     g_assert_cmpuint(report.row.heap_bytes, ==, 1080);
 }
 
-static uint64_t promoted_on_pinned_heap(struct clr_gc_pairing *pairing, uint32_t generation)
+static void assert_pinned_survivors(struct clr_gc_report report, uint64_t bytes)
 {
-    begin_pause(pairing, CLR_PAUSE_FOR_GC, 0);
-    clr_gc_add_pinned_survivors(pairing, 30);
-    clr_gc_add_pinned_survivors(pairing, 12);
-    collect_blocking(pairing, 1, generation);
-    return clr_gc_end_pause(pairing, 1).row.poh_promoted - 1;
+    g_assert_cmpint(report.kind, ==, CLR_REPORT_COLLECTION);
+    g_assert_cmpuint(report.row.poh_promoted, ==, bytes + 1);
 }
 
-static void test_pinned_survivors(void)
+static void assert_pinned_survivors_absent(struct clr_gc_report report)
+{
+    g_assert_cmpint(report.kind, ==, CLR_REPORT_COLLECTION);
+    g_assert_cmpuint(report.row.poh_promoted, ==, 0);
+}
+
+/* A blocking collection in a pause of its own, whose history says that BYTES survived. */
+static struct clr_gc_report collect_with_history(struct clr_gc_pairing *pairing, uint32_t number,
+                                                 uint32_t generation, uint64_t bytes)
+{
+    begin_pause(pairing, CLR_PAUSE_FOR_GC, 300);
+    assert_nothing(clr_gc_begin_collection(pairing, (struct clr_gc_start){number, false}));
+    assert_nothing(send_history(pairing, false, bytes));
+    assert_nothing(end_collection(pairing, number, generation));
+    return clr_gc_end_pause(pairing, 310);
+}
+
+/* Both pauses of a background collection. The second lasts from 200 to 207. */
+static void run_background(struct clr_gc_pairing *pairing, uint32_t number)
+{
+    begin_background(pairing, number, 100);
+    assert_pause(clr_gc_end_pause(pairing, 105), 105, 5);
+    begin_pause(pairing, CLR_PAUSE_FOR_GC_PREPARATION, 200);
+    assert_nothing(clr_gc_end_pause(pairing, 207));
+}
+
+static void test_pinned_blocking(void)
 {
     struct clr_gc_pairing pairing = {0};
-    g_assert_cmpuint(promoted_on_pinned_heap(&pairing, 0), ==, 0);
-    g_assert_cmpuint(promoted_on_pinned_heap(&pairing, 2), ==, 42);
+    assert_pinned_survivors(collect_with_history(&pairing, 1, 2, 42), 42);
+    assert_pinned_survivors(collect_with_history(&pairing, 2, 2, 50), 50);
+}
+
+static void test_pinned_young(void)
+{
+    struct clr_gc_pairing pairing = {0};
+    assert_pinned_survivors(collect_with_history(&pairing, 1, 0, 42), 0);
+}
+
+/* The order of workstation GC. */
+static void test_pinned_history_before_end(void)
+{
+    struct clr_gc_pairing pairing = {0};
+    run_background(&pairing, 1);
+    assert_nothing(send_history(&pairing, true, 42));
+    assert_pinned_survivors(end_collection(&pairing, 1, 2), 42);
+    assert_nothing(clr_gc_flush(&pairing));
+}
+
+/* The order of server GC. */
+static void test_pinned_history_after_end(void)
+{
+    struct clr_gc_pairing pairing = {0};
+    for (uint32_t number = 1; number <= 2; number++) {
+        run_background(&pairing, number);
+        assert_nothing(end_collection(&pairing, number, 2));
+        struct clr_gc_report report = send_history(&pairing, true, 40 + number);
+        assert_collection(report, 2, 207, 7);
+        assert_pinned_survivors(report, 40 + number);
+        g_assert_cmpuint(report.row.gen2, ==, number * 1000 + 1);
+    }
+    assert_pinned_survivors(collect_with_history(&pairing, 3, 2, 50), 50);
+    assert_nothing(clr_gc_flush(&pairing));
+}
+
+static void test_pinned_young_between_history_and_end(void)
+{
+    struct clr_gc_pairing pairing = {0};
+    run_background(&pairing, 1);
+    send_history(&pairing, true, 42);
+    assert_pinned_survivors(collect_with_history(&pairing, 2, 0, 50), 0);
+    assert_pinned_survivors(end_collection(&pairing, 1, 2), 42);
+}
+
+static void test_pinned_interleaved_histories(void)
+{
+    struct clr_gc_pairing pairing = {0};
+    run_background(&pairing, 1);
+    clr_gc_begin_history(&pairing, true, 1);
+    assert_pinned_survivors(collect_with_history(&pairing, 2, 0, 50), 0);
+    assert_nothing(clr_gc_add_pinned_survivors(&pairing, true, 42));
+    assert_pinned_survivors(end_collection(&pairing, 1, 2), 42);
+}
+
+static void test_pinned_background_runs_as_blocking(void)
+{
+    struct clr_gc_pairing pairing = {0};
+    begin_background(&pairing, 1, 100);
+    send_history(&pairing, false, 42);
+    assert_nothing(end_collection(&pairing, 1, 2));
+    assert_pinned_survivors(clr_gc_end_pause(&pairing, 110), 42);
+    assert_nothing(clr_gc_flush(&pairing));
+}
+
+static void test_pinned_blocking_without_history(void)
+{
+    struct clr_gc_pairing pairing = {0};
+    collect_with_history(&pairing, 1, 2, 42);
+    begin_pause(&pairing, CLR_PAUSE_FOR_GC, 400);
+    collect_blocking(&pairing, 2, 2);
+    assert_pinned_survivors_absent(clr_gc_end_pause(&pairing, 410));
+}
+
+static void test_pinned_history_never_comes(void)
+{
+    struct clr_gc_pairing pairing = {0};
+    run_background(&pairing, 1);
+    assert_nothing(end_collection(&pairing, 1, 2));
+    begin_pause(&pairing, CLR_PAUSE_FOR_GC, 300);
+    struct clr_gc_report report = clr_gc_begin_collection(&pairing, (struct clr_gc_start){2, true});
+    assert_collection(report, 2, 207, 7);
+    assert_pinned_survivors_absent(report);
+    assert_nothing(send_history(&pairing, true, 50));
+    assert_nothing(clr_gc_flush(&pairing));
+}
+
+static void test_pinned_events_end_before_history(void)
+{
+    struct clr_gc_pairing pairing = {0};
+    run_background(&pairing, 1);
+    assert_nothing(end_collection(&pairing, 1, 2));
+    clr_gc_begin_history(&pairing, true, 2);
+    assert_nothing(clr_gc_add_pinned_survivors(&pairing, true, 30));
+    struct clr_gc_report report = clr_gc_flush(&pairing);
+    assert_collection(report, 2, 207, 7);
+    assert_pinned_survivors_absent(report);
+    assert_nothing(clr_gc_add_pinned_survivors(&pairing, true, 12));
+    assert_nothing(clr_gc_flush(&pairing));
+}
+
+static void test_pinned_history_after_gap(void)
+{
+    struct clr_gc_pairing pairing = {0};
+    run_background(&pairing, 1);
+    assert_nothing(end_collection(&pairing, 1, 2));
+    clr_gc_forget_collections(&pairing);
+    assert_nothing(send_history(&pairing, true, 42));
+    run_background(&pairing, 9);
+    assert_nothing(end_collection(&pairing, 9, 2));
+    assert_pinned_survivors(send_history(&pairing, true, 50), 50);
+}
+
+/* Before .NET 5 there is no pinned heap, and so nothing to wait for. */
+static void test_no_pinned_heap(void)
+{
+    struct clr_gc_pairing pairing = {0};
+    run_background(&pairing, 1);
+    assert_pinned_survivors_absent(
+        clr_gc_end_collection(&pairing, (struct clr_gc_end){1, 2}, &(struct clr_heap_stats){0}));
 }
 
 static void test_unmatched_pause_events(void)
 {
     struct clr_gc_pairing pairing = {0};
-    g_assert_cmpint(clr_gc_end_pause(&pairing, 50).kind, ==, CLR_REPORT_NOTHING);
+    assert_nothing(clr_gc_end_pause(&pairing, 50));
     begin_pause(&pairing, CLR_PAUSE_FOR_GC, 100);
     g_assert_false(clr_gc_begin_pause(&pairing, CLR_PAUSE_FOR_GC, 110));
     assert_pause(clr_gc_end_pause(&pairing, 120), 120, 20);
@@ -149,7 +306,7 @@ static void test_stats_without_gc_end(void)
 {
     struct clr_gc_pairing pairing = {0};
     begin_pause(&pairing, CLR_PAUSE_FOR_GC, 100);
-    g_assert_cmpint(end_collection(&pairing, 0, 0).kind, ==, CLR_REPORT_NOTHING);
+    assert_nothing(end_collection(&pairing, 0, 0));
     assert_pause(clr_gc_end_pause(&pairing, 120), 120, 20);
 }
 
@@ -161,7 +318,7 @@ static void test_gap_in_events(void)
     assert_pause(clr_gc_end_pause(&pairing, 105), 105, 5);
     begin_pause(&pairing, CLR_PAUSE_FOR_GC_PREPARATION, 200);
     assert_pause(clr_gc_end_pause(&pairing, 203), 203, 3);
-    g_assert_cmpint(end_collection(&pairing, 1, 2).kind, ==, CLR_REPORT_NOTHING);
+    assert_nothing(end_collection(&pairing, 1, 2));
     begin_pause(&pairing, CLR_PAUSE_FOR_GC, 300);
     collect_blocking(&pairing, 2, 0);
     assert_collection(clr_gc_end_pause(&pairing, 310), 0, 310, 10);
@@ -177,7 +334,23 @@ int main(int argc, char **argv)
                     test_background_ends_in_foreground_pause);
     g_test_add_func("/clr-gc-pairing/background-ends-in-its-first-pause",
                     test_background_ends_in_its_first_pause);
-    g_test_add_func("/clr-gc-pairing/pinned-survivors", test_pinned_survivors);
+    g_test_add_func("/clr-gc-pairing/pinned-blocking", test_pinned_blocking);
+    g_test_add_func("/clr-gc-pairing/pinned-young", test_pinned_young);
+    g_test_add_func("/clr-gc-pairing/pinned-history-before-end", test_pinned_history_before_end);
+    g_test_add_func("/clr-gc-pairing/pinned-history-after-end", test_pinned_history_after_end);
+    g_test_add_func("/clr-gc-pairing/pinned-young-between-history-and-end",
+                    test_pinned_young_between_history_and_end);
+    g_test_add_func("/clr-gc-pairing/pinned-interleaved-histories",
+                    test_pinned_interleaved_histories);
+    g_test_add_func("/clr-gc-pairing/pinned-background-runs-as-blocking",
+                    test_pinned_background_runs_as_blocking);
+    g_test_add_func("/clr-gc-pairing/pinned-blocking-without-history",
+                    test_pinned_blocking_without_history);
+    g_test_add_func("/clr-gc-pairing/pinned-history-never-comes", test_pinned_history_never_comes);
+    g_test_add_func("/clr-gc-pairing/pinned-events-end-before-history",
+                    test_pinned_events_end_before_history);
+    g_test_add_func("/clr-gc-pairing/pinned-history-after-gap", test_pinned_history_after_gap);
+    g_test_add_func("/clr-gc-pairing/no-pinned-heap", test_no_pinned_heap);
     g_test_add_func("/clr-gc-pairing/unmatched-pause-events", test_unmatched_pause_events);
     g_test_add_func("/clr-gc-pairing/clock-goes-back", test_clock_goes_back);
     g_test_add_func("/clr-gc-pairing/stats-without-gc-end", test_stats_without_gc_end);

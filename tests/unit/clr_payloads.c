@@ -166,9 +166,11 @@ static void test_global_heap_history(struct builder *out)
     for (guint32 mechanisms = 2; mechanisms <= 3; mechanisms++) { /* compacting; also concurrent */
         out->size = 0;
         put(out, 8, G_MAXUINT64); /* FinalYoungestDesired */
-        for (int i = 0; i < 4; i++)
-            put(out, 4, 1); /* NumHeaps, CondemnedGeneration, Gen0ReductionCount, Reason */
+        put(out, 4, 12);          /* NumHeaps */
+        for (int i = 0; i < 3; i++)
+            put(out, 4, 1); /* CondemnedGeneration, Gen0ReductionCount, Reason */
         put(out, 4, mechanisms);
+        g_assert_cmpuint(clr_read_heap_count(whole(out)), ==, 12);
         g_assert_cmpint(clr_read_was_background(whole(out)), ==, mechanisms == 3);
         g_assert_false(clr_read_was_background(without_last_byte(out)));
     }

@@ -39,6 +39,9 @@ static struct {
 /* GCHeapStats follows the GCEnd that it belongs to, on the same thread. */
 static FAST_THREAD_LOCAL struct clr_gc_end just_ended;
 
+/* Each GCPerHeapHistory follows its GCGlobalHeapHistory, on the same thread. */
+static FAST_THREAD_LOCAL bool is_background_history;
+
 static bool lock(void)
 {
     return lock_if_tracking(&collector.lock);
@@ -100,7 +103,9 @@ static void on_gc_start(struct clr_payload payload)
 {
     if (!lock())
         return;
-    clr_gc_begin_collection(&collector.pairing, clr_read_gc_start(payload));
+    struct clr_gc_report report =
+        clr_gc_begin_collection(&collector.pairing, clr_read_gc_start(payload));
+    record_report(&report);
     unlock();
 }
 
@@ -109,11 +114,22 @@ static void on_gc_end(struct clr_payload payload)
     just_ended = clr_read_gc_end(payload);
 }
 
+static void on_global_history(struct clr_payload payload)
+{
+    is_background_history = clr_read_was_background(payload);
+    if (!lock())
+        return;
+    clr_gc_begin_history(&collector.pairing, is_background_history, clr_read_heap_count(payload));
+    unlock();
+}
+
 static void on_heap_history(struct clr_payload payload)
 {
     if (!lock())
         return;
-    clr_gc_add_pinned_survivors(&collector.pairing, clr_read_pinned_survivors(payload));
+    struct clr_gc_report report = clr_gc_add_pinned_survivors(
+        &collector.pairing, is_background_history, clr_read_pinned_survivors(payload));
+    record_report(&report);
     unlock();
 }
 
@@ -184,8 +200,20 @@ void coreclr_listen_to_collector(void)
     CLR_LISTEN(GarbageCollectionFinished, on_collected);
     event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_GC_START, on_gc_start);
     event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_GC_END, on_gc_end);
+    event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_GC_GLOBAL_HEAP_HISTORY, on_global_history);
     event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_GC_PER_HEAP_HISTORY, on_heap_history);
     event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_GC_HEAP_STATS, on_heap_stats);
+}
+
+/* This may run in exit(), on a thread that holds the lock, so it waits only for a while. */
+void coreclr_flush_collector(void)
+{
+    struct timespec deadline = clock_timespec(clock_ns(CLOCK_REALTIME) + NS_PER_SECOND);
+    if (!is_tracking() || pthread_mutex_timedlock(&collector.lock, &deadline) != 0)
+        return;
+    struct clr_gc_report report = clr_gc_flush(&collector.pairing);
+    record_report(&report);
+    unlock();
 }
 
 /* Collections may have come and gone unseen since the last recording. */

@@ -20,6 +20,7 @@ void coreclr_warn_if_perf_map_is_useless(void);
 /* collector.c */
 void coreclr_listen_to_collector(void);
 void coreclr_reset_collector(void);
+void coreclr_flush_collector(void);
 
 /* objects.c */
 void coreclr_listen_to_exceptions(void);

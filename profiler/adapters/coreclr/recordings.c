@@ -1,6 +1,7 @@
 #include "profiler/adapters/coreclr/recordings.h"
 
 #include "profiler/adapters/coreclr/features.h"
+#include "profiler/adapters/coreclr/listeners.h"
 #include "profiler/adapters/coreclr/threads.h"
 #include "profiler/base/helper_thread.h"
 #include "profiler/base/message.h"
@@ -58,8 +59,10 @@ bool coreclr_launch(const char *runtime_name, const char *options_text)
 {
     static const char refusal[] = "the runtime refused to send its events, so most of them are "
                                   "missing; is another profiler loaded?";
-    static struct adapter adapter = {
-        .later_features = coreclr_late_features, .resume = resume, .suspend = suspend};
+    static struct adapter adapter = {.later_features = coreclr_late_features,
+                                     .resume = resume,
+                                     .flush = coreclr_flush_collector,
+                                     .suspend = suspend};
     adapter.runtime_name = runtime_name;
     adapter.unserved_features = coreclr_unserved_features();
     if (!launch_runtime(&adapter, options_text))
