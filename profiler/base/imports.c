@@ -73,18 +73,21 @@ static int visit(struct dl_phdr_info *info, size_t size, void *data)
     struct object object = {.bias = info->dlpi_addr};
     uintptr_t page_mask = ~((uintptr_t)getpagesize() - 1);
     bool is_wanted = false;
+    bool is_own = false;
     for (size_t i = 0; i < info->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
         uintptr_t start = object.bias + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD)
+        if (segment->p_type == PT_LOAD) {
             is_wanted |= request->address - start < segment->p_memsz;
-        else if (segment->p_type == PT_DYNAMIC)
+            is_own |= (uintptr_t)visit - start < segment->p_memsz;
+        } else if (segment->p_type == PT_DYNAMIC) {
             object.dynamic = (const ElfW(Dyn) *)start;
-        else if (segment->p_type == PT_GNU_RELRO)
+        } else if (segment->p_type == PT_GNU_RELRO) {
             object.read_only =
                 (struct address_range){start & page_mask, (start + segment->p_memsz) & page_mask};
+        }
     }
-    if (!is_wanted || !object.dynamic || (dynamic_number(&object, DT_FLAGS) & DF_TEXTREL))
+    if (!is_wanted || is_own || !object.dynamic || (dynamic_number(&object, DT_FLAGS) & DF_TEXTREL))
         return is_wanted;
     redirect_in_table(&object, DT_RELA, DT_RELASZ, request->redirects);
     if (dynamic_number(&object, DT_PLTREL) == DT_RELA)

@@ -8,7 +8,8 @@ struct import_redirect {
 };
 
 /* For the library or executable that has ADDRESS in it. The dynamic linker must have finished
- * loading it, which only code that it has called, or that holds its handle, can know. */
+ * loading it, which only code that it has called, or that holds its handle, can know.
+ * The module's own imports are never redirected, as the replacements call the real functions. */
 void imports_redirect(const void *address, const struct import_redirect *redirects);
 
 #endif
