@@ -39,7 +39,7 @@ struct log_facts {
 enum {
     FACTS_SIZE = sizeof(struct log_facts),
     LOG_OPENING_SIZE = LOG_PREAMBLE_SIZE + CHUNK_HEADER_SIZE + FACTS_SIZE,
-    FACTS_LEAST_SIZE = 6 * sizeof(uint64_t) /* a log may lack the later ones */
+    FACTS_MINIMUM_SIZE = 6 * sizeof(uint64_t) /* a log may lack the later ones */
 };
 
 static inline void facts_encode(const struct log_facts *facts, uint8_t *at)
@@ -50,7 +50,7 @@ static inline void facts_encode(const struct log_facts *facts, uint8_t *at)
 
 static inline bool facts_decode(struct log_facts *facts, struct wire_input in)
 {
-    if (in.end - in.at < FACTS_LEAST_SIZE)
+    if (in.end - in.at < FACTS_MINIMUM_SIZE)
         return false;
     *facts = (struct log_facts){0};
 #define FACT_GET(name)                                       \
@@ -63,7 +63,7 @@ static inline bool facts_decode(struct log_facts *facts, struct wire_input in)
 }
 
 /* Reads the facts from BYTES, which are the first SIZE bytes of a log. Fails if it has none. */
-static inline bool facts_of_opening(struct log_facts *facts, const uint8_t *bytes, size_t size)
+static inline bool facts_read_from_start(struct log_facts *facts, const uint8_t *bytes, size_t size)
 {
     const size_t start = LOG_PREAMBLE_SIZE + CHUNK_HEADER_SIZE;
     struct chunk chunk;

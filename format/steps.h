@@ -24,15 +24,15 @@ struct steps {
 
 /* For writers: returns the step from *PREVIOUS to VALUE, and moves *PREVIOUS there. Steps are
  * zigzag-coded, so 0, -1, 1 and -2 units are stored as 0, 1, 2 and 3. */
-static inline uint64_t step_to(uint64_t *previous, uint64_t value, int64_t unit)
+static inline uint64_t delta_encode(uint64_t *previous, uint64_t value, int64_t unit)
 {
     int64_t units = (int64_t)(value - *previous) / unit;
     *previous += (uint64_t)(units * unit);
     return units < 0 ? 2 * (uint64_t)-units - 1 : 2 * (uint64_t)units;
 }
 
-/* The inverse of step_to(): moves *PREVIOUS by STEP, and returns its new value. */
-static inline uint64_t step_by(uint64_t *previous, uint64_t step, uint64_t unit)
+/* The inverse of delta_encode(): moves *PREVIOUS by STEP, and returns its new value. */
+static inline uint64_t delta_decode(uint64_t *previous, uint64_t step, uint64_t unit)
 {
     uint64_t units = step & 1 ? ~(step / 2) : step / 2; /* ~n is -n - 1 */
     *previous += units * unit;
@@ -41,7 +41,7 @@ static inline uint64_t step_by(uint64_t *previous, uint64_t step, uint64_t unit)
 
 /* Returns the prediction for the current reference: the last target of the same field in the same
  * class, which tends to be close by. */
-static inline uint64_t *steps_target(struct steps *steps)
+static inline uint64_t *steps_predicted_target(struct steps *steps)
 {
     uint64_t field = steps->offset < FIELD_OFFSET_LIMIT ? steps->offset / OFFSET_UNIT : 0;
     return &steps->targets[(steps->class * (FIELD_OFFSET_LIMIT / OFFSET_UNIT) + field) %
@@ -51,21 +51,21 @@ static inline uint64_t *steps_target(struct steps *steps)
 /* For readers: each turns an event's steps into addresses and offsets. */
 static inline void steps_take_move(struct steps *steps, uint64_t *from, uint64_t *to)
 {
-    *from = step_by(&steps->from, *from, ADDRESS_UNIT);
-    *to = step_by(&steps->to, *to, ADDRESS_UNIT);
+    *from = delta_decode(&steps->from, *from, ADDRESS_UNIT);
+    *to = delta_decode(&steps->to, *to, ADDRESS_UNIT);
 }
 
 static inline void steps_take_object(struct steps *steps, uint64_t class, uint64_t *address)
 {
-    *address = step_by(&steps->address, *address, ADDRESS_UNIT);
+    *address = delta_decode(&steps->address, *address, ADDRESS_UNIT);
     steps->class = class;
     steps->offset = 0;
 }
 
 static inline void steps_take_reference(struct steps *steps, uint64_t *offset, uint64_t *target)
 {
-    *offset = step_by(&steps->offset, *offset, OFFSET_UNIT);
-    *target = step_by(steps_target(steps), *target, ADDRESS_UNIT);
+    *offset = delta_decode(&steps->offset, *offset, OFFSET_UNIT);
+    *target = delta_decode(steps_predicted_target(steps), *target, ADDRESS_UNIT);
 }
 
 #endif

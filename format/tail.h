@@ -41,13 +41,13 @@ struct tail_header {
 
     /* The recorder's latest state. It writes the two entries alternately and then raises the count,
      * so that a kill always leaves one of them complete. */
-    _Atomic uint64_t moment_count;
-    struct tail_moment {
+    _Atomic uint64_t checkpoint_count;
+    struct tail_checkpoint {
         struct clock_pair alive;
         uint64_t piece; /* the one being written */
         uint64_t first_epoch;
         uint64_t lost_events;
-    } moments[2];
+    } checkpoints[2];
 
     /* The next two fields show whether a file was truncated after the kill. They are 0 if
      * unknown. */
@@ -57,7 +57,7 @@ struct tail_header {
     _Atomic uint64_t written[2];
 
     _Atomic uint64_t buffer_count; /* at least this many buffers have their header written */
-    uint64_t moment_checks[2];
+    uint64_t checkpoint_checks[2];
 };
 
 /* A fill packs three numbers of FILL_BITS into one word, so that a single store commits them all.
@@ -111,7 +111,7 @@ struct tail_buffer {
  * tail_check function returns its part of the sum, already shifted to its position in a fill. */
 enum {
     CHECK_MARKS_PLACE = 1 << 18,
-    CHECK_HEADING_PLACE = 1 << 19
+    CHECK_HEADER_PLACE = 1 << 19
 };
 
 static inline uint64_t tail_check_bytes(const uint8_t *at, const uint8_t *end, uint64_t place)
@@ -158,12 +158,12 @@ static inline uint64_t tail_check_words(const uint64_t *words, size_t count)
     for (size_t i = 0; i < count; i++) {
         uint8_t bytes[sizeof *words];
         uint8_t *end = wire_put_fixed(bytes, words[i], sizeof bytes);
-        check += tail_check_bytes(bytes, end, CHECK_HEADING_PLACE + i * sizeof bytes);
+        check += tail_check_bytes(bytes, end, CHECK_HEADER_PLACE + i * sizeof bytes);
     }
     return check;
 }
 
-static inline uint64_t tail_check_heading(const struct tail_buffer *buffer)
+static inline uint64_t tail_check_buffer_header(const struct tail_buffer *buffer)
 {
     const struct buffer_origin *origin = &buffer->origin;
     const uint64_t words[] = {buffer->rows_offset, buffer->marks_offset, buffer->size,
@@ -172,8 +172,8 @@ static inline uint64_t tail_check_heading(const struct tail_buffer *buffer)
     return tail_check_words(words, sizeof words / sizeof *words);
 }
 
-/* COUNT is the header's moment_count while that moment is the current one. */
-static inline uint64_t tail_check_moment(const struct tail_moment *moment, uint64_t count)
+/* COUNT is the header's checkpoint_count while that moment is the current one. */
+static inline uint64_t tail_check_checkpoint(const struct tail_checkpoint *moment, uint64_t count)
 {
     const uint64_t words[] = {count,         moment->alive.ticks, moment->alive.ns,
                               moment->piece, moment->first_epoch, moment->lost_events};

@@ -7,12 +7,14 @@ MAIN_END_TO_END_TESTS = \
 	tests/e2e/dotnet_programs.sh \
 	tests/e2e/programs.sh \
 	tests/e2e/dotnet_heap.sh \
+	tests/e2e/restart.sh \
 	tests/e2e/faults.sh \
 	tests/e2e/damage.sh \
 	tests/e2e/diff.sh \
 	tests/e2e/calls.sh \
 	tests/e2e/completion.sh \
 	tests/e2e/control.sh \
+	tests/e2e/facts.sh \
 	tests/e2e/golden.sh \
 	tests/e2e/heap.sh \
 	tests/e2e/help.sh \
@@ -54,7 +56,8 @@ SLOW_TESTS = \
 # `scripts/check viewers`: tests that need Chromium, Node.js or Go.
 VIEWER_TESTS = \
 	tests/e2e/page.sh \
-	tests/e2e/exports.sh
+	tests/e2e/exports.sh \
+	tests/e2e/topics.sh
 
 END_TO_END_TESTS = $(SLOW_TESTS) $(VIEWER_TESTS) $(MAIN_END_TO_END_TESTS)
 CROSS_TESTS = tests/e2e/portable.sh
@@ -67,7 +70,7 @@ TESTS = tests/e2e/layout.sh
 endif
 STUB_TESTS = $(UNIT_TESTS) tests/e2e/golden.sh tests/e2e/stub.sh
 # The decoder has one thread, so its tests show nothing under ThreadSanitizer.
-TSAN_UNITS = tests/unit/embedding tests/unit/id_map
+TSAN_UNITS = tests/unit/restart tests/unit/embedding tests/unit/id_map
 TSAN_TESTS = $(TSAN_UNITS) tests/e2e/stub.sh
 ASAN_TESTS = tests/e2e/fuzz.sh $(STUB_TESTS)
 SMOKE_TESTS = $(STUB_TESTS) tests/e2e/install.sh
@@ -102,6 +105,7 @@ SUBJECTS = \
 	tests/programs/Phases.exe \
 	tests/programs/Races.exe \
 	tests/programs/Regression.exe \
+	tests/programs/Restarts.exe \
 	tests/programs/Roots.exe \
 	tests/programs/SearchCallback.exe \
 	tests/programs/Service.exe \

@@ -83,9 +83,9 @@ static int record(char **command, const char *log, const char *options, GError *
     struct cleanup cleanup = {recorded_logs_remove, list_path};
     int status = environment ? supervise(command, environment, cleanup, error) : 0;
     if (!*error)
-        recorded_logs_tell(list_path, command[0]);
+        recorded_logs_announce(list_path, command[0]);
     recorded_logs_remove(list_path);
-    return *error ? STATUS_FAILED : end_as_command_did(status);
+    return *error ? STATUS_FAILED : exit_like_command(status);
 }
 
 static void ignore_until_exec(int number)

@@ -121,7 +121,7 @@ static gboolean is_tail_file(const char *path)
 static gboolean save_or_remove_tail(const char *log, const char *tail)
 {
     struct ending ending;
-    tail_file_settle(tail);
+    tail_file_move_to_disk(tail);
     if (!is_tail_file(tail))
         return access(tail, R_OK) != 0 && errno == EACCES;
     gboolean is_obsolete = !g_file_test(tail, G_FILE_TEST_IS_SYMLINK) &&
@@ -138,7 +138,7 @@ static void announce_log(const char *path, GString *names)
     g_autofree char *log = path_for_shell(path);
     struct stat status;
     /* "|COMMAND" is a pipe, and "#N" is a file descriptor. */
-    gboolean is_stream = path[0] == '|' || path[0] == '#' || descriptor_named(path) >= 0;
+    gboolean is_stream = path[0] == '|' || path[0] == '#' || descriptor_from_path(path) >= 0;
     if (!is_stream && stat(path, &status) != 0) {
         print_line(stderr, "logprof: the log %s is gone: %s", log, g_strerror(errno));
         return;
@@ -191,7 +191,7 @@ static void explain_missing_log(const char *list_path, const char *program)
                            "--without-mono");
 }
 
-void recorded_logs_tell(const char *list_path, const char *program)
+void recorded_logs_announce(const char *list_path, const char *program)
 {
     g_autofree char *list = NULL;
     gsize size = 0;

@@ -11,7 +11,7 @@ char *recorded_logs_new(const char *log_folder, GError **error);
 
 /* Call this once PROGRAM has ended. It saves each tail file beside its log, and prints the logs'
  * names and the command that reads them. */
-void recorded_logs_tell(const char *list_path, const char *program);
+void recorded_logs_announce(const char *list_path, const char *program);
 
 void recorded_logs_remove(const char *list_path);
 

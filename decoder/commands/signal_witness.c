@@ -81,7 +81,7 @@ gboolean witness_start(struct witness *witness, char *last_argument, struct clea
     _exit(0);
 }
 
-void witness_introduce_command(const struct witness *witness)
+void witness_send_command_pid(const struct witness *witness)
 {
     send(witness->socket, &(pid_t){getpid()}, sizeof(pid_t), MSG_NOSIGNAL);
 }
@@ -94,7 +94,7 @@ void witness_resume_if_stopped(const struct witness *witness)
         kill(witness->pid, SIGCONT);
 }
 
-gboolean witness_has_had(const struct witness *witness, int number)
+gboolean witness_has_received(const struct witness *witness, int number)
 {
     char answer = FALSE;
     if (send(witness->socket, &number, sizeof number, MSG_NOSIGNAL) != sizeof number)
@@ -105,7 +105,7 @@ gboolean witness_has_had(const struct witness *witness, int number)
     return answer;
 }
 
-void witness_dismiss(const struct witness *witness)
+void witness_stop(const struct witness *witness)
 {
     if (witness->pid > 0 && kill(witness->pid, SIGKILL) == 0)
         waitpid(witness->pid, NULL, 0);

@@ -25,16 +25,16 @@ gboolean witness_start(struct witness *witness, char *last_argument, struct clea
 
 /* Sends the witness the caller's process id. The child calls this just before it runs the
  * command. */
-void witness_introduce_command(const struct witness *witness);
+void witness_send_command_pid(const struct witness *witness);
 
 /* Whether the witness has received that signal since it was last asked about it. */
-gboolean witness_has_had(const struct witness *witness, int number);
+gboolean witness_has_received(const struct witness *witness, int number);
 
 /* SIGSTOP to the group stops the witness too, which could then not answer. */
 void witness_resume_if_stopped(const struct witness *witness);
 
 /* Kills and reaps the witness, without its cleanup. */
-void witness_dismiss(const struct witness *witness);
+void witness_stop(const struct witness *witness);
 
 /* A descriptor that the command closes must not stay open in `record` or the witness. So this
  * closes all but the socket between them, and standard error if that is wanted. */

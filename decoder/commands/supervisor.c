@@ -57,7 +57,7 @@ static void exec_command(const struct supervision *state, const struct inherited
                          char **command, char **environment)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    witness_introduce_command(&state->witness);
+    witness_send_command_pid(&state->witness);
     sigaction(SIGCHLD, &inherited->child_action, NULL);
     sigprocmask(SIG_SETMASK, &inherited->mask, NULL);
     execvpe(command[0], command, retarget_systemd_variables(environment, inherited->parent));
@@ -147,7 +147,7 @@ static void drop_merged_copies(struct supervision *state, int number)
     do {
         receive_signals(state, 0);
         drop_delayed(state, number);
-    } while (witness_has_had(&state->witness, number));
+    } while (witness_has_received(&state->witness, number));
 }
 
 /* Forwards the oldest queued signal, unless it was sent to the whole process group and so has
@@ -159,7 +159,7 @@ static void forward_first(struct supervision *state)
     int number = info->si_signo;
     gboolean is_from_command = is_sent_by_process(info) && info->si_pid == state->child;
     pid_t receiver = is_from_command ? getppid() : state->child;
-    if (witness_has_had(&state->witness, number) &&
+    if (witness_has_received(&state->witness, number) &&
         (is_from_command || getpgid(state->child) == getpgrp())) {
         drop_merged_copies(state, number);
     } else if (receiver > 0 && info->si_code == SI_QUEUE) {
@@ -264,7 +264,7 @@ int supervise(char **command, char **environment, struct cleanup cleanup, GError
         witness_close_other_descriptors(&state.witness, TRUE);
         forward_until_command_ends(&state);
     }
-    witness_dismiss(&state.witness);
+    witness_stop(&state.witness);
     if (!failure)
         waitpid(state.child, &status, 0);
     else
@@ -274,7 +274,7 @@ int supervise(char **command, char **environment, struct cleanup cleanup, GError
     return status;
 }
 
-int end_as_command_did(int wait_status)
+int exit_like_command(int wait_status)
 {
     if (!WIFSIGNALED(wait_status))
         return WEXITSTATUS(wait_status);

@@ -14,6 +14,6 @@ int supervise(char **command, char **environment, struct cleanup cleanup, GError
 
 /* Ends this process by the signal that ended the command, if one did, and else returns its exit
  * code. A shell tells the two apart: it leaves a loop only if its command died of SIGINT. */
-int end_as_command_did(int wait_status);
+int exit_like_command(int wait_status);
 
 #endif

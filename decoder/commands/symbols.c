@@ -127,8 +127,8 @@ static int match(const struct request *request, GError **error)
         return STATUS_FAILED;
 
     gboolean matches = symbol_file_matches(file, &image->identity);
-    g_autofree char *wanted = identity_wanted(&image->identity, file->kind);
-    g_autofree char *found = identity_found(file);
+    g_autofree char *wanted = describe_wanted_identity(&image->identity, file->kind);
+    g_autofree char *found = describe_found_identity(file);
     if (request->json) {
         JsonObject *object = json_object_new();
         json_object_set_boolean_member(object, "match", matches);
@@ -147,7 +147,7 @@ static int match(const struct request *request, GError **error)
 static const struct symbol_file *map_of(const struct request *request, const struct image *image,
                                         GError **error)
 {
-    const struct finding *finding = symbol_search_find(request->search, image, FOR_NAMES);
+    const struct symbol_result *finding = symbol_search_find(request->search, image, FOR_NAMES);
     if (finding->file)
         return finding->file;
     struct image_identity identity = identity_of_image(image);
@@ -234,7 +234,8 @@ static int write_perf_map(const struct request *request, GError **error)
     guint missing = 0;
     for (guint i = 0; i < log.mappings->len; i++) {
         const struct mapping *mapping = &g_array_index(log.mappings, struct mapping, i);
-        const struct finding *finding = symbol_search_find(log.search, mapping->image, FOR_NAMES);
+        const struct symbol_result *finding =
+            symbol_search_find(log.search, mapping->image, FOR_NAMES);
         if (finding->file)
             print_perf_map(stdout, &finding->file->map, mapping->address, mapping->size);
         for (guint j = 0; !finding->file && j < finding->refusals->len; j++)

@@ -51,7 +51,7 @@ struct heap_answer answer_why(struct heap_shot *shot, const GPtrArray *classes)
     GArray *rows = compare_shots(NULL, shot);
     keep_flagged(rows, flags);
     GPtrArray *paths = paths_to_classes(graph, flags);
-    add_further_paths(paths, graph, flags);
+    add_alternative_paths(paths, graph, flags);
     return (struct heap_answer){QUESTION_WHY, shot,  NULL,
                                 rows,         paths, tally_origins(NULL, graph, flags)};
 }

@@ -43,8 +43,8 @@ static int compare_paths(gconstpointer a, gconstpointer b)
 {
     const struct path *first = *(struct path *const *)a;
     const struct path *second = *(struct path *const *)b;
-    if (first->is_further != second->is_further)
-        return ASCENDING(first->is_further, second->is_further);
+    if (first->is_alternative != second->is_alternative)
+        return ASCENDING(first->is_alternative, second->is_alternative);
     if (first->bytes_change != second->bytes_change)
         return DESCENDING(first->bytes_change, second->bytes_change);
     return DESCENDING(first->bytes, second->bytes);

@@ -21,9 +21,9 @@ struct path {
     guint64 bytes;
     gint64 count_change; /* both changes are set only when two shots are compared */
     gint64 bytes_change;
-    gboolean is_shared;  /* other roots hold its objects too; set by largest_holders() */
-    gboolean is_further; /* an alternative path to objects that another path has counted */
-    char *shape;         /* a key that is equal for the same path in another shot; may be null */
+    gboolean is_shared;      /* other roots hold its objects too; set by largest_holders() */
+    gboolean is_alternative; /* an alternative path to objects that another path has counted */
+    char *shape; /* a key that is equal for the same path in another shot; may be null */
 };
 
 struct path *path_new(const struct heap_graph *graph, const struct heap_root *root);

@@ -15,7 +15,7 @@ GPtrArray *paths_to_classes(const struct heap_graph *graph, const guint8 *classe
     return group_by_shape(graph, ALL_ROOTS, weigh_by_class, classes);
 }
 
-void add_further_paths(GPtrArray *paths, const struct heap_graph *graph, const guint8 *classes)
+void add_alternative_paths(GPtrArray *paths, const struct heap_graph *graph, const guint8 *classes)
 {
     unsigned kinds_present = 0;
     for (guint i = 0; i < paths->len; i++)
@@ -28,7 +28,7 @@ void add_further_paths(GPtrArray *paths, const struct heap_graph *graph, const g
         g_autoptr(GPtrArray) further = group_by_shape(graph, 1U << kind, weigh_by_class, classes);
         if (further->len > 0) {
             struct path *heaviest = g_ptr_array_steal_index(further, 0);
-            heaviest->is_further = TRUE;
+            heaviest->is_alternative = TRUE;
             g_ptr_array_add(paths, heaviest);
         }
     }

@@ -10,7 +10,7 @@
 GPtrArray *paths_to_classes(const struct heap_graph *graph, const guint8 *classes);
 
 /* For each kind of root that reaches the objects but is not in PATHS, adds its heaviest path. */
-void add_further_paths(GPtrArray *paths, const struct heap_graph *graph, const guint8 *classes);
+void add_alternative_paths(GPtrArray *paths, const struct heap_graph *graph, const guint8 *classes);
 
 /* Returns the paths that hold more bytes in LATER than in EARLIER, with their changes set. */
 GPtrArray *paths_that_grew(const struct heap_graph *earlier, const struct heap_graph *later,

@@ -28,7 +28,7 @@ static gboolean is_same_file(const char *path, const char *other_path)
 static gboolean is_replaced_by_name(const char *path)
 {
     struct stat status;
-    return !is_standard(path) && descriptor_named(path) < 0 &&
+    return !is_standard(path) && descriptor_from_path(path) < 0 &&
            (stat(path, &status) != 0 || S_ISREG(status.st_mode));
 }
 
@@ -135,7 +135,7 @@ static FILE *open_descriptor(int number)
 /* If the folder allows no new file, an existing one is overwritten in place. */
 static FILE *open_stream(struct output_file *file)
 {
-    int descriptor = descriptor_named(file->path);
+    int descriptor = descriptor_from_path(file->path);
     if (descriptor >= 0)
         return open_descriptor(descriptor);
     if (is_replaced_by_name(file->path)) {

@@ -15,7 +15,7 @@ static void add_paths(JsonObject *parent, const char *key, const GPtrArray *path
 {
     guint count = 0;
     while (count < paths->len &&
-           !((const struct path *)g_ptr_array_index(paths, count))->is_further)
+           !((const struct path *)g_ptr_array_index(paths, count))->is_alternative)
         count++;
     JsonObject *group = json_add_object(parent, key);
     json_set_number(group, "count", count);

@@ -209,7 +209,7 @@ static void place_newest_pieces(GPtrArray *groups, const struct given_log *log)
 static gboolean is_empty_or_missing(const struct given_log *log)
 {
     return !log->facts.piece && (!log->status.st_mode || S_ISREG(log->status.st_mode)) &&
-           log->status.st_size < LOG_PREAMBLE_SIZE + CHUNK_HEADER_SIZE + FACTS_LEAST_SIZE;
+           log->status.st_size < LOG_PREAMBLE_SIZE + CHUNK_HEADER_SIZE + FACTS_MINIMUM_SIZE;
 }
 
 /* A piece with nothing in it, or that keep= has just removed, is no reason to refuse the others. */

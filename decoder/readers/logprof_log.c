@@ -59,7 +59,7 @@ gboolean logprof_log_peek_facts(struct input *input, struct log_facts *facts)
 {
     gsize available;
     const guint8 *bytes = input_peek(input, LOG_OPENING_SIZE, &available);
-    return facts_of_opening(facts, bytes, available);
+    return facts_read_from_start(facts, bytes, available);
 }
 
 struct logprof_log *logprof_log_new(const struct reading *reading, struct recording *recording)

@@ -98,7 +98,7 @@ gboolean tail_knows_more_of(const struct tail *tail, const struct log_facts *fac
     const struct tail_header *header = &tail->header;
     if (!facts->piece || header->run != facts->run)
         return FALSE;
-    guint64 current_piece = header->moments[header->moment_count % 2].piece;
+    guint64 current_piece = header->checkpoints[header->checkpoint_count % 2].piece;
     gboolean was_finished = facts->piece + 1 < current_piece;
     guint64 written = header->written[facts->piece % 2];
     guint32 written_piece = (guint32)(written >> 32);
@@ -119,7 +119,7 @@ static gboolean passes_check(const struct tail_buffer *buffer, const guint8 *sta
 {
     const guint8 *rows = start + buffer->rows_offset;
     const guint8 *marks = start + buffer->marks_offset;
-    guint64 check = tail_check_heading(buffer) +
+    guint64 check = tail_check_buffer_header(buffer) +
                     tail_check_bytes(rows, rows + fill_rows(buffer->fill), 0) +
                     tail_check_bytes(marks, marks + fill_marks(buffer->fill), CHECK_MARKS_PLACE);
     return fill_events(check) == fill_events(buffer->fill);
@@ -160,7 +160,7 @@ static int compare_chunks(gconstpointer a, gconstpointer b)
 }
 
 /* A new piece owns its epochs only once the tail says so; until then the one before has them. */
-static gboolean belongs_in(const struct log_facts *facts, const struct tail_moment *moment,
+static gboolean belongs_in(const struct log_facts *facts, const struct tail_checkpoint *moment,
                            guint64 epoch)
 {
     return epoch >= MAX(facts->first_epoch, facts->resumed_epoch) &&
@@ -212,10 +212,11 @@ const char *tail_load(struct tail *tail, const struct log_facts *facts)
     read_words(&header, sizeof header, tail->bytes, is_swapped(tail->bytes));
     if (header.run != facts->run)
         return "is from another run";
-    guint64 current = header.moment_count % 2;
-    tail->moment = header.moments[current];
+    guint64 current = header.checkpoint_count % 2;
+    tail->moment = header.checkpoints[current];
     if (header.magic == TAIL_MAGIC &&
-        header.moment_checks[current] != tail_check_moment(&tail->moment, header.moment_count))
+        header.checkpoint_checks[current] !=
+            tail_check_checkpoint(&tail->moment, header.checkpoint_count))
         return "is damaged";
 
     tail->is_partial = header.is_partial != 0;

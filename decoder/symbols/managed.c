@@ -26,7 +26,7 @@ void managed_symbols_free(struct managed_symbols *symbols)
 
 /* Adds a note to the recording for each reason why IMAGE has no usable symbols. */
 static void report_finding(struct managed_symbols *symbols, const struct image *image,
-                           const struct finding *finding)
+                           const struct symbol_result *finding)
 {
     struct catalog *catalog = symbols->catalog;
     if (finding->file && finding->file->kind == FILE_WINDOWS_PDB)
@@ -51,7 +51,7 @@ static void report_finding(struct managed_symbols *symbols, const struct image *
 static const struct symbol_file *file_for(struct managed_symbols *symbols,
                                           const struct image *image, enum symbol_purpose purpose)
 {
-    const struct finding *finding = symbol_search_find(symbols->search, image, purpose);
+    const struct symbol_result *finding = symbol_search_find(symbols->search, image, purpose);
     if (g_hash_table_add(symbols->reported, (gpointer)finding))
         report_finding(symbols, image, finding);
     return finding->file;
@@ -68,7 +68,7 @@ const struct location *managed_symbols_location(struct managed_symbols *symbols,
     if (!file)
         return NULL;
     g_autoptr(GArray) points = symbol_file_points(file, (guint32)token);
-    const struct point *point = points ? point_at(points, il_offset) : NULL;
+    const struct point *point = points ? sequence_point_at(points, il_offset) : NULL;
     g_autofree char *source = point ? symbol_file_document(file, point->document) : NULL;
     if (!points || (point && !source))
         recording_add_note(symbols->recording,

@@ -22,7 +22,7 @@ static char *describe_map(const char *signature, guint32 version)
                       : g_strdup("no PerfMap entry");
 }
 
-char *identity_wanted(const struct image_identity *image, enum file_kind kind)
+char *describe_wanted_identity(const struct image_identity *image, enum file_kind kind)
 {
     const struct codeview_entry *pdb = &image->codeview;
     switch (kind) {
@@ -36,7 +36,7 @@ char *identity_wanted(const struct image_identity *image, enum file_kind kind)
     }
 }
 
-char *identity_found(const struct symbol_file *file)
+char *describe_found_identity(const struct symbol_file *file)
 {
     switch (file->kind) {
     case FILE_IMAGE:
@@ -54,8 +54,8 @@ char *identity_found(const struct symbol_file *file)
 
 gboolean symbol_file_matches(const struct symbol_file *file, const struct image_identity *image)
 {
-    g_autofree char *wanted = identity_wanted(image, file->kind);
-    g_autofree char *found = identity_found(file);
+    g_autofree char *wanted = describe_wanted_identity(image, file->kind);
+    g_autofree char *found = describe_found_identity(file);
     return file->kind != FILE_IMAGE && g_ascii_strcasecmp(wanted, found) == 0;
 }
 
@@ -68,7 +68,7 @@ static char *guid_key(const char *guid, const char *suffix)
     return g_string_free(g_string_append(key, suffix), FALSE);
 }
 
-char *store_key(const struct image_identity *image, enum file_kind kind)
+char *symbol_store_key(const struct image_identity *image, enum file_kind kind)
 {
     const struct codeview_entry *pdb = &image->codeview;
     const struct perf_map_entry *map = &image->perf_map;

@@ -7,15 +7,15 @@
 #include "decoder/symbols/symbol_file.h"
 
 /* Returns the identity that IMAGE expects of a file of that KIND. The caller frees it. */
-char *identity_wanted(const struct image_identity *image, enum file_kind kind);
+char *describe_wanted_identity(const struct image_identity *image, enum file_kind kind);
 
 /* Returns the identity that FILE has. The caller frees it. */
-char *identity_found(const struct symbol_file *file);
+char *describe_found_identity(const struct symbol_file *file);
 
 gboolean symbol_file_matches(const struct symbol_file *file, const struct image_identity *image);
 
 /* Returns the name of the folder in which a symbol store keeps that kind of file for IMAGE, or null
  * if the image refers to none. The caller frees it. */
-char *store_key(const struct image_identity *image, enum file_kind kind);
+char *symbol_store_key(const struct image_identity *image, enum file_kind kind);
 
 #endif

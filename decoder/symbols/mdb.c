@@ -65,7 +65,7 @@ gboolean mdb_open(struct mdb *mdb, struct span bytes, GError **error)
                         .line_base = span_u32(bytes, HEADER_LINE_BASE),
                         .line_range = span_u32(bytes, HEADER_LINE_RANGE),
                         .opcode_base = span_u32(bytes, HEADER_OPCODE_BASE)};
-    spell_guid(span_from(bytes, HEADER_MVID), mdb->mvid);
+    format_guid(span_from(bytes, HEADER_MVID), mdb->mvid);
     gboolean has_tables = mdb->documents.bytes && mdb->methods.bytes;
     gboolean has_valid_opcodes = mdb->line_range > 0 && mdb->opcode_base > OP_ADVANCE_IL_FAR &&
                                  mdb->opcode_base <= G_MAXUINT8;

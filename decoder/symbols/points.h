@@ -20,7 +20,7 @@ struct point {
 
 /* Returns the last visible point at or before IL_OFFSET. If there is none, it returns the first
  * visible point, or null. */
-static inline const struct point *point_at(const GArray *points, guint64 il_offset)
+static inline const struct point *sequence_point_at(const GArray *points, guint64 il_offset)
 {
     const struct point *found = NULL;
     for (guint i = 0; i < points->len; i++) {

@@ -40,7 +40,7 @@ gboolean portable_pdb_open(struct portable_pdb *pdb, struct span bytes, GError *
         if (metadata->row_counts[table] > 0)
             return FAIL(error, "it has an assembly's tables, as no portable PDB does");
 
-    spell_guid(metadata->pdb, pdb->guid);
+    format_guid(metadata->pdb, pdb->guid);
     pdb->stamp = span_u32(metadata->pdb, GUID_SIZE);
     pdb->document_count = metadata->row_counts[DOCUMENT_TABLE];
     pdb->method_count = metadata->row_counts[METHOD_TABLE];

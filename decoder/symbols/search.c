@@ -20,7 +20,7 @@ static void clear_refusal(gpointer data)
 
 static void free_finding(gpointer data)
 {
-    struct finding *finding = data;
+    struct symbol_result *finding = data;
     g_clear_pointer(&finding->file, symbol_file_free);
     g_array_unref(finding->refusals);
     g_free(finding);
@@ -113,7 +113,7 @@ static void add_candidates(struct lookup *lookup, enum file_kind kind, const cha
                            const char *suffix)
 {
     g_autofree char *name = g_strconcat(start, suffix, NULL);
-    g_autofree char *key = store_key(&lookup->identity, kind);
+    g_autofree char *key = symbol_store_key(&lookup->identity, kind);
     g_autofree char *image_folder = folder_of_image(lookup);
     GHashTable *folders = lookup->search->folders;
     const char *const flat[] = {name, NULL};
@@ -186,7 +186,7 @@ static enum symbol_purpose purpose_of(const struct symbol_file *file)
 
 /* Sets FINDING's file if PATH matches the image, and otherwise records why it was refused. */
 static void try_candidate(const struct lookup *lookup, const char *path,
-                          enum symbol_purpose purpose, struct finding *finding)
+                          enum symbol_purpose purpose, struct symbol_result *finding)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(SymbolFile) file = open_candidate(path, &error);
@@ -202,8 +202,8 @@ static void try_candidate(const struct lookup *lookup, const char *path,
     if (error) {
         refusal.reason = g_utf8_make_valid(error->message, -1);
     } else {
-        refusal.wanted = identity_wanted(&lookup->identity, file->kind);
-        refusal.found = identity_found(file);
+        refusal.wanted = describe_wanted_identity(&lookup->identity, file->kind);
+        refusal.found = describe_found_identity(file);
         refusal.reason = g_strdup_printf("%s is from another build and is not used: it has %s, but "
                                          "%s has %s; give that build's symbols with --symbols",
                                          refusal.path, refusal.found, image_label(lookup->image),
@@ -212,14 +212,15 @@ static void try_candidate(const struct lookup *lookup, const char *path,
     g_array_append_val(finding->refusals, refusal);
 }
 
-const struct finding *symbol_search_find(struct symbol_search *search, const struct image *image,
-                                         enum symbol_purpose purpose)
+const struct symbol_result *symbol_search_find(struct symbol_search *search,
+                                               const struct image *image,
+                                               enum symbol_purpose purpose)
 {
     g_autofree char *key = key_of(image);
-    struct finding *finding = g_hash_table_lookup(search->findings[purpose], key);
+    struct symbol_result *finding = g_hash_table_lookup(search->findings[purpose], key);
     if (finding)
         return finding;
-    finding = g_new0(struct finding, 1);
+    finding = g_new0(struct symbol_result, 1);
     finding->refusals = g_array_new(FALSE, FALSE, sizeof(struct refusal));
     g_array_set_clear_func(finding->refusals, clear_refusal);
     g_hash_table_insert(search->findings[purpose], g_steal_pointer(&key), finding);

@@ -21,7 +21,7 @@ struct refusal {
     char *found;
 };
 
-struct finding {
+struct symbol_result {
     struct symbol_file *file; /* matches the image; may be null */
     GArray *refusals;
 };
@@ -31,8 +31,9 @@ struct symbol_search *symbol_search_new(const struct search_paths *paths);
 void symbol_search_free(struct symbol_search *search);
 
 /* The result is cached, and is valid as long as SEARCH. IMAGE's catalog must live as long. */
-const struct finding *symbol_search_find(struct symbol_search *search, const struct image *image,
-                                         enum symbol_purpose purpose);
+const struct symbol_result *symbol_search_find(struct symbol_search *search,
+                                               const struct image *image,
+                                               enum symbol_purpose purpose);
 
 /* Returns the part of PATH after its last '/' or '\'. */
 const char *file_name_of(const char *path);

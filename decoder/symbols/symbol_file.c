@@ -66,7 +66,7 @@ static gboolean open_image(struct symbol_file *file, struct span bytes, GError *
 {
     if (!pe_open(&file->pe, bytes, PE_FLAT))
         return FAIL(error, "its headers are cut short or damaged");
-    if (pe_lacks_parts(&file->pe))
+    if (pe_is_incomplete(&file->pe))
         return FAIL(error, "its debug directory or metadata is cut short or damaged");
     file->identity = pe_identity(&file->pe);
     return TRUE;

@@ -90,7 +90,7 @@ gboolean windows_pdb_open(struct windows_pdb *pdb, struct span bytes, GError **e
     pdb->version = span_u32(info, 0);
     pdb->signature = span_u32(info, INFO_SIGNATURE);
     pdb->age = span_u32(info, INFO_AGE);
-    spell_guid(span_from(info, INFO_GUID), pdb->guid);
+    format_guid(span_from(info, INFO_GUID), pdb->guid);
     struct span dbi = stream_start(&file, DBI_STREAM, DBI_SIZE);
     pdb->dbi_age = span_u32(dbi, 0) == DBI_SIGNATURE ? span_u32(dbi, DBI_AGE) : pdb->age;
     return TRUE;

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Returns the descriptor that PATH names, or -1 if it is not such a name. */
-static inline int descriptor_named(const char *path)
+static inline int descriptor_from_path(const char *path)
 {
     static const char *const standard[] = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
     static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};

@@ -74,7 +74,7 @@ static bool is_file_of_link_owner(const char *link_path, const struct stat *file
     return S_ISREG(file->st_mode) && lstat(link_path, &link) == 0 && link.st_uid == file->st_uid;
 }
 
-void tail_file_settle(const char *path)
+void tail_file_move_to_disk(const char *path)
 {
     char target[TAIL_MEMORY_PATH_SIZE];
     if (!tail_file_read_link(path, target))

@@ -25,6 +25,6 @@ bool tail_file_is_locked(int fd);
 /* If the process has ended, this replaces the link by a copy and frees the memory. The copy
  * survives a reboot, and can be moved with the log. If the disk has no room for it, nothing
  * changes. */
-void tail_file_settle(const char *path);
+void tail_file_move_to_disk(const char *path);
 
 #endif

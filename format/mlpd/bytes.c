@@ -43,8 +43,8 @@ static const char *mono_arch(const char *arch)
     return arch;
 }
 
-bool mlpd_bytes_begin(struct mlpd_bytes *out, const struct mlpd_preface *preface,
-                      struct mlpd_outlet outlet)
+bool mlpd_bytes_begin(struct mlpd_bytes *out, const struct mlpd_header_fields *preface,
+                      struct mlpd_output outlet)
 {
     out->outlet = outlet;
     out->at = out->batch;

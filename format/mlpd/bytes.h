@@ -16,7 +16,7 @@ enum {
 };
 
 struct mlpd_bytes {
-    struct mlpd_outlet outlet;
+    struct mlpd_output outlet;
     z_stream gzip; /* its state is null without gzip */
     uint8_t *at;
     uint8_t *buffer; /* the header of the open one, or null */
@@ -28,8 +28,8 @@ struct mlpd_bytes {
     uint8_t packed[64 << 10];
 };
 
-bool mlpd_bytes_begin(struct mlpd_bytes *out, const struct mlpd_preface *preface,
-                      struct mlpd_outlet outlet);
+bool mlpd_bytes_begin(struct mlpd_bytes *out, const struct mlpd_header_fields *preface,
+                      struct mlpd_output outlet);
 void mlpd_bytes_flush(struct mlpd_bytes *out, bool is_last);
 void mlpd_bytes_next_buffer(struct mlpd_bytes *out, uint64_t thread, uint64_t time_ns);
 

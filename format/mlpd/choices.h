@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* What goes into the file's header. */
-struct mlpd_preface {
+struct mlpd_header_fields {
     const char *description;
     const char *arch;
     uint64_t pid;
@@ -18,7 +18,7 @@ struct mlpd_preface {
 };
 
 /* Where the encoded bytes go. */
-struct mlpd_outlet {
+struct mlpd_output {
     void (*write)(const uint8_t *bytes, size_t size, void *data);
     void *data;
 };

@@ -205,9 +205,9 @@ static void take_shot_row(struct mlpd_encoder *encoder, enum event_code code,
 bool take_collection_row(struct mlpd_encoder *encoder, enum event_code code,
                          const union any_row *row)
 {
-    if (code >= EVENT_gc_begin && code <= EVENT_shot_end)
+    if (event_has_flag(code, EVENT_IS_HEAP_WALK))
         encoder->thread = 0; /* these rows belong to no thread, nor do their definitions */
-    if (code >= EVENT_shot_class && code <= EVENT_shot_end) {
+    if (event_has_flag(code, EVENT_IS_IN_SHOT)) {
         if (encoder->shot.is_open)
             take_shot_row(encoder, code, row);
     } else if (code == EVENT_move) {

@@ -12,7 +12,8 @@ enum {
     NS_PER_COUNTER_UNIT = 100, /* with MLPD_UNIT_100_NS */
 };
 
-struct mlpd_encoder *mlpd_encoder_new(const struct mlpd_preface *preface, struct mlpd_outlet outlet)
+struct mlpd_encoder *mlpd_encoder_new(const struct mlpd_header_fields *preface,
+                                      struct mlpd_output outlet)
 {
     struct mlpd_encoder *encoder = calloc(1, sizeof *encoder);
     if (!encoder)
@@ -175,7 +176,7 @@ static void write_sample(struct mlpd_encoder *encoder, uint64_t thread, uint64_t
     uint32_t leaf = definition_of(encoder, OF_STACK, stack).stack.frame_name;
     if (leaf && name_at(&encoder->names, leaf)->kind == NAME_METHOD &&
         !name_at(&encoder->names, leaf)->code_size)
-        write_method(encoder, leaf, MLPD_TOKEN_CODE_SIZE);
+        write_method(encoder, leaf, MLPD_PLACEHOLDER_CODE_SIZE);
     uint32_t count = gather_frames(encoder, stack);
     for (uint64_t hit = 0; hit < hits && hit < HITS_PER_SAMPLE_LIMIT; hit++) {
         struct mlpd_bytes *out = begin_event(encoder, MLPD_SAMPLE);

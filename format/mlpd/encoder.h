@@ -8,8 +8,8 @@
 #include "format/rows.h"
 
 /* Returns null if memory has run out. */
-struct mlpd_encoder *mlpd_encoder_new(const struct mlpd_preface *preface,
-                                      struct mlpd_outlet outlet);
+struct mlpd_encoder *mlpd_encoder_new(const struct mlpd_header_fields *preface,
+                                      struct mlpd_output outlet);
 void mlpd_encoder_free(struct mlpd_encoder *encoder);
 void mlpd_encoder_limit(struct mlpd_encoder *encoder, struct mlpd_limits limits);
 

@@ -22,7 +22,7 @@ enum {
 /* Only files that logprof wrote have these: a thread with this name, methods with this size of
  * code, which exists only for samples to point at, and roots that are labelled CLASS::FIELD. */
 #define MLPD_OWN_THREAD_NAME "Profiler (logprof)"
-#define MLPD_TOKEN_CODE_SIZE 1
+#define MLPD_PLACEHOLDER_CODE_SIZE 1
 #define MLPD_FIELD_INFIX "::"
 
 /* In version 13, bits 4 and 5 of a monitor event's code hold its enum mlpd_monitor. */

@@ -84,5 +84,5 @@ void cli_metadata_mvid(const struct cli_metadata *metadata, char mvid[GUID_TEXT_
     uint64_t mvid_column = MODULE_NAME + metadata->string_index_size;
     uint64_t index = span_number(metadata->rows, mvid_column, metadata->guid_index_size);
     if (index > 0)
-        spell_guid(span_from(metadata->guids, (index - 1) * GUID_SIZE), mvid);
+        format_guid(span_from(metadata->guids, (index - 1) * GUID_SIZE), mvid);
 }

@@ -8,7 +8,7 @@ static char *put_hex(char *at, uint8_t byte)
 }
 
 /* The first three groups are little-endian numbers. */
-void spell_guid(struct span bytes, char text[GUID_TEXT_SIZE])
+void format_guid(struct span bytes, char text[GUID_TEXT_SIZE])
 {
     static const uint8_t order[GUID_SIZE] = {3, 2, 1, 0, 5, 4, 7, 6, 8, 9, 10, 11, 12, 13, 14, 15};
     for (size_t i = 0; bytes.size >= GUID_SIZE && i < GUID_SIZE; i++) {
@@ -19,7 +19,7 @@ void spell_guid(struct span bytes, char text[GUID_TEXT_SIZE])
     *text = '\0';
 }
 
-void spell_signature(struct span bytes, char text[SIGNATURE_TEXT_SIZE])
+void format_signature(struct span bytes, char text[SIGNATURE_TEXT_SIZE])
 {
     for (size_t i = 0; bytes.size >= SIGNATURE_SIZE && i < SIGNATURE_SIZE; i++)
         text = put_hex(text, bytes.bytes[i]);

@@ -36,9 +36,9 @@ struct image_identity {
 };
 
 /* Writes the first 16 bytes as a GUID with dashes, or the empty text if there are fewer. */
-void spell_guid(struct span bytes, char text[GUID_TEXT_SIZE]);
+void format_guid(struct span bytes, char text[GUID_TEXT_SIZE]);
 
 /* Writes the first 16 bytes in hexadecimal, or the empty text if there are fewer. */
-void spell_signature(struct span bytes, char text[SIGNATURE_TEXT_SIZE]);
+void format_signature(struct span bytes, char text[SIGNATURE_TEXT_SIZE]);
 
 #endif

@@ -153,7 +153,7 @@ bool pe_debug_entry(const struct pe_image *image, size_t index, struct pe_debug_
     return true;
 }
 
-bool pe_lacks_parts(const struct pe_image *image)
+bool pe_is_incomplete(const struct pe_image *image)
 {
     struct pe_debug_entry entry;
     for (size_t i = 0; pe_debug_entry(image, i, &entry); i++)
@@ -172,7 +172,7 @@ static void read_codeview(const struct pe_debug_entry *entry, struct codeview_en
     if (!path || !span_starts_with(entry->data, "RSDS", 4) || codeview->format == PDB_PORTABLE)
         return;
     codeview->format = entry->minor == PORTABLE_MINOR ? PDB_PORTABLE : PDB_WINDOWS;
-    spell_guid(span_from(entry->data, ENTRY_ID), codeview->guid);
+    format_guid(span_from(entry->data, ENTRY_ID), codeview->guid);
     codeview->age = span_u32(entry->data, ENTRY_NUMBER);
     codeview->stamp = entry->stamp;
     codeview->path = path;
@@ -183,7 +183,7 @@ static void read_perf_map(const struct pe_debug_entry *entry, struct perf_map_en
     const char *path = span_text(entry->data, ENTRY_PATH);
     if (!path || !span_starts_with(entry->data, "R2RM", 4))
         return;
-    spell_signature(span_from(entry->data, ENTRY_ID), map->signature);
+    format_signature(span_from(entry->data, ENTRY_ID), map->signature);
     map->version = span_u32(entry->data, ENTRY_NUMBER);
     map->path = path;
 }

@@ -46,7 +46,7 @@ bool pe_open(struct pe_image *image, struct span bytes, enum pe_layout layout);
 bool pe_debug_entry(const struct pe_image *image, size_t index, struct pe_debug_entry *entry);
 
 /* Whether the headers point to a debug directory or metadata that is not there. */
-bool pe_lacks_parts(const struct pe_image *image);
+bool pe_is_incomplete(const struct pe_image *image);
 
 /* The paths in the result point into the image. */
 struct image_identity pe_identity(const struct pe_image *image);

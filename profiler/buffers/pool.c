@@ -13,7 +13,7 @@ enum {
     SLAB_BUFFERS = 32,      /* one bit each in a word; the large buffers are a single slab */
     QUEUE_BUDGET = 2 << 20, /* bytes that may await the writer before producers wait too */
     QUEUE_LIMIT = 32 << 20, /* and before they drop events, while it waits for a disk */
-    MARKS_SHARE = 4,        /* a quarter of each buffer is for its heading and its marks */
+    MARKS_SHARE = 4,        /* a quarter of each buffer is for its header and its marks */
     NAP_NS = 500000,
 };
 _Static_assert(sizeof(struct tail_buffer) <= CACHE_LINE_SIZE &&

@@ -69,12 +69,12 @@ static void settle_or_remove(int fd, const char *memory_path)
         return;
     page.bytes[TAIL_ALIGNMENT] = '\0';
     const char *link_path = page.bytes + TAIL_LINK_OFFSET;
-    uint64_t alive_ns = page.header.moments[page.header.moment_count % 2].alive.ns;
+    uint64_t alive_ns = page.header.checkpoints[page.header.checkpoint_count % 2].alive.ns;
     bool is_old =
         (uint64_t)status.st_mtime * NS_PER_SECOND + ORPHAN_LIMIT_NS < clock_ns(CLOCK_REALTIME) &&
         (!alive_ns || alive_ns + ORPHAN_LIMIT_NS < clock_ns(CLOCK_MONOTONIC));
     if (tail_file_links_to(link_path, memory_path))
-        tail_file_settle(link_path);
+        tail_file_move_to_disk(link_path);
     else if (is_old || is_memory_short(fd))
         unlink(memory_path);
 }

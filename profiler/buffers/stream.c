@@ -38,7 +38,7 @@ COLD bool stream_refill(struct stream *stream, size_t size)
     stream->origin.ticks = stream->ticks;
     buffer->origin = buffer->stored->origin = stream->origin;
     stream->stored = buffer->stored;
-    buffer->stored->fill = tail_check_heading(buffer->stored);
+    buffer->stored->fill = tail_check_buffer_header(buffer->stored);
     stream->buffer = buffer;
     stream->marked_row = stream->cursor = buffer->rows;
     stream->limit = buffer->marks;

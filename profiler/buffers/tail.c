@@ -232,14 +232,14 @@ void tail_note_partial(void)
         tail.header->is_partial = UINT64_MAX;
 }
 
-void tail_note_moment(struct tail_moment moment)
+void tail_note_checkpoint(struct tail_checkpoint checkpoint)
 {
     if (!tail.exists)
         return;
-    uint64_t count = tail.header->moment_count + 1;
-    tail.header->moments[count % 2] = moment;
-    tail.header->moment_checks[count % 2] = tail_check_moment(&moment, count);
-    tail.header->moment_count = count;
+    uint64_t count = tail.header->checkpoint_count + 1;
+    tail.header->checkpoints[count % 2] = checkpoint;
+    tail.header->checkpoint_checks[count % 2] = tail_check_checkpoint(&checkpoint, count);
+    tail.header->checkpoint_count = count;
 }
 
 void tail_note_written(uint64_t piece, uint32_t chunks)

@@ -14,7 +14,7 @@ bool tail_exists(void);
  * before tail_release(). */
 void *tail_map(size_t size, bool sparingly);
 
-/* Counts a buffer from tail_map() that has been given its heading. */
+/* Counts a buffer from tail_map() that has been given its header. */
 void tail_note_buffer(void);
 
 /* Notes that some buffer is not in the tail file, so that a kill would lose its events. */
@@ -25,7 +25,7 @@ void tail_note_partial(void);
 bool tail_was_truncated(void);
 
 /* Also for the writer. */
-void tail_note_moment(struct tail_moment moment);
+void tail_note_checkpoint(struct tail_checkpoint checkpoint);
 void tail_note_written(uint64_t piece, uint32_t chunks);
 void tail_remove(void);
 

@@ -88,8 +88,8 @@ void collection_move(const void *from, const void *to)
 {
     struct steps *steps = &current.steps;
     collection_confirm();
-    WRITE(move, .from = step_to(&steps->from, (uintptr_t)from, ADDRESS_UNIT),
-          .to = step_to(&steps->to, (uintptr_t)to, ADDRESS_UNIT));
+    WRITE(move, .from = delta_encode(&steps->from, (uintptr_t)from, ADDRESS_UNIT),
+          .to = delta_encode(&steps->to, (uintptr_t)to, ADDRESS_UNIT));
 }
 
 void collection_free_handle(uint64_t handle, enum handle_type type)
@@ -124,7 +124,7 @@ void shot_object(const void *object, struct class_layout *class, uint64_t size, 
     steps->class = class->number_in_shot;
     steps->offset = 0;
     WRITE(object, .class = class->number_in_shot,
-          .address = step_to(&steps->address, (uintptr_t)object, ADDRESS_UNIT),
+          .address = delta_encode(&steps->address, (uintptr_t)object, ADDRESS_UNIT),
           .size = class->size ? 0 : size, .origin = origins_are_followed() ? origin_of(object) : 0);
 }
 
@@ -132,9 +132,10 @@ void shot_references(size_t count, const void *const *targets, const uintptr_t *
 {
     struct steps *steps = &current.steps;
     for (size_t i = 0; i < count; i++) {
-        uint64_t offset = step_to(&steps->offset, offsets[i], OFFSET_UNIT);
+        uint64_t offset = delta_encode(&steps->offset, offsets[i], OFFSET_UNIT);
         WRITE(reference, .offset = offset,
-              .target = step_to(steps_target(steps), (uintptr_t)targets[i], ADDRESS_UNIT));
+              .target =
+                  delta_encode(steps_predicted_target(steps), (uintptr_t)targets[i], ADDRESS_UNIT));
     }
 }
 

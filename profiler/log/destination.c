@@ -87,7 +87,7 @@ static int open_named(struct checked_fd *output, const struct destination *desti
     const char *spec = destination->spec;
     if (spec[0] == '+')
         return open_for_process(output, spec + 1, true, destination);
-    if (descriptor_named(output->name) >= 0 && !destination->is_beside)
+    if (descriptor_from_path(output->name) >= 0 && !destination->is_beside)
         return open_unless_taken(output->name, NAMED_DESCRIPTOR, destination);
     if (output_name_has_pid(spec))
         return open_for_process(output, spec, false, destination);

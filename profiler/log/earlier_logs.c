@@ -36,8 +36,8 @@ struct earlier_log earlier_log_inspect(const char *path)
     struct log_facts facts;
     struct ending ending;
     struct earlier_log log = {
-        .is_piece = opening_size > 0 && facts_of_opening(&facts, opening, (size_t)opening_size) &&
-                    facts.piece > 1,
+        .is_piece = opening_size > 0 &&
+                    facts_read_from_start(&facts, opening, (size_t)opening_size) && facts.piece > 1,
         .ended_cleanly = log_read_ending(path, &ending) && ending.cause != ENDING_EXCEPTION};
     close(fd);
     return log;
@@ -119,7 +119,7 @@ static bool move_with_tail(const char *from_log, const char *to_log)
     int failure = errno;
     struct quiet_signals quiet = quiet_signals_begin();
     if (has_tail && moved)
-        tail_file_settle(to);
+        tail_file_move_to_disk(to);
     else if (has_tail)
         rename(to, from);
     quiet_signals_end(&quiet);

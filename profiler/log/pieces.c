@@ -60,11 +60,11 @@ static struct pieces {
     uint32_t next_threads;
 } pieces;
 
-static void note_moment(void)
+static void note_checkpoint(void)
 {
     const struct log_file *file = &pieces.current;
-    tail_note_moment((struct tail_moment){pieces.now, file->facts.piece, file->facts.first_epoch,
-                                          file->lost_events});
+    tail_note_checkpoint((struct tail_checkpoint){pieces.now, file->facts.piece,
+                                                  file->facts.first_epoch, file->lost_events});
 }
 
 static void close_previous(void)
@@ -113,7 +113,7 @@ static void begin_file(struct log_file *file, const struct options *options)
     log_file_refresh(file, true);
     quiet_signals_end(&quiet);
     pieces.now = clock_read_pair();
-    note_moment();
+    note_checkpoint();
 }
 
 static bool pieces_start(const struct checked_fd *output, const struct options *options)
@@ -148,7 +148,7 @@ static void pieces_begin_round(struct clock_pair now)
         log_file_begin(&pieces.current);
     pieces.begun = true;
     count_losses();
-    note_moment();
+    note_checkpoint();
 }
 
 /* On a full disk, removes now what keep= would remove once the next piece has begun. */
@@ -250,7 +250,7 @@ static const char *begin_next_piece(uint32_t first_epoch)
     pieces.previous.output.name = pieces.previous.output.path = pieces.previous_path;
     *file = next;
     count_losses();
-    note_moment();
+    note_checkpoint();
     remove_surplus_pieces(file->facts.piece, pieces.kept_pieces);
     return NULL;
 }

@@ -44,7 +44,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
 void timer_signal_keep(void)
 {
     struct kernel_action current;
-    if (!exchange_action(TIMER_SIGNAL, NULL, &current) || current.handler == on_signal)
+    if (TIMER_SIGNAL == SIGPROF || !exchange_action(TIMER_SIGNAL, NULL, &current) ||
+        current.handler == on_signal)
         return;
     struct sigaction found = {.sa_sigaction = current.handler};
     if (found.sa_handler != SIG_DFL && found.sa_handler != SIG_IGN)
@@ -54,14 +55,10 @@ void timer_signal_keep(void)
 
 /* Only the C library knows how to fill in the kernel's structure, so it does that for a moment for
  * a signal that is ignored by default. */
-static bool make_action(void)
+static bool make_action(const struct sigaction *action)
 {
-    /* All signals wait, so that a collector never finds a thread halfway through the handler. */
-    struct sigaction action = {.sa_sigaction = on_signal,
-                               .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     struct sigaction earlier;
-    sigfillset(&action.sa_mask);
-    if (sigaction(SIGURG, &action, &earlier) != 0)
+    if (sigaction(SIGURG, action, &earlier) != 0)
         return false;
     bool made = exchange_action(SIGURG, NULL, &timer_signal.ours);
     sigaction(SIGURG, &earlier, NULL);
@@ -71,9 +68,15 @@ static bool make_action(void)
 
 bool timer_signal_install(void (*on_timer)(void *value, void *context))
 {
-    struct kernel_action current;
+    /* All signals wait, so that a collector never finds a thread halfway through the handler. */
+    struct sigaction action = {.sa_sigaction = on_signal,
+                               .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+    sigfillset(&action.sa_mask);
     timer_signal.on_timer = on_timer;
-    if (!make_action())
+    if (TIMER_SIGNAL == SIGPROF)
+        return sigaction(TIMER_SIGNAL, &action, NULL) == 0;
+    struct kernel_action current;
+    if (!make_action(&action))
         return false;
     timer_signal_keep();
     return exchange_action(TIMER_SIGNAL, NULL, &current) && current.handler == on_signal;

@@ -9,9 +9,14 @@
 
 #include <stdbool.h>
 
-enum {
-    TIMER_SIGNAL = 32
-};
+#include <signal.h>
+
+/* ThreadSanitizer has to know of every handler, and so is given an ordinary signal. */
+#ifdef __SANITIZE_THREAD__
+#define TIMER_SIGNAL SIGPROF
+#else
+#define TIMER_SIGNAL 32
+#endif
 
 /* ON_TIMER gets the timer's value and the interrupted registers, with every signal held back. */
 bool timer_signal_install(void (*on_timer)(void *value, void *context));

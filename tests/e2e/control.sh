@@ -2,30 +2,17 @@
 # `logprof control`, on a program that is told what to do in between.
 # shellcheck source=tests/lib/tap.sh
 . "$SOURCE_DIR/tests/lib/tap.sh"
+# shellcheck source=tests/lib/service.sh
+. "$SOURCE_DIR/tests/lib/service.sh"
 need_mono
 need_tool socat
 
 # launch OPTIONS [COMMAND...]: starts the service, runs COMMAND at once, and then waits until the service has printed its id.
 launch() {
-    coproc service { exec mono "--profile=logprof:output=service.log,$1" "$programs/Service.exe" 2> service.err; }
-    exec {requests}>&"${service[1]}" {answers}<&"${service[0]}"
+    start_service mono "--profile=logprof:output=service.log,$1" "$programs/Service.exe"
     "${@:2}"
-    read -r -t 100 pid <&"$answers"
+    await_service
     socket=/tmp/logprof-$pid.socket
-}
-
-# tell REQUEST...: sends the service a line, and waits for its answer.
-tell() {
-    echo "$*" >&"$requests"
-    read -r -t 100 <&"$answers"
-}
-
-finish() {
-    eval "exec $requests>&- ${service[1]}>&-"
-    wait "$pid"
-    status=$? err=$(cat service.err)
-    exits "the program" 0
-    says_nothing "the program"
 }
 
 ask_at_once() {
@@ -38,7 +25,7 @@ launch ""
 run logprof control --timeout=1 "$pid" status
 exits_saying "control without the option" 1 "is not listening.*option control$"
 is "without the option, the process has no socket" "$(find "/proc/$pid/fd" -lname 'socket:*' ! -name '[012]')" ""
-finish
+finish_service
 
 launch control,paused,alloc,calls,callspec=program ask_at_once
 is "only the socket's owner may use it" "$(stat -c %a "$socket")" 600
@@ -85,7 +72,7 @@ is "the shot has their root" "$(heap --why=Session '.paths[0].root.name')" Servi
 
 logprof control "$pid" start sample > /dev/null
 tell spin 400
-finish
+finish_service
 is "the program leaves no socket" "$(find /tmp -maxdepth 1 -path "$socket")" ""
 load service.log
 between "samples do not stand for the time when they were stopped" "$(weight cpu .)" 1 "$(query '.logs[0].duration_ns - 3e8')"

@@ -10,7 +10,7 @@ decode_quickly
 
 families=(
     ""
-    "nodefaults,zip"
+    "nodefaults,zip,label=team=harm"
     "sample=5000,gc,jit,exception,monitor"
     "sample-real=1000"
     "alloc,maxframes=64"
@@ -60,6 +60,26 @@ compare() {
     rm -f "/tmp/perf-$(query '.logs[0].pid').map"
 }
 
+# Ends and begins recordings for as long as the program runs.
+compare_with_restarts() {
+    local pid round=0 families=(alloc,sample=2000 nodefaults sample-real=1000,heapshot alloc,calls,rotate=100ms)
+    rm -f run.log*
+    profiled output=run.log,control,alloc,callspec=program "${program[@]}" "$plugins" > out 2> err < /dev/null &
+    pid=$!
+    await test -S "/tmp/logprof-$pid.socket"
+    while may_fail logprof control --timeout=100 $pid end > /dev/null 2>&1 &&
+        may_fail logprof control --timeout=100 $pid begin -o "run.log.later$round" -e "${families[round % ${#families[@]}]}" > /dev/null 2>&1; do
+        round=$((round + 1))
+    done
+    AWAIT_TIMEOUT=300 reap $pid
+    status=$? out=$(cat out)
+    exits_printing "[restarts]" "$bare_status" "$bare_out"
+    is "[restarts]: standard error is unchanged" "$(cat err)" "$bare_err"
+    at_least "[restarts]: there were several" $round 2
+    logprof report --json --section=summary run.log* > "$scratch/report.json"
+    log_is_whole "[restarts]"
+}
+
 compare_all() {
     local options chosen=("${families[@]}")
     [ "$runtime" = dotnet ] || chosen+=("${mono_families[@]}")
@@ -73,6 +93,7 @@ interrupted sleeps: 0.received: hello.timed out.depth: 1000.plug-ins: 100.*child
     for options in "${chosen[@]}"; do
         compare "$options"
     done
+    compare_with_restarts
 
     [ "$runtime" = dotnet ] || return 0
     like "background collection is on" "$bare_out" "collector: Interactive.no-GC region: True"

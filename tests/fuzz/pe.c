@@ -10,7 +10,7 @@ static void read_as_mapped(struct span bytes)
     struct image_identity identity = pe_identity(&image);
     g_free(g_strconcat("", identity.codeview.path, identity.perf_map.path, NULL));
     for (int kind = 0; kind < FILE_KIND_COUNT; kind++)
-        g_free(store_key(&identity, (enum file_kind)kind));
+        g_free(symbol_store_key(&identity, (enum file_kind)kind));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -91,14 +91,14 @@ static void test_life_cycle(void)
     struct filter filter = FILTER_NONE;
     struct profile *profile = profile_new(&filter);
     profile_add_recording(
-        profile,
-        read_named_log(path, &(struct reading){profile->catalog, profile_sink(profile), NULL, NULL},
-                       NULL));
+        profile, read_named_log(
+                     path, &(struct reading){profile->catalog, profile_sink(profile), NULL}, NULL));
     g_unlink(path);
     g_assert_true(profile_is_complete(profile));
     g_assert_cmpuint(tally_total(profile->tallies[TOPIC_JIT]).of[MEASURE_COUNT], ==, 2);
     g_assert_cmpuint(catalog_symbol(profile->catalog, "Wraps", "")->start->line, ==, 12);
-    g_assert_cmpuint(g_array_index(profile->collections, struct collection, 0).heap_bytes, ==, 7);
+    g_assert_cmpuint(g_array_index(profile->collector.collections, struct collection, 0).heap_bytes,
+                     ==, 7);
 
     GPtrArray *rows =
         rank_classes(profile->tallies[TOPIC_ALLOCATIONS], profile->catalog, MEASURE_BYTES);

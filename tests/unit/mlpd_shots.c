@@ -47,8 +47,8 @@ static void write_log(const char *path, gsize sync_before, gboolean with_pauses)
     FILE *file = fopen(path, "wb");
     g_assert_nonnull(file);
     struct mlpd_encoder *encoder =
-        mlpd_encoder_new(&(struct mlpd_preface){.description = "log", .arch = "s390x"},
-                         (struct mlpd_outlet){write_bytes, file});
+        mlpd_encoder_new(&(struct mlpd_header_fields){.description = "log", .arch = "s390x"},
+                         (struct mlpd_output){write_bytes, file});
     for (gsize i = 0; i < G_N_ELEMENTS(steps); i++) {
         if (i == sync_before)
             mlpd_encoder_sync(encoder, 1000 * (i + 1));

@@ -92,10 +92,10 @@ static void test_point_at(void)
         {0, HIDDEN_LINE, 1}, {2, 10, 1}, {8, HIDDEN_LINE, 1}, {12, 7, 1}};
     static const guint32 cases[][2] = {{0, 10}, {2, 10}, {9, 10}, {11, 10}, {12, 7}, {999, 7}};
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof *listed);
-    g_assert_null(point_at(g_array_append_vals(points, listed, 1), 0));
+    g_assert_null(sequence_point_at(g_array_append_vals(points, listed, 1), 0));
     g_array_append_vals(points, listed + 1, G_N_ELEMENTS(listed) - 1);
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
-        g_assert_cmpuint(point_at(points, cases[i][0])->line, ==, cases[i][1]);
+        g_assert_cmpuint(sequence_point_at(points, cases[i][0])->line, ==, cases[i][1]);
 }
 
 /* Of one method in the first of two documents: "IL:DOCUMENT:LINE ...", or "damaged". */
@@ -142,7 +142,7 @@ static void test_portable_records(void)
 
 static void expect_key(const struct image_identity *identity, enum file_kind kind, const char *key)
 {
-    g_autofree char *found = store_key(identity, kind);
+    g_autofree char *found = symbol_store_key(identity, kind);
     g_assert_cmpstr(found, ==, key);
 }
 

@@ -42,10 +42,10 @@ static void begin(struct feeder *feeder, const struct recording *recording)
     guint64 hertz = recording_sample_hertz(recording, is_wall);
     g_autofree char *description =
         g_strdup_printf("logprof:%s=%" G_GUINT64_FORMAT, is_wall ? "sample-real" : "sample", hertz);
-    feeder->encoder =
-        mlpd_encoder_new(&(struct mlpd_preface){description, recording->arch, recording->pid, 0,
-                                                recording->start_unix_ns, ORIGIN_NS, FALSE},
-                         (struct mlpd_outlet){write_bytes, feeder->out});
+    feeder->encoder = mlpd_encoder_new(
+        &(struct mlpd_header_fields){description, recording->arch, recording->pid, 0,
+                                     recording->start_unix_ns, ORIGIN_NS, FALSE},
+        (struct mlpd_output){write_bytes, feeder->out});
     if (!feeder->encoder)
         g_error("out of memory");
     mlpd_encoder_limit(feeder->encoder, (struct mlpd_limits){1000000000 / hertz, G_MAXUINT32});

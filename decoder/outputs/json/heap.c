@@ -99,9 +99,9 @@ static void add_paths(JsonObject *root, const struct heap_answer *answer, guint 
         answer->question == QUESTION_WHY ? json_add_array(root, "other_paths") : NULL;
     for (guint i = 0; i < answer->paths->len; i++) {
         const struct path *path = g_ptr_array_index(answer->paths, i);
-        if (i >= limit && !path->is_further)
+        if (i >= limit && !path->is_alternative)
             continue;
-        JsonObject *object = json_append_object(path->is_further ? further : list);
+        JsonObject *object = json_append_object(path->is_alternative ? further : list);
         g_autofree char *text = path_text(path);
         json_object_set_string_member(object, "path", text);
         json_set_number(object, "count", path->count);

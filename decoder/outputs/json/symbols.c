@@ -99,7 +99,7 @@ void json_add_findings(JsonObject *object, const struct image *image, struct sym
     JsonArray *found = json_add_array(object, "found");
     JsonArray *refused = json_add_array(object, "refused");
     for (int purpose = 0; purpose < PURPOSE_COUNT; purpose++) {
-        const struct finding *finding =
+        const struct symbol_result *finding =
             symbol_search_find(search, image, (enum symbol_purpose)purpose);
         if (finding->file)
             json_array_add_object_element(found, symbol_file_as_json(finding->file));

@@ -100,7 +100,8 @@ static void print_paths(FILE *out, const struct heap_answer *answer, guint limit
     guint hidden = 0;
     guint i = 0;
     for (const struct path *path;
-         i < answer->paths->len && !(path = g_ptr_array_index(answer->paths, i))->is_further; i++) {
+         i < answer->paths->len && !(path = g_ptr_array_index(answer->paths, i))->is_alternative;
+         i++) {
         if (i < limit || (answer->question == QUESTION_WHY && !kind_is_shown[path->root->kind]))
             print_path(out, answer, path, limit == G_MAXUINT);
         else

@@ -11,8 +11,8 @@
 
 static void print_identity(FILE *out, const struct image_identity *identity)
 {
-    g_autofree char *pdb = identity_wanted(identity, FILE_PORTABLE_PDB);
-    g_autofree char *map = identity_wanted(identity, FILE_R2R_MAP);
+    g_autofree char *pdb = describe_wanted_identity(identity, FILE_PORTABLE_PDB);
+    g_autofree char *map = describe_wanted_identity(identity, FILE_R2R_MAP);
     PRINT_ROW(out, "MVID", "%s", *identity->mvid ? identity->mvid : "none");
     if (identity->codeview.format != PDB_NONE)
         PRINT_ROW(out, "CodeView", "%s, for the %s PDB %s", pdb,
@@ -29,7 +29,7 @@ void print_symbol_file(FILE *out, const struct symbol_file *file)
         print_identity(out, &file->identity);
         return;
     }
-    g_autofree char *identity = identity_found(file);
+    g_autofree char *identity = describe_found_identity(file);
     PRINT_ROW(out, "identity", "%s", identity);
     if (file->kind == FILE_WINDOWS_PDB) {
         PRINT_ROW(out, "info", "version %u, signature %u, age %u", file->windows.version,
@@ -55,7 +55,7 @@ void print_logged_image(FILE *out, const struct image *image)
     print_identity(out, &identity);
 }
 
-static void print_finding(FILE *out, const char *label, const struct finding *finding)
+static void print_finding(FILE *out, const char *label, const struct symbol_result *finding)
 {
     const struct symbol_file *file = finding->file;
     if (file)

@@ -215,7 +215,7 @@ G_GNUC_NO_INLINE static void take_rarer_record(struct reader *reader, const stru
         trace_cache_forget_sites(reader->traces);
         mlpd_names_define(translator->names, record, TRUE);
         mlpd_code_define(reader->code, translator->catalog, record);
-        if (numbers[2] > MLPD_TOKEN_CODE_SIZE)
+        if (numbers[2] > MLPD_PLACEHOLDER_CODE_SIZE)
             EMIT(translator, jit,
                  .method = &(struct frame){mlpd_method(translator->names, numbers[0]), NULL},
                  .address = numbers[1], .size = numbers[2]);

@@ -64,10 +64,10 @@ static bool start(const struct checked_fd *output, const struct options *options
     if (asprintf(&description, "log%s%s", *file.options_text ? ":" : "", file.options_text) < 0)
         return false;
     file.origin = clock_read_pair();
-    struct mlpd_preface preface = {
+    struct mlpd_header_fields preface = {
         description,    ARCH_NAME, (uint64_t)getpid(), file.port, clock_ns(CLOCK_REALTIME),
         file.origin.ns, file.zip};
-    file.encoder = mlpd_encoder_new(&preface, (struct mlpd_outlet){write_bytes, NULL});
+    file.encoder = mlpd_encoder_new(&preface, (struct mlpd_output){write_bytes, NULL});
     free(description);
     return file.encoder;
 }
