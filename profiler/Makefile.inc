@@ -13,6 +13,7 @@ libprofiler_la_SOURCES = \
 	profiler/adapters/coreclr/event_pipe.h \
 	profiler/adapters/coreclr/faults.c \
 	profiler/adapters/coreclr/faults.h \
+	profiler/adapters/coreclr/feature_table.h \
 	profiler/adapters/coreclr/features.c \
 	profiler/adapters/coreclr/features.h \
 	profiler/adapters/coreclr/forced_gc.c \
@@ -26,7 +27,6 @@ libprofiler_la_SOURCES = \
 	profiler/adapters/coreclr/il_patches.h \
 	profiler/adapters/coreclr/layouts.c \
 	profiler/adapters/coreclr/layouts.h \
-	profiler/adapters/coreclr/listeners.h \
 	profiler/adapters/coreclr/metadata.c \
 	profiler/adapters/coreclr/metadata.h \
 	profiler/adapters/coreclr/modules.c \
@@ -223,6 +223,7 @@ MONO_ADAPTER = \
 	profiler/adapters/mono/counters.h \
 	profiler/adapters/mono/earlier_code.c \
 	profiler/adapters/mono/earlier_code.h \
+	profiler/adapters/mono/feature_table.h \
 	profiler/adapters/mono/fields.c \
 	profiler/adapters/mono/fields.h \
 	profiler/adapters/mono/heap.c \
@@ -233,7 +234,6 @@ MONO_ADAPTER = \
 	profiler/adapters/mono/layouts.h \
 	profiler/adapters/mono/lines.c \
 	profiler/adapters/mono/lines.h \
-	profiler/adapters/mono/listeners.h \
 	profiler/adapters/mono/loader.c \
 	profiler/adapters/mono/metadata.c \
 	profiler/adapters/mono/metadata.h \

@@ -2,8 +2,8 @@
 #include "profiler/events/calls.h"
 
 #include "arch/clr_hooks.h"
+#include "profiler/adapters/coreclr/feature_table.h"
 #include "profiler/adapters/coreclr/hooked_methods.h"
-#include "profiler/adapters/coreclr/listeners.h"
 #include "profiler/adapters/coreclr/metadata.h"
 #include "profiler/adapters/coreclr/modules.h"
 #include "profiler/adapters/coreclr/types.h"

@@ -1,6 +1,6 @@
 /* Generated code. It is followed whatever the options, as stacks lead through it. */
 #include "profiler/adapters/coreclr/event_pipe.h"
-#include "profiler/adapters/coreclr/listeners.h"
+#include "profiler/adapters/coreclr/feature_table.h"
 #include "profiler/adapters/coreclr/metadata.h"
 #include "profiler/base/message.h"
 #include "profiler/core/code_map.h"

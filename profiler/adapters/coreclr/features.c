@@ -3,7 +3,7 @@
 #include "profiler/adapters/coreclr/boxing.h"
 #include "profiler/adapters/coreclr/event_pipe.h"
 #include "profiler/adapters/coreclr/faults.h"
-#include "profiler/adapters/coreclr/listeners.h"
+#include "profiler/adapters/coreclr/feature_table.h"
 #include "profiler/events/events.h"
 #include "profiler/heap/origins.h"
 

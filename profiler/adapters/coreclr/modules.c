@@ -2,9 +2,9 @@
 
 #include "profiler/adapters/coreclr/boxing.h"
 #include "profiler/adapters/coreclr/collectible_classes.h"
+#include "profiler/adapters/coreclr/feature_table.h"
 #include "profiler/adapters/coreclr/forced_gc.h"
 #include "profiler/adapters/coreclr/hooked_methods.h"
-#include "profiler/adapters/coreclr/listeners.h"
 #include "profiler/adapters/coreclr/statics.h"
 #include "profiler/adapters/coreclr/text.h"
 #include "profiler/adapters/coreclr/types.h"

@@ -1,8 +1,8 @@
 /* Events about one object: its allocation, being thrown, and its lock. */
 #include "profiler/adapters/coreclr/event_pipe.h"
 #include "profiler/adapters/coreclr/faults.h"
+#include "profiler/adapters/coreclr/feature_table.h"
 #include "profiler/adapters/coreclr/heap_ranges.h"
-#include "profiler/adapters/coreclr/listeners.h"
 #include "profiler/adapters/coreclr/metadata.h"
 #include "profiler/events/allocations.h"
 #include "profiler/events/events.h"

@@ -1,7 +1,7 @@
 #include "profiler/adapters/coreclr/recordings.h"
 
+#include "profiler/adapters/coreclr/feature_table.h"
 #include "profiler/adapters/coreclr/features.h"
-#include "profiler/adapters/coreclr/listeners.h"
 #include "profiler/adapters/coreclr/threads.h"
 #include "profiler/base/helper_thread.h"
 #include "profiler/base/message.h"

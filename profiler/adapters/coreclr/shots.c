@@ -2,8 +2,8 @@
 
 #include "profiler/adapters/coreclr/collectible_classes.h"
 #include "profiler/adapters/coreclr/event_pipe.h"
+#include "profiler/adapters/coreclr/feature_table.h"
 #include "profiler/adapters/coreclr/forced_gc.h"
-#include "profiler/adapters/coreclr/listeners.h"
 #include "profiler/adapters/coreclr/metadata.h"
 #include "profiler/adapters/coreclr/shot_objects.h"
 #include "profiler/base/array.h"

@@ -1,7 +1,7 @@
 #include "profiler/adapters/coreclr/statics.h"
 
 #include "profiler/adapters/coreclr/collectible_classes.h"
-#include "profiler/adapters/coreclr/listeners.h"
+#include "profiler/adapters/coreclr/feature_table.h"
 #include "profiler/adapters/coreclr/names.h"
 #include "profiler/adapters/coreclr/signatures.h"
 #include "profiler/adapters/coreclr/threads.h"

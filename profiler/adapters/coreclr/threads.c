@@ -1,7 +1,7 @@
 #include "profiler/adapters/coreclr/threads.h"
 
 #include "profiler/adapters/coreclr/faults.h"
-#include "profiler/adapters/coreclr/listeners.h"
+#include "profiler/adapters/coreclr/feature_table.h"
 #include "profiler/adapters/coreclr/text.h"
 #include "profiler/base/helper_thread.h"
 #include "profiler/base/process.h"

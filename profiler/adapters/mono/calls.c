@@ -1,7 +1,7 @@
 /* Chooses the methods that Mono instruments, and passes their calls on. */
 #include "profiler/events/calls.h"
 
-#include "profiler/adapters/mono/listeners.h"
+#include "profiler/adapters/mono/feature_table.h"
 #include "profiler/adapters/mono/metadata.h"
 #include "profiler/options/settings.h"
 

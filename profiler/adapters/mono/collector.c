@@ -1,6 +1,6 @@
 /* Follows the phases of a pause. They fold into one event, written once the world runs again. */
+#include "profiler/adapters/mono/feature_table.h"
 #include "profiler/adapters/mono/heap.h"
-#include "profiler/adapters/mono/listeners.h"
 #include "profiler/base/clock.h"
 #include "profiler/events/events.h"
 #include "profiler/heap/collection.h"

@@ -1,7 +1,7 @@
 /* Generated code. It is followed whatever the options, as stacks lead through it. */
 #include "profiler/adapters/mono/earlier_code.h"
+#include "profiler/adapters/mono/feature_table.h"
 #include "profiler/adapters/mono/lines.h"
-#include "profiler/adapters/mono/listeners.h"
 #include "profiler/adapters/mono/metadata.h"
 #include "profiler/base/library.h"
 #include "profiler/core/code_map.h"

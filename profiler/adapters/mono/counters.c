@@ -1,7 +1,7 @@
 #include "profiler/adapters/mono/counters.h"
 
 #include "format/mono_names.h"
-#include "profiler/adapters/mono/listeners.h"
+#include "profiler/adapters/mono/feature_table.h"
 #include "profiler/base/array.h"
 #include "profiler/events/events.h"
 

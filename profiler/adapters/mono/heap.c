@@ -1,7 +1,7 @@
 #include "profiler/adapters/mono/heap.h"
 
+#include "profiler/adapters/mono/feature_table.h"
 #include "profiler/adapters/mono/layouts.h"
-#include "profiler/adapters/mono/listeners.h"
 #include "profiler/adapters/mono/metadata.h"
 #include "profiler/adapters/mono/regions.h"
 #include "profiler/heap/origins.h"

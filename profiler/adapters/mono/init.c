@@ -1,9 +1,9 @@
 #include "profiler/adapters/mono/init.h"
 
 #include "profiler/adapters/mono/earlier_code.h"
+#include "profiler/adapters/mono/feature_table.h"
 #include "profiler/adapters/mono/layouts.h"
 #include "profiler/adapters/mono/lines.h"
-#include "profiler/adapters/mono/listeners.h"
 #include "profiler/adapters/mono/metadata.h"
 #include "profiler/base/message.h"
 #include "profiler/base/process.h"

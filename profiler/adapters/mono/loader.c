@@ -1,5 +1,5 @@
 /* Threads, images and domains. These are always recorded. */
-#include "profiler/adapters/mono/listeners.h"
+#include "profiler/adapters/mono/feature_table.h"
 #include "profiler/adapters/mono/metadata.h"
 #include "profiler/core/thread_registry.h"
 #include "profiler/events/events.h"

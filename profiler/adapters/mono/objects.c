@@ -1,5 +1,5 @@
 /* Events about one object: its allocation, being thrown, lock, handles and finalizer. */
-#include "profiler/adapters/mono/listeners.h"
+#include "profiler/adapters/mono/feature_table.h"
 #include "profiler/adapters/mono/metadata.h"
 #include "profiler/adapters/mono/overflow.h"
 #include "profiler/events/allocations.h"

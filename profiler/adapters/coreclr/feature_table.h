@@ -1,7 +1,7 @@
 /* The set-up functions that the table in features.c names. They install callbacks and EventPipe
  * listeners; the table says which events the runtime then sends to them. */
-#ifndef PROFILER_ADAPTERS_CORECLR_LISTENERS_H
-#define PROFILER_ADAPTERS_CORECLR_LISTENERS_H
+#ifndef PROFILER_ADAPTERS_CORECLR_FEATURE_TABLE_H
+#define PROFILER_ADAPTERS_CORECLR_FEATURE_TABLE_H
 
 #include "profiler/adapters/coreclr/api.h"
 #include "profiler/options/options.h"

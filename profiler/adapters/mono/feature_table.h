@@ -1,6 +1,6 @@
 /* Each listener sets the callbacks for one feature, or returns false if the runtime lacks them. */
-#ifndef PROFILER_ADAPTERS_MONO_LISTENERS_H
-#define PROFILER_ADAPTERS_MONO_LISTENERS_H
+#ifndef PROFILER_ADAPTERS_MONO_FEATURE_TABLE_H
+#define PROFILER_ADAPTERS_MONO_FEATURE_TABLE_H
 
 #include "profiler/adapters/mono/api.h"
 
