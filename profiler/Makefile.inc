@@ -148,6 +148,7 @@ libprofiler_la_SOURCES = \
 	profiler/options/callspec.h \
 	profiler/options/option_list.c \
 	profiler/options/option_list.h \
+	profiler/options/option_table.h \
 	profiler/options/options.c \
 	profiler/options/options.h \
 	profiler/options/settings.c \

@@ -6,6 +6,7 @@
 #include "arch/arch.h"
 #include "format/pe/identity.h"
 #include "format/rows.h"
+#include "profiler/core/thread.h"
 #include "profiler/runtime/runtime.h"
 
 /* Events of the calling thread. They may ask the runtime for names and stacks.
@@ -27,6 +28,25 @@ void record_finalizer_begin(const struct runtime *runtime, const void *class_key
 void record_finalizer_end(void);
 void record_span_begin(const char *name);
 void record_span_end(void);
+
+/* Returns the calling thread with the ids set, or null. CLASS_KEY may be null. */
+struct thread *find_class_and_stack(const struct runtime *runtime, const void *class_key,
+                                    const struct arch_frame *caller, uint32_t *class,
+                                    uint32_t *stack);
+
+/* Records any event that has the fields `class` and `stack`. Its other fields follow its NAME:
+ *
+ *     RECORD_WITH_STACK(&mono_runtime, object->vtable, &caller, my_event, .size = size); */
+#define RECORD_WITH_STACK(runtime, class_key, caller, name, ...)                          \
+    do {                                                                                  \
+        uint32_t class_found;                                                             \
+        uint32_t stack_found;                                                             \
+        struct thread *reporter =                                                         \
+            find_class_and_stack(runtime, class_key, caller, &class_found, &stack_found); \
+        if (reporter)                                                                     \
+            THREAD_WRITE(reporter, clock_ticks(), name, .class = class_found,             \
+                         .stack = stack_found, __VA_ARGS__);                              \
+    } while (0)
 
 /* Generated code goes into the code map and perf's files. Only a compilation goes into the log. */
 void record_compilation(const struct runtime *runtime, const struct code_info *code,

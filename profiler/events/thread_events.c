@@ -14,10 +14,9 @@ static uint64_t address_if_wanted(const void *object)
     return settings.features & FEATURE_OBJECT_ADDRESSES ? (uintptr_t)object : 0;
 }
 
-/* Returns the calling thread with the ids set, or null. */
-static struct thread *find_class_and_stack(const struct runtime *runtime, const void *class_key,
-                                           const struct arch_frame *caller, uint32_t *class,
-                                           uint32_t *stack)
+struct thread *find_class_and_stack(const struct runtime *runtime, const void *class_key,
+                                    const struct arch_frame *caller, uint32_t *class,
+                                    uint32_t *stack)
 {
     for (struct thread *thread = thread_ready(); thread; thread = thread_retry(thread)) {
         *class = class_key ? class_id(thread, runtime, class_key).id : 0;
@@ -31,14 +30,8 @@ static struct thread *find_class_and_stack(const struct runtime *runtime, const 
 void record_throw(const struct runtime *runtime, const void *class_key, const void *object,
                   const struct arch_frame *caller)
 {
-    if (!is_recording(FEATURE_EXCEPTION))
-        return;
-    uint32_t class;
-    uint32_t stack;
-    struct thread *thread = find_class_and_stack(runtime, class_key, caller, &class, &stack);
-    if (thread)
-        THREAD_WRITE(thread, clock_ticks(), throw, .class = class, .stack = stack,
-                     .object = address_if_wanted(object));
+    if (is_recording(FEATURE_EXCEPTION))
+        RECORD_WITH_STACK(runtime, class_key, caller, throw, .object = address_if_wanted(object));
 }
 
 void record_clause(const struct runtime *runtime, const void *method, struct clause_row clause)
@@ -80,12 +73,8 @@ void record_lock_end(bool acquired)
 void record_handle_new(const struct runtime *runtime, uint64_t handle, enum handle_type type,
                        const void *class_key, const void *object, const struct arch_frame *caller)
 {
-    uint32_t class;
-    uint32_t stack;
-    struct thread *thread = find_class_and_stack(runtime, class_key, caller, &class, &stack);
-    if (thread)
-        THREAD_WRITE(thread, clock_ticks(), handle_new, .handle = handle, .type = type,
-                     .class = class, .stack = stack, .object = address_if_wanted(object));
+    RECORD_WITH_STACK(runtime, class_key, caller, handle_new, .handle = handle, .type = type,
+                      .object = address_if_wanted(object));
 }
 
 void record_handle_free(uint64_t handle, enum handle_type type)

@@ -238,51 +238,16 @@ static const char *set_help(struct request *request, const char *value)
 
 static const struct option_entry {
     const char *name;
-    const char *value; /* "" for none, "=X" for a required one, "[=X]" for an optional one */
+    const char *value;
     unsigned enables;
     option_setter *set;
     const char *help;
 } entries[] = {
-    {"sample", "[=HZ]", FEATURE_SAMPLE, set_sample, "stacks of running threads, 100 a CPU second"},
-    {"sample-real", "[=HZ]", FEATURE_WALL_SAMPLE, set_wall_sample,
-     "stacks of all threads, by the wall clock"},
-    {"alloc", "", FEATURE_ALLOC, NULL, "every allocation, with its class, size and stack"},
-    {"alloc-sample", "[=BYTES]", FEATURE_ALLOC_SAMPLE, set_alloc_sample,
-     "one allocation in every 512k bytes, at random; gives estimates"},
-    {"calls", "[=precise]", FEATURE_CALLS, set_calls,
-     "every call and return; turns precompiled code off; precise times each one"},
-    {"gc", "", FEATURE_GC, NULL, "collections and their pauses"},
-    {"jit", "", FEATURE_JIT, NULL, "compiled methods and their compile times"},
-    {"exception", "", FEATURE_EXCEPTION, NULL, "thrown exceptions, with their stacks"},
-    {"monitor", "", FEATURE_MONITOR, NULL, "contended locks, with their waits and stacks"},
-    {"heapshot", "[=WHEN]", FEATURE_HEAPSHOT, set_heapshot,
-     "the live objects, at each major collection; WHEN is Ngc, Nms or ondemand"},
-    {"heapshot-on-shutdown", "", FEATURE_LAST_SHOT, NULL, "a heap shot as the program ends"},
-    {"gcmove", "", FEATURE_GC_MOVE, NULL, "objects that collections move"},
-    {"gcroot", "", FEATURE_GC_ROOT, NULL, "the roots of each collection"},
-    {"gchandle", "", FEATURE_GC_HANDLE, NULL, "GC handles, with the stacks that create them"},
-    {"finalization", "", FEATURE_FINALIZATION, NULL, "finalizers, with their classes and times"},
-    {"counter", "", FEATURE_COUNTER, NULL, "the runtime's counters, each second"},
-    {"control", "", FEATURE_CONTROL, NULL,
-     "listen for `logprof control`, on a socket for this user only"},
-    {"paused", "", FEATURE_PAUSED, NULL, "record nothing until `logprof control PID start`"},
-    {"lines", "", FEATURE_LINES, NULL,
-     "files and lines; also adds file names to the program's own stack traces"},
-    {"jitdump", "[=DIR]", FEATURE_JITDUMP, set_jitdump,
-     "jit-PID.dump for perf; keeps frame pointers, turns precompiled code off"},
-    {"perfmap", "", FEATURE_PERFMAP, NULL, "/tmp/perf-PID.map for perf"},
-    {"nodefaults", "", 0, set_no_defaults, "record only what other options turn on"},
-    {"callspec", "=SPEC", FEATURE_CALLS, set_callspec,
-     "calls of some methods only, as in callspec='program,-T:App.Log'"},
-    {"calldepth", "=N", 0, set_call_depth, "leave out calls more than N below the outermost"},
-    {"maxframes", "=N", 0, set_max_frames, "keep the innermost N frames of a stack (512)"},
-    {"output", "=NAME", 0, set_output,
-     "a file (" DEFAULT_OUTPUT "; %t is the time), |COMMAND or #DESCRIPTOR"},
-    {"rotate", "=SIZE|TIME", 0, set_rotate, "start a new file after that much, as in 100M or 1h"},
-    {"keep", "=N", 0, set_keep, "with rotate, keep only the newest N files"},
-    {"label", "=KEY=VALUE", 0, set_label, "a label for the log, such as label=version=1.4"},
-    {"zip", "", 0, NULL, "nothing: logs are always compressed"},
-    {"help", "", 0, set_help, "print this list and exit"},
+#define OPTION(bit, name, value, setter, help) {name, value, bit, setter, help},
+#define FEATURE OPTION
+#include "profiler/options/option_table.h"
+#undef FEATURE
+#undef OPTION
 };
 
 static bool is_switch(const struct option_entry *entry)

@@ -7,34 +7,29 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum feature {
-    FEATURE_GC = 1 << 0,
-    FEATURE_JIT = 1 << 1,
-    FEATURE_EXCEPTION = 1 << 2,
-    FEATURE_MONITOR = 1 << 3,
-    FEATURE_ALLOC = 1 << 4,
-    FEATURE_CALLS = 1 << 5,
-    FEATURE_SAMPLE = 1 << 6,
-    FEATURE_WALL_SAMPLE = 1 << 7,
-    FEATURE_LINES = 1 << 8,
-    FEATURE_JITDUMP = 1 << 9,
-    FEATURE_PERFMAP = 1 << 10,
-    FEATURE_ALLOC_SAMPLE = 1 << 11,
-    FEATURE_HEAPSHOT = 1 << 12,
-    FEATURE_LAST_SHOT = 1 << 13,
-    FEATURE_GC_MOVE = 1 << 14,
-    FEATURE_GC_ROOT = 1 << 15,
-    FEATURE_GC_HANDLE = 1 << 16,
-    FEATURE_FINALIZATION = 1 << 17,
-    FEATURE_COUNTER = 1 << 18,
-    FEATURE_CONTROL = 1 << 19,
-    FEATURE_PAUSED = 1 << 20,
-
-    /* The rest have no option of their own; an adapter may ask for them. */
-    FEATURE_CODE_BUFFER = 1 << 21,      /* each trampoline and stub that the runtime generates */
-    FEATURE_OBJECT_ADDRESSES = 1 << 22, /* and with them, exact times of allocations */
-    FEATURE_NATIVE_NAMES = 1 << 23,     /* look them up in the process, not in the decoder */
+#define OPTION(...)
+enum feature_index {
+#define FEATURE(bit, ...) bit##_INDEX,
+#include "profiler/options/option_table.h"
+#undef FEATURE
+    FIRST_INDEX_WITHOUT_OPTION
 };
+
+enum feature {
+#define FEATURE(bit, ...) bit = 1 << bit##_INDEX,
+#include "profiler/options/option_table.h"
+#undef FEATURE
+
+    /* These have no option of their own; an adapter may ask for them. */
+
+    /* Each trampoline and stub that the runtime generates. */
+    FEATURE_CODE_BUFFER = 1 << FIRST_INDEX_WITHOUT_OPTION,
+    /* The addresses of objects, and exact times of their allocations. */
+    FEATURE_OBJECT_ADDRESSES = FEATURE_CODE_BUFFER << 1,
+    /* The names of native functions, looked up in the process instead of by the decoder. */
+    FEATURE_NATIVE_NAMES = FEATURE_CODE_BUFFER << 2,
+};
+#undef OPTION
 
 enum {
     DEFAULT_HERTZ = 100,

@@ -1,150 +1,9 @@
 #include "profiler/adapters/coreclr/features.h"
 
-#include "profiler/adapters/coreclr/boxing.h"
-#include "profiler/adapters/coreclr/event_pipe.h"
-#include "profiler/adapters/coreclr/faults.h"
 #include "profiler/adapters/coreclr/feature_table.h"
-#include "profiler/events/events.h"
-#include "profiler/heap/origins.h"
-
-/* What a feature needs from the runtime. */
-struct needs {
-    uint64_t mask;
-    struct event_keywords keywords;
-    void (*set_up)(void); /* may be null */
-};
-
-struct feature_row {
-    unsigned serves;   /* the features that this row provides */
-    unsigned also_for; /* features that turn it on too, where that is possible */
-    bool (*applies)(const struct options *options); /* a further condition; may be null */
-    bool is_always_on; /* whatever the options, and between recordings */
-
-    /* If this is false, the row works only in a process that was launched with it. If it is true,
-     * for_process may have a set-up, which runs at first use, but no mask and no keywords. */
-    bool can_begin_late;
-    struct needs for_process;
-    struct needs for_recording;
-};
-
-static bool needs_every_allocation(const struct options *options)
-{
-    return (options->features & ALLOC_FEATURES) && !coreclr_runtime_samples_allocations(options);
-}
-
-static bool needs_only_pinned_allocations(const struct options *options)
-{
-    return !needs_every_allocation(options);
-}
-
-static bool follows_origins(const struct options *options UNUSED)
-{
-    return origins_are_followed();
-}
-
-static bool has_call_hooks(const struct options *options UNUSED)
-{
-    return coreclr_has_call_hooks();
-}
-
-static bool lacks_call_hooks(const struct options *options UNUSED)
-{
-    return !coreclr_has_call_hooks();
-}
-
-static void note_missing_call_hooks(void)
-{
-    record_notice("logprof has no hooks for .NET's calls on this CPU, so none is recorded");
-}
-
-/* clang-format off */
-static const struct feature_row rows[] = {
-    /* Modules, threads and generated code are needed to make sense of any stack. */
-    {.is_always_on = true,
-     .for_process = {.mask = CLR_MODULE_LOADS, .set_up = coreclr_listen_to_modules}},
-
-    {.is_always_on = true,
-     .for_process = {.mask = CLR_THREADS, .set_up = coreclr_listen_to_threads}},
-
-    {.serves = FEATURE_JIT, .is_always_on = true,
-     .for_process = {.mask = CLR_COMPILATIONS | CLR_DYNAMIC_METHOD_UNLOADS | CLR_STACK_WALKS |
-                             CLR_EVENT_PIPE,
-                     .keywords.verbose[PROVIDER_RUNTIME] = CLR_KEYWORD_JIT,
-                     .set_up = coreclr_listen_to_compiler}},
-
-    /* The sampler must know of every pause. */
-    {.is_always_on = true,
-     .for_process = {.mask = CLR_SUSPENSIONS, .set_up = coreclr_listen_to_collector}},
-
-    /* Throws also tell how the program ends, and when the handling of a fault is over. */
-    {.serves = FEATURE_EXCEPTION, .is_always_on = true,
-     .for_process = {.mask = CLR_EXCEPTIONS, .set_up = coreclr_listen_to_exceptions}},
-
-    /* These need nothing from the runtime. */
-    {.serves = FEATURE_CONTROL | FEATURE_PAUSED, .can_begin_late = true},
-
-    /* Each thread needs a larger signal stack, which it can get only as it starts. */
-    {.serves = FEATURE_SAMPLE | FEATURE_WALL_SAMPLE, .also_for = FEATURE_CONTROL,
-     .for_process = {.set_up = faults_keep_samples_out}},
-
-    /* The offsets are read as each method is compiled, so earlier code would have no lines. */
-    {.serves = FEATURE_LINES,
-     .for_process = {.set_up = coreclr_keep_il_offsets}},
-
-    {.serves = FEATURE_PERFMAP,
-     .for_process = {.set_up = coreclr_warn_if_perf_map_is_useless}},
-
-    {.serves = FEATURE_JITDUMP,
-     .for_process = {.mask = CLR_NO_PRECOMPILED_CODE}},
-
-    {.serves = FEATURE_GC, .also_for = SHOT_FEATURES, .can_begin_late = true,
-     .for_recording = {.mask = CLR_COLLECTIONS,
-                       .keywords.informational[PROVIDER_RUNTIME] = CLR_KEYWORD_GC,
-                       .set_up = coreclr_reset_collector}},
-
-    /* The runtime reports pinned allocations only together with large ones. */
-    {.also_for = FEATURE_GC, .applies = needs_only_pinned_allocations, .can_begin_late = true,
-     .for_recording = {.mask = CLR_LARGE_ALLOCATIONS | CLR_PINNED_ALLOCATIONS,
-                       .set_up = coreclr_listen_to_pinned_allocations}},
-
-    {.serves = FEATURE_ALLOC_SAMPLE, .applies = coreclr_runtime_samples_allocations,
-     .can_begin_late = true,
-     .for_process = {.set_up = coreclr_listen_to_sampled_allocations},
-     .for_recording = {.keywords.informational[PROVIDER_RUNTIME] = CLR_KEYWORD_ALLOCATION_SAMPLING}},
-
-    {.serves = ALLOC_FEATURES, .applies = needs_every_allocation,
-     .for_process = {.mask = CLR_ALLOW_ALLOCATION_CALLBACKS | CLR_PRECOMPILED_CODE_SEARCHES,
-                     .set_up = boxing_listen},
-     .for_recording = {.mask = CLR_ALLOCATIONS, .set_up = coreclr_listen_to_every_allocation}},
-
-    {.serves = FEATURE_MONITOR, .can_begin_late = true,
-     .for_process = {.set_up = coreclr_listen_to_contention},
-     .for_recording = {.keywords.informational[PROVIDER_RUNTIME] = CLR_KEYWORD_CONTENTION}},
-
-    /* The hooks are compiled into the methods. */
-    {.serves = FEATURE_CALLS, .applies = has_call_hooks,
-     .for_process = {.mask = CLR_CALLS, .set_up = coreclr_listen_to_calls}},
-
-    {.serves = FEATURE_CALLS, .applies = lacks_call_hooks,
-     .for_recording = {.set_up = note_missing_call_hooks}},
-
-    /* Heap shots need to have seen every class load, and every no-GC region begin and end. */
-    {.serves = FEATURE_HEAPSHOT | FEATURE_LAST_SHOT, .also_for = FEATURE_CONTROL,
-     .for_process = {.mask = CLR_CLASS_LOADS | CLR_COLLECTIONS | CLR_PRECOMPILED_CODE_SEARCHES,
-                     .set_up = coreclr_listen_to_heap},
-     .for_recording = {.keywords.informational[PROVIDER_RUNTIME] =
-                           CLR_KEYWORD_GC | CLR_KEYWORD_GC_HEAP_DUMP | CLR_KEYWORD_LOADER,
-                       .set_up = coreclr_allow_heap_shots}},
-
-    /* To tell where the objects of a heap shot were allocated, their moves are followed. */
-    {.also_for = FEATURE_ALLOC, .applies = follows_origins, .can_begin_late = true,
-     .for_process = {.set_up = coreclr_listen_to_moves},
-     .for_recording = {.keywords.informational[PROVIDER_RUNTIME] = CLR_KEYWORD_GC_MOVEMENT}},
-};
-/* clang-format on */
 
 enum {
-    ROW_COUNT = ARRAY_LENGTH(rows)
+    ROW_COUNT = ARRAY_LENGTH(feature_rows)
 };
 
 static struct {
@@ -156,18 +15,18 @@ static struct {
 
 static bool condition_holds(size_t row, const struct options *options)
 {
-    return !rows[row].applies || rows[row].applies(options);
+    return !feature_rows[row].applies || feature_rows[row].applies(options);
 }
 
 static bool is_wanted(size_t row, const struct options *options)
 {
-    bool is_chosen = options->features & (rows[row].serves | rows[row].also_for);
-    return rows[row].is_always_on || (is_chosen && condition_holds(row, options));
+    bool is_chosen = options->features & (feature_rows[row].serves | feature_rows[row].also_for);
+    return feature_rows[row].is_always_on || (is_chosen && condition_holds(row, options));
 }
 
 static bool is_available(size_t row)
 {
-    return rows[row].can_begin_late || state.is_set_up[row];
+    return feature_rows[row].can_begin_late || state.is_set_up[row];
 }
 
 static void add_needs(struct needs *sum, const struct needs *more)
@@ -181,8 +40,8 @@ static void add_needs(struct needs *sum, const struct needs *more)
 
 static void set_up_for_process(size_t row)
 {
-    if (!state.is_set_up[row] && rows[row].for_process.set_up)
-        rows[row].for_process.set_up();
+    if (!state.is_set_up[row] && feature_rows[row].for_process.set_up)
+        feature_rows[row].for_process.set_up();
     state.is_set_up[row] = true;
 }
 
@@ -195,7 +54,7 @@ unsigned coreclr_unserved_features(void)
 {
     unsigned served = 0;
     for (size_t row = 0; row < ROW_COUNT; row++)
-        served |= rows[row].serves;
+        served |= feature_rows[row].serves;
     return ~served;
 }
 
@@ -206,7 +65,7 @@ bool coreclr_features_launch(const struct options *options)
     struct needs needs = {0};
     for (size_t row = 0; row < ROW_COUNT; row++)
         if (is_wanted(row, options))
-            add_needs(&needs, &rows[row].for_process);
+            add_needs(&needs, &feature_rows[row].for_process);
     state.process_mask = needs.mask;
     bool is_accepted = set_event_mask(needs.mask);
     for (size_t row = 0; row < ROW_COUNT; row++)
@@ -219,10 +78,11 @@ unsigned coreclr_late_features(const struct options *options)
 {
     unsigned features = 0;
     for (size_t row = 0; row < ROW_COUNT; row++) {
-        struct options if_chosen = {.features = options->features | rows[row].serves,
+        struct options if_chosen = {.features = options->features | feature_rows[row].serves,
                                     .alloc_interval = options->alloc_interval};
-        if (state.is_set_up[row] || (rows[row].can_begin_late && condition_holds(row, &if_chosen)))
-            features |= rows[row].serves;
+        if (state.is_set_up[row] ||
+            (feature_rows[row].can_begin_late && condition_holds(row, &if_chosen)))
+            features |= feature_rows[row].serves;
     }
     return features;
 }
@@ -235,9 +95,9 @@ bool coreclr_features_start(const struct options *options)
         if (!is_wanted(row, options) || !is_available(row))
             continue;
         set_up_for_process(row);
-        if (rows[row].for_recording.set_up)
-            rows[row].for_recording.set_up();
-        add_needs(&needs, &rows[row].for_recording);
+        if (feature_rows[row].for_recording.set_up)
+            feature_rows[row].for_recording.set_up();
+        add_needs(&needs, &feature_rows[row].for_recording);
     }
     return set_event_mask(needs.mask) &&
            event_pipe_start(&state.recording_sessions, &needs.keywords);

@@ -80,26 +80,6 @@ static void adjust_compiler(void)
         tell_unserved(FEATURE_LINES);
 }
 
-/* The features that have callbacks of their own. Those that can begin late are set for the first
- * recording that wants them. The others need the runtime's start-up, or its compiler's help. */
-static const struct listener {
-    bool (*listen)(MonoProfilerHandle handle);
-    unsigned features;
-    bool needs_helper_threads;
-    bool can_begin_late;
-} listeners[] = {
-    {mono_listen_to_heap, SHOT_FEATURES | FEATURE_GC_ROOT, .needs_helper_threads = true},
-    {mono_listen_to_counters, FEATURE_COUNTER, .needs_helper_threads = true,
-     .can_begin_late = true},
-    {mono_listen_to_moves, FEATURE_GC_MOVE, .can_begin_late = true},
-    {mono_listen_to_handles, FEATURE_GC_HANDLE, .can_begin_late = true},
-    {mono_listen_to_finalizers, FEATURE_FINALIZATION, .can_begin_late = true},
-    {mono_listen_to_allocations, ALLOC_FEATURES, .can_begin_late = false},
-    {mono_listen_to_exceptions, FEATURE_EXCEPTION, .can_begin_late = true},
-    {mono_listen_to_monitors, FEATURE_MONITOR, .can_begin_late = true},
-    {mono_listen_to_calls, FEATURE_CALLS, .can_begin_late = false},
-};
-
 static struct {
     MonoProfilerHandle handle; /* null unless the runtime reports threads and code */
     bool has_helper_threads;
@@ -108,8 +88,8 @@ static struct {
 
 static void listen_for_settings(bool is_late)
 {
-    for (size_t i = 0; hooks.handle && i < ARRAY_LENGTH(listeners); i++) {
-        const struct listener *listener = &listeners[i];
+    for (size_t i = 0; hooks.handle && i < ARRAY_LENGTH(mono_listeners); i++) {
+        const struct mono_listener *listener = &mono_listeners[i];
         bool is_wanted = settings.features & listener->features & ~hooks.listened_features;
         if (!is_wanted || (is_late && !listener->can_begin_late))
             continue;
@@ -130,9 +110,9 @@ static unsigned later_features(const struct options *options UNUSED)
 {
     unsigned features = launch.features | FEATURE_GC | FEATURE_JIT | FEATURE_SAMPLE |
                         FEATURE_WALL_SAMPLE | (hooks.listened_features & ~(unsigned)ALLOC_FEATURES);
-    for (size_t i = 0; i < ARRAY_LENGTH(listeners); i++)
-        if (listeners[i].can_begin_late)
-            features |= listeners[i].features;
+    for (size_t i = 0; i < ARRAY_LENGTH(mono_listeners); i++)
+        if (mono_listeners[i].can_begin_late)
+            features |= mono_listeners[i].features;
     return features;
 }
 
