@@ -14,7 +14,7 @@ static struct {
         broken; /* an event was dropped; later addresses are relative to it, so they are left out */
     struct gc_begin_row announced;
     uint64_t announced_ticks; /* 0 once that is written */
-    _Atomic uint32_t shot;    /* the one being written, or 0 */
+    uint32_t shot;            /* the one being written, or 0 */
     uint32_t class_count;
     enum heap heap;
     uint64_t heap_bytes[HEAP_COUNT];
@@ -70,11 +70,6 @@ void collection_confirm(void)
     current.heap = HEAP_GEN0;
     memset(current.heap_bytes, 0, sizeof current.heap_bytes);
     note(stream_put_gc_begin(&current.stream, ticks, current.announced));
-}
-
-bool collection_is_writing_shot(void)
-{
-    return current.shot != 0;
 }
 
 void collection_root(const void *object, const struct root_info *root)

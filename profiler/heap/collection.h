@@ -51,9 +51,6 @@ void shot_references(size_t count, const void *const *targets, const uintptr_t *
 void shot_dependent(const void *key, const void *value);
 void shot_dependent_without_table(const void *key, const void *value);
 
-/* Any thread may ask this. */
-bool collection_is_writing_shot(void);
-
 /* Ends the shot, and sets the bytes of the objects in each heap. */
 void shot_end(bool whole, uint64_t heap_bytes[HEAP_COUNT]);
 

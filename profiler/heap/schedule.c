@@ -5,8 +5,12 @@
 
 #include <unistd.h>
 
+#define SHOT_LIMIT_NS (10 * NS_PER_SECOND)
+
 static struct {
     atomic_bool open;
+    atomic_bool is_recording_over;
+    atomic_bool is_shot_under_way;
     _Atomic uint64_t requested;
     _Atomic uint64_t served;
     _Atomic uint32_t shots;
@@ -27,7 +31,7 @@ void schedule_close(void)
 
 bool schedule_is_open(void)
 {
-    return schedule.open && epochs_running();
+    return schedule.open && !schedule.is_recording_over && epochs_running();
 }
 
 uint64_t schedule_request(void)
@@ -35,9 +39,18 @@ uint64_t schedule_request(void)
     return ++schedule.requested;
 }
 
-void schedule_drop_requests(void)
+void schedule_begin_recording(void)
 {
     schedule.served = schedule.requested;
+    schedule.is_recording_over = false;
+}
+
+void schedule_end_recording(void)
+{
+    schedule.is_recording_over = true;
+    uint64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) + SHOT_LIMIT_NS;
+    while (schedule.is_shot_under_way && clock_ns(CLOCK_MONOTONIC) < deadline_ns)
+        clock_sleep(NS_PER_MS);
 }
 
 uint64_t schedule_last_ticket(void)
@@ -70,16 +83,21 @@ static bool is_due(void)
     return every && is_recording(FEATURE_HEAPSHOT) && schedule.majors % every == 0;
 }
 
+/* The shot is announced before it is decided on, so that schedule_end_recording() cannot miss it.
+ */
 uint32_t schedule_begin_full_collection(void)
 {
     schedule.serving = schedule.requested;
-    return schedule_is_open() && (is_due() || !schedule_has_served(schedule.serving))
-               ? schedule.shots + 1
-               : 0;
+    bool was_under_way = atomic_exchange(&schedule.is_shot_under_way, true);
+    if (schedule_is_open() && (is_due() || !schedule_has_served(schedule.serving)))
+        return schedule.shots + 1;
+    schedule.is_shot_under_way = was_under_way; /* a pause may have several collections */
+    return 0;
 }
 
 bool schedule_end_pause(bool ended_major, bool took_shot)
 {
+    schedule.is_shot_under_way = false;
     if (took_shot) {
         schedule.shots++;
         schedule.served = schedule.serving;

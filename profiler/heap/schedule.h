@@ -12,10 +12,15 @@ void schedule_open(void);
 void schedule_close(void);
 bool schedule_is_open(void);
 
+/* Drops the requests that the last recording has left. */
+void schedule_begin_recording(void);
+
+/* Allows no more shots, and waits up to 10 s for one that is under way. */
+void schedule_end_recording(void);
+
 /* Returns a ticket. The caller sees to it that a collection follows. */
 uint64_t schedule_request(void);
-bool schedule_is_pending(void);    /* whether a requested shot has yet to be taken */
-void schedule_drop_requests(void); /* for a new recording */
+bool schedule_is_pending(void); /* whether a requested shot has yet to be taken */
 uint64_t schedule_last_ticket(void);
 bool schedule_has_served(uint64_t ticket);
 

@@ -70,6 +70,7 @@ static void stop_if_running(struct ending ending, bool ends_with_process)
     sigset_t host_mask = ending_block_signals();
     session_stop(&recorder.session, ending, ends_with_process || ending_by_signal().signal);
     recorder.state = IDLE;
+    ending_let_signal_act(); /* before this thread can get the signal itself, and wait for a log */
     pthread_sigmask(SIG_SETMASK, &host_mask, NULL);
 }
 

@@ -2,7 +2,6 @@
 
 #include "profiler/events/call_clock.h"
 #include "profiler/events/events.h"
-#include "profiler/heap/collection.h"
 #include "profiler/heap/schedule.h"
 #include "profiler/log/destination.h"
 #include "profiler/log/earlier_logs.h"
@@ -19,8 +18,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-#define SHOT_LIMIT_NS (10 * NS_PER_SECOND)
 
 static bool open_output(struct session *session, struct failure *failure)
 {
@@ -70,7 +67,7 @@ static bool start_events(struct session *session, struct failure *failure)
 {
     description_set(session->runtime_name, session->options_text, &session->options);
     settings_apply(&session->options);
-    schedule_drop_requests();
+    schedule_begin_recording();
     if (!epochs_start_locked())
         return FAIL(failure, "out of memory; the program runs unprofiled");
     rotation_start();
@@ -82,22 +79,12 @@ static bool start_events(struct session *session, struct failure *failure)
     return true;
 }
 
-/* Nothing can ask for another heap shot by now. One that is under way gets the time to finish. */
-static void await_heap_shot(void)
-{
-    uint64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) + SHOT_LIMIT_NS;
-    while (collection_is_writing_shot() && clock_ns(CLOCK_MONOTONIC) < deadline_ns)
-        clock_sleep(NS_PER_MS);
-}
-
 static void stop_events(struct session *session)
 {
-    if (session->ends_with_process) {
+    if (session->ends_with_process)
         ending_stop_threads();
-    } else {
-        active_features &= ~(unsigned)FEATURE_HEAPSHOT;
-        await_heap_shot();
-    }
+    else
+        schedule_end_recording();
     epochs_stop_after_holder();
     active_features = 0;
 }

@@ -65,7 +65,7 @@ offers "record -e sample=10 --output=a:b -- inner --i" "--inner"
 offers "record -o log inner -e --i" "--inner"
 
 like "'control ' offers processes" " $(offered "control ") " " $$ "
-offers "control --timeout 5 1 " "flush heapshot start status stop"
+offers "control --timeout 5 1 " "begin end flush heapshot start status stop"
 offers "control 1 start ca" "calls"
 offers "control 1 flush " ""
 

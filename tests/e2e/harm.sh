@@ -64,7 +64,8 @@ compare() {
 compare_with_restarts() {
     local pid round=0 families=(alloc,sample=2000 nodefaults sample-real=1000,heapshot alloc,calls,rotate=100ms)
     rm -f run.log*
-    profiled output=run.log,control,alloc,callspec=program "${program[@]}" "$plugins" > out 2> err < /dev/null &
+    # The shell has a background job ignore these two signals.
+    env --default-signal=INT,QUIT profiled output=run.log,control,alloc,callspec=program "${program[@]}" "$plugins" > out 2> err < /dev/null &
     pid=$!
     await test -S "/tmp/logprof-$pid.socket"
     while may_fail logprof control --timeout=100 $pid end > /dev/null 2>&1 &&

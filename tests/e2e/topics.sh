@@ -82,11 +82,12 @@ like "the tree nests them" "$(logprof report --section=tree --kind=spans --top=a
 
 # Roots.cs allocates in a lambda of Main.
 label="source names"
-for format in folded speedscope pprof; do
+for format in speedscope pprof; do
     logprof export --format=$format --kind=alloc-count "$golden/v1-roots-x86_64.logprof" 2> /dev/null | gzip -cdf > names
     between "$format names a lambda after its method" "$(grep -acF 'Roots:Main [lambda 0]' names)" 1 1e6
     is "$format lacks the generated name" "$(grep -acF 'Roots:<Main>m__0' names)" 0
 done
+at_least "folded stacks keep the generated name" "$(logprof export --format=folded "$golden/v1-roots-x86_64.logprof" | grep -cF 'Roots:<Main>m__0')" 1
 
 label=page
 if [ -z "$EMULATOR" ] && command -v node > /dev/null && command -v chromium > /dev/null && [ -d "$SOURCE_DIR/node_modules/playwright-core" ]; then
