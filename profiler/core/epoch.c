@@ -40,7 +40,8 @@ static struct epoch *add_epoch(uint32_t number)
         epochs.retired_sites += epochs.latest->tables[TABLE_SITES].count;
     epoch->earlier_sites = epochs.retired_sites;
     epoch->generation = pool_generation();
-    epoch->number = epochs.number = number;
+    epoch->number = number;
+    epochs.number = number;
     epoch->serial = ++epochs.serial;
     epochs.latest = epoch;
     return epoch;

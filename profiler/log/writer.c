@@ -149,7 +149,8 @@ static void run_writer(void)
     }
     write_round(true);
     writer.sink->end(writer.is_ending ? writer.ending : (struct ending){0});
-    writer.sink->abandon(); /* after a stall, nobody else is left to give a reader its end of file */
+    /* After a stall, nobody else is left to give a reader its end of file. */
+    writer.sink->abandon();
 }
 
 static void tell_of_stall(void)

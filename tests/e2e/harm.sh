@@ -62,7 +62,7 @@ compare() {
 
 # Ends and begins recordings for as long as the program runs.
 compare_with_restarts() {
-    local pid round=0 families=(alloc,sample=2000 nodefaults sample-real=1000,heapshot alloc,calls,rotate=100ms)
+    local pid round=0 families=("alloc,sample=2000" nodefaults "sample-real=1000,heapshot" "alloc,calls,rotate=100ms")
     rm -f run.log*
     # The shell has a background job ignore these two signals.
     env --default-signal=INT,QUIT profiled output=run.log,control,alloc,callspec=program "${program[@]}" "$plugins" > out 2> err < /dev/null &
