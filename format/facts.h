@@ -22,10 +22,10 @@ enum log_failure {
     X(first_epoch) /* earlier ones are in earlier pieces */ \
     X(has_tail) \
     X(failure)     /* an enum log_failure: why writing to the file stopped */ \
-    X(offered)     /* after a failure: how many events this piece should have had */ \
-    X(inherited)   /* how many of the lost events belonged in the previous piece */ \
-    X(missed)      /* events lost while the disk was nearly full, before recording resumed */ \
-    X(spoiled)     /* events lost because the tail file was truncated */ \
+    X(expected_events)    /* after a failure: how many events this piece should have had */ \
+    X(lost_from_previous) /* how many of the lost events belonged in the previous piece */ \
+    X(lost_to_full_disk)  /* events lost before recording resumed */ \
+    X(lost_to_cut_tail)   /* events lost because the tail file was truncated */ \
     X(resumed_epoch) /* the first epoch after those two losses; earlier leftovers count as lost */ \
     X(earlier_pieces) /* the count from earlier runs; a piece's name has this plus its number */ \
     X(lag_ms)      /* how far the log may be behind the program; 0 stands for 500 */

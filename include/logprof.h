@@ -4,7 +4,8 @@
  * Contexts. Unless a function says otherwise it needs an *ordinary* context: any thread, but not a
  * signal handler, and not while other threads are frozen at arbitrary instructions, as by a
  * collector that stops the world with signals. Such functions may call malloc, take a short lock,
- * and wait up to three seconds for a slow output. None calls back into the program.
+ * and wait up to three seconds for a slow output. Starting and stopping may wait longer, for an
+ * output's command or a heap shot, but never without a limit. None calls back into the program.
  *
  * While nothing is recorded, and for events that the options leave out, reports do nothing.
  * Threads, images and code are the exception: from the first start on they are kept track of

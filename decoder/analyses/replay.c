@@ -108,7 +108,8 @@ G_ALWAYS_INLINE static inline void end_innermost(struct replay *replay, struct i
         advance(replay, current, time_ns, current->stack->parent, NULL);
 }
 
-/* What was open before a gap or a second beginning ended at an unknown time, so it gets no more. */
+/* After a gap or a repeated begin, the interval's end is unknown. So it closes without more time.
+ */
 static void abandon(struct replay *replay, struct interval *current, const struct stack *stack)
 {
     advance(replay, current, current->start_ns, stack, NULL);

@@ -70,20 +70,22 @@ static gboolean is_listening(int pid)
     return listens;
 }
 
-/* If PID is that of `logprof record`, makes it that of the program under it, once that listens. */
+/* If *PID is a `logprof record`, replaces it with the id of the listening program under it. */
 static gboolean look_beneath_record(int *pid, GError **error)
 {
     g_autoptr(GArray) beneath = process_is_record(*pid) ? process_descendants(*pid) : NULL;
     g_autoptr(GString) listeners = g_string_new(NULL);
     int record = *pid;
+    guint listener_count = 0;
     for (guint i = 0; beneath && i < beneath->len; i++) {
         int candidate = g_array_index(beneath, int, i);
         if (!is_listening(candidate))
             continue;
         g_string_append_printf(listeners, "%s%d", listeners->len ? ", " : "", candidate);
         *pid = candidate;
+        listener_count++;
     }
-    return !strchr(listeners->str, ',') ||
+    return listener_count <= 1 ||
            FAIL(error, "process %d records several programs; give the id of one: %s", record,
                 listeners->str);
 }
@@ -202,16 +204,17 @@ int command_control(int argc, char **argv, GError **error)
         {0},
     };
     struct syntax syntax = {.operands = "PID ACTION [EVENT...]",
-                            .summary = "Steers a process that was started with the option control, "
-                                       "and answers once that is done.\n\n"
-                                       "  status            what it records, and where\n"
-                                       "  heapshot          collects, and writes a heap shot\n"
-                                       "  start [EVENT...]  records events that were chosen at "
-                                       "launch, such as alloc; by default all\n"
-                                       "  stop [EVENT...]   stops recording them\n"
-                                       "  flush             writes all that is recorded so far\n"
-                                       "  end               finishes the log; the program runs on\n"
-                                       "  begin             starts a new log, after end",
+                            .summary =
+                                "Controls a process that was started with the option control, "
+                                "and answers once that is done.\n\n"
+                                "  status            what it records, and where\n"
+                                "  heapshot          collects, and writes a heap shot\n"
+                                "  start [EVENT...]  records events that were chosen for "
+                                "this log, such as alloc; by default all\n"
+                                "  stop [EVENT...]   stops recording them\n"
+                                "  flush             writes all that is recorded so far\n"
+                                "  end               finishes the log; the program runs on\n"
+                                "  begin             starts a new log, after end",
                             .options = options};
     char **operands = parse_arguments(&syntax, argc, argv, error);
     guint seconds = 0;

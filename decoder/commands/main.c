@@ -16,7 +16,7 @@ static const struct command {
     {"export", command_export, "write a page to browse, or convert logs for other viewers"},
     {"diff", command_diff, "compare two runs"},
     {"control", command_control,
-     "take a heap shot of a running process, or start and stop recording"},
+     "take a heap shot of a running process, or end, begin or pause its recording"},
     {"dump", command_dump, "print a log's events, one a line"},
     {"check", command_check, "tell whether a log is whole"},
     {"symbols", command_symbols, "identify images and symbol files, and match them"},
@@ -30,7 +30,7 @@ static void print_usage(FILE *out)
     for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
     fputs("\n`logprof COMMAND --help` describes a command; --version prints the release.\n"
-          "Start with: logprof record -e alloc -- mono app.exe\n",
+          "Start with: logprof record -e alloc -- dotnet app.dll (or: -- mono app.exe)\n",
           out);
 }
 

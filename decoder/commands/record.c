@@ -64,7 +64,7 @@ static gboolean check_output(const char *log, GError **error)
                             log ? log : folder, g_strerror(failure));
 }
 
-/* Those of a `logprof record` further out are not the user's. */
+/* Options that an enclosing `logprof record` has set are ignored, as the user did not give them. */
 static char *options_from_environment(void)
 {
     const char *given = g_getenv(RECORD_LIST_VARIABLE) ? NULL : g_getenv(CORECLR_OPTIONS_VARIABLE);
@@ -101,7 +101,7 @@ int command_record(int argc, char **argv, GError **error)
         {"output", 'o', 0, OPTION_TEXT, &log,
          "The first process writes exactly LOG, others LOG.PID (PROGRAM.PID.logprof)", "LOG"},
         {"events", 'e', 0, G_OPTION_ARG_FILENAME_ARRAY, &user_options,
-         "The module's options: alloc, calls, lines, sample=HZ, ... (`logprof record -e help -- "
+         "What to record: alloc, calls, lines, sample=HZ, ... (`logprof record -e help -- "
          "COMMAND` "
          "lists them)",
          "OPTIONS"},

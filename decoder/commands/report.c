@@ -85,8 +85,8 @@ static int report(int argc, char **argv, struct filter *filter, GError **error)
         {"stacks", 0, 0, OPTION_TEXT, &stacks, "Stacks under each row, or all (up to 2)", "N"},
         {"frames", 0, 0, OPTION_TEXT, &frames, "Frames in each stack (3); all includes native ones",
          "N"},
-        {"kind", 'k', 0, OPTION_TEXT, &metric_name, "What the trees weigh, as for export (cpu)",
-         "KIND"},
+        {"kind", 'k', 0, OPTION_TEXT, &metric_name,
+         "What the call trees measure, as for export (cpu)", "KIND"},
         {0},
     };
     struct syntax syntax = {.operands = "LOG...",

@@ -80,6 +80,7 @@ struct catalog *catalog_new(void)
     catalog->stacks = g_ptr_array_new_with_free_func(g_free);
     catalog->texts = g_string_chunk_new(1 << 16);
     catalog->source_names = source_names_new();
+    catalog->by_source_name = g_hash_table_new(NULL, NULL);
     catalog->image_set = g_hash_table_new_full(hash_image, images_equal, g_free, NULL);
     catalog->location_set = g_hash_table_new_full(hash_location, locations_equal, g_free, NULL);
     catalog->symbol_set = g_hash_table_new(hash_symbol, symbols_equal);
@@ -102,6 +103,7 @@ void catalog_free(struct catalog *catalog)
     g_hash_table_unref(catalog->image_set);
     g_hash_table_unref(catalog->identities);
     source_names_free(catalog->source_names);
+    g_hash_table_unref(catalog->by_source_name);
     g_ptr_array_unref(catalog->images);
     g_string_chunk_free(catalog->texts);
     g_ptr_array_unref(catalog->stacks);
@@ -159,16 +161,27 @@ struct image_identity identity_of_image(const struct image *image)
     return identity;
 }
 
+static void set_source_name(struct catalog *catalog, struct symbol *symbol)
+{
+    g_autofree char *resolved = source_names_resolve(catalog->source_names, symbol->name);
+    symbol->source_name = resolved ? catalog_text(catalog, resolved) : symbol->name;
+    if (!resolved)
+        return;
+    struct symbol *first = g_hash_table_lookup(catalog->by_source_name, symbol->source_name);
+    if (!first)
+        g_hash_table_insert(catalog->by_source_name, (gpointer)symbol->source_name, symbol);
+    else if (first->name != symbol->name || first->shares_source_name)
+        first->shares_source_name = symbol->shares_source_name = TRUE;
+}
+
 struct symbol *catalog_symbol(struct catalog *catalog, const char *name, const char *assembly)
 {
     struct symbol key = {.name = catalog_text(catalog, name),
                          .assembly = catalog_text(catalog, assembly),
                          .index = catalog->symbols->len};
     struct symbol *symbol = intern(catalog->symbol_set, catalog->symbols, &key, sizeof key);
-    if (!symbol->source_name) {
-        g_autofree char *resolved = source_names_resolve(catalog->source_names, symbol->name);
-        symbol->source_name = resolved ? catalog_text(catalog, resolved) : symbol->name;
-    }
+    if (!symbol->source_name)
+        set_source_name(catalog, symbol);
     return symbol;
 }
 

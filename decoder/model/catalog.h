@@ -39,7 +39,14 @@ struct symbol {
     enum symbol_kind kind;
     const struct location *start; /* null if unknown */
     const char *source_name;      /* as NAME, except for a generated method; see source_names.h */
+    gboolean shares_source_name;  /* with a different method, as async overloads do */
 };
+
+/* For outputs whose viewers merge the frames that have one name. */
+static inline const char *symbol_distinct_name(const struct symbol *symbol)
+{
+    return symbol->shares_source_name ? symbol->name : symbol->source_name;
+}
 
 enum owner {
     OWNER_PROGRAM,
@@ -80,6 +87,7 @@ struct catalog {
 
     GStringChunk *texts;
     struct source_names *source_names;
+    GHashTable *by_source_name; /* the first generated method with each */
     GHashTable *identities;
     GHashTable *image_set;
     GHashTable *location_set;

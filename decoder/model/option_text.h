@@ -1,5 +1,5 @@
-/* Settings for a log that does not state them, taken from the text of its options. Only readers
- * call this; it is here because that of MLPD needs it too. */
+/* Derives the settings of a log that does not state them from the text of its options. The readers
+ * of older logs and of MLPD both use this. */
 #ifndef DECODER_MODEL_OPTION_TEXT_H
 #define DECODER_MODEL_OPTION_TEXT_H
 

@@ -17,7 +17,7 @@ struct packing {
     GPtrArray *tallies; /* theirs, each once. Each becomes a table of rows. */
     guint stack_count;
     double *shares; /* by stack: its share with its callees, by the metric where that is highest */
-    const struct stack **shown; /* by stack: what stands for it */
+    const struct stack **shown; /* for each stack, the one that the page shows instead */
     GHashTable *symbol_numbers; /* symbols and stacks are numbered from 1 */
     GHashTable *stack_numbers;
     JsonArray *symbols;

@@ -165,9 +165,9 @@ static double latest_seconds(const struct logprof_log *log)
 static gboolean read_tail(struct logprof_log *log, struct piece *piece)
 {
     const struct tail *tail = &piece->tail;
-    if (tail->moment.piece == piece->facts.piece) {
-        clock_map_add(&log->clock, tail->moment.alive);
-        piece->lost_events = MAX(piece->lost_events, tail->moment.lost_events);
+    if (tail->checkpoint.piece == piece->facts.piece) {
+        clock_map_add(&log->clock, tail->checkpoint.alive);
+        piece->lost_events = MAX(piece->lost_events, tail->checkpoint.lost_events);
     }
     clock_map_extend(&log->clock, tail->latest_ticks);
     gboolean whole = !tail->is_partial && !tail->is_damaged;
@@ -201,7 +201,7 @@ static void explain_failure(struct logprof_log *log, struct piece *piece)
     if (!piece->tail.is_live && !tail_load(&piece->tail, &piece->facts))
         read_tail(log, piece);
     guint64 decoded = recording->event_count + recording->unknown_events - piece->events_before;
-    guint64 lost = piece->facts.offered - MIN(decoded, piece->facts.offered);
+    guint64 lost = piece->facts.expected_events - MIN(decoded, piece->facts.expected_events);
     recording_add_problem(
         log->recording, "the log was cut short at %.3f s, as %s: %s%" PRIu64 " events are lost",
         seconds,
@@ -293,11 +293,11 @@ static void explain_losses(struct recording *recording, const struct piece *piec
         guint64 count;
         const char *cause;
     } losses[] = {
-        {piece->facts.inherited,
+        {piece->facts.lost_from_previous,
          "with the piece before, which was deleted or could not be written"},
-        {piece->facts.missed,
+        {piece->facts.lost_to_full_disk,
          "while the disk was nearly full; recording resumed once there was room"},
-        {piece->facts.spoiled, "as the tail file was truncated while the process ran"},
+        {piece->facts.lost_to_cut_tail, "as the tail file was truncated while the process ran"},
     };
     guint64 rest = piece->lost_events;
     for (gsize i = 0; i < G_N_ELEMENTS(losses); i++) {

@@ -309,9 +309,11 @@ static inline gboolean dispatch(struct row_reader *reader, struct event *event)
         return TRUE;
     case EVENT_setting:
         take_setting(reader, event);
+        reader->sink.take(event, reader->sink.data); /* without counting it as an event */
         return TRUE;
     case EVENT_label:
         named_values_add(reader->recording->labels, catalog, as->label.key, as->label.value);
+        reader->sink.take(event, reader->sink.data);
         return TRUE;
     case EVENT_gc_begin:
         reader->steps = (struct steps){0};
@@ -322,8 +324,8 @@ static inline gboolean dispatch(struct row_reader *reader, struct event *event)
     case EVENT_reference:
         is_wanted = take_steps(reader, event);
         break;
-    case EVENT_still_calling: /* these only repeat what the piece before has told, if that was read
-                               */
+    /* These only repeat what the piece before has told, if that was read. */
+    case EVENT_still_calling:
     case EVENT_still_waiting:
         is_wanted = reader->is_midway;
         break;

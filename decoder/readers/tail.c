@@ -159,13 +159,13 @@ static int compare_chunks(gconstpointer a, gconstpointer b)
     return ASCENDING(first->position, second->position);
 }
 
-/* A new piece owns its epochs only once the tail says so; until then the one before has them. */
-static gboolean belongs_in(const struct log_facts *facts, const struct tail_checkpoint *moment,
+/* An epoch belongs to a new piece only once the tail's checkpoint names that piece. */
+static gboolean belongs_in(const struct log_facts *facts, const struct tail_checkpoint *checkpoint,
                            guint64 epoch)
 {
     return epoch >= MAX(facts->first_epoch, facts->resumed_epoch) &&
-           (facts->piece == moment->piece ||
-            (facts->piece + 1 == moment->piece && epoch < moment->first_epoch));
+           (facts->piece == checkpoint->piece ||
+            (facts->piece + 1 == checkpoint->piece && epoch < checkpoint->first_epoch));
 }
 
 static void read_buffers(struct tail *tail, const struct tail_header *header,
@@ -185,7 +185,7 @@ static void read_buffers(struct tail *tail, const struct tail_header *header,
             continue;
         if (!valid || (has_checks && !passes_check(&buffer, start)))
             tail->is_damaged = TRUE;
-        else if (belongs_in(facts, &tail->moment, buffer.origin.epoch))
+        else if (belongs_in(facts, &tail->checkpoint, buffer.origin.epoch))
             add_buffer(tail, &buffer, start);
     }
     tail->is_damaged |= has_checks && count < header->buffer_count;
@@ -213,10 +213,10 @@ const char *tail_load(struct tail *tail, const struct log_facts *facts)
     if (header.run != facts->run)
         return "is from another run";
     guint64 current = header.checkpoint_count % 2;
-    tail->moment = header.checkpoints[current];
+    tail->checkpoint = header.checkpoints[current];
     if (header.magic == TAIL_MAGIC &&
         header.checkpoint_checks[current] !=
-            tail_check_checkpoint(&tail->moment, header.checkpoint_count))
+            tail_check_checkpoint(&tail->checkpoint, header.checkpoint_count))
         return "is damaged";
 
     tail->is_partial = header.is_partial != 0;

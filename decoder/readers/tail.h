@@ -24,7 +24,7 @@ struct tail {
     /* The rest is set by tail_load(). */
     gboolean is_partial; /* the recorder kept some buffers elsewhere */
     gboolean is_damaged; /* some buffers are left out */
-    struct tail_checkpoint moment;
+    struct tail_checkpoint checkpoint;
     guint64 latest_ticks; /* of any row */
     GArray *chunks;       /* definitions first, and each stream's in order */
     char *bytes;

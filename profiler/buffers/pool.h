@@ -66,7 +66,7 @@ struct pool_hooks {
 /* Begins a new generation. The one before must have been retired. */
 void pool_open(struct pool_hooks hooks);
 
-/* That of the current pool, or 0 if there is none. */
+/* Returns the current pool's generation, or 0 if there is no pool. */
 uint32_t pool_generation(void);
 
 /* For producers. pool_acquire() gives a small buffer when no large one is free. It waits while the
@@ -79,7 +79,7 @@ void pool_wake_writer(void);
 /* Counts an event that the log will lack. Outside a recording it does nothing. */
 void count_lost_event(void);
 
-/* The same for an event that was meant for the pool of that GENERATION. */
+/* Counts a lost event only if the pool of that GENERATION is still open. */
 void pool_count_lost_event(uint32_t generation);
 
 /* For the writer. */

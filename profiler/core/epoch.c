@@ -10,9 +10,9 @@
 
 static struct {
     pthread_mutex_t lock;
-    _Atomic uint32_t number; /* this and the next are those of the current epoch */
-    _Atomic uint32_t serial;
-    uint32_t retired_sites; /* in all epochs so far but the current one */
+    _Atomic uint32_t number; /* the current epoch's number */
+    _Atomic uint32_t serial; /* the current epoch's serial */
+    uint32_t retired_sites;  /* in all epochs so far but the current one */
     int holder_errno;
     void (*hook)(struct epoch *old, struct epoch *next);
     bool in_hook;
@@ -220,8 +220,7 @@ void epoch_advance(void)
     retire(old);
 }
 
-/* Keys are freed in bursts. Only the first of a burst starts an epoch, which does not know the
- * rest. */
+/* Keys are freed in bursts. The first starts a new epoch, whose tables do not have the others. */
 void epoch_forget(enum epoch_table table, const void *key)
 {
     struct epoch *epoch = epoch_lock();

@@ -26,7 +26,7 @@ struct thread *threads_first(void);
  * lock, in a recording. */
 bool threads_write_row(const struct thread *thread);
 
-/* The same, for a thread that the log lists; a failure counts as a lost event. */
+/* Writes that row again, if the log lists the thread. A failure counts as a lost event. */
 void threads_restate(const struct thread *thread);
 
 /* The rest needs the registry's lock, but not the epoch lock. */

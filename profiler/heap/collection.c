@@ -32,7 +32,7 @@ static ALWAYS_INLINE void note(bool written)
 
 /* Brings the stream into the current recording and epoch. Fails if nothing is recorded, as in the
  * child of a fork, where the buffer is the parent's. */
-static bool follow_epoch(void)
+static bool follow_epoch(uint64_t event_ticks)
 {
     uint32_t generation = pool_generation();
     if (!epochs_running())
@@ -40,6 +40,7 @@ static bool follow_epoch(void)
     if (current.stream.generation != generation) {
         stream_submit(&current.stream);
         stream_init(&current.stream, threads_new_id());
+        current.stream.ticks = event_ticks;
         current.stream.generation = generation; /* a later pool may have no epoch yet */
     }
     uint32_t epoch = epoch_current_number();
@@ -61,7 +62,7 @@ void collection_confirm(void)
     if (LIKELY(!ticks))
         return;
     current.announced_ticks = 0;
-    current.broken = !follow_epoch();
+    current.broken = !follow_epoch(ticks);
     if (current.broken)
         return;
     current.steps = (struct steps){0};
@@ -89,8 +90,8 @@ void collection_move(const void *from, const void *to)
 
 void collection_free_handle(uint64_t handle, enum handle_type type)
 {
-    bool can_write =
-        current.shot ? epochs_running() : follow_epoch(); /* a shot stays in its epoch */
+    bool can_write = current.shot ? epochs_running()
+                                  : follow_epoch(clock_ticks()); /* a shot stays in its epoch */
     if (!can_write)
         return;
     if (!STREAM_WRITE(&current.stream, clock_ticks(), handle_free, .handle = handle, .type = type))

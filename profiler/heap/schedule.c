@@ -13,10 +13,11 @@ static struct {
     atomic_bool is_shot_under_way;
     _Atomic uint64_t requested;
     _Atomic uint64_t served;
-    _Atomic uint32_t shots;
+    _Atomic uint32_t shots;         /* in the process, as their numbers must never be reused */
+    _Atomic uint32_t earlier_shots; /* those of earlier recordings */
     _Atomic pid_t forcing_thread;
-    uint64_t serving; /* this and the next are guarded by the collector's lock */
-    uint64_t majors;
+    _Atomic uint64_t majors; /* in this recording */
+    uint64_t serving;        /* guarded by the collector's lock */
 } schedule;
 
 void schedule_open(void)
@@ -42,6 +43,8 @@ uint64_t schedule_request(void)
 void schedule_begin_recording(void)
 {
     schedule.served = schedule.requested;
+    schedule.majors = 0;
+    schedule.earlier_shots = schedule.shots;
     schedule.is_recording_over = false;
 }
 
@@ -116,5 +119,5 @@ bool schedule_end_pause(bool ended_major, bool took_shot)
 
 uint32_t schedule_shots_taken(void)
 {
-    return schedule.shots;
+    return schedule.shots - schedule.earlier_shots;
 }

@@ -33,6 +33,6 @@ uint32_t schedule_begin_full_collection(void);
 /* For the collecting thread. Returns true if a shot was due but not taken; it is then requested. */
 bool schedule_end_pause(bool ended_major, bool took_shot);
 
-uint32_t schedule_shots_taken(void);
+uint32_t schedule_shots_taken(void); /* in this recording */
 
 #endif

@@ -7,10 +7,12 @@
 #include "profiler/log/named_file.h"
 #include "profiler/log/output_name.h"
 #include "profiler/log/record_list.h"
+#include "profiler/options/options.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,9 +59,10 @@ static int open_unless_taken(const char *name, enum file_naming naming,
 static char *name_for_process(const char *pattern, bool beside, int number)
 {
     char id[32];
-    snprintf(id, sizeof id, "%d", (int)getpid());
     if (number > 1)
-        snprintf(strchr(id, '\0'), sizeof id / 2, "%c%d", beside ? '.' : '-', number);
+        snprintf(id, sizeof id, "%d%c%d", (int)getpid(), beside ? '.' : '-', number);
+    else
+        snprintf(id, sizeof id, "%d", (int)getpid());
     if (!beside)
         return output_name_expand(pattern, id);
     char *stem = output_name_expand(pattern, NULL);
@@ -151,7 +154,14 @@ static int open_command(char *command, pid_t *pid)
     char *arguments[] = {
         (char[]){"sh"}, (char[]){"-c"}, (char[]){"trap '' HUP INT TERM; eval \"$1\""},
         (char[]){"sh"}, command,        NULL};
-    int error = posix_spawn(pid, "/bin/sh", &actions, NULL, arguments, environment);
+    posix_spawnattr_t attributes; /* the calling thread may have signals blocked */
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    int error = posix_spawn(pid, "/bin/sh", &actions, &attributes, arguments, environment);
+    posix_spawnattr_destroy(&attributes);
     free(environment);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[0]);
@@ -175,7 +185,7 @@ static int open_descriptor(struct checked_fd *output, const struct destination *
 /* The host may change its folder, and the name may be a link. */
 static void find_path(struct checked_fd *output, const char *spec)
 {
-    char *path = strchr("|#", spec[0]) ? NULL : realpath(output->name, NULL);
+    char *path = output_names_file(spec) ? realpath(output->name, NULL) : NULL;
     if (path && checked_fd_is_at(output, path))
         output->path = path;
     else

@@ -72,7 +72,7 @@ static void fail(struct log_file *file, enum log_failure failure, const char *ca
 static size_t pack_facts(struct log_file *file, uint8_t *out)
 {
     uint8_t facts[FACTS_SIZE];
-    file->facts.offered = file->facts.failure ? file->committed + file->lost_events : 0;
+    file->facts.expected_events = file->facts.failure ? file->committed + file->lost_events : 0;
     facts_encode(&file->facts, facts);
     log_put_preamble(out);
     struct chunk chunk = {.kind = CHUNK_FACTS, .rows_size = FACTS_SIZE, .written = file->origin};
@@ -210,7 +210,7 @@ void log_file_refresh(struct log_file *file, bool force)
     file->output.allowance = 0;
     inspect(file);
     if (force ||
-        (file->facts.failure && file->facts.offered != file->committed + file->lost_events))
+        (file->facts.failure && file->facts.expected_events != file->committed + file->lost_events))
         rewrite_facts(file);
 }
 

@@ -27,7 +27,7 @@ struct log_file {
     bool ended;
 };
 
-/* These bracket the use of any log file. */
+/* Call the init before a recording's first log file, and the release after its last. */
 bool log_files_init(void);
 void log_files_release(void);
 

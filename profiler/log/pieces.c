@@ -186,7 +186,7 @@ static bool write_draft(struct log_file *draft, uint32_t first_epoch)
         .lost_events = log_file_cannot_count(file) ? file->committed + file->lost_events : 0,
         .is_piece = true,
         .is_draft = true};
-    draft->facts.inherited = draft->lost_events;
+    draft->facts.lost_from_previous = draft->lost_events;
     if (checked_fd_create(&draft->output)) {
         log_file_begin(draft);
     } else {
@@ -278,7 +278,7 @@ static void give_up_tail(void)
                  "the log counts the events that went with it");
     pieces.current.facts.has_tail = pieces.previous.facts.has_tail = false;
     pieces.has_lost_tail = pieces.has_new_facts = true;
-    pieces.gap_count = &pieces.current.facts.spoiled;
+    pieces.gap_count = &pieces.current.facts.lost_to_cut_tail;
     pieces.resume_epoch = 0; /* that one began too early */
     pieces.can_resume = true;
 }
@@ -296,7 +296,7 @@ static void resume(uint32_t epoch)
 {
     struct log_file *file = &pieces.current;
     if (log_file_can_resume(file)) {
-        pieces.gap_count = &file->facts.missed;
+        pieces.gap_count = &file->facts.lost_to_full_disk;
         count_in_gap(log_file_resume(file));
         bool is_soon = pieces.now.ns < pieces.resumed_ns + 2 * pieces.retry_ns;
         pieces.retry_ns = !is_soon                              ? FIRST_RETRY_NS
@@ -345,7 +345,7 @@ static void pieces_write(struct chunk chunk, const uint8_t *rows, const uint8_t 
         tail_note_written(file->facts.piece, file->ended ? file->sequence - 1 : file->sequence);
     if (file == &pieces.previous && log_file_cannot_count(file)) {
         pieces.lost_before -= events;
-        pieces.current.facts.inherited += events;
+        pieces.current.facts.lost_from_previous += events;
         log_file_refresh(&pieces.current, true);
     }
     if (file == &pieces.current && pieces.is_restating && chunk.thread == SHARED_STREAM)

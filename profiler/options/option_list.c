@@ -19,7 +19,7 @@ static void take_word(struct option_list *list, const char *stops, char *word)
         at++;
     for (; *at && (quote || !strchr(stops, *at)); at++) {
         bool protected = quote;
-        bool follows_space = end < word;
+        bool follows_space = end < word; /* `end` stays behind while spaces are copied */
         if ((follows_space || follows_semicolon) && !isspace((unsigned char)*at))
             list->last_word = word;
         list->has_comment |= follows_space && *at == '#';

@@ -21,8 +21,8 @@ FEATURE(FEATURE_JIT, "jit", "", NULL, "compiled methods and their compile times"
 FEATURE(FEATURE_EXCEPTION, "exception", "", NULL, "thrown exceptions, with their stacks")
 FEATURE(FEATURE_MONITOR, "monitor", "", NULL, "contended locks, with their waits and stacks")
 FEATURE(FEATURE_HEAPSHOT, "heapshot", "[=WHEN]", set_heapshot,
-    "the live objects, at each major collection; WHEN is Ngc, Nms or ondemand")
-FEATURE(FEATURE_LAST_SHOT, "heapshot-on-shutdown", "", NULL, "a heap shot as the program ends")
+    "the live objects, at each major collection; WHEN is Ngc, a time or ondemand")
+FEATURE(FEATURE_HEAPSHOT_ON_SHUTDOWN, "heapshot-on-shutdown", "", NULL, "a heap shot as the program ends")
 FEATURE(FEATURE_GC_MOVE, "gcmove", "", NULL, "objects that collections move")
 FEATURE(FEATURE_GC_ROOT, "gcroot", "", NULL, "the roots of each collection")
 FEATURE(FEATURE_GC_HANDLE, "gchandle", "", NULL, "GC handles, with the stacks that create them")

@@ -398,7 +398,7 @@ static bool reconcile(struct request *request)
 {
     struct options *options = request->options;
     if (request->enabled & ~request->disabled &
-        (FEATURE_HEAPSHOT | FEATURE_LAST_SHOT | FEATURE_GC_MOVE | FEATURE_GC_ROOT))
+        (FEATURE_HEAPSHOT | FEATURE_HEAPSHOT_ON_SHUTDOWN | FEATURE_GC_MOVE | FEATURE_GC_ROOT))
         request->enabled |= FEATURE_GC;
     options->features = (request->defaults | request->enabled) & ~request->disabled;
     if (options->features & FEATURE_ALLOC)
@@ -416,7 +416,7 @@ static bool reconcile(struct request *request)
     bool rotates = options_rotate(options);
     if (options->kept_pieces && !rotates)
         return FAIL(request, "option 'keep' needs pieces to count; add rotate=SIZE or rotate=TIME");
-    if (rotates && strchr("|#", options->output[0]))
+    if (rotates && !output_names_file(options->output))
         return FAIL(
             request,
             "option 'rotate' cannot cut a command or a descriptor; give output= a file's name");

@@ -46,7 +46,7 @@ enum {
 #define ALLOC_FEATURES (FEATURE_ALLOC | FEATURE_ALLOC_SAMPLE)
 
 /* Those under which there may be heap shots. */
-#define SHOT_FEATURES (FEATURE_HEAPSHOT | FEATURE_LAST_SHOT | FEATURE_CONTROL)
+#define SHOT_FEATURES (FEATURE_HEAPSHOT | FEATURE_HEAPSHOT_ON_SHUTDOWN | FEATURE_CONTROL)
 
 /* The numbers that the event paths read; see settings.h. */
 /* clang-format off */
@@ -82,6 +82,12 @@ struct options {
     bool help;
     char error[512];
 };
+
+/* Whether that value of output= is a file's name, rather than a command or a descriptor. */
+static inline bool output_names_file(const char *output)
+{
+    return output[0] != '|' && output[0] != '#';
+}
 
 static inline bool options_rotate(const struct options *options)
 {

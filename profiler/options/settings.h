@@ -40,7 +40,8 @@ extern INTERNAL struct launch {
 static inline bool origins_are_followed(void)
 {
     unsigned features = atomic_load_explicit(&launch.features, memory_order_relaxed);
-    return (features & FEATURE_ALLOC) && (features & (FEATURE_HEAPSHOT | FEATURE_LAST_SHOT)) &&
+    return (features & FEATURE_ALLOC) &&
+           (features & (FEATURE_HEAPSHOT | FEATURE_HEAPSHOT_ON_SHUTDOWN)) &&
            !(features & FEATURE_OBJECT_ADDRESSES);
 }
 

@@ -9,7 +9,7 @@
  * COLLECTOR_THREADS is as for sampler_name_collector_threads(), or null. */
 void discovery_search(const char *collector_threads);
 
-/* For each sample. If it is the first of such a thread, names that in the log and finds its stack.
+/* Call this for each sample. At a discovered thread's first, it logs the name and finds the stack.
  */
 void discovery_note_sample(const struct raw_sample *sample);
 

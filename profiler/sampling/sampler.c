@@ -95,7 +95,7 @@ static bool should_go_on(void)
 
 static void run_sampler(void)
 {
-    thread_self();
+    thread_ready(); /* its stream's clock starts now, and must be behind every sample's time */
     uint64_t next_discovery = clock_ns(CLOCK_MONOTONIC) + DRAIN_INTERVAL_NS;
     while (should_go_on()) {
         capture_wait(clock_ns(CLOCK_MONOTONIC) + DRAIN_INTERVAL_NS);

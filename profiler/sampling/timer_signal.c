@@ -53,8 +53,8 @@ void timer_signal_keep(void)
     exchange_action(TIMER_SIGNAL, &timer_signal.ours, NULL);
 }
 
-/* Only the C library knows how to fill in the kernel's structure, so it does that for a moment for
- * a signal that is ignored by default. */
+/* Only the C library knows how to fill in the kernel's structure. So this installs ACTION for a
+ * moment on SIGURG, which is ignored by default, and reads the result back. */
 static bool make_action(const struct sigaction *action)
 {
     struct sigaction earlier;

@@ -216,7 +216,7 @@ void timers_stop(void)
         return;
     for (struct thread *thread = threads_first(); thread; thread = thread->next)
         stop_sampling(thread);
-    /* The rest is that of threads before they were found, or that never were, and our own. */
+    /* The remaining CPU time is from threads that were found late or never, and from our own. */
     uint64_t used_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
     if (settings.sample_hertz && used_ns > timers.accounted_ns)
         SHARED_WRITE(clock_ticks(), unsampled, .cpu_ns = used_ns - timers.accounted_ns);

@@ -32,8 +32,7 @@ static void tell_status(struct action *action, char *rest UNUSED)
 {
     char active[FEATURE_NAMES_SIZE];
     char stopped[FEATURE_NAMES_SIZE];
-    const struct checked_fd *log = recorder_log();
-    if (!log) {
+    if (!recorder_is_running()) {
         ANSWER(action, CONTROL_DONE, "pid: %d\nlog: none, as its recording has ended",
                (int)getpid());
         return;
@@ -42,7 +41,7 @@ static void tell_status(struct action *action, char *rest UNUSED)
     ANSWER(action, CONTROL_DONE,
            "pid: %d\nlog: %.1024s\nrecording: %s\nstopped: %s\nheap shots: %" PRIu32
            "\nlost events: %" PRIu64,
-           (int)getpid(), log->name,
+           (int)getpid(), recorder_log_name(),
            can_write ? spell(active_features, active) : "nothing, as the log cannot be written",
            spell(switches_stopped(), stopped), schedule_shots_taken(), pool_lost_events());
 }
@@ -56,8 +55,9 @@ static void switch_events(struct action *action, void (*set)(unsigned), char *na
     for (const char *name; (name = strtok_r(NULL, SEPARATORS, &names));) {
         unsigned feature = ascii_equal(name, "all") ? chosen : options_feature_named(name) & chosen;
         if (!feature) {
-            ANSWER(action, CONTROL_MISTAKE, "'%.256s' is not among the events chosen at launch: %s",
-                   name, spell(chosen, list));
+            ANSWER(action, CONTROL_MISTAKE,
+                   "'%.256s' is not among the events chosen for this log: %s", name,
+                   spell(chosen, list));
             return;
         }
         features |= feature;
@@ -84,13 +84,13 @@ static void request_flush(struct action *action)
 
 static void flush(struct action *action, char *rest UNUSED)
 {
-    ANSWER(action, CONTROL_DONE, "%.1024s is up to date", recorder_log()->name);
+    ANSWER(action, CONTROL_DONE, "%.1024s is up to date", recorder_log_name());
     request_flush(action);
 }
 
 static void take_heap_shot(struct action *action, char *rest UNUSED)
 {
-    ANSWER(action, CONTROL_DONE, "the heap shot is in %.1024s", recorder_log()->name);
+    ANSWER(action, CONTROL_DONE, "the heap shot is in %.1024s", recorder_log_name());
     action->lost_before = pool_lost_events();
     action->shot_ticket = schedule_request();
     runtime_worker_wake();
@@ -99,7 +99,7 @@ static void take_heap_shot(struct action *action, char *rest UNUSED)
 static void end_recording(struct action *action, char *rest UNUSED)
 {
     char name[1024];
-    snprintf(name, sizeof name, "%s", recorder_log()->name);
+    snprintf(name, sizeof name, "%s", recorder_log_name());
     recorder_end(false);
     if (writer_is_running())
         ANSWER(action, CONTROL_FAILED, "%s takes no data, so the log still lacks its end", name);
@@ -109,10 +109,10 @@ static void end_recording(struct action *action, char *rest UNUSED)
 
 static void begin_recording(struct action *action, char *options_text)
 {
-    if (recorder_log()) {
+    if (recorder_is_running()) {
         ANSWER(action, CONTROL_FAILED,
                "it is still recording to %.1024s; finish that with the action end",
-               recorder_log()->name);
+               recorder_log_name());
         return;
     }
     /* The socket stays whatever the options say, so the recording has to serve it. */
@@ -129,7 +129,7 @@ static void begin_recording(struct action *action, char *options_text)
     enum start_result result = recorder_begin(
         &(struct start_request){.options_text = text, .options = &options}, &failure);
     if (result == START_OK)
-        ANSWER(action, CONTROL_DONE, "recording to %.1024s", recorder_log()->name);
+        ANSWER(action, CONTROL_DONE, "recording to %.1024s", recorder_log_name());
     else
         ANSWER(action, result == START_BAD_OPTIONS ? CONTROL_MISTAKE : CONTROL_FAILED, "%s",
                failure.text);
@@ -159,7 +159,7 @@ static void run_request(struct action *action)
     for (size_t i = 0; i < ARRAY_LENGTH(actions); i++) {
         if (!ascii_equal(name, actions[i].name))
             continue;
-        if (actions[i].needs_recording && !recorder_log())
+        if (actions[i].needs_recording && !recorder_is_running())
             ANSWER(action, CONTROL_FAILED, "%s",
                    "its recording has ended; start another with the action begin");
         else
@@ -174,7 +174,7 @@ static void run_request(struct action *action)
 /* Returns why the heap shot or the flush that ACTION waits for cannot come, or null. */
 static const char *find_obstacle(const struct action *action)
 {
-    if (!recorder_log() || action->generation != pool_generation())
+    if (!recorder_is_running() || action->generation != pool_generation())
         return "its recording has ended meanwhile";
     if (!epochs_running())
         return "its log cannot be written any more; its standard error says why";
@@ -186,7 +186,7 @@ static const char *find_obstacle(const struct action *action)
 /* Returns whether the answer is ready. */
 static bool follow_tickets(struct action *action)
 {
-    bool is_same_recording = recorder_log() && action->generation == pool_generation();
+    bool is_same_recording = recorder_is_running() && action->generation == pool_generation();
     if (!action->shot_ticket && !action->flush_ticket)
         return true;
     if (is_same_recording && action->shot_ticket && schedule_has_served(action->shot_ticket)) {

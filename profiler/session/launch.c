@@ -31,7 +31,7 @@ static enum start_result join(const struct adapter *adapter, const struct start_
         return START_FAILED;
     }
     enum start_result result = START_OK;
-    *has_joined = recorder_log() != NULL;
+    *has_joined = recorder_is_running();
     if (*has_joined)
         options_free(request->options);
     else
@@ -153,7 +153,7 @@ void runtime_has_started(const struct runtime *runtime)
 void runtime_is_shutting_down(const struct runtime *runtime)
 {
     runtime_worker_leave_runtime(runtime);
-    if (runtime->collects_at_shutdown && is_recording(FEATURE_LAST_SHOT))
+    if (runtime->collects_at_shutdown && is_recording(FEATURE_HEAPSHOT_ON_SHUTDOWN))
         schedule_request();
     if (runtime->collects_at_shutdown && schedule_is_pending())
         runtime->collect();

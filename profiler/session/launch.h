@@ -23,8 +23,8 @@ void launch_report(enum start_result result, const struct failure *failure);
  * false. ADAPTER must last for good. */
 bool launch_runtime(const struct adapter *adapter, const char *options_text);
 
-/* The same for an adapter that has parsed options of its own. It sets HAS_JOINED if a recording was
- * running already, so that these options do not hold. */
+/* Like launch_runtime(), for an adapter that has parsed options of its own. It sets HAS_JOINED if a
+ * recording was running already, so that these options do not hold. */
 bool launch_runtime_as_requested(const struct adapter *adapter, const struct start_request *request,
                                  bool *has_joined);
 

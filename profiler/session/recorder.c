@@ -58,9 +58,14 @@ void recorder_unlock(void)
     pthread_mutex_unlock(&recorder.lock);
 }
 
-const struct checked_fd *recorder_log(void)
+bool recorder_is_running(void)
 {
-    return recorder.state == RUNNING ? &recorder.session.output : NULL;
+    return recorder.state == RUNNING;
+}
+
+const char *recorder_log_name(void)
+{
+    return recorder.session.output.name;
 }
 
 static void stop_if_running(struct ending ending, bool ends_with_process)
@@ -208,6 +213,19 @@ static bool start(const struct start_request *request, struct failure *failure)
     return started;
 }
 
+/* By a later start, the handlers for fatal signals are in place. They must wait for the new log
+ * from the moment that it exists, and this thread must not be among those that wait. */
+static bool start_amid_signals(const struct start_request *request, struct failure *failure)
+{
+    sigset_t host_mask = ending_block_signals();
+    ending_await_log();
+    bool started = start(request, failure);
+    if (!started)
+        ending_let_signal_act();
+    pthread_sigmask(SIG_SETMASK, &host_mask, NULL);
+    return started;
+}
+
 static bool make_ready(struct failure *failure)
 {
     if (recorder.is_process_ending)
@@ -222,7 +240,9 @@ enum start_result recorder_begin(const struct start_request *request, struct fai
         options_free(request->options);
         return is_served ? START_FAILED : START_BAD_OPTIONS;
     }
-    if (!start(request, failure)) {
+    bool started =
+        recorder.has_recorded ? start_amid_signals(request, failure) : start(request, failure);
+    if (!started) {
         session_release(&recorder.session, &(struct failure){0});
         return START_FAILED;
     }

@@ -26,17 +26,23 @@ struct start_request {
 bool recorder_lock(uint64_t limit_ns, struct failure *failure);
 void recorder_unlock(void);
 
-/* The log of the recording that runs, or null if there is none. */
-const struct checked_fd *recorder_log(void);
+/* The end of the process can stop the recording at any moment, even while the lock is held. */
+bool recorder_is_running(void);
 
-/* For when no recording runs. A failure leaves nothing behind, and the call may be repeated. */
+/* The name of the log that runs or has just been stopped. It is valid until the recording's memory
+ * is freed, by recorder_end() or recorder_begin(). */
+const char *recorder_log_name(void);
+
+/* For when no recording runs. A failure leaves no thread, descriptor or memory behind, and the call
+ * may be repeated. */
 enum start_result recorder_begin(const struct start_request *request, struct failure *failure);
 
 /* Finishes the log, if a recording runs. Unless the process IS_ENDING anyway, this also frees all
  * that the recording had. */
 void recorder_end(bool is_ending);
 
-/* Makes the options of the running recording those of the launch; see options/settings.h. */
+/* Registers the adapter for later recordings, and keeps the running one's options as those of the
+ * launch; see options/settings.h. */
 void recorder_set_adapter(const struct adapter *adapter);
 
 /* For when the adapter's runtime shuts down, and must not be called any more. */

@@ -19,6 +19,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool apply_settings(struct session *session, struct failure *failure UNUSED)
+{
+    settings_apply(&session->options);
+    return true;
+}
+
 static bool open_output(struct session *session, struct failure *failure)
 {
     const struct options *options = &session->options;
@@ -66,7 +72,6 @@ static void tell_of_earlier_log(void)
 static bool start_events(struct session *session, struct failure *failure)
 {
     description_set(session->runtime_name, session->options_text, &session->options);
-    settings_apply(&session->options);
     schedule_begin_recording();
     if (!epochs_start_locked())
         return FAIL(failure, "out of memory; the program runs unprofiled");
@@ -148,7 +153,7 @@ static bool start_runtime_worker(struct session *session UNUSED, struct failure 
 static void stop_runtime_worker(struct session *session)
 {
     runtime_worker_stop();
-    if (!is_recording(FEATURE_LAST_SHOT))
+    if (!is_recording(FEATURE_HEAPSHOT_ON_SHUTDOWN))
         return;
     if (session->ending.signal)
         record_notice("there is no heap shot of the end, as the runtime did not shut down");
@@ -163,10 +168,12 @@ static bool release_runtime_worker(struct session *session UNUSED)
 
 static bool start_housekeeper(struct session *session, struct failure *failure UNUSED)
 {
-    if (housekeeper_start(session->finish_if_signalled))
+    if (housekeeper_start(session->finish_if_signalled)) {
         ending_await_log();
-    else
+    } else {
         record_notice("a thread could not be started, so the log is neither rotated nor resumed");
+        ending_let_signal_act();
+    }
     return true;
 }
 
@@ -210,6 +217,7 @@ static const struct part {
     bool (*release)(struct session *session);
     void (*after_fork)(void);
 } parts[] = {
+    {"settings", apply_settings, NULL, NULL, NULL},
     {"output", open_output, NULL, release_output, NULL},
     {"writer", start_writer, stop_writer, release_writer, writer_abandon},
     {"events", start_events, stop_events, release_events, NULL},

@@ -59,7 +59,7 @@ static int read_float_register(unw_addr_space_t space, unw_regnum_t reg, unw_fpr
     return write ? -UNW_EREADONLYREG : 0;
 }
 
-/* Real addresses are those of unwind tables, or of the code at PC. */
+/* Only unwind tables and the code at PC are read from real memory. */
 static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write,
                        void *query)
 {

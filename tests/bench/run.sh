@@ -191,6 +191,12 @@ bench_dotnet() {
     line ".NET orders: the same, against EventPipe" "$(calc "$ours" %.2f%%)" "$(calc "$mean" %.2f%%)" "+-$(calc "$error" %.2f)" "no more" "$ours <= $mean"
     in_pairs verify "${module[@]}" LOGPROF_OPTIONS=output=ours.logprof,alloc-sample -- "${program[@]}"
     percent_line ".NET orders" alloc-sample ""
+    local option
+    program=("$DOTNET" "$PWD/orders.dll" 500)
+    for option in alloc callspec=program; do
+        in_pairs verify "${module[@]}" LOGPROF_OPTIONS=output=ours.logprof,$option -- "${program[@]}"
+        percent_line ".NET orders" $option ""
+    done
 }
 
 # Enough generics, iterators and lambdas to keep mcs busy for some five seconds.

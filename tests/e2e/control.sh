@@ -48,7 +48,7 @@ is "the log has no samples, which were not started" "$(query .samples)" "[]"
 like "the report says what was stopped" "$(query .notes)" "recording was stopped for .*: alloc, calls"
 
 run logprof control "$pid" start gchandle
-exits_saying "an event that was not chosen" 2 "'gchandle' is not among the events chosen at launch: sample,alloc"
+exits_saying "an event that was not chosen" 2 "'gchandle' is not among the events chosen for this log: sample,alloc"
 run logprof control "$pid" dance
 exits_saying "an unknown action" 2 "unknown action 'dance'"
 

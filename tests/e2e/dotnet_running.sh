@@ -60,7 +60,7 @@ for ending in return:0 exit:7 throw:134 term:143 kill:137; do
 done
 
 profile_dotnet Deadlock ""
-is "a deadlock can be read" "$(query '.open | map([.thread, .lock.class, first(.lock.frames[] | select(test("Deadlock")))] | join(" ")) | sort[]')" \
+is "the list of deadlocked threads is right" "$(query '.open | map([.thread, .lock.class, first(.lock.frames[] | select(test("Deadlock")))] | join(" ")) | sort[]')" \
     "auditor Ledger Deadlock:Audit ()"$'\n'"teller Vault Deadlock:Deposit ()"
 
 label=

@@ -61,7 +61,8 @@ like "--granularity says what it dropped" "$(cat messages)" "dropped [0-9]+ slic
 
 filters=("--time=$((pause_starts + 250000000))ns-$((pause_starts + 750000000))ns" --thread=main --name=Pause)
 view devtools out.json --kind=calls "${filters[@]}"
-is "filters and a kind leave one slice, cut to the time range" "$(seen 'map(select(.cat != "gc") | [.name, .ns])')" '[["Slow:Pause ()",500000000]]'
+is "filters and a kind leave one slice" "$(seen 'map(select(.cat != "gc").name)')" '["Slow:Pause ()"]'
+is "that slice is cut to the time range" "$(seen 'map(select(.cat != "gc").ns)')" '[500000000]'
 run mono --profile=logprof:output=again.log,calls,callspec=program "$programs/Phases.exe"
 view devtools out.json again.log
 is "each process is apart" "$(seen '[.[] | select(.name == "Phases:Main ()") | .pid] | unique | length')" 2

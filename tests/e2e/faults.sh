@@ -190,7 +190,9 @@ if [ -z "$EMULATOR" ]; then
 
     interrupt "await test -e moved.log.piece-000001; mv moved.log aside.log
         emitter nodefaults,output=moved.log,rotate=1M 5 > /dev/null; echo moved.log* > beside" output=moved.log,rotate=64k 40000 wait
-    like "a log that was moved keeps its name, pieces and tail" "$(cat beside)" "moved.log.[0-9]+ moved.log.piece-000001 .*moved.log.tail$"
+    like "a log that was moved keeps its name from a second process" "$(cat beside)" "moved.log.[0-9]+ "
+    like "a log that was moved keeps its pieces" "$(cat beside)" " moved.log.piece-000001 "
+    like "a log that was moved keeps its tail file" "$(cat beside)" "moved.log.tail$"
 
     interrupt "await is_larger short.log 150000" output=short.log $spans wait kill 2> /dev/null
     cp short.log whole-short.log

@@ -31,7 +31,7 @@ stuck='.open | map(select(.lock) | [.thread, .lock.class, first(.lock.frames[] |
 expected="auditor Ledger Deadlock:Audit () Deadlock:Audit ()"$'\n'"teller Vault Deadlock:Deposit () Deadlock:Deposit ()"
 profile Deadlock callspec=program
 exits "the program" 137
-is "a deadlock can be read" "$(query "$stuck")" "$expected"
+is "the list of deadlocked threads is right" "$(query "$stuck")" "$expected"
 between "waits count up to the kill" "$(row locks Vault .wait_ns)" 1e9 "$(query '.logs[0].duration_ns')"
 between "calls count up to the kill" "$(row calls 'Deadlock:Main ()' .total_ns)" 1.3e9 "$(query '.logs[0].duration_ns')"
 like "the text names both waits" "$(logprof report "$log")" "Still open.*had waited .* on (Vault|Ledger).*Deadlock:.*had waited .* on (Vault|Ledger)"

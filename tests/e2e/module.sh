@@ -53,7 +53,8 @@ rm ./*.logprof
 
 search ": NoDefaults , ALLOC ,, Output = 'a, b.log' "
 has_every_visit "options with capitals, spaces and quotes" 'a, b.log'
-is "NoDefaults leaves compilations and collections out" "$(query '.jit + .gc')" "[]"
+is "NoDefaults leaves compilations out" "$(query .jit)" "[]"
+is "NoDefaults leaves collections out" "$(query .gc)" "[]"
 
 search ":alloc,output=run-%p-%t-%%"
 like "%p, %t and %% are replaced in the log's name" "$(echo run-*)" "^run-[0-9]+-$(date -u +%Y)[0-9]{10}-%$"

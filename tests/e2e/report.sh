@@ -48,7 +48,8 @@ like "a row has readable units, above its stack, which starts at the site" "$out
     "1\.60 kB 100\.0% +100  Early"$'\n'" +100\.0%  Phases:MakeEarly \(\) \(starts at Phases.cs:[0-9]+\)[[:space:]]+<- System.Threading"
 run logprof report --section=JIT --top=2 "$log"
 out=$(grep -v '^  Note ' <<< "$out")
-like "--section shows that section, and --top says how many rows it left out" "$out" "^"$'\n'"JIT compilation.*and [0-9,]+ more"
+like "--section shows that section" "$out" "^"$'\n'"JIT compilation"
+like "--top says how many rows it left out" "$out" "and [0-9,]+ more"
 is "--section and --top=2 leave six lines" "$(wc -l <<< "$out")" 6
 is "- is standard input" "$(logprof report --json - < "$log" | cksum)" "$(logprof report --json "$log" | cksum)"
 run mono --profile=logprof:alloc,output=again.log "$programs/Phases.exe"

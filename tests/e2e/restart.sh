@@ -52,9 +52,18 @@ check_control() {
     has_objects Session 300
     is "its allocations have their stack" "$(weight alloc-count 'Service:Main.*;Service:Keep.*;Session$')" 300
     at_least "its samples name code that was compiled before it" "$(weight cpu 'Service:Main.*;Service:Spin')" 1
+    at_least "its first samples have their own times" "$(logprof dump second.log | awk '$3 == "sample" && ++seen <= 10 { print $1 }' | sort -u | wc -l)" 5
     is "its heap shot has the objects from before it too" "$(heap --why=Session '.paths[0].count')" 321
     is "it has its own settings" "$(query '.logs[0].settings.sample')" 1000
     is "it lacks the first one's labels" "$(query '.logs[0].labels')" "{}"
+
+    control begin -o shots.log -e heapshot
+    control status
+    like "status counts the heap shots of this log" "$out" "heap shots: 0"
+    tell collect 4
+    control end
+    load shots.log
+    is "heapshot in a later recording takes one at each collection" "$(query '.heapshots | length')" 4
 
     control begin
     exits_printing "begin without a name" 0 "recording to $PWD/Service.$pid.logprof"
@@ -95,21 +104,25 @@ check_signals() {
 }
 on_mono_and_newest_dotnet check_signals
 
+# counts LIST CLASS: the class's count in each of the reports.
+counts() {
+    jq -sc --arg class "$2" "map([.$1[] | select(.class == \$class).count] | add // 0)" reports
+}
+
 # restart_often LAUNCH_OPTIONS OPTIONS
 restart_often() {
-    local rounds=${SOAK_RUNS:-$([ "$EMULATOR" ] && echo 6 || echo 30)} round expected=()
+    local rounds=${SOAK_RUNS:-$([ "$EMULATOR" ] && echo 6 || echo 30)} round
     local label="$label, [$2]"
     rm -f ./*.log
     run profiled "output=launch.log,$1" "${program[@]}" "$rounds" "$2"
     exits_printing "the program" 0 "rounds: $rounds"$'\nmore threads: 0\nmore descriptors: 0'
     says_nothing "the program"
     for ((round = 1; round <= rounds; round++)); do
-        expected+=("[true,$((10 + round % 10)),$((round % 3))]")
         logprof report --json --section=summary,allocations,exceptions "$round.log"
     done > reports
-    is "each log is complete, with its own objects and throws" \
-        "$(jq -c '[.complete, ([.allocations[] | select(.class == "Parcel").count] | add), ([.exceptions[] | select(.class == "Misdelivery").count] | add // 0)]' reports)" \
-        "$(printf '%s\n' "${expected[@]}")"
+    is "each log is complete" "$(jq -s 'map(select(.complete)) | length' reports)" "$rounds"
+    is "each log has its own objects" "$(counts allocations Parcel)" "$(jq -nc "[range($rounds) | 10 + (. + 1) % 10]")"
+    is "each log has its own throws" "$(counts exceptions Misdelivery)" "$(jq -nc "[range($rounds) | (. + 1) % 3]")"
     load "$rounds.log"
     is "the last log names the threads that began between recordings" "$(query '[.threads[] | select(.name == "noise")] | length')" 2
 }

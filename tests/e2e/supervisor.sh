@@ -94,9 +94,13 @@ mkfifo go
 { logprof record -- sh -c 'echo first; read -r _ < go; exit 7' 2>&1; echo $? > status; } | { head -n 1 > /dev/null; exec <&-; echo > go; }
 is "the status survives a closed pipe" "$(cat status)" 7
 
-inherited='grep -E "Sig(Blk|Ign)" /proc/self/status; ls /proc/self/fd'
-is "the program inherits the same signals and descriptors" \
-    "$(env --ignore-signal=CHLD,USR1 logprof record -- bash -c "$inherited" 2> /dev/null)" "$(env --ignore-signal=CHLD,USR1 sh -c 'exec bash -c "$0"' "$inherited")"
+# inherits WHAT SCRIPT: the script prints the same under record as without it.
+inherits() {
+    is "the program inherits the same $1" \
+        "$(env --ignore-signal=CHLD,USR1 logprof record -- bash -c "$2" 2> /dev/null)" "$(env --ignore-signal=CHLD,USR1 sh -c 'exec bash -c "$0"' "$2")"
+}
+inherits signals 'grep -E "Sig(Blk|Ign)" /proc/self/status; true'
+inherits descriptors 'ls /proc/self/fd'
 is "what systemd meant for record is the program's" \
     "$(sh -c 'LISTEN_PID=$$ exec logprof record -- sh -c "echo \$((LISTEN_PID == \$\$))"' 2> /dev/null)" 1
 

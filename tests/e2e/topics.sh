@@ -80,14 +80,15 @@ is "an inner span is beneath the outer" "$(weight spans '^allocate;collect$')" "
 is "--name filters it" "$(folded_sum --kind=spans --name=collect)" "$(span_ns "$log" collect)"
 like "the tree nests them" "$(logprof report --section=tree --kind=spans --top=all "$log")" $'  span\n[^\n]*  allocate\n[^\n]*   collect$'
 
-# Roots.cs allocates in a lambda of Main.
+# Roots.cs allocates in three lambdas of Main.
 label="source names"
 for format in speedscope pprof; do
     logprof export --format=$format --kind=alloc-count "$golden/v1-roots-x86_64.logprof" 2> /dev/null | gzip -cdf > names
-    between "$format names a lambda after its method" "$(grep -acF 'Roots:Main [lambda 0]' names)" 1 1e6
-    is "$format lacks the generated name" "$(grep -acF 'Roots:<Main>m__0' names)" 0
+    between "$format names a lambda after its method" "$(grep -acF 'Roots:Main [lambda 1]' names)" 1 1e6
+    is "$format lacks the generated name" "$(grep -acF '<Main>c__AnonStorey0:<>m__1' names)" 0
+    is "$format keeps two lambdas apart that would get one name" "$(grep -aoE '<(Main)?>m__0' names | sort -u | wc -l)" 2
 done
-at_least "folded stacks keep the generated name" "$(logprof export --format=folded "$golden/v1-roots-x86_64.logprof" | grep -cF 'Roots:<Main>m__0')" 1
+at_least "folded stacks keep the generated name" "$(logprof export --format=folded "$golden/v1-roots-x86_64.logprof" | grep -cF '<Main>c__AnonStorey0:<>m__1')" 1
 
 label=page
 if [ -z "$EMULATOR" ] && command -v node > /dev/null && command -v chromium > /dev/null && [ -d "$SOURCE_DIR/node_modules/playwright-core" ]; then

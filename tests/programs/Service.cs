@@ -2,6 +2,7 @@
 //   keep N   allocates N Session objects in Keep, and holds on to them in Service.sessions
 //   spin N   uses N ms of wall time in Spin
 //   churn N  allocates N Small objects of 24 bytes and N/1000 byte arrays of 100,032, and drops them
+//   collect N  calls GC.Collect() N times
 // It first prints its process id, and ends with its input; exit status 0.
 using System;
 using System.Collections.Generic;
@@ -43,6 +44,7 @@ static class Service {
             if (words[0] == "keep") Keep(number);
             if (words[0] == "spin") Spin(number);
             if (words[0] == "churn") Churn(number);
+            for (int i = 0; words[0] == "collect" && i < number; i++) GC.Collect();
         }
     }
 }

@@ -24,11 +24,18 @@ static void add_rows(JsonArray *list, const GArray *rows, gboolean are_methods, 
     }
 }
 
+static void describe_side(JsonObject *object, const struct profile *profile)
+{
+    const struct recording *recording = g_ptr_array_index(profile->recordings, 0);
+    json_add_caveats(object, profile);
+    json_add_named_values(object, "labels", recording->labels);
+}
+
 void print_json_diff(FILE *out, const struct diff_report *report)
 {
     g_autoptr(JsonObject) root = json_object_new();
-    json_add_caveats(json_add_object(root, "before"), report->before);
-    json_add_caveats(json_add_object(root, "after"), report->after);
+    describe_side(json_add_object(root, "before"), report->before);
+    describe_side(json_add_object(root, "after"), report->after);
     JsonArray *list = json_add_array(root, "kinds");
     for (guint i = 0; i < report->comparisons->len; i++) {
         const struct comparison *comparison =

@@ -83,6 +83,7 @@ static void print_side(FILE *out, const char *label, const struct profile *profi
 {
     const struct recording *recording = g_ptr_array_index(profile->recordings, 0);
     print_line(out, "%-7s %s: %s", label, recording->path, recording->command);
+    print_labels(out, recording);
     print_caveats(out, profile);
 }
 

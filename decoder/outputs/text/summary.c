@@ -8,7 +8,7 @@
 
 #include <inttypes.h>
 
-static void print_labels(FILE *out, const struct recording *recording)
+void print_labels(FILE *out, const struct recording *recording)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < recording->labels->len; i++) {

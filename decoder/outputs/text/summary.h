@@ -8,6 +8,9 @@
 
 void print_summary(FILE *out, const struct profile *profile);
 
+/* Prints nothing if the log has no labels. */
+void print_labels(FILE *out, const struct recording *recording);
+
 /* A line for each problem and note. */
 void print_caveats(FILE *out, const struct profile *profile);
 

@@ -4,9 +4,14 @@
 
 #include <string.h>
 
-/* A letter for each field: b byte, n number, p pointer, o object, m method, t text, f frames; 0 is
- * a number that is not stored. A list of other items is in brackets. The first entry for a code
- * that is old enough applies. */
+/* The layout of a record is a letter for each field:
+ *
+ *     b  byte       n  number     p  pointer               o  object
+ *     m  method     t  text       f  frames                0  a number that is not stored
+ *     d  a counter's definition   v  counters' values      [...]  a count, and that many items
+ *     #  in a list: one number between the count and the items
+ *
+ * Of a code's layouts, the first that reaches up to the file's version applies. */
 struct layout {
     guint8 until_version; /* 0 for any */
     const char *fields;

@@ -30,7 +30,7 @@ struct collectible_class {
 };
 
 /* The classes that have not been seen dead. The lock's holder never waits for a collection. Unlike
- * the adapter's other locks, it is taken even after recording has stopped, as a walk may be under
+ * the adapter's other locks, it is taken even while the process exits, as a walk may be under
  * way just then. */
 static struct {
     pthread_mutex_t lock;

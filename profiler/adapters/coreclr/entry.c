@@ -9,7 +9,6 @@
 #include "profiler/session/launch.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define E_NOINTERFACE ((clr_result)0x80004002)
 #define CANCEL_ACTIVATION ((clr_result)0x80131375) /* the runtime goes on quietly without us */

@@ -170,7 +170,7 @@ static const struct feature_row feature_rows[] UNUSED = {
      .for_recording = {.set_up = note_missing_call_hooks}},
 
     /* Heap shots need to have seen every class load, and every no-GC region begin and end. */
-    {.serves = FEATURE_HEAPSHOT | FEATURE_LAST_SHOT, .also_for = FEATURE_CONTROL,
+    {.serves = FEATURE_HEAPSHOT | FEATURE_HEAPSHOT_ON_SHUTDOWN, .also_for = FEATURE_CONTROL,
      .for_process = {.mask = CLR_CLASS_LOADS | CLR_COLLECTIONS | CLR_PRECOMPILED_CODE_SEARCHES,
                      .set_up = coreclr_listen_to_heap},
      .for_recording = {.keywords.informational[PROVIDER_RUNTIME] =

@@ -3,7 +3,7 @@
 #include "profiler/adapters/coreclr/event_pipe.h"
 #include "profiler/base/clock.h"
 #include "profiler/base/helper_thread.h"
-#include "profiler/core/epoch.h"
+#include "profiler/core/tracking.h"
 #include "profiler/events/events.h"
 #include "profiler/heap/schedule.h"
 #include "profiler/options/settings.h"
@@ -24,6 +24,7 @@ enum {
 static struct {
     pthread_mutex_t lock; /* held throughout a forced collection */
     bool is_wanted;       /* set at launch */
+    atomic_bool misses_collect_calls;
     atomic_bool has_program;
     atomic_bool is_forcing;
     atomic_uint regions_starting;
@@ -76,7 +77,7 @@ static void yield_to_collector(void)
  * calling thread has run managed code, and so may not force a collection itself. */
 static void on_program_exiting(struct clr_payload payload UNUSED)
 {
-    if (is_recording(FEATURE_LAST_SHOT))
+    if (is_recording(FEATURE_HEAPSHOT_ON_SHUTDOWN))
         schedule_request();
     uint64_t last_ticket = schedule_last_ticket(); /* the clock may ask for more meanwhile */
     static struct helper_thread collector = {.name = "logprof-shot", .run = run_collection};
@@ -127,8 +128,15 @@ static void on_region_ended(int32_t status UNUSED)
 static void on_program_collected(int32_t unused UNUSED)
 {
     uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + SHOT_START_LIMIT_NS;
-    while (schedule_is_pending() && may_collect() && clock_ns(CLOCK_MONOTONIC) < deadline)
+    while (settings.shot_collections && schedule_is_pending() && may_collect() &&
+           clock_ns(CLOCK_MONOTONIC) < deadline)
         clock_sleep(SHOT_POLL_NS);
+}
+
+void forced_gc_tell_of_limits(void)
+{
+    if (gc.misses_collect_calls && settings.shot_collections)
+        record_notice("on this runtime, a heap shot may come a little after its GC.Collect()");
 }
 
 void forced_gc_follow_program(const struct core_library *library)
@@ -144,11 +152,9 @@ void forced_gc_follow_program(const struct core_library *library)
                                          .has_result = true}))
         record_lasting_notice(
             "this runtime's no-GC regions cannot be seen, so a heap shot may end one");
-    if (settings.shot_collections &&
-        !il_wrap_calls(library, type, u"_Collect",
-                       (struct il_hooks){.after = on_program_collected}))
-        record_lasting_notice(
-            "on this runtime, a heap shot may come a little after its GC.Collect()");
+    gc.misses_collect_calls = !il_wrap_calls(library, type, u"_Collect",
+                                             (struct il_hooks){.after = on_program_collected});
+    forced_gc_tell_of_limits();
 }
 
 void forced_gc_listen(void)

@@ -23,4 +23,7 @@ void forced_gc_run(void);
 /* Call this at the start of each collection. Returns whether it may be a forced one. */
 bool forced_gc_note_collection(void);
 
+/* Notes in a new log what this runtime cannot do for its options. */
+void forced_gc_tell_of_limits(void);
+
 #endif

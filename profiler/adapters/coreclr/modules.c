@@ -8,7 +8,7 @@
 #include "profiler/adapters/coreclr/statics.h"
 #include "profiler/adapters/coreclr/text.h"
 #include "profiler/adapters/coreclr/types.h"
-#include "profiler/core/epoch.h"
+#include "profiler/core/tracking.h"
 #include "profiler/events/events.h"
 #include "profiler/sampling/sampler.h"
 

@@ -6,7 +6,7 @@
 #include "profiler/adapters/coreclr/metadata.h"
 #include "profiler/events/allocations.h"
 #include "profiler/events/events.h"
-#include "profiler/heap/origins.h"
+#include "profiler/options/settings.h"
 #include "profiler/session/ending.h"
 
 #include <stdlib.h>

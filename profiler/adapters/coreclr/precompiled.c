@@ -1,7 +1,7 @@
 #include "profiler/adapters/coreclr/precompiled.h"
 
 #include "profiler/adapters/coreclr/modules.h"
-#include "profiler/core/epoch.h"
+#include "profiler/core/tracking.h"
 
 #include <pthread.h>
 

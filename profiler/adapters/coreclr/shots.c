@@ -163,4 +163,5 @@ void coreclr_allow_heap_shots(void)
 {
     schedule_open();
     collectible_classes_forbid_unsafe_shots();
+    forced_gc_tell_of_limits();
 }

@@ -6,7 +6,7 @@
 #include "profiler/adapters/coreclr/signatures.h"
 #include "profiler/adapters/coreclr/threads.h"
 #include "profiler/base/array.h"
-#include "profiler/core/epoch.h"
+#include "profiler/core/tracking.h"
 #include "profiler/heap/collection.h"
 
 #include <pthread.h>

@@ -4,7 +4,7 @@
 #include "profiler/adapters/mono/layouts.h"
 #include "profiler/adapters/mono/metadata.h"
 #include "profiler/adapters/mono/regions.h"
-#include "profiler/heap/origins.h"
+#include "profiler/options/settings.h"
 
 #include <string.h>
 
@@ -99,7 +99,8 @@ static void report_object(MonoObject *object)
         report_weak_table((MonoArray *)object);
 }
 
-/* A size of 0 continues the previous object. Any other is that of its slot, which may be larger. */
+/* SLOT_SIZE is 0 if this call only has more references of the previous object. Otherwise it may
+ * exceed the object's own size. */
 static int on_object(MonoObject *object, MonoClass *class UNUSED, uintptr_t slot_size,
                      uintptr_t count, MonoObject **targets, uintptr_t *offsets, void *data UNUSED)
 {

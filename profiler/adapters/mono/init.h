@@ -4,7 +4,7 @@
 
 #include "profiler/session/recorder.h"
 
-/* What follows `NAME:`. */
+/* Returns the options in a DESCRIPTION of the form NAME:OPTIONS. */
 const char *mono_options_in(const char *description);
 
 /* Finds the runtime that has code at CALLER. If it fails, the user has been told what they need to

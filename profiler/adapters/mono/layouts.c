@@ -3,7 +3,8 @@
 #include "profiler/adapters/mono/fields.h"
 #include "profiler/adapters/mono/metadata.h"
 #include "profiler/base/array.h"
-#include "profiler/core/epoch.h"
+#include "profiler/base/id_map.h"
+#include "profiler/core/tracking.h"
 #include "profiler/heap/schedule.h"
 
 #include <pthread.h>

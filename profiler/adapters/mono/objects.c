@@ -5,7 +5,7 @@
 #include "profiler/events/allocations.h"
 #include "profiler/events/events.h"
 #include "profiler/heap/collection.h"
-#include "profiler/heap/origins.h"
+#include "profiler/options/settings.h"
 #include "profiler/sampling/capture.h"
 
 static void on_allocation(MonoProfiler *profiler UNUSED, MonoObject *object)

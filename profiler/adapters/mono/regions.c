@@ -22,7 +22,7 @@ typedef _Atomic(struct region *) region_list; /* only grows; its entries are use
 
 static struct {
     region_list by_start[LIST_COUNT];
-    region_list large; /* and those of threads */
+    region_list large; /* regions larger than SPAN, and all regions of threads */
     _Atomic(struct region *) slabs[SLAB_LIMIT];
     atomic_size_t used;
     const struct region *recent; /* for the collecting thread */

@@ -118,7 +118,7 @@ static bool apply_flag(struct request *request, const char *name)
     else if (IS("coverage"))
         message("the option coverage is ignored; Mono has --profile=coverage for that");
     else if (IS("heapshot-on-shutdown"))
-        recorder->features |= FEATURE_LAST_SHOT;
+        recorder->features |= FEATURE_HEAPSHOT_ON_SHUTDOWN;
     else
         return IS("debug") || (IS("nocalls") && request->is_compatible) ||
                switch_events(request, name);

@@ -4,7 +4,7 @@
 
 #include "profiler/options/options.h"
 
-/* The values of these two are those of Mono.Profiler.Log. */
+/* These two enums must keep the numbers that the library Mono.Profiler.Log uses. */
 enum shot_mode {
     SHOTS_NONE,
     SHOTS_MAJOR,

@@ -7,8 +7,10 @@
 /* Port 0 is any that is free. Returns the port, or 0 after telling the user why there is none. */
 uint16_t command_port_open(uint16_t port);
 
-/* One of these follows: the first once the recorder runs, the second if it does not. */
+/* Call this once the recording has started. */
 void command_port_serve(void);
+
+/* Call this instead if the start has failed. */
 void command_port_close(void);
 
 #endif
