@@ -1,7 +1,8 @@
 // Restarts ROUNDS OPTIONS: ends the recording that it was launched with, through logprof.h, and then makes ROUNDS more,
 // as N.log with OPTIONS. Two threads named "noise" allocate, throw, lock and generate code all the while.
 // Recording N has exactly 10 + N % 10 Parcel objects, allocated in Restarts.Pack, and N % 3 throws of Misdelivery.
-// It prints "rounds: ROUNDS", and by how many its threads and descriptors have grown since the fifth round; exit status 0.
+// It prints "rounds: ROUNDS", and by how many its threads and descriptors have grown since the fifth round.
+// The exit status is 0, or 1 if a start fails.
 using System;
 using System.IO;
 using System.Reflection.Emit;
@@ -66,7 +67,10 @@ static class Restarts {
         var noise = new Thread[2];
         for (int i = 0; i < noise.Length; i++) (noise[i] = new Thread(MakeNoise) { Name = "noise" }).Start();
         for (int round = 1; round <= rounds; round++) {
-            if (logprof_start(null, "output=" + round + ".log," + arguments[1]) != 0) Environment.Exit(1);
+            if (logprof_start(null, "output=" + round + ".log," + arguments[1]) != 0) {
+                isOver = true;
+                return 1;
+            }
             Deliver(round);
             if (round % 5 == 0) GC.Collect();
             logprof_stop();
