@@ -72,6 +72,15 @@ check_signal_quota() {
     between "timers take a quarter of that limit" "$(query '[.threads[] | select(.lacked_timer | not)] | length')" 20 50
 }
 
+# A process may have only some 65,000 mappings.
+check_mappings() {
+    local threads=1000
+    [ -z "$EMULATOR" ] || threads=200
+    choose Limits
+    run profiled output=churn.log,sample,sample-real,alloc "${program[@]}" churn $threads
+    between "threads that have ended leave no mappings behind" "$out" -1e9 $((threads / 4))
+}
+
 check_stack() {
     local options low=1000 high=20000 middle
     choose Limits
@@ -155,6 +164,7 @@ if [ -z "$EMULATOR" ] && unshare -r true 2> /dev/null; then
 else
     skip "a low ulimit -i" "it needs a user namespace, and no emulator"
 fi
+on_each_runtime check_mappings
 on_each_runtime check_stack
 on_each_runtime check_descriptor_two
 if [ -z "$EMULATOR" ]; then

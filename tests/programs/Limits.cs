@@ -1,5 +1,6 @@
 // A program that is near one of its limits. Ground truth, by the first argument:
 //   threads N    N threads sleep, one spins, and three collections run. Prints "done".
+//   churn N      Starts and joins N threads, one at a time. Prints by how many its memory mappings have grown.
 //   throw N      Throws and catches N frames down a 256 KiB stack. Prints "caught", or overflows.
 //   overflow     On Mono: overflows its stack while allocating, three times on each of two threads.
 //                Prints "caught 6, finally ran 6". With a second argument it does not allocate.
@@ -30,6 +31,13 @@ static class Limits {
         stop = true;
         release.Set();
         Console.WriteLine("done");
+    }
+
+    static void Churn(int count) {
+        for (int i = 0; i < 50; i++) OnSmallStack(() => { });
+        int before = System.IO.File.ReadAllLines("/proc/self/maps").Length;
+        for (int i = 0; i < count; i++) OnSmallStack(() => { });
+        Console.WriteLine(System.IO.File.ReadAllLines("/proc/self/maps").Length - before);
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
@@ -67,6 +75,9 @@ static class Limits {
         switch (args[0]) {
         case "threads":
             RunThreads(int.Parse(args[1]));
+            break;
+        case "churn":
+            Churn(int.Parse(args[1]));
             break;
         case "throw":
             int depth = int.Parse(args[1]);
