@@ -112,8 +112,8 @@ GPtrArray *profile_notes(const struct profile *profile)
         ADD(sentences, "calls beyond calldepth= are left out, and their time is in their callers'");
     for (guint i = 0; i < profile->recordings->len; i++) {
         const struct recording *recording = g_ptr_array_index(profile->recordings, i);
-        if (tally_is_empty(profile->tallies[TOPIC_CALLS]) && !filter_is_active(profile->filter) &&
-            recording_setting(recording, "callspec"))
+        if (!profile->has_only_heap_shots && tally_is_empty(profile->tallies[TOPIC_CALLS]) &&
+            !filter_is_active(profile->filter) && recording_setting(recording, "callspec"))
             ADD(sentences, "callspec= selected no method that was called");
         note_stops(sentences, recording);
         for (guint j = 0; j < recording->notes->len; j++)

@@ -76,6 +76,7 @@ struct profile *profile_new(const struct filter *filter)
 struct profile *profile_new_for_heap_shots(const struct filter *filter)
 {
     struct profile *profile = profile_new(filter);
+    profile->has_only_heap_shots = TRUE;
     dispatcher_free(profile->events);
     profile->events = dispatcher_new();
     subscribe_heap_shots(profile);

@@ -16,7 +16,8 @@
 struct profile {
     struct catalog *catalog;
     const struct filter *filter;
-    struct dispatcher *events; /* a command may subscribe further analyses, before any event */
+    gboolean has_only_heap_shots; /* the other analyses were given no events */
+    struct dispatcher *events;    /* a command may subscribe further analyses, before any event */
     GPtrArray *recordings;
 
     struct tally *tallies[TOPIC_COUNT]; /* null for a topic without metrics */

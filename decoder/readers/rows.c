@@ -309,11 +309,9 @@ static inline gboolean dispatch(struct row_reader *reader, struct event *event)
         return TRUE;
     case EVENT_setting:
         take_setting(reader, event);
-        reader->sink.take(event, reader->sink.data); /* without counting it as an event */
         return TRUE;
     case EVENT_label:
         named_values_add(reader->recording->labels, catalog, as->label.key, as->label.value);
-        reader->sink.take(event, reader->sink.data);
         return TRUE;
     case EVENT_gc_begin:
         reader->steps = (struct steps){0};

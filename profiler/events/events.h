@@ -91,5 +91,6 @@ void record_identified_image_load(const struct image_info *image, struct image_m
 /* These tell a new log what was reported before it began. They need the epoch lock. */
 void restate_lasting_notices(void);
 void restate_images(void);
+void restate_domains(void);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "profiler/core/epoch.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -37,20 +38,82 @@ void restate_lasting_notices(void)
             count_lost_event();
 }
 
+struct domain {
+    uint32_t number;
+    char *name;
+    struct domain *next;
+};
+
+/* The domains that are loaded, oldest first. The epoch lock guards the list. */
+static struct domain *domains;
+
+static struct domain **link_to_domain(uint32_t number)
+{
+    struct domain **link = &domains;
+    while (*link && (*link)->number != number)
+        link = &(*link)->next;
+    return link;
+}
+
+/* Needs the epoch lock. Returns null if memory has run out. */
+static struct domain *find_or_add_domain(uint32_t number)
+{
+    struct domain **link = link_to_domain(number);
+    if (!*link) {
+        *link = calloc(1, sizeof **link);
+        if (*link)
+            (*link)->number = number;
+    }
+    return *link;
+}
+
 void record_domain_load(uint32_t domain)
 {
-    SHARED_WRITE(clock_ticks(), domain_load, .domain = domain);
+    if (!epoch_lock_any_time())
+        return;
+    find_or_add_domain(domain);
+    epoch_unlock_after(!epoch_current() || STREAM_WRITE(epoch_shared_stream(), clock_ticks(),
+                                                        domain_load, .domain = domain));
 }
 
 void record_domain_name(uint32_t domain, const char *name)
 {
-    SHARED_WRITE(clock_ticks(), domain_name, .domain = domain, .name = name);
+    if (!epoch_lock_any_time())
+        return;
+    struct domain *named = find_or_add_domain(domain);
+    if (named) {
+        free(named->name);
+        named->name = name ? strdup(name) : NULL;
+    }
+    epoch_unlock_after(!epoch_current() ||
+                       STREAM_WRITE(epoch_shared_stream(), clock_ticks(), domain_name,
+                                    .domain = domain, .name = name));
 }
 
 void record_domain_unload(uint32_t domain)
 {
-    SHARED_WRITE(clock_ticks(), domain_unload, .domain = domain);
+    if (!epoch_lock_any_time())
+        return;
+    struct domain **link = link_to_domain(domain);
+    struct domain *unloaded = *link;
+    if (unloaded) {
+        *link = unloaded->next;
+        free(unloaded->name);
+        free(unloaded);
+    }
+    epoch_unlock_after(!epoch_current() || STREAM_WRITE(epoch_shared_stream(), clock_ticks(),
+                                                        domain_unload, .domain = domain));
     epoch_forget_all();
+}
+
+void restate_domains(void)
+{
+    struct stream *shared = epoch_shared_stream();
+    for (const struct domain *domain = domains; domain; domain = domain->next)
+        if (!STREAM_WRITE(shared, clock_ticks(), domain_load, .domain = domain->number) ||
+            !STREAM_WRITE(shared, UNTIMED, domain_name, .domain = domain->number,
+                          .name = domain->name))
+            count_lost_event();
 }
 
 void record_collection(uint64_t end_ticks, struct gc_row collection)

@@ -220,7 +220,7 @@ bool destination_open(struct checked_fd *output, const struct destination *desti
     if (!checked_fd_adopt(output, open_descriptor(output, destination)))
         return FAIL(failure,
                     "cannot open %s: %s. The program runs unprofiled; choose another place with "
-                    "record's -o or output=",
+                    "-o or output=",
                     output->name ? output->name : destination->spec, describe_refusal(errno));
     find_path(output, destination->spec);
     return true;

@@ -42,7 +42,7 @@ void log_complain(const char *name, const char *cause, const char *outcome)
 {
     if (!atomic_exchange(&files.complained, true))
         message("cannot write to %s: %s. The program runs on, and %s; choose another place with "
-                "record's -o or output=",
+                "-o or output=",
                 name, cause, outcome);
 }
 

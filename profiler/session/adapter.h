@@ -12,8 +12,8 @@ struct adapter {
     const char *runtime_name; /* with its version */
     unsigned unserved_features;
 
-    /* The features that a later recording with OPTIONS can have, given the launch's. Null if the
-     * launch's recording is the only one. */
+    /* Those of the features in OPTIONS that a later recording can have, given the launch's. Null if
+     * the launch's recording is the only one. */
     unsigned (*later_features)(const struct options *options);
 
     /* Turns on what a later recording needs, by `settings`. Ordinary context. */

@@ -78,6 +78,7 @@ static bool start_events(struct session *session, struct failure *failure)
     rotation_start();
     description_write();
     restate_images();
+    restate_domains();
     epoch_unlock();
     tell_of_earlier_log();
     switches_init(session->options.stopped_at_first);
@@ -189,8 +190,12 @@ static bool release_housekeeper(struct session *session UNUSED)
 
 static bool resume_adapter(struct session *session, struct failure *failure UNUSED)
 {
-    if (session->adapter)
-        session->adapter->resume();
+    if (!session->adapter)
+        return true;
+    session->adapter->resume();
+    if (session->options.features & FEATURE_MONITOR)
+        record_notice("waits for locks that began before this log are not in it; the option "
+                      "sample-real shows where such threads are blocked");
     return true;
 }
 

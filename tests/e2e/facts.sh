@@ -27,7 +27,6 @@ succeeds "another run has another id" test "$(query '.logs[0].recording')" != "$
 record_hello "label=version=1,LABEL = zone = eu west ,label=version=1.4,label='note=a,b=\"c\"',label=empty="
 is "labels keep their text" "$(query -S '.logs[0].labels | del(.version)')" '{"empty":"","note":"a,b=\"c\"","zone":"eu west"}'
 is "the last label with a key holds" "$(query '.logs[0].labels.version')" 1.4
-like "dump prints a label" "$(logprof dump hello.log)" 'label key="zone" value="eu west"'
 like "diff shows the labels" "$(logprof diff hello.log hello.log)" "Labels +version=1.4, zone=eu west"
 is "diff's JSON has them" "$(logprof diff --json hello.log hello.log | jq -r .before.labels.zone)" "eu west"
 record_hello $'label=colour=\e[31m'

@@ -54,6 +54,8 @@ check_control() {
     at_least "its samples name code that was compiled before it" "$(weight cpu 'Service:Main.*;Service:Spin')" 1
     at_least "its first samples have their own times" "$(logprof dump second.log | awk '$3 == "sample" && ++seen <= 10 { print $1 }' | sort -u | wc -l)" 5
     is "its heap shot has the objects from before it too" "$(heap --why=Session '.paths[0].count')" 321
+    like "it says that it lacks earlier waits" "$(query .notes)" "waits for locks that began before this log"
+    [ "$runtime" = dotnet ] || is "it has the domain that was loaded before it" "$(query '[.domains[].name]')" '["Service.exe"]'
     is "it has its own settings" "$(query '.logs[0].settings.sample')" 1000
     is "it lacks the first one's labels" "$(query '.logs[0].labels')" "{}"
 
@@ -91,6 +93,17 @@ signal_service() {
     status=$?
     close_service_pipes
 }
+
+check_sampling_interval() {
+    [ "$runtime" = dotnet ] || return 0
+    choose Service
+    launch_service profiled output=sampled.log,control,alloc-sample "${program[@]}"
+    control end
+    control begin -e alloc-sample=10k
+    refused "an interval that needs every allocation's callback" 2 "cannot turn on the option 'alloc-sample'"
+    finish_service
+}
+on_mono_and_newest_dotnet check_sampling_interval
 
 check_signals() {
     choose Service

@@ -77,13 +77,9 @@ bool coreclr_features_launch(const struct options *options)
 unsigned coreclr_late_features(const struct options *options)
 {
     unsigned features = 0;
-    for (size_t row = 0; row < ROW_COUNT; row++) {
-        struct options if_chosen = {.features = options->features | feature_rows[row].serves,
-                                    .alloc_interval = options->alloc_interval};
-        if (state.is_set_up[row] ||
-            (feature_rows[row].can_begin_late && condition_holds(row, &if_chosen)))
+    for (size_t row = 0; row < ROW_COUNT; row++)
+        if (is_wanted(row, options) && is_available(row))
             features |= feature_rows[row].serves;
-    }
     return features;
 }
 

@@ -13,8 +13,8 @@ unsigned coreclr_unserved_features(void);
  * OPTIONS. Returns false if the runtime refused. */
 bool coreclr_features_launch(const struct options *options);
 
-/* The features that a recording can have in this process, given those chosen at launch. The answer
- * for `alloc-sample` depends on the interval in OPTIONS. */
+/* Of the features in OPTIONS, those that a recording can have in this process, given the launch's.
+ */
 unsigned coreclr_late_features(const struct options *options);
 
 /* Turns on the events for one recording, whose OPTIONS must already be in `settings`. It leaves out
