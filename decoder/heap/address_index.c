@@ -40,17 +40,14 @@ void address_index_clear(struct address_index *index)
     g_array_unref(index->runs);
 }
 
-/* One binary search finds the run, and a second finds the object in it. Each looks for the last
- * entry that starts at or before ADDRESS, which bsearch() cannot do. */
+/* One binary search finds the run, and a second finds the object in it. */
 guint32 address_index_find(const struct address_index *index, guint64 address)
 {
     if (index->runs->len == 0)
         return NO_NODE;
     const struct run *run = &g_array_index(index->runs, struct run, 0);
-    for (guint count = index->runs->len; count > 1; count -= count / 2)
-        run += run[count / 2].address <= address ? count / 2 : 0;
-    guint32 object = run->first;
-    for (guint32 count = run->count; count > 1; count -= count / 2)
-        object += index->addresses[object + count / 2] <= address ? count / 2 : 0;
+    run += find_last_up_to(address, &run->address, sizeof *run, index->runs->len);
+    guint32 object = run->first + find_last_up_to(address, &index->addresses[run->first],
+                                                  sizeof(guint64), run->count);
     return address - index->addresses[object] < graph_size(index->graph, object) ? object : NO_NODE;
 }

@@ -1,5 +1,6 @@
 #include "decoder/model/recording.h"
 
+#include "decoder/model/order.h"
 #include "format/launch/command_line.h"
 
 #include <string.h>
@@ -92,16 +93,10 @@ guint64 recording_time_stopped(const struct recording *recording, const char *ev
 /* Returns the index of the last stop at or before TIME_NS, or 0 if there is none. */
 static guint find_stop(const GArray *stops, guint64 time_ns)
 {
-    guint low = 0;
-    guint high = stops->len;
-    while (high - low > 1) {
-        guint middle = low + (high - low) / 2;
-        if (g_array_index(stops, struct stop, middle).time_ns <= time_ns)
-            low = middle;
-        else
-            high = middle;
-    }
-    return low;
+    if (stops->len == 0)
+        return 0;
+    const struct stop *first = &g_array_index(stops, struct stop, 0);
+    return find_last_up_to(time_ns, &first->time_ns, sizeof *first, stops->len);
 }
 
 guint64 recording_next_stop(const struct recording *recording, const char *event, guint64 from_ns,

@@ -1,5 +1,7 @@
 #include "decoder/readers/clock_map.h"
 
+#include "decoder/model/order.h"
+
 /* Events reach the log within a second or so, and need no older pairs than these. */
 enum {
     KEPT_PAIRS = 4096
@@ -47,17 +49,10 @@ static guint64 scale(guint64 ticks, double ns_per_tick)
 /* TICKS lies after the origin and before the newest pair. */
 static void select_line(struct clock_map *map, guint64 ticks)
 {
-    guint low = 0;
-    guint high = map->pairs->len - 1;
-    while (high - low > 1) {
-        guint middle = low + (high - low) / 2;
-        if (PAIR(map, middle).ticks <= ticks)
-            low = middle;
-        else
-            high = middle;
-    }
-    map->from = PAIR(map, low);
-    map->to = PAIR(map, high);
+    guint from =
+        find_last_up_to(ticks, &PAIR(map, 0).ticks, sizeof(struct clock_pair), map->pairs->len - 1);
+    map->from = PAIR(map, from);
+    map->to = PAIR(map, from + 1);
     map->ns_per_tick = slope(map->from, map->to);
 }
 
