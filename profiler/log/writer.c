@@ -206,15 +206,22 @@ bool writer_has_flushed(uint64_t ticket)
     return writer.flushes_done >= ticket;
 }
 
+/* Returns false if the writer has stalled, and at once if that is already known. */
+static bool await_end(void)
+{
+    while (writer_is_running())
+        if (!pool_await_writer())
+            return false;
+    return true;
+}
+
 void writer_finish(struct ending ending)
 {
     writer.ending = ending;
     writer.is_ending = true;
     pool_close();
-    while (writer_is_running())
-        if (!pool_await_writer())
-            return;
-    writer.sink->close();
+    if (await_end())
+        writer.sink->close();
 }
 
 bool writer_is_running(void)
@@ -224,7 +231,7 @@ bool writer_is_running(void)
 
 bool writer_release(void)
 {
-    if (writer_is_running())
+    if (!await_end())
         return false;
     helper_thread_join(&writer.thread);
     writer.sink->close();
