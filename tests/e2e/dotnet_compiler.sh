@@ -17,6 +17,8 @@ expected_output=$out
 choices=("" sample-real alloc alloc-sample calls heapshot=200ms heapshot-on-shutdown "alloc,heapshot=200ms" control lines
     jitdump rotate=20k)
 [ -z "${QUICK:-}" ] || choices=("alloc,heapshot=200ms,heapshot-on-shutdown,control,lines,sample-real" "alloc-sample,callspec=N:Microsoft.CodeAnalysis.Emit")
+# A sample that has only its innermost frame is mostly in the runtime, so it takes more of them to meet the compiler.
+[ "$ARCH" != generic ] || choices=("${choices[@]/%/,sample=2000}")
 for server in 0 1; do
     for options in "${choices[@]}"; do
         label="server GC $server, options [$options]"

@@ -28,9 +28,13 @@ ended_whole() {
     like "the log names the signal, if there was one" "$(query '.logs[0].signal // ""')" "^$2$"
     has_objects Job 5000
     is "the log is the only file left" "$(echo worker.log*)" worker.log
-    is "the control socket is removed" "$(compgen -G "/tmp/logprof-$(query '.logs[0].pid').socket")" ""
     between "the log has the last samples" "$(weight cpu 'Worker:Work|clock')" 0.33e9 60e9
     rm worker.log
+}
+
+# Only for a run with `control`. Any other would leave alone the socket of a killed process that had the same id.
+socket_is_removed() {
+    is "the control socket is removed" "$(compgen -G "/tmp/logprof-$(query '.logs[0].pid').socket")" ""
 }
 
 check_signals() {
@@ -42,10 +46,11 @@ check_signals() {
         exits_printing "the program" $((128 + $(kill -l "$signal"))) ready
         if [ "$runtime" = dotnet ] && ((dotnet_major < 10)) && [ "$signal" = TERM ]; then
             ended_whole exit "" # these versions shut down by themselves
-            continue
+        else
+            like "the report says how it ended" "$(logprof report --section=summary worker.log)" "Ended +by SIG$signal"
+            ended_whole signal "SIG$signal"
         fi
-        like "the report says how it ended" "$(logprof report --section=summary worker.log)" "Ended +by SIG$signal"
-        ended_whole signal "SIG$signal"
+        socket_is_removed
     done
 
     if [ "$runtime" = mono ] && [ -z "$EMULATOR" ]; then # .NET has a handler of its own, so the thread goes on there
@@ -96,6 +101,7 @@ check_crashes() {
         like "the report says how it ended" "$(logprof report --section=summary worker.log)" "Ended +by an unhandled exception"
         cp worker.log crashed
         ended_whole exception "(SIGABRT)?"
+        socket_is_removed
     done
 
     label="$base, a restart"

@@ -60,6 +60,10 @@ compare() {
     rm -f "/tmp/perf-$(query '.logs[0].pid').map"
 }
 
+answers_control() {
+    may_fail logprof control "$1" status > /dev/null 2>&1
+}
+
 # Ends and begins recordings for as long as the program runs.
 compare_with_restarts() {
     local pid round=0 families=("alloc,sample=2000" nodefaults "sample-real=1000,heapshot" "alloc,calls,rotate=100ms")
@@ -67,7 +71,7 @@ compare_with_restarts() {
     # The shell has a background job ignore these two signals.
     env --default-signal=INT,QUIT profiled output=run.log,control,alloc,callspec=program "${program[@]}" "$plugins" > out 2> err < /dev/null &
     pid=$!
-    await test -S "/tmp/logprof-$pid.socket"
+    await answers_control $pid
     while may_fail logprof control --timeout=100 $pid end > /dev/null 2>&1 &&
         may_fail logprof control --timeout=100 $pid begin -o "run.log.later$round" -e "${families[round % ${#families[@]}]}" > /dev/null 2>&1; do
         round=$((round + 1))

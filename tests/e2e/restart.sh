@@ -51,7 +51,9 @@ check_control() {
     log_is_whole "the second recording"
     has_objects Session 300
     is "its allocations have their stack" "$(weight alloc-count 'Service:Main.*;Service:Keep.*;Session$')" 300
-    at_least "its samples name code that was compiled before it" "$(weight cpu 'Service:Main.*;Service:Spin')" 1
+    local callers='Service:Main.*;'
+    [ "$ARCH" != generic ] || callers= # only the innermost frame is known
+    at_least "its samples name code that was compiled before it" "$(weight cpu "${callers}Service:Spin")" 1
     at_least "its first samples have their own times" "$(logprof dump second.log | awk '$3 == "sample" && ++seen <= 10 { print $1 }' | sort -u | wc -l)" 5
     is "its heap shot has the objects from before it too" "$(heap --why=Session '.paths[0].count')" 321
     like "it says that it lacks earlier waits" "$(query .notes)" "waits for locks that began before this log"
