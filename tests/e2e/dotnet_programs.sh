@@ -2,6 +2,8 @@
 # On .NET, each program gives the figures in its header, under the names that it has on Mono.
 # shellcheck source=tests/lib/tap.sh
 . "$SOURCE_DIR/tests/lib/tap.sh"
+# shellcheck source=tests/lib/async_names.sh
+. "$SOURCE_DIR/tests/lib/async_names.sh"
 # shellcheck source=tests/lib/dotnet.sh
 . "$SOURCE_DIR/tests/lib/dotnet.sh"
 need_dotnet_profiling
@@ -22,16 +24,7 @@ is "an image has its identity" "$(query '.images[] | select(.name == "AllocSites
 profile_dotnet AsyncNames alloc,calls
 ran_unharmed "fetched 100"
 is "without precompiled code, no box is in doubt" "$(query '[.notes[] | select(contains("every box"))]')" "[]"
-has_calls 'AsyncNames:FetchAsync (int)' 100
-is "each step of an async method is a call of MoveNext" "$(query '.calls[] | select(.method | test("^AsyncNames/<FetchAsync>.*:MoveNext")) | .calls')" 400
-has_objects 'Crate<System.String>' 300
-has_objects 'Crate<Größe>' 200
-has_objects 'Crate<System.Int32>' 100
-has_objects Größe 200
-is "every Größe is allocated in 計算(int)" "$(weight alloc-count ':計算 \(int\);Größe$')" 200
-has_calls 'AsyncNames:計算 (int)' 200
-has_calls 'AsyncNames:計算 (string)' 300
-is "a thread's name is exact" "$(query '.threads[].name | select(startswith("wö"))')" 'wörker "1"; <α>'
+has_async_names
 is "every name is whole" "$(query '[.calls[].method, .allocations[].class | select(test("[?]|unnamed|__Canon"))]')" "[]"
 
 profile_dotnet CallShapes calls

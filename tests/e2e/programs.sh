@@ -2,6 +2,8 @@
 # Each program gives the figures in its header.
 # shellcheck source=tests/lib/tap.sh
 . "$SOURCE_DIR/tests/lib/tap.sh"
+# shellcheck source=tests/lib/async_names.sh
+. "$SOURCE_DIR/tests/lib/async_names.sh"
 decode_quickly
 need_mono
 
@@ -18,16 +20,7 @@ is "every Point[] is allocated in Tables" "$(weight alloc-bytes ';AllocSites:Tab
 
 profile AsyncNames alloc,calls
 ran_unharmed "fetched 100"
-has_calls 'AsyncNames:FetchAsync (int)' 100
-is "each step of an async method is a call of MoveNext" "$(query '.calls[] | select(.method | test("^AsyncNames/<FetchAsync>.*:MoveNext")) | .calls')" 400
-has_objects 'Crate<System.String>' 300
-has_objects 'Crate<Größe>' 200
-has_objects 'Crate<System.Int32>' 100
-has_objects Größe 200
-is "every Größe is allocated in 計算(int)" "$(weight alloc-count ':計算 \(int\);Größe$')" 200
-has_calls 'AsyncNames:計算 (int)' 200
-has_calls 'AsyncNames:計算 (string)' 300
-is "a thread's name is exact" "$(query '.threads[].name | select(startswith("wö"))')" 'wörker "1"; <α>'
+has_async_names
 
 profile CpuSplit calls
 ran_unharmed "done 188286268"
