@@ -69,6 +69,10 @@ struct step_rule arch_interrupted_rule(const uint8_t *code, size_t size, size_t 
  * the CPU's usual chain of frames. */
 struct step_rule arch_trampoline_rule(void);
 
+/* Whether the instruction at CODE is in an entry of a procedure linkage table (PLT). Those have no
+ * frame, and some linkers give them no unwind tables. */
+bool arch_is_in_plt(const uint8_t *code);
+
 /* How far the frame pointer lies above the stack pointer once the prologue of CODE has run, in a
  * function of any compiler that keeps one. Negative if that cannot be told from SIZE bytes. */
 intptr_t arch_frame_pointer_distance(const uint8_t *code, size_t size);

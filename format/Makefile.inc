@@ -1,5 +1,6 @@
 noinst_LTLIBRARIES += libformat.la
 libformat_la_SOURCES = \
+	format/assembly_names.h \
 	format/chunk.c \
 	format/chunk.h \
 	format/clr_events/event_ids.h \

@@ -8,6 +8,8 @@ libprofiler_la_SOURCES = \
 	profiler/adapters/coreclr/collectible_classes.h \
 	profiler/adapters/coreclr/collector.c \
 	profiler/adapters/coreclr/compiler.c \
+	profiler/adapters/coreclr/composite_images.c \
+	profiler/adapters/coreclr/composite_images.h \
 	profiler/adapters/coreclr/entry.c \
 	profiler/adapters/coreclr/event_pipe.c \
 	profiler/adapters/coreclr/event_pipe.h \
@@ -20,11 +22,19 @@ libprofiler_la_SOURCES = \
 	profiler/adapters/coreclr/forced_gc.h \
 	profiler/adapters/coreclr/heap_ranges.c \
 	profiler/adapters/coreclr/heap_ranges.h \
+	profiler/adapters/coreclr/hijacks.c \
+	profiler/adapters/coreclr/hijacks.h \
 	profiler/adapters/coreclr/hooked_methods.c \
 	profiler/adapters/coreclr/hooked_methods.h \
 	profiler/adapters/coreclr/id_tree.h \
+	profiler/adapters/coreclr/il_calls.c \
+	profiler/adapters/coreclr/il_calls.h \
+	profiler/adapters/coreclr/il_code.c \
+	profiler/adapters/coreclr/il_code.h \
 	profiler/adapters/coreclr/il_patches.c \
 	profiler/adapters/coreclr/il_patches.h \
+	profiler/adapters/coreclr/inlined_code.c \
+	profiler/adapters/coreclr/inlined_code.h \
 	profiler/adapters/coreclr/layouts.c \
 	profiler/adapters/coreclr/layouts.h \
 	profiler/adapters/coreclr/metadata.c \
@@ -82,6 +92,7 @@ libprofiler_la_SOURCES = \
 	profiler/base/random_id.h \
 	profiler/base/signal_chain.c \
 	profiler/base/signal_chain.h \
+	profiler/base/thread_exit.h \
 	profiler/buffers/pool.c \
 	profiler/buffers/pool.h \
 	profiler/buffers/stale_tails.c \
@@ -100,6 +111,8 @@ libprofiler_la_SOURCES = \
 	profiler/core/ids.h \
 	profiler/core/images.c \
 	profiler/core/images.h \
+	profiler/core/inlining.c \
+	profiler/core/inlining.h \
 	profiler/core/stack_cache.h \
 	profiler/core/thread.c \
 	profiler/core/thread.h \
@@ -163,12 +176,16 @@ libprofiler_la_SOURCES = \
 	profiler/runtime/runtime_guard.h \
 	profiler/sampling/capture.c \
 	profiler/sampling/capture.h \
+	profiler/sampling/closed_libraries.c \
+	profiler/sampling/closed_libraries.h \
 	profiler/sampling/discovery.c \
 	profiler/sampling/discovery.h \
 	profiler/sampling/frames.c \
 	profiler/sampling/frames.h \
 	profiler/sampling/sampler.c \
 	profiler/sampling/sampler.h \
+	profiler/sampling/signal_frame.c \
+	profiler/sampling/signal_frame.h \
 	profiler/sampling/timer_signal.c \
 	profiler/sampling/timer_signal.h \
 	profiler/sampling/timers.c \
@@ -204,6 +221,8 @@ libprofiler_la_SOURCES = \
 	profiler/session/session.h \
 	profiler/session/switches.c \
 	profiler/session/switches.h \
+	profiler/unwind/code_frames.c \
+	profiler/unwind/code_frames.h \
 	profiler/unwind/libunwind_setup.c \
 	profiler/unwind/libunwind_setup.h \
 	profiler/unwind/native_rule.c \

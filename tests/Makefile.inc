@@ -38,6 +38,10 @@ SLOW_TESTS = \
 	tests/e2e/harm.sh \
 	tests/e2e/endings.sh \
 	tests/e2e/threads.sh \
+	tests/e2e/dotnet_inlining.sh \
+	tests/e2e/dotnet_real_stacks.sh \
+	tests/e2e/dotnet_stacks.sh \
+	tests/e2e/native_frames.sh \
 	tests/e2e/resources.sh \
 	tests/e2e/kills.sh \
 	tests/e2e/dotnet_compiler.sh \
@@ -100,6 +104,7 @@ SUBJECTS = \
 	tests/programs/LockConvoy.exe \
 	tests/programs/ManyStacks.exe \
 	tests/programs/Medley.exe \
+	tests/programs/NativeFrames.exe \
 	tests/programs/NativeThreads.exe \
 	tests/programs/Overheads.exe \
 	tests/programs/Phases.exe \
@@ -128,6 +133,7 @@ EXTRA_DIST += $(END_TO_END_TESTS) $(CROSS_TESTS) $(PACKAGE_TESTS) $(SOAK_TESTS) 
 	tests/programs/CoreShapes.cs tests/programs/CoreStacks.cs tests/programs/DeadPlugins.cs tests/programs/PinnedHeap.cs \
 	tests/programs/PluginChurn.cs tests/helpers/confine.c tests/helpers/hostlib.c tests/helpers/jitter.c \
 	tests/helpers/late_tgkill.c tests/helpers/stuck_sampler.c tests/helpers/listener.c \
+	tests/programs/HardStacks.cs tests/programs/Inlined.cs tests/programs/WebShop.cs tests/helpers/busy_library.c \
 	tests/consumers tests/golden tests/lib
 CLEANFILES += $(SUBJECTS) $(WORKLOADS) tests/*/*.mdb
 

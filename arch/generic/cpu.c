@@ -22,6 +22,12 @@ struct arch_frame arch_interrupted_frame(const void *context, uintptr_t *link_re
     return (struct arch_frame){0};
 }
 
+bool arch_is_in_plt(const uint8_t *code)
+{
+    (void)code;
+    return false;
+}
+
 struct step_rule arch_trampoline_rule(void)
 {
     return (struct step_rule){.base = STEP_UNKNOWN};

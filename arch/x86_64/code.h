@@ -30,6 +30,7 @@ enum {
 #define LEAVE "\xC9"
 #define RET "\xC3"
 #define JMP_DISP32 "\xE9"
+#define JMP_THROUGH_RIP "\xFF\x25" /* jmp [rip + disp32] */
 #define JMP_RAX "\xFF\xE0"
 #define JMP_R11 "\x41\xFF\xE3"
 

@@ -62,6 +62,12 @@ struct step_rule arch_trampoline_rule(void)
     return (struct step_rule){STEP_FROM_FP, 2L * WORD, -WORD, -2L * WORD};
 }
 
+/* The second byte is read only if the first says that there is one. */
+bool arch_is_in_plt(const uint8_t *code)
+{
+    return code[0] == (uint8_t)JMP_THROUGH_RIP[0] && code[1] == (uint8_t)JMP_THROUGH_RIP[1];
+}
+
 /* Mono has two prologues. The left one is for methods with handlers, stack arguments or localloc:
  *
  *     push rbp                 sub rsp, N             a page at a time, each one touched

@@ -146,7 +146,10 @@ struct step_rule arch_ryujit_interrupted_rule(const uint8_t *code, size_t size, 
                                               size_t offset)
 {
     struct step_rule leaving;
-    if (run_epilogue(code, size, offset, &leaving))
+    /* Since .NET 10 a handler does not save rbp, which its method's epilogue always pops. */
+    if (run_epilogue(code, size, offset, &leaving) &&
+        (leaving.fp_slot || FOLLOWS(code, offset, POP_RBP, 0) ||
+         !uses_frame_pointer(code, size, adopted)))
         return leaving;
     intptr_t below_rbp;
     if (uses_frame_pointer(code, size, adopted) &&

@@ -76,6 +76,7 @@ static char **prepare_coreclr(char **environment, const char *folder, const char
     environment = g_environ_setenv(environment, "CORECLR_ENABLE_PROFILING", "1", TRUE);
     environment = g_environ_setenv(environment, "CORECLR_PROFILER", CORECLR_PROFILER_GUID, TRUE);
     environment = g_environ_setenv(environment, "CORECLR_PROFILER_PATH", module, TRUE);
+    environment = g_environ_setenv(environment, CORECLR_INLINING_VARIABLE, "1", FALSE);
     return g_environ_setenv(environment, CORECLR_OPTIONS_VARIABLE, options, TRUE);
 }
 

@@ -2,6 +2,7 @@
 
 #include "decoder/model/order.h"
 #include "decoder/model/source_names.h"
+#include "format/assembly_names.h"
 #include "format/events.h"
 
 #include <string.h>
@@ -233,25 +234,12 @@ const struct stack **catalog_map_stacks(struct catalog *catalog, stack_mapper *m
 
 enum owner symbol_owner(const struct symbol *symbol)
 {
-    static const struct {
-        const char *name; /* an assembly's whole name, or the part before a dot */
-        enum owner owner;
-    } known[] = {
-        {"mscorlib", OWNER_FRAMEWORK},
-        {"netstandard", OWNER_FRAMEWORK},
-        {"System", OWNER_FRAMEWORK},
-        {"Microsoft", OWNER_FRAMEWORK},
-        {"FSharp.Core", OWNER_FRAMEWORK},
-        {"liblogprof.so", OWNER_RECORDER},
-        {"libmono-profiler-logprof.so", OWNER_RECORDER},
-    };
     const char *assembly = symbol->assembly;
-    for (gsize i = 0; i < G_N_ELEMENTS(known); i++) {
-        gsize length = strlen(known[i].name);
-        if (strncmp(assembly, known[i].name, length) == 0 &&
-            (!assembly[length] || assembly[length] == '.'))
-            return known[i].owner;
-    }
+    if (is_framework_assembly(assembly))
+        return OWNER_FRAMEWORK;
+    if (is_in_family(assembly, "liblogprof.so") ||
+        is_in_family(assembly, "libmono-profiler-logprof.so"))
+        return OWNER_RECORDER;
     return symbol->kind == SYMBOL_MANAGED && *assembly ? OWNER_PROGRAM : OWNER_OTHER;
 }
 

@@ -7,6 +7,7 @@
 
 /* Other providers use the same numbers for other events. */
 #define CLR_RUNTIME_PROVIDER_NAME u"Microsoft-Windows-DotNETRuntime"
+#define CLR_PRIVATE_PROVIDER_NAME u"Microsoft-Windows-DotNETRuntimePrivate"
 
 enum clr_event_id {
     CLR_EVENT_GC_START = 1,
@@ -23,6 +24,7 @@ enum clr_event_id {
     CLR_EVENT_METHOD_LOAD_VERBOSE = 143,
     CLR_EVENT_METHOD_UNLOAD_VERBOSE = 144,
     CLR_EVENT_APP_DOMAIN_UNLOAD = 157,
+    CLR_EVENT_RICH_DEBUG_INFO = 189, /* JittedMethodRichDebugInfo, of the private provider */
     CLR_EVENT_GC_PER_HEAP_HISTORY = 204,
     CLR_EVENT_GC_GLOBAL_HEAP_HISTORY = 205,
     CLR_EVENT_ALLOCATION_SAMPLED = 303,
@@ -33,6 +35,7 @@ enum clr_event_id {
 #define CLR_KEYWORD_LOADER UINT64_C(0x8)
 #define CLR_KEYWORD_JIT UINT64_C(0x10)
 #define CLR_KEYWORD_CONTENTION UINT64_C(0x4000)
+#define CLR_KEYWORD_RICH_DEBUG_INFO UINT64_C(0x40000) /* of the private provider */
 #define CLR_KEYWORD_GC_HEAP_DUMP UINT64_C(0x100000)
 #define CLR_KEYWORD_GC_MOVEMENT UINT64_C(0x400000)
 #define CLR_KEYWORD_ALLOCATION_SAMPLING UINT64_C(0x80000000000)

@@ -240,3 +240,63 @@ bool clr_read_moved_range(struct clr_payload payload, uint32_t index, struct clr
     range->size = take(&at, U64);
     return true;
 }
+
+struct clr_inlining_chunk clr_read_inlining_chunk(struct clr_payload payload)
+{
+    const uint32_t last_chunk_flag = UINT32_C(1) << 31;
+    struct cursor at = {payload, 0};
+    struct clr_inlining_chunk chunk;
+    skip(&at, U16); /* ClrInstanceID */
+    chunk.method = take(&at, U64);
+    skip(&at, U64 + U64); /* ReJITID, ILVersionID */
+    chunk.number = take_u32(&at) & ~last_chunk_flag;
+    uint32_t size = take_u32(&at);
+    chunk.data = span_part(payload.span, at.offset, size);
+    return chunk;
+}
+
+enum {
+    INLINE_COUNTS_SIZE = U32 + U32,
+    INLINE_NODE_LINKS_SIZE = U32 + U32 + U32, /* what follows the pointer to the method */
+    INLINE_MAPPING_SIZE = U32 + U32 + U32 + U8,
+};
+
+static struct cursor at_inline_node(struct clr_payload tree, uint64_t index)
+{
+    return (struct cursor){tree, INLINE_COUNTS_SIZE +
+                                     index * (tree.encoding.pointer_size + INLINE_NODE_LINKS_SIZE)};
+}
+
+struct clr_inline_counts clr_read_inline_counts(struct clr_payload tree)
+{
+    struct cursor at = {tree, 0};
+    struct clr_inline_counts counts;
+    counts.nodes = take_u32(&at);
+    counts.mappings = take_u32(&at);
+    counts.are_whole = tree.span.size == at_inline_node(tree, counts.nodes).offset +
+                                             (uint64_t)counts.mappings * INLINE_MAPPING_SIZE;
+    return counts;
+}
+
+bool clr_read_inline_node(struct clr_payload tree, uint32_t index, struct clr_inline_node *node)
+{
+    struct clr_inline_counts counts = clr_read_inline_counts(tree);
+    struct cursor at = at_inline_node(tree, index);
+    node->method = take_pointer(&at);
+    skip(&at, U32); /* the IL offset of its call, which is garbage on .NET 10 */
+    node->first_child = take_u32(&at);
+    node->next_sibling = take_u32(&at);
+    return counts.are_whole && index < counts.nodes;
+}
+
+bool clr_read_inline_mapping(struct clr_payload tree, uint32_t index,
+                             struct clr_inline_mapping *mapping)
+{
+    struct clr_inline_counts counts = clr_read_inline_counts(tree);
+    struct cursor at = at_inline_node(tree, counts.nodes);
+    skip(&at, (uint64_t)index * INLINE_MAPPING_SIZE);
+    mapping->il_offset = take_u32(&at);
+    mapping->node = take_u32(&at);
+    mapping->native_offset = take_u32(&at);
+    return counts.are_whole && index < counts.mappings && mapping->node < counts.nodes;
+}

@@ -78,6 +78,40 @@ struct clr_allocation {
 };
 struct clr_allocation clr_read_allocation(struct clr_payload payload);
 
+/* JittedMethodRichDebugInfo. The data of a method's chunks, joined, is the TREE that the next three
+ * functions read. */
+struct clr_inlining_chunk {
+    uint64_t method;
+    uint32_t number; /* from 0 */
+    struct span data;
+};
+struct clr_inlining_chunk clr_read_inlining_chunk(struct clr_payload payload);
+
+struct clr_inline_counts {
+    uint32_t nodes;
+    uint32_t mappings;
+    bool are_whole; /* the tree has just the size that they imply */
+};
+struct clr_inline_counts clr_read_inline_counts(struct clr_payload tree);
+
+/* Node 0 is the compiled method, and a link of 0 means none. It fails past the last node. */
+struct clr_inline_node {
+    uint64_t method;
+    uint32_t first_child;
+    uint32_t next_sibling;
+};
+bool clr_read_inline_node(struct clr_payload tree, uint32_t index, struct clr_inline_node *node);
+
+/* Where a statement starts. It fails past the last mapping, and at one whose node does not exist.
+ */
+struct clr_inline_mapping {
+    uint32_t il_offset;
+    uint32_t node;
+    uint32_t native_offset;
+};
+bool clr_read_inline_mapping(struct clr_payload tree, uint32_t index,
+                             struct clr_inline_mapping *mapping);
+
 /* Each bulk event holds a list. The readers below take the item at INDEX, and return false if the
  * payload does not hold the whole of it. */
 

@@ -33,6 +33,8 @@ enum {
     DEBUG_SIZE = 28,
 
     CLI_METADATA = 8,
+    CLI_NATIVE_HEADER = 64,
+    READY_TO_RUN_FLAGS = 8,
 
     /* The data of a CodeView or PerfMap entry: a magic, an id of 16 bytes, a number and a path. */
     ENTRY_ID = 4,
@@ -46,6 +48,7 @@ enum {
     DEBUG_DIRECTORY = 6,
     CLI_DIRECTORY = 14,
     PORTABLE_MINOR = 0x504D, /* the minor version of a CodeView entry for a portable PDB */
+    READY_TO_RUN_COMPONENT = 0x20,
     SECTION_LIMIT = 96,
     DEBUG_ENTRY_LIMIT = 64,
 };
@@ -162,6 +165,13 @@ bool pe_is_incomplete(const struct pe_image *image)
     struct cli_metadata metadata;
     return (has_directory(image, DEBUG_DIRECTORY) && !directory(image, DEBUG_DIRECTORY).bytes) ||
            (has_directory(image, CLI_DIRECTORY) && !open_metadata(image, &metadata));
+}
+
+bool pe_is_composite_part(const struct pe_image *image)
+{
+    struct span header = pointed_to(image, directory(image, CLI_DIRECTORY), CLI_NATIVE_HEADER);
+    return span_starts_with(header, "RTR", 4) &&
+           (span_u32(header, READY_TO_RUN_FLAGS) & READY_TO_RUN_COMPONENT);
 }
 
 /* An image that was precompiled on Windows has two CodeView entries. The first is for the native

@@ -48,6 +48,10 @@ bool pe_debug_entry(const struct pe_image *image, size_t index, struct pe_debug_
 /* Whether the headers point to a debug directory or metadata that is not there. */
 bool pe_is_incomplete(const struct pe_image *image);
 
+/* Whether its precompiled code lies in a composite ReadyToRun image, with that of other assemblies.
+ */
+bool pe_is_composite_part(const struct pe_image *image);
+
 /* The paths in the result point into the image. */
 struct image_identity pe_identity(const struct pe_image *image);
 

@@ -38,6 +38,7 @@ static void find_build_id(const uint8_t *notes, const ElfW(Phdr) * segment, stru
 static void describe(const struct dl_phdr_info *object, struct library *library)
 {
     library->bias = object->dlpi_addr;
+    library->closes = object->dlpi_subs;
     library->build_id[0] = '\0';
     snprintf(library->path, sizeof library->path, "%s", object->dlpi_name);
     for (size_t i = 0; i < object->dlpi_phnum; i++)

@@ -7,7 +7,8 @@
 #include <stdint.h>
 
 struct library {
-    uintptr_t bias; /* run-time addresses less those in the file */
+    uintptr_t bias;  /* run-time addresses less those in the file */
+    uint64_t closes; /* how many libraries the process had closed when this one was found */
     char path[PATH_MAX];
     char build_id[2 * 64 + 1]; /* in hexadecimal; empty if it has none */
 };

@@ -1,6 +1,7 @@
 #include "profiler/core/code_map.h"
 
 #include "profiler/core/epoch.h"
+#include "profiler/core/inlining.h"
 #include "profiler/runtime/metadata_copy.h"
 
 #include <pthread.h>
@@ -47,6 +48,7 @@ static void free_entry(struct code_entry *entry)
     epoch_forget(TABLE_METHODS, entry->code.method);
     free((void *)entry->code.method);
     free((void *)entry->code.lines);
+    inlining_release(entry->code.inlining);
     free(entry);
 }
 
@@ -87,6 +89,7 @@ static const struct method_info *add(void **tree, struct code_entry entry,
     copy->code.lines = code_lines_copy(entry.code.lines, entry.code.line_count);
     if (!copy->code.lines)
         copy->code.line_count = 0;
+    inlining_retain(copy->code.inlining);
     bool added = insert(tree, copy);
     code_map_unlock();
     return added ? key : NULL;

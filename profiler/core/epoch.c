@@ -220,6 +220,16 @@ void epoch_advance(void)
     retire(old);
 }
 
+void epoch_remember(struct epoch *epoch, enum epoch_table table, uint64_t key, uint64_t value)
+{
+    struct id_map *map = &epoch->tables[table];
+    if (!value || id_map_get(map, key) || !epoch_lock_own(epoch))
+        return;
+    if (!id_map_get(map, key) && epoch_reserve(epoch, table))
+        id_map_add(map, key, value);
+    epoch_unlock();
+}
+
 /* Keys are freed in bursts. The first starts a new epoch, whose tables do not have the others. */
 void epoch_forget(enum epoch_table table, const void *key)
 {

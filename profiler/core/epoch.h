@@ -23,6 +23,9 @@ enum epoch_table {
     TABLE_RULE_EXTENTS,
     TABLE_SAMPLE_RULES,
     TABLE_SITE_CACHE,
+    TABLE_CALL_NAMES,  /* by frame id */
+    TABLE_CHAINS,      /* see chain_id() */
+    TABLE_CHAIN_PARTS, /* the reverse of that */
     TABLE_COUNT
 };
 
@@ -35,7 +38,9 @@ struct epoch {
     uint32_t number;                 /* in the log; each recording counts from 0 */
     uint32_t serial;                 /* counts on through all recordings */
     uint32_t earlier_sites; /* in all epochs before; with a site's id, this makes its origin */
-    uint32_t members;       /* threads that may still read the tables or use the ids */
+    uint32_t
+        chain_stacks; /* entries of TABLE_STACKS that end in a chain, and have no id of their own */
+    uint32_t members; /* threads that may still read the tables or use the ids */
     struct epoch *next_ended;
 };
 
@@ -92,6 +97,10 @@ bool epoch_lock_any_time(void);
 
 /* Takes the lock only if EPOCH is still the current one. */
 bool epoch_lock_own(const struct epoch *epoch);
+
+/* Adds to a table that only spares work, unless VALUE is 0 or EPOCH is no longer the current one.
+ */
+void epoch_remember(struct epoch *epoch, enum epoch_table table, uint64_t key, uint64_t value);
 
 /* For a key that is about to be freed: starts a new epoch if the current one knows it. */
 void epoch_forget(enum epoch_table table, const void *key);

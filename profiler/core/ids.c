@@ -4,7 +4,10 @@
 #include "profiler/core/images.h"
 #include "profiler/options/settings.h"
 
-_Static_assert(ID_MAP_CAPACITY + STACK_CUT < LOG_ID_LIMIT, "an id must fit the format");
+enum {
+    FIRST_CHAIN = LOG_ID_LIMIT / 2
+};
+_Static_assert(ID_MAP_CAPACITY + STACK_CUT < FIRST_CHAIN, "ids and chains must fit the format");
 
 /* A table entry in the making. It appears only once its definition is in the shared stream, so no
  * event can use an id that the log does not explain. */
@@ -20,7 +23,9 @@ static bool prepare(struct entry *entry, struct epoch *epoch, enum epoch_table t
 {
     *entry = (struct entry){.table = &epoch->tables[table], .key = key};
     entry->value = id_map_get(entry->table, key);
-    entry->id = entry->table->count + 1 + (table == TABLE_STACKS ? STACK_CUT : 0);
+    entry->id = entry->table->count + 1;
+    if (table == TABLE_STACKS)
+        entry->id += STACK_CUT - epoch->chain_stacks;
     return !entry->value && epoch_reserve(epoch, table);
 }
 
@@ -75,7 +80,7 @@ uint64_t define_described_method(struct epoch *epoch, uint64_t key, const struct
     if (prepare_in_image(&entry, epoch, TABLE_METHODS, key, &info->image, &image) &&
         DEFINE(method, .id = entry.id, .name = info->name, .image = image, .token = info->token,
                .file = info->file, .line = info->line)) {
-        publish(&entry, info->hidden);
+        publish(&entry, info->call_name << 1 | info->hidden);
         archive_method(entry.id, info);
     }
     return entry.value;
@@ -123,13 +128,13 @@ COLD uint64_t define_class(struct thread *thread, const struct runtime *runtime,
     return value;
 }
 
-uint32_t define_line_frame(struct thread *thread, uintptr_t pc, uint32_t method,
+uint32_t define_line_frame(struct thread *thread, uint64_t key, uint32_t method,
                            const struct code_line *line, const struct code_il_offset *il)
 {
     if (!epoch_lock_own(thread->epoch))
         return 0;
     struct entry entry;
-    if (prepare(&entry, thread->epoch, TABLE_METHODS, pc) &&
+    if (prepare(&entry, thread->epoch, TABLE_METHODS, key) &&
         DEFINE(line_frame, .id = entry.id, .method = method, .file = line ? line->file : NULL,
                .line = line ? line->line : 0, .il_offset = il ? (uint64_t)il->il_offset + 1 : 0))
         publish(&entry, 0);
@@ -187,11 +192,50 @@ uint64_t define_stack_in(struct epoch *epoch, uint32_t parent, uint32_t frame)
     return entry.value;
 }
 
+uint32_t chain_id(struct thread *thread, uint32_t outer, uint32_t inner)
+{
+    struct epoch *epoch = thread->epoch;
+    if (!outer || !inner || !epoch_lock_own(epoch))
+        return 0;
+    struct entry entry;
+    if (prepare(&entry, epoch, TABLE_CHAINS, id_pair(outer, inner)) &&
+        epoch_reserve(epoch, TABLE_CHAIN_PARTS)) {
+        entry.id += FIRST_CHAIN;
+        id_map_add(&epoch->tables[TABLE_CHAIN_PARTS], entry.id, entry.key);
+        publish(&entry, 0);
+    }
+    epoch_unlock();
+    return (uint32_t)entry.value;
+}
+
+static uint64_t define_chain_stack(struct epoch *epoch, uint32_t parent, uint32_t chain)
+{
+    bool is_first_callee = !epoch->first_callees[parent];
+    uint32_t stack = parent;
+    uint32_t rest = chain;
+    while (stack && rest >= FIRST_CHAIN) {
+        uint64_t parts = id_map_get(&epoch->tables[TABLE_CHAIN_PARTS], rest);
+        stack = (uint32_t)define_stack_in(epoch, stack, (uint32_t)(parts >> 32));
+        rest = (uint32_t)parts;
+    }
+    stack = stack ? (uint32_t)define_stack_in(epoch, stack, rest) : 0;
+    struct entry entry = {0};
+    if (stack && prepare(&entry, epoch, TABLE_STACKS, id_pair(parent, chain))) {
+        entry.id = stack;
+        publish(&entry, 0);
+        epoch->chain_stacks++;
+        if (is_first_callee)
+            epoch->first_callees[parent] = id_pair(chain, stack);
+    }
+    return entry.value;
+}
+
 COLD uint64_t define_stack(struct thread *thread, uint32_t parent, uint32_t frame)
 {
     if (!epoch_lock_own(thread->epoch))
         return 0;
-    uint64_t value = define_stack_in(thread->epoch, parent, frame);
+    uint64_t value = frame < FIRST_CHAIN ? define_stack_in(thread->epoch, parent, frame)
+                                         : define_chain_stack(thread->epoch, parent, frame);
     epoch_unlock();
     return value;
 }

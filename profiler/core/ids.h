@@ -11,6 +11,7 @@
 struct method_ref {
     uint32_t id;
     bool is_hidden;
+    uint32_t call_name;
 };
 
 struct class_ref {
@@ -34,14 +35,20 @@ uint64_t define_class(struct thread *thread, const struct runtime *runtime, cons
 uint64_t define_stack(struct thread *thread, uint32_t parent, uint32_t frame);
 uint64_t define_site(struct thread *thread, struct class_ref class, uint32_t stack);
 
-/* Frames for an instruction at PC, which share the methods' ids. LINE or IL may be null. */
-uint32_t define_line_frame(struct thread *thread, uintptr_t pc, uint32_t method,
+/* Frames for an instruction, which share the methods' ids. KEY is its address, or else unlike any
+ * address. LINE or IL may be null. */
+uint32_t define_line_frame(struct thread *thread, uint64_t key, uint32_t method,
                            const struct code_line *line, const struct code_il_offset *il);
 uint32_t define_native_frame(struct thread *thread, uintptr_t pc, const struct image_info *library,
                              uintptr_t bias, uintptr_t function, const char *name);
 
 /* Returns whether PC is in a mapped image, whose PerfMap can then name the frame. */
 bool define_image_frame(struct thread *thread, uintptr_t pc, uint32_t *frame);
+
+/* A chain stands for the frame OUTER followed by INNER, a frame or chain that is inlined into it.
+ * It serves as a frame for stack_id(), so that a walk has one id for each frame of the machine. The
+ * log only sees the stacks that it is made of. */
+uint32_t chain_id(struct thread *thread, uint32_t outer, uint32_t inner);
 
 /* These need the epoch lock. */
 uint32_t image_id(struct epoch *epoch, const struct image_info *image); /* also 0 for no image */
@@ -55,7 +62,7 @@ static ALWAYS_INLINE struct method_ref method_id(struct thread *thread,
     uint64_t value = id_map_get(&thread->epoch->tables[TABLE_METHODS], (uintptr_t)key);
     if (UNLIKELY(!value))
         value = define_method(thread, runtime, key);
-    return (struct method_ref){(uint32_t)value, value >> 32 != 0};
+    return (struct method_ref){(uint32_t)value, value >> 32 & 1, (uint32_t)(value >> 33)};
 }
 
 static ALWAYS_INLINE struct class_ref class_id(struct thread *thread, const struct runtime *runtime,

@@ -25,13 +25,24 @@ struct image_memory {
     bool is_mapped;      /* each section is at its RVA, rather than as in the file */
 };
 
+/* What an instruction calls, for telling which inlined method it belongs to. Any other value is a
+ * hash of a method's bare name, of up to 31 bits. */
+enum call_name {
+    CALL_NONE,
+    CALL_HELPER,   /* the runtime, for a `new` or a `throw`, or to compile the true callee */
+    CALL_NATIVE,   /* any native code or hidden method, but not the compiler */
+    CALL_INDIRECT, /* a delegate or a function pointer */
+    CALL_FIRST_HASH
+};
+
 struct method_info {
     char *name;
     struct image_info image;
     uint32_t token;
     const char *file; /* where it starts; null if unknown */
     uint32_t line;
-    bool hidden; /* the runtime's own machinery, left off stacks */
+    bool hidden;        /* the runtime's own machinery, left off stacks */
+    uint32_t call_name; /* CALL_NONE if the runtime tells nothing of inlining */
 };
 
 struct class_info {
@@ -61,7 +72,8 @@ struct code_info {
     size_t line_count;
     const struct code_il_offset *il_offsets; /* by rising offset */
     size_t il_offset_count;
-    bool size_is_a_bound; /* the method may end sooner */
+    struct inlining *inlining; /* null if none is known; see core/inlining.h */
+    bool size_is_a_bound;      /* the method may end sooner */
     enum tier tier;
     bool is_ryujit;         /* from CoreCLR's compiler, whose frames are unlike Mono's */
     uint32_t adopted_frame; /* see arch_ryujit_rule() */

@@ -25,6 +25,7 @@ _Static_assert(sizeof(struct raw_sample) <= RECORD_ALIGNMENT, "padding needs a w
 #define SEAL(position) ((position) ^ UINT64_C(0xD1CEB0A75EA1ED00))
 
 FAST_THREAD_LOCAL volatile sig_atomic_t thread_activity;
+FAST_THREAD_LOCAL const volatile struct hijack *volatile thread_hijack;
 
 static struct {
     uint8_t *bytes;
@@ -110,6 +111,7 @@ static struct raw_sample *begin_sample(struct sample_source *source, uint64_t we
     sample->ticks = clock_ticks();
     sample->weight_ns = weight_ns;
     sample->stack_size = stack_size;
+    sample->hijack = (struct hijack){0};
     return sample;
 }
 
@@ -145,6 +147,8 @@ static void capture(struct sample_source *source, void *context)
     sample->at = at;
     sample->link_register = link_register;
     sample->thread_pointer = (uintptr_t)pthread_self();
+    if (thread_hijack)
+        sample->hijack = *thread_hijack;
     copy_stack(sample);
     end_sample(sample, !source->stack_high);
 }

@@ -30,6 +30,14 @@ enum activity {
 };
 extern INTERNAL FAST_THREAD_LOCAL volatile sig_atomic_t thread_activity;
 
+/* Where a runtime notes the return address that it has replaced, to stop a thread. */
+struct hijack {
+    uintptr_t slot;
+    uintptr_t return_address;
+};
+extern INTERNAL FAST_THREAD_LOCAL const volatile struct hijack
+    *volatile thread_hijack; /* or null */
+
 /* What a timer's signal points to. Late signals are possible, so these are reused, never freed. */
 struct sample_source {
     _Atomic pid_t tid; /* 0 while unused */
@@ -65,6 +73,7 @@ struct raw_sample {
     uint64_t weight_ns;
     struct arch_frame at;
     uintptr_t link_register;
+    struct hijack hijack;     /* the latest, which may be long over */
     uintptr_t thread_pointer; /* pthread_self(), which lies at the top of a thread's stack */
     size_t stack_size;        /* in bytes, from at.sp upwards */
     uintptr_t stack[];

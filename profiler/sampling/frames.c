@@ -5,6 +5,8 @@
 #include "profiler/core/ids.h"
 #include "profiler/options/settings.h"
 #include "profiler/runtime/metadata_copy.h"
+#include "profiler/sampling/closed_libraries.h"
+#include "profiler/unwind/code_frames.h"
 #include "profiler/unwind/native_rule.h"
 
 #include <dlfcn.h>
@@ -41,37 +43,24 @@ static struct step_rule fit_to_query(struct step_rule step, struct frame_query q
     return step;
 }
 
-static const struct code_line *line_at(const struct code_info *code, size_t offset)
-{
-    size_t count = code->line_count;
-    while (count > 1 && code->lines[count - 1].offset > offset)
-        count--;
-    return count > 0 ? &code->lines[count - 1] : NULL;
-}
-
-static const struct code_il_offset *il_offset_at(const struct code_info *code, size_t offset)
-{
-    size_t count = code->il_offset_count;
-    while (count > 1 && code->il_offsets[count - 1].offset > offset)
-        count--;
-    return count > 0 ? &code->il_offsets[count - 1] : NULL;
-}
-
 static union rule managed_frame(struct thread *sampler, const struct runtime *runtime,
                                 const struct code_info *code, struct frame_query query)
 {
     size_t offset = instruction_of(query) - (uintptr_t)code->start;
-    uint32_t frame = method_id(sampler, runtime, code->method).id;
-    const struct code_line *line = line_at(code, offset);
-    const struct code_il_offset *il = il_offset_at(code, offset);
-    if (frame && (line || il))
-        frame = define_line_frame(sampler, instruction_of(query), frame, line, il);
-    struct step_rule step =
-        query.interrupted ? interrupted_code_step(code, offset) : code_step(code);
-    union rule rule = pack_if_defined(fit_to_query(step, query, code->start), frame);
-    rule.managed = rule.bits && (runtime != &metadata_copy_runtime ||
-                                 !((const struct method_info *)code->method)->hidden);
+    struct method_ref frame = code_frame(
+        sampler, runtime, code, (struct code_place){offset, query.callee, .has_lines = true});
+    /* RyuJIT's prologues make calls too, to probe the stack for a large frame. */
+    struct step_rule step = query.interrupted || code->is_ryujit
+                                ? interrupted_code_step(code, query.pc - (uintptr_t)code->start)
+                                : code_step(code);
+    union rule rule = pack_if_defined(fit_to_query(step, query, code->start), frame.id);
+    rule.managed = rule.bits && (runtime != &metadata_copy_runtime || !frame.is_hidden);
     return rule;
+}
+
+static struct step_rule frameless_step(uintptr_t pc)
+{
+    return arch_interrupted_rule((const uint8_t *)pc, 0, 0);
 }
 
 static union rule trampoline_frame(struct thread *sampler, struct step_rule step)
@@ -100,6 +89,8 @@ static union rule native_frame(struct thread *sampler, const struct library *lib
     uintptr_t pc = instruction_of(query);
     uintptr_t function = pc;
     struct step_rule step = ARCH_CAN_STEP ? native_rule(pc, &function) : arch_trampoline_rule();
+    if (step.base == STEP_UNKNOWN && query.interrupted && arch_is_in_plt((const uint8_t *)pc))
+        step = frameless_step(pc);
     step = fit_to_query(step, query, (const uint8_t *)function);
     struct image_info image = {"", library->path, library->build_id};
     return pack_if_defined(step, define_native_frame(sampler, pc, &image, library->bias, function,
@@ -127,6 +118,8 @@ static union rule library_frame(struct thread *sampler, const struct runtime *ru
     bool precompiled =
         runtime && runtime->find_precompiled_code(is_native ? library.path : NULL, pc, &code);
     thread_leave_runtime(sampler, call);
+    if (!precompiled && is_native && !closed_libraries_trust(&library))
+        return unknown_frame();
     if (!precompiled && !is_native)
         return image_frame(sampler, pc);
     if (!precompiled)
@@ -135,8 +128,8 @@ static union rule library_frame(struct thread *sampler, const struct runtime *ru
                    : native_frame(sampler, &library, query);
     if (code.method)
         return managed_frame(sampler, runtime, &code, query);
-    return query.interrupted
-               ? trampoline_frame(sampler, arch_interrupted_rule((const uint8_t *)pc, 0, 0))
+    return query.interrupted && closed_libraries_trust(is_native ? &library : NULL)
+               ? trampoline_frame(sampler, frameless_step(pc))
                : unknown_frame();
 }
 
@@ -165,7 +158,10 @@ static union rule find_frame(struct thread *sampler, const struct runtime *runti
 union rule sample_rule(struct thread *sampler, const struct runtime *runtime,
                        struct frame_query query)
 {
-    uint64_t key = (uint64_t)query.pc << 2 | (uint64_t)query.lacks_fp << 1 | query.interrupted;
+    /* A call may at first lead into the compiler, which does not tell which inlined method makes
+     * it. */
+    uint64_t kind_of_call = query.callee < CALL_INDIRECT ? query.callee : CALL_INDIRECT;
+    uint64_t key = (uint64_t)query.pc << 3 | kind_of_call << 1 | query.lacks_fp;
     if (query.pc <= 1)
         return unknown_frame();
     union rule rule = {id_map_get(&sampler->epoch->tables[TABLE_SAMPLE_RULES], key)};
@@ -174,6 +170,6 @@ union rule sample_rule(struct thread *sampler, const struct runtime *runtime,
     bool lasting;
     rule = find_frame(sampler, runtime, query, &lasting);
     if (lasting)
-        rule_remember(sampler, TABLE_SAMPLE_RULES, key, rule.bits);
+        epoch_remember(sampler->epoch, TABLE_SAMPLE_RULES, key, rule.bits);
     return rule;
 }

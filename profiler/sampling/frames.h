@@ -9,6 +9,7 @@ struct frame_query {
     uintptr_t pc;
     bool interrupted; /* PC is the next instruction, not a return address */
     bool lacks_fp;    /* the frame pointer is not known */
+    uint32_t callee;  /* see enum call_name; CALL_NONE if interrupted */
     uint64_t ticks;   /* when it was there */
 };
 

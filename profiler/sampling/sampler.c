@@ -5,6 +5,7 @@
 #include "profiler/base/message.h"
 #include "profiler/options/settings.h"
 #include "profiler/runtime/runtime_guard.h"
+#include "profiler/sampling/closed_libraries.h"
 #include "profiler/sampling/discovery.h"
 #include "profiler/sampling/timer_signal.h"
 #include "profiler/sampling/timers.h"
@@ -78,6 +79,7 @@ static void write_sample(const struct runtime *runtime, const struct raw_sample 
 static void drain(void)
 {
     uint64_t end = capture_taken();
+    closed_libraries_begin_batch(sampler_catch_up);
     for (const struct raw_sample *sample; capture_consumed() < end && (sample = capture_peek());) {
         if (sample->ticks >= sampler.start_ticks) {
             write_sample(runtime_guard_enter(&sampler.guard), sample);
@@ -96,6 +98,7 @@ static bool should_go_on(void)
 static void run_sampler(void)
 {
     thread_ready(); /* its stream's clock starts now, and must be behind every sample's time */
+    closed_libraries_begin_batch(sampler_catch_up);
     uint64_t next_discovery = clock_ns(CLOCK_MONOTONIC) + DRAIN_INTERVAL_NS;
     while (should_go_on()) {
         capture_wait(clock_ns(CLOCK_MONOTONIC) + DRAIN_INTERVAL_NS);

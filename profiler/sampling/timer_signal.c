@@ -1,6 +1,7 @@
 #include "profiler/sampling/timer_signal.h"
 
 #include "profiler/base/signal_chain.h"
+#include "profiler/sampling/signal_frame.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -34,6 +35,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 {
     int host_errno = errno;
     signal_handler *library_handler = timer_signal.library_handler;
+    signal_frame_learn(ARCH_CALLER_FRAME(), context);
     if (info->si_code == SI_TIMER)
         timer_signal.on_timer(info->si_value.sival_ptr, context);
     else if (library_handler)

@@ -3,6 +3,10 @@
 #include "profiler/core/ids.h"
 #include "profiler/runtime/metadata_copy.h"
 #include "profiler/sampling/frames.h"
+#include "profiler/sampling/signal_frame.h"
+#include "profiler/unwind/code_frames.h"
+
+#include <ucontext.h>
 
 static const struct method_info activity_frames[] = {
     [ACTIVITY_OTHER] = {.name = (char *)"[unknown]"},
@@ -19,18 +23,28 @@ static bool read_word(const struct raw_sample *sample, uintptr_t address, uintpt
     return true;
 }
 
-static bool step(const struct raw_sample *sample, union rule rule, bool innermost,
-                 struct arch_frame *at)
+/* The frame that a walk has come to. */
+struct position {
+    struct arch_frame at;
+    bool is_interrupted;     /* by a signal, so that at.pc is no return address */
+    uintptr_t link_register; /* known only then */
+    uintptr_t pc_slot;       /* where at.pc was read from, or 0 */
+    bool lacks_fp;           /* until a frame turns out to have saved it */
+};
+
+static bool step(const struct raw_sample *sample, union rule rule, struct position *position)
 {
+    struct arch_frame *at = &position->at;
     uintptr_t sp = rule_computed_sp(rule, at);
     if (rule.base == STEP_UNKNOWN ||
         (rule.base >= STEP_FROM_CHAIN && !read_word(sample, rule_sp_address(rule, at), &sp)) ||
-        sp < at->sp || (sp == at->sp && !innermost)) /* only a leaf may have no frame */
+        sp < at->sp ||
+        (sp == at->sp && !position->is_interrupted)) /* only a leaf may have no frame */
         return false;
 
-    uintptr_t pc = sample->link_register;
-    bool has_pc = rule.pc_slot ? read_word(sample, rule_pc_address(rule, sp), &pc) : innermost;
-    if (!has_pc)
+    uintptr_t pc = position->link_register;
+    position->pc_slot = rule.pc_slot ? rule_pc_address(rule, sp) : 0;
+    if (rule.pc_slot ? !read_word(sample, position->pc_slot, &pc) : !position->is_interrupted)
         return false;
     /* Tables for epilogues may point to a popped slot; the register has it again. */
     uintptr_t fp_address = rule_fp_address(rule, at, sp);
@@ -38,7 +52,63 @@ static bool step(const struct raw_sample *sample, union rule rule, bool innermos
         return false;
     at->pc = arch_return_address(pc);
     at->sp = sp;
+    position->is_interrupted = false;
+    position->lacks_fp &= !rule.fp_slot;
     return true;
+}
+
+/* If a signal handler returns to POSITION, goes on to the instruction that the signal interrupted.
+ */
+static void pass_signal_frame(const struct raw_sample *sample, struct position *position)
+{
+    size_t offset;
+    uintptr_t word;
+    if (!signal_frame_find(position->at.pc, &offset))
+        return;
+    uintptr_t context = position->at.sp + offset;
+    if (!read_word(sample, context, &word) ||
+        !read_word(sample, context + sizeof(ucontext_t) - STACK_WORD, &word))
+        return;
+    struct position interrupted = {.is_interrupted = true};
+    interrupted.at = arch_interrupted_frame(&sample->stack[(context - sample->at.sp) / STACK_WORD],
+                                            &interrupted.link_register);
+    if (interrupted.at.sp > context)
+        *position = interrupted;
+}
+
+static bool undo_hijack(const struct raw_sample *sample, const struct runtime *runtime,
+                        struct position *position)
+{
+    if (!position->pc_slot || position->pc_slot != sample->hijack.slot ||
+        !is_hijacked_return(runtime, position->at.pc))
+        return false;
+    position->at.pc = arch_return_address(sample->hijack.return_address);
+    position->pc_slot = 0;
+    return true;
+}
+
+/* CoreCLR's stubs have no frames, but some push a few words before they jump on. If POSITION, the
+ * caller of a stub that was interrupted with STUB_SP, is no code, then it was such a word. */
+static bool skip_pushed_word(const struct raw_sample *sample, uintptr_t stub_sp,
+                             struct position *position)
+{
+    enum {
+        MOST_PUSHED_WORDS = 3
+    };
+    struct arch_frame *at = &position->at;
+    if (at->sp == stub_sp || at->sp - stub_sp > MOST_PUSHED_WORDS * STACK_WORD ||
+        !read_word(sample, at->sp, &at->pc))
+        return false;
+    at->sp += STACK_WORD;
+    return true;
+}
+
+static uint32_t name_of_callee(const struct thread *sampler, const struct raw_sample *sample,
+                               union rule callee)
+{
+    if (callee.managed)
+        return frame_call_name(sampler, callee.frame);
+    return sample->activity == ACTIVITY_COMPILATION ? CALL_HELPER : CALL_NATIVE;
 }
 
 /* Innermost first. */
@@ -53,29 +123,37 @@ struct path {
 static bool find_path(struct thread *sampler, const struct runtime *runtime,
                       const struct raw_sample *sample, struct path *path)
 {
-    struct arch_frame at = sample->at;
-    bool lacks_fp = sample->state != THREAD_RUNNING; /* until a frame turns out to have saved it */
+    struct position position = {.at = sample->at,
+                                .is_interrupted = true,
+                                .link_register = sample->link_register,
+                                .lacks_fp = sample->state != THREAD_RUNNING};
+    union rule callee = {0};
+    uintptr_t callee_sp = 0;
     do {
-        bool innermost = path->count == 0;
+        pass_signal_frame(sample, &position);
         union rule rule = sample_rule(
-            sampler, runtime, (struct frame_query){at.pc, innermost, lacks_fp, sample->ticks});
+            sampler, runtime,
+            (struct frame_query){position.at.pc, position.is_interrupted, position.lacks_fp,
+                                 position.is_interrupted ? CALL_NONE
+                                                         : name_of_callee(sampler, sample, callee),
+                                 sample->ticks});
         if (!rule.bits)
             return false;
-        /* CoreCLR's stub for interface calls pushes one register. */
-        if (!rule.frame && path->count == 1 && at.sp == sample->at.sp + STACK_WORD &&
-            is_stub_frame(sampler, path->frames[0]) && read_word(sample, at.sp, &at.pc)) {
-            at.sp += STACK_WORD;
-            continue;
-        }
-        if (!rule.frame)
+        if (!rule.frame) {
+            if (undo_hijack(sample, runtime, &position) ||
+                (callee.frame && is_stub_frame(sampler, callee.frame) &&
+                 skip_pushed_word(sample, callee_sp, &position)))
+                continue;
             break;
+        }
         if (path->in_runtime == path->count && !rule.managed)
             path->in_runtime++;
         path->frames[path->count++] = rule.frame;
         path->whole = rule.base == STEP_OUTERMOST;
-        if (path->whole || !step(sample, rule, innermost, &at))
+        callee = rule;
+        callee_sp = position.at.sp;
+        if (path->whole || !step(sample, rule, &position))
             break;
-        lacks_fp &= !rule.fp_slot;
     } while (path->count < path->limit);
     return true;
 }

@@ -1,8 +1,8 @@
 #include "profiler/unwind/rules.h"
 
 #include "profiler/core/code_map.h"
-#include "profiler/core/ids.h"
 #include "profiler/runtime/metadata_copy.h"
+#include "profiler/unwind/code_frames.h"
 #include "profiler/unwind/native_rule.h"
 
 _Static_assert(sizeof(union rule) == sizeof(uint64_t), "a rule is one table value");
@@ -50,13 +50,16 @@ bool is_hijacked_return(const struct runtime *runtime, uintptr_t pc)
 
 /* PC is within a call instruction. Returns zero bits if the method's id cannot be had. */
 static union rule managed_rule(struct thread *thread, const struct runtime *runtime,
-                               const struct code_info *code, uintptr_t pc, union extent *extent)
+                               const struct code_info *code, uintptr_t pc, uint32_t callee,
+                               union extent *extent)
 {
-    struct method_ref method = method_id(thread, runtime, code->method);
+    size_t offset = pc - (uintptr_t)code->start;
+    struct method_ref method = code_frame(
+        thread, runtime, code,
+        (struct code_place){.offset = offset, .callee = frame_call_name(thread, callee)});
     if (!method.id)
         return (union rule){0};
-    size_t offset = pc - (uintptr_t)code->start;
-    if (offset < code->size && code->size <= UINT32_MAX)
+    if (!code->inlining && offset < code->size && code->size <= UINT32_MAX)
         *extent =
             (union extent){.below = (uint32_t)offset,
                            .count = (uint32_t)(code->size_is_a_bound ? offset + 1 : code->size)};
@@ -64,14 +67,14 @@ static union rule managed_rule(struct thread *thread, const struct runtime *runt
 }
 
 static union rule find_rule(struct thread *thread, const struct runtime *runtime, uintptr_t pc,
-                            union extent *extent)
+                            uint32_t callee, union extent *extent)
 {
     const struct code_entry *entry = code_map_lock_entry(pc);
     bool in_arena = entry && !entry->code.method;
     if (entry) {
-        union rule rule =
-            in_arena ? (union rule){0}
-                     : managed_rule(thread, &metadata_copy_runtime, &entry->code, pc, extent);
+        union rule rule = in_arena ? (union rule){0}
+                                   : managed_rule(thread, &metadata_copy_runtime, &entry->code, pc,
+                                                  callee, extent);
         code_map_unlock();
         if (!in_arena)
             return rule;
@@ -85,20 +88,11 @@ static union rule find_rule(struct thread *thread, const struct runtime *runtime
     if (!managed && is_hijacked_return(runtime, pc + 1))
         step.base = STEP_UNKNOWN;
     thread_leave_runtime(thread, call);
-    return managed ? managed_rule(thread, runtime, &code, pc, extent) : rule_pack(step, 0);
+    return managed ? managed_rule(thread, runtime, &code, pc, callee, extent) : rule_pack(step, 0);
 }
 
-void rule_remember(struct thread *thread, enum epoch_table table, uint64_t key, uint64_t bits)
-{
-    struct id_map *rules = &thread->epoch->tables[table];
-    if (!bits || !epoch_lock_own(thread->epoch))
-        return;
-    if (!id_map_get(rules, key) && epoch_reserve(thread->epoch, table))
-        id_map_add(rules, key, bits);
-    epoch_unlock();
-}
-
-COLD union rule learn_rule(struct thread *thread, const struct runtime *runtime, uintptr_t pc)
+COLD union rule learn_rule(struct thread *thread, const struct runtime *runtime, uintptr_t pc,
+                           uint32_t callee)
 {
     union rule unknown = rule_pack((struct step_rule){.base = STEP_UNKNOWN}, 0);
     if (pc == 0 || is_short_of_stack(thread, runtime))
@@ -106,10 +100,10 @@ COLD union rule learn_rule(struct thread *thread, const struct runtime *runtime,
 
     /* The call may be the last instruction of its function. */
     union extent extent = {0};
-    union rule rule = find_rule(thread, runtime, pc - 1, &extent);
+    union rule rule = find_rule(thread, runtime, pc - 1, callee, &extent);
     if (rule.bits && rule.base != STEP_OUTERMOST && !rule.pc_slot)
         rule = unknown; /* a call has overwritten the link register */
-    rule_remember(thread, TABLE_RULE_EXTENTS, pc, extent.bits);
-    rule_remember(thread, TABLE_RULES, pc, rule.bits);
+    epoch_remember(thread->epoch, TABLE_RULE_EXTENTS, pc, extent.bits);
+    epoch_remember(thread->epoch, TABLE_RULES, rule_key(pc, callee), rule.bits);
     return rule;
 }

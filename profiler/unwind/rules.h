@@ -57,9 +57,9 @@ bool is_hijacked_return(const struct runtime *runtime, uintptr_t pc);
 
 /* A frame too large for the fields gets an unknown rule. The bits are never zero. */
 union rule rule_pack(struct step_rule step, uint32_t frame);
-void rule_remember(struct thread *thread, enum epoch_table table, uint64_t key, uint64_t bits);
 
-/* The return addresses around one that are known to share its rule: those into the same method. */
+/* The return addresses around one that are known to share its rule: those into the same method, if
+ * nothing is inlined into that. */
 union extent {
     uint64_t bits;
     struct {
@@ -85,14 +85,16 @@ static inline bool is_short_of_stack(const struct thread *thread, const struct r
     return room < runtime->guarded_stack_size + NEEDED;
 }
 
-/* Returns zero bits if a method's id cannot be had. */
-union rule learn_rule(struct thread *thread, const struct runtime *runtime, uintptr_t pc);
-
-static ALWAYS_INLINE union rule rule_for(struct thread *thread, const struct runtime *runtime,
-                                         uintptr_t pc)
+/* CALLEE is the frame of the rule that led to PC, or 0. A call may at first lead into the compiler,
+ * which does not tell which inlined method makes it. So that case has a rule of its own. */
+static ALWAYS_INLINE uint64_t rule_key(uintptr_t pc, uint32_t callee)
 {
-    union rule rule = {id_map_get(&thread->epoch->tables[TABLE_RULES], pc)};
-    return LIKELY(rule.bits) ? rule : learn_rule(thread, runtime, pc);
+    return (uint64_t)pc << 1 | (callee != 0);
 }
+
+/* Returns zero bits if a method's id cannot
+ * be had. */
+union rule learn_rule(struct thread *thread, const struct runtime *runtime, uintptr_t pc,
+                      uint32_t callee);
 
 #endif

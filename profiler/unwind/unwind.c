@@ -97,6 +97,7 @@ static ALWAYS_INLINE enum walk_end walk_by_rules(struct walk *walk, struct threa
     const struct stack_cache *cache = walk->cache;
     if (UNLIKELY(at.sp < cache->low || at.sp >= cache->high))
         return WALK_LOST;
+    uint32_t callee = 0;
     for (walk->kept = count_unchanged(cache);;) {
         while (walk->kept > 0 && cache->frames[walk->kept - 1].sp < at.sp)
             walk->kept--;
@@ -107,7 +108,11 @@ static ALWAYS_INLINE enum walk_end walk_by_rules(struct walk *walk, struct threa
             walk->kept = 0;
         }
 
-        union rule rule = rule_for(thread, runtime, at.pc);
+        union rule rule = {
+            id_map_get(&thread->epoch->tables[TABLE_RULES], rule_key(at.pc, callee))};
+        if (UNLIKELY(!rule.bits))
+            rule = learn_rule(thread, runtime, at.pc, callee);
+        callee = rule.frame;
         if (UNLIKELY(rule.base == STEP_UNKNOWN))
             return rule.bits ? WALK_LOST : WALK_FAILED;
         walk->visible += rule.frame != 0;

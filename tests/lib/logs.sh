@@ -61,6 +61,11 @@ share() {
     jq -n "$(weight "$1" "$2") / $(weight "$1" "$3")"
 }
 
+# cut_share: the part of the loaded log's CPU samples, by weight, that lack their outer frames.
+cut_share() {
+    share cpu '^\[stack cut\]' .
+}
+
 # log_is_whole DESCRIPTION
 log_is_whole() {
     is "$1: the log is complete" "$(query .complete)" true

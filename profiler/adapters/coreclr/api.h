@@ -152,11 +152,13 @@ typedef clr_id clr_function_mapper(clr_id function, void *data, clr_bool *hooked
     X(20, EnumFields, void **, clr_token, clr_token *, uint32_t, uint32_t *) \
     X(30, GetMethodProps, clr_token, clr_token *, CLR_NAME, uint32_t *, const uint8_t **, \
                           uint32_t *, uint32_t *, uint32_t *) \
+    X(31, GetMemberRefProps, clr_token, clr_token *, CLR_NAME, const uint8_t **, uint32_t *) \
     X(57, GetFieldProps, clr_token, clr_token *, CLR_NAME, uint32_t *, const uint8_t **, \
                          uint32_t *, uint32_t *, const void **, uint32_t *) \
     X(62, GetNestedClassProps, clr_token, clr_token *) \
     X(65, EnumGenericParams, void **, clr_token, clr_token *, uint32_t, uint32_t *) \
-    X(66, GetGenericParamProps, clr_token, uint32_t *, uint32_t *, clr_token *, uint32_t *, CLR_NAME)
+    X(66, GetGenericParamProps, clr_token, uint32_t *, uint32_t *, clr_token *, uint32_t *, CLR_NAME) \
+    X(67, GetMethodSpecProps, clr_token, clr_token *, const uint8_t **, uint32_t *)
 
 /* ICorProfilerCallback10. */
 #define CLR_CALLBACKS(X) \

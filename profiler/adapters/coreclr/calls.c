@@ -87,12 +87,14 @@ static clr_id choose_hooks(clr_id function, void *data UNUSED, clr_bool *hooked)
     return method ? method : function;
 }
 
-static clr_result on_inlining(CLR_SELF, clr_id caller UNUSED, clr_id callee, clr_bool *allowed)
+static bool has_hooks;
+
+bool coreclr_hooks_calls_of(clr_id function)
 {
     struct method_info info = {0};
-    *allowed = !is_wanted(callee, &info);
+    bool is_hooked = has_hooks && is_wanted(function, &info);
     free(info.name);
-    return CLR_OK;
+    return is_hooked;
 }
 
 static void on_enter(const void *method)
@@ -193,7 +195,7 @@ bool coreclr_has_call_hooks(void)
 void coreclr_listen_to_calls(void)
 {
     struct arch_clr_hooks hooks = arch_clr_hooks(on_enter, on_leave);
-    CLR_LISTEN(JITInlining, on_inlining);
+    has_hooks = true;
     CLR_LISTEN(ExceptionUnwindFinallyEnter, on_finally);
     CLR_LISTEN(ExceptionCatcherEnter, on_catch);
     if (!CLR(SetFunctionIDMapper2, choose_hooks, NULL) ||

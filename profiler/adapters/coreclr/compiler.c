@@ -1,7 +1,11 @@
 /* Generated code. It is followed whatever the options, as stacks lead through it. */
+#include "format/assembly_names.h"
 #include "profiler/adapters/coreclr/event_pipe.h"
 #include "profiler/adapters/coreclr/feature_table.h"
+#include "profiler/adapters/coreclr/il_calls.h"
+#include "profiler/adapters/coreclr/inlined_code.h"
 #include "profiler/adapters/coreclr/metadata.h"
+#include "profiler/adapters/coreclr/modules.h"
 #include "profiler/base/message.h"
 #include "profiler/core/code_map.h"
 #include "profiler/core/epoch.h"
@@ -13,6 +17,9 @@
 
 /* Only the event tells the tier, and only the callback that follows it may ask for IL offsets. */
 static FAST_THREAD_LOCAL struct clr_method_code just_loaded;
+
+/* The dynamic method that this thread is compiling, if any. */
+static FAST_THREAD_LOCAL clr_id dynamic_method;
 
 /* Set at launch, and constant afterwards. */
 static bool keeps_il_offsets;
@@ -26,7 +33,26 @@ static clr_result on_compiling(CLR_SELF, clr_id function, clr_bool may_block UNU
 static clr_result on_compiling_dynamic(struct clr_object *self, clr_id function, clr_bool may_block,
                                        const uint8_t *il UNUSED, uint32_t il_size UNUSED)
 {
+    dynamic_method = function;
     return on_compiling(self, function, may_block);
+}
+
+static bool is_of_framework(clr_id function)
+{
+    clr_id module = NULL;
+    (void)CLR(GetFunctionInfo2, function, NULL, NULL, &module, &(clr_token){0}, 0, NULL, NULL);
+    const char *assembly = module_image(module).name;
+    return !assembly || is_framework_assembly(assembly);
+}
+
+/* What is inlined into a dynamic method cannot be told. Frameworks generate such methods to call
+ * the program's, as ASP.NET Core does for each route's handler. */
+static clr_result on_inlining(CLR_SELF, clr_id caller, clr_id callee, clr_bool *allowed)
+{
+    if (coreclr_hooks_calls_of(callee) ||
+        (caller == dynamic_method && !is_of_framework(callee) && !il_is_trivial(callee)))
+        *allowed = false;
+    return CLR_OK;
 }
 
 static void on_loaded(struct clr_payload payload)
@@ -101,19 +127,26 @@ static clr_result on_compiled(CLR_SELF, clr_id function, clr_result result,
     if (result >= 0 && clr_id_from(just_loaded.method) == function)
         loaded = just_loaded;
     just_loaded.method = 0;
+    if (function == dynamic_method)
+        dynamic_method = NULL;
+    struct inlining *inlining = inlined_code_take(function);
     uint64_t duration;
-    if (!compile_end(function, clr_id_from(loaded.start), &duration))
+    if (!compile_end(function, clr_id_from(loaded.start), &duration)) {
+        inlining_release(inlining);
         return CLR_OK;
+    }
     struct code_info code = {.method = function,
                              .start = clr_id_from(loaded.start),
                              .size = loaded.size,
                              .tier = loaded.tier,
+                             .inlining = inlining,
                              .is_ryujit = true};
     if (loaded.tier == TIER_1_OSR) /* it is compiled by the thread that runs what it replaces */
         (void)CLR(DoStackSnapshot, NULL, measure_replaced_frame, 0, &code, NULL, 0);
     struct code_il_offset *offsets = keeps_il_offsets ? find_il_offsets(&code) : NULL;
     record_compilation(&coreclr_runtime, &code, duration);
     free(offsets);
+    inlining_release(inlining);
     return CLR_OK;
 }
 
@@ -140,11 +173,13 @@ void coreclr_listen_to_compiler(void)
     CLR_LISTEN(JITCompilationFinished, on_compiled);
     CLR_LISTEN(DynamicMethodJITCompilationStarted, on_compiling_dynamic);
     CLR_LISTEN(DynamicMethodJITCompilationFinished, on_compiled);
+    CLR_LISTEN(JITInlining, on_inlining);
     CLR_LISTEN(DynamicMethodUnloaded, on_dynamic_unloaded);
     event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_METHOD_LOAD, on_loaded);
     event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_METHOD_LOAD_VERBOSE, on_loaded);
     event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_METHOD_UNLOAD, on_unloaded);
     event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_METHOD_UNLOAD_VERBOSE, on_unloaded);
+    inlined_code_listen();
 }
 
 void coreclr_keep_il_offsets(void)

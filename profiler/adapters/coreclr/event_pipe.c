@@ -12,6 +12,7 @@ enum {
 
 static const char16_t provider_names[PROVIDER_COUNT][PROVIDER_NAME_SIZE] = {
     [PROVIDER_RUNTIME] = CLR_RUNTIME_PROVIDER_NAME,
+    [PROVIDER_PRIVATE] = CLR_PRIVATE_PROVIDER_NAME,
 };
 
 /* It is never changed or freed once it is in a list, so events are delivered without a lock. */
@@ -45,8 +46,7 @@ static clr_result on_event(CLR_SELF, clr_id provider, uint32_t event, uint32_t v
                            uint32_t metadata_size UNUSED, const uint8_t *metadata UNUSED,
                            uint32_t size, const uint8_t *bytes)
 {
-    /* EventPipe writes little-endian numbers on every CPU. */
-    struct clr_payload payload = {{bytes, size}, {.pointer_size = sizeof(void *)}};
+    struct clr_payload payload = event_pipe_payload(bytes, size);
     for (const struct subscription *each = event_pipe.by_event[event % BUCKET_COUNT]; each;
          each = each->next)
         if (each->event == event && is_provider(provider, each->provider))

@@ -9,6 +9,7 @@
 /* To add a provider, add it here and give its name in event_pipe.c. */
 enum event_provider {
     PROVIDER_RUNTIME,
+    PROVIDER_PRIVATE,
     PROVIDER_COUNT
 };
 
@@ -24,6 +25,12 @@ struct event_sessions {
     uint64_t informational;
     uint64_t verbose;
 };
+
+/* EventPipe writes little-endian numbers on every CPU. */
+static inline struct clr_payload event_pipe_payload(const uint8_t *bytes, size_t size)
+{
+    return (struct clr_payload){{bytes, size}, {.pointer_size = sizeof(void *)}};
+}
 
 typedef void event_listener(struct clr_payload payload);
 

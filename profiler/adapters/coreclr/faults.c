@@ -2,6 +2,7 @@
 
 #include "profiler/base/attributes.h"
 #include "profiler/base/signal_chain.h"
+#include "profiler/base/thread_exit.h"
 #include "profiler/sampling/timer_signal.h"
 
 #include <stdatomic.h>
@@ -14,41 +15,51 @@ enum {
 };
 
 static struct {
-    atomic_bool is_on;
-    struct sigaction runtime_action;
+    atomic_bool keeps_samples_out;
+    struct sigaction on_bad_address; /* the runtime's handlers */
+    struct sigaction on_bad_division;
 } faults;
 
 static FAST_THREAD_LOCAL bool is_handling_fault;
+static FAST_THREAD_LOCAL struct arch_frame faulted;
 
 static void end_fault(void)
 {
-    if (is_handling_fault)
+    if (is_handling_fault && faults.keeps_samples_out)
         timer_signal_block(false);
     is_handling_fault = false;
 }
 
-void faults_note_throw(void)
+void faults_note_throw(struct arch_frame *thrower)
 {
+    if (is_handling_fault) {
+        *thrower = faulted;
+        thrower->pc++; /* a walk takes it for a return address, and looks one byte back */
+    }
     end_fault();
 }
 
 static void on_fault(int number, siginfo_t *info, void *context)
 {
-    timer_signal_block(true);
+    if (faults.keeps_samples_out)
+        timer_signal_block(true);
     is_handling_fault = true;
-    signal_chain_pass_on(&faults.runtime_action, number, info, context);
+    faulted = arch_interrupted_frame(context, &(uintptr_t){0});
+    signal_chain_pass_on(number == SIGSEGV ? &faults.on_bad_address : &faults.on_bad_division,
+                         number, info, context);
     end_fault();
+}
+
+void faults_listen(void)
+{
+    signal_chain_install(SIGSEGV, on_fault, &faults.on_bad_address);
+    signal_chain_install(SIGFPE, on_fault, &faults.on_bad_division);
 }
 
 void faults_keep_samples_out(void)
 {
-    faults.is_on = signal_chain_install(SIGSEGV, on_fault, &faults.runtime_action);
+    faults.keeps_samples_out = true;
 }
-
-/* The C library's hook for the destructors of C++'s thread-local objects. They run before those of
- * pthread keys, from one of which the runtime frees its own signal stack. */
-int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *library);
-extern INTERNAL void *__dso_handle;
 
 struct replaced_stack {
     stack_t earlier;
@@ -70,7 +81,8 @@ static void restore_signal_stack(void *replaced_stack)
 void faults_enlarge_signal_stack(void)
 {
     stack_t earlier;
-    if (!faults.is_on || sigaltstack(NULL, &earlier) != 0 || earlier.ss_size >= SIGNAL_STACK_SIZE)
+    if (!faults.keeps_samples_out || sigaltstack(NULL, &earlier) != 0 ||
+        earlier.ss_size >= SIGNAL_STACK_SIZE)
         return;
     struct replaced_stack *replaced = malloc(sizeof *replaced);
     void *memory = mmap(NULL, SIGNAL_STACK_SIZE, PROT_READ | PROT_WRITE,
@@ -83,6 +95,6 @@ void faults_enlarge_signal_stack(void)
     }
     *replaced = (struct replaced_stack){earlier, memory};
     mprotect(memory, (size_t)getpagesize(), PROT_NONE);
-    __cxa_thread_atexit_impl(restore_signal_stack, replaced, &__dso_handle);
+    thread_at_exit(restore_signal_stack, replaced);
     sigaltstack(&(stack_t){.ss_sp = memory, .ss_size = SIGNAL_STACK_SIZE}, NULL);
 }

@@ -39,6 +39,7 @@ bool coreclr_runtime_samples_allocations(const struct options *options);
 /* calls.c */
 void coreclr_listen_to_calls(void);
 bool coreclr_has_call_hooks(void);
+bool coreclr_hooks_calls_of(clr_id function);
 
 /* shots.c */
 void coreclr_listen_to_heap(void);
@@ -111,6 +112,7 @@ static const struct feature_row feature_rows[] UNUSED = {
      .for_process = {.mask = CLR_COMPILATIONS | CLR_DYNAMIC_METHOD_UNLOADS | CLR_STACK_WALKS |
                              CLR_EVENT_PIPE,
                      .keywords.verbose[PROVIDER_RUNTIME] = CLR_KEYWORD_JIT,
+                     .keywords.verbose[PROVIDER_PRIVATE] = CLR_KEYWORD_RICH_DEBUG_INFO,
                      .set_up = coreclr_listen_to_compiler}},
 
     /* The sampler must know of every pause. */

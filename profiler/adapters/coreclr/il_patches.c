@@ -1,30 +1,15 @@
 #include "profiler/adapters/coreclr/il_patches.h"
 
-#include "format/span.h"
-
 #include <stdlib.h>
 
 enum {
     STALE_LIMIT = 256,
     METHODS_OF_TYPE_LIMIT = 256,
 
-    IL_LDC_I4_0 = 0x16,
-    IL_LDC_I8 = 0x21,
-    IL_DUP = 0x25,
-    IL_CALLI = 0x29,
-    IL_BR = 0x38,
-    IL_CONV_I = 0xD3,
     DETOUR_SIZE_LIMIT = 48,
     DETOUR_STACK_DEPTH = 2, /* a hook's argument and its address */
 
-    /* A body starts with a tiny header of one byte, or a fat one: flags, the depth of the
-     * evaluation stack, the size of the code, and the token of its locals. */
-    FAT_STACK_DEPTH_OFFSET = 2,
-    FAT_LOCALS_OFFSET = 8,
-    HEADER_KIND_MASK = 3,
-    TINY_HEADER = 2,
     FAT_HEADER = 0x3003, /* kind 3, and a size of three 32-bit words */
-    FAT_HEADER_SIZE = 12,
     HAS_HANDLERS = 8,
     TINY_STACK_DEPTH = 8,
 };
@@ -152,22 +137,22 @@ static uint8_t *add_detour(const struct detour *detour, uint8_t *site, uint8_t *
 /* Returns a body with a detour for each of the calls in OLD, or null. */
 static uint8_t *rewrite(const struct detour *detour, struct span old)
 {
-    bool is_tiny = (old.bytes[0] & HEADER_KIND_MASK) == TINY_HEADER;
+    bool is_tiny = il_has_tiny_header(old);
     uint16_t flags = is_tiny ? FAT_HEADER : span_u16(old, 0);
-    struct span old_code = span_from(old, is_tiny ? 1 : FAT_HEADER_SIZE);
+    struct span old_code = il_code_of_body(old);
     if (!old_code.bytes || (flags & HAS_HANDLERS))
         return NULL;
     size_t most_calls = old_code.size / IL_CALL_SIZE;
-    uint8_t *body = malloc(FAT_HEADER_SIZE + old_code.size + most_calls * DETOUR_SIZE_LIMIT);
+    uint8_t *body = malloc(IL_FAT_HEADER_SIZE + old_code.size + most_calls * DETOUR_SIZE_LIMIT);
     if (!body)
         return NULL;
-    uint8_t *code = body + FAT_HEADER_SIZE;
+    uint8_t *code = body + IL_FAT_HEADER_SIZE;
     uint8_t *end = mempcpy(code, old_code.bytes, old_code.size);
     for (uint8_t *site; (site = memmem(code, old_code.size, detour->call, IL_CALL_SIZE));)
         end = add_detour(detour, site, end);
 
-    uint32_t stack_depth = is_tiny ? TINY_STACK_DEPTH : span_u16(old, FAT_STACK_DEPTH_OFFSET);
-    clr_token locals = is_tiny ? 0 : span_u32(old, FAT_LOCALS_OFFSET);
+    uint32_t stack_depth = is_tiny ? TINY_STACK_DEPTH : span_u16(old, IL_FAT_STACK_DEPTH_OFFSET);
+    clr_token locals = is_tiny ? 0 : span_u32(old, IL_FAT_LOCALS_OFFSET);
     uint8_t *at = wire_put_fixed(body, flags, sizeof(uint16_t));
     at = wire_put_fixed(at, stack_depth + DETOUR_STACK_DEPTH, sizeof(uint16_t));
     at = wire_put_fixed(at, (uint64_t)(end - code), sizeof(uint32_t));

@@ -4,6 +4,7 @@
 #define PROFILER_ADAPTERS_CORECLR_IL_PATCHES_H
 
 #include "profiler/adapters/coreclr/api.h"
+#include "profiler/adapters/coreclr/il_code.h"
 
 struct core_library {
     clr_id module;
@@ -12,7 +13,6 @@ struct core_library {
 };
 
 enum {
-    IL_CALL = 0x28,
     IL_CALL_SIZE = 5 /* with the method's token */
 };
 

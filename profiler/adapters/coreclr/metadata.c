@@ -1,6 +1,7 @@
 #include "profiler/adapters/coreclr/metadata.h"
 
 #include "profiler/adapters/coreclr/forced_gc.h"
+#include "profiler/adapters/coreclr/il_calls.h"
 #include "profiler/adapters/coreclr/modules.h"
 #include "profiler/adapters/coreclr/names.h"
 #include "profiler/adapters/coreclr/precompiled.h"
@@ -64,8 +65,9 @@ static bool add_dynamic_method(struct text *text, clr_id function, clr_id *modul
     return true;
 }
 
-static void add_method(struct text *text, clr_id function, clr_id *module, clr_token *token)
+static void add_method(struct text *text, clr_id function, clr_id *module, struct method_info *info)
 {
+    clr_token *token = &info->token;
     struct signature signature = {0};
     struct type_arguments *arguments = &signature.method.arguments;
     clr_id class;
@@ -93,8 +95,10 @@ static void add_method(struct text *text, clr_id function, clr_id *module, clr_t
         add_type_name(text, signature.metadata, signature.class.token, "/");
     text_add(text, ":");
     if (CLR_ON(signature.metadata, GetMethodProps, *token, NULL, text->wide, WIDE_NAME_SIZE, &size,
-               NULL, NULL, NULL, NULL, NULL))
+               NULL, NULL, NULL, NULL, NULL)) {
         text_add_wide_buffer(text);
+        info->call_name = il_call_name(text->wide);
+    }
     add_type_arguments(text, signature.metadata, *token, arguments);
     text_add(text, " ");
     add_parameters(text, &signature);
@@ -105,8 +109,9 @@ static void describe_method(const void *key, struct method_info *info)
 {
     struct text *text = text_new();
     clr_id module = NULL;
+    info->call_name = CALL_INDIRECT; /* which is how a dynamic method is called */
     if (text && !add_dynamic_method(text, key, &module))
-        add_method(text, key, &module, &info->token);
+        add_method(text, key, &module, info);
     info->name = text_finish(text);
     info->image = module_image(module);
     info->hidden = info->name && is_runtime_helper(info->name);

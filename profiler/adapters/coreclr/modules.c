@@ -2,9 +2,11 @@
 
 #include "profiler/adapters/coreclr/boxing.h"
 #include "profiler/adapters/coreclr/collectible_classes.h"
+#include "profiler/adapters/coreclr/composite_images.h"
 #include "profiler/adapters/coreclr/feature_table.h"
 #include "profiler/adapters/coreclr/forced_gc.h"
 #include "profiler/adapters/coreclr/hooked_methods.h"
+#include "profiler/adapters/coreclr/inlined_code.h"
 #include "profiler/adapters/coreclr/statics.h"
 #include "profiler/adapters/coreclr/text.h"
 #include "profiler/adapters/coreclr/types.h"
@@ -149,6 +151,7 @@ static clr_result on_attached(CLR_SELF, clr_id id, clr_id assembly)
         record_identified_image_load(&image, module->memory, &identity);
     else
         count_lost_event();
+    composite_images_note_module(module->memory);
     bool is_precompiled = flags & MODULE_IS_PRECOMPILED;
     bool is_collectible = flags & MODULE_IS_COLLECTIBLE;
     if (!described || !add(module, is_precompiled && !is_collectible))
@@ -165,6 +168,7 @@ static clr_result on_unloading(CLR_SELF, clr_id id)
     collectible_classes_forget_module(id);
     statics_forget_module(id);
     hooked_methods_forget_module(id);
+    inlined_code_forget_methods();
     struct module *module = find(id);
     if (!module)
         return CLR_OK;

@@ -89,18 +89,17 @@ static clr_result on_handler_found(CLR_SELF, clr_id function UNUSED)
     return CLR_OK;
 }
 
-/* No frame is passed, so the runtime walks the stack: after a fault it has patched that together.
- */
 static clr_result on_throw(CLR_SELF, clr_id exception)
 {
-    faults_note_throw();
+    struct arch_frame thrower = ARCH_CALLER_FRAME();
+    faults_note_throw(&thrower);
     uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
     bool is_deeper = frame < outermost_throw_frame; /* stacks grow downwards */
     uncaught_count = is_deeper ? uncaught_count + 1 : 1;
     if (uncaught_count == 1)
         outermost_throw_frame = frame;
     if (is_recording(FEATURE_EXCEPTION))
-        record_throw(&coreclr_runtime, class_of(exception), exception, NULL);
+        record_throw(&coreclr_runtime, class_of(exception), exception, &thrower);
     return CLR_OK;
 }
 
@@ -158,6 +157,7 @@ void coreclr_listen_to_pinned_allocations(void)
 
 void coreclr_listen_to_exceptions(void)
 {
+    faults_listen();
     CLR_LISTEN(ExceptionThrown, on_throw);
     CLR_LISTEN(ExceptionSearchCatcherFound, on_handler_found);
     const void *code_of_runtime = (const void *)coreclr.info->functions[CLR_SLOT_QueryInterface];

@@ -2,6 +2,7 @@
 
 #include "profiler/adapters/coreclr/faults.h"
 #include "profiler/adapters/coreclr/feature_table.h"
+#include "profiler/adapters/coreclr/hijacks.h"
 #include "profiler/adapters/coreclr/text.h"
 #include "profiler/base/helper_thread.h"
 #include "profiler/base/process.h"
@@ -41,6 +42,7 @@ static clr_result on_started(CLR_SELF, clr_id id, uint32_t tid)
     if ((pid_t)tid != gettid() || helper_thread_is_self())
         return CLR_OK;
     faults_enlarge_signal_stack();
+    hijacks_follow_thread(id);
     record_thread_start();
     struct thread *own = thread_self();
     if (!own || !threads_lock())
@@ -75,6 +77,7 @@ static clr_result on_named(CLR_SELF, clr_id id, uint32_t length, const char16_t 
 
 static clr_result on_destroyed(CLR_SELF, clr_id id)
 {
+    hijacks_forget_thread(id);
     if (!threads_lock())
         return CLR_OK;
     struct thread *thread = threads_find_by_runtime_id(id);

@@ -1,0 +1,51 @@
+/* The bodies of methods and their instructions, as part III of ECMA-335 has them. */
+#ifndef PROFILER_ADAPTERS_CORECLR_IL_CODE_H
+#define PROFILER_ADAPTERS_CORECLR_IL_CODE_H
+
+#include "format/span.h"
+
+enum il_opcode {
+    IL_LDC_I4_0 = 0x16,
+    IL_LDC_I8 = 0x21,
+    IL_DUP = 0x25,
+    IL_CALL = 0x28,
+    IL_CALLI = 0x29,
+    IL_RET = 0x2A,
+    IL_BR = 0x38,
+    IL_SWITCH = 0x45,
+    IL_CALLVIRT = 0x6F,
+    IL_NEWOBJ = 0x73,
+    IL_THROW = 0x7A,
+    IL_BOX = 0x8C,
+    IL_NEWARR = 0x8D,
+    IL_CONV_I = 0xD3,
+    IL_ENDFINALLY = 0xDC,
+    IL_LEAVE_SHORT = 0xDE,
+    IL_PREFIX = 0xFE, /* the first of an opcode's two bytes */
+};
+
+/* A body starts with a tiny header of one byte, or a fat one: flags, the depth of the evaluation
+ * stack, the size of the code, and the token of its locals. */
+enum {
+    IL_FAT_STACK_DEPTH_OFFSET = 2,
+    IL_FAT_CODE_SIZE_OFFSET = 4,
+    IL_FAT_LOCALS_OFFSET = 8,
+    IL_FAT_HEADER_SIZE = 12,
+};
+
+bool il_has_tiny_header(struct span body);
+struct span il_code_of_body(struct span body);
+
+struct il_instruction {
+    unsigned opcode;
+    uint32_t offset;
+    uint32_t end;
+};
+
+/* Moves INSTRUCTION, which starts as zeros, on to the next. Fails if that is not whole in CODE. */
+bool il_next_instruction(struct span code, struct il_instruction *instruction);
+
+/* Whether it may go on anywhere but at the next instruction. */
+bool il_ends_block(unsigned opcode);
+
+#endif

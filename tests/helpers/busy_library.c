@@ -1,0 +1,42 @@
+/* A library for NativeFrames.cs. It is built several times, each with another name for WORK. */
+#include <signal.h>
+#include <time.h>
+
+#ifndef WORK
+#define WORK work
+#endif
+
+void WORK(int milliseconds);
+void work_in_handler(int milliseconds);
+
+static long used_ms(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return used.tv_sec * 1000 + used.tv_nsec / 1000000;
+}
+
+__attribute__((noinline)) void WORK(int milliseconds)
+{
+    for (long end = used_ms() + milliseconds; used_ms() < end;)
+        for (volatile int i = 0; i < 20000; i++)
+            continue;
+}
+
+static volatile sig_atomic_t wanted_ms;
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+    (void)number;
+    (void)info;
+    (void)context;
+    WORK(wanted_ms);
+}
+
+void work_in_handler(int milliseconds)
+{
+    wanted_ms = milliseconds;
+    sigaction(SIGWINCH, &(struct sigaction){.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO},
+              NULL);
+    raise(SIGWINCH);
+}
