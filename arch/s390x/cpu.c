@@ -1,17 +1,32 @@
 /* A function saves its registers in its caller's frame. Mono's also store a back chain:
  *
- *     caller's sp + 112   r14, the return address     stmg %r6,%r14,48(%r15)
- *     caller's sp +  88   r11, the frame pointer      lgr  %r11,%r15
- *     ...                                             aghi %r15,-N     once or more
- *     sp                  the caller's sp             stg  %r11,0(%r15)
- *                                                     lgr  %r11,%r15   with handlers or localloc
+ *     caller's sp + 112   r14, the return address
+ *     caller's sp +  88   r11, the frame pointer
+ *     ...
+ *     sp                  the caller's sp
+ *
+ *     stmg %r6,%r14,48(%r15)   the Mono inside .NET saves r15 too
+ *     lgr  %r12,%r15           if some arguments are on the stack
+ *     lgr  %r11,%r15
+ *     aghi %r15,-N             from 32 KiB up: several of these, or one agfi in .NET
+ *     stg  %r11,0(%r15)
+ *     lgr  %r1,%r11            if any of f8 to f15 is used,
+ *     aghi %r1,-M
+ *     std  %f8,0(%r1)          once for each of them
+ *     lgr  %r11,%r15           with handlers or localloc
+ *     ...
+ *     aghi %r15,N              again in one step or more
+ *     ldy  %f8,-M(%r15)        once for each
+ *     lmg  %r6,%r14,48(%r15)
+ *     br   %r14
+ *
+ * A tail call may put its target in r1 before the lmg, and reloads f8 to f15 after it.
  *
  * An exception handler runs on top of the frames that are being unwound, and only r11 points to its
  * method's frame. The back chain would lead through those dead frames, so the rule of a method that
  * sets r11 starts from r11. */
 #include "arch/arch.h"
 
-#include <string.h>
 #include <ucontext.h>
 
 enum {
@@ -21,14 +36,32 @@ enum {
     TICK_SHIFT = 11, /* 2048 counts are 500 ns */
     R11_SLOT = 88,
     R14_SLOT = 112,
-    LONG_INSTRUCTION = 6,  /* the size of stmg, lmg and stg */
-    SHORT_INSTRUCTION = 4, /* the size of lgr and aghi */
+    LONG_INSTRUCTION = 6,
 };
 
-#define SAVE_REGISTERS "\xEB\x6E\xF0\x30\x00\x24"    /* stmg %r6,%r14,48(%r15) */
-#define RESTORE_REGISTERS "\xEB\x6E\xF0\x30\x00\x04" /* lmg %r6,%r14,48(%r15) */
-#define SET_FP "\xB9\x04\x00\xBF"                    /* lgr %r11,%r15 */
-#define ADD_TO_SP "\xA7\xFB"                         /* aghi %r15,N; two bytes of N follow */
+/* An instruction as one big-endian number, in which the bits of OPERANDS may have any value. */
+struct form {
+    size_t size;
+    uint64_t bits;
+    uint64_t operands;
+};
+
+/* clang-format off */
+static const struct form
+    save_registers    = {6, 0xEB6EF0300024, 0x000100000000}, /* stmg %r6,%r14 or %r15,48(%r15) */
+    restore_registers = {6, 0xEB6EF0300004, 0},              /* lmg %r6,%r14,48(%r15) */
+    copy_sp           = {4, 0xB904000F,     0x000000F0},     /* lgr %rX,%r15 */
+    set_fp            = {4, 0xB90400BF,     0},              /* lgr %r11,%r15 */
+    add_short_to_sp   = {4, 0xA7FB0000,     0x0000FFFF},     /* aghi %r15,N */
+    add_long_to_sp    = {6, 0xC2F800000000, 0x0000FFFFFFFF}, /* agfi %r15,N */
+    store_chain       = {6, 0xE300F0000024, 0x00F000000000}, /* stg %rX,0(%r15) */
+    copy_to_r1        = {4, 0xB9040010,     0x0000000F},     /* lgr %r1,%rX */
+    add_to_r1         = {4, 0xA71B0000,     0x0000FFFF},     /* aghi %r1,N */
+    load_r1           = {6, 0xE31000000004, 0x000FFFFFFF00}, /* lg %r1,D(%rX,%rY) */
+    set_half_of_r1    = {6, 0xC01800000000, 0x0001FFFFFFFF}, /* iihf or iilf %r1,N */
+    save_float        = {4, 0x60801000,     0x00700FFF},     /* std %f8 to %f15,D(%r1) */
+    restore_float     = {6, 0xED80F0000065, 0x00700FFFFF00}; /* ldy %f8 to %f15,D(%r15) */
+/* clang-format on */
 
 /* The time-of-day clock counts 4096 to the microsecond, alike on every CPU of a machine. */
 bool arch_counter_usable(unsigned *shift)
@@ -45,55 +78,100 @@ struct arch_frame arch_interrupted_frame(const void *context, uintptr_t *link_re
                                registers->gregs[FRAME_POINTER]};
 }
 
-static bool has_instruction_at(const uint8_t *code, size_t size, size_t offset,
-                               const char *instruction)
+/* A place in SIZE bytes of code. */
+struct cursor {
+    const uint8_t *code;
+    size_t size;
+    size_t at;
+    uint64_t operands; /* of the instruction that was taken last */
+};
+
+/* Moves past the next instruction if it has that form. */
+static bool take(struct cursor *in, struct form form)
 {
-    return offset + LONG_INSTRUCTION <= size &&
-           memcmp(code + offset, instruction, LONG_INSTRUCTION) == 0;
+    if (in->at + form.size > in->size)
+        return false;
+    uint64_t bits = 0;
+    for (size_t i = 0; i < form.size; i++)
+        bits = bits << 8 | in->code[in->at + i];
+    if ((bits & ~form.operands) != form.bits)
+        return false;
+    in->operands = bits & form.operands;
+    in->at += form.size;
+    return true;
+}
+
+static void take_all(struct cursor *in, struct form form)
+{
+    while (take(in, form))
+        continue;
+}
+
+/* Moves past the instructions that add to the stack pointer, and returns their sum. */
+static intptr_t take_sp_changes(struct cursor *in)
+{
+    for (intptr_t sum = 0;;) {
+        if (take(in, add_short_to_sp))
+            sum += (int16_t)in->operands;
+        else if (take(in, add_long_to_sp))
+            sum += (int32_t)in->operands;
+        else
+            return sum;
+    }
+}
+
+/* The rule once the registers are saved, where the caller's sp is DISTANCE above BASE. */
+static struct step_rule saved_rule(enum step_base base, intptr_t distance)
+{
+    return (struct step_rule){base, distance, R14_SLOT, R11_SLOT};
 }
 
 struct step_rule arch_trampoline_rule(void)
 {
-    return (struct step_rule){STEP_FROM_CHAIN, 0, R14_SLOT, R11_SLOT};
+    return saved_rule(STEP_FROM_CHAIN, 0);
 }
 
-/* Sets FRAME_SIZE to what the prologue's aghi instructions before LIMIT reserve, and returns the
- * offset after them. */
-static size_t read_frame_size(const uint8_t *code, size_t limit, intptr_t *frame_size)
-{
-    size_t at = LONG_INSTRUCTION + SHORT_INSTRUCTION;
-    *frame_size = 0;
-    while (at + SHORT_INSTRUCTION <= limit &&
-           memcmp(code + at, ADD_TO_SP, sizeof ADD_TO_SP - 1) == 0) {
-        *frame_size -= (int16_t)(code[at + 2] << 8 | code[at + 3]);
-        at += SHORT_INSTRUCTION;
-    }
-    return at;
-}
-
+/* If SIZE ends within the prologue, this is the rule that holds there. */
 struct step_rule arch_managed_rule(const uint8_t *code, size_t size)
 {
-    if (!has_instruction_at(code, size, 0, SAVE_REGISTERS))
+    struct cursor in = {.code = code, .size = size};
+    if (!take(&in, save_registers))
         return (struct step_rule){.base = STEP_UNKNOWN};
-    struct step_rule by_fp = {STEP_FROM_FP, 0, R14_SLOT, R11_SLOT};
-    size_t after_chain = read_frame_size(code, size, &by_fp.sp_offset) + LONG_INSTRUCTION;
-    bool sets_fp = after_chain + SHORT_INSTRUCTION <= size &&
-                   memcmp(code + after_chain, SET_FP, SHORT_INSTRUCTION) == 0;
-    return sets_fp ? by_fp : arch_trampoline_rule();
+    take_all(&in, copy_sp);
+    intptr_t frame_size = -take_sp_changes(&in);
+    if (in.at == size) /* the back chain is not stored yet */
+        return saved_rule(STEP_FROM_SP, frame_size);
+    if (!take(&in, store_chain)) /* some trampolines store it later */
+        return arch_trampoline_rule();
+    if (take(&in, copy_to_r1) && take(&in, add_to_r1))
+        take_all(&in, save_float);
+    return take(&in, set_fp) ? saved_rule(STEP_FROM_FP, frame_size) : arch_trampoline_rule();
+}
+
+/* Whether an epilogue has restored the registers before OFFSET. A tail call has some long
+ * instructions between that and its jump. */
+static bool has_restored_registers(const uint8_t *code, size_t offset)
+{
+    for (; offset >= LONG_INSTRUCTION; offset -= LONG_INSTRUCTION) {
+        struct cursor in = {.code = code, .size = offset, .at = offset - LONG_INSTRUCTION};
+        if (!take(&in, restore_float) && !take(&in, load_r1) && !take(&in, set_half_of_r1))
+            return take(&in, restore_registers);
+    }
+    return false;
 }
 
 struct step_rule arch_interrupted_rule(const uint8_t *code, size_t size, size_t offset)
 {
-    if (offset < LONG_INSTRUCTION || !has_instruction_at(code, size, 0, SAVE_REGISTERS) ||
-        has_instruction_at(code, size, offset - LONG_INSTRUCTION, RESTORE_REGISTERS))
+    struct step_rule rule = arch_managed_rule(code, offset < size ? offset : size);
+    if (rule.base == STEP_UNKNOWN || has_restored_registers(code, offset))
         return (struct step_rule){.base = STEP_FROM_SP};
 
-    /* The registers are saved, but the back chain is no longer at sp, or not stored yet. */
-    struct step_rule unchained = {STEP_FROM_SP, 0, R14_SLOT, R11_SLOT};
-    if (has_instruction_at(code, size, offset, RESTORE_REGISTERS) ||
-        read_frame_size(code, offset, &unchained.sp_offset) >= offset)
-        return unchained;
-    return arch_managed_rule(code, offset);
+    /* Once an epilogue has moved the stack pointer, the back chain is no longer there. */
+    struct cursor in = {.code = code, .size = size, .at = offset};
+    intptr_t rest_of_frame = take_sp_changes(&in);
+    take(&in, copy_to_r1);
+    take_all(&in, restore_float);
+    return take(&in, restore_registers) ? saved_rule(STEP_FROM_SP, rest_of_frame) : rule;
 }
 
 /* The frame pointer is a copy of the stack pointer. */
