@@ -11,6 +11,7 @@
 #include <mono/metadata/assembly.h>
 #include <mono/metadata/mono-config.h>
 #include <mono/metadata/profiler.h>
+#include <mono/metadata/threads.h>
 #include <stdio.h>
 
 #ifdef LIKE_DOTNET
@@ -36,7 +37,9 @@ int main(int argc, char **argv)
         return 1;
     }
     int status = MONO(mono_jit_exec)(domain, program, argc - 2, argv + 2);
-#ifndef LIKE_DOTNET
+#ifdef LIKE_DOTNET
+    MONO(mono_thread_manage)(); /* waits for the program's other threads */
+#else
     mono_jit_cleanup(domain);
 #endif
     return status;

@@ -27,6 +27,12 @@
 void *mono_thread_info_attach(void);
 void mono_thread_info_set_flags(int flags);
 
+/* Every Mono exports these, also without a header. STACK is the address of a local variable. */
+void *mono_threads_enter_gc_safe_region(void **stack);
+void mono_threads_exit_gc_safe_region(void *cookie, void **stack);
+void *mono_threads_enter_gc_unsafe_region(void **stack);
+void mono_threads_exit_gc_unsafe_region(void *cookie, void **stack);
+
 /* clang-format off */
 
 /* Without these the module cannot work. */
@@ -47,7 +53,7 @@ void mono_thread_info_set_flags(int flags);
     X(debug_free_source_location) X(debug_init) X(debug_lookup_method) \
     X(debug_lookup_source_location) X(debug_method_lookup_location) \
     X(environment_exitcode_get) X(get_exception_stack_overflow) X(runtime_set_pending_exception) \
-    X(image_is_dynamic) X(image_rva_map) X(jit_parse_options) \
+    X(image_is_dynamic) X(image_rva_map) X(jit_parse_options) X(runtime_is_shutting_down) \
     X(thread_info_attach) X(thread_info_set_flags) X(threads_attach_tools_thread) \
     X(jit_set_aot_mode) X(profiler_enable_allocations) X(profiler_enable_clauses) \
     X(profiler_set_call_instrumentation_filter_callback)
@@ -64,13 +70,16 @@ void mono_thread_info_set_flags(int flags);
 #define MONO_COUNTER_FUNCTIONS(X) \
     X(counter_get_name) X(counter_get_section) X(counter_get_type) X(counter_get_unit) \
     X(counters_foreach) X(counters_sample)
+#define MONO_THREAD_STATE_FUNCTIONS(X) \
+    X(threads_enter_gc_safe_region) X(threads_enter_gc_unsafe_region) \
+    X(threads_exit_gc_safe_region) X(threads_exit_gc_unsafe_region)
 
 #define MONO_STOCK_FUNCTIONS(X) \
     X(add_internal_call) X(assembly_get_name) X(context_get_domain_id) X(context_get_id) \
     X(stringify_assembly_name)
 
 #define MONO_CALLBACKS(X) \
-    X(assembly_loaded) X(context_loaded) X(exception_clause) \
+    X(assembly_loaded) X(class_loaded) X(context_loaded) X(exception_clause) \
     X(domain_unloaded) X(gc_finalized_object) X(gc_finalizing_object) X(gc_handle_created) \
     X(gc_handle_deleted) X(gc_moves) X(gc_root_register) X(gc_root_unregister) X(gc_roots) \
     X(vtable_loaded) \
@@ -94,6 +103,7 @@ struct mono_api {
     MONO_OPTIONAL_FUNCTIONS(MONO_FUNCTION_MEMBER)
     MONO_HEAP_FUNCTIONS(MONO_FUNCTION_MEMBER)
     MONO_COUNTER_FUNCTIONS(MONO_FUNCTION_MEMBER)
+    MONO_THREAD_STATE_FUNCTIONS(MONO_FUNCTION_MEMBER)
     MONO_STOCK_FUNCTIONS(MONO_FUNCTION_MEMBER)
     MONO_CALLBACKS(MONO_SETTER_MEMBER)
 };

@@ -3,6 +3,7 @@
 #include "format/mono_names.h"
 #include "profiler/adapters/mono/feature_table.h"
 #include "profiler/base/array.h"
+#include "profiler/base/message.h"
 #include "profiler/events/events.h"
 
 /* Mono counts intervals in microseconds, and other times in ticks of 100 ns. */
@@ -73,6 +74,19 @@ static mono_bool read_counter(MonoCounter *counter, void *data)
     return true;
 }
 
+/* The Mono inside .NET has the functions, but they do nothing. Only an empty list reveals that. */
+static void tell_of_no_counters(void)
+{
+    static const char text[] =
+        "this runtime keeps no counters, so the option 'counter' records nothing";
+    static bool has_told;
+    if (has_told)
+        return;
+    has_told = true;
+    message("%s", text);
+    record_lasting_notice(text);
+}
+
 /* Mono holds a lock while it lists them, so they are written afterwards. */
 void mono_report_counters(bool all)
 {
@@ -81,6 +95,8 @@ void mono_report_counters(bool all)
     uint32_t count = 0;
     mono.counters_foreach(read_counter, &count);
     counters.count = count;
+    if (count == 0)
+        tell_of_no_counters();
     for (const struct reading *reading = counters.readings; count-- > 0; reading++)
         if (all || reading->is_due)
             record_counter(reading->section, reading->name, reading->unit, reading->value);

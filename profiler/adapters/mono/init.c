@@ -4,7 +4,9 @@
 #include "profiler/adapters/mono/feature_table.h"
 #include "profiler/adapters/mono/layouts.h"
 #include "profiler/adapters/mono/lines.h"
+#include "profiler/adapters/mono/managed_lock.h"
 #include "profiler/adapters/mono/metadata.h"
+#include "profiler/adapters/mono/shutdown.h"
 #include "profiler/base/message.h"
 #include "profiler/base/process.h"
 #include "profiler/events/events.h"
@@ -33,17 +35,13 @@ static void on_initialized(MonoProfiler *profiler UNUSED)
 {
     mono_layouts_start();
     runtime_has_started(&mono_runtime);
-}
-
-static void on_shutdown_begin(MonoProfiler *profiler UNUSED)
-{
-    runtime_is_shutting_down(&mono_runtime);
+    mono_expect_shutdown();
 }
 
 static bool serve_helper_threads(MonoProfilerHandle handle)
 {
     sampler_name_collector_threads("SGen worker");
-    return MONO_LISTEN(handle, runtime_shutdown_begin, on_shutdown_begin) &&
+    return mono_listen_to_shutdown(handle) &&
            MONO_LISTEN(handle, runtime_initialized, on_initialized);
 }
 
@@ -103,6 +101,7 @@ static void listen_for_settings(bool is_late)
 static void resume(void)
 {
     listen_for_settings(true);
+    mono_tell_of_managed_lock();
 }
 
 /* The hook for allocations is either the exact or the sampling one, as at launch. */
@@ -116,23 +115,10 @@ static unsigned later_features(const struct options *options UNUSED)
     return features;
 }
 
-/* Finalizers, a collection and thread exits still come after runtime_shutdown_begin. */
-static void on_shutdown_end(MonoProfiler *profiler UNUSED)
-{
-    runtime_has_shut_down();
-}
-
-/* Mono sets one of these exit codes for such an exception, and then exits without a shutdown. */
-static bool has_unhandled_exception(void)
-{
-    int32_t code = mono.environment_exitcode_get ? mono.environment_exitcode_get() : 0;
-    return code == 1 || code == 255;
-}
-
 static void listen_to_runtime(void)
 {
     ending_watch((struct ending_runtime){(const void *)mono.profiler_create, false,
-                                         has_unhandled_exception});
+                                         mono_has_unhandled_exception});
     MonoProfilerHandle handle = mono.profiler_create(NULL);
     if (!mono_listen_to_loader(handle) || !mono_listen_to_compiler(handle)) {
         message("this runtime does not report threads, code and unloading, so nothing is recorded");
@@ -144,7 +130,7 @@ static void listen_to_runtime(void)
     hooks.has_helper_threads = serve_helper_threads(handle);
     listen_for_settings(false);
     adjust_compiler();
-    (void)MONO_LISTEN(handle, runtime_shutdown_end, on_shutdown_end);
+    mono_watch_for_managed_lock(handle);
 }
 
 const char *mono_options_in(const char *description)

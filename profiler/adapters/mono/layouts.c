@@ -97,6 +97,15 @@ static void add_thread_statics(MonoVTable *vtable, const char *class_name)
     field_list_free(list.fields, list.count);
 }
 
+/* An array of the pairs whose values the collector keeps for as long as their keys. Their type has
+ * the second name in later versions of .NET. */
+static bool is_weak_table(const struct class_info *info)
+{
+    return mono_is_core_library(info->image.name) &&
+           (strcmp(info->name, "System.Runtime.CompilerServices.Ephemeron[]") == 0 ||
+            strcmp(info->name, "System.Runtime.Ephemeron[]") == 0);
+}
+
 static void describe(MonoVTable *vtable)
 {
     MonoClass *class = mono.vtable_class(vtable);
@@ -114,8 +123,7 @@ static void describe(MonoVTable *vtable)
                   .element_size = is_array ? (uint32_t)mono.array_element_size(class) : 0,
                   .fields = fields.fields,
                   .field_count = fields.count},
-        .is_weak_table = strcmp(info.name, "System.Runtime.CompilerServices.Ephemeron[]") == 0 &&
-                         strcmp(info.image.name, "mscorlib") == 0,
+        .is_weak_table = is_weak_table(&info),
         .statics = statics.fields,
         .static_count = statics.count,
         .domain = mono.vtable_domain(vtable),

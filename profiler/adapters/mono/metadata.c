@@ -7,6 +7,11 @@
 #include <signal.h>
 #include <string.h>
 
+bool mono_is_core_library(const char *image_name)
+{
+    return strcmp(image_name, "mscorlib") == 0 || strcmp(image_name, "System.Private.CoreLib") == 0;
+}
+
 struct image_info mono_describe_image(MonoImage *image)
 {
     const char *name = mono.image_get_name(image); /* a module without an assembly has none */

@@ -11,6 +11,9 @@ extern INTERNAL const struct runtime mono_runtime;
 /* If not, the module's own threads can neither collect nor look up precompiled code. */
 bool mono_can_attach_helper_threads(void);
 
+/* Whether that is the name of the library that defines System.Object, in Mono or in .NET. */
+bool mono_is_core_library(const char *image_name);
+
 struct image_info mono_describe_image(MonoImage *image);
 struct code_info mono_describe_code(MonoJitInfo *code);
 
