@@ -6,6 +6,7 @@
 . "$SOURCE_DIR/tests/lib/symbols.sh"
 need_mono
 provide image_host "$BUILD_DIR/tests/helpers/image_host"
+provide mono "$MONO" # without $MONO_FLAGS: some cases need a log that has no IL offsets
 
 spin='Located:Spin (uint)'
 spin_start=$(line_marked 'starts Spin') make_start=$(line_marked 'starts Make') hot_line=$(line_marked hot)
