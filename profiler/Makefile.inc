@@ -255,6 +255,8 @@ MONO_ADAPTER = \
 	profiler/adapters/mono/lines.c \
 	profiler/adapters/mono/lines.h \
 	profiler/adapters/mono/loader.c \
+	profiler/adapters/mono/managed_lock.c \
+	profiler/adapters/mono/managed_lock.h \
 	profiler/adapters/mono/metadata.c \
 	profiler/adapters/mono/metadata.h \
 	profiler/adapters/mono/objects.c \
@@ -262,6 +264,8 @@ MONO_ADAPTER = \
 	profiler/adapters/mono/overflow.h \
 	profiler/adapters/mono/regions.c \
 	profiler/adapters/mono/regions.h \
+	profiler/adapters/mono/shutdown.c \
+	profiler/adapters/mono/shutdown.h \
 	profiler/adapters/mono_log/entry.c \
 	profiler/adapters/mono_log/entry.h \
 	profiler/adapters/mono_log/managed.c \

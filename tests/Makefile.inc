@@ -15,6 +15,7 @@ MAIN_END_TO_END_TESTS = \
 	tests/e2e/completion.sh \
 	tests/e2e/control.sh \
 	tests/e2e/facts.sh \
+	tests/e2e/frame_shapes.sh \
 	tests/e2e/golden.sh \
 	tests/e2e/heap.sh \
 	tests/e2e/help.sh \
@@ -22,6 +23,7 @@ MAIN_END_TO_END_TESTS = \
 	tests/e2e/install.sh \
 	tests/e2e/layout.sh \
 	tests/e2e/module.sh \
+	tests/e2e/mono_in_dotnet.sh \
 	tests/e2e/mprof_report.sh \
 	tests/e2e/perf_files.sh \
 	tests/e2e/record.sh \
@@ -78,6 +80,8 @@ TSAN_UNITS = tests/unit/restart tests/unit/embedding tests/unit/id_map
 TSAN_TESTS = $(TSAN_UNITS) tests/e2e/stub.sh
 ASAN_TESTS = tests/e2e/fuzz.sh $(STUB_TESTS)
 SMOKE_TESTS = $(STUB_TESTS) tests/e2e/install.sh
+# What `scripts/cross s390x` repeats on the Mono that imitates .NET's.
+LIKE_DOTNET_TESTS = tests/e2e/frame_shapes.sh tests/e2e/mono_in_dotnet.sh
 
 if EMULATED
 TESTS += $(CROSS_TESTS)
@@ -98,8 +102,10 @@ SUBJECTS = \
 	tests/programs/DynamicChurn.exe \
 	tests/programs/EventLeak.exe \
 	tests/programs/Everyday.exe \
+	tests/programs/FrameShapes.exe \
 	tests/programs/Handlers.exe \
 	tests/programs/Hosted.exe \
+	tests/programs/LastShot.exe \
 	tests/programs/Limits.exe \
 	tests/programs/LockConvoy.exe \
 	tests/programs/ManyStacks.exe \
@@ -134,6 +140,7 @@ EXTRA_DIST += $(END_TO_END_TESTS) $(CROSS_TESTS) $(PACKAGE_TESTS) $(SOAK_TESTS) 
 	tests/programs/PluginChurn.cs tests/helpers/confine.c tests/helpers/hostlib.c tests/helpers/jitter.c \
 	tests/helpers/late_tgkill.c tests/helpers/stuck_sampler.c tests/helpers/listener.c \
 	tests/programs/HardStacks.cs tests/programs/Inlined.cs tests/programs/WebShop.cs tests/helpers/busy_library.c \
+	tests/helpers/like_dotnet.c tests/programs/ManagedLock.cs \
 	tests/consumers tests/golden tests/lib
 CLEANFILES += $(SUBJECTS) $(WORKLOADS) tests/*/*.mdb
 

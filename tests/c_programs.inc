@@ -23,6 +23,9 @@ UNIT_TESTS += \
 	tests/unit/restart
 check_PROGRAMS += \
 	tests/helpers/image_host
+if ARCH_S390X
+UNIT_TESTS += tests/unit/s390x_rules
+endif
 endif
 if WITH_MONO
 check_PROGRAMS += \

@@ -22,13 +22,13 @@ cd "$scratch/work" || exit 99
 # shellcheck source=tests/lib/logs.sh
 . "$SOURCE_DIR/tests/lib/logs.sh"
 
-# provide NAME PROGRAM: makes a program for the target CPU a command.
+# provide NAME PROGRAM [FLAGS]: makes a program for the target CPU a command.
 provide() {
-    printf '#!/bin/sh\nexec %s '\''%s'\'' "$@"\n' "${EMULATOR:-}" "$2" > "$scratch/bin/$1"
+    printf '#!/bin/sh\nexec %s '\''%s'\'' %s "$@"\n' "${EMULATOR:-}" "$2" "${3:-}" > "$scratch/bin/$1"
     chmod +x "$scratch/bin/$1"
 }
 provide_decoder logprof "$BUILD_DIR/logprof"
-provide mono "$MONO"
+provide mono "$MONO" "${MONO_FLAGS:-}"
 
 # Behind an emulator with QUICK set, as in .ci/run, the slowest tests take smaller inputs.
 is_quick_emulation() {
