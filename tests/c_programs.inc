@@ -19,6 +19,7 @@ if WITH_RECORDER
 UNIT_TESTS += \
 	tests/unit/embedding \
 	tests/unit/id_map \
+	tests/unit/inlining \
 	tests/unit/options \
 	tests/unit/restart
 check_PROGRAMS += \

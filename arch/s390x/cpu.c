@@ -59,6 +59,8 @@ static const struct form
     add_to_r1         = {4, 0xA71B0000,     0x0000FFFF},     /* aghi %r1,N */
     load_r1           = {6, 0xE31000000004, 0x000FFFFFFF00}, /* lg %r1,D(%rX,%rY) */
     set_half_of_r1    = {6, 0xC01800000000, 0x0001FFFFFFFF}, /* iihf or iilf %r1,N */
+    point_r1          = {6, 0xC01000000000, 0x0000FFFFFFFF}, /* larl %r1,N */
+    jump_to_r1        = {2, 0x07F1,         0},              /* br %r1 */
     save_float        = {4, 0x60801000,     0x00700FFF},     /* std %f8 to %f15,D(%r1) */
     restore_float     = {6, 0xED80F0000065, 0x00700FFFFF00}; /* ldy %f8 to %f15,D(%r15) */
 /* clang-format on */
@@ -118,6 +120,17 @@ static intptr_t take_sp_changes(struct cursor *in)
         else
             return sum;
     }
+}
+
+/* An entry is larl, lg and br. As each leads on to the next, only code is read. */
+bool arch_is_in_plt(const uint8_t *code)
+{
+    struct cursor in = {.code = code, .size = 2 * LONG_INSTRUCTION + jump_to_r1.size};
+    if (*code == point_r1.bits >> 40)
+        take(&in, point_r1);
+    if (code[in.at] == load_r1.bits >> 40)
+        take(&in, load_r1);
+    return take(&in, jump_to_r1);
 }
 
 /* The rule once the registers are saved, where the caller's sp is DISTANCE above BASE. */

@@ -33,6 +33,10 @@ static void read_in_every_way(struct clr_payload payload)
     clr_read_heap_count(payload);
     clr_read_contention(payload);
     clr_read_allocation(payload);
+    struct clr_payload tree = {clr_read_inlining_chunk(payload).data, payload.encoding};
+    struct clr_inline_mapping mapping;
+    for (uint32_t i = 0; clr_read_inline_mapping(tree, i, &mapping); i++)
+        g_assert_true(clr_read_inline_node(tree, mapping.node, &(struct clr_inline_node){0}));
     uint32_t too_many = (uint32_t)payload.span.size / (2 * payload.encoding.pointer_size);
     for (uint32_t i = 0; i <= too_many; i++) {
         bool found = clr_read_root(payload, i, &(struct clr_root){0});
