@@ -7,12 +7,19 @@
 #include "profiler/adapters/coreclr/metadata.h"
 #include "profiler/adapters/coreclr/modules.h"
 #include "profiler/adapters/coreclr/types.h"
-#include "profiler/base/array.h"
+#include "profiler/adapters/coreclr/unwound_calls.h"
 #include "profiler/events/events.h"
 #include "profiler/options/settings.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Whether the log has been told of each limit. */
+static struct {
+    atomic_bool inlining;
+    atomic_bool dynamic_methods;
+} has_told;
 
 /* Writes into TEXT the name of the type, a NUL, and the name of the method. Returns where the last
  * starts, or 0 on failure. */
@@ -94,7 +101,49 @@ bool coreclr_hooks_calls_of(clr_id function)
     struct method_info info = {0};
     bool is_hooked = has_hooks && is_wanted(function, &info);
     free(info.name);
+    if (is_hooked && !atomic_exchange(&has_told.inlining, true))
+        record_limit((struct notice_scope){.with = ALLOC_FEATURES},
+                     "methods whose calls are counted are not inlined, so the program may allocate "
+                     "objects that .NET would have optimized away; take allocations from a run "
+                     "that counts no calls");
     return is_hooked;
+}
+
+/* A dynamic method has no metadata. Its name is that of a method of `object`. */
+static bool callspec_wants_dynamic(clr_id function, const struct method_info *info)
+{
+    clr_id module = NULL;
+    uint32_t length;
+    struct text *text = text_new();
+    bool is_named = text && CLR(GetDynamicFunctionInfo, function, &module, NULL, NULL,
+                                WIDE_NAME_SIZE, &length, text->wide);
+    if (is_named)
+        text_add_wide_buffer(text);
+    bool wanted =
+        is_named &&
+        callspec_selects(&launch.callspec, &(struct callspec_subject){
+                                               .assembly = info->image.name ? info->image.name : "",
+                                               .name_space = "System",
+                                               .type = "Object",
+                                               .method = text->bytes,
+                                               .in_program = module == module_of_program(),
+                                           });
+    free(text);
+    return wanted;
+}
+
+void coreclr_note_uncounted_method(clr_id function)
+{
+    if (!(launch.features & FEATURE_CALLS) || has_told.dynamic_methods)
+        return;
+    struct method_info info = {0};
+    coreclr_runtime.describe_method(function, &info);
+    if (!info.hidden && callspec_wants_dynamic(function, &info) &&
+        !atomic_exchange(&has_told.dynamic_methods, true))
+        record_limit((struct notice_scope){.with = FEATURE_CALLS},
+                     ".NET reports no calls of dynamic methods, such as compiled expressions and "
+                     "regular expressions; their time is in their callers'");
+    free(info.name);
 }
 
 static void on_enter(const void *method)
@@ -107,86 +156,6 @@ static void on_leave(const void *method)
     record_leave(method);
 }
 
-struct live_method {
-    clr_id function;
-    uint32_t frames;
-};
-
-struct live_methods {
-    struct live_method *items;
-    uint32_t count;
-    uint32_t capacity;
-};
-
-static clr_result note_live_frame(clr_id function, uintptr_t pc UNUSED, clr_id frame UNUSED,
-                                  uint32_t context_size UNUSED, uint8_t *context UNUSED, void *data)
-{
-    struct live_methods *live = data;
-    struct live_method *items =
-        array_reserve(live->items, &live->capacity, live->count + 1, sizeof *items);
-    if (!items)
-        return CLR_FALSE;
-    live->items = items;
-    items[live->count++] = (struct live_method){function, 1};
-    return CLR_OK;
-}
-
-/* Lists the methods on the calling thread's stack in the order of their ids, each once and with its
- * number of frames. */
-static bool find_live_methods(struct live_methods *live)
-{
-    if (!CLR(DoStackSnapshot, NULL, note_live_frame, 0, live, NULL, 0) || live->count == 0)
-        return false;
-    qsort(live->items, live->count, sizeof *live->items, clr_compare_ids);
-    struct live_method *last = live->items;
-    for (uint32_t i = 1; i < live->count; i++) {
-        if (live->items[i].function == last->function)
-            last->frames++;
-        else
-            *++last = live->items[i];
-    }
-    live->count = (uint32_t)(last - live->items) + 1;
-    return true;
-}
-
-/* The callbacks for unwinding skip frames after a rethrow, and come out of order at native code.
- * But as a handler starts, the runtime's walker shows only the frames that are left. */
-static void leave_unwound_calls(void)
-{
-    const struct call_stack *stack = &thread_state->calls;
-    struct live_methods live = {0};
-    if (stack->depth > 0 && find_live_methods(&live)) {
-        uint32_t kept = 0;
-        for (uint32_t level = 1; level <= stack->depth; level++) {
-            if (stack->calls[level].runtime != &hooked_runtime)
-                continue;
-            const struct hooked_method *open = stack->calls[level].method;
-            struct live_method *method =
-                bsearch(&open->function, live.items, live.count, sizeof *method, clr_compare_ids);
-            if (method && method->frames > 0) {
-                method->frames--;
-                kept = level;
-            }
-        }
-        for (uint32_t level = stack->depth; level > kept; level--)
-            if (stack->calls[level].runtime == &hooked_runtime)
-                record_leave(stack->calls[level].method);
-    }
-    free(live.items);
-}
-
-static clr_result on_finally(CLR_SELF, clr_id function UNUSED)
-{
-    leave_unwound_calls();
-    return CLR_OK;
-}
-
-static clr_result on_catch(CLR_SELF, clr_id function UNUSED, clr_id exception UNUSED)
-{
-    leave_unwound_calls();
-    return CLR_OK;
-}
-
 bool coreclr_has_call_hooks(void)
 {
     return arch_clr_hooks(on_enter, on_leave).enter != NULL;
@@ -196,9 +165,9 @@ void coreclr_listen_to_calls(void)
 {
     struct arch_clr_hooks hooks = arch_clr_hooks(on_enter, on_leave);
     has_hooks = true;
-    CLR_LISTEN(ExceptionUnwindFinallyEnter, on_finally);
-    CLR_LISTEN(ExceptionCatcherEnter, on_catch);
+    unwound_calls_listen();
     if (!CLR(SetFunctionIDMapper2, choose_hooks, NULL) ||
         !CLR(SetEnterLeaveFunctionHooks3, hooks.enter, hooks.leave, hooks.leave))
-        record_lasting_notice("the runtime refused the hooks for calls, so none is recorded");
+        record_limit((struct notice_scope){.with = FEATURE_CALLS},
+                     "the runtime refused the hooks for calls, so none is recorded");
 }
