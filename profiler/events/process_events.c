@@ -1,6 +1,7 @@
 #include "profiler/events/events.h"
 
 #include "profiler/core/epoch.h"
+#include "profiler/options/settings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,9 +10,14 @@ enum {
     LASTING_NOTICE_LIMIT = 32
 };
 
+struct lasting_notice {
+    struct notice_scope scope; /* all zero for every log */
+    char *text;
+};
+
 /* The epoch lock guards these. */
 static struct {
-    char *texts[LASTING_NOTICE_LIMIT];
+    struct lasting_notice notices[LASTING_NOTICE_LIMIT];
     size_t count;
 } lasting;
 
@@ -20,22 +26,48 @@ void record_notice(const char *text)
     SHARED_WRITE(clock_ticks(), notice, .text = text);
 }
 
-void record_lasting_notice(const char *text)
+static bool concerns_this_log(struct notice_scope scope)
 {
+    return (!scope.with || (settings.features & scope.with)) &&
+           !(settings.features & scope.without);
+}
+
+/* Needs the epoch lock. Returns false if the notice was there already. */
+static bool keep_notice(struct notice_scope scope, const char *text)
+{
+    for (size_t i = 0; i < lasting.count; i++)
+        if (strcmp(lasting.notices[i].text, text) == 0)
+            return false;
+    char *copy = lasting.count < LASTING_NOTICE_LIMIT ? strdup(text) : NULL;
+    if (copy)
+        lasting.notices[lasting.count++] = (struct lasting_notice){scope, copy};
+    return true;
+}
+
+void record_limit(struct notice_scope scope, const char *text)
+{
+    bool is_new = true;
     if (epoch_lock_any_time()) {
-        char *copy = lasting.count < LASTING_NOTICE_LIMIT ? strdup(text) : NULL;
-        if (copy)
-            lasting.texts[lasting.count++] = copy;
+        is_new = keep_notice(scope, text);
         epoch_unlock();
     }
-    record_notice(text);
+    if (is_new && concerns_this_log(scope))
+        record_notice(text);
+}
+
+void record_lasting_notice(const char *text)
+{
+    record_limit((struct notice_scope){0}, text);
 }
 
 void restate_lasting_notices(void)
 {
-    for (size_t i = 0; i < lasting.count; i++)
-        if (!STREAM_WRITE(epoch_shared_stream(), clock_ticks(), notice, .text = lasting.texts[i]))
+    for (size_t i = 0; i < lasting.count; i++) {
+        const struct lasting_notice *kept = &lasting.notices[i];
+        if (concerns_this_log(kept->scope) &&
+            !STREAM_WRITE(epoch_shared_stream(), clock_ticks(), notice, .text = kept->text))
             count_lost_event();
+    }
 }
 
 struct domain {

@@ -7,7 +7,6 @@
 
 /* Call this in Initialize() to ask for the rewrite. */
 void boxing_listen(void);
-bool boxing_is_wanted(void);
 
 /* Call this when the core library has been loaded. */
 void boxing_disable_fast_path(const struct core_library *library);

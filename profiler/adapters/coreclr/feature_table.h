@@ -8,6 +8,7 @@
 #include "profiler/adapters/coreclr/boxing.h"
 #include "profiler/adapters/coreclr/event_pipe.h"
 #include "profiler/adapters/coreclr/faults.h"
+#include "profiler/adapters/coreclr/lock_class.h"
 #include "profiler/events/events.h"
 #include "profiler/heap/origins.h"
 #include "profiler/options/options.h"
@@ -40,6 +41,9 @@ bool coreclr_runtime_samples_allocations(const struct options *options);
 void coreclr_listen_to_calls(void);
 bool coreclr_has_call_hooks(void);
 bool coreclr_hooks_calls_of(clr_id function);
+
+/* Call this before a dynamic method is compiled. The runtime gives those no hooks. */
+void coreclr_note_uncounted_method(clr_id function);
 
 /* shots.c */
 void coreclr_listen_to_heap(void);
@@ -84,6 +88,11 @@ static inline bool follows_origins(const struct options *options UNUSED)
     return origins_are_followed();
 }
 
+static inline bool has_lock_class(const struct options *options UNUSED)
+{
+    return runtime_has_lock_class();
+}
+
 static inline bool has_call_hooks(const struct options *options UNUSED)
 {
     return coreclr_has_call_hooks();
@@ -96,7 +105,8 @@ static inline bool lacks_call_hooks(const struct options *options UNUSED)
 
 static inline void note_missing_call_hooks(void)
 {
-    record_notice("logprof has no hooks for .NET's calls on this CPU, so none is recorded");
+    record_limit((struct notice_scope){.with = FEATURE_CALLS},
+                 "logprof has no hooks for .NET's calls on this CPU, so none is recorded");
 }
 
 /* clang-format off */
@@ -162,7 +172,11 @@ static const struct feature_row feature_rows[] UNUSED = {
 
     {.serves = FEATURE_MONITOR, .can_begin_late = true,
      .for_process = {.set_up = coreclr_listen_to_contention},
-     .for_recording = {.keywords.informational[PROVIDER_RUNTIME] = CLR_KEYWORD_CONTENTION}},
+     .for_recording = {.keywords.informational[PROVIDER_RUNTIME] = CLR_KEYWORD_CONTENTION,
+                       .set_up = lock_class_tell_of_limits}},
+
+    {.also_for = FEATURE_MONITOR | FEATURE_CONTROL, .applies = has_lock_class,
+     .for_process = {.mask = CLR_PRECOMPILED_CODE_SEARCHES, .set_up = lock_class_listen}},
 
     /* The hooks are compiled into the methods. */
     {.serves = FEATURE_CALLS, .applies = has_call_hooks,

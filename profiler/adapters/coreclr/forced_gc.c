@@ -163,8 +163,3 @@ void forced_gc_listen(void)
     il_patches_listen();
     event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_APP_DOMAIN_UNLOAD, on_program_exiting);
 }
-
-bool forced_gc_is_wanted(void)
-{
-    return gc.is_wanted;
-}

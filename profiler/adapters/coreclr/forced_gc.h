@@ -7,7 +7,6 @@
 
 /* Call this in Initialize() if there may be heap shots. It also arranges for the shot at exit. */
 void forced_gc_listen(void);
-bool forced_gc_is_wanted(void);
 
 /* Call this when the core library has been loaded. It hooks the program's calls of System.GC. */
 void forced_gc_follow_program(const struct core_library *library);

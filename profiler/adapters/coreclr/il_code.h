@@ -8,6 +8,7 @@ enum il_opcode {
     IL_LDC_I4_0 = 0x16,
     IL_LDC_I8 = 0x21,
     IL_DUP = 0x25,
+    IL_POP = 0x26,
     IL_CALL = 0x28,
     IL_CALLI = 0x29,
     IL_RET = 0x2A,

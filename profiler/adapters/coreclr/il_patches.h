@@ -1,5 +1,6 @@
 /* Changes to the IL of the core library, for what the runtime tells no profiler. They are made
- * once, as that library is loaded and before any of its code runs. */
+ * once, as that library is loaded and before any of its code runs. Precompiled code that contains a
+ * changed method is no longer used. */
 #ifndef PROFILER_ADAPTERS_CORECLR_IL_PATCHES_H
 #define PROFILER_ADAPTERS_CORECLR_IL_PATCHES_H
 
@@ -18,15 +19,22 @@ enum {
 
 /* Call this in Initialize() if any patch is to follow. */
 void il_patches_listen(void);
+bool il_patches_are_wanted(void);
 
 /* Finds up to CAPACITY methods of TYPE that have NAME, or any name if that is null. Returns how
- * many.
- */
+ * many. A nested type is written as Outer/Inner. */
 uint32_t il_find_methods(const struct core_library *library, const char16_t *type,
                          const char16_t *name, clr_token *methods, uint32_t capacity);
 
-/* BODY has to last for good. Precompiled code that contains the old one is no longer used. */
-bool il_replace_body(const struct core_library *library, clr_token method, const uint8_t *body);
+/* Replaces the first SIZE bytes in METHOD that equal OLD by NEW. Fails if there are none. */
+bool il_overwrite(const struct core_library *library, clr_token method, const uint8_t *old,
+                  const uint8_t *new, size_t size);
+
+/* The argument and the result mean nothing. The core library already has this signature. */
+typedef int32_t il_entry_hook(intptr_t unused);
+
+/* Makes METHOD start with a native call of HOOK. Fails if it has exception handlers. */
+bool il_hook_entry(const struct core_library *library, clr_token method, il_entry_hook *hook);
 
 /* The hooks run as native calls, so they may wait while the collector works. Either may be null. */
 struct il_hooks {

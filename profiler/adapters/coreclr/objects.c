@@ -13,6 +13,8 @@
 
 enum {
     RUNTIME_SAMPLING_INTERVAL = 100 << 10,
+    FIRST_VERSION_THAT_REPORTS_PINNED = 6,
+    FIRST_VERSION_THAT_NAMES_LOCKS = 8,
     FIRST_VERSION_THAT_SAMPLES = 10,
 };
 
@@ -93,6 +95,7 @@ static clr_result on_throw(CLR_SELF, clr_id exception)
 {
     struct arch_frame thrower = ARCH_CALLER_FRAME();
     faults_note_throw(&thrower);
+    record_lock_end(false); /* the runtime sends no event when a wait is interrupted */
     uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
     bool is_deeper = frame < outermost_throw_frame; /* stacks grow downwards */
     uncaught_count = is_deeper ? uncaught_count + 1 : 1;
@@ -122,6 +125,15 @@ static bool is_raised_by_lock_class(void)
     return !method.id || method.is_hidden; /* the methods that raise such events are hidden */
 }
 
+static void tell_of_unnamed_locks(void)
+{
+    static atomic_bool has_told;
+    if (!has_told && !atomic_exchange(&has_told, true))
+        record_limit((struct notice_scope){.with = FEATURE_MONITOR},
+                     "before version 8, .NET does not say which object a thread waits for, so "
+                     "each lock's class is [unknown]; the stacks tell the locks apart");
+}
+
 static void on_contention(struct clr_payload payload)
 {
     struct arch_frame caller = ARCH_CALLER_FRAME();
@@ -129,10 +141,13 @@ static void on_contention(struct clr_payload payload)
     if (!is_recording(FEATURE_MONITOR) || contention.is_native)
         return;
     clr_id object = clr_id_from(contention.object);
-    record_lock_end(false); /* System.Threading.Lock sends no event when a wait times out */
+    record_lock_end(false); /* in case the last one timed out unseen; see lock_class.h */
+    if (coreclr.major_version < FIRST_VERSION_THAT_NAMES_LOCKS)
+        tell_of_unnamed_locks();
     record_lock_wait(&coreclr_runtime,
-                     is_raised_by_lock_class() ? &coreclr_lock_class : class_of(object), object,
-                     &caller);
+                     runtime_has_lock_class() && is_raised_by_lock_class() ? &coreclr_lock_class
+                                                                           : class_of(object),
+                     object, &caller);
 }
 
 static void on_contention_over(struct clr_payload payload UNUSED)
@@ -153,6 +168,10 @@ void coreclr_listen_to_every_allocation(void)
 void coreclr_listen_to_pinned_allocations(void)
 {
     CLR_LISTEN(ObjectAllocated, on_large_or_pinned_allocation);
+    if (coreclr.major_version < FIRST_VERSION_THAT_REPORTS_PINNED)
+        record_limit((struct notice_scope){.with = FEATURE_GC, .without = ALLOC_FEATURES},
+                     "of the allocations on the pinned object heap, .NET 5 reports only those of "
+                     "85,000 bytes or more; with the option alloc or alloc-sample it reports all");
 }
 
 void coreclr_listen_to_exceptions(void)
