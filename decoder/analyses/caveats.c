@@ -88,6 +88,22 @@ static void note_stops(GPtrArray *sentences, const struct recording *recording)
     }
 }
 
+/* A filter, or a stop of the recording, may be why there is no call. */
+static gboolean callspec_selected_nothing(const struct profile *profile)
+{
+    if (profile->has_only_heap_shots || !tally_is_empty(profile->tallies[TOPIC_CALLS]) ||
+        filter_is_active(profile->filter))
+        return FALSE;
+    gboolean has_callspec = FALSE;
+    for (guint i = 0; i < profile->recordings->len; i++) {
+        const struct recording *recording = g_ptr_array_index(profile->recordings, i);
+        if (recording_time_stopped(recording, "calls", 0, G_MAXUINT64) > 0)
+            return FALSE;
+        has_callspec |= recording_setting(recording, "callspec") != NULL;
+    }
+    return has_callspec;
+}
+
 GPtrArray *profile_notes(const struct profile *profile)
 {
     GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
@@ -110,14 +126,17 @@ GPtrArray *profile_notes(const struct profile *profile)
             profile->allocations.sample_count);
     if (profile->omissions.calls_too_deep)
         ADD(sentences, "calls beyond calldepth= are left out, and their time is in their callers'");
+    if (callspec_selected_nothing(profile))
+        ADD(sentences, "callspec= selected no method that was called");
     for (guint i = 0; i < profile->recordings->len; i++) {
         const struct recording *recording = g_ptr_array_index(profile->recordings, i);
-        if (!profile->has_only_heap_shots && tally_is_empty(profile->tallies[TOPIC_CALLS]) &&
-            !filter_is_active(profile->filter) && recording_setting(recording, "callspec"))
-            ADD(sentences, "callspec= selected no method that was called");
         note_stops(sentences, recording);
-        for (guint j = 0; j < recording->notes->len; j++)
-            ADD(sentences, "%s", (const char *)g_ptr_array_index(recording->notes, j));
+        /* The processes of one recording share most of their limits. */
+        for (guint j = 0; j < recording->notes->len; j++) {
+            const char *note = g_ptr_array_index(recording->notes, j);
+            if (!g_ptr_array_find_with_equal_func(sentences, note, g_str_equal, NULL))
+                ADD(sentences, "%s", note);
+        }
     }
     return sentences;
 }
