@@ -5,6 +5,8 @@ compat_PROGRAMS += module/compat/mprof-report
 endif
 
 libdecoder_a_SOURCES = \
+	decoder/analyses/absence.c \
+	decoder/analyses/absence.h \
 	decoder/analyses/activity.c \
 	decoder/analyses/activity.h \
 	decoder/analyses/allocations.c \

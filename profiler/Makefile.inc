@@ -6,6 +6,8 @@ libprofiler_la_SOURCES = \
 	profiler/adapters/coreclr/calls.c \
 	profiler/adapters/coreclr/collectible_classes.c \
 	profiler/adapters/coreclr/collectible_classes.h \
+	profiler/adapters/coreclr/collectible_code.c \
+	profiler/adapters/coreclr/collectible_code.h \
 	profiler/adapters/coreclr/collector.c \
 	profiler/adapters/coreclr/compiler.c \
 	profiler/adapters/coreclr/composite_images.c \
@@ -37,6 +39,8 @@ libprofiler_la_SOURCES = \
 	profiler/adapters/coreclr/inlined_code.h \
 	profiler/adapters/coreclr/layouts.c \
 	profiler/adapters/coreclr/layouts.h \
+	profiler/adapters/coreclr/lock_class.c \
+	profiler/adapters/coreclr/lock_class.h \
 	profiler/adapters/coreclr/metadata.c \
 	profiler/adapters/coreclr/metadata.h \
 	profiler/adapters/coreclr/modules.c \
@@ -62,6 +66,8 @@ libprofiler_la_SOURCES = \
 	profiler/adapters/coreclr/threads.h \
 	profiler/adapters/coreclr/types.c \
 	profiler/adapters/coreclr/types.h \
+	profiler/adapters/coreclr/unwound_calls.c \
+	profiler/adapters/coreclr/unwound_calls.h \
 	profiler/adapters/embed/logprof.c \
 	profiler/base/array.h \
 	profiler/base/ascii.h \

@@ -11,6 +11,7 @@ MAIN_END_TO_END_TESTS = \
 	tests/e2e/faults.sh \
 	tests/e2e/damage.sh \
 	tests/e2e/diff.sh \
+	tests/e2e/advice.sh \
 	tests/e2e/calls.sh \
 	tests/e2e/completion.sh \
 	tests/e2e/control.sh \
@@ -49,6 +50,7 @@ SLOW_TESTS = \
 	tests/e2e/dotnet_compiler.sh \
 	tests/e2e/dotnet_perf.sh \
 	tests/e2e/dotnet_unloading.sh \
+	tests/e2e/dotnet_versions.sh \
 	tests/e2e/fuzz.sh \
 	tests/e2e/mlpd.sh \
 	tests/e2e/perf.sh \
@@ -94,6 +96,7 @@ SUBJECTS = \
 	tests/programs/Busy.exe \
 	tests/programs/Callers.exe \
 	tests/programs/CallShapes.exe \
+	tests/programs/Calm.exe \
 	tests/programs/CpuSplit.exe \
 	tests/programs/Deadlock.exe \
 	tests/programs/DeepThrow.exe \
@@ -136,6 +139,7 @@ WORKLOADS = \
 
 EXTRA_DIST += $(END_TO_END_TESTS) $(CROSS_TESTS) $(PACKAGE_TESTS) $(SOAK_TESTS) $(SUBJECTS:.exe=.cs) $(WORKLOADS:.exe=.cs) \
 	tests/bench/run.sh tests/fuzz/seeds.sh tests/helpers/spinner.c tests/helpers/ReadMlpd.cs tests/programs/Steer.cs \
+	tests/programs/BrokenWaits.cs tests/programs/ReusedCode.cs tests/programs/RuntimeLimits.cs tests/programs/Unwinds.cs \
 	tests/programs/CoreShapes.cs tests/programs/CoreStacks.cs tests/programs/DeadPlugins.cs tests/programs/PinnedHeap.cs \
 	tests/programs/PluginChurn.cs tests/helpers/confine.c tests/helpers/hostlib.c tests/helpers/jitter.c \
 	tests/helpers/late_tgkill.c tests/helpers/stuck_sampler.c tests/helpers/listener.c \

@@ -120,10 +120,37 @@ static gboolean hides_native_frames(const struct filter *filter, const struct to
            (filter->managed_waits && topic_has(topic, TOPIC_INCLUDES_WAITING));
 }
 
+static gboolean is_in_recorder(const struct stack *stack)
+{
+    while (stack->method && symbol_owner(stack->method) != OWNER_RECORDER)
+        stack = stack->parent;
+    return stack->method != NULL;
+}
+
+/* The recorder's frames are native. So its samples are picked out before those are dropped, and
+ * then filtered like the others. */
+static guint64 sum_recorder_time(const struct profile *profile)
+{
+    const GPtrArray *cells = profile->tallies[TOPIC_CPU]->cells;
+    struct tally *own = tally_new();
+    for (guint i = 0; i < cells->len; i++) {
+        const struct cell *cell = g_ptr_array_index(cells, i);
+        if (is_in_recorder(cell->stack))
+            tally_add(own, *cell, 0);
+    }
+    if (hides_native_frames(profile->filter, &topics[TOPIC_CPU]))
+        tally_drop_native_frames(own, profile->catalog);
+    filter_apply(profile->filter, profile->catalog, own);
+    guint64 ns = tally_total(own).of[MEASURE_NS];
+    tally_free(own);
+    return ns;
+}
+
 DEFINE_ORDER(longer_wait_first, unfinished, waited_ns, DESCENDING)
 
 void profile_finish(struct profile *profile)
 {
+    profile->recorder_ns = sum_recorder_time(profile);
     g_array_sort(profile->unfinished, longer_wait_first);
     counters_rank(&profile->counters);
     for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++)

@@ -32,7 +32,8 @@ struct profile {
     struct tiers tiers;
     struct shots *shots;
     struct replay *replay;
-    GArray *unfinished; /* struct unfinished, the longest waits first */
+    GArray *unfinished;  /* struct unfinished, the longest waits first */
+    guint64 recorder_ns; /* the CPU time in the recorder's code, even if its frames are hidden */
 };
 
 /* FILTER must outlive the profile. */

@@ -116,40 +116,18 @@ void sort_by_total_time(GPtrArray *rows)
     g_ptr_array_sort(rows, more_total_first);
 }
 
-static struct amounts total_where(const struct tally *tally,
-                                  gboolean (*matches)(const struct symbol *, gconstpointer),
-                                  gconstpointer wanted)
+struct amounts total_beneath(const struct tally *tally, const char *name)
 {
     struct amounts total = {0};
     for (guint i = 0; i < tally->cells->len; i++) {
         const struct cell *cell = g_ptr_array_index(tally->cells, i);
         const struct stack *stack = cell->stack;
-        while (stack->method && !matches(stack->method, wanted))
+        while (stack->method && !g_str_equal(stack->method->name, name))
             stack = stack->parent;
         if (stack->method)
             amounts_add(&total, &cell->amounts);
     }
     return total;
-}
-
-static gboolean has_name(const struct symbol *method, gconstpointer name)
-{
-    return g_str_equal(method->name, name);
-}
-
-static gboolean has_owner(const struct symbol *method, gconstpointer owner)
-{
-    return symbol_owner(method) == *(const enum owner *)owner;
-}
-
-struct amounts total_beneath(const struct tally *tally, const char *name)
-{
-    return total_where(tally, has_name, name);
-}
-
-struct amounts total_beneath_owner(const struct tally *tally, enum owner owner)
-{
-    return total_where(tally, has_owner, &owner);
 }
 
 static gboolean is_runtime_glue(const struct symbol *method)

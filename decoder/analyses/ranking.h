@@ -40,9 +40,8 @@ struct stack_group {
  * native code, trampolines and wrappers, so that a few frames reach the program's own methods. */
 const struct stack *group_caller(const struct stack_group *group, const struct stack *stack);
 
-/* The total of the methods with that name or owner, as rank_methods() would give it. */
+/* The total of the methods with that name, as rank_methods() would give it. */
 struct amounts total_beneath(const struct tally *tally, const char *name);
-struct amounts total_beneath_owner(const struct tally *tally, enum owner owner);
 
 /* Returns an array of struct stack_group that frees its groups. */
 GPtrArray *rank_stacks(const struct row *row, guint depth, enum measure by);

@@ -14,7 +14,7 @@ TOPIC(SUMMARY, .name = "summary")
 TOPIC(OPEN, .name = "open")
 
 TOPIC(CPU,
-    .name = "cpu", .title = "CPU time (sampled)", .recorded_by = "the option sample",
+    .name = "cpu", .title = "CPU time (sampled)", .options = {"sample"},
     .json_key = "samples", .subject = "method", .noun = "sample", .priority = 5,
     .flags = TOPIC_SHOWS_STACKS | TOPIC_SAMPLES_TIME,
     .event = EVENT_sample,
@@ -28,7 +28,7 @@ TOPIC(CPU,
         .sentence = "{name} is the program's busiest code, with {share} of the CPU time"})
 
 TOPIC(WALL,
-    .name = "wall", .title = "Wall time (sampled)", .recorded_by = "the option sample-real",
+    .name = "wall", .title = "Wall time (sampled)", .options = {"sample-real"},
     .json_key = "wall_samples", .subject = "method", .noun = "sample", .priority = 6,
     .flags = TOPIC_SHOWS_STACKS | TOPIC_SAMPLES_TIME | TOPIC_INCLUDES_WAITING,
     .event = EVENT_wall_sample,
@@ -46,7 +46,7 @@ TOPIC(TREE, .name = "tree", .flags = TOPIC_ONLY_ON_REQUEST)
 TOPIC(INVERTED, .name = "inverted", .flags = TOPIC_ONLY_ON_REQUEST)
 
 TOPIC(ALLOCATIONS,
-    .name = "allocations", .title = "Allocations", .recorded_by = "the option alloc",
+    .name = "allocations", .title = "Allocations", .options = {"alloc", "alloc-sample"},
     .json_key = "allocations", .subject = "class", .noun = "object", .priority = 8,
     .flags = TOPIC_BY_CLASS | TOPIC_SHOWS_STACKS | TOPIC_LEADS_BY_METHOD_TOO,
     .metrics = {
@@ -58,7 +58,7 @@ TOPIC(ALLOCATIONS,
         .sentence = "{name} is allocated most, with {share} of the bytes"})
 
 TOPIC(CALLS,
-    .name = "calls", .title = "Calls (wall time)", .recorded_by = "the option calls",
+    .name = "calls", .title = "Calls (wall time)", .options = {"calls"},
     .json_key = "calls", .subject = "method", .noun = "call", .priority = 7,
     .flags = TOPIC_SHOWS_STACKS,
     .metrics = {
@@ -72,7 +72,7 @@ TOPIC(CALLS,
 
 /* The names of spans stand in for methods. */
 TOPIC(SPANS,
-    .name = "spans", .title = "Spans (wall time)", .recorded_by = "logprof_span_begin()",
+    .name = "spans", .title = "Spans (wall time)", .function = "logprof_span_begin()",
     .json_key = "spans", .subject = "span", .json_subject = "name", .noun = "span", .priority = 1,
     .flags = TOPIC_MAY_BE_EMPTY,
     .metrics = {
@@ -85,7 +85,7 @@ TOPIC(SPANS,
         .sentence = "{name} is the span with the most self time, {share}"})
 
 TOPIC(LOCKS,
-    .name = "locks", .title = "Contended locks", .recorded_by = "the option monitor",
+    .name = "locks", .title = "Contended locks", .options = {"monitor"},
     .json_key = "locks", .subject = "class", .noun = "wait", .priority = 4,
     .flags = TOPIC_BY_CLASS | TOPIC_SHOWS_STACKS | TOPIC_MAY_BE_EMPTY,
     .metrics = {
@@ -98,7 +98,7 @@ TOPIC(LOCKS,
         .least_percent_of_run = 5, .alarming_percent_of_run = 20})
 
 TOPIC(EXCEPTIONS,
-    .name = "exceptions", .title = "Exceptions", .recorded_by = "the option exception",
+    .name = "exceptions", .title = "Exceptions", .options = {"exception"},
     .json_key = "exceptions", .subject = "class", .noun = "exception", .priority = 3,
     .flags = TOPIC_BY_CLASS | TOPIC_SHOWS_STACKS | TOPIC_MAY_BE_EMPTY,
     .event = EVENT_throw,
@@ -113,9 +113,10 @@ TOPIC(GC, .name = "gc", .trace = {.name = "gc", .shape = SLICES_SINGLE, .limit =
 
 TOPIC(PINNED,
     .name = "pinned", .title = "Allocations on the pinned object heap",
-    .recorded_by = "on .NET, the option gc",
+    .options = {"gc"},
     .json_key = "pinned_allocations", .subject = "class", .noun = "object", .priority = 2,
-    .flags = TOPIC_BY_CLASS | TOPIC_SHOWS_STACKS | TOPIC_STACKS_IN_JSON | TOPIC_MAY_BE_EMPTY,
+    .flags = TOPIC_BY_CLASS | TOPIC_SHOWS_STACKS | TOPIC_STACKS_IN_JSON | TOPIC_MAY_BE_EMPTY |
+             TOPIC_ONLY_ON_DOTNET,
     .event = EVENT_pinned_alloc,
     .metrics = {
         {METRIC(BYTES, "bytes", "bytes"), .pprof_type = "pinned_space",
@@ -125,24 +126,27 @@ TOPIC(PINNED,
         .sentence = "{name} is allocated most on the pinned object heap, with {share} of its bytes",
         .least_amount = 1000000})
 
-TOPIC(HEAPSHOTS, .name = "heapshots", .title = "Heap shots", .recorded_by = "the option heapshot")
+TOPIC(HEAPSHOTS, .name = "heapshots", .title = "Heap shots",
+      .options = {"heapshot", "heapshot-on-shutdown", "control"})
 
-TOPIC(HANDLES, .name = "handles", .title = "GC handles", .recorded_by = "the option gchandle")
+TOPIC(HANDLES, .name = "handles", .title = "GC handles", .options = {"gchandle"},
+      .flags = TOPIC_ONLY_ON_MONO)
 
 TOPIC(FINALIZERS,
-    .name = "finalizers", .title = "Finalizers", .recorded_by = "the option finalization",
+    .name = "finalizers", .title = "Finalizers", .options = {"finalization"},
     .json_key = "finalizers", .subject = "class",
-    .flags = TOPIC_BY_CLASS,
+    .flags = TOPIC_BY_CLASS | TOPIC_ONLY_ON_MONO,
     .metrics = {
         {METRIC(NS, "time", "time_ns")},
         {METRIC(COUNT, "objects", "count")}},
     .trace = {.name = "finalizer", .shape = SLICES_SINGLE, .limit = 10000, .prefix = "Finalize "})
 
-TOPIC(COUNTERS, .name = "counters", .title = "Counters", .recorded_by = "the option counter")
+TOPIC(COUNTERS, .name = "counters", .title = "Counters", .options = {"counter"},
+      .flags = TOPIC_ONLY_ON_MONO)
 
 /* The stack of a compilation is just the method that was compiled. */
 TOPIC(JIT,
-    .name = "jit", .title = "JIT compilation", .recorded_by = "the option jit",
+    .name = "jit", .title = "JIT compilation", .options = {"jit"},
     .json_key = "jit", .subject = "method", .noun = "compilation",
     .flags = TOPIC_ALWAYS_ON_TIMELINE,
     .event = EVENT_jit,

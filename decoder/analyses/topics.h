@@ -40,6 +40,9 @@ enum topic_flag {
     TOPIC_ALWAYS_ON_TIMELINE = 1 << 7,
     /* The page's overview ranks its methods as well as its classes. */
     TOPIC_LEADS_BY_METHOD_TOO = 1 << 8,
+    /* The other runtime cannot record it. */
+    TOPIC_ONLY_ON_MONO = 1 << 9,
+    TOPIC_ONLY_ON_DOTNET = 1 << 10,
 };
 
 /* One figure of a topic's rows, with its name in each output. An output leaves out the metrics that
@@ -95,7 +98,8 @@ struct topic {
     guint flags;
     const char *name; /* for --section */
     const char *title;
-    const char *recorded_by; /* completes "... records this" */
+    const char *options[3]; /* each of them records it; the first is the one to advise */
+    const char *function;   /* of logprof.h, which records it if no option does */
     const char *json_key;
 
     /* The rest is for a topic that sums events up by thread, stack and class. */

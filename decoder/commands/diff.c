@@ -1,4 +1,5 @@
 #include "decoder/outputs/text/diff.h"
+#include "decoder/analyses/absence.h"
 #include "decoder/commands/arguments.h"
 #include "decoder/commands/commands.h"
 #include "decoder/commands/load.h"
@@ -60,12 +61,16 @@ static gboolean parse_percent(char *text, struct request *request, GError **erro
                "--fail-over needs to know what to judge; add --kind, as in --kind=alloc-bytes");
 }
 
-/* Returns the name of the profile's log if it was recorded without METRIC, and otherwise null. */
-static const char *log_without(const struct profile *profile, const struct metric *metric)
+/* Returns a sentence if the profile was recorded without METRIC, and otherwise null. */
+static char *explain_lack(const struct profile *profile, const struct metric *metric)
 {
-    if (topic_has(metric_topic(metric), TOPIC_MAY_BE_EMPTY) || profile_has_data(profile, metric))
+    const struct topic *topic = metric_topic(metric);
+    if (profile_has_data(profile, metric) ||
+        (topic_has(topic, TOPIC_MAY_BE_EMPTY) && !topic_was_off(profile, topic)))
         return NULL;
-    return ((const struct recording *)g_ptr_array_index(profile->recordings, 0))->path;
+    const struct recording *first = g_ptr_array_index(profile->recordings, 0);
+    g_autofree char *reason = explain_empty_topic(profile, topic);
+    return g_strdup_printf("%s has no data of the kind %s; %s", first->path, metric->name, reason);
 }
 
 /* Without --kind, the text has only one metric of each topic, to stay short. */
@@ -89,24 +94,21 @@ static GArray *compare_metrics(const struct profile *before, const struct profil
         const struct metric *metric = g_ptr_array_index(metrics, i);
         if (!is_wanted(metric, before, after, request))
             continue;
-        const char *lacking = log_without(before, metric);
+        g_autofree char *lacking = explain_lack(before, metric);
         if (!lacking)
-            lacking = log_without(after, metric);
+            lacking = explain_lack(after, metric);
         if (!lacking) {
             struct comparison comparison = compare_profiles(before, after, metric);
             g_array_append_val(comparisons, comparison);
         } else if (request->metric) {
-            (void)FAIL(error, "%s has no data of the kind %s; record both runs with %s", lacking,
-                       metric->name, metric_topic(metric)->recorded_by);
+            (void)FAIL(error, "%s", lacking);
         } else {
-            print_line(stderr, "logprof: %s is not compared, as %s has none", metric->name,
-                       lacking);
+            print_line(stderr, "logprof: %s is not compared, as %s", metric->name, lacking);
         }
     }
     if (comparisons->len == 0 && !*error)
-        (void)FAIL(
-            error,
-            "the logs have no kind of data in common; record both runs with the same options");
+        (void)FAIL(error, "the logs have no kind of data in common%s",
+                   filter_is_active(before->filter) ? " that the filter keeps" : "");
     return comparisons;
 }
 

@@ -1,3 +1,4 @@
+#include "decoder/analyses/absence.h"
 #include "decoder/commands/arguments.h"
 #include "decoder/commands/commands.h"
 #include "decoder/commands/load.h"
@@ -70,11 +71,15 @@ static gboolean write_export(FILE *out, const struct format *format, struct prof
                              struct export *export, GError **error)
 {
     export->metric = export->metric_was_given ? export->metric : profile_main_metric(profile);
-    if (!export->metric && format->needs_stacks)
-        return FAIL(error, "there are no stacks to export; record with `-e alloc` or `-e calls`");
-    if (export->metric && !profile_has_data(profile, export->metric))
-        fprintf(stderr, "logprof: there is no data of the kind %s; %s records this\n",
-                export->metric->name, metric_topic(export->metric)->recorded_by);
+    if (!export->metric && format->needs_stacks) {
+        g_autofree char *reason = explain_no_stacks(profile);
+        return FAIL(error, "there are no stacks to export; %s", reason);
+    }
+    if (export->metric && !profile_has_data(profile, export->metric)) {
+        g_autofree char *reason = explain_empty_topic(profile, metric_topic(export->metric));
+        fprintf(stderr, "logprof: there is no data of the kind %s; %s\n", export->metric->name,
+                reason);
+    }
     format->write(out, profile, export);
     return TRUE;
 }

@@ -1,4 +1,5 @@
 #include "decoder/outputs/json/heap.h"
+#include "decoder/analyses/absence.h"
 #include "decoder/commands/arguments.h"
 #include "decoder/commands/commands.h"
 #include "decoder/commands/load.h"
@@ -74,18 +75,8 @@ static gboolean check_shot(const struct profile *profile, const char *path, guin
     guint count = profile->shots->list->len;
     if (count == 0) {
         warn_of_caveats(profile);
-        const struct recording *recording = g_ptr_array_index(profile->recordings, 0);
-        if (recording_setting(recording, "heapshot") ||
-            recording_setting(recording, "heapshot-on-shutdown"))
-            return FAIL(error,
-                        "%s has no heap shot, as none fell due while they were recorded; a time, "
-                        "as in heapshot=10s, does not wait for a collection or a clean exit",
-                        path);
-        return FAIL(error,
-                    "%s has no heap shot; record with `-e heapshot` for one at each major "
-                    "collection, `-e heapshot-on-shutdown`, "
-                    "or `-e control` and then `logprof control PID heapshot`",
-                    path);
+        g_autofree char *reason = explain_no_heap_shot(profile);
+        return FAIL(error, "%s has no heap shot; %s", path, reason);
     }
     return !number || shots_find(profile->shots, number) ||
            FAIL(error, "%s has no shot %u; choose from 1 to %u", path, number, count);

@@ -247,10 +247,11 @@ static int write_perf_map(const struct request *request, GError **error)
             missing++;
     }
     if (written + missing == 0)
-        (void)FAIL(error,
-                   "%s has no loaded image with a PerfMap entry; for JIT-compiled code, "
-                   "record with the option perfmap",
-                   log.recording->path);
+        (void)FAIL(error, "%s has no loaded image with a PerfMap entry; for JIT-compiled code, %s",
+                   log.recording->path,
+                   recording_setting(log.recording, "perfmap")
+                       ? "the process wrote /tmp/perf-PID.map"
+                       : "record with the option perfmap");
     else if (written == 0)
         (void)FAIL(error,
                    "found no matching .ni.r2rmap file for the images of %s; give their "

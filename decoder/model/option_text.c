@@ -5,10 +5,22 @@ static const struct needed_setting {
     const char *spellings; /* a regular expression */
     gboolean has_number;   /* otherwise it only matters that the option was given */
 } needed[] = {
+    {"alloc", "alloc", FALSE},
+    {"alloc-sample", "alloc-sample", FALSE},
+    {"calls", "calls|callspec", FALSE},
     {"callspec", "callspec", FALSE},
+    {"control", "control", FALSE},
+    {"counter", "counters?", FALSE},
+    {"exception", "exceptions?", FALSE},
+    {"finalization", "finalization", FALSE},
+    {"gc", "gc", FALSE},
+    {"gchandle", "gchandle", FALSE},
     {"heapshot", "heapshot", FALSE},
     {"heapshot-on-shutdown", "heapshot-on-shutdown", FALSE},
+    {"jit", "jit", FALSE},
     {"maxframes", "maxframes", TRUE},
+    {"monitor", "monitor", FALSE},
+    {"perfmap", "perfmap", FALSE},
     {"sample", "sample", TRUE},
     {"sample-real", "sampl(?:e|ing)-real", TRUE},
 };
@@ -37,5 +49,16 @@ void derive_settings(struct recording *recording, struct catalog *catalog)
         if (digits)
             named_values_add(recording->settings, catalog, needed[i].name,
                              needed[i].has_number ? digits : "");
+    }
+}
+
+void derive_default_settings(struct recording *recording, struct catalog *catalog)
+{
+    static const char *const defaults[] = {"sample", "gc", "jit", "exception", "monitor"};
+    for (gsize i = 0; i < G_N_ELEMENTS(defaults); i++) {
+        g_autofree char *negations = g_strconcat("nodefaults|no", defaults[i], NULL);
+        g_autofree char *negation = find_option(recording->options, negations);
+        if (!negation && !recording_setting(recording, defaults[i]))
+            named_values_add(recording->settings, catalog, defaults[i], "");
     }
 }

@@ -9,4 +9,7 @@
  * them. */
 void derive_settings(struct recording *recording, struct catalog *catalog);
 
+/* Adds the options that logprof has on by default, unless `options` turns them off. */
+void derive_default_settings(struct recording *recording, struct catalog *catalog);
+
 #endif

@@ -90,6 +90,17 @@ guint64 recording_time_stopped(const struct recording *recording, const char *ev
     return total_ns;
 }
 
+/* The recorder states its switches before it records anything. */
+gboolean recording_was_always_stopped(const struct recording *recording, const char *event)
+{
+    if (recording->stops->len == 0)
+        return FALSE;
+    guint64 first_ns = g_array_index(recording->stops, struct stop, 0).time_ns;
+    guint64 stopped_ns = recording_time_stopped(recording, event, 0, G_MAXUINT64);
+    return recording_setting(recording, "paused") && stopped_ns > 0 &&
+           first_ns + stopped_ns >= recording->duration_ns;
+}
+
 /* Returns the index of the last stop at or before TIME_NS, or 0 if there is none. */
 static guint find_stop(const GArray *stops, guint64 time_ns)
 {

@@ -84,6 +84,9 @@ void recording_list_thread(struct recording *recording, struct thread *thread);
 guint64 recording_time_stopped(const struct recording *recording, const char *event,
                                guint64 from_ns, guint64 to_ns);
 
+/* Whether they were stopped from the start, as by the option paused, and never started. */
+gboolean recording_was_always_stopped(const struct recording *recording, const char *event);
+
 /* The first moment from FROM_NS on at which those events were stopped, or else TO_NS. */
 guint64 recording_next_stop(const struct recording *recording, const char *event, guint64 from_ns,
                             guint64 to_ns);

@@ -56,6 +56,7 @@
  */
 /**
  * @typedef {ProfileData & {threads: Thread[], pauses: Pause[], other_pauses_ns: number, unsampled_ns: number,
+ *   recorder_share: number,
  *   shots: Shot[], open_waits: {thread: string, lock: string, ns: number}[]}} RunData
  */
 /** @typedef {{metrics: MetricData[], first_metric: string, run: RunData}} ReportData */

@@ -60,9 +60,14 @@ function leaderFindings({ run, state }, { metric, weights, ranked }) {
   }];
 }
 
-/** @param {Report} report @param {Leaders} leaders @returns {Finding[]} */
-function overheadFindings({ run: { stacks } }, { metric, weights }) {
-  const share = metric.name === 'cpu' ? stacks.weightWith(weights.self, stacks.names.map(isRecorder)) / weights.total[0] : 0;
+/**
+ * The recorder's frames are native. Where those are hidden, only its share of the whole run is known.
+ * @param {Report} report @param {Leaders} leaders @returns {Finding[]}
+ */
+function overheadFindings({ run: { stacks, data } }, { metric, weights }) {
+  if (metric.name !== 'cpu') return [];
+  const hasFrames = !stacks.hidesNative && stacks.names.some(isRecorder);
+  const share = hasFrames ? stacks.weightWith(weights.self, stacks.names.map(isRecorder)) / weights.total[0] : data.recorder_share;
   return share >= NOTABLE_OVERHEAD ? [{
     words: [`logprof's own recording took ${asShare(share, 1)} of the CPU time. Record less for truer times.`],
     shownBy: { view: 'Methods', metric, search: '' },

@@ -120,6 +120,9 @@ void write_page(FILE *out, struct profile *profile, const struct export *export)
     json_object_set_string_member(root, "first_metric", export->metric ? export->metric->name : "");
     JsonObject *run = json_add_object(root, "run");
     describe_profile(run, profile);
+    guint64 cpu_ns = tally_total(profile->tallies[TOPIC_CPU]).of[MEASURE_NS];
+    json_object_set_double_member(run, "recorder_share",
+                                  (double)profile->recorder_ns / (double)MAX(cpu_ns, 1));
     json_set_number(run, "unsampled_ns", tally_total(profile->omissions.unsampled).of[MEASURE_NS]);
     add_threads(run, profile);
     add_open_waits(run, profile);

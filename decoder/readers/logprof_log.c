@@ -341,10 +341,11 @@ gboolean logprof_log_read(struct logprof_log *log, struct input *input, GError *
     tail_clear(&piece.tail);
 
     const char *excess = row_reader_excess(log->rows);
-    return !excess || FAIL(error,
-                           "%s has %s, which is over logprof's limit; record less, or cut the log "
-                           "into pieces with rotate=",
-                           input->name, excess);
+    return !excess ||
+           FAIL(error,
+                "%s has %s, which is over logprof's limit; record less, or cut the log "
+                "into %spieces with rotate=",
+                input->name, excess, recording_setting(recording, "rotate") ? "smaller " : "");
 }
 
 gboolean logprof_log_read_whole(struct input *input, const struct reading *reading,

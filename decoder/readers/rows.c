@@ -245,6 +245,7 @@ static void describe_process(struct row_reader *reader, const struct event *even
     /* Each piece of a rotated log repeats the labels and settings after this row. */
     g_array_set_size(recording->labels, 0);
     derive_settings(recording, reader->catalog);
+    derive_default_settings(recording, reader->catalog);
 }
 
 /* The first stated setting replaces all that were derived from the text of the options. */

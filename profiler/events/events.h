@@ -63,6 +63,15 @@ void record_arena_unload(const uint8_t *start);
 void record_notice(const char *text);
 void record_lasting_notice(const char *text);
 
+/* The logs that have any of the features WITH, and none of those WITHOUT. */
+struct notice_scope {
+    unsigned with;
+    unsigned without;
+};
+
+/* A lasting notice that is stated only in the logs that it concerns. A repeated one is ignored. */
+void record_limit(struct notice_scope scope, const char *text);
+
 void record_domain_load(uint32_t domain);
 void record_domain_name(uint32_t domain, const char *name);
 void record_domain_unload(uint32_t domain);

@@ -194,8 +194,11 @@ static bool resume_adapter(struct session *session, struct failure *failure UNUS
         return true;
     session->adapter->resume();
     if (session->options.features & FEATURE_MONITOR)
-        record_notice("waits for locks that began before this log are not in it; the option "
-                      "sample-real shows where such threads are blocked");
+        record_notice(session->options.features & FEATURE_WALL_SAMPLE
+                          ? "waits for locks that began before this log are not in it; its wall "
+                            "samples show where such threads are blocked"
+                          : "waits for locks that began before this log are not in it; the option "
+                            "sample-real shows where such threads are blocked");
     return true;
 }
 

@@ -73,7 +73,7 @@ is "a method has its own compile time" "$(weight jit '^App:TakeOrders \(\)$')" "
 is "--name filters it" "$(folded_sum --kind=jit --name=TakeOrders)" "$(compile_ns "$log" TakeOrders)"
 like "the tree weighs it" "$(logprof report --section=tree --kind=jit --top=all "$log")" 'top-down \(jit\).*  App:TakeOrders \(\)'
 run logprof diff --kind=jit --fail-over=50 "$log" "$golden/v1-handlers-x86_64.logprof"
-like "a log without it is no pass" "$err" "v1-handlers-x86_64.logprof has no data of the kind jit; record both runs with the option jit"
+like "a log without it is no pass" "$err" "v1-handlers-x86_64.logprof has no data of the kind jit; the option jit records this"
 
 label=spans
 is "an inner span is beneath the outer" "$(weight spans '^allocate;collect$')" "$(span_ns "$log" collect)"

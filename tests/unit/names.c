@@ -55,7 +55,7 @@ static void test_named_metrics_have_a_name_in_each_output(void)
         g_assert_nonnull(metric->pprof_type);
         g_assert_nonnull(metric->label);
         g_assert_nonnull(metric_topic(metric)->noun);
-        g_assert_nonnull(metric_topic(metric)->recorded_by);
+        g_assert_true(metric_topic(metric)->options[0] || metric_topic(metric)->function);
         g_assert_true(metric_named(metric->name) == metric);
     }
 }

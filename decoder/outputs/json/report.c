@@ -109,6 +109,7 @@ void print_json_report(FILE *out, const struct profile *profile, const struct re
     add_logs(root, profile);
     json_object_set_boolean_member(root, "allocations_estimated",
                                    profile->allocations.sample_count > 0);
+    json_set_number(root, "recorder_ns", profile->recorder_ns);
     json_set_number(root, "unsampled_ns", tally_total(profile->omissions.unsampled).of[MEASURE_NS]);
     json_set_number(root, "stack_fallbacks", profile->omissions.stack_fallbacks);
     for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++)

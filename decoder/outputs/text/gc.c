@@ -134,7 +134,7 @@ void print_handles(FILE *out, const struct profile *profile, const struct report
             fprintf(out, "\n%s\n", title);
     }
     if (!any)
-        print_empty_topic(out, &topics[TOPIC_HANDLES], view);
+        print_empty_topic(out, profile, &topics[TOPIC_HANDLES], view);
 }
 
 static struct figure as_counter_value(const struct counter *counter, double value)
@@ -187,7 +187,7 @@ void print_counters(FILE *out, const struct profile *profile, const struct repor
 {
     const GPtrArray *counters = profile->counters.list;
     if (counters->len == 0) {
-        print_empty_topic(out, &topics[TOPIC_COUNTERS], view);
+        print_empty_topic(out, profile, &topics[TOPIC_COUNTERS], view);
         return;
     }
     fprintf(out, "\nCounters\n %11s %11s %11s  %-*s  %s\n", "first", "highest", "last",

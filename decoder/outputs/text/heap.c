@@ -1,5 +1,6 @@
 #include "decoder/outputs/text/heap.h"
 
+#include "decoder/analyses/absence.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/path_text.h"
 #include "decoder/outputs/text/gc.h"
@@ -123,7 +124,7 @@ static void print_origins(FILE *out, const struct profile *profile,
         answer->question == QUESTION_DIFF ? "The growth was allocated by" : "Allocated by";
     print_table(out, &layout, answer->origins, profile->catalog, view);
     if (!answer->shot->graph->origins && answer->paths->len > 0)
-        fputs("\nTo see who allocated them, record with both alloc and heapshot.\n", out);
+        fprintf(out, "\n%s\n", explain_no_origins(answer->shot->recording));
 }
 
 void print_shot_list(FILE *out, const struct shots *shots, guint limit)

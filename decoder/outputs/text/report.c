@@ -1,6 +1,5 @@
 #include "decoder/outputs/text/report.h"
 
-#include "decoder/analyses/ranking.h"
 #include "decoder/analyses/thread_times.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/text/gc.h"
@@ -12,10 +11,10 @@
 #include "decoder/outputs/text/unfinished.h"
 
 /* Without this remark, the recorder's functions would pass for the program's hot spots. */
-static void print_recorder_share(FILE *out, const struct tally *cpu)
+static void print_recorder_share(FILE *out, const struct profile *profile)
 {
-    guint64 whole = tally_total(cpu).of[MEASURE_NS];
-    guint64 own = total_beneath_owner(cpu, OWNER_RECORDER).of[MEASURE_NS];
+    guint64 whole = tally_total(profile->tallies[TOPIC_CPU]).of[MEASURE_NS];
+    guint64 own = profile->recorder_ns;
     if (own > 0 && own >= whole / 10)
         fprintf(out,
                 "  logprof's own recording took %s of the CPU time. Record less for truer times.\n",
@@ -28,7 +27,7 @@ static void print_shots(FILE *out, const struct profile *profile, const struct r
         print_shot_list(out, profile->shots, view->rows);
         fputs("  `logprof heap LOG` shows what is in them, and why\n", out);
     } else {
-        print_empty_topic(out, &topics[TOPIC_HEAPSHOTS], view);
+        print_empty_topic(out, profile, &topics[TOPIC_HEAPSHOTS], view);
     }
 }
 
@@ -52,7 +51,7 @@ static void print_thread_times(FILE *out, const struct profile *profile, guint l
 static void print_cpu_details(FILE *out, const struct profile *profile,
                               const struct report_view *view)
 {
-    print_recorder_share(out, profile->tallies[TOPIC_CPU]);
+    print_recorder_share(out, profile);
     print_thread_times(out, profile, view->rows);
 }
 
@@ -89,7 +88,7 @@ static void print_ranking(FILE *out, const struct profile *profile, const struct
     struct topic layout = *topic;
     layout.title = title;
     if (!print_table(out, &layout, profile->tallies[topic->id], profile->catalog, view))
-        print_empty_topic(out, &layout, view);
+        print_empty_topic(out, profile, &layout, view);
 }
 
 static void print_topic(FILE *out, const struct profile *profile, const struct topic *topic,

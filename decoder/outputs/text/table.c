@@ -1,5 +1,6 @@
 #include "decoder/outputs/text/table.h"
 
+#include "decoder/analyses/absence.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/names.h"
 #include "decoder/outputs/units.h"
@@ -127,10 +128,15 @@ gboolean print_table(FILE *out, const struct topic *layout, const struct tally *
     return TRUE;
 }
 
-void print_empty_topic(FILE *out, const struct topic *topic, const struct report_view *view)
+void print_empty_topic(FILE *out, const struct profile *profile, const struct topic *topic,
+                       const struct report_view *view)
 {
-    if (view->names_empty_topics)
-        fprintf(out, "\n%s: nothing to show; %s records this\n", topic->title, topic->recorded_by);
+    if (!view->names_empty_topics)
+        return;
+    g_autofree char *reason = topic->id == TOPIC_HEAPSHOTS ? explain_no_heap_shot(profile)
+                                                           : explain_empty_topic(profile, topic);
+    fputc('\n', out);
+    print_line(out, "%s: nothing to show; %s", topic->title, reason);
 }
 
 void print_remainder(FILE *out, guint shown, guint count)

@@ -2,6 +2,7 @@
 #ifndef DECODER_OUTPUTS_TEXT_TABLE_H
 #define DECODER_OUTPUTS_TEXT_TABLE_H
 
+#include "decoder/analyses/profile.h"
 #include "decoder/analyses/ranking.h"
 #include "decoder/outputs/report_view.h"
 #include "decoder/outputs/units.h"
@@ -14,7 +15,8 @@ gboolean print_table(FILE *out, const struct topic *layout, const struct tally *
                      const struct catalog *catalog, const struct report_view *view);
 
 /* If the view asks for that, says what would have recorded TOPIC. */
-void print_empty_topic(FILE *out, const struct topic *topic, const struct report_view *view);
+void print_empty_topic(FILE *out, const struct profile *profile, const struct topic *topic,
+                       const struct report_view *view);
 
 /* Prints LEAD and the group's frames. With ROW_IS_SITE, the row above has named the innermost
  * method, so only its line is given. */

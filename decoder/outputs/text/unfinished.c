@@ -1,5 +1,6 @@
 #include "decoder/outputs/text/unfinished.h"
 
+#include "decoder/analyses/absence.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/text/table.h"
 
@@ -25,6 +26,18 @@ static void print_thread(FILE *out, const struct unfinished *open, guint frames)
     }
 }
 
+static void print_nothing_open(FILE *out, const struct profile *profile)
+{
+    gboolean lacks_calls = topic_was_off(profile, &topics[TOPIC_CALLS]);
+    gboolean lacks_locks = topic_was_off(profile, &topics[TOPIC_LOCKS]);
+    fprintf(out, "\nStill open when the log ended%s: %s\n",
+            profile->filter->thread ? ", on the chosen threads" : "",
+            lacks_calls && lacks_locks ? "not known; the options calls and monitor record this"
+            : lacks_calls              ? "no wait for a lock; calls were not recorded"
+            : lacks_locks              ? "no call; waits for locks were not recorded"
+                                       : "no call and no wait for a lock");
+}
+
 /* Some calls are open even at a clean exit, so they are shown only on request or if the log was cut
  * short. */
 void print_unfinished(FILE *out, const struct profile *profile, const struct report_view *view)
@@ -41,5 +54,5 @@ void print_unfinished(FILE *out, const struct profile *profile, const struct rep
     }
     print_remainder(out, limit, count);
     if (count == 0 && view->names_empty_topics)
-        fputs("\nStill open when the log ended: no call and no wait for a lock\n", out);
+        print_nothing_open(out, profile);
 }

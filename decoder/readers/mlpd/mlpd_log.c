@@ -356,9 +356,11 @@ static void explain(struct reader *reader, const struct input *input)
             g_strdup("some classes or methods have no definition, and show as [unknown]"));
     if (reader->unknown_classes > 0)
         recording_add_note(
-            recording,
-            g_strdup("MLPD tells the class of an exception, a lock or a handle's target only "
-                     "through its allocation; without the option alloc it shows as [unknown]"));
+            recording, g_strdup_printf(
+                           "MLPD tells the class of an exception, a lock or a handle's target only "
+                           "through its allocation; %s it shows as [unknown]",
+                           recording_setting(recording, "alloc") ? "where that is not in the log,"
+                                                                 : "without the option alloc"));
     if (reader->has_samples && !reader->translator.is_from_logprof &&
         !reader->header.samples_wall_time)
         recording_add_note(recording,

@@ -153,6 +153,7 @@ typedef clr_id clr_function_mapper(clr_id function, void *data, clr_bool *hooked
     X(30, GetMethodProps, clr_token, clr_token *, CLR_NAME, uint32_t *, const uint8_t **, \
                           uint32_t *, uint32_t *, uint32_t *) \
     X(31, GetMemberRefProps, clr_token, clr_token *, CLR_NAME, const uint8_t **, uint32_t *) \
+    X(41, GetSigFromToken, clr_token, const uint8_t **, uint32_t *) \
     X(57, GetFieldProps, clr_token, clr_token *, CLR_NAME, uint32_t *, const uint8_t **, \
                          uint32_t *, uint32_t *, const void **, uint32_t *) \
     X(62, GetNestedClassProps, clr_token, clr_token *) \
@@ -175,7 +176,9 @@ typedef clr_id clr_function_mapper(clr_id function, void *data, clr_bool *hooked
     X(42, RuntimeSuspendStarted, uint32_t) \
     X(50, ObjectAllocated, clr_id, clr_id) \
     X(54, ExceptionThrown, clr_id) \
+    X(57, ExceptionSearchFilterEnter, clr_id) \
     X(59, ExceptionSearchCatcherFound, clr_id) \
+    X(62, ExceptionUnwindFunctionEnter, clr_id) \
     X(64, ExceptionUnwindFinallyEnter, clr_id) \
     X(66, ExceptionCatcherEnter, clr_id, clr_id) \
     X(72, ThreadNameChanged, clr_id, uint32_t, const char16_t *) \
@@ -190,6 +193,7 @@ typedef clr_id clr_function_mapper(clr_id function, void *data, clr_bool *hooked
 #define CLR_PLAIN_FUNCTIONS(X) \
     X(1, AddRef) X(2, Release) X(28, ForceGC) \
     X(4, Shutdown) X(43, RuntimeSuspendFinished) X(45, RuntimeResumeStarted) \
+    X(58, ExceptionSearchFilterLeave) X(63, ExceptionUnwindFunctionLeave) \
     X(75, GarbageCollectionFinished)
 
 #define CLR_DECLARE(slot, name, ...) \

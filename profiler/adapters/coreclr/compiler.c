@@ -1,5 +1,6 @@
 /* Generated code. It is followed whatever the options, as stacks lead through it. */
 #include "format/assembly_names.h"
+#include "profiler/adapters/coreclr/collectible_code.h"
 #include "profiler/adapters/coreclr/event_pipe.h"
 #include "profiler/adapters/coreclr/feature_table.h"
 #include "profiler/adapters/coreclr/il_calls.h"
@@ -11,6 +12,7 @@
 #include "profiler/core/epoch.h"
 #include "profiler/events/compile_timer.h"
 #include "profiler/events/events.h"
+#include "profiler/options/settings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,6 +36,7 @@ static clr_result on_compiling_dynamic(struct clr_object *self, clr_id function,
                                        const uint8_t *il UNUSED, uint32_t il_size UNUSED)
 {
     dynamic_method = function;
+    coreclr_note_uncounted_method(function);
     return on_compiling(self, function, may_block);
 }
 
@@ -145,6 +148,7 @@ static clr_result on_compiled(CLR_SELF, clr_id function, clr_result result,
         (void)CLR(DoStackSnapshot, NULL, measure_replaced_frame, 0, &code, NULL, 0);
     struct code_il_offset *offsets = keeps_il_offsets ? find_il_offsets(&code) : NULL;
     record_compilation(&coreclr_runtime, &code, duration);
+    collectible_code_add(&code);
     free(offsets);
     inlining_release(inlining);
     return CLR_OK;
@@ -157,14 +161,14 @@ void coreclr_warn_if_perf_map_is_useless(void)
         FIRST_VERSION_WITH_WRITE_XOR_EXECUTE = 7
     };
     static const char text[] = "perf ignores the map of a .NET process unless that runs with "
-                               "DOTNET_EnableWriteXorExecute=0; set it, or use `jitdump`";
+                               "DOTNET_EnableWriteXorExecute=0; set it";
     const char *setting = getenv("DOTNET_EnableWriteXorExecute");
     if (!setting)
         setting = getenv("COMPlus_EnableWriteXorExecute");
     bool is_on = setting ? strcmp(setting, "0") != 0
                          : coreclr.major_version >= FIRST_VERSION_WITH_WRITE_XOR_EXECUTE;
     if (is_on)
-        message("%s", text);
+        message("%s%s", text, launch.features & FEATURE_JITDUMP ? "" : ", or use `jitdump`");
 }
 
 void coreclr_listen_to_compiler(void)

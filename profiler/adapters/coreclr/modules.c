@@ -2,11 +2,14 @@
 
 #include "profiler/adapters/coreclr/boxing.h"
 #include "profiler/adapters/coreclr/collectible_classes.h"
+#include "profiler/adapters/coreclr/collectible_code.h"
 #include "profiler/adapters/coreclr/composite_images.h"
 #include "profiler/adapters/coreclr/feature_table.h"
 #include "profiler/adapters/coreclr/forced_gc.h"
 #include "profiler/adapters/coreclr/hooked_methods.h"
+#include "profiler/adapters/coreclr/il_patches.h"
 #include "profiler/adapters/coreclr/inlined_code.h"
+#include "profiler/adapters/coreclr/lock_class.h"
 #include "profiler/adapters/coreclr/statics.h"
 #include "profiler/adapters/coreclr/text.h"
 #include "profiler/adapters/coreclr/types.h"
@@ -131,6 +134,7 @@ static void patch_core_library(clr_id id, bool is_precompiled)
         return;
     boxing_disable_fast_path(&library);
     forced_gc_follow_program(&library);
+    lock_class_report_all_waits(&library);
     metadata_close(library.metadata);
 }
 
@@ -154,9 +158,11 @@ static clr_result on_attached(CLR_SELF, clr_id id, clr_id assembly)
     composite_images_note_module(module->memory);
     bool is_precompiled = flags & MODULE_IS_PRECOMPILED;
     bool is_collectible = flags & MODULE_IS_COLLECTIBLE;
+    if (is_collectible)
+        collectible_code_expect();
     if (!described || !add(module, is_precompiled && !is_collectible))
         free_module(module);
-    if (id == modules.core_library && (boxing_is_wanted() || forced_gc_is_wanted()))
+    if (id == modules.core_library && il_patches_are_wanted())
         patch_core_library(id, is_precompiled);
     if (id == modules.program)
         forced_gc_note_program_loaded();
@@ -166,6 +172,7 @@ static clr_result on_attached(CLR_SELF, clr_id id, clr_id assembly)
 static clr_result on_unloading(CLR_SELF, clr_id id)
 {
     collectible_classes_forget_module(id);
+    collectible_code_forget_module(id);
     statics_forget_module(id);
     hooked_methods_forget_module(id);
     inlined_code_forget_methods();
