@@ -45,6 +45,10 @@ enum {
 enum {
     MAGIC_32 = 0x10B,
     MAGIC_64 = 0x20B,
+    LINUX_X86_64 = 0xFD1D, /* the machines of ReadyToRun images */
+    LINUX_AARCH64 = 0xD11D,
+    EXPORT_DIRECTORY = 0,
+    FUNCTION_DIRECTORY = 3,
     DEBUG_DIRECTORY = 6,
     CLI_DIRECTORY = 14,
     PORTABLE_MINOR = 0x504D, /* the minor version of a CodeView entry for a portable PDB */
@@ -165,6 +169,43 @@ bool pe_is_incomplete(const struct pe_image *image)
     struct cli_metadata metadata;
     return (has_directory(image, DEBUG_DIRECTORY) && !directory(image, DEBUG_DIRECTORY).bytes) ||
            (has_directory(image, CLI_DIRECTORY) && !open_metadata(image, &metadata));
+}
+
+static bool is_ready_to_run(const struct pe_image *image)
+{
+    return image->machine == LINUX_X86_64 || image->machine == LINUX_AARCH64;
+}
+
+/* It exports its header, which an assembly does not. */
+bool pe_is_composite(const struct pe_image *image)
+{
+    return is_ready_to_run(image) && has_directory(image, EXPORT_DIRECTORY);
+}
+
+/* An entry has the function's start. On x86-64 its end follows, and on aarch64 the RVA of its
+ * unwind codes, which begin with the number of its instructions. */
+uint32_t pe_find_function(const struct pe_image *image, uint32_t rva)
+{
+    const uint32_t instruction_count_mask = 0x3FFFF;
+    bool has_ends = image->machine == LINUX_X86_64;
+    size_t entry_size = has_ends ? 12 : 8;
+    struct span table =
+        is_ready_to_run(image) ? directory(image, FUNCTION_DIRECTORY) : (struct span){0};
+    size_t begun = 0;
+    for (size_t later = table.size / entry_size; begun < later;) {
+        size_t middle = begun + (later - begun) / 2;
+        if (span_u32(table, middle * entry_size) <= rva)
+            begun = middle + 1;
+        else
+            later = middle;
+    }
+    if (begun == 0)
+        return 0;
+    uint32_t start = span_u32(table, (begun - 1) * entry_size);
+    uint32_t second = span_u32(table, (begun - 1) * entry_size + 4);
+    uint32_t size = has_ends ? second - start
+                             : (span_u32(at_rva(image, second, 4), 0) & instruction_count_mask) * 4;
+    return rva - start < size ? start : 0;
 }
 
 bool pe_is_composite_part(const struct pe_image *image)

@@ -48,9 +48,14 @@ bool pe_debug_entry(const struct pe_image *image, size_t index, struct pe_debug_
 /* Whether the headers point to a debug directory or metadata that is not there. */
 bool pe_is_incomplete(const struct pe_image *image);
 
-/* Whether its precompiled code lies in a composite ReadyToRun image, with that of other assemblies.
- */
+/* A composite ReadyToRun image holds the precompiled code of several assemblies, which are its
+ * parts. The first of these needs only the headers. */
+bool pe_is_composite(const struct pe_image *image);
 bool pe_is_composite_part(const struct pe_image *image);
+
+/* Returns the RVA at which the precompiled method or handler around RVA starts, or 0 if there is
+ * none. The image is one for Linux, on x86-64 or aarch64. */
+uint32_t pe_find_function(const struct pe_image *image, uint32_t rva);
 
 /* The paths in the result point into the image. */
 struct image_identity pe_identity(const struct pe_image *image);

@@ -32,8 +32,8 @@ extern INTERNAL FAST_THREAD_LOCAL volatile sig_atomic_t thread_activity;
 
 /* Where a runtime notes the return address that it has replaced, to stop a thread. */
 struct hijack {
-    uintptr_t slot;
     uintptr_t return_address;
+    uintptr_t slot;
 };
 extern INTERNAL FAST_THREAD_LOCAL const volatile struct hijack
     *volatile thread_hijack; /* or null */

@@ -87,6 +87,20 @@ static bool undo_hijack(const struct raw_sample *sample, const struct runtime *r
     return true;
 }
 
+/* A hijacked method returns into a function of the runtime, which puts the true return address back
+ * in its slot. On x86-64 that function's tables take it to have been called, and so lead one word
+ * too far. */
+static void leave_hijack_target(const struct raw_sample *sample, struct position *position)
+{
+    uintptr_t restored;
+    if (position->pc_slot == sample->hijack.slot + STACK_WORD &&
+        read_word(sample, sample->hijack.slot, &restored) &&
+        restored == sample->hijack.return_address) {
+        position->at.pc = restored;
+        position->at.sp -= STACK_WORD;
+    }
+}
+
 /* CoreCLR's stubs have no frames, but some push a few words before they jump on. If POSITION, the
  * caller of a stub that was interrupted with STUB_SP, is no code, then it was such a word. */
 static bool skip_pushed_word(const struct raw_sample *sample, uintptr_t stub_sp,
@@ -154,6 +168,7 @@ static bool find_path(struct thread *sampler, const struct runtime *runtime,
         callee_sp = position.at.sp;
         if (path->whole || !step(sample, rule, &position))
             break;
+        leave_hijack_target(sample, &position);
     } while (path->count < path->limit);
     return true;
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# On each version of .NET that tells what it inlines: those methods have frames and lines of their own.
+# On each version of .NET: inlined methods have frames and lines of their own.
 # shellcheck source=tests/lib/tap.sh
 . "$SOURCE_DIR/tests/lib/tap.sh"
 # shellcheck source=tests/lib/runtimes.sh
@@ -34,10 +34,14 @@ check_inlined_frames() {
     is "a handler is not lost in its generated caller, and a method that has returned is on no stack" "$(stacks_of alloc-count Receipt)" \
         "Inlined:Main;Inlined:Ship;Inlined:Deliver;Receipt 100"$'\n'"Inlined:Main;generated;Routes:Handle;Inlined:Deliver;Receipt 100"
     is "nor does it get its caller's allocation" "$(stacks_of alloc-count Parcel)" "Inlined:Main;Inlined:Ship;Parcel 100"
-    ((dotnet_major >= 8)) || return 0
+    is "a note says so if the runtime does not tell what it inlines" \
+        "$(query 'any(.notes[]; contains("inlined have no frames"))')" "$( ((dotnet_major < 7)) && echo true || echo false)"
+    ((dotnet_major >= 7)) || return 0
     is "an inlined method has its allocations" "$(stacks_of alloc-count Order)" "Inlined:Main;Inlined:Take;Orders:Make;Order 100"
     is "an inlined method has its exception" "$(stacks_of exception System.ArgumentException)" \
         "Inlined:Main;Inlined:Take;Orders:Check;System.ArgumentException 1"
+    DOTNET_RichDebugInfo=0 record_inlined alloc 0
+    like "without the runtime's setting, a note names it" "$(query .notes)" "inlined have no frames.*DOTNET_RichDebugInfo=1"
 }
 on_each_runtime check_inlined_frames
 

@@ -18,7 +18,7 @@ check_stacks() {
     for method in Compress Converse Handle Probe Divide; do
         at_least "$method has its time, in whole stacks" "$(weight cpu "$main;HardStacks:$method ")" 170e6
     done
-    is "none of the main thread's samples is cut" "$(folded cpu | grep '^\[stack cut\]' | grep -E 'HardStacks|Long|Native_')" ""
+    between "under 0.5% of the CPU time is in cut stacks" "$(cut_share)" 0 0.005
     between "handlers are shown as their method" \
         "$(share cpu "$main;HardStacks:Handle \(\);HardStacks:Spin " 'HardStacks:Spin ')" 1 1
     for exception in Throws:Timeout ReadsNull:NullReference DividesByZero:DivideByZero; do

@@ -9,6 +9,8 @@ static void read_as_mapped(struct span bytes)
         return;
     struct image_identity identity = pe_identity(&image);
     g_free(g_strconcat("", identity.codeview.path, identity.perf_map.path, NULL));
+    pe_is_composite_part(&image);
+    g_assert_cmpuint(pe_find_function(&image, image.image_size / 2), <=, image.image_size / 2);
     for (int kind = 0; kind < FILE_KIND_COUNT; kind++)
         g_free(symbol_store_key(&identity, (enum file_kind)kind));
 }

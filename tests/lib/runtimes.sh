@@ -57,7 +57,7 @@ choose() {
 # `profiled OPTIONS COMMAND...` becomes COMMAND, with every runtime in it set to load the module.
 cat > "$scratch/bin/profiled" << END
 #!/bin/sh
-export LOGPROF_OPTIONS="\$1" MONO_ENV_OPTIONS="'--profile=logprof:\$1'" CORECLR_ENABLE_PROFILING=1
+export LOGPROF_OPTIONS="\$1" MONO_ENV_OPTIONS="'--profile=logprof:\$1'" CORECLR_ENABLE_PROFILING=1 DOTNET_RichDebugInfo=1
 export CORECLR_PROFILER='{6C6F6770-726F-4F66-8E4E-45544C4F4750}' CORECLR_PROFILER_PATH='$BUILD_DIR/module/libmono-profiler-logprof.so'
 shift
 exec "\$@"

@@ -1,4 +1,4 @@
-// For .NET only: code whose callers are hard to find. Each method that Main calls runs for 200 ms of its thread's CPU time.
+// For .NET only: code whose callers are hard to find. Each method that Main calls, but for Fail, runs for 200 ms of CPU time.
 // Ground truth:
 //   - Compress and Converse spend theirs in native code, behind the framework's precompiled stubs.
 //   - Handle spends equal parts in a filter, a finally block and a catch block. Each of those calls Spin.

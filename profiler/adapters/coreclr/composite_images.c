@@ -1,14 +1,15 @@
 #include "profiler/adapters/coreclr/composite_images.h"
 
 #include "format/pe/pe.h"
-#include "profiler/adapters/coreclr/modules.h"
 #include "profiler/base/library.h"
 
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 struct composite {
-    struct address_range code;
+    struct address_range image;
     const struct composite *next;
 };
 
@@ -27,43 +28,74 @@ void composite_images_note_module(struct image_memory memory)
         composites.part_count++;
 }
 
-static bool find_known(uintptr_t pc, struct address_range *code)
+static bool find_known(uintptr_t pc, struct address_range *image)
 {
     for (const struct composite *each = composites.first; each; each = each->next) {
-        *code = each->code;
-        if (code->start <= pc && pc < code->end)
+        *image = each->image;
+        if (image->start <= pc && pc < image->end)
             return true;
     }
     return false;
 }
 
-/* Generated code is mapped as shared, or from no file. */
-static void add_if_composite(struct address_range mapping, const char *rest, void *data UNUSED)
+static void add(struct address_range image)
 {
-    static const char private_code[] = " r-xp ";
-    struct address_range known;
-    if (strncmp(rest, private_code, strlen(private_code)) != 0 || !strchr(rest, '/') ||
-        find_known(mapping.start, &known) || module_find_precompiled(mapping.start, &known) ||
-        library_find(mapping.end - 1, NULL) || library_find(mapping.start, NULL))
-        return;
-    struct composite *added = malloc(sizeof *added);
+    struct composite *added =
+        find_known(image.start, &(struct address_range){0}) ? NULL : malloc(sizeof *added);
     if (!added)
         return;
-    *added = (struct composite){mapping, composites.first};
+    *added = (struct composite){image, composites.first};
     while (!atomic_compare_exchange_weak(&composites.first, &added->next, added))
         continue;
 }
 
+/* Any other mapping may be gone at any moment, so memory is read by way of a file. */
+struct search {
+    int memory;
+    uint8_t *pages;
+    size_t size;
+};
+
+/* An image's headers have a mapping of their own. In a single-file program they may start anywhere
+ * within its first page. */
+static void add_if_composite(struct address_range mapping, const char *rest, void *data)
+{
+    static const char private_and_read_only[] = " r--p ";
+    const size_t alignment = 16;
+    const struct search *search = data;
+    size_t size = mapping.end - mapping.start;
+    if (size > search->size ||
+        strncmp(rest, private_and_read_only, strlen(private_and_read_only)) != 0 ||
+        pread(search->memory, search->pages, size, (off_t)mapping.start) != (ssize_t)size)
+        return;
+    struct pe_image image;
+    for (size_t at = 0; at < search->size / 2; at += alignment)
+        if (pe_open(&image, span_from((struct span){search->pages, size}, at), PE_MAPPED) &&
+            pe_is_composite(&image))
+            add((struct address_range){mapping.start + at, mapping.start + at + image.image_size});
+}
+
+static void search_mappings(void)
+{
+    size_t size = 2 * (size_t)getpagesize();
+    struct search search = {open("/proc/self/mem", O_RDONLY | O_CLOEXEC), malloc(size), size};
+    if (search.memory >= 0 && search.pages)
+        process_each_mapping(add_if_composite, &search);
+    if (search.memory >= 0)
+        close(search.memory);
+    free(search.pages);
+}
+
 /* A framework has a hundred parts and a search takes a millisecond, so it waits for an address that
  * is in nothing else. */
-bool composite_images_find(uintptr_t pc, struct address_range *code)
+bool composite_images_find(uintptr_t pc, struct address_range *image)
 {
     unsigned part_count = composites.part_count;
-    if (find_known(pc, code))
+    if (find_known(pc, image))
         return true;
     if (part_count == composites.parts_at_last_search || library_find(pc, NULL))
         return false;
-    process_each_mapping(add_if_composite, NULL);
+    search_mappings();
     composites.parts_at_last_search = part_count;
-    return find_known(pc, code);
+    return find_known(pc, image);
 }

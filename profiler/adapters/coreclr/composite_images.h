@@ -10,7 +10,7 @@
 /* Call this for each module that is loaded. */
 void composite_images_note_module(struct image_memory memory);
 
-/* Finds the code of such an image around PC. */
-bool composite_images_find(uintptr_t pc, struct address_range *code);
+/* Finds such an image around PC. */
+bool composite_images_find(uintptr_t pc, struct address_range *image);
 
 #endif

@@ -6,6 +6,7 @@
 
 enum il_opcode {
     IL_LDC_I4_0 = 0x16,
+    IL_LDC_I4_1 = 0x17,
     IL_LDC_I8 = 0x21,
     IL_DUP = 0x25,
     IL_POP = 0x26,

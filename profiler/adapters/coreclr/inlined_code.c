@@ -1,15 +1,25 @@
 #include "profiler/adapters/coreclr/inlined_code.h"
 
+#include "format/launch/coreclr_launch.h"
 #include "profiler/adapters/coreclr/event_pipe.h"
 #include "profiler/adapters/coreclr/il_calls.h"
 #include "profiler/adapters/coreclr/metadata.h"
 #include "profiler/base/array.h"
 #include "profiler/base/id_map.h"
 #include "profiler/core/tracking.h"
+#include "profiler/events/events.h"
+#include "profiler/options/options.h"
 #include "profiler/runtime/metadata_copy.h"
 
 #include <pthread.h>
 #include <stdlib.h>
+
+enum {
+    FIRST_VERSION_THAT_TELLS = 7
+};
+
+/* Whether the runtime has sent the event, or the log has said that it does not. */
+static atomic_bool is_accounted_for;
 
 /* The event comes in chunks, on the compiling thread and just before the compilation ends. */
 static FAST_THREAD_LOCAL struct received {
@@ -37,6 +47,8 @@ static void drop_received(void)
 static void on_chunk(struct clr_payload payload)
 {
     struct clr_inlining_chunk chunk = clr_read_inlining_chunk(payload);
+    if (!is_accounted_for)
+        is_accounted_for = true;
     if (chunk.number == 0)
         drop_received();
     if (chunk.number != received.chunk_count ||
@@ -219,6 +231,19 @@ struct inlining *inlined_code_take(clr_id function)
             : NULL;
     drop_received();
     return inlining;
+}
+
+#define UNTOLD "methods that were inlined have no frames, and count as their callers; "
+
+void inlined_code_note_optimized(void)
+{
+    if (is_accounted_for || atomic_exchange(&is_accounted_for, true))
+        return;
+    record_limit(
+        (struct notice_scope){.with = FEATURE_SAMPLE | FEATURE_WALL_SAMPLE | ALLOC_FEATURES},
+        coreclr.major_version < FIRST_VERSION_THAT_TELLS ? UNTOLD "they have them from .NET 7 on"
+                                                         : UNTOLD
+            "start the program with " CORECLR_INLINING_VARIABLE "=1, as logprof record does");
 }
 
 void inlined_code_listen(void)

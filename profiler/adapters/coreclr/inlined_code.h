@@ -12,6 +12,10 @@ void inlined_code_listen(void);
  * caller releases, or null. */
 struct inlining *inlined_code_take(clr_id function);
 
+/* Call this after that, if the method was optimized and is not dynamic. If the runtime is silent on
+ * inlining, the log then says so. */
+void inlined_code_note_optimized(void);
+
 /* The ids of a module's methods, and of those instantiated over its types, are about to be freed.
  */
 void inlined_code_forget_methods(void);

@@ -7,8 +7,6 @@
 enum {
     FIRST_VERSION_WITH_LOCK_CLASS = 9,
     OVERLOAD_LIMIT = 8,
-    IL_LDC_I4_1 = 0x17,
-    IL_CALLVIRT = 0x6F,
 };
 
 static const struct notice_scope logs_of_waits = {.with = FEATURE_MONITOR};

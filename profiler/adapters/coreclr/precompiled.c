@@ -1,5 +1,6 @@
 #include "profiler/adapters/coreclr/precompiled.h"
 
+#include "format/pe/pe.h"
 #include "profiler/adapters/coreclr/composite_images.h"
 #include "profiler/adapters/coreclr/modules.h"
 #include "profiler/core/tracking.h"
@@ -17,45 +18,35 @@ static bool find_image(uintptr_t pc, struct address_range *image)
     return module_find_precompiled(pc, image) || composite_images_find(pc, image);
 }
 
-static bool is_in_function(uintptr_t pc, clr_id function)
+/* Returns the start of the method or handler around PC, as the image lists it, or 0. */
+static uintptr_t find_in_table(uintptr_t pc, struct address_range image)
 {
-    clr_id found;
-    return CLR(GetFunctionFromIP, pc, &found) && found == function;
+    struct pe_image headers;
+    uint32_t start =
+        pe_open(&headers, (struct span){(const uint8_t *)image.start, image.end - image.start},
+                PE_MAPPED)
+            ? pe_find_function(&headers, (uint32_t)(pc - image.start))
+            : 0;
+    return start ? image.start + start : 0;
 }
 
-static uintptr_t search_start(clr_id function, uintptr_t pc, struct address_range image)
+/* The runtime may crash when asked about an address in code that has never run. So
+ * only what the image lists as code is passed on, and never a guess.
+ *
+ * The runtime knows the method of a handler, but no start for a stub that calls native code. The
+ * calls that would give the size are not allowed from every callback. */
+static bool find_in_image(uintptr_t pc, struct address_range image, struct code_info *code)
 {
-    uintptr_t inside = pc;
-    size_t distance = 1;
-    for (; distance <= inside - image.start && is_in_function(inside - distance, function);
-         distance *= 2)
-        inside -= distance;
-    while ((distance /= 2) > 0)
-        if (distance <= inside - image.start && is_in_function(inside - distance, function))
-            inside -= distance;
-    return inside;
-}
-
-/* The runtime lists no code for a method that calls native code, although the image has its stub.
- */
-static uintptr_t find_start(clr_id function, uintptr_t pc, struct address_range image)
-{
+    uintptr_t start = find_in_table(pc, image);
+    clr_id function;
+    if (!start || !CLR(GetFunctionFromIP, pc, &function))
+        return false;
     uintptr_t starts[VERSION_LIMIT] = {0};
     uint32_t count = 0;
     (void)CLR(GetNativeCodeStartAddresses, function, NULL, VERSION_LIMIT, &count, starts);
     for (uint32_t i = 0; i < count && i < VERSION_LIMIT; i++)
-        if (image.start <= starts[i] && starts[i] <= pc)
-            return starts[i];
-    return search_start(function, pc, image);
-}
-
-/* The calls that would give the size are not allowed from every callback. */
-static bool find_in_image(uintptr_t pc, struct address_range image, struct code_info *code)
-{
-    clr_id function;
-    if (!CLR(GetFunctionFromIP, pc, &function))
-        return false;
-    uintptr_t start = find_start(function, pc, image);
+        if (image.start <= starts[i] && starts[i] < start)
+            start = starts[i];
     *code = (struct code_info){.method = function,
                                .start = (const uint8_t *)start,
                                .size = image.end - start,
