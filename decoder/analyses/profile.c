@@ -3,6 +3,7 @@
 #include "decoder/analyses/plain_events.h"
 #include "decoder/analyses/stack_filter.h"
 #include "decoder/model/order.h"
+#include "decoder/model/thread_names.h"
 
 static struct tally *add_tally(struct profile *profile)
 {
@@ -176,8 +177,11 @@ GPtrArray *profile_threads(const struct profile *profile)
     GPtrArray *threads = g_ptr_array_new();
     for (guint i = 0; i < profile->recordings->len; i++) {
         const struct recording *recording = g_ptr_array_index(profile->recordings, i);
-        for (guint j = 0; j < recording->threads->len; j++) {
-            struct thread *thread = g_ptr_array_index(recording->threads, j);
+        g_autoptr(GPtrArray) named = g_ptr_array_new();
+        for (guint j = 0; j < recording->threads->len; j++)
+            thread_list_names(g_ptr_array_index(recording->threads, j), named);
+        for (guint j = 0; j < named->len; j++) {
+            struct thread *thread = g_ptr_array_index(named, j);
             if (filter_wants_thread(profile->filter, thread) &&
                 thread->start_ns < profile->filter->to_ns &&
                 thread->end_ns >= profile->filter->from_ns)

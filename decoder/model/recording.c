@@ -1,6 +1,7 @@
 #include "decoder/model/recording.h"
 
 #include "decoder/model/order.h"
+#include "decoder/model/thread_names.h"
 #include "format/launch/command_line.h"
 
 #include <string.h>
@@ -12,11 +13,18 @@ enum {
     HIGHEST_HERTZ = 1000000,
 };
 
+static void free_thread(gpointer data)
+{
+    struct thread *thread = data;
+    g_clear_pointer(&thread->names, thread_names_free);
+    g_free(thread);
+}
+
 struct recording *recording_new(struct catalog *catalog, const char *path)
 {
     struct recording *recording = g_new0(struct recording, 1);
     recording->path = catalog_text(catalog, path);
-    recording->arch = recording->runtime = recording->options = "";
+    recording->arch = recording->runtime = recording->options = recording->executable = "";
     recording->command = recording->program = recording->host = recording->id = "";
     recording->labels = g_array_new(FALSE, FALSE, sizeof(struct named_value));
     recording->settings = g_array_new(FALSE, FALSE, sizeof(struct named_value));
@@ -25,7 +33,8 @@ struct recording *recording_new(struct catalog *catalog, const char *path)
     recording->mismatches = g_array_new(FALSE, FALSE, sizeof(struct mismatch));
     recording->problems = g_ptr_array_new_with_free_func(g_free);
     recording->notes = g_ptr_array_new_with_free_func(g_free);
-    recording->threads_by_id = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+    recording->threads_by_id =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_thread);
     return recording;
 }
 
@@ -53,7 +62,8 @@ struct thread *recording_thread(struct recording *recording, struct catalog *cat
                                   .id = id,
                                   .name = "",
                                   .start_ns = time_ns,
-                                  .end_ns = G_MAXUINT64};
+                                  .end_ns = G_MAXUINT64,
+                                  .first = thread};
         g_hash_table_insert(recording->threads_by_id, &thread->id, thread);
     }
     return thread;

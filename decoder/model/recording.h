@@ -5,7 +5,8 @@
 #include "decoder/model/catalog.h"
 #include "format/ending.h"
 
-/* Times are in nanoseconds since the start of the recording. */
+/* A thread under one of its names; see thread_names.h. Times are in nanoseconds since the start of
+ * the recording. */
 struct thread {
     const struct recording *recording;
     guint index; /* dense among all threads of the catalog */
@@ -14,7 +15,9 @@ struct thread {
     const char *name;
     gboolean listed; /* is among its recording's `threads` */
     guint64 start_ns;
-    guint64 end_ns; /* G_MAXUINT64 if it lived to the end */
+    guint64 end_ns;             /* G_MAXUINT64 if it lived to the end */
+    struct thread *first;       /* the same thread under its first name, which is mostly this one */
+    struct thread_names *names; /* only in the first, and only if it has been renamed */
 };
 
 /* From this moment until the next stop, the events of these options were not recorded. */
@@ -47,7 +50,8 @@ struct recording {
     const char *id;      /* the same in all logs of one `logprof record` */
     const char *options; /* as they were typed, for display only; see `settings` */
     const char *command;
-    const char *program; /* empty in some logs; see recording_program() */
+    const char *program;    /* empty in some logs; see recording_program() */
+    const char *executable; /* for finding symbols; must stay out of shared outputs too */
     guint64 pid;
     guint64 start_unix_ns;
     guint64 duration_ns;
@@ -60,7 +64,7 @@ struct recording {
     GArray *labels;   /* struct named_value */
     GArray *settings; /* struct named_value: the options in force, by their canonical names */
     gboolean states_settings; /* if not, the reader has derived just a few from `options` */
-    GPtrArray *threads;
+    GPtrArray *threads;       /* each once, under its first name */
     GArray *stops;
     GArray *mismatches;
     GPtrArray *problems; /* sentences on what is missing; none in a complete log */

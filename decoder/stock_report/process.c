@@ -1,4 +1,5 @@
 /* The reports on the file, and on what the process loaded. */
+#include "decoder/model/thread_names.h"
 #include "decoder/stock_report/lines.h"
 #include "format/mlpd/mlpd.h"
 
@@ -61,7 +62,8 @@ void print_threads(const struct stock_view *view)
     print_heading(view, "Thread summary");
     for (guint i = recording->threads->len; i-- > 0;) {
         const struct thread *thread = g_ptr_array_index(recording->threads, i);
-        LINE(view, 1, "Thread: %s, name: \"%s\"", as_pointer(thread->tid).text, thread->name);
+        LINE(view, 1, "Thread: %s, name: \"%s\"", as_pointer(thread->tid).text,
+             thread_at(thread, G_MAXUINT64)->name);
     }
 }
 

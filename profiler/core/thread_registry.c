@@ -3,6 +3,7 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static struct {
     pthread_mutex_t lock;
@@ -83,6 +84,7 @@ struct thread *threads_add(const struct thread *thread)
         return NULL;
     }
     memcpy(added, thread, sizeof *added);
+    added->added_ns = clock_ns(CLOCK_MONOTONIC);
     added->link = &threads.first;
     added->next = threads.first;
     if (added->next)
@@ -127,35 +129,88 @@ void threads_remove(struct thread *thread)
     free_thread(thread);
 }
 
+static bool write_row(const struct thread *thread, uint64_t ticks, bool is_renamed)
+{
+    return STREAM_WRITE(epoch_shared_stream(), ticks, thread, .thread = thread->id,
+                        .tid = (uint64_t)thread->tid, .name = thread->name, .renamed = is_renamed);
+}
+
 bool threads_write_row(const struct thread *thread)
 {
-    return STREAM_WRITE(epoch_shared_stream(), clock_ticks(), thread, .thread = thread->id,
-                        .tid = (uint64_t)thread->tid, .name = thread->name);
+    return write_row(thread, clock_ticks(), false);
+}
+
+static bool is_listed(const struct thread *thread)
+{
+    return thread->kind == THREAD_OF_PROGRAM ||
+           (thread->kind == THREAD_DISCOVERED && thread->is_in_log);
 }
 
 void threads_restate(const struct thread *thread)
 {
-    bool is_listed = thread->kind == THREAD_OF_PROGRAM ||
-                     (thread->kind == THREAD_DISCOVERED && thread->is_in_log);
-    if (is_listed && !threads_write_row(thread))
+    if (is_listed(thread) && !threads_write_row(thread))
         count_lost_event();
 }
 
+/* A thread's first name also covers the time before it, if the thread has only just started. The
+ * main thread gets longer, because it starts the runtime first. */
+static bool awaits_first_name(const struct thread *thread)
+{
+    enum {
+        CPU_MS = 50,
+        WALL_MS = 500,
+        MAIN_THREAD_FACTOR = 5
+    };
+    if (thread->has_had_name)
+        return false;
+    uint64_t unit_ns = NS_PER_MS * (thread->tid == getpid() ? MAIN_THREAD_FACTOR : 1);
+    return clock_ns(CLOCK_MONOTONIC) - thread->added_ns < WALL_MS * unit_ns &&
+           clock_ns(clock_of_thread(thread->tid)) < CPU_MS * unit_ns;
+}
+
+/* The decoder tells by an event's time which name it belongs to, but allocations and dense calls
+ * reuse an earlier time. So every thread is made to read the clock at its next allocation, and a
+ * thread that renames itself also notes the moment among its own events. */
+static void write_rename(struct thread *thread)
+{
+    uint64_t ticks = clock_ticks();
+    atomic_fetch_add(&coarse_tick, 1);
+    if (!write_row(thread, ticks, true))
+        count_lost_event();
+    if (pthread_equal(thread->handle, pthread_self()) && epoch_is_current(thread->ready) &&
+        !STREAM_WRITE(&thread->stream, ticks, own_rename, ))
+        stream_count_lost_event(&thread->stream);
+}
+
 /* Needs the epoch lock. */
-static void set_name(struct thread *thread, const char *name)
+static void set_name(struct thread *thread, const char *name, bool holds_from_start)
 {
     free(thread->name);
     thread->name = name ? strdup(name) : NULL;
-    if (epochs_running())
+    bool is_logged = epochs_running() && is_listed(thread);
+    if (is_logged && (holds_from_start || awaits_first_name(thread)))
         threads_restate(thread);
+    else if (is_logged)
+        write_rename(thread);
+    thread->has_had_name |= name != NULL;
+}
+
+static void lock_and_set_name(struct thread *thread, const char *name, bool holds_from_start)
+{
+    if (!epoch_lock_any_time())
+        return;
+    set_name(thread, name, holds_from_start);
+    epoch_unlock();
 }
 
 void threads_rename(struct thread *thread, const char *name)
 {
-    if (!epoch_lock_any_time())
-        return;
-    set_name(thread, name);
-    epoch_unlock();
+    lock_and_set_name(thread, name, false);
+}
+
+void threads_name_from_start(struct thread *thread, const char *name)
+{
+    lock_and_set_name(thread, name, true);
 }
 
 void threads_rename_by_handle(pthread_t handle, const char *name)
@@ -166,6 +221,6 @@ void threads_rename_by_handle(pthread_t handle, const char *name)
     while (thread && !(thread->kind == THREAD_OF_PROGRAM && pthread_equal(thread->handle, handle)))
         thread = thread->next;
     if (thread)
-        set_name(thread, name);
+        set_name(thread, name, false);
     epoch_unlock();
 }

@@ -42,6 +42,9 @@ struct thread *threads_find_by_runtime_id(const void *runtime_id);
 void threads_set_runtime_id(struct thread *thread, const void *runtime_id /* may be null */);
 void threads_rename(struct thread *thread, const char *name /* may be null */);
 
+/* For a name that the thread has had all along, but that is only learned now. */
+void threads_name_from_start(struct thread *thread, const char *name /* may be null */);
+
 /* They run with the registry's lock held, after a thread is added and before it is removed. */
 struct thread_hooks {
     void (*on_added)(struct thread *thread);

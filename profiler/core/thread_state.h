@@ -111,12 +111,14 @@ struct thread {
     bool in_runtime;       /* asking the runtime something, which may raise events of its own */
     bool is_exiting;
 
-    /* Who it is. The epoch lock guards the name and is_in_log; the rest never changes. */
+    /* Who it is. The epoch lock guards the name and both flags; the rest never changes. */
     enum thread_kind kind;
     uint32_t id; /* in the log; the same in every recording, and never reused */
     pid_t tid;
     pthread_t handle;
+    uint64_t added_ns; /* by CLOCK_MONOTONIC */
     char *name;
+    bool has_had_name;
     bool is_in_log; /* for a thread of the program: in its current epoch */
 
     /* The registry's lock guards these. */

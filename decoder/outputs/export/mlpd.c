@@ -124,7 +124,7 @@ static guint64 site_id(struct feeder *feeder, const struct site *site)
 
 static guint32 thread_id(const struct thread *thread)
 {
-    return thread->id ? thread->index + 1 : 0;
+    return thread->id ? thread->first->index + 1 : 0;
 }
 
 static guint64 number_for(struct feeder *feeder, enum field_type type, union field field)
