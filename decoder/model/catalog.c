@@ -1,5 +1,6 @@
 #include "decoder/model/catalog.h"
 
+#include "decoder/model/namesakes.h"
 #include "decoder/model/order.h"
 #include "decoder/model/source_names.h"
 #include "format/assembly_names.h"
@@ -81,6 +82,7 @@ struct catalog *catalog_new(void)
     catalog->stacks = g_ptr_array_new_with_free_func(g_free);
     catalog->texts = g_string_chunk_new(1 << 16);
     catalog->source_names = source_names_new();
+    catalog->namesakes = namesakes_new();
     catalog->by_source_name = g_hash_table_new(NULL, NULL);
     catalog->image_set = g_hash_table_new_full(hash_image, images_equal, g_free, NULL);
     catalog->location_set = g_hash_table_new_full(hash_location, locations_equal, g_free, NULL);
@@ -103,6 +105,7 @@ void catalog_free(struct catalog *catalog)
     g_hash_table_unref(catalog->location_set);
     g_hash_table_unref(catalog->image_set);
     g_hash_table_unref(catalog->identities);
+    namesakes_free(catalog->namesakes);
     source_names_free(catalog->source_names);
     g_hash_table_unref(catalog->by_source_name);
     g_ptr_array_unref(catalog->images);
@@ -135,9 +138,9 @@ static const struct image_identity *intern_identity(struct catalog *catalog,
     tidy_hex(pdb->guid);
     tidy_hex(map->signature);
     g_autofree char *key =
-        g_strdup_printf("%x %x %d %s %x %x %p %s %x %p", identity.timestamp, identity.image_size,
+        g_strdup_printf("%x %x %d %s %x %x %p %s %x %p %s", identity.timestamp, identity.image_size,
                         pdb->format, pdb->guid, pdb->age, pdb->stamp, (const void *)pdb->path,
-                        map->signature, map->version, (const void *)map->path);
+                        map->signature, map->version, (const void *)map->path, identity.version);
     struct image_identity *known = g_hash_table_lookup(catalog->identities, key);
     if (!known)
         g_hash_table_insert(catalog->identities, g_steal_pointer(&key),
@@ -171,19 +174,58 @@ static void set_source_name(struct catalog *catalog, struct symbol *symbol)
     struct symbol *first = g_hash_table_lookup(catalog->by_source_name, symbol->source_name);
     if (!first)
         g_hash_table_insert(catalog->by_source_name, (gpointer)symbol->source_name, symbol);
-    else if (first->name != symbol->name || first->shares_source_name)
+    else if (first->bare_name != symbol->bare_name || first->shares_source_name)
         first->shares_source_name = symbol->shares_source_name = TRUE;
+}
+
+static struct symbol *add_symbol(struct catalog *catalog, const char *name, const char *assembly)
+{
+    struct symbol *symbol = g_new(struct symbol, 1);
+    *symbol = (struct symbol){
+        .name = name, .assembly = assembly, .index = catalog->symbols->len, .bare_name = name};
+    g_ptr_array_add(catalog->symbols, symbol);
+    set_source_name(catalog, symbol);
+    return symbol;
+}
+
+struct symbol *catalog_find_symbol(const struct catalog *catalog, const char *name,
+                                   const char *assembly)
+{
+    return g_hash_table_lookup(catalog->symbol_set,
+                               &(struct symbol){.name = name, .assembly = assembly});
+}
+
+struct symbol *catalog_symbol_of_texts(struct catalog *catalog, const char *name,
+                                       const char *assembly)
+{
+    struct symbol *symbol = catalog_find_symbol(catalog, name, assembly);
+    if (!symbol)
+        g_hash_table_add(catalog->symbol_set, symbol = add_symbol(catalog, name, assembly));
+    return symbol;
 }
 
 struct symbol *catalog_symbol(struct catalog *catalog, const char *name, const char *assembly)
 {
-    struct symbol key = {.name = catalog_text(catalog, name),
-                         .assembly = catalog_text(catalog, assembly),
-                         .index = catalog->symbols->len};
-    struct symbol *symbol = intern(catalog->symbol_set, catalog->symbols, &key, sizeof key);
-    if (!symbol->source_name)
-        set_source_name(catalog, symbol);
-    return symbol;
+    return catalog_symbol_of_texts(catalog, catalog_text(catalog, name),
+                                   catalog_text(catalog, assembly));
+}
+
+struct symbol *catalog_add_namesake(struct catalog *catalog, const struct symbol *first)
+{
+    return add_symbol(catalog, first->bare_name, first->assembly);
+}
+
+void catalog_set_label(struct catalog *catalog, struct symbol *symbol, const char *label)
+{
+    if (g_str_equal(symbol_label(symbol), label))
+        return;
+    if (g_hash_table_lookup(catalog->symbol_set, symbol) == symbol)
+        g_hash_table_remove(catalog->symbol_set, symbol);
+    int kept = (int)(strlen(symbol->source_name) - strlen(symbol_label(symbol)));
+    g_autofree char *source_name = g_strdup_printf("%.*s%s", kept, symbol->source_name, label);
+    g_autofree char *name = g_strconcat(symbol->bare_name, label, NULL);
+    symbol->source_name = catalog_text(catalog, source_name);
+    symbol->name = catalog_text(catalog, name);
 }
 
 const struct location *catalog_location(struct catalog *catalog, const char *file, guint64 line)

@@ -31,16 +31,33 @@ enum symbol_kind {
     SYMBOL_NATIVE, /* its assembly is the library's file name */
 };
 
+/* What tells a symbol from its namesakes; see namesakes.h. All 0 if no image defines it. */
+struct origin {
+    const struct build *build;
+    const char *mvid;
+    const char *result; /* null except for a conversion operator */
+    guint32 token;
+    guint overload;
+};
+
 /* A method, a function or a class. */
 struct symbol {
-    const char *name;     /* as the runtime spells it */
+    const char *name;     /* as the runtime spells it, followed by any label */
     const char *assembly; /* empty if unknown */
     guint index;
     enum symbol_kind kind;
     const struct location *start; /* null if unknown */
     const char *source_name;      /* as NAME, except for a generated method; see source_names.h */
     gboolean shares_source_name;  /* with a different method, as async overloads do */
+    const char *bare_name;        /* NAME without the label */
+    struct origin origin;
 };
+
+/* The end of the name that tells it from its namesakes, with a space in front. Mostly empty. */
+static inline const char *symbol_label(const struct symbol *symbol)
+{
+    return symbol->name + strlen(symbol->bare_name);
+}
 
 /* For outputs whose viewers merge the frames that have one name. */
 static inline const char *symbol_distinct_name(const struct symbol *symbol)
@@ -87,6 +104,7 @@ struct catalog {
 
     GStringChunk *texts;
     struct source_names *source_names;
+    struct namesakes *namesakes;
     GHashTable *by_source_name; /* the first generated method with each */
     GHashTable *identities;
     GHashTable *image_set;
@@ -101,6 +119,20 @@ void catalog_free(struct catalog *catalog);
 const char *catalog_text(struct catalog *catalog, const char *text);
 const struct image *catalog_image(struct catalog *catalog, struct image image);
 struct symbol *catalog_symbol(struct catalog *catalog, const char *name, const char *assembly);
+
+/* The next two take texts of the catalog. catalog_find_symbol() returns null rather than add one.
+ */
+struct symbol *catalog_symbol_of_texts(struct catalog *catalog, const char *name,
+                                       const char *assembly);
+struct symbol *catalog_find_symbol(const struct catalog *catalog, const char *name,
+                                   const char *assembly);
+
+/* Adds another symbol with the bare name and assembly of FIRST, for the caller to label. */
+struct symbol *catalog_add_namesake(struct catalog *catalog, const struct symbol *first);
+
+/* Puts LABEL after the symbol's names, in place of any other. A symbol with a label is no longer
+ * found by its name. */
+void catalog_set_label(struct catalog *catalog, struct symbol *symbol, const char *label);
 
 /* Null without both a file and a line. */
 const struct location *catalog_location(struct catalog *catalog, const char *file, guint64 line);

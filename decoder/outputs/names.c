@@ -10,8 +10,8 @@ char *name_without_parameters(const struct symbol *method)
     char *name = g_strdup(method->source_name);
     char *colon = strchr(name, ':');
     char *parameters = colon ? strstr(colon, " (") : NULL;
-    if (parameters)
-        *parameters = '\0';
+    if (parameters) /* the label comes after the parameters, so it fits */
+        g_stpcpy(parameters, symbol_label(method));
     return name;
 }
 

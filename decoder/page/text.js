@@ -38,8 +38,8 @@ export function visible(text) {
 /** @param {string} name */
 export const withoutNamespaces = (name) => name.replace(/(?<![\w.])(?:[A-Za-z_]\w*\.)+(?=[A-Za-z_<])/g, '');
 
-/** A managed name without its namespaces and parameters. @param {string} name */
-export const shortName = (name) => withoutNamespaces(name.replace(/^\(wrapper [^)]*\) | \([^()]*\)$/g, ''));
+/** A managed name without its namespaces and parameters, but with any label in brackets. @param {string} name */
+export const shortName = (name) => withoutNamespaces(name.replace(/^\(wrapper [^)]*\) | \([^()]*\)(?=$| \[)/g, ''));
 
 /** Without the profiler's flag and the folders. @param {string} command */
 export const shortCommand = (command) => command.replace(/ --profile=\S*/g, '').replace(/(?<=^| )[\w./~-]*\/(?=[^\s/])/g, '');

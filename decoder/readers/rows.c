@@ -1,7 +1,9 @@
 #include "decoder/readers/rows.h"
 
 #include "decoder/model/limits.h"
+#include "decoder/model/namesakes.h"
 #include "decoder/model/option_text.h"
+#include "decoder/model/thread_names.h"
 #include "decoder/readers/id_tables.h"
 #include "decoder/symbols/managed.h"
 #include "decoder/symbols/native.h"
@@ -49,6 +51,7 @@ struct row_reader {
     struct site unknown_site;
     struct defined_frame unknown_frame;
     guint64 undefined_ids;
+    guint64 next_rename_ns; /* of the thread whose chunk is being read */
     struct event event;
 };
 
@@ -116,8 +119,9 @@ static inline union field interpret(struct row_reader *reader, enum field_type t
     case FIELD_REAL:
         return (union field){.real = wire_to_real(value)};
     case FIELD_THREAD:
-        return (union field){
-            .pointer = recording_thread(reader->recording, catalog, value, reader->event.time_ns)};
+        return (union field){.pointer = thread_at(recording_thread(reader->recording, catalog,
+                                                                   value, reader->event.time_ns),
+                                                  reader->event.time_ns)};
     case FIELD_OPTIONAL:
         return (union field){.number = value - 1};
     case FIELD_DURATION:
@@ -166,11 +170,6 @@ static inline gboolean read_fields(struct row_reader *reader, const struct row_p
     return TRUE;
 }
 
-static struct symbol *named(struct row_reader *reader, const char *name, const struct image *image)
-{
-    return catalog_symbol(reader->catalog, name, image ? image->name : "");
-}
-
 static gboolean define_image(struct row_reader *reader, const struct event *event)
 {
     const __typeof__(event->as.image) *row = &event->as.image;
@@ -184,9 +183,12 @@ static gboolean define_image(struct row_reader *reader, const struct event *even
         .perf_map = {"", (guint32)row->map_version, row->map_path}};
     g_strlcpy(identity.codeview.guid, row->pdb_guid, sizeof identity.codeview.guid);
     g_strlcpy(identity.perf_map.signature, row->map_signature, sizeof identity.perf_map.signature);
+    g_strlcpy(identity.version, row->version, sizeof identity.version);
     gboolean is_identified = row->image_size || format != PDB_NONE || *row->map_signature;
     struct image image = {row->name, row->path, row->mvid, is_identified ? &identity : NULL};
-    return id_tables_define(&reader->ids, ID_IMAGE, row->id, catalog_image(reader->catalog, image));
+    const struct image *defined = catalog_image(reader->catalog, image);
+    namesakes_add_image(reader->catalog, defined);
+    return id_tables_define(&reader->ids, ID_IMAGE, row->id, defined);
 }
 
 static gboolean define_frame(struct row_reader *reader, guint64 id, struct defined_frame frame)
@@ -197,7 +199,8 @@ static gboolean define_frame(struct row_reader *reader, guint64 id, struct defin
 static gboolean define_method(struct row_reader *reader, const struct event *event)
 {
     const __typeof__(event->as.method) *row = &event->as.method;
-    struct symbol *method = named(reader, row->name, row->image);
+    struct symbol *method = namesakes_symbol(
+        reader->catalog, &(struct definition){row->name, row->image, row->token, row->result});
     if (!method->start)
         method->start = catalog_location(reader->catalog, row->file, row->line);
     if (!method->start)
@@ -242,10 +245,24 @@ static void describe_process(struct row_reader *reader, const struct event *even
     recording->program = catalog_text(reader->catalog, event->as.process.program);
     recording->host = catalog_text(reader->catalog, event->as.process.host);
     recording->id = catalog_text(reader->catalog, event->as.process.recording);
+    recording->executable = catalog_text(reader->catalog, event->as.process.executable);
     /* Each piece of a rotated log repeats the labels and settings after this row. */
     g_array_set_size(recording->labels, 0);
     derive_settings(recording, reader->catalog);
     derive_default_settings(recording, reader->catalog);
+}
+
+static void describe_thread(struct row_reader *reader, const struct event *event)
+{
+    const __typeof__(event->as.thread) *row = &event->as.thread;
+    struct thread *thread = row->thread->first;
+    gboolean had_a_row = thread->listed;
+    recording_list_thread(reader->recording, thread);
+    thread->tid = row->tid;
+    if (row->renamed && had_a_row)
+        thread_rename(thread, reader->recording, reader->catalog, row->name, event->time_ns);
+    else
+        thread_correct_name(thread, reader->catalog, row->name);
 }
 
 /* The first stated setting replaces all that were derived from the text of the options. */
@@ -270,7 +287,7 @@ static inline gboolean take_steps(struct row_reader *reader, struct event *event
         steps_take_object(steps, as->object.class, &as->object.address);
     else
         steps_take_reference(steps, &as->reference.offset, &as->reference.target);
-    return event->thread == reader->stepping_thread;
+    return event->thread->first == reader->stepping_thread;
 }
 
 /* Definitions stay in the reader; everything else goes to the sink. Fails on a bad definition. */
@@ -290,8 +307,10 @@ static inline gboolean dispatch(struct row_reader *reader, struct event *event)
     case EVENT_native_frame:
         return define_native_frame(reader, event);
     case EVENT_class:
-        return id_tables_define(ids, ID_CLASS, as->class.id,
-                                named(reader, as->class.name, as->class.image));
+        return id_tables_define(
+            ids, ID_CLASS, as->class.id,
+            namesakes_symbol(catalog,
+                             &(struct definition){as->class.name, as->class.image, 0, ""}));
     case EVENT_stack: {
         const struct stack *parent =
             resolve(reader, ID_STACK, as->stack.id - as->stack.parent_distance, catalog->cut);
@@ -316,7 +335,7 @@ static inline gboolean dispatch(struct row_reader *reader, struct event *event)
         return TRUE;
     case EVENT_gc_begin:
         reader->steps = (struct steps){0};
-        reader->stepping_thread = event->thread;
+        reader->stepping_thread = event->thread->first;
         break;
     case EVENT_move:
     case EVENT_object:
@@ -332,9 +351,7 @@ static inline gboolean dispatch(struct row_reader *reader, struct event *event)
         describe_process(reader, event);
         break;
     case EVENT_thread:
-        recording_list_thread(reader->recording, as->thread.thread);
-        as->thread.thread->tid = as->thread.tid;
-        as->thread.thread->name = catalog_text(catalog, as->thread.name);
+        describe_thread(reader, event);
         break;
     case EVENT_notice:
         recording_add_note(reader->recording, g_utf8_make_valid(as->notice.text, -1));
@@ -380,6 +397,14 @@ G_GNUC_NO_INLINE static gboolean read_any_row(struct row_reader *reader,
     return !plan->is_known || dispatch(reader, &reader->event);
 }
 
+/* Renames are in the shared stream, so each is known before any of the thread's later events. */
+G_GNUC_NO_INLINE static void take_current_name(struct row_reader *reader)
+{
+    struct event *event = &reader->event;
+    event->thread = thread_at(event->thread, event->time_ns);
+    reader->next_rename_ns = thread_next_rename(event->thread, event->time_ns);
+}
+
 static gboolean read_rows(struct row_reader *reader, const struct chunk *chunk,
                           struct wire_input rows, struct wire_input marks)
 {
@@ -390,6 +415,8 @@ static gboolean read_rows(struct row_reader *reader, const struct chunk *chunk,
         while (mark.offset <= (guint64)(rows.at - start)) {
             event->time_ns = clock_map_time(reader->clock, mark.ticks);
             mark_advance(&mark, &marks);
+            if (G_UNLIKELY(event->time_ns >= reader->next_rename_ns))
+                take_current_name(reader);
         }
         event->code = *rows.at++;
         const struct row_plan *plan = &reader->plans[event->code];
@@ -401,7 +428,7 @@ static gboolean read_rows(struct row_reader *reader, const struct chunk *chunk,
 
 static void send_gap(struct row_reader *reader)
 {
-    if (reader->event.thread == reader->stepping_thread)
+    if (reader->event.thread->first == reader->stepping_thread)
         reader->stepping_thread = NULL;
     reader->event.code = EVENT_GAP;
     reader->sink.take(&reader->event, reader->sink.data);
@@ -440,6 +467,7 @@ gboolean row_reader_read(struct row_reader *reader, const struct chunk *chunk,
     event->thread =
         recording_thread(reader->recording, reader->catalog, chunk->thread, event->time_ns);
     guint64 *position = position_of(reader, event->thread);
+    take_current_name(reader);
     if (*position != chunk->position && (*position != 0 || !reader->has_unknown_starts))
         send_gap(reader);
     *position = chunk->position + chunk->rows_size;
@@ -495,6 +523,7 @@ void row_reader_finish(struct row_reader *reader)
                               "show as [unknown] or [stack cut]",
                               reader->undefined_ids);
 
+    namesakes_end_log(reader->catalog);
     native_symbols_free(reader->natives);
     managed_symbols_free(reader->managed);
     id_tables_clear(&reader->ids);

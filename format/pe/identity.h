@@ -10,7 +10,8 @@ enum {
     GUID_SIZE = 16,
     GUID_TEXT_SIZE = 37,
     SIGNATURE_SIZE = 16,
-    SIGNATURE_TEXT_SIZE = 33
+    SIGNATURE_TEXT_SIZE = 33,
+    VERSION_TEXT_SIZE = sizeof "65535.65535.65535.65535"
 };
 
 struct codeview_entry {
@@ -29,7 +30,8 @@ struct perf_map_entry {
 
 struct image_identity {
     char mvid[GUID_TEXT_SIZE];
-    uint32_t timestamp; /* with the size, the image's own key in a symbol store */
+    char version[VERSION_TEXT_SIZE]; /* of the assembly; empty for a mere module */
+    uint32_t timestamp;              /* with the size, the image's own key in a symbol store */
     uint32_t image_size;
     struct codeview_entry codeview;
     struct perf_map_entry perf_map;

@@ -1,5 +1,6 @@
 #include "format/pe/pe.h"
 
+#include "format/pe/assembly_version.h"
 #include "format/pe/cli_metadata.h"
 
 /* Offsets within each header, and sizes. */
@@ -244,8 +245,10 @@ struct image_identity pe_identity(const struct pe_image *image)
     struct image_identity identity = {.timestamp = image->timestamp,
                                       .image_size = image->image_size};
     struct cli_metadata metadata;
-    if (open_metadata(image, &metadata))
+    if (open_metadata(image, &metadata)) {
         cli_metadata_mvid(&metadata, identity.mvid);
+        read_assembly_version(&metadata, identity.version);
+    }
     struct pe_debug_entry entry;
     for (size_t i = 0; pe_debug_entry(image, i, &entry); i++) {
         if (entry.type == PE_DEBUG_CODEVIEW)

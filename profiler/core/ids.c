@@ -51,7 +51,7 @@ static COLD bool define_image(uint32_t id, uint64_t key, const struct image_info
                   .timestamp = identity->timestamp, .image_size = identity->image_size,
                   .pdb_format = pdb->format, .pdb_guid = pdb->guid, .pdb_age = pdb->age,
                   .pdb_stamp = pdb->stamp, .pdb_path = pdb->path, .map_signature = map->signature,
-                  .map_version = map->version, .map_path = map->path);
+                  .map_version = map->version, .map_path = map->path, .version = identity->version);
 }
 
 uint32_t image_id(struct epoch *epoch, const struct image_info *image)
@@ -79,7 +79,7 @@ uint64_t define_described_method(struct epoch *epoch, uint64_t key, const struct
     uint32_t image;
     if (prepare_in_image(&entry, epoch, TABLE_METHODS, key, &info->image, &image) &&
         DEFINE(method, .id = entry.id, .name = info->name, .image = image, .token = info->token,
-               .file = info->file, .line = info->line)) {
+               .file = info->file, .line = info->line, .result = info->result)) {
         publish(&entry, info->call_name << 1 | info->hidden);
         archive_method(entry.id, info);
     }

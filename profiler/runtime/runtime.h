@@ -11,6 +11,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 struct image_info {
     const char *name; /* null for no image */
@@ -35,8 +36,21 @@ enum call_name {
     CALL_FIRST_HASH
 };
 
+enum {
+    METHOD_RESULT_SIZE = 64
+};
+
+/* Conversion operators are the only methods that C# overloads by their result alone. NAME is the
+ * method's own, without its class. */
+static inline bool method_is_conversion(const char *name)
+{
+    return strcmp(name, "op_Implicit") == 0 || strcmp(name, "op_Explicit") == 0 ||
+           strcmp(name, "op_CheckedExplicit") == 0;
+}
+
 struct method_info {
     char *name;
+    char result[METHOD_RESULT_SIZE]; /* the type that a conversion returns; else empty */
     struct image_info image;
     uint32_t token;
     const char *file; /* where it starts; null if unknown */
@@ -44,6 +58,16 @@ struct method_info {
     bool hidden;        /* the runtime's own machinery, left off stacks */
     uint32_t call_name; /* CALL_NONE if the runtime tells nothing of inlining */
 };
+
+/* A type that is too long loses its start, which is its namespace. */
+static inline void method_set_result(struct method_info *info, const char *type)
+{
+    size_t length = strlen(type);
+    size_t dropped = length < sizeof info->result ? 0 : length - (sizeof info->result - 1);
+    memcpy(info->result, type + dropped, length - dropped + 1);
+    if (dropped)
+        memset(info->result, '.', strlen("..."));
+}
 
 struct class_info {
     char *name;

@@ -29,7 +29,7 @@ static const struct step steps[] = {
     STEP(gc_begin, .generation = 1, .shot = 1, .with_roots = 1),
     ROOT("first"),
     ROOT("second"),
-    STEP(shot_class, .name = "A", .assembly = "", .size = 16),
+    STEP(shot_class, .name = "A", .assembly = "", .mvid = "", .size = 16),
     STEP(object, .address = 0x1000),
     STEP(object, .address = 0x2000),
     STEP(shot_end, .whole = 1),

@@ -101,7 +101,7 @@ static struct profile *finish_and_read(struct log *log)
 static struct log recursive_calls(void)
 {
     struct log log = start_log(BYTES(""));
-    add_events(&log, 0, 0, BYTES("\x06\x01\x01X\x00\x00\x00\x00" "\x06\x02\x01Y\x00\x00\x00\x00"), BYTES(""));
+    add_events(&log, 0, 0, BYTES("\x06\x01\x01X\x00\x00\x00\x00\x00" "\x06\x02\x01Y\x00\x00\x00\x00\x00"), BYTES(""));
     /* X at tick 10, Y at 11, X at 13; they leave at 17, 25 and 41. */
     add_events(&log, 0, 1, BYTES("\x14\x01" "\x14\x02" "\x14\x01" "\x15" "\x15" "\x15"),
                BYTES("\x00\x0A" "\x02\x01" "\x02\x02" "\x02\x04" "\x01\x08" "\x01\x10"));
@@ -216,7 +216,7 @@ static void test_ids_hold_within_an_epoch(void)
 }
 
 /* pid, start, arch, runtime, options, command, program, host and the recording's id. */
-#define PROCESS_ROW(options) "\x01" "\x07" "\x00" "\x03x86" "\x04mono" options "\x03run" "\x03run" "\x06venice" "\x03r42"
+#define PROCESS_ROW(options) "\x01" "\x07" "\x00" "\x03x86" "\x04mono" options "\x03run" "\x03run" "\x06venice" "\x03r42" "\x04/run"
 #define FACT_ROWS \
     "\x3F" "\x04tier" "\x03web" \
     "\x3F" "\x04zone" "\x02" "b2" \

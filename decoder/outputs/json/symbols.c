@@ -8,6 +8,8 @@ static void set_text(JsonObject *object, const char *key, const char *text)
 
 void json_add_identity(JsonObject *object, const struct image_identity *identity)
 {
+    if (*identity->version)
+        set_text(object, "assembly_version", identity->version);
     const struct codeview_entry *pdb = &identity->codeview;
     if (pdb->format != PDB_NONE) {
         JsonObject *entry = json_add_object(object, "codeview");

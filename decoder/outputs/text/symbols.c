@@ -14,6 +14,8 @@ static void print_identity(FILE *out, const struct image_identity *identity)
     g_autofree char *pdb = describe_wanted_identity(identity, FILE_PORTABLE_PDB);
     g_autofree char *map = describe_wanted_identity(identity, FILE_R2R_MAP);
     PRINT_ROW(out, "MVID", "%s", *identity->mvid ? identity->mvid : "none");
+    if (*identity->version)
+        PRINT_ROW(out, "Version", "%s", identity->version);
     if (identity->codeview.format != PDB_NONE)
         PRINT_ROW(out, "CodeView", "%s, for the %s PDB %s", pdb,
                   identity->codeview.format == PDB_PORTABLE ? "portable" : "Windows",

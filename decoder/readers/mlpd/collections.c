@@ -193,7 +193,7 @@ static guint64 class_number(struct mlpd_collections *collections, guint64 vtable
     if (!number) {
         const struct symbol *class = mlpd_class(translator->names, vtable);
         gboolean is_array = g_str_has_suffix(class->name, "]");
-        EMIT(translator, shot_class, .name = class->name, .assembly = class->assembly,
+        EMIT(translator, shot_class, .name = class->name, .assembly = class->assembly, .mvid = "",
              .element_size = is_array ? 1 : 0);
         if (is_array)
             EMIT(translator, shot_field, .name = "");

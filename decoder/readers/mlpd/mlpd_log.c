@@ -404,7 +404,7 @@ gboolean mlpd_log_read_with_facts(struct input *input, const struct reading *rea
         *facts = reader.header.facts;
     reader.traces = trace_cache_new();
     reader.collections = mlpd_collections_new(&reader.translator);
-    EMIT(&reader.translator, process, .pid = recording->pid,
+    EMIT(&reader.translator, process, .pid = recording->pid, .executable = "",
          .start_unix_ns = recording->start_unix_ns, .arch = recording->arch,
          .runtime = recording->runtime, .options = recording->options,
          .command = recording->command, .program = "", .host = "", .recording = "");

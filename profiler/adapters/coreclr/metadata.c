@@ -65,6 +65,17 @@ static bool add_dynamic_method(struct text *text, clr_id function, clr_id *modul
     return true;
 }
 
+/* TEXT is only borrowed as a buffer, and SIGNATURE is left where it was. */
+static void note_result(struct text *text, struct signature *signature, struct method_info *info)
+{
+    size_t start = text->length;
+    const uint8_t *at = signature->at;
+    add_result(text, signature);
+    method_set_result(info, text->bytes + start);
+    text_cut(text, start);
+    signature->at = at;
+}
+
 static void add_method(struct text *text, clr_id function, clr_id *module, struct method_info *info)
 {
     clr_token *token = &info->token;
@@ -94,11 +105,14 @@ static void add_method(struct text *text, clr_id function, clr_id *module, struc
     else
         add_type_name(text, signature.metadata, signature.class.token, "/");
     text_add(text, ":");
+    size_t own_name = text->length;
     if (CLR_ON(signature.metadata, GetMethodProps, *token, NULL, text->wide, WIDE_NAME_SIZE, &size,
                NULL, NULL, NULL, NULL, NULL)) {
         text_add_wide_buffer(text);
         info->call_name = il_call_name(text->wide);
     }
+    if (method_is_conversion(text->bytes + own_name))
+        note_result(text, &signature, info);
     add_type_arguments(text, signature.metadata, *token, arguments);
     text_add(text, " ");
     add_parameters(text, &signature);

@@ -119,14 +119,20 @@ static void add_types(struct text *text, struct signature *signature, uint32_t c
     }
 }
 
-static void add_parameter_list(struct text *text, struct signature *signature, unsigned depth)
+/* Consumes what comes before a method's result. */
+static uint32_t take_parameter_count(struct signature *signature)
 {
     enum {
         IS_GENERIC = 0x10
     };
     if (take_byte(signature) & IS_GENERIC)
         take_number(signature);
-    uint32_t count = take_count(signature);
+    return take_count(signature);
+}
+
+static void add_parameter_list(struct text *text, struct signature *signature, unsigned depth)
+{
+    uint32_t count = take_parameter_count(signature);
     size_t start = text->length;
     add_type(text, signature, depth + 1); /* the result's, which is not shown */
     text_cut(text, start);
@@ -187,6 +193,12 @@ static void add_type(struct text *text, struct signature *signature, unsigned de
 void add_parameters(struct text *text, struct signature *signature)
 {
     add_parameter_list(text, signature, 0);
+}
+
+void add_result(struct text *text, struct signature *signature)
+{
+    take_parameter_count(signature);
+    add_type(text, signature, 0);
 }
 
 enum field_shape shape_of_field(struct signature *signature)

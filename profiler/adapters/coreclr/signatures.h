@@ -26,6 +26,9 @@ enum field_shape {
 /* Consumes a method's signature, and adds its parameters, as in (int,string[]). */
 void add_parameters(struct text *text, struct signature *signature);
 
+/* Consumes a method's signature up to its parameters, and adds the type of its result. */
+void add_result(struct text *text, struct signature *signature);
+
 /* Consumes the signature of a field, whose class must not be generic. */
 enum field_shape shape_of_field(struct signature *signature);
 
