@@ -51,6 +51,7 @@ static void report_finding(struct managed_symbols *symbols, const struct image *
 static const struct symbol_file *file_for(struct managed_symbols *symbols,
                                           const struct image *image, enum symbol_purpose purpose)
 {
+    symbol_search_set_executable(symbols->search, symbols->recording->executable);
     const struct symbol_result *finding = symbol_search_find(symbols->search, image, purpose);
     if (g_hash_table_add(symbols->reported, (gpointer)finding))
         report_finding(symbols, image, finding);

@@ -1,8 +1,7 @@
 #include "decoder/symbols/portable_pdb.h"
 
 #include "decoder/model/error.h"
-
-#include <zlib.h>
+#include "decoder/symbols/inflate.h"
 
 enum {
     DOCUMENT_TABLE = 0x30,
@@ -10,8 +9,6 @@ enum {
     PDB_ID_SIZE = GUID_SIZE + 4,
     EMBEDDED_INFLATED_SIZE = 4, /* the offset of that field, after the magic */
     EMBEDDED_HEADER_SIZE = 8,
-    EMBEDDED_SIZE_LIMIT = 512 << 20,
-    DEFLATE_RATIO_LIMIT = 1032, /* deflate cannot compress better than this */
 };
 
 static size_t document_row_size(const struct portable_pdb *pdb)
@@ -57,23 +54,14 @@ GBytes *portable_pdb_inflate(struct span entry, GError **error)
 {
     struct span packed = span_from(entry, EMBEDDED_HEADER_SIZE);
     guint32 size = span_u32(entry, EMBEDDED_INFLATED_SIZE);
-    if (!span_starts_with(entry, "MPDB", 4) || size == 0 || size > EMBEDDED_SIZE_LIMIT ||
-        size / DEFLATE_RATIO_LIMIT > packed.size) {
+    if (!span_starts_with(entry, "MPDB", 4) || !inflated_size_is_plausible(packed, size)) {
         (void)FAIL(error, "its embedded PDB has a bad header, or is over 512 MiB");
         return NULL;
     }
-    g_autofree guint8 *bytes = g_malloc(size);
-    z_stream stream = {.next_in = (Bytef *)packed.bytes,
-                       .avail_in = (uInt)packed.size,
-                       .next_out = bytes,
-                       .avail_out = size};
-    gboolean whole = inflateInit2(&stream, -MAX_WBITS) == Z_OK &&
-                     inflate(&stream, Z_FINISH) == Z_STREAM_END && stream.avail_out == 0;
-    inflateEnd(&stream);
-    if (whole)
-        return g_bytes_new_take(g_steal_pointer(&bytes), size);
-    (void)FAIL(error, "its embedded PDB does not inflate to the size that it states");
-    return NULL;
+    GBytes *bytes = inflate_exactly(packed, size);
+    if (!bytes)
+        (void)FAIL(error, "its embedded PDB does not inflate to the size that it states");
+    return bytes;
 }
 
 /* Reads a compressed integer of ECMA-335, which is big-endian. A first byte 0xxxxxxx starts a

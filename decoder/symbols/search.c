@@ -5,6 +5,7 @@
 
 struct symbol_search {
     struct search_paths paths;
+    const char *executable;
     GHashTable *folders;
     GHashTable *findings[PURPOSE_COUNT]; /* by key_of() */
 };
@@ -31,6 +32,7 @@ struct symbol_search *symbol_search_new(const struct search_paths *paths)
     struct symbol_search *search = g_new0(struct symbol_search, 1);
     if (paths)
         search->paths = *paths;
+    search->executable = "";
     search->folders = folders_new();
     for (int purpose = 0; purpose < PURPOSE_COUNT; purpose++)
         search->findings[purpose] =
@@ -44,6 +46,11 @@ void symbol_search_free(struct symbol_search *search)
         g_hash_table_unref(search->findings[purpose]);
     g_hash_table_unref(search->folders);
     g_free(search);
+}
+
+void symbol_search_set_executable(struct symbol_search *search, const char *path)
+{
+    search->executable = path;
 }
 
 const char *file_name_of(const char *path)
@@ -94,18 +101,32 @@ struct lookup {
     const struct image *image;
     struct image_identity identity;
     GPtrArray *candidates; /* paths of existing files, in the order in which to try them */
+    guint first_bundle;    /* from this index on, they are programs that may hold the image */
 };
 
-/* Returns the image's folder under the sysroot, or null. Any ".." is resolved first, so that it
- * cannot lead out of the sysroot. */
-static char *folder_of_image(const struct lookup *lookup)
+/* Whether the image may be a part of a single-file program. .NET gives those a name without a
+ * folder, unless it has extracted them to a folder that is named after the program. */
+static gboolean may_be_bundled(const struct lookup *lookup)
 {
-    if (!g_path_is_absolute(lookup->image->path))
-        return NULL;
-    g_autofree char *path = g_canonicalize_filename(lookup->image->path, "/");
+    const char *executable = lookup->search->executable;
+    if (!*executable || !has_file(lookup->image))
+        return FALSE;
+    g_autofree char *extracted = g_strconcat("/", file_name_of(executable), "/", NULL);
+    return !g_path_is_absolute(lookup->image->path) || strstr(lookup->image->path, extracted);
+}
+
+/* Adds the files called NAME that lie beside the process's file NEIGHBOUR, under the sysroot. Any
+ * ".." is resolved first, so that it cannot lead out of the sysroot. */
+static void add_beside(struct lookup *lookup, const char *neighbour, const char *name)
+{
+    if (!g_path_is_absolute(neighbour))
+        return;
+    g_autofree char *path = g_canonicalize_filename(neighbour, "/");
     g_autofree char *folder = g_path_get_dirname(path);
     const char *sysroot = lookup->search->paths.sysroot;
-    return g_build_filename(sysroot ? sysroot : "", folder, NULL);
+    g_autofree char *rooted = g_build_filename(sysroot ? sysroot : "", folder, NULL);
+    folders_find(lookup->search->folders, rooted, (const char *const[]){name, NULL},
+                 lookup->candidates);
 }
 
 /* Adds the files named START + SUFFIX, from every place that is searched. */
@@ -114,7 +135,6 @@ static void add_candidates(struct lookup *lookup, enum file_kind kind, const cha
 {
     g_autofree char *name = g_strconcat(start, suffix, NULL);
     g_autofree char *key = symbol_store_key(&lookup->identity, kind);
-    g_autofree char *image_folder = folder_of_image(lookup);
     GHashTable *folders = lookup->search->folders;
     const char *const flat[] = {name, NULL};
     const char *const stored[] = {name, key, name, NULL};
@@ -122,8 +142,9 @@ static void add_candidates(struct lookup *lookup, enum file_kind kind, const cha
         folders_find(folders, *folder, stored, lookup->candidates);
         folders_find(folders, *folder, flat, lookup->candidates);
     }
-    if (image_folder)
-        folders_find(folders, image_folder, flat, lookup->candidates);
+    add_beside(lookup, lookup->image->path, name);
+    if (may_be_bundled(lookup))
+        add_beside(lookup, lookup->search->executable, name);
 }
 
 /* Adds the files whose name is the image's plus SUFFIX. An image that was loaded from memory has
@@ -165,15 +186,22 @@ static void list_candidates(struct lookup *lookup, enum symbol_purpose purpose)
         add_stated_and_usual_name(lookup, FILE_PORTABLE_PDB, identity->codeview.path, ".pdb");
     if (identity->codeview.format == PDB_PORTABLE)
         add_named_after_image(lookup, FILE_EMBEDDED_PDB, "");
+    lookup->first_bundle = lookup->candidates->len;
+    if (identity->codeview.format == PDB_PORTABLE && may_be_bundled(lookup))
+        add_candidates(lookup, FILE_EMBEDDED_PDB, file_name_of(lookup->search->executable), "");
 }
 
 /* Returns null without setting ERROR for a folder, or for an image that embeds no PDB. Those have
  * the right name, but do not claim to be symbol files. */
-static struct symbol_file *open_candidate(const char *path, GError **error)
+static struct symbol_file *open_candidate(const struct lookup *lookup, guint index, GError **error)
 {
+    const char *path = g_ptr_array_index(lookup->candidates, index);
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
         return NULL;
-    g_autoptr(SymbolFile) file = symbol_file_open(path, error);
+    g_autoptr(SymbolFile) file =
+        index < lookup->first_bundle
+            ? symbol_file_open(path, error)
+            : symbol_file_open_bundled(path, image_label(lookup->image), error);
     if (!file || file->kind != FILE_IMAGE)
         return g_steal_pointer(&file);
     return symbol_file_embeds_pdb(file) ? symbol_file_open_embedded(file, error) : NULL;
@@ -184,12 +212,12 @@ static enum symbol_purpose purpose_of(const struct symbol_file *file)
     return file->kind == FILE_R2R_MAP ? FOR_NAMES : FOR_LINES;
 }
 
-/* Sets FINDING's file if PATH matches the image, and otherwise records why it was refused. */
-static void try_candidate(const struct lookup *lookup, const char *path,
-                          enum symbol_purpose purpose, struct symbol_result *finding)
+/* Sets FINDING's file if that candidate matches, and otherwise records why it was refused. */
+static void try_candidate(const struct lookup *lookup, guint index, enum symbol_purpose purpose,
+                          struct symbol_result *finding)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(SymbolFile) file = open_candidate(path, &error);
+    g_autoptr(SymbolFile) file = open_candidate(lookup, index, &error);
     if (!file && !error)
         return;
     if (file && purpose_of(file) != purpose)
@@ -198,7 +226,8 @@ static void try_candidate(const struct lookup *lookup, const char *path,
         finding->file = g_steal_pointer(&file);
         return;
     }
-    struct refusal refusal = {.path = g_utf8_make_valid(path, -1)};
+    struct refusal refusal = {
+        .path = g_utf8_make_valid(g_ptr_array_index(lookup->candidates, index), -1)};
     if (error) {
         refusal.reason = g_utf8_make_valid(error->message, -1);
     } else {
@@ -226,9 +255,9 @@ const struct symbol_result *symbol_search_find(struct symbol_search *search,
     g_hash_table_insert(search->findings[purpose], g_steal_pointer(&key), finding);
 
     g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func(g_free);
-    struct lookup lookup = {search, image, identity_of_image(image), candidates};
+    struct lookup lookup = {search, image, identity_of_image(image), candidates, G_MAXUINT};
     list_candidates(&lookup, purpose);
     for (guint i = 0; i < candidates->len && !finding->file; i++)
-        try_candidate(&lookup, g_ptr_array_index(candidates, i), purpose, finding);
+        try_candidate(&lookup, i, purpose, finding);
     return finding;
 }

@@ -1,5 +1,6 @@
 /* Looks for an image's symbol files: in each --symbols folder, flat or laid out as a symbol store,
- * and then beside the image. */
+ * and then beside the image. For an image of a single-file program, it also looks beside and in
+ * that program. */
 #ifndef DECODER_SYMBOLS_SEARCH_H
 #define DECODER_SYMBOLS_SEARCH_H
 
@@ -29,6 +30,9 @@ struct symbol_result {
 /* PATHS may be null, and else must outlast the search. */
 struct symbol_search *symbol_search_new(const struct search_paths *paths);
 void symbol_search_free(struct symbol_search *search);
+
+/* Tells the search which file the process ran from. PATH may be empty, and must outlast SEARCH. */
+void symbol_search_set_executable(struct symbol_search *search, const char *path);
 
 /* The result is cached, and is valid as long as SEARCH. IMAGE's catalog must live as long. */
 const struct symbol_result *symbol_search_find(struct symbol_search *search,

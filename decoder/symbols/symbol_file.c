@@ -1,6 +1,7 @@
 #include "decoder/symbols/symbol_file.h"
 
 #include "decoder/model/error.h"
+#include "decoder/symbols/bundle.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -123,6 +124,19 @@ struct symbol_file *symbol_file_open(const char *path, GError **error)
 {
     g_autoptr(GBytes) bytes = map_file(path, error);
     return bytes ? symbol_file_parse(path, bytes, error) : NULL;
+}
+
+struct symbol_file *symbol_file_open_bundled(const char *path, const char *name, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GBytes) executable = map_file(path, NULL);
+    g_autoptr(GBytes) bytes = executable ? bundle_extract(executable, name, &cause) : NULL;
+    if (cause)
+        (void)FAIL(error,
+                   "%s is no usable single-file program: %s; copy it again from the build's output",
+                   path, cause->message);
+    g_autofree char *inner_path = g_strdup_printf("%s in %s", name, path);
+    return bytes ? symbol_file_parse(inner_path, bytes, error) : NULL;
 }
 
 void symbol_file_free(struct symbol_file *file)

@@ -47,6 +47,10 @@ struct symbol_file *symbol_file_open(const char *path, GError **error);
 
 /* Opens BYTES, and keeps a reference to them. PATH is only used in messages. */
 struct symbol_file *symbol_file_parse(const char *path, GBytes *bytes, GError **error);
+
+/* Opens the file NAME inside the single-file program at PATH. Returns null without setting ERROR if
+ * PATH is no such program, or has no such file. */
+struct symbol_file *symbol_file_open_bundled(const char *path, const char *name, GError **error);
 void symbol_file_free(struct symbol_file *file);
 
 typedef struct symbol_file SymbolFile; /* for g_autoptr() */

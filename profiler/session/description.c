@@ -14,6 +14,7 @@ static struct {
     struct process_row process;
     const struct options *options;
     char host[HOST_NAME_MAX + 1];
+    char executable[1024]; /* with a longer one, the row might not fit a buffer */
     char recording_id[RECORDING_ID_LIMIT + 1];
 } description;
 
@@ -32,6 +33,10 @@ void description_set(const char *runtime_name, const char *options_text,
     if (gethostname(description.host, sizeof description.host) != 0)
         description.host[0] = '\0';
     choose_recording_id(description.recording_id, sizeof description.recording_id);
+    ssize_t size =
+        readlink("/proc/self/exe", description.executable, sizeof description.executable);
+    description.executable[size > 0 && (size_t)size < sizeof description.executable ? size : 0] =
+        '\0';
     description.options = options;
     description.process = (struct process_row){.pid = (uint64_t)getpid(),
                                                .arch = ARCH_NAME,
@@ -40,7 +45,8 @@ void description_set(const char *runtime_name, const char *options_text,
                                                .command = process_command()->whole,
                                                .program = process_command()->without_arguments,
                                                .host = description.host,
-                                               .recording = description.recording_id};
+                                               .recording = description.recording_id,
+                                               .executable = description.executable};
 }
 
 static void count_unless(bool written)

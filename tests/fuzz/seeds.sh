@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Sourced after tap.sh: makes a folder of seeds for each fuzz target, from real runs.
 
-fuzz_targets=(log tail mlpd perf_files options pe portable_pdb mdb windows_pdb r2r_map clr_events)
+fuzz_targets=(log tail mlpd perf_files options pe portable_pdb mdb windows_pdb r2r_map clr_events bundle)
 mkdir "${fuzz_targets[@]}"
 provide emitter "$BUILD_DIR/tests/helpers/emitter"
 provide unpack "$BUILD_DIR/tests/helpers/unpack"
@@ -34,6 +34,14 @@ if [ "$MONO" ] && [ "$MCS" ] && [ -z "$EMULATOR" ]; then
     run mono --profile=log:alloc,heapshot,legacy,maxframes=3,output=stock.mlpd "$BUILD_DIR/tests/programs/Roots.exe" 5
     [ ! -e stock.mlpd ] || cp stock.mlpd mlpd/real
 fi
+
+# A single-file program: the offset of its list, the marker, five deflated bytes, and a list that has them stored or packed.
+for sizes in '0500000000000000 0000000000000000' '0300000000000000 0500000000000000'; do
+    from_hex > "bundle/${sizes:0:2}" << END
+2d00000000000000 8b1202b96a612038727b930214d7a03213f5b9e6efae3318ee3b2dce24b36aae 4b4c4a0600
+06000000 00000000 01000000 0169 $(printf '00%.0s' {1..40}) 2800000000000000 $sizes 01 05412e646c6c
+END
+done
 
 # .NET's events, under each encoding: a background collection with a young one in its first pause, and then other events.
 for encoding in 00 01 02 03; do
