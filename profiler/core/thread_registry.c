@@ -75,6 +75,12 @@ void threads_set_runtime_id(struct thread *thread, const void *runtime_id)
         thread->runtime_id = NULL;
 }
 
+static void note_start(struct thread *thread)
+{
+    thread->start_ns = clock_ns(CLOCK_MONOTONIC);
+    thread->start_cpu_ns = clock_ns(clock_of_thread(thread->tid));
+}
+
 struct thread *threads_add(const struct thread *thread)
 {
     struct thread *added = malloc(sizeof *added);
@@ -84,7 +90,8 @@ struct thread *threads_add(const struct thread *thread)
         return NULL;
     }
     memcpy(added, thread, sizeof *added);
-    added->added_ns = clock_ns(CLOCK_MONOTONIC);
+    if (added->kind == THREAD_OF_PROGRAM)
+        note_start(added);
     added->link = &threads.first;
     added->next = threads.first;
     if (added->next)
@@ -153,7 +160,7 @@ void threads_restate(const struct thread *thread)
 }
 
 /* A thread's first name also covers the time before it, if the thread has only just started. The
- * main thread gets longer, because it starts the runtime first. */
+ * main thread gets longer, because it still has to load and compile the program. */
 static bool awaits_first_name(const struct thread *thread)
 {
     enum {
@@ -164,8 +171,8 @@ static bool awaits_first_name(const struct thread *thread)
     if (thread->has_had_name)
         return false;
     uint64_t unit_ns = NS_PER_MS * (thread->tid == getpid() ? MAIN_THREAD_FACTOR : 1);
-    return clock_ns(CLOCK_MONOTONIC) - thread->added_ns < WALL_MS * unit_ns &&
-           clock_ns(clock_of_thread(thread->tid)) < CPU_MS * unit_ns;
+    return clock_ns(CLOCK_MONOTONIC) - thread->start_ns < WALL_MS * unit_ns &&
+           clock_ns(clock_of_thread(thread->tid)) - thread->start_cpu_ns < CPU_MS * unit_ns;
 }
 
 /* The decoder tells by an event's time which name it belongs to, but allocations and dense calls
@@ -183,23 +190,23 @@ static void write_rename(struct thread *thread)
 }
 
 /* Needs the epoch lock. */
-static void set_name(struct thread *thread, const char *name, bool holds_from_start)
+static void set_name(struct thread *thread, const char *name, bool is_default)
 {
     free(thread->name);
     thread->name = name ? strdup(name) : NULL;
     bool is_logged = epochs_running() && is_listed(thread);
-    if (is_logged && (holds_from_start || awaits_first_name(thread)))
+    if (is_logged && (is_default || awaits_first_name(thread)))
         threads_restate(thread);
     else if (is_logged)
         write_rename(thread);
-    thread->has_had_name |= name != NULL;
+    thread->has_had_name |= name && !is_default;
 }
 
-static void lock_and_set_name(struct thread *thread, const char *name, bool holds_from_start)
+static void lock_and_set_name(struct thread *thread, const char *name, bool is_default)
 {
     if (!epoch_lock_any_time())
         return;
-    set_name(thread, name, holds_from_start);
+    set_name(thread, name, is_default);
     epoch_unlock();
 }
 
@@ -208,19 +215,38 @@ void threads_rename(struct thread *thread, const char *name)
     lock_and_set_name(thread, name, false);
 }
 
-void threads_name_from_start(struct thread *thread, const char *name)
+void threads_give_default_name(struct thread *thread, const char *name)
 {
     lock_and_set_name(thread, name, true);
+}
+
+/* Needs the epoch lock. */
+static struct thread *find_by_handle(pthread_t handle)
+{
+    struct thread *thread = threads.first; /* the newest, and so the likeliest */
+    while (thread && !(thread->kind == THREAD_OF_PROGRAM && pthread_equal(thread->handle, handle)))
+        thread = thread->next;
+    return thread;
 }
 
 void threads_rename_by_handle(pthread_t handle, const char *name)
 {
     if (!epoch_lock_any_time())
         return;
-    struct thread *thread = threads.first; /* the newest, and so the likeliest */
-    while (thread && !(thread->kind == THREAD_OF_PROGRAM && pthread_equal(thread->handle, handle)))
-        thread = thread->next;
+    struct thread *thread = find_by_handle(handle);
     if (thread)
         set_name(thread, name, false);
+    epoch_unlock();
+}
+
+void threads_note_program_start(const char *default_name)
+{
+    if (!epoch_lock_any_time())
+        return;
+    struct thread *thread = find_by_handle(pthread_self());
+    if (thread)
+        note_start(thread);
+    if (thread && default_name)
+        set_name(thread, default_name, true);
     epoch_unlock();
 }

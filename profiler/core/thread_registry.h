@@ -19,6 +19,11 @@ uint32_t threads_new_id(void);
  */
 void threads_rename_by_handle(pthread_t handle, const char *name);
 
+/* For the calling thread, which has started the runtime and is about to run the program. Its time
+ * for taking a first name counts from now. DEFAULT_NAME, which may be null, is as for
+ * threads_give_default_name(). Takes the lock that it needs. */
+void threads_note_program_start(const char *default_name);
+
 /* Needs either lock. The newest thread comes first, and each leads to the `next`. */
 struct thread *threads_first(void);
 
@@ -42,8 +47,9 @@ struct thread *threads_find_by_runtime_id(const void *runtime_id);
 void threads_set_runtime_id(struct thread *thread, const void *runtime_id /* may be null */);
 void threads_rename(struct thread *thread, const char *name /* may be null */);
 
-/* For a name that the thread has had all along, but that is only learned now. */
-void threads_name_from_start(struct thread *thread, const char *name /* may be null */);
+/* For what a runtime calls one of its own threads. That holds from the thread's start, however late
+ * it is learned, and the program may still give the thread its first name. */
+void threads_give_default_name(struct thread *thread, const char *name);
 
 /* They run with the registry's lock held, after a thread is added and before it is removed. */
 struct thread_hooks {

@@ -111,15 +111,16 @@ struct thread {
     bool in_runtime;       /* asking the runtime something, which may raise events of its own */
     bool is_exiting;
 
-    /* Who it is. The epoch lock guards the name and both flags; the rest never changes. */
+    /* Who it is. The epoch lock guards the members from the name on; the rest never changes. */
     enum thread_kind kind;
     uint32_t id; /* in the log; the same in every recording, and never reused */
     pid_t tid;
     pthread_t handle;
-    uint64_t added_ns; /* by CLOCK_MONOTONIC */
     char *name;
-    bool has_had_name;
-    bool is_in_log; /* for a thread of the program: in its current epoch */
+    uint64_t start_ns;     /* when a thread of the program started, by CLOCK_MONOTONIC */
+    uint64_t start_cpu_ns; /* its CPU clock at that moment */
+    bool has_had_name;     /* other than a default one */
+    bool is_in_log;        /* for a thread of the program: in its current epoch */
 
     /* The registry's lock guards these. */
     const void *runtime_id;       /* what the runtime calls it, if the adapter needs that */

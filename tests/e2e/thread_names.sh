@@ -42,8 +42,13 @@ check_thread_names() {
     is "each job of the pool has its own objects" "$(made_by packing), $(made_by stamping)" "300 Parcel, 200 Stamp"
     between "a name has the CPU time that was used under it" \
         "$(logprof report --json --thread=packing "$log" | jq "$(of_method samples 'Renames:Burn (int)' total_ns) / $(printed packing)")" 0.75 1.25
-    is "a thread that names itself at once has one row" "$(names_beside prompt)" prompt
-    like "a thread that is named late has two" "$(names_beside late)" '^thread-[0-9]+ late$'
+    if [ "$EMULATOR" ]; then
+        skip "threads that name themselves at once" "behind an emulator, compiling their first method takes too long"
+    else
+        is "a thread that names itself at once has one row" "$(names_beside prompt)" prompt
+        is "a main thread that names itself at once has one row" "$(names_beside director)" director
+    fi
+    like "a thread that is named late has two rows" "$(names_beside late)" '^thread-[0-9]+ late$'
     is "its name has only the later objects" "$(made_by late)" "70 Farewell"
     is "exports follow the names" "$(logprof export --format=speedscope --kind=alloc-count "$log" | jq '[.profiles[].name | select(test("packing|stamping"))] | length >= 2')" true
     like "a renamed thread counts as one" "$(logprof check "$log")" " of $(query '[.threads[].id] | unique | length') threads "

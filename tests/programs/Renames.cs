@@ -3,6 +3,7 @@
 //   stamping   200 Stamps, in a job between those
 //   prompt     100 Greetings, on a thread that names itself first thing. That thread never has another name.
 //   late       70 Farewells, on a thread that made 50 Strays and worked for a while before it had a name
+//   director   the main thread, which also names itself first thing
 // From .NET 6 on, a name can be replaced:
 //   odd, even  400 Odds and 400 Evens, on one thread that changes its name 200 times
 //   resting    no event, but the time that is printed, within a call of Rest()
@@ -116,6 +117,7 @@ static class Renames
 
     static void Main()
     {
+        Thread.CurrentThread.Name = "director";
         InPool("packing", () => { Make<Parcel>(100); packingNs += Burn(100); });
         InPool("stamping", () => { Make<Stamp>(200); Burn(200); });
         InPool("packing", () => { Make<Parcel>(200); packingNs += Burn(100); });

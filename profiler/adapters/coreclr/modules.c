@@ -13,6 +13,7 @@
 #include "profiler/adapters/coreclr/statics.h"
 #include "profiler/adapters/coreclr/text.h"
 #include "profiler/adapters/coreclr/types.h"
+#include "profiler/core/thread_registry.h"
 #include "profiler/core/tracking.h"
 #include "profiler/events/events.h"
 #include "profiler/sampling/sampler.h"
@@ -164,8 +165,10 @@ static clr_result on_attached(CLR_SELF, clr_id id, clr_id assembly)
         free_module(module);
     if (id == modules.core_library && il_patches_are_wanted())
         patch_core_library(id, is_precompiled);
-    if (id == modules.program)
+    if (id == modules.program) {
         forced_gc_note_program_loaded();
+        threads_note_program_start(NULL);
+    }
     return CLR_OK;
 }
 

@@ -20,12 +20,12 @@ static void name_if_runtime_thread(struct thread *thread)
 {
     static const char *const names[] = {".NET Finalizer", ".NET Tiered Compilation"};
     char name[PROCESS_THREAD_NAME_SIZE];
-    if (thread->kind != THREAD_OF_PROGRAM || thread->has_had_name ||
+    if (thread->kind != THREAD_OF_PROGRAM || thread->name || thread->has_had_name ||
         !process_thread_name(thread->tid, name))
         return;
     for (size_t i = 0; i < ARRAY_LENGTH(names); i++)
         if (strncmp(name, names[i], strlen(*names)) == 0)
-            threads_name_from_start(thread, names[i]);
+            threads_give_default_name(thread, names[i]);
 }
 
 /* Takes the managed thread ID from whatever entry has it. */
@@ -49,7 +49,7 @@ static clr_result on_started(CLR_SELF, clr_id id, uint32_t tid)
         return CLR_OK;
     struct thread *named = threads_find_by_runtime_id(id);
     if (named && named != own) {
-        threads_name_from_start(own, named->name);
+        threads_rename(own, named->name);
         forget_id(named);
     }
     threads_set_runtime_id(own, id);
