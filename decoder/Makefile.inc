@@ -79,6 +79,8 @@ libdecoder_a_SOURCES = \
 	decoder/heap/shots.h \
 	decoder/heap/why.c \
 	decoder/heap/why.h \
+	decoder/model/builds.c \
+	decoder/model/builds.h \
 	decoder/model/catalog.c \
 	decoder/model/catalog.h \
 	decoder/model/dispatcher.c \
@@ -88,6 +90,8 @@ libdecoder_a_SOURCES = \
 	decoder/model/input.c \
 	decoder/model/input.h \
 	decoder/model/limits.h \
+	decoder/model/namesakes.c \
+	decoder/model/namesakes.h \
 	decoder/model/option_text.c \
 	decoder/model/option_text.h \
 	decoder/model/order.h \
@@ -100,6 +104,8 @@ libdecoder_a_SOURCES = \
 	decoder/model/source_names.h \
 	decoder/model/tally.c \
 	decoder/model/tally.h \
+	decoder/model/thread_names.c \
+	decoder/model/thread_names.h \
 	decoder/outputs/diff_report.h \
 	decoder/outputs/escape.c \
 	decoder/outputs/escape.h \
@@ -219,8 +225,12 @@ libdecoder_a_SOURCES = \
 	decoder/readers/tail.h \
 	decoder/stock_report/details.c \
 	decoder/stock_report/details.h \
+	decoder/symbols/bundle.c \
+	decoder/symbols/bundle.h \
 	decoder/symbols/folders.c \
 	decoder/symbols/folders.h \
+	decoder/symbols/inflate.c \
+	decoder/symbols/inflate.h \
 	decoder/symbols/managed.c \
 	decoder/symbols/managed.h \
 	decoder/symbols/matching.c \

@@ -42,6 +42,8 @@ libformat_la_SOURCES = \
 	format/mlpd/state.h \
 	format/mlpd/threads.c \
 	format/mono_names.h \
+	format/pe/assembly_version.c \
+	format/pe/assembly_version.h \
 	format/pe/cli_metadata.c \
 	format/pe/cli_metadata.h \
 	format/pe/identity.c \

@@ -13,16 +13,17 @@
 #define LOG_EVENT_TABLE(EVENT, IS, F) \
     EVENT(1, process, F(UINT, pid) F(UINT, start_unix_ns) F(TEXT, arch) F(TEXT, runtime) \
                       F(TEXT, options) F(TEXT, command) F(TEXT, program) F(TEXT, host) \
-                      F(TEXT, recording)) \
-    EVENT(2, thread, F(THREAD, thread) F(UINT, tid) F(TEXT, name)) \
+                      F(TEXT, recording) F(TEXT, executable)) \
+    EVENT(2, thread, F(THREAD, thread) F(UINT, tid) F(TEXT, name) F(UINT, renamed)) \
     EVENT(3, thread_end, ) \
     EVENT(4, epoch_end, IS(DEFINITION) F(UINT, epoch)) \
     EVENT(5, image, IS(DEFINITION) F(UINT, id) F(TEXT, name) F(TEXT, path) F(TEXT, mvid) \
                     F(ADDRESS, timestamp) F(UINT, image_size) F(UINT, pdb_format) \
                     F(TEXT, pdb_guid) F(UINT, pdb_age) F(ADDRESS, pdb_stamp) F(TEXT, pdb_path) \
-                    F(TEXT, map_signature) F(UINT, map_version) F(TEXT, map_path)) \
+                    F(TEXT, map_signature) F(UINT, map_version) F(TEXT, map_path) \
+                    F(TEXT, version)) \
     EVENT(6, method, IS(DEFINITION) F(UINT, id) F(TEXT, name) F(IMAGE, image) F(ADDRESS, token) \
-                     F(TEXT, file) F(UINT, line)) \
+                     F(TEXT, file) F(UINT, line) F(TEXT, result)) \
     EVENT(7, class, IS(DEFINITION) F(UINT, id) F(TEXT, name) F(IMAGE, image)) \
     EVENT(8, stack, IS(DEFINITION) F(UINT, id) F(UINT, parent_distance) F(FRAME, frame)) \
     EVENT(9, site, IS(DEFINITION) F(UINT, id) F(CLASS, class) F(STACK, stack) F(UINT, size) \
@@ -68,7 +69,7 @@
                     F(TEXT, owner) F(TEXT, name)) \
     EVENT(41, move, IS(HEAP_WALK) F(ADDRESS, from) F(ADDRESS, to)) \
     EVENT(42, shot_class, IS(HEAP_WALK) IS(IN_SHOT) F(TEXT, name) F(TEXT, assembly) F(UINT, size) \
-                          F(UINT, first_element) F(UINT, element_size)) \
+                          F(UINT, first_element) F(UINT, element_size) F(TEXT, mvid)) \
     EVENT(43, shot_field, IS(HEAP_WALK) IS(IN_SHOT) F(UINT, offset) F(TEXT, name)) \
     EVENT(44, shot_heap, IS(HEAP_WALK) IS(IN_SHOT) F(UINT, heap)) \
     EVENT(45, object, IS(HEAP_WALK) IS(IN_SHOT) F(UINT, class) F(ADDRESS, address) F(UINT, size) \
@@ -93,6 +94,7 @@
     EVENT(61, heap_resize, F(UINT, bytes)) \
     EVENT(62, setting, IS(DEFINITION) F(TEXT, name) F(TEXT, value)) \
     EVENT(63, label, IS(DEFINITION) F(TEXT, key) F(TEXT, value)) \
+    EVENT(70, own_rename, ) \
     EVENT(80, segment, F(UINT, listing) F(UINT, heap) F(ADDRESS, address) F(UINT, used) \
                        F(UINT, reserved)) \
     EVENT(81, pinned_alloc, F(SITE, site) F(UINT, size))

@@ -45,6 +45,8 @@ SLOW_TESTS = \
 	tests/e2e/dotnet_real_stacks.sh \
 	tests/e2e/dotnet_stacks.sh \
 	tests/e2e/native_frames.sh \
+	tests/e2e/thread_names.sh \
+	tests/e2e/namesakes.sh \
 	tests/e2e/resources.sh \
 	tests/e2e/kills.sh \
 	tests/e2e/dotnet_compiler.sh \
@@ -57,6 +59,7 @@ SLOW_TESTS = \
 	tests/e2e/soak.sh \
 	tests/e2e/supervisor.sh \
 	tests/e2e/symbols.sh \
+	tests/e2e/symbols_bundles.sh \
 	tests/e2e/symbols_lines.sh \
 	tests/e2e/symbols_maps.sh \
 	tests/e2e/volume.sh
@@ -119,6 +122,7 @@ SUBJECTS = \
 	tests/programs/Phases.exe \
 	tests/programs/Races.exe \
 	tests/programs/Regression.exe \
+	tests/programs/Renames.exe \
 	tests/programs/Restarts.exe \
 	tests/programs/Roots.exe \
 	tests/programs/SearchCallback.exe \

@@ -12,6 +12,7 @@ UNIT_TESTS = \
 	tests/unit/heap_graph \
 	tests/unit/mlpd_shots \
 	tests/unit/names \
+	tests/unit/namesakes \
 	tests/unit/perf_readers \
 	tests/unit/reader \
 	tests/unit/symbol_files
@@ -30,6 +31,7 @@ endif
 endif
 if WITH_MONO
 check_PROGRAMS += \
+	tests/fuzz/bundle \
 	tests/fuzz/clr_events \
 	tests/fuzz/log \
 	tests/fuzz/mdb \
@@ -74,7 +76,8 @@ module_compat_libmono_profiler_log_so_LDADD =
 # Modules that Mono loads in the tests and the benchmark.
 if WITH_DECODER
 if WITH_MONO
-EXTRA_DIST += tests/helpers/ReadMdb.cs tests/helpers/ReadPdb.cs tests/programs/Located.cs
+EXTRA_DIST += tests/helpers/ReadMdb.cs tests/helpers/ReadPdb.cs tests/programs/Located.cs \
+	tests/helpers/Bundle.cs tests/programs/Overloads.cs tests/programs/Versions.cs
 
 # -rpath makes libtool build a shared object although it is never installed.
 TEST_MODULE_LDFLAGS = -module -avoid-version -rpath /nowhere

@@ -2,6 +2,7 @@
 
 #include "decoder/analyses/activity.h"
 #include "decoder/model/order.h"
+#include "decoder/model/thread_names.h"
 
 /* A thread's current interval in each topic. While nothing is open in a topic, that interval has no
  * class and a stack without methods of its own, and it is never given out. */
@@ -10,6 +11,8 @@ struct thread_state {
     struct interval span;
     struct interval lock;
     struct interval finalizer;
+    guint64 named_since_ns; /* the last rename that the intervals have followed */
+    guint64 wait_start_ns;  /* a rename splits the interval of a wait, but the wait goes on */
 };
 
 struct replay {
@@ -31,17 +34,24 @@ static struct interval idle(const struct replay *replay, const struct thread *th
     return (struct interval){.topic = topic, .thread = thread, .stack = replay->catalog->root};
 }
 
-static struct thread_state *switch_thread(struct replay *replay, const struct thread *thread)
+static void follow_renames(struct replay *replay, struct thread_state *state, guint64 until_ns);
+
+static struct thread_state *switch_thread(struct replay *replay, const struct thread *thread,
+                                          guint64 time_ns)
 {
-    struct thread_state *state = g_hash_table_lookup(replay->states, thread);
+    struct thread_state *state = g_hash_table_lookup(replay->states, thread->first);
     if (!state) {
         state = g_new(struct thread_state, 1);
-        *state = (struct thread_state){
-            idle(replay, thread, TOPIC_CALLS), idle(replay, thread, TOPIC_SPANS),
-            idle(replay, thread, TOPIC_LOCKS), idle(replay, thread, TOPIC_FINALIZERS)};
-        g_hash_table_insert(replay->states, (gpointer)thread, state);
+        *state = (struct thread_state){idle(replay, thread, TOPIC_CALLS),
+                                       idle(replay, thread, TOPIC_SPANS),
+                                       idle(replay, thread, TOPIC_LOCKS),
+                                       idle(replay, thread, TOPIC_FINALIZERS),
+                                       time_ns,
+                                       0};
+        g_hash_table_insert(replay->states, thread->first, state);
         g_ptr_array_add(replay->state_list, state);
     }
+    follow_renames(replay, state, time_ns);
     replay->recent_thread = thread;
     replay->recent_state = state;
     /* The shortcut gives out no intervals. */
@@ -52,9 +62,11 @@ static struct thread_state *switch_thread(struct replay *replay, const struct th
     return state;
 }
 
-static inline struct thread_state *state_of(struct replay *replay, const struct thread *thread)
+static inline struct thread_state *state_of(struct replay *replay, const struct thread *thread,
+                                            guint64 time_ns)
 {
-    return thread == replay->recent_thread ? replay->recent_state : switch_thread(replay, thread);
+    return thread == replay->recent_thread ? replay->recent_state
+                                           : switch_thread(replay, thread, time_ns);
 }
 
 static inline gboolean is_open(const struct replay *replay, const struct interval *interval)
@@ -80,6 +92,22 @@ G_ALWAYS_INLINE static inline void advance(struct replay *replay, struct interva
     current->class = class;
     current->start_ns = time_ns;
     current->start_event = current->end_event;
+}
+
+/* What is open when a thread is renamed goes on under its new name. */
+static void follow_renames(struct replay *replay, struct thread_state *state, guint64 until_ns)
+{
+    struct interval *all[] = {&state->call, &state->span, &state->lock, &state->finalizer};
+    for (;;) {
+        guint64 time_ns = thread_next_rename(state->call.thread, state->named_since_ns);
+        if (time_ns > until_ns || time_ns == G_MAXUINT64)
+            return;
+        state->named_since_ns = time_ns;
+        for (gsize i = 0; i < G_N_ELEMENTS(all); i++) {
+            advance(replay, all[i], MAX(time_ns, all[i]->start_ns), all[i]->stack, all[i]->class);
+            all[i]->thread = thread_at(all[i]->thread, time_ns);
+        }
+    }
 }
 
 static void begin(struct replay *replay, struct interval *current, guint64 time_ns,
@@ -137,13 +165,13 @@ static inline gboolean advance_call_quickly(struct interval *call, guint64 time_
 
 G_GNUC_NO_INLINE static void enter_slowly(const struct event *event, struct replay *replay)
 {
-    begin_nested(replay, &state_of(replay, event->thread)->call, event->time_ns,
+    begin_nested(replay, &state_of(replay, event->thread, event->time_ns)->call, event->time_ns,
                  event->as.enter.method->method);
 }
 
 G_GNUC_NO_INLINE static void leave_slowly(const struct event *event, struct replay *replay)
 {
-    end_innermost(replay, &state_of(replay, event->thread)->call, event->time_ns);
+    end_innermost(replay, &state_of(replay, event->thread, event->time_ns)->call, event->time_ns);
 }
 
 static void take_enter(const struct event *event, gpointer replay)
@@ -172,7 +200,7 @@ static guint64 end_of_calls(const struct interval *call, guint64 time_ns)
 /* A new epoch forgets the open calls, and then restates each with call_open. */
 static void take_calls_reset(const struct event *event, gpointer replay)
 {
-    struct interval *call = &state_of(replay, event->thread)->call;
+    struct interval *call = &state_of(replay, event->thread, event->time_ns)->call;
     end_all(replay, call, end_of_calls(call, event->time_ns));
 }
 
@@ -181,7 +209,7 @@ static void take_calls_reset(const struct event *event, gpointer replay)
 static void take_call_open(const struct event *event, gpointer data)
 {
     struct replay *replay = data;
-    struct interval *call = &state_of(replay, event->thread)->call;
+    struct interval *call = &state_of(replay, event->thread, event->time_ns)->call;
     const struct stack *stack =
         catalog_stack(replay->catalog, call->stack, event->as.call_open.method->method);
     if (event->time_ns == call->start_ns && !call->is_first)
@@ -193,27 +221,28 @@ static void take_call_open(const struct event *event, gpointer data)
 /* The recorder writes this at the start of a piece, for a thread that is blocked in its calls. */
 static void take_still_calling(const struct event *event, gpointer replay)
 {
-    advance(replay, &state_of(replay, event->as.still_calling.thread)->call, event->time_ns,
-            event->as.still_calling.stack, NULL);
+    advance(replay, &state_of(replay, event->as.still_calling.thread, event->time_ns)->call,
+            event->time_ns, event->as.still_calling.stack, NULL);
 }
 
 static void take_span_begin(const struct event *event, gpointer data)
 {
     struct replay *replay = data;
-    begin_nested(replay, &state_of(replay, event->thread)->span, event->time_ns,
+    begin_nested(replay, &state_of(replay, event->thread, event->time_ns)->span, event->time_ns,
                  catalog_symbol(replay->catalog, event->as.span_begin.name, ""));
 }
 
 static void take_span_end(const struct event *event, gpointer replay)
 {
-    end_innermost(replay, &state_of(replay, event->thread)->span, event->time_ns);
+    end_innermost(replay, &state_of(replay, event->thread, event->time_ns)->span, event->time_ns);
 }
 
 static void take_lock_wait(const struct event *event, gpointer data)
 {
     struct replay *replay = data;
-    struct interval *lock = &state_of(replay, event->thread)->lock;
+    struct interval *lock = &state_of(replay, event->thread, event->time_ns)->lock;
     abandon(replay, lock, replay->catalog->root);
+    replay->recent_state->wait_start_ns = event->time_ns;
     begin(replay, lock, event->time_ns, event->as.lock_wait.stack, event->as.lock_wait.class);
 }
 
@@ -222,20 +251,21 @@ static void take_still_waiting(const struct event *event, gpointer data)
 {
     struct replay *replay = data;
     const __typeof__(event->as.still_waiting) *wait = &event->as.still_waiting;
-    struct interval *lock = &state_of(replay, wait->thread)->lock;
+    struct interval *lock = &state_of(replay, wait->thread, event->time_ns)->lock;
     abandon(replay, lock, replay->catalog->root);
+    replay->recent_state->wait_start_ns = event->time_ns;
     advance(replay, lock, event->time_ns, wait->stack, wait->class);
 }
 
 static void take_lock_end(const struct event *event, gpointer replay)
 {
-    end_all(replay, &state_of(replay, event->thread)->lock, event->time_ns);
+    end_all(replay, &state_of(replay, event->thread, event->time_ns)->lock, event->time_ns);
 }
 
 static void take_finalizer_begin(const struct event *event, gpointer data)
 {
     struct replay *replay = data;
-    struct interval *finalizer = &state_of(replay, event->thread)->finalizer;
+    struct interval *finalizer = &state_of(replay, event->thread, event->time_ns)->finalizer;
     abandon(replay, finalizer, replay->catalog->root);
     begin(replay, finalizer, event->time_ns, replay->catalog->root,
           event->as.finalizer_begin.class);
@@ -243,14 +273,14 @@ static void take_finalizer_begin(const struct event *event, gpointer data)
 
 static void take_finalizer_end(const struct event *event, gpointer replay)
 {
-    end_all(replay, &state_of(replay, event->thread)->finalizer, event->time_ns);
+    end_all(replay, &state_of(replay, event->thread, event->time_ns)->finalizer, event->time_ns);
 }
 
 /* After a gap, the outer calls and spans are unknown. */
 static void take_gap(const struct event *event, gpointer data)
 {
     struct replay *replay = data;
-    struct thread_state *state = state_of(replay, event->thread);
+    struct thread_state *state = state_of(replay, event->thread, event->time_ns);
     abandon(replay, &state->call, replay->catalog->cut);
     abandon(replay, &state->span, replay->catalog->cut);
     abandon(replay, &state->lock, replay->catalog->root);
@@ -265,9 +295,15 @@ static void end_thread(struct replay *replay, struct thread_state *state, guint6
     end_all(replay, &state->finalizer, time_ns);
 }
 
+/* Without this, a name under which the thread has no other event could pass unnoticed. */
+static void take_own_rename(const struct event *event, gpointer replay)
+{
+    switch_thread(replay, event->thread, event->time_ns);
+}
+
 static void take_thread_end(const struct event *event, gpointer replay)
 {
-    end_thread(replay, state_of(replay, event->thread), event->time_ns);
+    end_thread(replay, state_of(replay, event->thread, event->time_ns), event->time_ns);
 }
 
 static void note_unfinished(const struct replay *replay, const struct thread_state *state,
@@ -279,7 +315,7 @@ static void note_unfinished(const struct replay *replay, const struct thread_sta
     if (is_open(replay, &state->lock)) {
         unfinished.lock = state->lock.class;
         unfinished.lock_stack = state->lock.stack;
-        unfinished.waited_ns = end_ns - MIN(end_ns, state->lock.start_ns);
+        unfinished.waited_ns = end_ns - MIN(end_ns, state->wait_start_ns);
     }
     if ((unfinished.calls || unfinished.lock) &&
         filter_wants_thread(replay->filter, unfinished.thread))
@@ -294,6 +330,7 @@ void replay_end_recording(struct replay *replay, const struct recording *recordi
     g_ptr_array_sort(replay->state_list, by_thread);
     for (guint i = 0; i < replay->state_list->len; i++) {
         struct thread_state *state = g_ptr_array_index(replay->state_list, i);
+        follow_renames(replay, state, recording->duration_ns);
         note_unfinished(replay, state, recording->duration_ns, unfinished);
         end_thread(replay, state, recording->duration_ns);
     }
@@ -324,6 +361,7 @@ struct replay *replay_new(struct dispatcher *events, struct catalog *catalog,
     subscribe(events, EVENT_finalizer_begin, take_finalizer_begin, replay);
     subscribe(events, EVENT_finalizer_end, take_finalizer_end, replay);
     subscribe(events, EVENT_GAP, take_gap, replay);
+    subscribe(events, EVENT_own_rename, take_own_rename, replay);
     subscribe(events, EVENT_thread_end, take_thread_end, replay);
     return replay;
 }

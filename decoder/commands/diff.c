@@ -4,6 +4,7 @@
 #include "decoder/commands/commands.h"
 #include "decoder/commands/load.h"
 #include "decoder/model/error.h"
+#include "decoder/model/namesakes.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/json/diff.h"
 #include "decoder/outputs/output_file.h"
@@ -150,8 +151,10 @@ static int compare(char **paths, const struct filter *filter, const struct searc
 {
     struct profile *before = load_profile((char *[]){paths[0], NULL}, filter, search, error);
     struct profile *after = before ? load_profile(paths + 1, filter, search, error) : NULL;
-    if (after)
+    if (after) {
+        namesakes_match(before->catalog, after->catalog);
         answer(before, after, request, error);
+    }
     int status = after ? unload_profile(after) : STATUS_FAILED;
     return before && unload_profile(before) == STATUS_INCOMPLETE ? STATUS_INCOMPLETE : status;
 }

@@ -42,6 +42,7 @@ gboolean logged_images_read(struct logged_images *log, const struct log_group *p
         free_parts(log);
         return FALSE;
     }
+    symbol_search_set_executable(log->search, log->recording->executable);
     /* A later piece has no loads, but defines the images that it uses. */
     for (guint i = 0; i < catalog->images->len; i++) {
         const struct image *image = g_ptr_array_index(catalog->images, i);

@@ -14,8 +14,9 @@ char *short_class_name(const char *name)
     GString *text = g_string_new(NULL);
     gsize word_start = 0;
     for (; *name; name++) {
-        /* The name of a generated class starts with '<', and keeps that of its outer class. */
-        if (*name == '.' && text->len > word_start && name[1] != '<') {
+        /* The name of a generated class starts with '<', and keeps that of its outer class. A
+         * digit follows the dots of a version. */
+        if (*name == '.' && text->len > word_start && name[1] != '<' && !g_ascii_isdigit(name[1])) {
             g_string_truncate(text, word_start);
             continue;
         }
@@ -69,9 +70,12 @@ static void find_matches(GPtrArray *found, const struct heap_shot *shot, const c
     g_autofree char *pattern = normalize_name(typed, FORM_FULL, ignore_case);
     for (enum name_form form = FORM_FULL; form < FORM_COUNT && found->len == 0; form++) {
         for (guint i = 0; i < shot->classes->len; i++) {
-            g_autofree char *name = normalize_name(class_at(shot, i)->name, form, ignore_case);
-            if (g_pattern_match_simple(pattern, name))
-                g_ptr_array_add(found, (gpointer)class_at(shot, i));
+            const struct symbol *class = class_at(shot, i);
+            g_autofree char *name = normalize_name(class->bare_name, form, ignore_case);
+            g_autofree char *label = normalize_name(symbol_label(class), FORM_FULL, ignore_case);
+            g_autofree char *labelled = g_strconcat(name, label, NULL);
+            if (g_pattern_match_simple(pattern, name) || g_pattern_match_simple(pattern, labelled))
+                g_ptr_array_add(found, (gpointer) class);
         }
     }
 }

@@ -1,6 +1,7 @@
 #include "decoder/heap/shots.h"
 
 #include "decoder/heap/graph_builder.h"
+#include "decoder/model/namesakes.h"
 #include "decoder/model/order.h"
 
 #include <string.h>
@@ -162,7 +163,10 @@ static void take_root(struct shots *shots, const struct event *event)
 static void take_class(struct open_shot *open, struct catalog *catalog, const struct event *event)
 {
     const __typeof__(event->as.shot_class) *given = &event->as.shot_class;
-    struct class_total none = {catalog_symbol(catalog, given->name, given->assembly), 0, 0};
+    struct image image = {.name = catalog_text(catalog, given->assembly),
+                          .mvid = catalog_text(catalog, given->mvid)};
+    struct class_total none = {
+        namesakes_symbol(catalog, &(struct definition){given->name, &image, 0, ""}), 0, 0};
     struct shot_class class = {.total = none,
                                .pinned = none,
                                .size = given->size,

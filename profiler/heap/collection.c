@@ -103,7 +103,8 @@ static COLD void write_class(struct class_layout *class)
     class->last_shot = current.shot;
     class->number_in_shot = current.class_count++;
     WRITE(shot_class, .name = class->name, .assembly = class->assembly, .size = class->size,
-          .first_element = class->first_element, .element_size = class->element_size);
+          .first_element = class->first_element, .element_size = class->element_size,
+          .mvid = class->mvid);
     for (uint32_t i = 0; i < class->field_count; i++)
         WRITE(shot_field, .offset = class->fields[i].offset, .name = class->fields[i].name);
 }

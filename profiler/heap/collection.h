@@ -27,6 +27,7 @@ struct field_info {
 struct class_layout {
     char *name;
     char *assembly;
+    char *mvid;    /* of the assembly; may be null */
     uint32_t size; /* 0 if that varies */
     uint32_t first_element;
     uint32_t element_size;     /* 0 unless it is an array */

@@ -104,6 +104,7 @@ static void describe(struct layout *layout, clr_id class)
     coreclr_runtime.describe_class(class, &info);
     layout->class.name = info.name;
     layout->class.assembly = strdup(info.image.name ? info.image.name : "");
+    layout->class.mvid = info.image.mvid ? strdup(info.image.mvid) : NULL;
     layout->class.size = info.size;
     struct type type;
     type_describe(class, &type);
@@ -130,6 +131,7 @@ void layouts_free(struct layouts *layouts)
         free(layout->class.fields);
         free(layout->class.name);
         free(layout->class.assembly);
+        free(layout->class.mvid);
         free(layout);
     }
 }

@@ -63,6 +63,7 @@ static void free_parts(struct layout *layout)
     field_list_free(layout->statics, layout->static_count);
     free(layout->class.name);
     free(layout->class.assembly);
+    free(layout->class.mvid);
 }
 
 /* Takes over LAYOUT's parts. It hides any older one with its key. */
@@ -118,6 +119,7 @@ static void describe(MonoVTable *vtable)
         .key = (uintptr_t)vtable,
         .class = {.name = strdup(info.name),
                   .assembly = strdup(info.image.name),
+                  .mvid = info.image.mvid ? strdup(info.image.mvid) : NULL,
                   .size = info.size,
                   .first_element = is_array ? ARRAY_HEADER_SIZE : 0,
                   .element_size = is_array ? (uint32_t)mono.array_element_size(class) : 0,

@@ -9,9 +9,15 @@ static void on_thread_started(MonoProfiler *profiler UNUSED, uintptr_t thread UN
     record_thread_start();
 }
 
+/* Mono itself names the main thread, once it has started up. */
 static void on_thread_name(MonoProfiler *profiler UNUSED, uintptr_t thread, const char *name)
 {
-    threads_rename_by_handle((pthread_t)thread, name);
+    static atomic_flag has_named_main = ATOMIC_FLAG_INIT;
+    if (name && pthread_equal((pthread_t)thread, pthread_self()) && strcmp(name, "Main") == 0 &&
+        !atomic_flag_test_and_set(&has_named_main))
+        threads_note_program_start(name);
+    else
+        threads_rename_by_handle((pthread_t)thread, name);
 }
 
 /* The public API reaches an image's sections, but not the headers that lead to its debug directory.

@@ -26,6 +26,17 @@ struct code_info mono_describe_code(MonoJitInfo *code)
                               .size = (size_t)mono.jit_info_get_code_size(code)};
 }
 
+static void note_result(MonoMethod *method, struct method_info *info)
+{
+    if (!mono.method_signature || !mono.signature_get_return_type || !mono.type_full_name)
+        return;
+    MonoMethodSignature *signature = mono.method_signature(method);
+    char *type = signature ? mono.type_full_name(mono.signature_get_return_type(signature)) : NULL;
+    if (type)
+        method_set_result(info, type);
+    mono.free(type);
+}
+
 static void describe_method(const void *key, struct method_info *info)
 {
     MonoMethod *method = (MonoMethod *)key;
@@ -33,6 +44,8 @@ static void describe_method(const void *key, struct method_info *info)
     info->image = mono_describe_image(mono.class_get_image(mono.method_get_class(method)));
     info->token = mono.method_get_token(method);
     info->hidden = mono_name_is_hidden(info->name);
+    if (method_is_conversion(mono.method_get_name(method)))
+        note_result(method, info);
 }
 
 static void describe_class(const void *key, struct class_info *info)
