@@ -2,6 +2,37 @@
 
 #include <string.h>
 
+guint heap_root_hash(gconstpointer root)
+{
+    const struct heap_root *key = root;
+    return hash_pointers(key->thread, key->owner, key->name);
+}
+
+gboolean heap_roots_equal(gconstpointer a, gconstpointer b)
+{
+    const struct heap_root *first = a;
+    const struct heap_root *second = b;
+    if (!first || !second)
+        return first == second;
+    return first->kind == second->kind && first->thread == second->thread &&
+           first->owner == second->owner && first->name == second->name;
+}
+
+static gboolean fields_equal(const struct link *first, const struct link *second)
+{
+    return first->field == second->field &&
+           heap_roots_equal(first->static_field, second->static_field);
+}
+
+gboolean links_equal(const struct link *first, const struct link *second)
+{
+    const struct weak_table *table = &first->table;
+    const struct weak_table *other = &second->table;
+    return fields_equal(first, second) && table->class == other->class &&
+           heap_roots_equal(table->root, other->root) && table->holder == other->holder &&
+           (!table->holder || fields_equal(table->link, other->link));
+}
+
 void heap_graph_free(struct heap_graph *graph)
 {
     g_free(graph->classes);

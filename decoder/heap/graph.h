@@ -20,14 +20,39 @@ struct heap_root {
     const char *name;
 };
 
-/* The label of an edge: how one node holds another. That is by a field, or by being the key of an
- * entry in a weak table such as a ConditionalWeakTable. */
-struct link {
-    const char *field;        /* empty for an array's element, or a root */
-    guint32 table;            /* the weak table's array of entries, or NO_NODE */
-    guint32 table_holders[2]; /* the table object and the node that holds it, or NO_NODE */
-    const char *table_field;  /* the field by which that node holds the table */
+/* For hash tables whose keys are roots. */
+guint heap_root_hash(gconstpointer root);
+gboolean heap_roots_equal(gconstpointer a, gconstpointer b);
+
+/* A weak table, such as a ConditionalWeakTable, and what holds it if that is known. */
+struct weak_table {
+    const struct symbol *class;
+    const struct heap_root *root; /* null unless a root holds it */
+    const struct symbol *holder;  /* null unless an object of this class holds it, by `link` */
+    const struct link *link;
 };
+
+/* The label of an edge: how one node holds another. That is by a field, by storing a static field
+ * of a collectible class, or by being the key of an entry in a weak table. */
+struct link {
+    const char *field;              /* empty for an array's element, or a root */
+    struct heap_root *static_field; /* null for none */
+    struct weak_table table;        /* its class is null for none */
+};
+
+static inline gboolean link_is_plain(const struct link *link)
+{
+    return !link->static_field && !link->table.class;
+}
+
+/* Equal links have the same name, at the same address. */
+static inline const char *link_name(const struct link *link)
+{
+    return link->static_field ? link->static_field->name : link->field;
+}
+
+/* Whether two links, which may be of different graphs, read the same in a path. */
+gboolean links_equal(const struct link *first, const struct link *second);
 
 /* Nodes are numbered: first the objects, then the roots, and last the top, an artificial node that
  * holds every root. The last root is artificial too, and holds the objects that no reported root

@@ -23,6 +23,12 @@ struct late_edge {
     guint32 target;
 };
 
+/* The link that all entries of one weak table share. */
+struct table_link {
+    guint32 entries; /* the object that is their array */
+    guint32 link;
+};
+
 struct graph_builder {
     struct catalog *catalog;
     struct heap_graph *graph;
@@ -32,29 +38,20 @@ struct graph_builder {
     guint32 edge_count;
     gsize edge_capacity;
     GArray *late_edges;
+    GArray *table_links;
     GHashTable *link_numbers;
     GHashTable *root_numbers;
 };
 
-static guint hash_root(gconstpointer key)
+static guint32 add_link(struct heap_graph *graph, struct link link)
 {
-    const struct heap_root *root = key;
-    return hash_pointers(root->thread, root->owner, root->name);
-}
-
-static gboolean roots_equal(gconstpointer a, gconstpointer b)
-{
-    const struct heap_root *first = a;
-    const struct heap_root *second = b;
-    return first->kind == second->kind && first->thread == second->thread &&
-           first->owner == second->owner && first->name == second->name;
-}
-
-static guint32 add_link(struct heap_graph *graph, const char *field, guint32 table)
-{
-    struct link link = {field, table, {NO_NODE, NO_NODE}, ""};
     g_array_append_val(graph->links, link);
     return graph->links->len - 1;
+}
+
+static void clear_link(gpointer link)
+{
+    g_free(((struct link *)link)->static_field);
 }
 
 guint32 graph_builder_link(struct graph_builder *builder, const char *field)
@@ -62,7 +59,7 @@ guint32 graph_builder_link(struct graph_builder *builder, const char *field)
     field = catalog_text(builder->catalog, field);
     gpointer number;
     if (!g_hash_table_lookup_extended(builder->link_numbers, field, NULL, &number)) {
-        number = GUINT_TO_POINTER(add_link(builder->graph, field, NO_NODE));
+        number = GUINT_TO_POINTER(add_link(builder->graph, (struct link){.field = field}));
         g_hash_table_insert(builder->link_numbers, (gpointer)field, number);
     }
     return GPOINTER_TO_UINT(number);
@@ -75,10 +72,12 @@ struct graph_builder *graph_builder_new(struct catalog *catalog)
     builder->graph = g_new0(struct heap_graph, 1);
     builder->graph->catalog = catalog;
     builder->graph->links = g_array_new(FALSE, FALSE, sizeof(struct link));
+    g_array_set_clear_func(builder->graph->links, clear_link);
     builder->graph->roots = g_ptr_array_new_with_free_func(g_free);
     builder->late_edges = g_array_new(FALSE, FALSE, sizeof(struct late_edge));
+    builder->table_links = g_array_new(FALSE, FALSE, sizeof(struct table_link));
     builder->link_numbers = g_hash_table_new(NULL, NULL);
-    builder->root_numbers = g_hash_table_new(hash_root, roots_equal);
+    builder->root_numbers = g_hash_table_new(heap_root_hash, heap_roots_equal);
     graph_builder_link(builder, ""); /* becomes UNNAMED_LINK */
     return builder;
 }
@@ -89,15 +88,28 @@ void graph_builder_free(struct graph_builder *builder)
     g_free(builder->addresses);
     g_free(builder->target_addresses);
     g_array_unref(builder->late_edges);
+    g_array_unref(builder->table_links);
     g_hash_table_unref(builder->link_numbers);
     g_hash_table_unref(builder->root_numbers);
     g_free(builder);
 }
 
+static void intern_names(struct graph_builder *builder, struct heap_root *root)
+{
+    root->owner = catalog_text(builder->catalog, root->owner);
+    root->name = catalog_text(builder->catalog, root->name);
+}
+
+guint32 graph_builder_static_link(struct graph_builder *builder, struct heap_root field)
+{
+    intern_names(builder, &field);
+    return add_link(builder->graph, (struct link){.field = catalog_text(builder->catalog, ""),
+                                                  .static_field = g_memdup2(&field, sizeof field)});
+}
+
 static guint32 root_number(struct graph_builder *builder, struct heap_root root)
 {
-    root.owner = catalog_text(builder->catalog, root.owner);
-    root.name = catalog_text(builder->catalog, root.name);
+    intern_names(builder, &root);
     gpointer number;
     if (!g_hash_table_lookup_extended(builder->root_numbers, &root, NULL, &number)) {
         gpointer copy = g_memdup2(&root, sizeof root);
@@ -163,18 +175,27 @@ gboolean graph_builder_reference(struct graph_builder *builder, guint32 link, gu
     return TRUE;
 }
 
+/* The entries of one table come together, and share the link that the first one adds. */
+static guint32 link_of_last_table(struct graph_builder *builder)
+{
+    GArray *tables = builder->table_links;
+    guint32 entries = builder->graph->object_count - 1;
+    if (tables->len == 0 ||
+        g_array_index(tables, struct table_link, tables->len - 1).entries != entries) {
+        struct link link = {.field = catalog_text(builder->catalog, "")};
+        g_array_append_vals(tables, &(struct table_link){entries, add_link(builder->graph, link)},
+                            1);
+    }
+    return g_array_index(tables, struct table_link, tables->len - 1).link;
+}
+
 void graph_builder_entry(struct graph_builder *builder, guint64 key, guint64 value,
                          gboolean in_table)
 {
-    struct heap_graph *graph = builder->graph;
-    if (graph->object_count == 0)
+    if (builder->graph->object_count == 0)
         return;
-    /* The entries of one table come together, and share the link that the first one adds. */
-    guint32 link = graph->links->len - 1;
-    if (!in_table)
-        link = graph_builder_link(builder, "(dependent handle)");
-    else if (g_array_index(graph->links, struct link, link).table != graph->object_count - 1)
-        link = add_link(graph, "", graph->object_count - 1);
+    guint32 link =
+        in_table ? link_of_last_table(builder) : graph_builder_link(builder, "(dependent handle)");
     struct late_edge edge = {
         .root = NO_ROOT, .link = link, .key_address = key, .target_address = value};
     g_array_append_val(builder->late_edges, edge);
@@ -259,25 +280,23 @@ static void attach_unreachable_objects(struct heap_graph *graph, struct search *
     }
 }
 
-/* Notes in the link of each weak table which object is the table and what holds it, so that a path
- * can name the table. */
-static void find_table_holders(struct heap_graph *graph, const struct search *search)
+/* Describes the weak table whose array of entries is the object ENTRIES. */
+static struct weak_table describe_table(const struct heap_graph *graph, const struct search *search,
+                                        guint32 entries)
 {
-    for (guint i = 0; i < graph->links->len; i++) {
-        struct link *link = &g_array_index(graph->links, struct link, i);
-        guint32 table = link->table == NO_NODE ? NO_NODE : search->parents[link->table];
-        if (table >= graph->object_count)
-            continue;
-        /* On .NET the table holds its entries through a container. */
-        if (search->parents[table] < graph->object_count &&
-            g_str_equal(graph_link(graph, search->edges[table])->field, "_container"))
-            table = search->parents[table];
-        link->table_holders[0] = table;
-        if (search->parents[table] != graph->top) {
-            link->table_holders[1] = search->parents[table];
-            link->table_field = graph_link(graph, search->edges[table])->field;
-        }
-    }
+    guint32 table = search->parents[entries];
+    if (table >= graph->object_count)
+        return (struct weak_table){.class = graph_class(graph, entries)};
+    /* On .NET the table holds its entries through a container. */
+    if (search->parents[table] < graph->object_count &&
+        g_str_equal(graph_link(graph, search->edges[table])->field, "_container"))
+        table = search->parents[table];
+    guint32 holder = search->parents[table];
+    if (holder >= graph->object_count)
+        return (struct weak_table){graph_class(graph, table), graph_root(graph, holder), NULL,
+                                   NULL};
+    return (struct weak_table){graph_class(graph, table), NULL, graph_class(graph, holder),
+                               graph_link(graph, search->edges[table])};
 }
 
 struct heap_graph *graph_builder_finish(struct graph_builder *builder)
@@ -288,6 +307,7 @@ struct heap_graph *graph_builder_finish(struct graph_builder *builder)
     g_ptr_array_add(graph->roots, g_memdup2(&root_of_unreachable, sizeof root_of_unreachable));
     graph->top = graph->object_count + graph->roots->len;
     guint32 count = resolve_edges(builder);
+    g_autoptr(GArray) tables = g_array_ref(builder->table_links);
     builder->graph = NULL;
     graph_builder_free(builder);
 
@@ -296,7 +316,11 @@ struct heap_graph *graph_builder_finish(struct graph_builder *builder)
         search_from(&search, graph, root);
     search_run(&search, graph);
     attach_unreachable_objects(graph, &search, &count);
-    find_table_holders(graph, &search);
+    for (guint i = 0; i < tables->len; i++) {
+        const struct table_link *table = &g_array_index(tables, struct table_link, i);
+        g_array_index(graph->links, struct link, table->link).table =
+            describe_table(graph, &search, table->entries);
+    }
     search_clear(&search);
 
     graph->first_edge[graph->top] = count;

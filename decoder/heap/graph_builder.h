@@ -10,6 +10,9 @@ void graph_builder_free(struct graph_builder *builder);
 /* Returns the number that stands for FIELD in graph_builder_reference(). */
 guint32 graph_builder_link(struct graph_builder *builder, const char *field);
 
+/* As graph_builder_link(), for the place where a static FIELD of a collectible class is stored. */
+guint32 graph_builder_static_link(struct graph_builder *builder, struct heap_root field);
+
 /* Records that ROOT holds the object at the address OBJECT. */
 void graph_builder_root(struct graph_builder *builder, struct heap_root root, guint64 object);
 

@@ -7,20 +7,17 @@ static void clear_step(gpointer step)
     g_free(((struct step *)step)->field);
 }
 
-struct path *path_new(const struct heap_graph *graph, const struct heap_root *root)
+struct path *path_new(const struct heap_root *root)
 {
     struct path *path = g_new(struct path, 1);
-    *path = (struct path){
-        .graph = graph, .root = root, .steps = g_array_new(FALSE, FALSE, sizeof(struct step))};
+    *path = (struct path){.root = root, .steps = g_array_new(FALSE, FALSE, sizeof(struct step))};
     g_array_set_clear_func(path->steps, clear_step);
     return path;
 }
 
 void path_add_step(struct path *path, const struct symbol *class, const struct link *link)
 {
-    struct step step = {.class = class, .field = g_strdup(link ? link->field : "")};
-    if (link && link->table != NO_NODE)
-        step.entry = link;
+    struct step step = {.class = class, .field = g_strdup(link ? link->field : ""), .link = link};
     g_array_append_val(path->steps, step);
 }
 
@@ -30,7 +27,6 @@ static void free_path(gpointer data)
     if (!path)
         return;
     g_array_unref(path->steps);
-    g_free(path->shape);
     g_free(path);
 }
 

@@ -7,14 +7,14 @@
 /* One object on a path, and how it holds the next. The last step has an empty field. */
 struct step {
     const struct symbol *class;
-    char *field;              /* for a list that several fields link, "left|right" */
-    const struct link *entry; /* set if it holds the next as a key in a weak table */
-    guint64 length;           /* if not 0, the most times that the last `span` steps repeat */
-    guint span;               /* how many steps repeat, ending with this one; 1 for a list */
+    char *field;             /* for a list that several fields link, "left|right" */
+    const struct link *link; /* null for the last step, and for a list */
+    guint span;              /* how many steps repeat, ending with this one; 1 for a list */
+    gboolean in_any_order;   /* those steps are a set, of which each object takes some */
+    guint64 length; /* the most objects in a list, steps taken from a set, or else repeats */
 };
 
 struct path {
-    const struct heap_graph *graph;
     const struct heap_root *root;
     GArray *steps;
     guint64 count;
@@ -23,10 +23,9 @@ struct path {
     gint64 bytes_change;
     gboolean is_shared;      /* other roots hold its objects too; set by largest_holders() */
     gboolean is_alternative; /* an alternative path to objects that another path has counted */
-    char *shape; /* a key that is equal for the same path in another shot; may be null */
 };
 
-struct path *path_new(const struct heap_graph *graph, const struct heap_root *root);
+struct path *path_new(const struct heap_root *root);
 void path_add_step(struct path *path, const struct symbol *class,
                    const struct link *link /* may be null */);
 

@@ -1,6 +1,6 @@
 #include "decoder/heap/retained.h"
 
-#include "decoder/heap/shapes.h"
+#include "decoder/heap/groups.h"
 
 enum {
     HOLDER_STEP_LIMIT = 8,
@@ -64,10 +64,10 @@ static const struct link *link_between(const struct heap_graph *graph, guint32 f
 /* Extends PATH from RANK to its heaviest child, again and again, while that child retains most of
  * the path's bytes. It stops at the head of a linked list, because there every element retains
  * nearly as much as the one before. */
-static void follow_heaviest_child(struct path *path, const struct dominator_tree *tree,
-                                  const guint32 *heaviest, guint32 rank)
+static void follow_heaviest_child(struct path *path, const struct heap_graph *graph,
+                                  const struct dominator_tree *tree, const guint32 *heaviest,
+                                  guint32 rank)
 {
-    const struct heap_graph *graph = path->graph;
     guint64 most_bytes = path->bytes - path->bytes / MINOR_SHARE_DIVISOR;
     for (;; rank = heaviest[rank]) {
         guint32 child = heaviest[rank];
@@ -101,10 +101,10 @@ static void add_root_paths(GPtrArray *holders, const struct heap_graph *graph,
         const struct heap_root *root = graph_root(graph, tree->nodes[rank]);
         if (!root || tree->retained[rank] == 0)
             continue;
-        struct path *path = path_new(graph, root);
+        struct path *path = path_new(root);
         path->bytes = tree->retained[rank];
         path->count = counts[rank] - 1;
-        follow_heaviest_child(path, tree, heaviest, rank);
+        follow_heaviest_child(path, graph, tree, heaviest, rank);
         g_ptr_array_add(holders, path);
     }
 }

@@ -23,7 +23,11 @@ struct open_shot {
     guint64 number_in_log;
     GArray *classes; /* struct shot_class */
     guint class;     /* the index of the last object's class */
+    guint64 address; /* of the last object */
+    guint64 size;
     enum heap heap;
+    GHashTable *loader_statics; /* from a field's place to its link's number; null without any */
+    guint32 loader_link;        /* 0 until it is needed */
     gboolean damaged;
 };
 
@@ -83,6 +87,7 @@ static void close_shot(struct shots *shots, gboolean whole)
     sum_classes(open, FALSE);
     sum_classes(open, TRUE);
     g_array_unref(open->classes);
+    g_clear_pointer(&open->loader_statics, g_hash_table_unref);
 }
 
 void shots_end_recording(struct shots *shots)
@@ -148,16 +153,33 @@ static void begin_collection(struct shots *shots, const struct event *event)
     }
 }
 
+static struct heap_root describe_root(guint64 kind, const struct thread *thread, const char *owner,
+                                      const char *name)
+{
+    return (struct heap_root){kind < ROOT_KIND_COUNT ? (enum root_kind)kind : ROOT_RUNTIME,
+                              thread->id ? thread : NULL, owner, name};
+}
+
 static void take_root(struct shots *shots, const struct event *event)
 {
-    const __typeof__(event->as.root) *root = &event->as.root;
-    enum root_kind kind = root->kind < ROOT_KIND_COUNT ? (enum root_kind)root->kind : ROOT_RUNTIME;
-    shots->roots[kind]++;
+    const __typeof__(event->as.root) *given = &event->as.root;
+    struct heap_root root = describe_root(given->kind, given->thread, given->owner, given->name);
+    shots->roots[root.kind]++;
     if (shots->open && shots->open->shot->builder)
-        graph_builder_root(shots->open->shot->builder,
-                           (struct heap_root){kind, root->thread->id ? root->thread : NULL,
-                                              root->owner, root->name},
-                           root->object);
+        graph_builder_root(shots->open->shot->builder, root, given->object);
+}
+
+static void take_loader_static(struct open_shot *open, const struct event *event)
+{
+    const __typeof__(event->as.loader_static) *given = &event->as.loader_static;
+    if (!open->shot->builder)
+        return;
+    if (!open->loader_statics)
+        open->loader_statics = g_hash_table_new(NULL, NULL);
+    guint32 link = graph_builder_static_link(
+        open->shot->builder, describe_root(given->kind, given->thread, given->owner, given->name));
+    g_hash_table_insert(open->loader_statics, GSIZE_TO_POINTER(given->place),
+                        GUINT_TO_POINTER(link));
 }
 
 static void take_class(struct open_shot *open, struct catalog *catalog, const struct event *event)
@@ -209,6 +231,8 @@ static gboolean take_object(struct open_shot *open, const struct event *event)
         class->pinned.count++;
         class->pinned.bytes += size;
     }
+    open->address = object->address;
+    open->size = size;
     shot->count++;
     shot->bytes += size;
     shot->heaps[open->heap] += size;
@@ -229,6 +253,31 @@ static guint32 link_at_offset(struct open_shot *open, struct shot_class *class, 
     return set_field_name(open, class, offset, name);
 }
 
+static guint32 loader_static_at(const struct open_shot *open, guint64 place)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(open->loader_statics, GSIZE_TO_POINTER(place)));
+}
+
+/* Returns the link by which the last object holds TARGET at OFFSET. */
+static guint32 link_of_reference(struct open_shot *open, guint64 offset, guint64 target)
+{
+    if (offset >= open->size) {
+        if (!open->loader_link)
+            open->loader_link = graph_builder_link(open->shot->builder, "(loader of its class)");
+        return open->loader_link;
+    }
+    struct shot_class *class = &g_array_index(open->classes, struct shot_class, open->class);
+    if (!class->element_size)
+        return link_at_offset(open, class, offset);
+    if (open->loader_statics) {
+        guint32 link = loader_static_at(open, open->address + offset);
+        link = link ? link : loader_static_at(open, target); /* a structure is in a box */
+        if (link)
+            return link;
+    }
+    return link_at_offset(open, class, (offset - class->first_element) % class->element_size);
+}
+
 /* Returns false if no object came before the reference, or the graph is full. */
 static gboolean take_reference(struct open_shot *open, const struct event *event)
 {
@@ -236,12 +285,10 @@ static gboolean take_reference(struct open_shot *open, const struct event *event
         return FALSE;
     if (!open->shot->builder)
         return TRUE;
-    struct shot_class *class = &g_array_index(open->classes, struct shot_class, open->class);
-    guint64 offset = event->as.reference.offset;
-    if (class->element_size)
-        offset = (offset - class->first_element) % class->element_size;
-    return graph_builder_reference(open->shot->builder, link_at_offset(open, class, offset),
-                                   event->as.reference.target);
+    const __typeof__(event->as.reference) *reference = &event->as.reference;
+    return graph_builder_reference(open->shot->builder,
+                                   link_of_reference(open, reference->offset, reference->target),
+                                   reference->target);
 }
 
 static void take_into_shot(struct shots *shots, const struct event *event)
@@ -259,6 +306,9 @@ static void take_into_shot(struct shots *shots, const struct event *event)
         break;
     case EVENT_shot_field:
         take_field(open, event);
+        break;
+    case EVENT_loader_static:
+        take_loader_static(open, event);
         break;
     case EVENT_shot_heap:
         open->heap = (enum heap)MIN(event->as.shot_heap.heap, HEAP_COUNT - 1);

@@ -1,6 +1,6 @@
 #include "decoder/heap/why.h"
 
-#include "decoder/heap/shapes.h"
+#include "decoder/heap/shifts.h"
 
 static struct weight weigh_by_class(const struct heap_graph *graph, guint32 object,
                                     gconstpointer classes)
@@ -38,34 +38,23 @@ void add_alternative_paths(GPtrArray *paths, const struct heap_graph *graph, con
 GPtrArray *paths_that_grew(const struct heap_graph *earlier, const struct heap_graph *later,
                            const guint8 *classes)
 {
-    g_autoptr(GPtrArray) before = paths_to_classes(earlier, classes);
-    g_autoptr(GPtrArray) after = paths_to_classes(later, classes);
-    g_autoptr(GHashTable) by_shape = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < after->len; i++) {
-        struct path *path = g_ptr_array_index(after, i);
-        struct path *merged = g_hash_table_lookup(by_shape, path->shape);
-        if (merged) {
-            merged->count += path->count;
-            merged->bytes += path->bytes;
-        } else {
-            merged = path;
-            g_hash_table_insert(by_shape, path->shape, path);
-        }
-        merged->count_change = (gint64)merged->count;
-        merged->bytes_change = (gint64)merged->bytes;
-    }
-    for (guint i = 0; i < before->len; i++) {
-        const struct path *old = g_ptr_array_index(before, i);
-        struct path *path = g_hash_table_lookup(by_shape, old->shape);
-        if (path) {
-            path->count_change -= (gint64)old->count;
-            path->bytes_change -= (gint64)old->bytes;
-        }
-    }
+    struct shapes *shapes = shapes_new();
+    struct groups *after = groups_new(later, shapes, ALL_ROOTS, weigh_by_class, classes);
+    struct groups *before = groups_new(earlier, shapes, ALL_ROOTS, weigh_by_class, classes);
+    g_autofree struct change *changes = changes_without_shifts(
+        shapes, (struct grouped_shot){earlier, before}, (struct grouped_shot){later, after});
+    groups_free(before);
     GPtrArray *grown = path_array_new();
-    for (guint i = 0; i < after->len; i++)
-        if (((const struct path *)g_ptr_array_index(after, i))->bytes_change > 0)
-            g_ptr_array_add(grown, g_steal_pointer(&g_ptr_array_index(after, i)));
+    for (guint32 shape = 1; shape < shapes->all->len; shape++) {
+        if (changes[shape].bytes <= 0)
+            continue;
+        struct path *path = groups_path(after, shape);
+        path->count_change = changes[shape].count;
+        path->bytes_change = changes[shape].bytes;
+        g_ptr_array_add(grown, path);
+    }
+    groups_free(after);
+    shapes_free(shapes);
     sort_paths(grown);
     return grown;
 }

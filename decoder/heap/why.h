@@ -12,7 +12,8 @@ GPtrArray *paths_to_classes(const struct heap_graph *graph, const guint8 *classe
 /* For each kind of root that reaches the objects but is not in PATHS, adds its heaviest path. */
 void add_alternative_paths(GPtrArray *paths, const struct heap_graph *graph, const guint8 *classes);
 
-/* Returns the paths that hold more bytes in LATER than in EARLIER, with their changes set. */
+/* Returns the paths of LATER that hold the growth since EARLIER, with their changes set. Objects
+ * that only came over from another path are no growth. */
 GPtrArray *paths_that_grew(const struct heap_graph *earlier, const struct heap_graph *later,
                            const guint8 *classes);
 

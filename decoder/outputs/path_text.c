@@ -46,19 +46,44 @@ static void append_root(GString *text, const struct heap_root *root)
     }
 }
 
-static void append_table(GString *text, const struct heap_graph *graph, const struct link *entry)
+/* LINK may be null. */
+static void append_holder(GString *text, const struct symbol *class, const char *field,
+                          const struct link *link)
 {
-    guint32 table = entry->table_holders[0] == NO_NODE ? entry->table : entry->table_holders[0];
-    guint32 holder = entry->table_holders[1];
-    g_string_append(text, " as a key in ");
-    append_member(text, graph_class(graph, table)->name, "");
-    if (holder == NO_NODE)
+    append_member(text, class->name, field);
+    if (link && link->static_field) {
+        g_string_append(text, " as ");
+        append_root(text, link->static_field);
+    }
+}
+
+static void append_step(GString *text, const struct step *step)
+{
+    append_holder(text, step->class, step->field, step->link);
+    if (!step->link || !step->link->table.class)
         return;
-    g_string_append(text, " at ");
-    if (holder < graph->object_count)
-        append_member(text, graph_class(graph, holder)->name, entry->table_field);
-    else
-        append_root(text, graph_root(graph, holder));
+    const struct weak_table *table = &step->link->table;
+    g_string_append(text, " as a key in ");
+    append_member(text, table->class->name, "");
+    if (table->root || table->holder)
+        g_string_append(text, " at ");
+    if (table->root)
+        append_root(text, table->root);
+    else if (table->holder)
+        append_holder(text, table->holder, table->link->field, table->link);
+}
+
+/* Steps that are taken in any order make one word, because arrows would give them an order. The
+ * others are the last of WORDS, and are taken out of it. TEXT has LAST. */
+static void join_unordered_steps(GString *text, GPtrArray *words, const struct step *last)
+{
+    for (guint i = 1; i < last->span; i++) {
+        g_autofree char *word = g_ptr_array_steal_index(words, words->len - 1);
+        g_string_prepend(g_string_prepend(text, ", "), word);
+    }
+    g_string_prepend_c(text, '{');
+    g_string_append_printf(text, "} (in any order, up to %s)",
+                           as_many(last->length, "step", "steps").text);
 }
 
 GPtrArray *path_words(const struct path *path)
@@ -70,10 +95,10 @@ GPtrArray *path_words(const struct path *path)
     for (guint i = 0; i < path->steps->len; i++) {
         const struct step *step = &g_array_index(path->steps, struct step, i);
         text = g_string_new(NULL);
-        append_member(text, step->class->name, step->field);
-        if (step->entry)
-            append_table(text, path->graph, step->entry);
-        if (step->span == 1)
+        append_step(text, step);
+        if (step->in_any_order)
+            join_unordered_steps(text, words, step);
+        else if (step->span == 1)
             g_string_append_printf(text, strchr(step->field, '|') ? " (%s deep)" : " (list of %s)",
                                    as_count(step->length).text);
         else if (step->span > 1)

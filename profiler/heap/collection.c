@@ -109,6 +109,12 @@ static COLD void write_class(struct class_layout *class)
         WRITE(shot_field, .offset = class->fields[i].offset, .name = class->fields[i].name);
 }
 
+void shot_loader_static(const void *place, const struct root_info *field)
+{
+    WRITE(loader_static, .place = (uintptr_t)place, .kind = field->kind, .thread = field->thread,
+          .owner = field->owner, .name = field->name);
+}
+
 void shot_object(const void *object, struct class_layout *class, uint64_t size, enum heap heap)
 {
     struct steps *steps = &current.steps;
@@ -134,6 +140,12 @@ void shot_references(size_t count, const void *const *targets, const uintptr_t *
               .target =
                   delta_encode(steps_predicted_target(steps), (uintptr_t)targets[i], ADDRESS_UNIT));
     }
+}
+
+/* The log marks this reference by an offset that lies outside the object. */
+void shot_loader_reference(const void *loader)
+{
+    shot_references(1, &loader, &(uintptr_t){-(uintptr_t)OFFSET_UNIT});
 }
 
 void shot_dependent(const void *key, const void *value)

@@ -46,9 +46,15 @@ void collection_root(const void *object, const struct root_info *root);
 void collection_move(const void *from, const void *to);
 void collection_free_handle(uint64_t handle, enum handle_type type);
 
+/* Names a static field that is no root, because it lives only as long as its class's loader. PLACE
+ * is the element of an array that stores the field, or the box that such an element holds. Call
+ * this before the first object. */
+void shot_loader_static(const void *place, const struct root_info *field);
+
 /* Each object is followed by its references, and by its entries if it is a weak table. */
 void shot_object(const void *object, struct class_layout *class, uint64_t size, enum heap heap);
 void shot_references(size_t count, const void *const *targets, const uintptr_t *offsets);
+void shot_loader_reference(const void *loader); /* the object keeps its class's loader alive */
 void shot_dependent(const void *key, const void *value);
 void shot_dependent_without_table(const void *key, const void *value);
 

@@ -76,7 +76,8 @@ is "every root, class and field on a path has a name" \
 profile_dotnet CoreShapes heapshot
 ran_unharmed "unloaded 5"
 is "a path leads through a dependent handle" "$(heap --why=Shadow '.paths[].path')" "static CoreShapes.key -> Key.(dependent handle) -> Shadow"
-is "a static field of a collectible class is a root" "$(heap --shot=1 --why=Widget '.paths[].path')" "static Shelf.Last -> Widget"
+is "a static field of a collectible class is held by its loader" "$(heap --shot=1 --why=Widget '.paths[].path')" \
+    "normal GC handle -> LoaderAllocator.m_slots -> Object[] -> Object[] as static Shelf.Last -> Widget"
 
 TEST_TIMEOUT=50 profile_dotnet Service heapshot-on-shutdown < <(echo keep 7)
 is "with a shot at shutdown, the log is complete" "$(query .complete)" true

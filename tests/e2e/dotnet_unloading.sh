@@ -22,8 +22,8 @@ shoot_dead_plugins() {
     for server in 0 1; do
         for options in heapshot heapshot,alloc; do
             profile_plugins $options $server
-            is "only the live assembly's field is a root after the last round" \
-                "$(heap --shot=8 --why=Souvenir '.paths[].path')" "static Guest.shared -> Souvenir"
+            is "only the live assembly's field holds anything after the last round" "$(heap --shot=8 --why=Souvenir '.paths[].path')" \
+                "normal GC handle -> LoaderAllocator.m_slots -> Object[] -> Object[] as static Guest.shared -> Souvenir"
             is "that field holds one object" "$(heap --shot=8 --why=Souvenir '.paths[].count')" 1
         done
     done

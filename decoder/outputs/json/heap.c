@@ -63,9 +63,9 @@ static void add_classes(JsonObject *root, const struct heap_answer *answer, guin
     }
 }
 
-static void add_root(JsonObject *parent, const struct heap_root *root)
+static void add_root(JsonObject *parent, const char *key, const struct heap_root *root)
 {
-    JsonObject *object = json_add_object(parent, "root");
+    JsonObject *object = json_add_object(parent, key);
     json_object_set_string_member(object, "kind", root_kind_names[root->kind]);
     g_autofree char *name = g_strconcat(root->owner, *root->owner ? "." : "", root->name, NULL);
     json_object_set_string_member(object, "name", name);
@@ -82,7 +82,11 @@ static void add_steps(JsonObject *parent, const GArray *steps)
         JsonObject *object = json_append_object(list);
         json_object_set_string_member(object, "class", step->class->name);
         json_object_set_string_member(object, "field", step->field);
-        if (step->entry)
+        if (step->link && step->link->static_field)
+            add_root(object, "static_field", step->link->static_field);
+        if (step->in_any_order)
+            json_object_set_boolean_member(object, "any_order", TRUE);
+        if (step->link && step->link->table.class)
             json_object_set_boolean_member(object, "weak_table_key", TRUE);
         if (step->span) {
             json_set_number(object, "length", step->length);
@@ -110,7 +114,7 @@ static void add_paths(JsonObject *root, const struct heap_answer *answer, guint 
             set_changes(object, path->count_change, path->bytes_change);
         if (are_holders)
             json_object_set_boolean_member(object, "shared", path->is_shared);
-        add_root(object, path->root);
+        add_root(object, "root", path->root);
         add_steps(object, path->steps);
     }
 }

@@ -9,7 +9,7 @@
 enum {
     WORD = sizeof(void *),
     ARRAY_HEADER_SIZE = 2 * WORD,         /* the class and the length */
-    DIMENSION_SIZE = 2 * sizeof(int32_t), /* the length and the lower bound, if there are several */
+    DIMENSION_SIZE = 2 * sizeof(int32_t), /* the length and the lower bound */
     FIELD_WORD_LIMIT = 64, /* later words of a structure are shown by offset, not by name */
 };
 
@@ -87,7 +87,8 @@ static void describe_array(struct layout *layout, const struct type *array)
 {
     static const char weak_table[] = "System.Runtime.CompilerServices.ConditionalWeakTable.Entry<";
     struct class_layout *class = &layout->class;
-    class->first_element = ARRAY_HEADER_SIZE + (array->rank > 1 ? array->rank * DIMENSION_SIZE : 0);
+    class->first_element =
+        ARRAY_HEADER_SIZE + (array->has_bounds ? array->rank * DIMENSION_SIZE : 0);
     class->element_size = WORD;
     layout->is_weak_table =
         class->name && strncmp(class->name, weak_table, strlen(weak_table)) == 0;

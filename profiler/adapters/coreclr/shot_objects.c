@@ -14,6 +14,7 @@ struct writer {
     struct static_slots slots;
     uint32_t slot_index;
     struct layouts layouts;
+    uint64_t object_size; /* of the object whose references are being written */
 };
 
 #define FROZEN_HEAP HEAP_COUNT
@@ -40,10 +41,17 @@ static bool is_static_slot(struct writer *writer, const clr_id *slot)
     return writer->slot_index < slots->count && slots->addresses[writer->slot_index] == slot;
 }
 
-static clr_bool write_reference(clr_id object, const clr_id *slot, void *writer)
+/* An object of a collectible class keeps that class's loader alive. The runtime reports this as a
+ * reference whose slot is a variable of its own, outside the object. */
+static clr_bool write_reference(clr_id object, const clr_id *slot, void *data)
 {
+    struct writer *writer = data;
     uintptr_t offset = (uintptr_t)slot - (uintptr_t)object;
-    if (*slot && !is_static_slot(writer, slot))
+    if (!*slot)
+        return true;
+    if (offset >= writer->object_size)
+        shot_loader_reference(*slot);
+    else if (!is_static_slot(writer, slot))
         shot_references(1, slot, &offset);
     return true;
 }
@@ -75,6 +83,7 @@ static uint64_t write_object(struct writer *writer, clr_id object)
     if (heap == FROZEN_HEAP)
         return size;
     shot_object(object, &layout->class, size, heap);
+    writer->object_size = size;
     (void)CLR(EnumerateObjectReferences, object, write_reference, writer);
     if (layout->is_weak_table) /* its size counts the header before it */
         write_weak_table(writer->notes, object, size / sizeof(clr_id) - 1);

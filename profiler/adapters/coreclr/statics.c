@@ -33,8 +33,8 @@ static struct {
 
 struct static_field {
     clr_id class;
-    const struct type *type;
     clr_token token;
+    bool is_collectible;
     bool is_reference;
     struct root_info root;
     struct static_slots *slots;
@@ -86,11 +86,18 @@ void statics_forget_module(clr_id module)
 }
 
 /* A static structure lives in a box, which starts one word before ADDRESS. An enumeration has no
- * box, so its root is the address of no object, and the log's reader ignores it. */
+ * box, so its root is the address of no object, and the log's reader ignores it.
+ *
+ * The field of a collectible class is no root. It is stored in an array that the class's loader
+ * holds, and dies with that loader. */
 static void report_value(const struct static_field *field, const clr_id *address)
 {
     if (!address || (uintptr_t)address % sizeof *address != 0 || (field->is_reference && !*address))
         return;
+    if (field->is_collectible) {
+        shot_loader_static(field->is_reference ? address : address - 1, &field->root);
+        return;
+    }
     collection_root(field->is_reference ? *address : address - 1, &field->root);
     if (field->is_reference)
         append(&field->slots->addresses, &field->slots->count, &field->slots->capacity, address);
@@ -105,12 +112,12 @@ static void report_for_thread(clr_id thread, uint32_t number, void *data)
         report_value(field, address);
 }
 
-/* Older runtimes can crash when asked about a thread's fields in a collectible assembly. What those
- * hold is then reached from the assembly's loader. */
+/* Older runtimes can crash when asked about a thread's fields in a collectible assembly. Those
+ * fields then have no names. */
 static bool can_ask_threads(const struct static_field *field)
 {
     return coreclr.major_version >= FIRST_VERSION_WITH_SAFE_THREAD_STATICS ||
-           !type_is_collectible(field->type);
+           !field->is_collectible;
 }
 
 static void report_field(struct static_field *field)
@@ -152,8 +159,8 @@ static void report_class(clr_id class, struct static_slots *slots, struct text *
         if (owner->length == 0)
             add_class_name(owner, class);
         report_field(&(struct static_field){.class = class,
-                                            .type = &type,
                                             .token = token,
+                                            .is_collectible = type_is_collectible(&type),
                                             .is_reference = shape == FIELD_IS_REFERENCE,
                                             .root = {.owner = owner->bytes, .name = name},
                                             .slots = slots});

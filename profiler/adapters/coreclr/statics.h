@@ -4,14 +4,15 @@
 
 #include "profiler/adapters/coreclr/api.h"
 
-/* The places in those arrays that have been reported under a field's name, in rising order. */
+/* The places in those arrays that have been reported as roots, in rising order. */
 struct static_slots {
     clr_id *addresses;
     uint32_t count;
     uint32_t capacity;
 };
 
-/* Call this with the program stopped. It reports a root for each field that holds an object. */
+/* Call this with the program stopped. It reports each field that holds an object, as a root unless
+ * its class is collectible. */
 void statics_report(struct static_slots *slots);
 
 /* Call this before MODULE is unloaded. */

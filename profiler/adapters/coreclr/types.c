@@ -11,13 +11,33 @@ static bool is_type_reference(clr_token token)
     return token >> 24 == TYPE_REF_TABLE;
 }
 
+/* The profiling interface describes T[] and T[*] alike, but an empty T[*] is larger. That size is
+ * the second field of the class's MethodTable, where every version's collector expects it. */
+static bool array_has_bounds(clr_id class)
+{
+    enum {
+        EMPTY_VECTOR_SIZE = 3 * sizeof(void *)
+    };
+    return ((const uint32_t *)class)[1] > EMPTY_VECTOR_SIZE;
+}
+
 void type_describe(clr_id class, struct type *type)
 {
     uint32_t element_kind;
     *type = (struct type){0};
-    if (!class || CLR_FUNCTION(coreclr.info, IsArrayClass)(coreclr.info, class, &element_kind,
-                                                           &type->element, &type->rank) == CLR_OK)
+    if (!class)
         return;
+    type->is_pointer = pointer_type_describe(class, &type->pointer);
+    if (type->is_pointer) {
+        if (type->pointer.suffix && type->pointer.count > 0)
+            type->element = type->pointer.types[0];
+        return;
+    }
+    if (CLR_FUNCTION(coreclr.info, IsArrayClass)(coreclr.info, class, &element_kind, &type->element,
+                                                 &type->rank) == CLR_OK) {
+        type->has_bounds = array_has_bounds(class);
+        return;
+    }
     struct type_arguments *arguments = &type->arguments;
     if (!CLR(GetClassIDInfo2, class, &type->module, &type->token, &type->parent,
              TYPE_ARGUMENT_LIMIT, &arguments->count, arguments->classes))

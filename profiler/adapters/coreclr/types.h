@@ -2,7 +2,7 @@
 #ifndef PROFILER_ADAPTERS_CORECLR_TYPES_H
 #define PROFILER_ADAPTERS_CORECLR_TYPES_H
 
-#include "profiler/adapters/coreclr/api.h"
+#include "profiler/adapters/coreclr/pointer_types.h"
 #include "profiler/adapters/coreclr/text.h"
 
 enum {
@@ -16,8 +16,11 @@ struct type_arguments {
 };
 
 struct type {
-    uint32_t rank;  /* 0 unless it is an array */
-    clr_id element; /* null for an array of pointers, too */
+    uint32_t rank;   /* 0 unless it is an array */
+    bool has_bounds; /* it is an array that stores a length and a lower bound for each dimension */
+    bool is_pointer;
+    struct pointer_type pointer;
+    clr_id element; /* of an array, or what a pointer to data points to */
     clr_id module;  /* null for an array or a pointer */
     clr_token token;
     clr_id parent;
