@@ -104,7 +104,7 @@ static void add_list(struct path *path, const struct symbol *class, const GPtrAr
 static void add_repeated_steps(struct path *path, const struct routes *routes,
                                const struct shape *fold, const GArray *stretches)
 {
-    if (fold->kind == SHAPE_CYCLE) {
+    if (fold->lap_end) {
         add_hops(path, routes, stretch_at(routes, stretches, 0)->end, lap_length(fold));
         return;
     }

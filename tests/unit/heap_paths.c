@@ -18,9 +18,11 @@ enum {
 };
 
 #define BIT(object) (G_GUINT64_CONSTANT(1) << (object))
+/* NOLINTBEGIN(bugprone-macro-parentheses): OBJECT is the name of a variable to declare. */
 #define FOR_EACH_IN(object, set)                              \
     for (int object = 0; (object) < MOST_OBJECTS; (object)++) \
         if ((set) >> (object)&1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static const char *const class_names[] = {"A", "B", "C"};
 static const char *const field_names[] = {"x", "y"};
@@ -43,6 +45,7 @@ static int below(GRand *random, int limit)
  * given period, so that there are lists and cycles, and the others break it. */
 static void grow(struct model *model, GRand *random, int count)
 {
+    g_assert(model->count >= 0);
     int period = 1 + below(random, CLASS_COUNT);
     int irregularity = below(random, 40);
     for (int object = model->count; object < count; object++) {
