@@ -1,6 +1,7 @@
 #include "decoder/page/heap_data.h"
 
 #include "decoder/heap/answers.h"
+#include "decoder/heap/why.h"
 #include "decoder/outputs/json/parts.h"
 #include "decoder/outputs/path_text.h"
 
@@ -13,14 +14,10 @@ enum {
 
 static void add_paths(JsonObject *parent, const char *key, const GPtrArray *paths)
 {
-    guint count = 0;
-    while (count < paths->len &&
-           !((const struct path *)g_ptr_array_index(paths, count))->is_alternative)
-        count++;
     JsonObject *group = json_add_object(parent, key);
-    json_set_number(group, "count", count);
+    json_set_number(group, "count", paths->len);
     JsonArray *list = json_add_array(group, "first");
-    for (guint i = 0; i < MIN(count, PATH_LIMIT); i++) {
+    for (guint i = 0; i < MIN(paths->len, PATH_LIMIT); i++) {
         const struct path *path = g_ptr_array_index(paths, i);
         JsonObject *object = json_append_object(list);
         json_set_texts(object, "words", path_words(path));
@@ -32,11 +29,11 @@ static void add_paths(JsonObject *parent, const char *key, const GPtrArray *path
 
 static void explain_class(JsonObject *object, struct heap_shot *shot, const struct symbol *class)
 {
-    g_autoptr(GPtrArray) classes = g_ptr_array_new();
-    g_ptr_array_add(classes, (gpointer) class);
-    struct heap_answer why = answer_why(shot, classes);
-    add_paths(object, "paths", why.paths);
-    heap_answer_clear(&why);
+    const struct heap_graph *graph = heap_shot_graph(shot);
+    g_autofree guint8 *classes = g_new0(guint8, graph->catalog->symbols->len);
+    classes[class->index] = TRUE;
+    g_autoptr(GPtrArray) paths = paths_to_classes(graph, classes);
+    add_paths(object, "paths", paths);
 }
 
 static JsonObject *append_class(JsonArray *list, const struct class_row *row)
