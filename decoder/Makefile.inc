@@ -61,10 +61,14 @@ libdecoder_a_SOURCES = \
 	decoder/heap/class_names.h \
 	decoder/heap/dominators.c \
 	decoder/heap/dominators.h \
+	decoder/heap/folds.c \
+	decoder/heap/folds.h \
 	decoder/heap/graph.c \
 	decoder/heap/graph.h \
 	decoder/heap/graph_builder.c \
 	decoder/heap/graph_builder.h \
+	decoder/heap/groups.c \
+	decoder/heap/groups.h \
 	decoder/heap/growth.c \
 	decoder/heap/growth.h \
 	decoder/heap/path.c \
@@ -73,8 +77,12 @@ libdecoder_a_SOURCES = \
 	decoder/heap/referrers.h \
 	decoder/heap/retained.c \
 	decoder/heap/retained.h \
+	decoder/heap/routes.c \
+	decoder/heap/routes.h \
 	decoder/heap/shapes.c \
 	decoder/heap/shapes.h \
+	decoder/heap/shifts.c \
+	decoder/heap/shifts.h \
 	decoder/heap/shots.c \
 	decoder/heap/shots.h \
 	decoder/heap/why.c \

@@ -94,6 +94,8 @@
     EVENT(61, heap_resize, F(UINT, bytes)) \
     EVENT(62, setting, IS(DEFINITION) F(TEXT, name) F(TEXT, value)) \
     EVENT(63, label, IS(DEFINITION) F(TEXT, key) F(TEXT, value)) \
+    EVENT(64, loader_static, IS(HEAP_WALK) IS(IN_SHOT) F(ADDRESS, place) F(UINT, kind) \
+                             F(THREAD, thread) F(TEXT, owner) F(TEXT, name)) \
     EVENT(70, own_rename, ) \
     EVENT(80, segment, F(UINT, listing) F(UINT, heap) F(ADDRESS, address) F(UINT, used) \
                        F(UINT, reserved)) \

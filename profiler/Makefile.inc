@@ -48,6 +48,8 @@ libprofiler_la_SOURCES = \
 	profiler/adapters/coreclr/names.c \
 	profiler/adapters/coreclr/names.h \
 	profiler/adapters/coreclr/objects.c \
+	profiler/adapters/coreclr/pointer_types.c \
+	profiler/adapters/coreclr/pointer_types.h \
 	profiler/adapters/coreclr/precompiled.c \
 	profiler/adapters/coreclr/precompiled.h \
 	profiler/adapters/coreclr/recordings.c \

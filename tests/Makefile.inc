@@ -19,6 +19,7 @@ MAIN_END_TO_END_TESTS = \
 	tests/e2e/frame_shapes.sh \
 	tests/e2e/golden.sh \
 	tests/e2e/heap.sh \
+	tests/e2e/heap_paths.sh \
 	tests/e2e/help.sh \
 	tests/e2e/helpers.sh \
 	tests/e2e/install.sh \
@@ -124,6 +125,7 @@ SUBJECTS = \
 	tests/programs/Regression.exe \
 	tests/programs/Renames.exe \
 	tests/programs/Restarts.exe \
+	tests/programs/Retainers.exe \
 	tests/programs/Roots.exe \
 	tests/programs/SearchCallback.exe \
 	tests/programs/Service.exe \
@@ -149,6 +151,7 @@ EXTRA_DIST += $(END_TO_END_TESTS) $(CROSS_TESTS) $(PACKAGE_TESTS) $(SOAK_TESTS) 
 	tests/helpers/late_tgkill.c tests/helpers/stuck_sampler.c tests/helpers/listener.c \
 	tests/programs/HardStacks.cs tests/programs/Inlined.cs tests/programs/WebShop.cs tests/helpers/busy_library.c \
 	tests/helpers/like_dotnet.c tests/programs/ManagedLock.cs \
+	tests/programs/ArrayKinds.cs tests/programs/StuckPlugin.cs \
 	tests/consumers tests/golden tests/lib
 CLEANFILES += $(SUBJECTS) $(WORKLOADS) tests/*/*.mdb
 

@@ -10,6 +10,7 @@ UNIT_TESTS = \
 	tests/unit/clr_payloads \
 	tests/unit/command_line \
 	tests/unit/heap_graph \
+	tests/unit/heap_paths \
 	tests/unit/mlpd_shots \
 	tests/unit/names \
 	tests/unit/namesakes \

@@ -156,7 +156,7 @@ static void describe_class(const void *key, struct class_info *info)
     struct type type;
     type_describe(key, &type);
     info->size = type.rank ? 0 : fixed_size(key);
-    while (type.rank)
+    while (type.element)
         type_describe(type.element, &type);
     info->image = module_image(type.module);
 }

@@ -42,13 +42,42 @@ void add_rank(struct text *text, uint32_t rank)
     text_add(text, "]");
 }
 
+typedef void class_namer(struct text *text, clr_id class, unsigned depth);
+
+/* As in C#, the result comes after the parameters. */
+static void add_function_pointer(struct text *text, const struct pointer_type *pointer,
+                                 class_namer *add_part, unsigned depth)
+{
+    text_add(text, pointer->prefix);
+    for (uint32_t i = 1; i <= pointer->count; i++) {
+        text_add(text, i == 1 ? "<" : ",");
+        add_part(text, pointer->types[i % pointer->count], depth + 1);
+    }
+    text_add(text, pointer->count > 0 ? ">" : "");
+}
+
+static void add_array_or_pointer(struct text *text, const struct type *type, class_namer *add_part,
+                                 unsigned depth)
+{
+    if (type->pointer.prefix) {
+        add_function_pointer(text, &type->pointer, add_part, depth);
+        return;
+    }
+    add_part(text, type->element, depth + 1);
+    if (type->is_pointer)
+        text_add(text, type->pointer.suffix);
+    else if (type->rank == 1 && type->has_bounds)
+        text_add(text, "[*]");
+    else
+        add_rank(text, type->rank);
+}
+
 static void add_class(struct text *text, clr_id class, unsigned depth)
 {
     struct type type;
     type_describe(depth < TYPE_DEPTH_LIMIT && !text->is_full ? class : NULL, &type);
-    if (type.rank) {
-        add_class(text, type.element, depth + 1);
-        add_rank(text, type.rank);
+    if (type.rank || type.is_pointer) {
+        add_array_or_pointer(text, &type, add_class, depth);
         return;
     }
     size_t start = text->length;
@@ -135,9 +164,8 @@ static void add_signature_class_at(struct text *text, clr_id class, unsigned dep
 {
     struct type type;
     type_describe(depth < TYPE_DEPTH_LIMIT && !text->is_full ? class : NULL, &type);
-    if (type.rank) {
-        add_signature_class_at(text, type.element, depth + 1);
-        add_rank(text, type.rank);
+    if (type.rank || type.is_pointer) {
+        add_array_or_pointer(text, &type, add_signature_class_at, depth);
         return;
     }
     size_t start = text->length;
