@@ -123,22 +123,57 @@ static void end_sample(struct raw_sample *sample, bool is_urgent)
         capture_wake();
 }
 
-static uint64_t take_weight(struct sample_source *source)
+/* Signals are fewer than ticks in a long system call, and on a busy machine. So a sample is also
+ * due when much time has gathered, in the thread or in its pool. */
+static bool is_sample_due(struct sample_source *source, uint64_t age_ns)
 {
-    if (source->kind == SAMPLE_WALL)
-        return atomic_exchange(&source->running_ns, 0);
+    uint64_t tick_ns = source->tick_ns;
+    if (!tick_ns)
+        return true;
+    uint64_t period_ns = source->period_ns;
+    uint64_t phase_ns = source->phase_ns + tick_ns;
+    source->phase_ns = phase_ns % period_ns;
+    const struct time_pool *pool = source->pool;
+    uint64_t waiting_ns = pool ? time_pool_peek(pool, age_ns) : 0;
+    return phase_ns >= period_ns || waiting_ns >= period_ns ||
+           age_ns - source->sampled_until_ns >= 2 * period_ns;
+}
+
+/* The pool from which a sample at that age takes time, or null. */
+static struct time_pool *pool_for_sample(struct sample_source *source, uint64_t age_ns)
+{
+    return age_ns < GROWN_AGE_NS ? source->pool : atomic_exchange(&source->pool, NULL);
+}
+
+static uint64_t take_cpu_weight(struct sample_source *source)
+{
     uint64_t now = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    if (!is_sample_due(source, now))
+        return 0;
     uint64_t before = atomic_exchange(&source->sampled_until_ns, now);
-    return now > before ? now - before : 0;
+    if (now <= before)
+        return 0;
+    struct time_pool *pool = pool_for_sample(source, now);
+    uint64_t gap_ns = source->period_ns > source->tick_ns ? source->period_ns : source->tick_ns;
+    return pool ? time_pool_weigh(pool, before, now, gap_ns) : now - before;
+}
+
+static uint64_t take_wall_weight(struct sample_source *source)
+{
+    uint64_t age_ns = source->pool ? clock_ns(CLOCK_THREAD_CPUTIME_ID) : 0;
+    struct time_pool *pool = pool_for_sample(source, age_ns);
+    return atomic_exchange(&source->running_ns, 0) + (pool ? time_pool_take(pool, age_ns, 0) : 0);
 }
 
 static void capture(struct sample_source *source, void *context)
 {
-    uint64_t weight_ns = take_weight(source);
+    uint64_t weight_ns =
+        source->kind == SAMPLE_CPU ? take_cpu_weight(source) : take_wall_weight(source);
+    if (!weight_ns)
+        return;
     uintptr_t link_register;
     struct arch_frame at = interrupted_frame(context, &link_register);
-    struct raw_sample *sample =
-        weight_ns ? begin_sample(source, weight_ns, copyable_size(source, at.sp)) : NULL;
+    struct raw_sample *sample = begin_sample(source, weight_ns, copyable_size(source, at.sp));
     if (!sample)
         return;
     sample->state = THREAD_RUNNING;

@@ -7,6 +7,7 @@
 
 #include "arch/arch.h"
 #include "profiler/base/attributes.h"
+#include "profiler/sampling/time_pool.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -49,8 +50,18 @@ struct sample_source {
     _Atomic uint64_t sampled_until_ns;
     _Atomic uint64_t missed_ns; /* for want of room in the ring */
 
+    /* A new thread shares its time through this pool, until its first sample from GROWN_AGE_NS on.
+     * Then it is null. */
+    _Atomic(struct time_pool *) pool;
+
+    /* While a CPU timer fires at every tick of the kernel, only some signals become samples. */
+    _Atomic uint64_t tick_ns; /* 0 if all of them do */
+    _Atomic uint64_t period_ns;
+    _Atomic uint64_t phase_ns; /* each signal adds a tick, and a sample is due at each period */
+
     /* The rest is for the wall clock; see wall_clock.h. */
     _Atomic uint64_t running_ns; /* time spent running, which the next signal's sample gets */
+    bool is_new;                 /* it began during the recording, and has not been looked at */
     uint64_t asleep_at_cpu_ns;   /* the thread's CPU clock when its stack was last copied, or 0 */
     struct raw_sample *last_asleep; /* the sampler thread's copy of that sample */
 };

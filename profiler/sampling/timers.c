@@ -5,6 +5,18 @@
 #include "profiler/sampling/timer_signal.h"
 
 #include <stdlib.h>
+#include <unistd.h>
+
+/* The range of the ticks that Linux can be built with. */
+#define SHORTEST_TICK_NS (9 * NS_PER_MS / 10)
+#define LONGEST_TICK_NS (10 * NS_PER_MS)
+
+/* A timer with this interval fires at every tick. A shorter one would do too, but would be a storm
+ * of signals on a system whose timers are exact. */
+#define EVERY_TICK_INTERVAL_NS (NS_PER_MS / 10)
+
+/* A band of a pool holds this much more than two periods. */
+#define POOL_ALLOWANCE_NS (100 * NS_PER_MS)
 
 /* Runtimes protect pages at the low end of a stack, and the handler must not read those. */
 enum {
@@ -22,7 +34,8 @@ struct sample_timer {
     timer_t id;
     bool exists;
     bool is_ticking;
-    uint64_t armed_at_ns; /* the source's sampled_until_ns when the timer was last set */
+    bool wants_every_tick; /* a new thread may end before a period has passed */
+    uint64_t armed_at_ns;  /* the source's sampled_until_ns when the timer was last set */
 };
 
 /* A signal may arrive after its timer was deleted, so these are reused and never freed. */
@@ -30,6 +43,7 @@ struct thread_timers {
     struct sample_timer of[SAMPLE_KIND_COUNT];
     uint64_t first_cpu_ns;
     bool lacks_timer;
+    bool is_pooled; /* whether time after its last sample goes to the pools */
     struct thread_timers *next_unused;
 };
 
@@ -39,6 +53,9 @@ static struct {
     int64_t spare_timers; /* how many more may be made */
     uint64_t
         accounted_ns; /* process CPU time before the start, and that of threads that are done */
+    uint64_t tick_ns; /* the kernel's, or 0 if it does not tell */
+    pid_t main_tid;
+    struct time_pool pools[SAMPLE_KIND_COUNT];
 } timers;
 
 static bool lock_if_running(void)
@@ -67,13 +84,26 @@ static uint32_t hertz_of(enum sample_kind kind)
     return kind == SAMPLE_CPU ? settings.sample_hertz : settings.wall_sample_hertz;
 }
 
-/* The first tick is at a scattered point of the period, so that short threads have their chance. */
+static uint64_t period_of(enum sample_kind kind)
+{
+    return NS_PER_SECOND / hertz_of(kind);
+}
+
+/* The first sample is at a scattered point of the period. */
 static void rearm(struct sample_timer *timer)
 {
-    const struct sample_source *source = &timer->source;
-    uint64_t period = NS_PER_SECOND / hertz_of(source->kind);
+    struct sample_source *source = &timer->source;
+    uint64_t period = period_of(source->kind);
     timer->armed_at_ns = source->sampled_until_ns;
     uint64_t first = 1 + (id_map_hash((uint64_t)source->tid + timer->armed_at_ns) >> 32) % period;
+    timers.pools[source->kind].band_limit_ns = (int64_t)(2 * period + POOL_ALLOWANCE_NS);
+    source->period_ns = period;
+    source->phase_ns = period - first;
+    source->tick_ns = timer->wants_every_tick ? timers.tick_ns : 0;
+    if (source->tick_ns) {
+        first = 1;
+        period = EVERY_TICK_INTERVAL_NS;
+    }
     timer->is_ticking =
         is_recording(source->kind == SAMPLE_CPU ? FEATURE_SAMPLE : FEATURE_WALL_SAMPLE);
     timer_settime(
@@ -129,6 +159,10 @@ static void start_sampling(struct thread *thread)
     if (!own)
         return;
     own->lacks_timer = false;
+    /* Only a thread that starts during the recording may be a short one. The time of the others,
+     * and of the main thread, stays their own. */
+    own->is_pooled =
+        timers.running && thread->kind == THREAD_OF_PROGRAM && thread->tid != timers.main_tid;
     timers_set_stack(thread, (struct address_range){thread->stack.low, thread->stack.high});
 
     for (enum sample_kind kind = 0; kind < SAMPLE_KIND_COUNT; kind++) {
@@ -142,10 +176,14 @@ static void start_sampling(struct thread *thread)
         source->sampled_until_ns = clock_ns(clock_of(thread->tid, kind));
         if (kind == SAMPLE_CPU)
             own->first_cpu_ns = source->sampled_until_ns;
+        source->pool = own->is_pooled && hertz_of(kind) ? &timers.pools[kind] : NULL;
         source->tid = thread->tid;
+        timer->wants_every_tick = source->is_new = own->is_pooled;
         timer->exists = hertz_of(kind) && create_timer(timer);
-        if (hertz_of(kind) && !timer->exists)
+        if (hertz_of(kind) && !timer->exists) {
             own->lacks_timer = true;
+            source->pool = NULL;
+        }
     }
 }
 
@@ -155,6 +193,27 @@ void timers_put_thread_in_log(struct thread *thread)
         return;
     thread->is_in_log = true;
     epoch_unlock_after(threads_write_row(thread));
+}
+
+/* Returns how much of the time after a thread's last sample other threads' samples may stand for. A
+ * longer stretch than the timer explains has escaped the ticks, and nothing is known about it. */
+static uint64_t poolable_part(const struct thread_timers *own, enum sample_kind kind, uint64_t ns)
+{
+    if (!own->is_pooled || !own->of[kind].exists || !own->of[kind].is_ticking)
+        return 0;
+    uint64_t limit_ns = period_of(kind) + 2 * LONGEST_TICK_NS;
+    return ns < limit_ns ? ns : limit_ns;
+}
+
+/* Pools what an ending thread's samples have not covered. Returns the CPU time that is left. */
+static uint64_t pool_last_stretch(struct thread_timers *own, uint64_t age_ns, uint64_t rest_ns)
+{
+    uint64_t running_ns = own->of[SAMPLE_WALL].source.running_ns;
+    time_pool_add(&timers.pools[SAMPLE_WALL], GROWN_AGE_NS,
+                  poolable_part(own, SAMPLE_WALL, running_ns));
+    uint64_t pooled_ns = poolable_part(own, SAMPLE_CPU, rest_ns);
+    return rest_ns - pooled_ns +
+           time_pool_add_span(&timers.pools[SAMPLE_CPU], age_ns, age_ns + pooled_ns);
 }
 
 /* A discovered thread without a sample may be one of the runtime's, caught just before it attached
@@ -170,9 +229,11 @@ static void report_unsampled(struct thread *thread)
     timers_put_thread_in_log(thread);
     uint64_t rest_ns = now > until ? now - until : 0;
     timers.accounted_ns += until + rest_ns - own->first_cpu_ns;
-    SHARED_WRITE(clock_ticks(), unsampled, .thread = thread->id, .cpu_ns = cpu->missed_ns + rest_ns,
-                 .wall_ns = own->of[SAMPLE_WALL].source.missed_ns,
-                 .lacked_timer = own->lacks_timer);
+    uint64_t cpu_ns = cpu->missed_ns + pool_last_stretch(own, until, rest_ns);
+    uint64_t wall_ns = own->of[SAMPLE_WALL].source.missed_ns;
+    if (cpu_ns || wall_ns || own->lacks_timer)
+        SHARED_WRITE(clock_ticks(), unsampled, .thread = thread->id, .cpu_ns = cpu_ns,
+                     .wall_ns = wall_ns, .lacked_timer = own->lacks_timer);
 }
 
 static void stop_sampling(struct thread *thread)
@@ -197,16 +258,29 @@ void timers_count_spare(void)
     timers.spare_timers = (int64_t)(quota.limit / SIGNAL_QUOTA_SHARE) - (int64_t)quota.used;
 }
 
+/* The coarse clock advances at each tick. A sandbox that imitates Linux may have no such thing. */
+static uint64_t find_tick(void)
+{
+    struct timespec step = {0};
+    clock_getres(CLOCK_MONOTONIC_COARSE, &step);
+    uint64_t ns = step.tv_sec == 0 ? (uint64_t)step.tv_nsec : 0;
+    return ns >= SHORTEST_TICK_NS && ns <= LONGEST_TICK_NS ? ns : 0;
+}
+
 void timers_start(void)
 {
     if (!threads_lock())
         return;
     timers_count_spare();
     timers.accounted_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-    timers.running = true;
-    threads_set_hooks((struct thread_hooks){start_sampling, stop_sampling});
+    timers.tick_ns = find_tick();
+    timers.main_tid = getpid();
+    for (int kind = 0; kind < SAMPLE_KIND_COUNT; kind++)
+        time_pool_empty(&timers.pools[kind]);
     for (struct thread *thread = threads_first(); thread; thread = thread->next)
         start_sampling(thread);
+    timers.running = true;
+    threads_set_hooks((struct thread_hooks){start_sampling, stop_sampling});
     threads_unlock();
 }
 
@@ -216,7 +290,9 @@ void timers_stop(void)
         return;
     for (struct thread *thread = threads_first(); thread; thread = thread->next)
         stop_sampling(thread);
-    /* The remaining CPU time is from threads that were found late or never, and from our own. */
+    /* The remaining CPU time is from threads that were found late or never, from our own, and from
+     * the pool. */
+    timers.accounted_ns -= (uint64_t)time_pool_empty(&timers.pools[SAMPLE_CPU]);
     uint64_t used_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
     if (settings.sample_hertz && used_ns > timers.accounted_ns)
         SHARED_WRITE(clock_ticks(), unsampled, .cpu_ns = used_ns - timers.accounted_ns);
@@ -274,8 +350,11 @@ static void shift_phase(struct sample_timer *timer)
 {
     const struct sample_source *source = &timer->source;
     bool has_run = source->sampled_until_ns != timer->armed_at_ns && !source->asleep_at_cpu_ns;
-    if (timer->is_ticking && has_run)
-        rearm(timer);
+    if (!timer->is_ticking || !has_run)
+        return;
+    if (!source->pool)
+        timer->wants_every_tick = false;
+    rearm(timer);
 }
 
 void timers_shift_phase(void)

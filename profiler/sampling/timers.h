@@ -1,5 +1,6 @@
 /* A timer for each thread and kind of sample. All of them run on the thread's own CPU clock, so a
- * thread that sleeps is never signalled.
+ * thread that sleeps is never signalled. A new thread's timers fire at every tick of the kernel,
+ * and its time is shared with other new threads; time_pool.h tells why.
  *
  * The timers hang from the registry of threads, whose lock guards them. All of this is for ordinary
  * contexts, and takes that lock unless it says otherwise. */
@@ -24,7 +25,8 @@ void timers_release(void);
 void timers_follow_switches(void);
 
 /* Shifts the timers that have ticked since the last call. They could otherwise stay in step with a
- * program that repeats itself, and always find it at the same point. */
+ * program that repeats itself, and always find it at the same point. Threads that are no longer new
+ * go from every tick to one signal in each period. */
 void timers_shift_phase(void);
 
 /* None of the threads is added or removed meanwhile. */

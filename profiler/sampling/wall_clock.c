@@ -25,7 +25,8 @@ static void run_wall_clock(void);
 
 static struct {
     struct helper_thread thread;
-    void *stack; /* room for one copy */
+    void *stack;            /* room for one copy */
+    uint64_t last_round_ns; /* when the last look at all threads ended */
     bool has_failed;
     bool has_told;
 } wall = {.thread = {.name = "logprof-wall", .run = run_wall_clock}};
@@ -73,10 +74,28 @@ static bool find_sleeper(const struct sample_source *source, struct sleeper *fou
     return true;
 }
 
-static void sample_thread(struct sample_source *source)
+/* A new thread's first look stands for the whole time since the last round. That makes up for the
+ * time after its last look, and for the threads that came and went in between. */
+static uint64_t take_weight(struct sample_source *source)
 {
     uint64_t now = clock_ns(CLOCK_MONOTONIC);
-    uint64_t weight_ns = now - atomic_exchange(&source->sampled_until_ns, now);
+    uint64_t before = atomic_exchange(&source->sampled_until_ns, now);
+    if (source->is_new && before > wall.last_round_ns)
+        before = wall.last_round_ns;
+    source->is_new = false;
+    return now - before;
+}
+
+/* A new thread may well end before its timer fires, so its time waits for any thread of its age. */
+static void put_aside(struct sample_source *source, uint64_t age_ns, uint64_t weight_ns)
+{
+    struct time_pool *pool = age_ns < GROWN_AGE_NS ? source->pool : NULL;
+    source->running_ns += pool ? time_pool_add(pool, age_ns, weight_ns) : weight_ns;
+}
+
+static void sample_thread(struct sample_source *source)
+{
+    uint64_t weight_ns = take_weight(source);
     clockid_t cpu_clock = clock_of_thread(source->tid);
     uint64_t cpu_ns = clock_ns(cpu_clock);
     if (cpu_ns == 0) /* it has ended, or has yet to run */
@@ -98,12 +117,12 @@ static void sample_thread(struct sample_source *source)
             source->asleep_at_cpu_ns = cpu_ns;
         return;
     }
-    source->running_ns += weight_ns;
+    put_aside(source, cpu_ns, weight_ns);
 }
 
 static void skip_thread(struct sample_source *source)
 {
-    source->sampled_until_ns = clock_ns(CLOCK_MONOTONIC);
+    (void)take_weight(source);
 }
 
 static void tell_of_failure(void)
@@ -128,6 +147,7 @@ static void run_wall_clock(void)
         uint64_t due = period_start + (uint64_t)nrand48(random) % period_ns;
         helper_thread_wait(&wall.thread, due);
         timers_each_wall_source(is_recording(FEATURE_WALL_SAMPLE) ? sample_thread : skip_thread);
+        wall.last_round_ns = clock_ns(CLOCK_MONOTONIC);
         tell_of_failure();
     }
 }
@@ -137,6 +157,7 @@ void wall_clock_start(void)
     if (!settings.wall_sample_hertz)
         return;
     wall.has_failed = wall.has_told = false;
+    wall.last_round_ns = clock_ns(CLOCK_MONOTONIC);
     wall.stack = malloc(STACK_COPY_LIMIT);
     if (!wall.stack || helper_thread_start(&wall.thread) != 0)
         SHARED_WRITE(clock_ticks(), notice, .text = "wall-clock sampling could not be started");
