@@ -47,6 +47,14 @@ static void take_key(struct cell *cell, enum field_type type, gconstpointer valu
     }
 }
 
+static guint64 read_amount(const struct metric *metric, const struct event *event)
+{
+    guint64 amount = G_STRUCT_MEMBER(const guint64, event, (glong)metric->field);
+    return amount == FIELD_ABSENT && metric->fallback_field
+               ? G_STRUCT_MEMBER(const guint64, event, (glong)metric->fallback_field)
+               : amount;
+}
+
 struct cell read_plain_event(const struct topic *topic, const struct event *event,
                              struct catalog *catalog)
 {
@@ -58,8 +66,7 @@ struct cell read_plain_event(const struct topic *topic, const struct event *even
     for (guint i = 0; i < METRIC_LIMIT; i++) {
         const struct metric *metric = &topic->metrics[i];
         if (metric->field)
-            cell.amounts.of[metric->measure] =
-                G_STRUCT_MEMBER(const guint64, event, (glong)metric->field);
+            cell.amounts.of[metric->measure] = read_amount(metric, event);
     }
     return cell;
 }

@@ -16,7 +16,11 @@ static void take_compilation(const struct event *event, gpointer data)
 {
     struct tiers *tiers = data;
     guint64 tier = event->as.jit.tier;
-    if (tier == TIER_NONE || !filter_wants_time(tiers->filter, event->time_ns))
+    if (!filter_wants_time(tiers->filter, event->time_ns))
+        return;
+    if (event->as.jit.cpu_ns == FIELD_ABSENT && event->as.jit.duration > 0)
+        tiers->wall_timed++;
+    if (tier == TIER_NONE)
         return;
     struct cell cell = read_plain_event(&topics[TOPIC_JIT], event, tiers->catalog);
     cell.class = catalog_symbol(tiers->catalog, tier < TIER_COUNT ? tier_names[tier] : "other", "");
@@ -26,6 +30,6 @@ static void take_compilation(const struct event *event, gpointer data)
 void tiers_init(struct tiers *tiers, struct dispatcher *events, struct catalog *catalog,
                 const struct filter *filter, struct tally *tally)
 {
-    *tiers = (struct tiers){tally, catalog, filter};
+    *tiers = (struct tiers){.tally = tally, .catalog = catalog, .filter = filter};
     subscribe(events, EVENT_jit, take_compilation, tiers);
 }

@@ -8,6 +8,7 @@
 struct tiers {
     struct tally
         *tally; /* as that of the topic `jit`, with the name of the tier as each cell's class */
+    guint64 wall_timed; /* compilations whose log has no CPU time, so that wall time stands in */
     struct catalog *catalog;
     const struct filter *filter;
 };

@@ -56,6 +56,7 @@ struct metric {
     const char *name;  /* for --kind, by which exports, trees, `diff` and the page weigh stacks */
     const char *label; /* on the page */
     gsize field;       /* where the topic's event has the amount. A count needs none. */
+    gsize fallback_field; /* where it has the amount if FIELD is absent */
 };
 
 /* The members that every metric gives, as in {METRIC(BYTES, "size", "size_bytes")}. */

@@ -87,6 +87,7 @@ struct compile_timer {
     uint32_t depth;
     uint32_t capacity;
     uint64_t since;
+    uint64_t since_cpu_ns;
 };
 
 enum thread_kind {

@@ -16,15 +16,27 @@ struct compile_step {
     const void *method;
     bool compiling;
     const void *code;
-    uint64_t ticks;
+    uint64_t began_at;
+    struct compile_time time;
 };
 
+static uint64_t elapsed(uint64_t from, uint64_t to)
+{
+    return to > from ? to - from : 0;
+}
+
+/* Reading the CPU clock is a system call, so one reading ends a step and begins the next. */
 static void charge_innermost(struct compile_timer *timer)
 {
     uint64_t now = clock_ticks();
-    if (timer->depth > 0 && now > timer->since)
-        timer->steps[timer->depth - 1].ticks += now - timer->since;
+    uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    if (timer->depth > 0) {
+        struct compile_step *step = &timer->steps[timer->depth - 1];
+        step->time.ticks += elapsed(timer->since, now);
+        step->time.cpu_ns += elapsed(timer->since_cpu_ns, cpu_ns);
+    }
     timer->since = now;
+    timer->since_cpu_ns = cpu_ns;
 }
 
 static void show_in_samples(const struct compile_timer *timer)
@@ -49,7 +61,8 @@ static void begin(const void *method, bool compiling)
         return;
     }
     timer->steps = steps;
-    timer->steps[timer->depth++] = (struct compile_step){method, compiling, NULL, 0};
+    timer->steps[timer->depth++] =
+        (struct compile_step){method, compiling, NULL, timer->since, {.has_cpu_time = true}};
     show_in_samples(timer);
 }
 
@@ -58,10 +71,11 @@ static struct compile_step end(const void *method, bool compiling, const void *c
 {
     struct compile_timer *timer = &thread_state->compiling;
     for (uint32_t i = timer->depth; i-- > 0;) {
-        const struct compile_step *step = &timer->steps[i];
+        struct compile_step *step = &timer->steps[i];
         if (step->compiling == compiling &&
             (step->method == method || (code && step->code == code))) {
             charge_innermost(timer);
+            step->time.nested_ticks = elapsed(step->began_at + step->time.ticks, timer->since);
             timer->depth = i;
             show_in_samples(timer);
             return *step;
@@ -85,10 +99,10 @@ void compile_note_code(const void *method, const void *code)
         timer->steps[timer->depth - 1].code = code;
 }
 
-bool compile_end(const void *method, const void *code, uint64_t *duration)
+bool compile_end(const void *method, const void *code, struct compile_time *time)
 {
     struct compile_step compilation = end(method, true, code);
-    *duration = compilation.ticks;
+    *time = compilation.time;
     return compilation.code && code;
 }
 

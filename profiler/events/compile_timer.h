@@ -6,14 +6,22 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+struct compile_time {
+    uint64_t ticks; /* by the wall clock */
+    uint64_t
+        nested_ticks; /* what ran within it; the two together reach from its start to its end */
+    bool has_cpu_time;
+    uint64_t cpu_ns;
+};
+
 void compile_begin(const void *method);
 
 /* The innermost compilation has emitted machine code. A precompiled method never does. */
 void compile_note_code(const void *method, const void *code);
 
 /* Ends the compilation of METHOD, or the one that emitted CODE, which is null after a failure.
- * Returns whether it had emitted any, and sets its DURATION. */
-bool compile_end(const void *method, const void *code, uint64_t *duration);
+ * Returns whether it had emitted any, and sets its TIME. */
+bool compile_end(const void *method, const void *code, struct compile_time *time);
 
 /* Bracket managed code that the runtime runs, whether during a compilation or not. */
 void compile_suspend(const void *method);

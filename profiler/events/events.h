@@ -7,6 +7,7 @@
 #include "format/pe/identity.h"
 #include "format/rows.h"
 #include "profiler/core/thread.h"
+#include "profiler/events/compile_timer.h"
 #include "profiler/runtime/runtime.h"
 
 /* Events of the calling thread. They may ask the runtime for names and stacks.
@@ -50,7 +51,7 @@ struct thread *find_class_and_stack(const struct runtime *runtime, const void *c
 
 /* Generated code goes into the code map and perf's files. Only a compilation goes into the log. */
 void record_compilation(const struct runtime *runtime, const struct code_info *code,
-                        uint64_t duration);
+                        struct compile_time time);
 void record_trampoline(const uint8_t *start, size_t size, const char *name);
 void record_code_move(const uint8_t *from, const uint8_t *to);
 void record_code_unload(const uint8_t *start, size_t size);
@@ -79,6 +80,9 @@ void record_collection(uint64_t end_ticks, struct gc_row collection);
 void record_counter(const char *section, const char *name, enum counter_unit unit, double value);
 void record_segment(struct segment_row segment);
 void record_pause(uint64_t end_ticks, uint64_t duration);
+
+/* A pause that belongs to no collection, such as one in which the runtime unloads code. */
+void record_upkeep_pause(uint64_t end_ticks, uint64_t duration);
 
 /* Events of images, which never call the runtime either. A method or class belongs to an image, and
  * so finds its symbols, if its image_info has the same three texts. */

@@ -38,7 +38,8 @@ is "DevTools: each method has its total time" "$(seen "$calls | map([.[0].name, 
 is "DevTools: calls nest" "$(seen '.[] | select(.name == "Slow:Pause ()") | .parents')" '["Slow:.cctor ()"]'
 is "DevTools: calls are on their named threads" "$(seen '.[] | select(.name == "Phases:MakeLate ()") | .thread')" second
 is "DevTools: compilations have their count" "$(seen 'map(select(.cat == "jit").count) | add')" "$(query '.jit | map(.compilations) | add')"
-is "DevTools: compilations have their time" "$(seen 'map(select(.cat == "jit").ns) | add')" "$(query '.jit | map(.compile_ns) | add')"
+is "DevTools: compilations last from their start to their end" "$(seen 'map(select(.cat == "jit").ns) | add')" \
+    "$(logprof dump "$log" | awk '$3 == "jit" { for (i = 4; i <= NF; i++) if (sub(/^(duration|nested)_ns=/, "", $i)) sum += $i } END { printf "%.0f", sum }')"
 is "DevTools: pauses have their time" "$(seen '[.[] | select(.cat == "gc") | .ns] | add')" "$(query .gc_summary.paused_ns)"
 is "a start plus a duration gives the end again, in floating point" \
     "$(jq -c '[.traceEvents[] | select(.ph == "B" or .ph == "E").ts] | sort | [.[:50][] as $start | .[50:][] | $start + (. - $start) == .] | unique' out.json)" "[true]"

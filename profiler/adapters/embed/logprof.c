@@ -196,7 +196,7 @@ void logprof_code_load(const struct logprof_code *code)
                                 .line_count = known.line_count,
                                 .il_offsets = (const struct code_il_offset *)known.il_offsets,
                                 .il_offset_count = known.il_offset_count},
-            ticks_since(known.start, clock_ticks()));
+            (struct compile_time){.ticks = ticks_since(known.start, clock_ticks())});
 }
 
 void logprof_code_move(const void *from, const void *to)
