@@ -8,6 +8,10 @@
 
 extern const char *const heap_names[HEAP_COUNT];
 
+/* When the pause of a `gc` or `pause` event ended. */
+guint64 pause_end_ns(const struct event *event);
+
+/* A pause that crosses an end of the filter's time is cut there, and so are these two times. */
 struct collection {
     guint64 time_ns; /* when its pause ended */
     guint64 generation;
@@ -31,8 +35,11 @@ struct segment {
 
 struct collector {
     GArray *collections;
-    struct amounts other_pauses; /* those in which no collection ended */
-    GArray *segments;            /* as each log last listed them */
+    GArray *other_pauses; /* those in which no collection ended; they have only their times */
+    guint64 other_pauses_ns;
+    guint64 paused_ns;     /* in both kinds of pause, which is the total that every view shows */
+    struct amounts upkeep; /* pauses that belong to no collection, and are not in that total */
+    GArray *segments;      /* as each log last listed them */
     const struct filter *filter;
 };
 

@@ -35,7 +35,6 @@ static void add_rates(struct gc_summary *summary, const struct profile *profile)
             recording, profile->allocations.sample_count ? "alloc-sample" : "alloc",
             filter->from_ns, filter->to_ns);
     }
-    summary->paused_ns = summary->all.total_ns + profile->collector.other_pauses.of[MEASURE_NS];
     guint64 bytes = tally_total(profile->tallies[TOPIC_ALLOCATIONS]).of[MEASURE_BYTES];
     if (summary->elapsed_ns > stopped_ns)
         summary->allocated_per_second =

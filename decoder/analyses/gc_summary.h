@@ -26,7 +26,6 @@ struct gc_summary {
     const struct collection *last;
     const struct collection *last_with_heaps;
     guint64 largest_heap_bytes;
-    guint64 paused_ns; /* with the pauses in which no collection ended */
     guint64 elapsed_ns;
     guint64 allocated_per_second; /* bytes, while allocations were recorded */
 };

@@ -155,12 +155,12 @@ static void take_interval(const struct interval *interval, gpointer timeline)
         add_slice(timeline, interval, 0);
 }
 
-/* The interval for an event that comes at the end of the time that CELL holds. */
-static struct interval interval_before(const struct event *event, enum topic_id topic,
-                                       struct cell cell)
+/* The interval for an event whose CELL holds a time that lasted until END_NS. */
+static struct interval interval_before(const struct event *event, guint64 end_ns,
+                                       enum topic_id topic, struct cell cell)
 {
     guint64 ns = cell.amounts.of[MEASURE_NS];
-    guint64 start_ns = event->time_ns - MIN(event->time_ns, ns);
+    guint64 start_ns = end_ns - MIN(end_ns, ns);
     return (struct interval){.topic = topic,
                              .thread = cell.thread,
                              .stack = cell.stack,
@@ -186,8 +186,12 @@ static void add_sample(struct timeline *timeline, struct interval sample)
 static void take_plain_event(const struct topic *topic, const struct event *event, gpointer data)
 {
     struct timeline *timeline = data;
-    struct interval interval =
-        interval_before(event, topic->id, read_plain_event(topic, event, timeline->catalog));
+    struct cell cell = read_plain_event(topic, event, timeline->catalog);
+    /* A compilation is totalled by its own CPU time, but is drawn from its start to its end. */
+    if (event->code == EVENT_jit)
+        cell.amounts.of[MEASURE_NS] =
+            MIN(event->as.jit.duration + event->as.jit.nested, G_MAXINT64);
+    struct interval interval = interval_before(event, event->time_ns, topic->id, cell);
     if (topic->trace.shape == SLICES_FROM_SAMPLES)
         add_sample(timeline, interval);
     else
@@ -201,7 +205,7 @@ static void add_pause(struct timeline *timeline, const struct event *event, cons
                         timeline->catalog->root,
                         catalog_symbol(timeline->catalog, name, ""),
                         {.of[MEASURE_NS] = ns}};
-    struct interval pause = interval_before(event, TOPIC_GC, cell);
+    struct interval pause = interval_before(event, pause_end_ns(event), TOPIC_GC, cell);
     add_slice(timeline, &pause, 0);
 }
 
@@ -215,7 +219,8 @@ static void take_collection(const struct event *event, gpointer timeline)
 
 static void take_pause(const struct event *event, gpointer timeline)
 {
-    add_pause(timeline, event, "GC pause", event->as.pause.pause);
+    if (!event->as.pause.is_upkeep)
+        add_pause(timeline, event, "GC pause", event->as.pause.pause);
 }
 
 struct timeline *timeline_new(struct profile *profile, guint64 granularity_ns)

@@ -42,7 +42,8 @@
  * @property {{name: string, table: number, samples: number}[]} recorded the metrics with data; an exact one has 0 samples
  */
 /** @typedef {{name: string, index: number, pid: number, start_ns: number, end_ns: number}} Thread */
-/** @typedef {{time_ns: number, ns: number, heap_bytes: number, pinned_bytes?: number, generation: number, count: number}} Pause */
+/** @typedef {{start_ns: number, time_ns: number, ns: number, count: number}} Pause it may be the sum of several, and ends at time_ns */
+/** @typedef {Pause & {heap_bytes: number, pinned_bytes?: number, generation: number}} Collection */
 /** @typedef {{words: string[], count: number, bytes: number, bytes_change: number}} Path */
 /** @typedef {{count: number, first: Path[]}} Paths */
 /**
@@ -55,7 +56,7 @@
  *   classes: HeapClass[], holders?: Paths, grown?: Paths}} Shot
  */
 /**
- * @typedef {ProfileData & {threads: Thread[], pauses: Pause[], other_pauses_ns: number, unsampled_ns: number,
+ * @typedef {ProfileData & {threads: Thread[], pauses: Collection[], other_pauses: Pause[], unsampled_ns: number,
  *   recorder_share: number,
  *   shots: Shot[], open_waits: {thread: string, lock: string, ns: number}[]}} RunData
  */

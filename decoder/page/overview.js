@@ -32,7 +32,7 @@ function tiles(report) {
       const detail = metric.measure === 'count' ? metric.heading : estimated + asMany(run.sum(metric, state, 'count'), metric.noun);
       return tile(metric.label, metric.format(run.sum(metric, state)), detail, () => update({ view: 'Flame graph', metric }));
     }),
-    run.data.pauses.length > 0 && tile('GC pauses', asTime(pauses.ns), asMany(pauses.count, 'collection'), openTimeline));
+    run.data.pauses.length + run.data.other_pauses.length > 0 && tile('GC pauses', asTime(pauses.ns), asMany(pauses.count, 'collection'), openTimeline));
 }
 
 /** @param {Report} report @param {Metric} metric @param {boolean} classes @returns {Leaders} */

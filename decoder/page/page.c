@@ -77,32 +77,35 @@ static void add_open_waits(JsonObject *root, const struct profile *profile)
     }
 }
 
-/* If there are more than PAUSE_LIMIT collections, neighbouring ones are summed. */
-static void add_pauses(JsonObject *root, const struct profile *profile)
+/* If there are more than PAUSE_LIMIT, neighbouring ones are summed. */
+static void add_pauses(JsonArray *list, const GArray *all, gboolean are_collections)
 {
-    const GArray *all = profile->collector.collections;
     guint group = all->len / PAUSE_LIMIT + 1;
-    json_set_number(root, "other_pauses_ns", profile->collector.other_pauses.of[MEASURE_NS]);
-    JsonArray *list = json_add_array(root, "pauses");
     for (guint i = 0; i < all->len; i += group) {
         struct collection sum = {0};
+        guint64 start_ns = G_MAXUINT64;
         guint64 pinned_bytes = FIELD_ABSENT;
         for (guint j = i; j < MIN(i + group, all->len); j++) {
             const struct collection *collection = &g_array_index(all, struct collection, j);
-            sum.time_ns = collection->time_ns;
+            start_ns =
+                MIN(start_ns, collection->time_ns - MIN(collection->time_ns, collection->pause_ns));
+            sum.time_ns = MAX(sum.time_ns, collection->time_ns);
             sum.pause_ns += collection->pause_ns;
             sum.heap_bytes = MAX(sum.heap_bytes, collection->heap_bytes);
             pinned_bytes = collection->heaps[HEAP_PINNED];
             sum.generation = MAX(sum.generation, collection->generation);
         }
         JsonObject *object = json_append_object(list);
+        json_set_number(object, "start_ns", start_ns);
         json_set_number(object, "time_ns", sum.time_ns);
         json_set_number(object, "ns", sum.pause_ns);
+        json_set_number(object, "count", MIN(group, all->len - i));
+        if (!are_collections)
+            continue;
         json_set_number(object, "heap_bytes", sum.heap_bytes);
         if (pinned_bytes != FIELD_ABSENT)
             json_set_number(object, "pinned_bytes", pinned_bytes);
         json_set_number(object, "generation", sum.generation);
-        json_set_number(object, "count", MIN(group, all->len - i));
     }
 }
 
@@ -126,7 +129,8 @@ void write_page(FILE *out, struct profile *profile, const struct export *export)
     json_set_number(run, "unsampled_ns", tally_total(profile->omissions.unsampled).of[MEASURE_NS]);
     add_threads(run, profile);
     add_open_waits(run, profile);
-    add_pauses(run, profile);
+    add_pauses(json_add_array(run, "pauses"), profile->collector.collections, TRUE);
+    add_pauses(json_add_array(run, "other_pauses"), profile->collector.other_pauses, FALSE);
     add_heap_data(run, profile->shots);
     write_document(out, root);
 }

@@ -1,7 +1,7 @@
 // Lanes over time, on which a range is selected by dragging or by keys.
 import { box, button, element, hideTooltip, percent, remark, showTooltip, span } from './dom.js';
 import { asBytes, asCount, asMany, asTime } from './text.js';
-/** @import { Pause } from './data.js' */
+/** @import { Collection, Pause } from './data.js' */
 /** @import { Child } from './dom.js' */
 /** @import { Metric } from './metrics.js' */
 /** @import { Report } from './report.js' */
@@ -35,17 +35,35 @@ function metricLane({ run, state }, metric) {
   };
 }
 
-/** @param {Report} report */
-export function pauseSummary({ run, state }) {
-  const pauses = run.data.pauses.filter((pause) => run.isWithin(pause.time_ns, state));
+/**
+ * The pauses that touch the range, cut at its ends.
+ * @template {Pause} Kind
+ * @param {Report} report @param {Kind[]} pauses @param {BucketRange | undefined} range @returns {Kind[]}
+ */
+function pausesWithin({ run }, pauses, range) {
+  if (!range) return pauses;
+  const [from, to] = range.map((bucket) => run.startOf(bucket));
+  return pauses.flatMap((pause) => {
+    const overlap = Math.min(pause.time_ns, to) - Math.max(pause.start_ns, from);
+    if (overlap <= 0) return run.isWithin(pause.start_ns, { range }) ? [pause] : [];
+    const part = overlap / (pause.time_ns - pause.start_ns);
+    return [{ ...pause, ns: Math.round(pause.ns * part), count: Math.ceil(pause.count * part) }];
+  });
+}
+
+/** @param {Report} report @param {BucketRange | undefined} range */
+export function pauseSummary(report, range = report.state.range) {
+  const collections = pausesWithin(report, report.run.data.pauses, range);
+  const all = [...collections, ...pausesWithin(report, report.run.data.other_pauses, range)];
   return {
-    ns: pauses.reduce((sum, { ns }) => sum + ns, state.range ? 0 : run.data.other_pauses_ns),
-    count: pauses.reduce((sum, { count }) => sum + count, 0),
-    longest: Math.max(0, ...pauses.map(({ ns, count }) => ns / count)),
+    ns: all.reduce((sum, { ns }) => sum + ns, 0),
+    count: collections.reduce((sum, { count }) => sum + count, 0),
+    longest: Math.max(0, ...all.map(({ ns, count }) => ns / count)),
+    generation: Math.max(0, ...collections.map(({ generation }) => generation)),
   };
 }
 
-/** Returns no lane if no collection tells the size. @param {Report} report @param {string} title @param {Pause[]} all @param {(pause: Pause) => number | undefined} sizeOf @returns {Lane[]} */
+/** Returns no lane if no collection tells the size. @param {Report} report @param {string} title @param {Collection[]} all @param {(pause: Collection) => number | undefined} sizeOf @returns {Lane[]} */
 function sizeLanes(report, title, all, sizeOf) {
   const { run, state } = report;
   const points = all.filter((pause) => sizeOf(pause) !== undefined)
@@ -65,9 +83,10 @@ function sizeLanes(report, title, all, sizeOf) {
 
 /** @param {Report} report @returns {Lane[]} */
 function collectorLanes(report) {
-  const pauses = report.run.data.pauses.toSorted((a, b) => a.time_ns - b.time_ns);
-  if (pauses.length === 0) return [];
   const { bucketCount, data } = report.run;
+  const collections = data.pauses.toSorted((a, b) => a.time_ns - b.time_ns);
+  const pauses = [...collections, ...data.other_pauses];
+  if (pauses.length === 0) return [];
   const places = pauses.map((pause) => bucketAt(report, pause.time_ns));
   const longest = Math.max(1, ...pauses.map((pause) => pause.ns));
   const summary = pauseSummary(report);
@@ -76,16 +95,15 @@ function collectorLanes(report) {
     return `M${places[i]} 1v${-Math.max(ns / longest, 0.06)}h${-width}V1z`;
   });
   const sizes = [
-    ...sizeLanes(report, 'Heap size', pauses, (pause) => pause.heap_bytes),
-    ...sizeLanes(report, 'Pinned heap', pauses, (pause) => pause.pinned_bytes),
+    ...sizeLanes(report, 'Heap size', collections, (pause) => pause.heap_bytes),
+    ...sizeLanes(report, 'Pinned heap', collections, (pause) => pause.pinned_bytes),
   ];
   return [...sizes, {
     title: 'GC pauses', figure: asTime(summary.ns), style: 'pauses', shapes: [bars.join('')],
     at(bucket) {
-      const here = pauses.filter((_, i) => Math.floor(places[i]) === bucket);
-      if (here.length === 0) return 'none ended here';
-      return `${asTime(here.reduce((sum, { ns }) => sum + ns, 0))} for ${asMany(here.reduce((sum, { count }) => sum + count, 0), 'collection')}, ` +
-        `up to generation ${Math.max(...here.map(({ generation }) => generation))}`;
+      const { ns, count, generation } = pauseSummary(report, [bucket, bucket + 1]);
+      if (count === 0) return ns > 0 ? `${asTime(ns)}, in which no collection ended` : 'none here';
+      return `${asTime(ns)} for ${asMany(count, 'collection')}, up to generation ${generation}`;
     },
   }];
 }

@@ -13,6 +13,8 @@ enum clr_event_id {
     CLR_EVENT_GC_START = 1,
     CLR_EVENT_GC_END = 2,
     CLR_EVENT_GC_HEAP_STATS = 4,
+    CLR_EVENT_GC_RESTART_BEGIN = 7, /* GCRestartEEBegin */
+    CLR_EVENT_GC_SUSPEND_BEGIN = 9, /* GCSuspendEEBegin */
     CLR_EVENT_GC_BULK_ROOT_EDGE = 16,
     CLR_EVENT_GC_BULK_WEAK_TABLE_EDGE = 17, /* GCBulkRootConditionalWeakTableElementEdge */
     CLR_EVENT_GC_BULK_NODE = 18,

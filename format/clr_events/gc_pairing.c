@@ -4,8 +4,24 @@ bool clr_gc_begin_pause(struct clr_gc_pairing *pairing, enum clr_pause_kind kind
 {
     if (pairing->pause.kind != CLR_PAUSE_NONE)
         return false;
-    pairing->pause = (struct clr_pause){.kind = kind, .start = now};
+    /* A request may have waited for an earlier pause, whose time must not count twice. */
+    uint64_t start = now > pairing->last_pause_end ? now : pairing->last_pause_end;
+    pairing->pause = (struct clr_pause){.kind = kind, .start = start};
     return true;
+}
+
+void clr_gc_note_work_end(struct clr_gc_pairing *pairing, uint64_t now)
+{
+    pairing->pause.work_end = now;
+}
+
+/* While a background collection is under way, the runtime counts every pause until it resumes. A
+ * heap shot is finished after the collection's work. */
+static bool ends_with_work(const struct clr_pause *pause,
+                           const struct clr_background_gc *background)
+{
+    return pause->has_collection && pause->work_end && background->number == 0 &&
+           !pause->collection.shot;
 }
 
 struct clr_gc_report clr_gc_end_pause(struct clr_gc_pairing *pairing, uint64_t now)
@@ -16,25 +32,39 @@ struct clr_gc_report clr_gc_end_pause(struct clr_gc_pairing *pairing, uint64_t n
     if (pause.kind == CLR_PAUSE_NONE)
         return (struct clr_gc_report){.kind = CLR_REPORT_NOTHING};
 
-    uint64_t length = now > pause.start ? now - pause.start : 0;
+    uint64_t end = ends_with_work(&pause, background) ? pause.work_end : now;
+    uint64_t length = end > pause.start ? end - pause.start : 0;
+    pairing->last_pause_end = end;
     if (pause.has_collection) {
         pause.collection.pause = length;
-        return (struct clr_gc_report){CLR_REPORT_COLLECTION, now, pause.collection};
+        return (struct clr_gc_report){CLR_REPORT_COLLECTION, end, pause.collection};
     }
-    if (pause.kind == CLR_PAUSE_FOR_GC_PREPARATION && background->number != 0 &&
-        !background->has_second_pause) {
+    if (pause.kind == CLR_PAUSE_FOR_GC_PREPARATION) {
+        if (background->number == 0 || background->has_second_pause)
+            return (struct clr_gc_report){CLR_REPORT_UPKEEP, end, {.pause = length}};
         background->has_second_pause = true;
         background->pause_length = length;
-        background->pause_end = now;
+        background->pause_end = end;
         return (struct clr_gc_report){.kind = CLR_REPORT_NOTHING};
     }
-    return (struct clr_gc_report){CLR_REPORT_PAUSE, now, {.pause = length}};
+    return (struct clr_gc_report){CLR_REPORT_PAUSE, end, {.pause = length}};
+}
+
+static struct clr_gc_report take_waiting(struct clr_gc_pairing *pairing)
+{
+    struct clr_gc_report report = pairing->waiting;
+    pairing->waiting = (struct clr_gc_report){.kind = CLR_REPORT_NOTHING};
+    return report;
 }
 
 struct clr_gc_report clr_gc_flush(struct clr_gc_pairing *pairing)
 {
-    struct clr_gc_report report = pairing->waiting;
-    pairing->waiting = (struct clr_gc_report){.kind = CLR_REPORT_NOTHING};
+    struct clr_background_gc *background = &pairing->background;
+    if (background->pause_length == 0)
+        return take_waiting(pairing);
+    struct clr_gc_report report = {
+        CLR_REPORT_PAUSE, background->pause_end, {.pause = background->pause_length}};
+    background->pause_length = 0;
     return report;
 }
 
@@ -47,7 +77,7 @@ struct clr_gc_report clr_gc_begin_collection(struct clr_gc_pairing *pairing,
         pairing->background_history = (struct clr_gc_history){0};
         pairing->pause.started_background = start.number;
     }
-    return clr_gc_flush(pairing);
+    return take_waiting(pairing);
 }
 
 /* A row holds an optional figure as its value plus one, and an absent one as 0. */
@@ -80,7 +110,7 @@ struct clr_gc_report clr_gc_add_pinned_survivors(struct clr_gc_pairing *pairing,
     if (!is_background || !is_complete(history) || pairing->waiting.kind == CLR_REPORT_NOTHING)
         return (struct clr_gc_report){.kind = CLR_REPORT_NOTHING};
     pairing->waiting.row.poh_promoted = optional(true, history->pinned_survivors);
-    return clr_gc_flush(pairing);
+    return take_waiting(pairing);
 }
 
 static void set_sizes(struct gc_row *row, const struct clr_heap_stats *stats)

@@ -8,6 +8,11 @@
  *     pause:       [  first  ]      [ young ]      [ second ]
  *     background:    start ....................................... end
  *
+ * A pause is measured as GC.GetTotalPauseDuration() measures it. It begins with the request to stop
+ * the program. It ends when its blocking collection has done its work, or else as the program
+ * resumes. The runtime also stops the program for upkeep, to unload code or to change the number of
+ * heaps. It calls that a preparation too, but leaves it out of its total.
+ *
  * The bytes that survive on the pinned heap are only in a collection's history, which is one
  * GCGlobalHeapHistory and then a GCPerHeapHistory for each heap. It bears no collection's number,
  * and its place depends on the kind of collection:
@@ -36,7 +41,8 @@ enum clr_pause_kind {
 struct clr_gc_report {
     enum {
         CLR_REPORT_NOTHING,
-        CLR_REPORT_PAUSE, /* one in which no collection ended; only row.pause is set */
+        CLR_REPORT_PAUSE,  /* one in which no collection ended; only row.pause is set */
+        CLR_REPORT_UPKEEP, /* a pause that belongs to no collection; only row.pause is set */
         CLR_REPORT_COLLECTION,
     } kind;
     uint64_t time; /* when the pause ended */
@@ -55,10 +61,12 @@ struct clr_gc_pairing {
     struct clr_pause {
         enum clr_pause_kind kind;
         uint64_t start;
+        uint64_t work_end;           /* when its latest collection had done its work, or 0 */
         uint32_t started_background; /* the number of the one that began in this pause, or 0 */
         bool has_collection;
         struct gc_row collection;
     } pause;
+    uint64_t last_pause_end;
     struct clr_background_gc {
         uint32_t number; /* 0 unless one is under way */
         bool has_second_pause;
@@ -70,8 +78,12 @@ struct clr_gc_pairing {
     struct clr_gc_report waiting; /* a background collection that has ended before its history */
 };
 
-/* The runtime begins to stop the program. Returns false if a pause is already open. */
+/* At the time NOW, the runtime was asked to stop the program. Returns false if a pause is already
+ * open. */
 bool clr_gc_begin_pause(struct clr_gc_pairing *pairing, enum clr_pause_kind kind, uint64_t now);
+
+/* A collection has done its work. Only the events that describe it are still to come. */
+void clr_gc_note_work_end(struct clr_gc_pairing *pairing, uint64_t now);
 
 /* The runtime lets the program go on. */
 struct clr_gc_report clr_gc_end_pause(struct clr_gc_pairing *pairing, uint64_t now);
@@ -98,7 +110,8 @@ struct clr_gc_report clr_gc_end_collection(struct clr_gc_pairing *pairing, struc
 /* Marks the collection of the open pause as the one in which heap shot number SHOT was taken. */
 void clr_gc_note_shot(struct clr_gc_pairing *pairing, uint32_t shot);
 
-/* Reports the collection that is waiting for its history, if any. Call it when the events end. */
+/* Call this when the events end. It reports the collection that is waiting for its history, or the
+ * second pause of one that is still under way. */
 struct clr_gc_report clr_gc_flush(struct clr_gc_pairing *pairing);
 
 /* After a gap in the collections' events, forgets those under way. An open pause stays open. */

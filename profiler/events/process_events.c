@@ -148,10 +148,20 @@ void restate_domains(void)
             count_lost_event();
 }
 
+/* A stream's time never goes back, so a pause that is written after later rows states how long
+ * before them it ended. Needs the epoch lock. */
+static uint64_t ticks_ago(uint64_t end_ticks)
+{
+    uint64_t stream_ticks = epoch_shared_stream()->ticks;
+    return stream_ticks > end_ticks ? stream_ticks - end_ticks : 0;
+}
+
 void record_collection(uint64_t end_ticks, struct gc_row collection)
 {
-    if (epoch_lock())
-        epoch_unlock_after(stream_put_gc(epoch_shared_stream(), end_ticks, collection));
+    if (!epoch_lock())
+        return;
+    collection.ago = ticks_ago(end_ticks);
+    epoch_unlock_after(stream_put_gc(epoch_shared_stream(), end_ticks, collection));
 }
 
 void record_segment(struct segment_row segment)
@@ -160,9 +170,21 @@ void record_segment(struct segment_row segment)
         epoch_unlock_after(stream_put_segment(epoch_shared_stream(), clock_ticks(), segment));
 }
 
+static void write_pause(uint64_t end_ticks, uint64_t duration, bool is_upkeep)
+{
+    if (epoch_lock())
+        epoch_unlock_after(STREAM_WRITE(epoch_shared_stream(), end_ticks, pause, .pause = duration,
+                                        .ago = ticks_ago(end_ticks), .is_upkeep = is_upkeep));
+}
+
 void record_pause(uint64_t end_ticks, uint64_t duration)
 {
-    SHARED_WRITE(end_ticks, pause, .pause = duration);
+    write_pause(end_ticks, duration, false);
+}
+
+void record_upkeep_pause(uint64_t end_ticks, uint64_t duration)
+{
+    write_pause(end_ticks, duration, true);
 }
 
 void record_counter(const char *section, const char *name, enum counter_unit unit, double value)

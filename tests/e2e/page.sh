@@ -123,6 +123,7 @@ is "dragging leaves the classes of the second phase" "$(seen '.rangeClasses | ma
 is "dragging cuts calls at the edges of the range" "$(seen '.rangeCalls | map(.[:3]) | sort')" "$(reported calls)"
 load phases.log "--time=$(shown_range .keyedRange)"
 is "keys select a range too" "$(seen '.keyedTiles["Call time"] | split(",")[0]')" "$(reported '.calls | map(.self_ns) | add | time')"
+is "a range has its part of the pauses" "$(seen '.keyedTiles["GC pauses"] | split(",")[0]')" "$(reported '.gc_summary.paused_ns | time')"
 
 label=recursion
 load recursion.log

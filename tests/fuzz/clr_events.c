@@ -10,8 +10,6 @@ enum {
     RECORD_HEADER_SIZE = 4,
 
     /* The runtime's ids for the two ends of a pause, and its reason for a background GC's pause. */
-    GC_RESTART_BEGIN = 7,
-    GC_SUSPEND_BEGIN = 9,
     SUSPEND_FOR_GC_PREPARATION = 6,
 };
 
@@ -66,11 +64,11 @@ static void pair(struct trace *trace, uint16_t event, struct clr_payload payload
 {
     struct clr_gc_pairing *pairing = &trace->pairing;
     trace->now++;
-    if (event == GC_SUSPEND_BEGIN) {
+    if (event == CLR_EVENT_GC_SUSPEND_BEGIN) {
         bool is_preparation = span_number(payload.span, 0, 1) == SUSPEND_FOR_GC_PREPARATION;
         clr_gc_begin_pause(
             pairing, is_preparation ? CLR_PAUSE_FOR_GC_PREPARATION : CLR_PAUSE_FOR_GC, trace->now);
-    } else if (event == GC_RESTART_BEGIN) {
+    } else if (event == CLR_EVENT_GC_RESTART_BEGIN) {
         check_report(trace, clr_gc_end_pause(pairing, trace->now));
     } else if (event == CLR_EVENT_GC_START) {
         check_report(trace, clr_gc_begin_collection(pairing, clr_read_gc_start(payload)));

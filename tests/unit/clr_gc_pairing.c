@@ -60,6 +60,12 @@ static void assert_pause(struct clr_gc_report report, uint64_t time, uint64_t pa
     g_assert_cmpuint(report.row.pause, ==, pause);
 }
 
+static void assert_upkeep(struct clr_gc_report report, uint64_t pause)
+{
+    g_assert_cmpint(report.kind, ==, CLR_REPORT_UPKEEP);
+    g_assert_cmpuint(report.row.pause, ==, pause);
+}
+
 /* A row holds each optional figure plus one, and 0 for an absent one. */
 static void test_blocking(void)
 {
@@ -91,7 +97,7 @@ static void test_foreground_during_background(void)
     begin_pause(&pairing, CLR_PAUSE_FOR_GC_PREPARATION, 300);
     assert_nothing(clr_gc_end_pause(&pairing, 307));
     begin_pause(&pairing, CLR_PAUSE_FOR_GC_PREPARATION, 400);
-    assert_pause(clr_gc_end_pause(&pairing, 402), 402, 2);
+    assert_upkeep(clr_gc_end_pause(&pairing, 402), 2);
 
     send_history(&pairing, true, 42);
     struct clr_gc_report report = end_collection(&pairing, 1, 2);
@@ -155,6 +161,7 @@ static struct clr_gc_report collect_with_history(struct clr_gc_pairing *pairing,
 /* Both pauses of a background collection. The second lasts from 200 to 207. */
 static void run_background(struct clr_gc_pairing *pairing, uint32_t number)
 {
+    pairing->last_pause_end = 0; /* some tests use these times more than once */
     begin_background(pairing, number, 100);
     assert_pause(clr_gc_end_pause(pairing, 105), 105, 5);
     begin_pause(pairing, CLR_PAUSE_FOR_GC_PREPARATION, 200);
@@ -295,6 +302,55 @@ static void test_unmatched_pause_events(void)
     assert_pause(clr_gc_end_pause(&pairing, 120), 120, 20);
 }
 
+static void test_pause_ends_with_work(void)
+{
+    struct clr_gc_pairing pairing = {0};
+    begin_pause(&pairing, CLR_PAUSE_FOR_GC, 100);
+    clr_gc_note_work_end(&pairing, 120);
+    collect_blocking(&pairing, 1, 0);
+    assert_collection(clr_gc_end_pause(&pairing, 130), 0, 120, 20);
+}
+
+static void test_pause_outlasts_work(void)
+{
+    struct clr_gc_pairing pairing = {0};
+    begin_pause(&pairing, CLR_PAUSE_FOR_GC, 100);
+    clr_gc_note_work_end(&pairing, 120);
+    clr_gc_note_shot(&pairing, 1);
+    collect_blocking(&pairing, 1, 2);
+    assert_collection(clr_gc_end_pause(&pairing, 130), 2, 130, 30);
+
+    begin_background(&pairing, 2, 200);
+    clr_gc_note_work_end(&pairing, 220);
+    collect_blocking(&pairing, 3, 1);
+    assert_collection(clr_gc_end_pause(&pairing, 240), 1, 240, 40);
+
+    begin_pause(&pairing, CLR_PAUSE_FOR_GC, 300);
+    clr_gc_note_work_end(&pairing, 320);
+    collect_blocking(&pairing, 4, 0);
+    assert_collection(clr_gc_end_pause(&pairing, 350), 0, 350, 50);
+}
+
+static void test_request_during_earlier_pause(void)
+{
+    struct clr_gc_pairing pairing = {0};
+    begin_pause(&pairing, CLR_PAUSE_FOR_GC, 100);
+    assert_pause(clr_gc_end_pause(&pairing, 120), 120, 20);
+    begin_pause(&pairing, CLR_PAUSE_FOR_GC, 110);
+    assert_pause(clr_gc_end_pause(&pairing, 125), 125, 5);
+}
+
+static void test_events_end_during_background(void)
+{
+    struct clr_gc_pairing pairing = {0};
+    begin_background(&pairing, 1, 100);
+    clr_gc_end_pause(&pairing, 105);
+    begin_pause(&pairing, CLR_PAUSE_FOR_GC_PREPARATION, 200);
+    assert_nothing(clr_gc_end_pause(&pairing, 207));
+    assert_pause(clr_gc_flush(&pairing), 207, 7);
+    assert_nothing(clr_gc_flush(&pairing));
+}
+
 static void test_clock_goes_back(void)
 {
     struct clr_gc_pairing pairing = {0};
@@ -317,7 +373,7 @@ static void test_gap_in_events(void)
     clr_gc_forget_collections(&pairing);
     assert_pause(clr_gc_end_pause(&pairing, 105), 105, 5);
     begin_pause(&pairing, CLR_PAUSE_FOR_GC_PREPARATION, 200);
-    assert_pause(clr_gc_end_pause(&pairing, 203), 203, 3);
+    assert_upkeep(clr_gc_end_pause(&pairing, 203), 3);
     assert_nothing(end_collection(&pairing, 1, 2));
     begin_pause(&pairing, CLR_PAUSE_FOR_GC, 300);
     collect_blocking(&pairing, 2, 0);
@@ -352,6 +408,12 @@ int main(int argc, char **argv)
     g_test_add_func("/clr-gc-pairing/pinned-history-after-gap", test_pinned_history_after_gap);
     g_test_add_func("/clr-gc-pairing/no-pinned-heap", test_no_pinned_heap);
     g_test_add_func("/clr-gc-pairing/unmatched-pause-events", test_unmatched_pause_events);
+    g_test_add_func("/clr-gc-pairing/pause-ends-with-work", test_pause_ends_with_work);
+    g_test_add_func("/clr-gc-pairing/pause-outlasts-work", test_pause_outlasts_work);
+    g_test_add_func("/clr-gc-pairing/request-during-earlier-pause",
+                    test_request_during_earlier_pause);
+    g_test_add_func("/clr-gc-pairing/events-end-during-background",
+                    test_events_end_during_background);
     g_test_add_func("/clr-gc-pairing/clock-goes-back", test_clock_goes_back);
     g_test_add_func("/clr-gc-pairing/stats-without-gc-end", test_stats_without_gc_end);
     g_test_add_func("/clr-gc-pairing/gap-in-events", test_gap_in_events);

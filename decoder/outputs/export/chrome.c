@@ -289,13 +289,10 @@ static void put_totals(struct writer *writer, guint64 pid, const struct topic *t
 {
     const struct profile *profile = writer->profile;
     if (topic->id == TOPIC_GC) {
-        struct amounts all = profile->collector.other_pauses;
-        for (guint i = 0; i < profile->collector.collections->len; i++)
-            amounts_add(&all, &(struct amounts){{1, 0,
-                                                 g_array_index(profile->collector.collections,
-                                                               struct collection, i)
-                                                     .pause_ns}});
-        put_total(writer, pid, topic, 0, "GC", NULL, all);
+        const struct collector *collector = &profile->collector;
+        guint64 count = collector->collections->len + collector->other_pauses->len;
+        put_total(writer, pid, topic, 0, "GC", NULL,
+                  (struct amounts){{count, 0, collector->paused_ns}});
         return;
     }
     gboolean by_class = topic_has(topic, TOPIC_BY_CLASS);

@@ -9,7 +9,7 @@ static void add_summary(JsonObject *root, const struct profile *profile)
 {
     struct gc_summary gc = gc_summarize(profile);
     JsonObject *object = json_add_object(root, "gc_summary");
-    json_set_number(object, "paused_ns", gc.paused_ns);
+    json_set_number(object, "paused_ns", profile->collector.paused_ns);
     json_set_number(object, "elapsed_ns", gc.elapsed_ns);
     for (int i = 0; i < PERCENTILE_COUNT; i++) {
         g_autofree char *key = g_strdup_printf("p%u_ns", percentiles[i]);
@@ -56,8 +56,11 @@ void json_add_collections(JsonObject *root, const struct profile *profile, guint
             json_object_set_boolean_member(object, "heapshot", TRUE);
     }
     JsonObject *other = json_add_object(root, "other_pauses");
-    json_set_number(other, "count", profile->collector.other_pauses.of[MEASURE_COUNT]);
-    json_set_number(other, "pause_ns", profile->collector.other_pauses.of[MEASURE_NS]);
+    json_set_number(other, "count", profile->collector.other_pauses->len);
+    json_set_number(other, "pause_ns", profile->collector.other_pauses_ns);
+    JsonObject *upkeep = json_add_object(root, "upkeep_pauses");
+    json_set_number(upkeep, "count", profile->collector.upkeep.of[MEASURE_COUNT]);
+    json_set_number(upkeep, "pause_ns", profile->collector.upkeep.of[MEASURE_NS]);
     add_summary(root, profile);
     add_segments(root, profile->collector.segments, limit);
 }

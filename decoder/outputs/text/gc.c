@@ -21,7 +21,7 @@ char *spell_heaps(const guint64 heaps[HEAP_COUNT], guint64 omitted)
     return g_string_free(text, FALSE);
 }
 
-static void print_pauses(FILE *out, const struct gc_summary *gc, const guint64 *other)
+static void print_pauses(FILE *out, const struct gc_summary *gc, const struct collector *collector)
 {
     fprintf(out, " %11s %11s %9s %9s %9s %9s %9s  %s\n", "paused", "count", "mean", "median", "90%",
             "99%", "longest", "generation");
@@ -35,15 +35,18 @@ static void print_pauses(FILE *out, const struct gc_summary *gc, const guint64 *
             fprintf(out, " %9s", as_time(pauses->percentile_ns[i]).text);
         fprintf(out, " %9s  %d\n", as_time(pauses->longest_ns).text, generation);
     }
-    if (other[MEASURE_COUNT])
-        fprintf(out, " %11s %11s %9s %39s  none ended: a step of a background GC, or an unload\n",
-                as_time(other[MEASURE_NS]).text, as_count(other[MEASURE_COUNT]).text,
-                as_time(other[MEASURE_NS] / other[MEASURE_COUNT]).text, "");
+    guint others = collector->other_pauses->len;
+    if (others > 0)
+        fprintf(out, " %11s %11s %9s %39s  none ended: a step of a background GC\n",
+                as_time(collector->other_pauses_ns).text, as_count(others).text,
+                as_time(collector->other_pauses_ns / others).text, "");
 }
 
-static void print_rates(FILE *out, const struct gc_summary *gc, gboolean estimated)
+static void print_rates(FILE *out, const struct gc_summary *gc, const struct profile *profile)
 {
-    fprintf(out, "  Pauses took %s of the time", as_share(gc->paused_ns, gc->elapsed_ns).text);
+    gboolean estimated = profile->allocations.sample_count > 0;
+    fprintf(out, "  Pauses took %s of the time",
+            as_share(profile->collector.paused_ns, gc->elapsed_ns).text);
     if (gc->allocated_per_second)
         fprintf(out, ", and the program allocated %s%s a second", estimated ? "an estimated " : "",
                 as_bytes(gc->allocated_per_second).text);
@@ -53,6 +56,14 @@ static void print_rates(FILE *out, const struct gc_summary *gc, gboolean estimat
                 as_time(gc->longest[i]->time_ns).text, gc->longest[i]->generation,
                 gc->longest[i]->has_shot ? ", heap shot" : "");
     fputc('\n', out);
+}
+
+static void print_upkeep(FILE *out, const guint64 *upkeep)
+{
+    if (upkeep[MEASURE_COUNT])
+        fprintf(out, "  Not counted: %s in %s to unload code or to change the number of heaps\n",
+                as_time(upkeep[MEASURE_NS]).text,
+                as_many(upkeep[MEASURE_COUNT], "pause", "pauses").text);
 }
 
 static void print_heap_sizes(FILE *out, const struct gc_summary *gc)
@@ -105,11 +116,13 @@ void print_collections(FILE *out, const struct profile *profile,
                        const struct report_view *view G_GNUC_UNUSED)
 {
     struct gc_summary gc = gc_summarize(profile);
-    if (!gc.last && !profile->collector.other_pauses.of[MEASURE_COUNT])
+    if (!gc.last && profile->collector.other_pauses->len == 0 &&
+        !profile->collector.upkeep.of[MEASURE_COUNT])
         return;
     fputs("\nGarbage collection\n", out);
-    print_pauses(out, &gc, profile->collector.other_pauses.of);
-    print_rates(out, &gc, profile->allocations.sample_count > 0);
+    print_pauses(out, &gc, &profile->collector);
+    print_rates(out, &gc, profile);
+    print_upkeep(out, profile->collector.upkeep.of);
     print_heap_sizes(out, &gc);
     print_segments(out, profile->collector.segments);
     print_moves_and_roots(out, profile->shots);

@@ -1,7 +1,6 @@
 #include "decoder/outputs/text/summary.h"
 
 #include "decoder/analyses/caveats.h"
-#include "decoder/analyses/gc_summary.h"
 #include "decoder/analyses/ranking.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/units.h"
@@ -76,16 +75,18 @@ static void print_totals(FILE *out, const struct profile *profile)
     if (sum[MEASURE_COUNT])
         print_line(out, "  %-12s %s", "Threw",
                    as_many(sum[MEASURE_COUNT], "exception", "exceptions").text);
-    struct gc_summary gc = gc_summarize(profile);
-    if (gc.all.count)
-        print_line(out, "  %-12s %s for %s", "Paused", as_time(gc.all.total_ns).text,
-                   as_many(gc.all.count, "collection", "collections").text);
+    const struct collector *collector = &profile->collector;
+    if (collector->collections->len || collector->paused_ns)
+        print_line(out, "  %-12s %s for %s", "Paused", as_time(collector->paused_ns).text,
+                   as_many(collector->collections->len, "collection", "collections").text);
     sum = totals[TOPIC_JIT].of;
-    if (sum[MEASURE_COUNT])
-        print_line(out, "  %-12s %s in %s", "Compiled",
+    if (sum[MEASURE_COUNT] && sum[MEASURE_NS])
+        print_line(out, "  %-12s %s in %s of %s time", "Compiled",
                    as_many(sum[MEASURE_COUNT], "method", "methods").text,
-                   sum[MEASURE_NS] ? as_time(sum[MEASURE_NS]).text
-                                   : "a time that the log does not tell");
+                   as_time(sum[MEASURE_NS]).text, profile->tiers.wall_timed ? "wall" : "CPU");
+    else if (sum[MEASURE_COUNT])
+        print_line(out, "  %-12s %s in a time that the log does not tell", "Compiled",
+                   as_many(sum[MEASURE_COUNT], "method", "methods").text);
 }
 
 void print_summary(FILE *out, const struct profile *profile)

@@ -31,10 +31,19 @@ static struct {
     volatile sig_atomic_t *pausing_thread_activity;
     sig_atomic_t activity_before_pause;
 
+    /* The thread that sent the latest history of a blocking collection, and when. */
+    pthread_t history_thread;
+    uint64_t history_ticks;
+
     struct heap_ranges ranges;
     uint64_t listed_segments_hash;
     uint64_t listing_count;
 } collector = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+/* When this thread asked to stop the program or to let it go on, or 0. The events that tell this
+ * are on time, but the callbacks that follow can be milliseconds late on a busy machine: one waits
+ * for the runtime's lock on threads, and the other comes after the threads have been woken. */
+static FAST_THREAD_LOCAL uint64_t asked_at;
 
 /* GCHeapStats follows the GCEnd that it belongs to, on the same thread. */
 static FAST_THREAD_LOCAL struct clr_gc_end just_ended;
@@ -60,15 +69,30 @@ static void record_report(const struct clr_gc_report *report)
         record_collection(report->time, report->row);
     else if (report->kind == CLR_REPORT_PAUSE)
         record_pause(report->time, report->row.pause);
+    else if (report->kind == CLR_REPORT_UPKEEP)
+        record_upkeep_pause(report->time, report->row.pause);
+}
+
+static void on_asked(struct clr_payload payload UNUSED)
+{
+    asked_at = clock_ticks();
+}
+
+static uint64_t take_time_asked(void)
+{
+    uint64_t ticks = asked_at ? asked_at : clock_ticks();
+    asked_at = 0;
+    return ticks;
 }
 
 static clr_result on_suspending(CLR_SELF, uint32_t reason)
 {
+    uint64_t start = take_time_asked();
     if ((reason != SUSPEND_FOR_GC && reason != SUSPEND_FOR_GC_PREPARATION) || !lock())
         return CLR_OK;
     enum clr_pause_kind kind =
         reason == SUSPEND_FOR_GC ? CLR_PAUSE_FOR_GC : CLR_PAUSE_FOR_GC_PREPARATION;
-    if (clr_gc_begin_pause(&collector.pairing, kind, clock_ticks())) {
+    if (clr_gc_begin_pause(&collector.pairing, kind, start)) {
         collector.pausing_thread_activity = &thread_activity;
         collector.activity_before_pause = thread_activity;
         thread_activity = ACTIVITY_COLLECTION;
@@ -85,9 +109,10 @@ static clr_result on_suspended(CLR_SELF)
 
 static clr_result on_resuming(CLR_SELF)
 {
+    uint64_t end = take_time_asked();
     if (!lock())
         return CLR_OK;
-    struct clr_gc_report report = clr_gc_end_pause(&collector.pairing, clock_ticks());
+    struct clr_gc_report report = clr_gc_end_pause(&collector.pairing, end);
     if (collector.pausing_thread_activity) {
         *collector.pausing_thread_activity = collector.activity_before_pause;
         collector.pausing_thread_activity = NULL;
@@ -127,6 +152,10 @@ static void on_heap_history(struct clr_payload payload)
 {
     if (!lock())
         return;
+    if (!is_background_history) {
+        collector.history_thread = pthread_self();
+        collector.history_ticks = clock_ticks();
+    }
     struct clr_gc_report report = clr_gc_add_pinned_survivors(
         &collector.pairing, is_background_history, clr_read_pinned_survivors(payload));
     record_report(&report);
@@ -175,12 +204,23 @@ static clr_result on_collecting(CLR_SELF, int32_t heap_count, const clr_bool *co
     return CLR_OK;
 }
 
+/* Under server GC, the last worker to finish sends the history and wakes the others, of which the
+ * first reports the end. The runtime does not count the wait for that one. Needs the lock. */
+static uint64_t end_of_work(uint64_t now)
+{
+    bool was_woken = collector.history_ticks > collector.pairing.pause.start &&
+                     !pthread_equal(collector.history_thread, pthread_self());
+    return was_woken ? collector.history_ticks : now;
+}
+
 static clr_result on_collected(CLR_SELF)
 {
+    uint64_t now = clock_ticks();
     collectible_classes_reveal();
     heap_ranges_have_changed();
     if (!lock())
         return CLR_OK;
+    clr_gc_note_work_end(&collector.pairing, end_of_work(now));
     heap_ranges_read(&collector.ranges);
     if (is_recording(FEATURE_GC))
         list_segments();
@@ -198,6 +238,8 @@ void coreclr_listen_to_collector(void)
     CLR_LISTEN(RuntimeResumeStarted, on_resuming);
     CLR_LISTEN(GarbageCollectionStarted, on_collecting);
     CLR_LISTEN(GarbageCollectionFinished, on_collected);
+    event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_GC_SUSPEND_BEGIN, on_asked);
+    event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_GC_RESTART_BEGIN, on_asked);
     event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_GC_START, on_gc_start);
     event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_GC_END, on_gc_end);
     event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_GC_GLOBAL_HEAP_HISTORY, on_global_history);
