@@ -34,13 +34,14 @@
     EVENT(13, domain_name, F(UINT, domain) F(TEXT, name)) \
     EVENT(14, domain_unload, F(UINT, domain)) \
     EVENT(15, jit, F(FRAME, method) F(DURATION, duration) F(ADDRESS, address) F(UINT, size) \
-                   F(UINT, tier)) \
+                   F(UINT, tier) F(OPTIONAL, cpu_ns) F(DURATION, nested)) \
     EVENT(16, gc, F(UINT, generation) F(DURATION, pause) F(UINT, heap_bytes) F(OPTIONAL, gen0) \
                   F(OPTIONAL, gen1) F(OPTIONAL, gen2) F(OPTIONAL, loh) F(OPTIONAL, poh) \
                   F(UINT, shot) F(UINT, other_minors) F(UINT, other_majors) \
                   F(OPTIONAL, gen0_promoted) F(OPTIONAL, gen1_promoted) \
-                  F(OPTIONAL, gen2_promoted) F(OPTIONAL, loh_promoted) F(OPTIONAL, poh_promoted)) \
-    EVENT(17, pause, F(DURATION, pause)) \
+                  F(OPTIONAL, gen2_promoted) F(OPTIONAL, loh_promoted) F(OPTIONAL, poh_promoted) \
+                  F(DURATION, ago)) \
+    EVENT(17, pause, F(DURATION, pause) F(DURATION, ago) F(UINT, is_upkeep)) \
     EVENT(18, alloc, F(SITE, site)) \
     EVENT(19, alloc_sized, F(SITE, site) F(UINT, size)) \
     EVENT(20, enter, F(FRAME, method)) \

@@ -194,6 +194,8 @@ libprofiler_la_SOURCES = \
 	profiler/sampling/sampler.h \
 	profiler/sampling/signal_frame.c \
 	profiler/sampling/signal_frame.h \
+	profiler/sampling/time_pool.c \
+	profiler/sampling/time_pool.h \
 	profiler/sampling/timer_signal.c \
 	profiler/sampling/timer_signal.h \
 	profiler/sampling/timers.c \

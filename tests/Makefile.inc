@@ -7,6 +7,9 @@ MAIN_END_TO_END_TESTS = \
 	tests/e2e/dotnet_programs.sh \
 	tests/e2e/programs.sh \
 	tests/e2e/dotnet_heap.sh \
+	tests/e2e/short_threads.sh \
+	tests/e2e/pause_totals.sh \
+	tests/e2e/compile_time.sh \
 	tests/e2e/restart.sh \
 	tests/e2e/faults.sh \
 	tests/e2e/damage.sh \
@@ -101,6 +104,7 @@ SUBJECTS = \
 	tests/programs/Callers.exe \
 	tests/programs/CallShapes.exe \
 	tests/programs/Calm.exe \
+	tests/programs/CompileCrowd.exe \
 	tests/programs/CpuSplit.exe \
 	tests/programs/Deadlock.exe \
 	tests/programs/DeepThrow.exe \
@@ -128,6 +132,7 @@ SUBJECTS = \
 	tests/programs/Retainers.exe \
 	tests/programs/Roots.exe \
 	tests/programs/SearchCallback.exe \
+	tests/programs/ShortThreads.exe \
 	tests/programs/Service.exe \
 	tests/programs/SlowStart.exe \
 	tests/programs/Soak.exe \
@@ -147,6 +152,7 @@ EXTRA_DIST += $(END_TO_END_TESTS) $(CROSS_TESTS) $(PACKAGE_TESTS) $(SOAK_TESTS) 
 	tests/bench/run.sh tests/fuzz/seeds.sh tests/helpers/spinner.c tests/helpers/ReadMlpd.cs tests/programs/Steer.cs \
 	tests/programs/BrokenWaits.cs tests/programs/ReusedCode.cs tests/programs/RuntimeLimits.cs tests/programs/Unwinds.cs \
 	tests/programs/CoreShapes.cs tests/programs/CoreStacks.cs tests/programs/DeadPlugins.cs tests/programs/PinnedHeap.cs \
+	tests/programs/PauseTotal.cs \
 	tests/programs/PluginChurn.cs tests/helpers/confine.c tests/helpers/hostlib.c tests/helpers/jitter.c \
 	tests/helpers/late_tgkill.c tests/helpers/stuck_sampler.c tests/helpers/listener.c \
 	tests/programs/HardStacks.cs tests/programs/Inlined.cs tests/programs/WebShop.cs tests/helpers/busy_library.c \

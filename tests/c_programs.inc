@@ -23,7 +23,8 @@ UNIT_TESTS += \
 	tests/unit/id_map \
 	tests/unit/inlining \
 	tests/unit/options \
-	tests/unit/restart
+	tests/unit/restart \
+	tests/unit/time_pool
 check_PROGRAMS += \
 	tests/helpers/image_host
 if ARCH_S390X

@@ -124,6 +124,11 @@ GPtrArray *profile_notes(const struct profile *profile)
             "allocations are estimates from %" PRIu64
             " samples; a figure that rests on N of them is off by about 1/sqrt(N)",
             profile->allocations.sample_count);
+    if (profile->tiers.wall_timed > 0)
+        ADD(sentences,
+            "the log has no CPU time for %" PRIu64
+            " of its compilations, so their time is wall time, which includes waiting for a CPU",
+            profile->tiers.wall_timed);
     if (profile->omissions.calls_too_deep)
         ADD(sentences, "calls beyond calldepth= are left out, and their time is in their callers'");
     if (callspec_selected_nothing(profile))

@@ -17,20 +17,22 @@ static const struct method_info *add_code(const struct code_info *code,
 }
 
 static void write_compilation(const struct method_info *key, const struct code_info *code,
-                              uint64_t ticks, uint64_t duration)
+                              uint64_t ticks, struct compile_time time)
 {
     for (struct thread *thread = thread_ready(); thread; thread = thread_retry(thread)) {
         uint32_t method = key ? method_id(thread, &metadata_copy_runtime, key).id : 0;
         if (method) {
-            THREAD_WRITE(thread, ticks, jit, .method = method, .duration = duration,
-                         .address = (uintptr_t)code->start, .size = code->size, .tier = code->tier);
+            THREAD_WRITE(thread, ticks, jit, .method = method, .duration = time.ticks,
+                         .address = (uintptr_t)code->start, .size = code->size, .tier = code->tier,
+                         .cpu_ns = time.has_cpu_time ? time.cpu_ns + 1 : 0,
+                         .nested = time.nested_ticks);
             return;
         }
     }
 }
 
 void record_compilation(const struct runtime *runtime, const struct code_info *code,
-                        uint64_t duration)
+                        struct compile_time time)
 {
     uint64_t ticks = clock_ticks();
     struct thread *thread = thread_self();
@@ -43,12 +45,12 @@ void record_compilation(const struct runtime *runtime, const struct code_info *c
         info.file = code->lines[0].file;
         info.line = code->lines[0].line;
     }
-    const struct method_info *key = add_code(code, &info, ticks - duration);
+    const struct method_info *key = add_code(code, &info, ticks - time.ticks);
     runtime->release_name(info.name);
     thread_leave_runtime(thread, call);
 
     if (is_recording(FEATURE_JIT) && code_map_is_range(code->start, code->size))
-        write_compilation(key, code, ticks, duration);
+        write_compilation(key, code, ticks, time);
 }
 
 void record_trampoline(const uint8_t *start, size_t size, const char *name)

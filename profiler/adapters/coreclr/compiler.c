@@ -130,13 +130,14 @@ static clr_result on_compiled(CLR_SELF, clr_id function, clr_result result,
     if (result >= 0 && clr_id_from(just_loaded.method) == function)
         loaded = just_loaded;
     just_loaded.method = 0;
+    struct compile_time duration;
+    bool has_code = compile_end(function, clr_id_from(loaded.start), &duration);
     struct inlining *inlining = inlined_code_take(function);
     if (function == dynamic_method)
         dynamic_method = NULL;
     else if (loaded.tier == TIER_OPTIMIZED || loaded.tier == TIER_1 || loaded.tier == TIER_1_OSR)
         inlined_code_note_optimized();
-    uint64_t duration;
-    if (!compile_end(function, clr_id_from(loaded.start), &duration)) {
+    if (!has_code) {
         inlining_release(inlining);
         return CLR_OK;
     }

@@ -74,7 +74,7 @@ static void notice_if_precompiled(const struct code_info *code)
 static void on_done(MonoProfiler *profiler UNUSED, MonoMethod *method, MonoJitInfo *jit_info)
 {
     struct code_info code = jit_info ? mono_describe_code(jit_info) : (struct code_info){0};
-    uint64_t duration;
+    struct compile_time duration;
     if (!compile_end(method, code.start, &duration) || !code.method) {
         notice_if_precompiled(&code);
         return;
@@ -86,7 +86,7 @@ static void on_done(MonoProfiler *profiler UNUSED, MonoMethod *method, MonoJitIn
 
 static void on_failed(MonoProfiler *profiler UNUSED, MonoMethod *method)
 {
-    uint64_t duration;
+    struct compile_time duration;
     compile_end(method, NULL, &duration);
 }
 
