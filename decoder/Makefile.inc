@@ -237,8 +237,6 @@ libdecoder_a_SOURCES = \
 	decoder/symbols/bundle.h \
 	decoder/symbols/folders.c \
 	decoder/symbols/folders.h \
-	decoder/symbols/inflate.c \
-	decoder/symbols/inflate.h \
 	decoder/symbols/managed.c \
 	decoder/symbols/managed.h \
 	decoder/symbols/matching.c \
@@ -247,9 +245,6 @@ libdecoder_a_SOURCES = \
 	decoder/symbols/mdb.h \
 	decoder/symbols/native.c \
 	decoder/symbols/native.h \
-	decoder/symbols/points.h \
-	decoder/symbols/portable_pdb.c \
-	decoder/symbols/portable_pdb.h \
 	decoder/symbols/r2r_map.c \
 	decoder/symbols/r2r_map.h \
 	decoder/symbols/search.c \

@@ -48,8 +48,13 @@ libformat_la_SOURCES = \
 	format/pe/cli_metadata.h \
 	format/pe/identity.c \
 	format/pe/identity.h \
+	format/pe/inflate.c \
+	format/pe/inflate.h \
 	format/pe/pe.c \
 	format/pe/pe.h \
+	format/pe/points.h \
+	format/pe/portable_pdb.c \
+	format/pe/portable_pdb.h \
 	format/rows.c \
 	format/rows.h \
 	format/schema.c \

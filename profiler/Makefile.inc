@@ -60,6 +60,8 @@ libprofiler_la_SOURCES = \
 	profiler/adapters/coreclr/shots.h \
 	profiler/adapters/coreclr/signatures.c \
 	profiler/adapters/coreclr/signatures.h \
+	profiler/adapters/coreclr/source_lines.c \
+	profiler/adapters/coreclr/source_lines.h \
 	profiler/adapters/coreclr/statics.c \
 	profiler/adapters/coreclr/statics.h \
 	profiler/adapters/coreclr/text.c \

@@ -8,7 +8,7 @@
 #include "decoder/symbols/bundle.h"
 
 #include "decoder/model/error.h"
-#include "decoder/symbols/inflate.h"
+#include "format/pe/inflate.h"
 
 enum {
     VERSION_WITH_SETTINGS = 2,
@@ -67,8 +67,11 @@ static guint64 offset_of_list(struct span file)
 
 static GBytes *content_of(GBytes *executable, struct span file, struct entry entry)
 {
-    if (entry.packed_size)
-        return inflate_exactly(span_part(file, entry.offset, entry.packed_size), entry.size);
+    if (entry.packed_size) {
+        guint8 *bytes =
+            inflate_exactly(span_part(file, entry.offset, entry.packed_size), entry.size);
+        return bytes ? g_bytes_new_take(bytes, entry.size) : NULL;
+    }
     return span_part(file, entry.offset, entry.size).bytes
                ? g_bytes_new_from_bytes(executable, entry.offset, entry.size)
                : NULL;

@@ -69,7 +69,9 @@ const struct location *managed_symbols_location(struct managed_symbols *symbols,
     if (!file)
         return NULL;
     g_autoptr(GArray) points = symbol_file_points(file, (guint32)token);
-    const struct point *point = points ? sequence_point_at(points, il_offset) : NULL;
+    const struct point *point =
+        points ? sequence_point_at((struct point *)(void *)points->data, points->len, il_offset)
+               : NULL;
     g_autofree char *source = point ? symbol_file_document(file, point->document) : NULL;
     if (!points || (point && !source))
         recording_add_note(symbols->recording,

@@ -2,8 +2,10 @@
 #ifndef DECODER_SYMBOLS_MDB_H
 #define DECODER_SYMBOLS_MDB_H
 
-#include "decoder/symbols/points.h"
 #include "format/pe/identity.h"
+#include "format/pe/points.h"
+
+#include <glib.h>
 
 /* An opened file. It points into the bytes given to mdb_open(), which must outlive it. */
 struct mdb {

@@ -85,16 +85,18 @@ static gboolean open_content(struct symbol_file *file, GError **error)
         return mdb_open(&file->mdb, bytes, error);
     case FILE_R2R_MAP:
         return r2r_map_open(&file->map, bytes, error);
-    default:
-        return portable_pdb_open(&file->portable, bytes, error);
+    default: {
+        const char *problem = portable_pdb_open(&file->portable, bytes);
+        return !problem || FAIL(error, "%s", problem);
+    }
     }
 }
 
-static struct symbol_file *refuse(const char *path, enum file_kind kind, const GError *cause,
+static struct symbol_file *refuse(const char *path, enum file_kind kind, const char *cause,
                                   GError **error)
 {
     (void)FAIL(error, "%s is no usable %s: %s; copy it again from the build's output", path,
-               file_kind_names[kind].title, cause->message);
+               file_kind_names[kind].title, cause);
     return NULL;
 }
 
@@ -106,7 +108,8 @@ static struct symbol_file *open_as(enum file_kind kind, const char *path, GBytes
     file->path = g_utf8_make_valid(path, -1);
     file->bytes = g_bytes_ref(bytes);
     g_autoptr(GError) cause = NULL;
-    return open_content(file, &cause) ? g_steal_pointer(&file) : refuse(path, kind, cause, error);
+    return open_content(file, &cause) ? g_steal_pointer(&file)
+                                      : refuse(path, kind, cause->message, error);
 }
 
 struct symbol_file *symbol_file_parse(const char *path, GBytes *bytes, GError **error)
@@ -148,26 +151,19 @@ void symbol_file_free(struct symbol_file *file)
     g_free(file);
 }
 
-static struct span embedded_entry(const struct symbol_file *file)
-{
-    struct pe_debug_entry entry;
-    for (size_t i = 0; file->kind == FILE_IMAGE && pe_debug_entry(&file->pe, i, &entry); i++)
-        if (entry.type == PE_DEBUG_EMBEDDED_PDB)
-            return entry.data;
-    return (struct span){0};
-}
-
 gboolean symbol_file_embeds_pdb(const struct symbol_file *file)
 {
-    return embedded_entry(file).bytes != NULL;
+    return file->kind == FILE_IMAGE && pe_embedded_pdb(&file->pe).bytes;
 }
 
 struct symbol_file *symbol_file_open_embedded(const struct symbol_file *file, GError **error)
 {
-    g_autoptr(GError) cause = NULL;
-    g_autoptr(GBytes) bytes = portable_pdb_inflate(embedded_entry(file), &cause);
-    return bytes ? open_as(FILE_EMBEDDED_PDB, file->path, bytes, error)
-                 : refuse(file->path, FILE_IMAGE, cause, error);
+    struct span inflated;
+    const char *problem = portable_pdb_inflate(pe_embedded_pdb(&file->pe), &inflated);
+    if (problem)
+        return refuse(file->path, FILE_IMAGE, problem, error);
+    g_autoptr(GBytes) bytes = g_bytes_new_take((void *)inflated.bytes, inflated.size);
+    return open_as(FILE_EMBEDDED_PDB, file->path, bytes, error);
 }
 
 static gboolean is_portable(const struct symbol_file *file)
@@ -187,12 +183,17 @@ guint32 symbol_file_token(const struct symbol_file *file, guint32 index)
     return is_portable(file) ? METHOD_TOKEN_BASE + 1 + index : mdb_token(&file->mdb, index);
 }
 
+static void append_point(struct point point, void *points)
+{
+    g_array_append_val(points, point);
+}
+
 GArray *symbol_file_points(const struct symbol_file *file, guint32 token)
 {
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(struct point));
     gboolean whole = TRUE;
     if (is_portable(file))
-        whole = portable_pdb_points(&file->portable, token, points);
+        whole = portable_pdb_points(&file->portable, token, append_point, points);
     else if (file->kind == FILE_MDB)
         whole = mdb_points(&file->mdb, token, points);
     return whole ? g_steal_pointer(&points) : NULL;
@@ -200,6 +201,9 @@ GArray *symbol_file_points(const struct symbol_file *file, guint32 token)
 
 char *symbol_file_document(const struct symbol_file *file, guint32 document)
 {
-    return is_portable(file) ? portable_pdb_document(&file->portable, document)
-                             : mdb_document(&file->mdb, document);
+    if (!is_portable(file))
+        return mdb_document(&file->mdb, document);
+    char path[SOURCE_PATH_LIMIT + 2];
+    return portable_pdb_document(&file->portable, document, path) ? g_utf8_make_valid(path, -1)
+                                                                  : NULL;
 }

@@ -3,10 +3,10 @@
 #define DECODER_SYMBOLS_SYMBOL_FILE_H
 
 #include "decoder/symbols/mdb.h"
-#include "decoder/symbols/portable_pdb.h"
 #include "decoder/symbols/r2r_map.h"
 #include "decoder/symbols/windows_pdb.h"
 #include "format/pe/pe.h"
+#include "format/pe/portable_pdb.h"
 
 enum file_kind {
     FILE_IMAGE,

@@ -161,6 +161,15 @@ bool pe_debug_entry(const struct pe_image *image, size_t index, struct pe_debug_
     return true;
 }
 
+struct span pe_embedded_pdb(const struct pe_image *image)
+{
+    struct pe_debug_entry entry;
+    for (size_t i = 0; pe_debug_entry(image, i, &entry); i++)
+        if (entry.type == PE_DEBUG_EMBEDDED_PDB)
+            return entry.data;
+    return (struct span){0};
+}
+
 bool pe_is_incomplete(const struct pe_image *image)
 {
     struct pe_debug_entry entry;

@@ -45,6 +45,9 @@ bool pe_open(struct pe_image *image, struct span bytes, enum pe_layout layout);
 /* Fails past the last entry. */
 bool pe_debug_entry(const struct pe_image *image, size_t index, struct pe_debug_entry *entry);
 
+/* The data of the debug entry that holds a deflated PDB. It has null bytes if there is none. */
+struct span pe_embedded_pdb(const struct pe_image *image);
+
 /* Whether the headers point to a debug directory or metadata that is not there. */
 bool pe_is_incomplete(const struct pe_image *image);
 

@@ -165,11 +165,14 @@ static uint64_t take_wall_weight(struct sample_source *source)
     return atomic_exchange(&source->running_ns, 0) + (pool ? time_pool_take(pool, age_ns, 0) : 0);
 }
 
+/* Until a thread's stack is known, a sample only shows where that is. Its time goes to the next. */
 static void capture(struct sample_source *source, void *context)
 {
-    uint64_t weight_ns =
-        source->kind == SAMPLE_CPU ? take_cpu_weight(source) : take_wall_weight(source);
-    if (!weight_ns)
+    bool is_scouting = !source->stack_high;
+    uint64_t weight_ns = is_scouting                  ? 0
+                         : source->kind == SAMPLE_CPU ? take_cpu_weight(source)
+                                                      : take_wall_weight(source);
+    if (!weight_ns && !is_scouting)
         return;
     uintptr_t link_register;
     struct arch_frame at = interrupted_frame(context, &link_register);
@@ -185,7 +188,7 @@ static void capture(struct sample_source *source, void *context)
     if (thread_hijack)
         sample->hijack = *thread_hijack;
     copy_stack(sample);
-    end_sample(sample, !source->stack_high);
+    end_sample(sample, is_scouting);
 }
 
 bool capture_sleeper(struct sample_source *source, uint64_t weight_ns, const struct sleeper *found)

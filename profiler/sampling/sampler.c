@@ -60,6 +60,8 @@ static void write_sample(const struct runtime *runtime, const struct raw_sample 
     }
     sampler.frames = frames;
     discovery_note_sample(sample);
+    if (sample->state == THREAD_RUNNING && sample->weight_ns == 0)
+        return;
     const struct raw_sample *walked = with_stack(sample);
     for (struct thread *self = thread_ready(); self; self = thread_retry(self)) {
         uint32_t stack = walk_sample(self, runtime, walked, frames, max_frames);

@@ -15,7 +15,8 @@ static void read_lines(const struct symbol_file *file)
     gsize point_count = 0;
     for (guint32 i = 0; i < MIN(count, METHODS_READ); i++) {
         g_autoptr(GArray) points = symbol_file_points(file, symbol_file_token(file, i));
-        const struct point *point = points ? sequence_point_at(points, i) : NULL;
+        const struct point *point =
+            points ? sequence_point_at((struct point *)(void *)points->data, points->len, i) : NULL;
         g_autofree char *source = point ? symbol_file_document(file, point->document) : NULL;
         g_assert_true(!source || g_utf8_validate(source, -1, NULL));
         point_count += points ? points->len : 0;

@@ -91,11 +91,15 @@ static void test_point_at(void)
     static const struct point listed[] = {
         {0, HIDDEN_LINE, 1}, {2, 10, 1}, {8, HIDDEN_LINE, 1}, {12, 7, 1}};
     static const guint32 cases[][2] = {{0, 10}, {2, 10}, {9, 10}, {11, 10}, {12, 7}, {999, 7}};
-    g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof *listed);
-    g_assert_null(sequence_point_at(g_array_append_vals(points, listed, 1), 0));
-    g_array_append_vals(points, listed + 1, G_N_ELEMENTS(listed) - 1);
+    g_assert_null(sequence_point_at(listed, 1, 0));
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
-        g_assert_cmpuint(sequence_point_at(points, cases[i][0])->line, ==, cases[i][1]);
+        g_assert_cmpuint(sequence_point_at(listed, G_N_ELEMENTS(listed), cases[i][0])->line, ==,
+                         cases[i][1]);
+}
+
+static void describe_point(struct point point, void *text)
+{
+    g_string_append_printf(text, "%u:%u:%u ", point.il_offset, point.document, point.line);
 }
 
 /* Of one method in the first of two documents: "IL:DOCUMENT:LINE ...", or "damaged". */
@@ -108,13 +112,8 @@ static void expect_points(const char *record, guint8 size, const char *expected)
                                .method_count = 1,
                                .metadata = {.blobs = {blobs, 2U + size}, .blob_index_size = 2},
                                .methods = {row, sizeof row}};
-    g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(struct point));
     g_autoptr(GString) text = g_string_new(NULL);
-    gboolean is_whole = portable_pdb_points(&pdb, METHOD_TOKEN_BASE + 1, points);
-    for (guint i = 0; i < points->len; i++) {
-        const struct point *point = &g_array_index(points, struct point, i);
-        g_string_append_printf(text, "%u:%u:%u ", point->il_offset, point->document, point->line);
-    }
+    gboolean is_whole = portable_pdb_points(&pdb, METHOD_TOKEN_BASE + 1, describe_point, text);
     g_assert_cmpstr(is_whole ? g_strchomp(text->str) : "damaged", ==, expected);
 }
 

@@ -7,6 +7,7 @@
 #include "profiler/adapters/coreclr/inlined_code.h"
 #include "profiler/adapters/coreclr/metadata.h"
 #include "profiler/adapters/coreclr/modules.h"
+#include "profiler/adapters/coreclr/source_lines.h"
 #include "profiler/base/message.h"
 #include "profiler/core/code_map.h"
 #include "profiler/core/epoch.h"
@@ -25,6 +26,7 @@ static FAST_THREAD_LOCAL clr_id dynamic_method;
 
 /* Set at launch, and constant afterwards. */
 static bool keeps_il_offsets;
+static bool finds_lines;
 
 static clr_result on_compiling(CLR_SELF, clr_id function, clr_bool may_block UNUSED)
 {
@@ -150,8 +152,10 @@ static clr_result on_compiled(CLR_SELF, clr_id function, clr_result result,
     if (loaded.tier == TIER_1_OSR) /* it is compiled by the thread that runs what it replaces */
         (void)CLR(DoStackSnapshot, NULL, measure_replaced_frame, 0, &code, NULL, 0);
     struct code_il_offset *offsets = keeps_il_offsets ? find_il_offsets(&code) : NULL;
+    struct code_line *lines = finds_lines ? source_lines_find(&code) : NULL;
     record_compilation(&coreclr_runtime, &code, duration);
     collectible_code_add(&code);
+    free(lines);
     free(offsets);
     inlining_release(inlining);
     return CLR_OK;
@@ -192,4 +196,9 @@ void coreclr_listen_to_compiler(void)
 void coreclr_keep_il_offsets(void)
 {
     keeps_il_offsets = true;
+}
+
+void coreclr_find_lines_for_jitdump(void)
+{
+    finds_lines = true;
 }

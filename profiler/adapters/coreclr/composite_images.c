@@ -1,6 +1,7 @@
 #include "profiler/adapters/coreclr/composite_images.h"
 
 #include "format/pe/pe.h"
+#include "profiler/base/attributes.h"
 #include "profiler/base/library.h"
 
 #include <fcntl.h>
@@ -19,13 +20,9 @@ static struct {
     atomic_uint parts_at_last_search;
 } composites;
 
-void composite_images_note_module(struct image_memory memory)
+void composite_images_note_part(void)
 {
-    struct pe_image image;
-    if (pe_open(&image, (struct span){memory.address, memory.size},
-                memory.is_mapped ? PE_MAPPED : PE_FLAT) &&
-        pe_is_composite_part(&image))
-        composites.part_count++;
+    composites.part_count++;
 }
 
 static bool find_known(uintptr_t pc, struct address_range *image)

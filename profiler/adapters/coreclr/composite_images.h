@@ -5,10 +5,9 @@
 #define PROFILER_ADAPTERS_CORECLR_COMPOSITE_IMAGES_H
 
 #include "profiler/base/process.h"
-#include "profiler/runtime/runtime.h"
 
-/* Call this for each module that is loaded. */
-void composite_images_note_module(struct image_memory memory);
+/* Call this for each such assembly that is loaded. */
+void composite_images_note_part(void);
 
 /* Finds such an image around PC. */
 bool composite_images_find(uintptr_t pc, struct address_range *image);

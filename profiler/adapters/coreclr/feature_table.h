@@ -22,6 +22,7 @@ void coreclr_listen_to_threads(void);
 /* compiler.c */
 void coreclr_listen_to_compiler(void);
 void coreclr_keep_il_offsets(void);
+void coreclr_find_lines_for_jitdump(void);
 void coreclr_warn_if_perf_map_is_useless(void);
 
 /* collector.c */
@@ -148,7 +149,7 @@ static const struct feature_row feature_rows[] UNUSED = {
      .for_process = {.set_up = coreclr_warn_if_perf_map_is_useless}},
 
     {.serves = FEATURE_JITDUMP,
-     .for_process = {.mask = CLR_NO_PRECOMPILED_CODE}},
+     .for_process = {.mask = CLR_NO_PRECOMPILED_CODE, .set_up = coreclr_find_lines_for_jitdump}},
 
     {.serves = FEATURE_GC, .also_for = SHOT_FEATURES, .can_begin_late = true,
      .for_recording = {.mask = CLR_COLLECTIONS,

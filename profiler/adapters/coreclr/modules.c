@@ -10,6 +10,7 @@
 #include "profiler/adapters/coreclr/il_patches.h"
 #include "profiler/adapters/coreclr/inlined_code.h"
 #include "profiler/adapters/coreclr/lock_class.h"
+#include "profiler/adapters/coreclr/source_lines.h"
 #include "profiler/adapters/coreclr/statics.h"
 #include "profiler/adapters/coreclr/text.h"
 #include "profiler/adapters/coreclr/types.h"
@@ -61,6 +62,13 @@ struct image_info module_image(clr_id module)
 {
     const struct module *found = find(module);
     return found ? image_of(found) : (struct image_info){0};
+}
+
+bool module_open_headers(clr_id module, struct pe_image *image)
+{
+    const struct module *found = find(module);
+    return found && pe_open(image, (struct span){found->memory.address, found->memory.size},
+                            found->memory.is_mapped ? PE_MAPPED : PE_FLAT);
 }
 
 clr_id module_of_core_library(void)
@@ -156,13 +164,15 @@ static clr_result on_attached(CLR_SELF, clr_id id, clr_id assembly)
         record_identified_image_load(&image, module->memory, &identity);
     else
         count_lost_event();
-    composite_images_note_module(module->memory);
     bool is_precompiled = flags & MODULE_IS_PRECOMPILED;
     bool is_collectible = flags & MODULE_IS_COLLECTIBLE;
     if (is_collectible)
         collectible_code_expect();
     if (!described || !add(module, is_precompiled && !is_collectible))
         free_module(module);
+    struct pe_image headers;
+    if (module_open_headers(id, &headers) && pe_is_composite_part(&headers))
+        composite_images_note_part();
     if (id == modules.core_library && il_patches_are_wanted())
         patch_core_library(id, is_precompiled);
     if (id == modules.program) {
@@ -179,6 +189,7 @@ static clr_result on_unloading(CLR_SELF, clr_id id)
     statics_forget_module(id);
     hooked_methods_forget_module(id);
     inlined_code_forget_methods();
+    source_lines_forget_module(id);
     struct module *module = find(id);
     if (!module)
         return CLR_OK;

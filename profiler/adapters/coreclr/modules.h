@@ -2,12 +2,16 @@
 #ifndef PROFILER_ADAPTERS_CORECLR_MODULES_H
 #define PROFILER_ADAPTERS_CORECLR_MODULES_H
 
+#include "format/pe/pe.h"
 #include "profiler/adapters/coreclr/api.h"
 #include "profiler/base/process.h"
 #include "profiler/runtime/runtime.h"
 
 /* The texts last as long as the module. They are null for a module that is not known. */
 struct image_info module_image(clr_id module);
+
+/* IMAGE lasts as long as the module. It fails for one that was made in memory. */
+bool module_open_headers(clr_id module, struct pe_image *image);
 
 clr_id module_of_core_library(void);
 clr_id module_of_program(void);

@@ -1,8 +1,9 @@
 /* Sequence points: which line each stretch of a method's IL came from. */
-#ifndef DECODER_SYMBOLS_POINTS_H
-#define DECODER_SYMBOLS_POINTS_H
+#ifndef FORMAT_PE_POINTS_H
+#define FORMAT_PE_POINTS_H
 
-#include <glib.h>
+#include <stddef.h>
+#include <stdint.h>
 
 enum {
     METHOD_TOKEN_BASE = 0x06000000,
@@ -13,18 +14,19 @@ enum {
 };
 
 struct point {
-    guint32 il_offset;
-    guint32 line;
-    guint32 document; /* from 1 */
+    uint32_t il_offset;
+    uint32_t line;
+    uint32_t document; /* from 1 */
 };
 
 /* Returns the last visible point at or before IL_OFFSET. If there is none, it returns the first
  * visible point, or null. */
-static inline const struct point *sequence_point_at(const GArray *points, guint64 il_offset)
+static inline const struct point *sequence_point_at(const struct point *points, size_t count,
+                                                    uint64_t il_offset)
 {
     const struct point *found = NULL;
-    for (guint i = 0; i < points->len; i++) {
-        const struct point *point = &g_array_index(points, struct point, i);
+    for (size_t i = 0; i < count; i++) {
+        const struct point *point = &points[i];
         if (point->line != HIDDEN_LINE && (!found || point->il_offset <= il_offset))
             found = point;
     }
