@@ -5,6 +5,7 @@
 
 #include "decoder/analyses/filter.h"
 #include "decoder/analyses/interval.h"
+#include "decoder/analyses/noise.h"
 
 /* Returns the cell of INTERVAL in TALLY. That of a call is also left in its stack, as a cache. */
 struct cell *activity_find_cell(struct tally *tally, const struct interval *interval);
@@ -36,6 +37,8 @@ G_ALWAYS_INLINE static inline void activity_add(struct tally *tally, const struc
         cell = activity_find_cell(tally, interval);
     cell->amounts.of[MEASURE_COUNT] += count;
     cell->amounts.of[MEASURE_NS] += ns;
+    if (interval->topic == TOPIC_LOCKS)
+        cell->amounts.variance[MEASURE_NS] += variance_of_wait(ns);
     if (tally->buckets && count > 0)
         buckets_at(tally->buckets, cell, interval->start_ns)->of[MEASURE_COUNT] += count;
     if (tally->buckets && ns > 0)

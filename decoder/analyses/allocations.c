@@ -47,7 +47,8 @@ static void take_alloc_at(const struct event *event, gpointer allocations)
 }
 
 /* An object is sampled with the chance 1 - exp(-size / interval), so a sample stands for the
- * inverse of that many objects. The rounding error is added to the next sample's count. */
+ * inverse of that many objects. The rounding error is added to the next sample's count. The
+ * variance is that of Horvitz and Thompson, and so is 0 for an object that is always sampled. */
 static void take_alloc_sample(const struct event *event, gpointer data)
 {
     struct allocations *allocations = data;
@@ -59,8 +60,13 @@ static void take_alloc_sample(const struct event *event, gpointer data)
     double count = round(objects + allocations->rounding_error);
     allocations->rounding_error += objects - count;
     allocations->sample_count++;
-    add_objects(allocations->tally, event, sample->site, (guint64)count,
-                (guint64)round(objects * size));
+    double variance = objects * (objects - 1);
+    struct amounts amounts = {
+        .of = {[MEASURE_COUNT] = (guint64)count, [MEASURE_BYTES] = (guint64)round(objects * size)},
+        .variance = {[MEASURE_COUNT] = variance, [MEASURE_BYTES] = variance * size * size}};
+    tally_add(allocations->tally,
+              (struct cell){event->thread, sample->site->stack, sample->site->class, amounts},
+              event->time_ns);
 }
 
 void allocations_init(struct allocations *allocations, struct dispatcher *events,

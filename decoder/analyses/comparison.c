@@ -7,54 +7,32 @@
 
 enum {
     STANDARD_ERRORS = 3,
+    /* A run has dozens of large methods and classes, and each is a chance for a false alarm. */
+    STANDARD_ERRORS_OF_PARTS = 4,
     LEAST_SHARE_PERCENT = 5
 };
 
-/* One run's tally, and how it was sampled. */
 struct side {
     const struct tally *tally;
     const struct catalog *catalog;
     const struct metric *metric;
-    gboolean samples_time;
+    const struct population *population;
     struct amounts whole;
-    guint64 samples; /* 0 if it is exact */
 };
 
 static struct side side_of(const struct profile *profile, const struct metric *metric)
 {
     const struct tally *tally = profile_tally(profile, metric);
-    const struct topic *topic = metric_topic(metric);
-    return (struct side){tally,
-                         profile->catalog,
-                         metric,
-                         topic_has(topic, TOPIC_SAMPLES_TIME),
-                         tally_total(tally),
-                         profile_sample_count(profile, topic)};
-}
-
-/* Time samples divide up a total that was measured, so a part of it is binomial. Allocation samples
- * fall at random along the bytes, so their number is Poisson. In both cases the weight of one
- * sample is added, as no smaller change can be seen. */
-static double variance(const struct side *side, const struct amounts *part)
-{
-    if (side->samples == 0)
-        return 0;
-    double samples = (double)side->samples;
-    double whole = (double)side->whole.of[side->metric->measure];
-    double value = (double)part->of[side->metric->measure];
-    enum measure sampled_by = side->samples_time ? MEASURE_NS : MEASURE_BYTES;
-    double share =
-        MIN((double)part->of[sampled_by] / MAX((double)side->whole.of[sampled_by], 1), 1);
-    double spread = side->samples_time ? whole * whole * share * (1 - share) / samples
-                                       : value * value / MAX(share * samples, 1);
-    return spread + (whole / samples) * (whole / samples);
+    return (struct side){tally, profile->catalog, metric,
+                         &profile->populations[metric_topic(metric)->id], tally_total(tally)};
 }
 
 static struct change change_of(const struct side sides[2], const struct amounts *before,
                                const struct amounts *after)
 {
     enum measure measure = sides->metric->measure;
-    double noise = STANDARD_ERRORS * sqrt(variance(&sides[0], before) + variance(&sides[1], after));
+    double noise = STANDARD_ERRORS * sqrt(noise_variance(sides[0].population, before, measure) +
+                                          noise_variance(sides[1].population, after, measure));
     return (struct change){before->of[measure], after->of[measure], (guint64)MIN(noise, 1e18)};
 }
 
@@ -114,19 +92,31 @@ void comparison_clear(struct comparison *comparison)
     g_array_unref(comparison->classes);
 }
 
-static gboolean grew_over(struct change change, double percent)
+gboolean change_is_negligible(struct change change, enum measure measure)
 {
-    return !change_is_noise(change) &&
+    static const gint64 least[MEASURE_LIMIT] = {
+        [MEASURE_COUNT] = 10, [MEASURE_BYTES] = 10000, [MEASURE_NS] = 10000000};
+    return ABS(change_amount(change)) < least[measure];
+}
+
+static gboolean grew_over(struct change change, enum measure measure, double percent,
+                          int standard_errors)
+{
+    return !change_is_negligible(change, measure) &&
+           (double)change_amount(change) >
+               (double)change.noise * standard_errors / STANDARD_ERRORS &&
            (double)change.after > (double)change.before * (1 + percent / 100);
 }
 
-static struct regression find_in(const GArray *rows, struct change whole, double percent)
+static struct regression find_in(const GArray *rows, const struct comparison *comparison,
+                                 double percent)
 {
+    struct change whole = comparison->whole;
     for (guint i = 0; i < rows->len; i++) {
         const struct changed_row *row = &g_array_index(rows, struct changed_row, i);
-        if (grew_over(row->total, percent) &&
+        if (grew_over(row->total, comparison->metric->measure, percent, STANDARD_ERRORS_OF_PARTS) &&
             row->total.after >= whole.after / 100 * LEAST_SHARE_PERCENT &&
-            change_amount(whole) >= change_amount(row->total) / 2 && change_amount(whole) > 0)
+            change_amount(whole) >= change_amount(row->total) / 2)
             return (struct regression){TRUE, row->symbol, row->total};
     }
     return (struct regression){0};
@@ -134,8 +124,8 @@ static struct regression find_in(const GArray *rows, struct change whole, double
 
 struct regression find_regression(const struct comparison *comparison, double percent)
 {
-    if (grew_over(comparison->whole, percent))
+    if (grew_over(comparison->whole, comparison->metric->measure, percent, STANDARD_ERRORS))
         return (struct regression){TRUE, NULL, comparison->whole};
-    struct regression of_class = find_in(comparison->classes, comparison->whole, percent);
-    return of_class.found ? of_class : find_in(comparison->methods, comparison->whole, percent);
+    struct regression of_class = find_in(comparison->classes, comparison, percent);
+    return of_class.found ? of_class : find_in(comparison->methods, comparison, percent);
 }

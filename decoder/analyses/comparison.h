@@ -7,7 +7,7 @@
 struct change {
     guint64 before;
     guint64 after;
-    guint64 noise; /* three standard errors of the difference that sampling alone causes; 0 for
+    guint64 noise; /* three standard errors of the difference that chance alone causes; 0 for
                       exact figures */
 };
 
@@ -21,6 +21,9 @@ static inline gboolean change_is_noise(struct change change)
     return change.noise > 0 &&
            MAX(change.before, change.after) - MIN(change.before, change.after) <= change.noise;
 }
+
+/* Whether it is too small to fail a build for, however large its percentage. */
+gboolean change_is_negligible(struct change change, enum measure measure);
 
 struct changed_row {
     const struct symbol *symbol; /* of either catalog */
@@ -47,9 +50,9 @@ struct regression {
     struct change change;
 };
 
-/* The whole, or else a method or class with 5% of it, that grew by more than PERCENT and beyond
- * noise. Half of a part's growth must show in the whole, so that work that has only moved is no
- * regression. */
+/* The whole, or else a method or class with 5% of it, that grew by more than PERCENT, beyond
+ * noise and not negligibly. Half of a part's growth must show in the whole, so that work that has
+ * only moved is no regression. */
 struct regression find_regression(const struct comparison *comparison, double percent);
 
 #endif

@@ -6,6 +6,7 @@
 
 /* Each pattern is null, or has * and ? as wildcards and ignores letter case. */
 struct filter {
+    char *process;  /* see filter_wants_process(); other processes are not read at all */
     char *thread;   /* a whole label, id or kernel id */
     char *assembly; /* a whole name */
     char *name;     /* any part of a method's or class's name */
@@ -20,6 +21,9 @@ struct filter {
 
 gboolean filter_is_active(const struct filter *filter);
 gboolean pattern_matches(const char *pattern, const char *text);
+
+/* Cuts ".dll" or ".exe" off NAME. */
+void drop_assembly_extension(char *name);
 
 static inline gboolean filter_wants_time(const struct filter *filter, guint64 ns)
 {
@@ -40,5 +44,9 @@ static inline guint64 filter_overlap(const struct filter *filter, guint64 from_n
 }
 
 gboolean filter_wants_thread(const struct filter *filter, const struct thread *thread);
+
+/* The pattern may match the pid, the program as in "dotnet app.dll", or its last word with or
+ * without the extension. One with a space may also match the whole command line. */
+gboolean filter_wants_process(const struct filter *filter, const struct recording *recording);
 
 #endif

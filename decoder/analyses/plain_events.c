@@ -1,5 +1,6 @@
 #include "decoder/analyses/plain_events.h"
 
+#include "decoder/analyses/noise.h"
 #include "format/schema.h"
 
 struct topic_subscription {
@@ -68,5 +69,7 @@ struct cell read_plain_event(const struct topic *topic, const struct event *even
         if (metric->field)
             cell.amounts.of[metric->measure] = read_amount(metric, event);
     }
+    if (topic_has(topic, TOPIC_SAMPLES_TIME))
+        cell.amounts.variance[MEASURE_NS] = variance_of_sample(cell.amounts.of[MEASURE_NS]);
     return cell;
 }

@@ -154,9 +154,14 @@ void profile_finish(struct profile *profile)
     profile->recorder_ns = sum_recorder_time(profile);
     g_array_sort(profile->unfinished, longer_wait_first);
     counters_rank(&profile->counters);
-    for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++)
+    for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++) {
+        struct tally *tally = profile->tallies[topic->id];
+        if (tally)
+            profile->populations[topic->id] =
+                noise_settle(topic, tally, profile->filter, profile->catalog);
         if (hides_native_frames(profile->filter, topic))
-            tally_drop_native_frames(profile->tallies[topic->id], profile->catalog);
+            tally_drop_native_frames(tally, profile->catalog);
+    }
     for (guint i = 0; i < profile->all_tallies->len; i++)
         filter_apply(profile->filter, profile->catalog, g_ptr_array_index(profile->all_tallies, i));
 }

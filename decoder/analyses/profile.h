@@ -7,6 +7,7 @@
 #include "decoder/analyses/counters.h"
 #include "decoder/analyses/handles.h"
 #include "decoder/analyses/loader.h"
+#include "decoder/analyses/noise.h"
 #include "decoder/analyses/omissions.h"
 #include "decoder/analyses/replay.h"
 #include "decoder/analyses/tiers.h"
@@ -22,6 +23,7 @@ struct profile {
 
     struct tally *tallies[TOPIC_COUNT]; /* null for a topic without metrics */
     GPtrArray *all_tallies;             /* those, and the ones that the analyses below fill */
+    struct population populations[TOPIC_COUNT]; /* set by profile_finish() */
 
     struct allocations allocations;
     struct collector collector;

@@ -30,13 +30,23 @@ static void tidy_pattern(char **pattern)
 
 static gboolean finish_filter(struct filter *filter, const char *time_range, GError **error)
 {
+    tidy_pattern(&filter->process);
     tidy_pattern(&filter->thread);
     tidy_pattern(&filter->assembly);
     tidy_pattern(&filter->name);
-    char *ending = filter->assembly ? strrchr(filter->assembly, '.') : NULL;
-    if (ending && (!g_ascii_strcasecmp(ending, ".dll") || !g_ascii_strcasecmp(ending, ".exe")))
-        *ending = '\0';
+    if (filter->assembly)
+        drop_assembly_extension(filter->assembly);
     return !time_range || parse_time_range(time_range, filter, error);
+}
+
+static void add_process_option(GOptionContext *context, struct filter *filter)
+{
+    const GOptionEntry options[] = {
+        {"process", 0, 0, OPTION_TEXT, &filter->process,
+         "Only processes with this program (* and ? are wildcards) or id", "PATTERN"},
+        {0},
+    };
+    g_option_context_add_main_entries(context, options, NULL);
 }
 
 static void add_filter_options(GOptionContext *context, struct filter *filter, char **time_range)
@@ -93,6 +103,8 @@ char **parse_arguments(const struct syntax *syntax, int argc, char **argv, GErro
         g_option_context_add_main_entries(context, syntax->options, NULL);
     g_autofree char *time_range = NULL;
     if (syntax->filter)
+        add_process_option(context, syntax->filter);
+    if (syntax->filter && !syntax->filters_only_processes)
         add_filter_options(context, syntax->filter, &time_range);
     if (syntax->search_paths)
         add_search_options(context, syntax->search_paths);
@@ -119,6 +131,7 @@ char **parse_arguments(const struct syntax *syntax, int argc, char **argv, GErro
 
 void filter_clear(struct filter *filter)
 {
+    g_free(filter->process);
     g_free(filter->thread);
     g_free(filter->assembly);
     g_free(filter->name);

@@ -24,6 +24,7 @@ struct syntax {
     struct search_paths *search_paths; /* if not null, it has --sysroot and --symbols */
     int most_operands;                 /* 0 for any number; one is always needed */
     gboolean options_first;
+    gboolean filters_only_processes; /* of the filter options, it has just --process */
 };
 
 /* Returns the operands, a null-terminated part of ARGV, or null. */

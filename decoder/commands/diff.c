@@ -1,5 +1,6 @@
 #include "decoder/outputs/text/diff.h"
 #include "decoder/analyses/absence.h"
+#include "decoder/analyses/renamed_assemblies.h"
 #include "decoder/commands/arguments.h"
 #include "decoder/commands/commands.h"
 #include "decoder/commands/load.h"
@@ -9,6 +10,7 @@
 #include "decoder/outputs/json/diff.h"
 #include "decoder/outputs/output_file.h"
 #include "decoder/page/page.h"
+#include "decoder/readers/whole_recording.h"
 
 #include <math.h>
 
@@ -149,10 +151,15 @@ static void answer(struct profile *before, struct profile *after, const struct r
 static int compare(char **paths, const struct filter *filter, const struct search_paths *search,
                    const struct request *request, GError **error)
 {
-    struct profile *before = load_profile((char *[]){paths[0], NULL}, filter, search, error);
-    struct profile *after = before ? load_profile(paths + 1, filter, search, error) : NULL;
+    /* Otherwise a first process would be compared with a part of itself. */
+    enum log_extent extent =
+        are_parts_of_one_recording(paths[0], paths[1]) ? ONE_FILE : WHOLE_RECORDING;
+    struct profile *before =
+        load_profile((char *[]){paths[0], NULL}, extent, filter, search, error);
+    struct profile *after = before ? load_profile(paths + 1, extent, filter, search, error) : NULL;
     if (after) {
         namesakes_match(before->catalog, after->catalog);
+        match_renamed_assemblies(before, after);
         answer(before, after, request, error);
     }
     int status = after ? unload_profile(after) : STATUS_FAILED;
@@ -172,8 +179,8 @@ static int diff(int argc, char **argv, struct filter *filter, GError **error)
     g_autofree char *metric_list = list_metrics();
     const GOptionEntry options[] = {
         {"kind", 'k', 0, OPTION_TEXT, &metric_name, metric_list, "KIND"},
-        {"fail-over", 0, 0, OPTION_TEXT, &percent,
-         "Exit 1 if that kind grew by more, beyond sampling noise", "PERCENT"},
+        {"fail-over", 0, 0, OPTION_TEXT, &percent, "Exit 1 if that kind grew by more, beyond noise",
+         "PERCENT"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print one JSON object, with every row", NULL},
         {"format", 'f', 0, OPTION_TEXT, &format,
          "text, json, or html for a flame graph (by the name after -o)", "FORMAT"},

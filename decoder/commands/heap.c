@@ -12,7 +12,8 @@ enum {
 };
 
 struct request {
-    guint earlier; /* 0 unless two shots are compared */
+    guint earlier;          /* 0 unless two shots are compared */
+    gboolean is_from_first; /* the earlier one was given as "first" */
     guint shot;
     const char *class; /* null for all */
     enum class_order order;
@@ -43,6 +44,8 @@ static gboolean parse_shots(char *shot, const char *diff, struct request *reques
             error, "bad value '%s' for --shot; shots are numbered from 1, or are first or last",
             shot);
     g_auto(GStrv) pair = diff ? g_strsplit(diff, ",", -1) : NULL;
+    request->is_from_first =
+        pair && pair[0] && g_ascii_strcasecmp(g_strstrip(pair[0]), "first") == 0;
     return !diff ||
            (g_strv_length(pair) == 2 && parse_shot(pair[0], &request->earlier) &&
             parse_shot(pair[1], &request->shot)) ||
@@ -118,21 +121,80 @@ static void answer(const struct profile *profile, const struct request *request,
     heap_answer_clear(&found);
 }
 
-static int run(char **paths, const struct search_paths *search, const struct request *request,
-               GError **error)
+/* The shots of one process have consecutive numbers. */
+static const struct heap_shot *first_of_process(const struct shots *shots,
+                                                const struct heap_shot *shot)
 {
-    struct filter filter = FILTER_NONE;
-    struct profile *profile = profile_new_for_heap_shots(&filter);
+    while (shot->number > 1 && shots_find(shots, shot->number - 1)->recording == shot->recording)
+        shot = shots_find(shots, shot->number - 1);
+    return shot;
+}
+
+/* If several processes have shots, tells which are whose. */
+static void note_processes(const struct shots *shots, struct recording *noted)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    guint processes = 0;
+    for (guint last = shots->list->len; last > 0; processes++) {
+        const struct heap_shot *first = first_of_process(shots, shots_find(shots, last));
+        g_autofree char *process = describe_process(first->recording);
+        g_autofree char *range = first->number == last
+                                     ? g_strdup_printf("%u", last)
+                                     : g_strdup_printf("%u to %u", first->number, last);
+        g_autofree char *entry =
+            g_strdup_printf("%s of %s%s", range, process, list->len ? ", " : "");
+        g_string_prepend(list, entry);
+        last = first->number - 1;
+    }
+    if (processes > 1)
+        recording_add_note(noted, g_strdup_printf("several processes have heap shots, and "
+                                                  "--process chooses one: %s",
+                                                  list->str));
+}
+
+/* For --diff=first,N: the first shot of the process that shot N is of, if shot 1 is of another
+ * process of the same recording. Otherwise it is the earlier shot as requested. */
+static guint earlier_shot(const struct shots *shots, const struct request *request)
+{
+    const struct heap_shot *later = shots_find(shots, request->shot);
+    if (!request->is_from_first || !later || !*later->recording->id ||
+        !g_str_equal(later->recording->id, shots_find(shots, 1)->recording->id) ||
+        later->recording->pid == shots_find(shots, 1)->recording->pid)
+        return request->earlier;
+    return first_of_process(shots, later)->number;
+}
+
+static struct profile *read_shots(char **paths, const struct filter *filter,
+                                  const struct search_paths *search, const struct request *request,
+                                  GError **error)
+{
+    struct profile *profile = profile_new_for_heap_shots(filter);
     profile->shots->with_graph[0] = request->earlier;
     profile->shots->with_graph[1] = request->shot;
-    if (read_into_profile(profile, paths, search, error) &&
-        check_shot(profile, paths[0], request->shot, error) &&
-        check_shot(profile, paths[0], request->earlier, error))
+    read_into_profile(profile, paths, search, error);
+    return profile;
+}
+
+static int run(char **paths, const struct filter *filter, const struct search_paths *search,
+               struct request *request, GError **error)
+{
+    struct profile *profile = read_shots(paths, filter, search, request, error);
+    guint earlier = *error ? request->earlier : earlier_shot(profile->shots, request);
+    if (earlier != request->earlier) {
+        /* A shot's graph is kept only if its number was known before the logs were read. */
+        request->earlier = earlier;
+        profile_free(profile);
+        profile = read_shots(paths, filter, search, request, error);
+    }
+    if (!*error && check_shot(profile, paths[0], request->shot, error) &&
+        check_shot(profile, paths[0], request->earlier, error)) {
+        note_processes(profile->shots, g_ptr_array_index(profile->recordings, 0));
         answer(profile, request, error);
+    }
     return unload_profile(profile);
 }
 
-int command_heap(int argc, char **argv, GError **error)
+static int heap(int argc, char **argv, struct filter *filter, GError **error)
 {
     struct request request = {.shot = LAST_SHOT, .view = {.rows = 10, .stacks = 2, .frames = 3}};
     g_auto(SearchPaths) search = {0};
@@ -160,12 +222,12 @@ int command_heap(int argc, char **argv, GError **error)
         {"frames", 0, 0, OPTION_TEXT, &frames, "Frames in each stack, or all (3)", "N"},
         {0},
     };
-    struct syntax syntax = {
-        .operands = "LOG...",
-        .summary =
-            "Shows what is alive in a heap shot, and why. Several logs are the pieces of one run.",
-        .options = options,
-        .search_paths = &search};
+    struct syntax syntax = {.operands = "LOG...",
+                            .summary = "Shows what is alive in a heap shot, and why.",
+                            .options = options,
+                            .filter = filter,
+                            .filters_only_processes = TRUE,
+                            .search_paths = &search};
     char **paths = parse_arguments(&syntax, argc, argv, error);
     request.view.rows = request.json ? G_MAXUINT : request.view.rows;
     if (!paths || !parse_shots(shot, diff, &request, error) ||
@@ -178,5 +240,13 @@ int command_heap(int argc, char **argv, GError **error)
     request.class = class;
     request.view.minor_stacks = stacks != NULL;
     request.view.to_program = frames == NULL;
-    return run(paths, &search, &request, error);
+    return run(paths, filter, &search, &request, error);
+}
+
+int command_heap(int argc, char **argv, GError **error)
+{
+    struct filter filter = FILTER_NONE;
+    int status = heap(argc, argv, &filter, error);
+    filter_clear(&filter);
+    return status;
 }

@@ -4,10 +4,16 @@
 
 #include "decoder/analyses/profile.h"
 
-struct profile *load_profile(char **paths, const struct filter *filter,
+/* What the name of a log stands for. */
+enum log_extent {
+    WHOLE_RECORDING, /* see readers/whole_recording.h */
+    ONE_FILE,
+};
+
+struct profile *load_profile(char **paths, enum log_extent extent, const struct filter *filter,
                              const struct search_paths *search, GError **error);
 
-/* For a new profile that the caller has set up.  */
+/* For a new profile that the caller has set up. Each path stands for its whole recording. */
 gboolean read_into_profile(struct profile *profile, char **paths, const struct search_paths *search,
                            GError **error);
 
@@ -16,6 +22,9 @@ void warn_of_caveats(const struct profile *profile);
 
 /* Frees PROFILE, and returns the status that its logs call for. */
 int unload_profile(struct profile *profile);
+
+/* As in "dotnet app.dll (pid 12)". The caller frees it. */
+char *describe_process(const struct recording *recording);
 
 /* Leaves only the program's name of each command line, as arguments often hold passwords. */
 void profile_hide_arguments(struct profile *profile);

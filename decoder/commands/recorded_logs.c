@@ -94,14 +94,6 @@ static gboolean has_pieces(const char *log)
     return FALSE;
 }
 
-/* The pieces and the tail file are beside the file that a link leads to. */
-static char *follow_link(const char *path)
-{
-    g_autofree char *target =
-        g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? realpath(path, NULL) : NULL;
-    return g_strdup(target ? target : path);
-}
-
 static gboolean is_tail_file(const char *path)
 {
     int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -154,7 +146,7 @@ static void announce_log(const char *path, GString *names)
                    log);
         return;
     }
-    g_autofree char *file = follow_link(path);
+    g_autofree char *file = follow_log_link(path);
     g_autofree char *stem = path_for_shell(file);
     g_autofree char *tail = g_strconcat(file, TAIL_SUFFIX, NULL);
     gboolean rotated = has_pieces(file);

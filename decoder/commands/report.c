@@ -109,7 +109,7 @@ static int report(int argc, char **argv, struct filter *filter, GError **error)
     /* Nearly all waits end in the same native function, which says nothing about them. */
     filter->managed_waits = !json && view.frames != G_MAXUINT;
 
-    struct profile *profile = load_profile(paths, filter, &search, error);
+    struct profile *profile = load_profile(paths, WHOLE_RECORDING, filter, &search, error);
     if (!profile)
         return STATUS_FAILED;
     (json ? print_json_report : print_text_report)(stdout, profile, &view);

@@ -24,8 +24,9 @@
  */
 /**
  * A table, column by column. Stacks and symbols are numbered from 1, as 0 stands for the empty stack or for no class.
- * @typedef {Record<'bucket' | 'thread' | 'stack' | 'class' | Measure, number[]>} Rows
+ * @typedef {Record<'bucket' | 'thread' | 'stack' | 'class' | Measure, number[]> & {variance?: Partial<Record<Measure, number[]>>}} Rows
  */
+/** @typedef {{is_measured: boolean, amount: number, variance: number, error: number}} Population as in analyses/noise.h */
 /**
  * @typedef {object} ProfileData
  * @property {string[]} problems
@@ -39,7 +40,7 @@
  * @property {SymbolData[]} symbols
  * @property {{back_to_parent: number[], symbol: number[]}} stacks
  * @property {Rows[]} tables
- * @property {{name: string, table: number, samples: number}[]} recorded the metrics with data; an exact one has 0 samples
+ * @property {{name: string, table: number, samples: number, population: Population}[]} recorded the metrics with data; an exact one has 0 samples
  */
 /** @typedef {{name: string, index: number, pid: number, start_ns: number, end_ns: number}} Thread */
 /** @typedef {{start_ns: number, time_ns: number, ns: number, count: number}} Pause it may be the sum of several, and ends at time_ns */

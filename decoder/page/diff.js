@@ -11,7 +11,7 @@ import { Run } from './run.js';
 import { Stacks } from './stacks.js';
 import { nameLabel, sortableTable } from './table.js';
 import { asChange, asShare, matcher, shortCommand } from './text.js';
-/** @import { DiffData, ProfileData } from './data.js' */
+/** @import { DiffData, Population, ProfileData } from './data.js' */
 /** @import { FlameState } from './flame.js' */
 /** @import { Metric } from './metrics.js' */
 /** @import { Weights } from './run.js' */
@@ -21,26 +21,27 @@ import { asChange, asShare, matcher, shortCommand } from './text.js';
 /** @typedef {FlameState & {view: string, metric: Metric, widthsBefore: boolean, classes: boolean, sorting: Sorting}} DiffState */
 /** @typedef {{before: number, after: number, amount: number, noise: number, isNoise: boolean}} Change */
 /**
- * There are four weights: the metric before and after, and then the time or bytes that were sampled, before and after.
+ * There are four weights: the metric before and after, and then its variance before and after.
  * @typedef {{stacks: Stacks, weights: Weights[], changeOf: (amounts: number[]) => Change}} Comparison
  */
 
 const STANDARD_ERRORS = 3;
 
-/** The noise is that of analyses/comparison.c. @param {Run<ProfileData>[]} runs @param {Metric} metric @returns {Comparison} */
+/** This is noise_variance() of analyses/noise.c. @param {Population} all @param {number} amount @param {number} variance */
+function noiseVariance(all, amount, variance) {
+  const share = Math.min(amount / Math.max(all.amount, 1), 1);
+  const unseen = amount > 0 ? 0 : (all.variance / Math.max(all.amount, 1)) ** 2;
+  if (!all.is_measured) return variance + unseen;
+  const step = (variance / Math.max(amount, 1)) ** 2;
+  return (1 - share) ** 2 * variance + share ** 2 * (Math.max(all.variance - variance, 0) + all.error) + step + unseen;
+}
+
+/** @param {Run<ProfileData>[]} runs @param {Metric} metric @returns {Comparison} */
 function compare(runs, metric) {
-  const isTime = metric.samplesTime;
-  const weights = [...runs.map((run) => run.weigh(metric, {})), ...runs.map((run) => run.weigh(metric, {}, isTime ? 'ns' : 'bytes'))];
-  const samplesOf = runs.map((run) => run.samples(metric));
+  const weights = [...runs.map((run) => run.weigh(metric, {})), ...runs.map((run) => run.variances(metric))];
+  const populations = runs.map((run) => run.population(metric));
   /** @param {number[]} amounts @param {number} side */
-  function variance(amounts, side) {
-    const samples = samplesOf[side];
-    if (samples === 0) return 0;
-    const whole = weights[side].total[0];
-    const share = Math.min(amounts[side + 2] / Math.max(weights[side + 2].total[0], 1), 1);
-    const spread = isTime ? (whole ** 2 * share * (1 - share)) / samples : amounts[side] ** 2 / Math.max(share * samples, 1);
-    return spread + (whole / samples) ** 2;
-  }
+  const variance = (amounts, side) => noiseVariance(populations[side], amounts[side], amounts[side + 2]);
   return {
     stacks: runs[0].stacks,
     weights,
@@ -60,7 +61,7 @@ function relativeChange({ before, after, amount }) {
 
 /** @param {Change} change @param {Metric} metric */
 function changeText(change, { format }) {
-  const noise = change.noise > 0 ? ` · ${change.isNoise ? 'within' : 'beyond'} the sampling noise of ±${format(change.noise)}` : '';
+  const noise = change.noise > 0 ? ` · ${change.isNoise ? 'within' : 'beyond'} the noise of ±${format(change.noise)}` : '';
   return `${format(change.before)} → ${format(change.after)}: ${asChange(format, change.amount)} (${relativeChange(change)})${noise}`;
 }
 
@@ -123,7 +124,7 @@ function changeTable({ stacks, weights, changeOf }, state, update) {
   }
   drawTable();
   return box('panel', box('tools', searchBox(state, drawTable), hasClasses && methodsOrClasses(classes, (value) => update({ classes: value })),
-    span('gap'), rows.some(({ self }) => self.isNoise) && span('faint', '~ marks a change within sampling noise')), list);
+    span('gap'), rows.some(({ self }) => self.isNoise) && span('faint', '~ marks a change within noise')), list);
 }
 
 /** @param {DiffData} data */

@@ -42,11 +42,26 @@ export class Run {
     }
   }
 
-  /** @param {Metric} metric @param {Scope} scope @param {Measure} measure @returns {Weights} */
+  /** @param {Metric} metric */
+  population(metric) {
+    return this.#recorded(metric)?.population ?? { is_measured: false, amount: 0, variance: 0, error: 0 };
+  }
+
+  /** @param {Metric} metric @param {Scope} scope @param {Measure} measure */
   weigh(metric, scope, measure = metric.measure) {
+    return this.#sumByStack(metric, scope, (rows, row) => rows[measure][row]);
+  }
+
+  /** Only the runs of a comparison have them. @param {Metric} metric */
+  variances(metric) {
+    return this.#sumByStack(metric, {}, (rows, row) => rows.variance?.[metric.measure]?.[row] ?? 0);
+  }
+
+  /** @param {Metric} metric @param {Scope} scope @param {(rows: Rows, row: number) => number} valueOf @returns {Weights} */
+  #sumByStack(metric, scope, valueOf) {
     const { parent } = this.stacks;
     const self = new Float64Array(parent.length);
-    this.#eachRow(metric, scope, (rows, row, stack) => (self[stack] += rows[measure][row]));
+    this.#eachRow(metric, scope, (rows, row, stack) => (self[stack] += valueOf(rows, row)));
     const total = self.slice();
     for (let stack = parent.length - 1; stack > 0; stack--) total[parent[stack]] += total[stack];
     return { self, total };

@@ -1,6 +1,7 @@
 #include "decoder/page/stack_data.h"
 
 #include "decoder/model/order.h"
+#include "decoder/outputs/json/parts.h"
 
 #include <stdlib.h>
 
@@ -155,6 +156,30 @@ static gint64 stack_number(struct packing *packing, const struct stack *stack)
     return number;
 }
 
+/* Only a comparison needs these, and it has no buckets. */
+static void add_variances(JsonObject *object, const struct tally *tally)
+{
+    JsonObject *variances = json_add_object(object, "variance");
+    for (enum measure measure = 0; measure < MEASURE_LIMIT; measure++) {
+        if (tally_total(tally).variance[measure] == 0)
+            continue;
+        JsonArray *column = json_add_array(variances, json_measure_names[measure]);
+        for (guint i = 0; i < tally->cells->len; i++) {
+            const struct cell *cell = g_ptr_array_index(tally->cells, i);
+            json_array_add_double_element(column, cell->amounts.variance[measure]);
+        }
+    }
+}
+
+static void describe_population(JsonObject *object, const struct population *population,
+                                enum measure measure)
+{
+    json_object_set_boolean_member(object, "is_measured", population->is_measured);
+    json_set_number(object, "amount", population->all.of[measure]);
+    json_object_set_double_member(object, "variance", population->all.variance[measure]);
+    json_object_set_double_member(object, "error", population->error);
+}
+
 static void add_rows(struct packing *packing, JsonObject *object, const GPtrArray *buckets)
 {
     static const char *const names[] = {"bucket", "thread", "stack", "class",
@@ -209,8 +234,13 @@ static void add_tables(struct packing *packing, JsonObject *root)
 {
     g_autoptr(GPtrArray) tables = fit_rows(packing, root);
     JsonArray *table_list = json_add_array(root, "tables");
-    for (guint i = 0; i < tables->len; i++)
-        add_rows(packing, json_append_object(table_list), g_ptr_array_index(tables, i));
+    for (guint i = 0; i < tables->len; i++) {
+        const GPtrArray *buckets = g_ptr_array_index(tables, i);
+        JsonObject *table = json_append_object(table_list);
+        add_rows(packing, table, buckets);
+        if (!tally_of(packing, i)->buckets)
+            add_variances(table, g_ptr_array_index(buckets, 0));
+    }
 
     JsonArray *list = json_add_array(root, "recorded");
     for (guint i = 0; i < packing->metrics->len; i++) {
@@ -222,6 +252,9 @@ static void add_tables(struct packing *packing, JsonObject *root)
         json_set_number(object, "table", table);
         json_set_number(object, "samples",
                         profile_sample_count(packing->profile, metric_topic(metric)));
+        describe_population(json_add_object(object, "population"),
+                            &packing->profile->populations[metric_topic(metric)->id],
+                            metric->measure);
     }
 }
 

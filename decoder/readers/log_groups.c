@@ -65,6 +65,13 @@ struct log_facts log_facts_of(const char *path)
     return facts;
 }
 
+char *follow_log_link(const char *path)
+{
+    g_autofree char *target =
+        g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? realpath(path, NULL) : NULL;
+    return g_strdup(target ? target : path);
+}
+
 static gboolean is_tail_of_another(const char *path, char **paths)
 {
     g_autofree char *log = g_str_has_suffix(path, TAIL_SUFFIX)

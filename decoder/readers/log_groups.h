@@ -28,4 +28,8 @@ GPtrArray *group_logs(char **paths);
 /* All 0 unless PATH is a regular file that starts with its facts. */
 struct log_facts log_facts_of(const char *path);
 
+/* The file that PATH leads to, beside which its pieces and its tail file lie. The caller frees it.
+ */
+char *follow_log_link(const char *path);
+
 #endif

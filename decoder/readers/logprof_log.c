@@ -18,6 +18,7 @@ struct logprof_log {
     struct clock_map clock;
     struct row_reader *rows;
     guint pieces_read;
+    gboolean stops_at_process;
 };
 
 /* What is known of the file being read. */
@@ -134,10 +135,15 @@ static gboolean read_events(struct logprof_log *log, const struct piece *piece,
     return row_reader_read(log->rows, chunk, rows, marks);
 }
 
+static gboolean has_read_enough(const struct logprof_log *log)
+{
+    return log->stops_at_process && log->recording->pid;
+}
+
 static void read_chunks(struct logprof_log *log, struct piece *piece)
 {
     struct chunk_reader *chunks = &piece->chunks;
-    while (!row_reader_excess(log->rows) && chunk_reader_next(chunks)) {
+    while (!row_reader_excess(log->rows) && !has_read_enough(log) && chunk_reader_next(chunks)) {
         if (chunks->is_damaged)
             row_reader_note_damage(log->rows);
         if (chunks->chunk.kind == CHUNK_FACTS)
@@ -316,6 +322,18 @@ static void explain_losses(struct recording *recording, const struct piece *piec
     recording->lost_events += piece->lost_events;
 }
 
+static void read_ending(struct logprof_log *log, struct piece *piece, const char *path)
+{
+    log->recording->is_cut_short = !piece->chunks.has_ended;
+    if (piece->facts.failure)
+        explain_failure(log, piece);
+    else if (log->recording->is_cut_short)
+        explain_early_end(log, piece, path);
+    else if (!piece->tail.is_live && !tail_load(&piece->tail, &piece->facts))
+        read_tail(log, piece); /* a slow thread may have added to a piece that was finished */
+    explain_losses(log->recording, piece);
+}
+
 gboolean logprof_log_read(struct logprof_log *log, struct input *input, GError **error)
 {
     struct recording *recording = log->recording;
@@ -327,15 +345,8 @@ gboolean logprof_log_read(struct logprof_log *log, struct input *input, GError *
     chunk_reader_init(&piece.chunks, input, recording, &log->clock);
     row_reader_start_midway(log->rows, FALSE);
     read_chunks(log, &piece);
-
-    recording->is_cut_short = !piece.chunks.has_ended;
-    if (piece.facts.failure)
-        explain_failure(log, &piece);
-    else if (recording->is_cut_short)
-        explain_early_end(log, &piece, input->path);
-    else if (!piece.tail.is_live && !tail_load(&piece.tail, &piece.facts))
-        read_tail(log, &piece); /* a slow thread may have added to a piece that was finished */
-    explain_losses(recording, &piece);
+    if (!has_read_enough(log))
+        read_ending(log, &piece, input->path);
     log->pieces_read++;
     chunk_reader_clear(&piece.chunks);
     tail_clear(&piece.tail);
@@ -348,11 +359,24 @@ gboolean logprof_log_read(struct logprof_log *log, struct input *input, GError *
                 input->name, excess, recording_setting(recording, "rotate") ? "smaller " : "");
 }
 
-gboolean logprof_log_read_whole(struct input *input, const struct reading *reading,
-                                struct recording *recording, GError **error)
+static gboolean read_and_finish(struct logprof_log *log, struct input *input, GError **error)
 {
-    struct logprof_log *log = logprof_log_new(reading, recording);
     gboolean succeeded = logprof_log_read(log, input, error);
     logprof_log_finish(log);
     return succeeded;
+}
+
+gboolean logprof_log_read_whole(struct input *input, const struct reading *reading,
+                                struct recording *recording, GError **error)
+{
+    return read_and_finish(logprof_log_new(reading, recording), input, error);
+}
+
+gboolean logprof_log_read_process(struct input *input, const struct reading *reading,
+                                  struct recording *recording, GError **error)
+{
+    struct logprof_log *log = logprof_log_new(reading, recording);
+    log->stops_at_process = TRUE;
+    row_reader_take_only_process(log->rows);
+    return read_and_finish(log, input, error);
 }

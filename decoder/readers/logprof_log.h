@@ -16,6 +16,10 @@ gboolean logprof_log_peek_facts(struct input *input, struct log_facts *facts);
 gboolean logprof_log_read_whole(struct input *input, const struct reading *reading,
                                 struct recording *recording, GError **error);
 
+/* Reads only as far as it takes to fill in what RECORDING says of its process. */
+gboolean logprof_log_read_process(struct input *input, const struct reading *reading,
+                                  struct recording *recording, GError **error);
+
 /* These read consecutive pieces of a rotated log, one at a time. Damage is no error: it goes into
  * the recording's problems. */
 struct logprof_log *logprof_log_new(const struct reading *reading, struct recording *recording);

@@ -123,3 +123,27 @@ struct recording *read_log(const struct log_group *group, const struct reading *
         recording_add_note(recording, g_utf8_make_valid(g_ptr_array_index(group->notes, i), -1));
     return recording;
 }
+
+static void ignore_event(const struct event *event G_GNUC_UNUSED, gpointer data G_GNUC_UNUSED)
+{
+}
+
+struct recording *read_process_of(const char *path, struct catalog *catalog)
+{
+    struct input input;
+    if (g_str_equal(path, "-") || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+        !input_open(&input, path, FALSE, NULL))
+        return NULL;
+    const struct reading reading = {.catalog = catalog, .sink.take = ignore_event};
+    struct log_facts facts;
+    struct recording *recording;
+    if (logprof_log_peek_facts(&input, &facts)) {
+        recording = recording_new(catalog, path);
+        if (!logprof_log_read_process(&input, &reading, recording, NULL))
+            g_clear_pointer(&recording, recording_free);
+    } else {
+        recording = read_open_log(&input, &reading, NULL);
+    }
+    input_close(&input);
+    return recording;
+}

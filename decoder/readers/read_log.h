@@ -16,4 +16,8 @@ struct recording *read_log(const struct log_group *group, const struct reading *
 struct recording *read_named_log(const char *path, const struct reading *reading, GError **error);
 struct recording *read_open_log(struct input *input, const struct reading *reading, GError **error);
 
+/* Returns a recording that is only fit to tell which process wrote the log, or null if PATH is not
+ * a regular file with a log. Its pid is 0 if the log does not say. */
+struct recording *read_process_of(const char *path, struct catalog *catalog);
+
 #endif

@@ -41,6 +41,7 @@ struct row_reader {
     struct row_plan plans[EVENT_CODE_LIMIT];
     gboolean has_schema;
     gboolean is_midway;
+    gboolean takes_only_process;
     gboolean has_unknown_starts; /* a stream's first position is no sign of a gap */
     GArray *positions;           /* by thread index: where the thread's next chunk should start */
     GString *texts[EVENT_FIELD_LIMIT];
@@ -393,6 +394,8 @@ G_GNUC_NO_INLINE static gboolean read_any_row(struct row_reader *reader,
 {
     if (!plan->stored.declared || !read_fields(reader, plan, rows))
         return FALSE;
+    if (reader->takes_only_process && reader->event.code != EVENT_process)
+        return TRUE;
     reader->recording->unknown_events += !plan->is_known;
     return !plan->is_known || dispatch(reader, &reader->event);
 }
@@ -450,6 +453,11 @@ void row_reader_start_midway(struct row_reader *reader, gboolean midway)
 {
     reader->is_midway = midway;
     reader->has_unknown_starts |= midway;
+}
+
+void row_reader_take_only_process(struct row_reader *reader)
+{
+    reader->takes_only_process = TRUE;
 }
 
 void row_reader_note_damage(struct row_reader *reader)

@@ -18,6 +18,10 @@ void row_reader_take_schema(struct row_reader *reader, struct wire_input bytes);
  * passed on. */
 void row_reader_start_midway(struct row_reader *reader, gboolean midway);
 
+/* From now on only the row that describes the process is taken in. This saves the search for
+ * symbols that definitions cause. */
+void row_reader_take_only_process(struct row_reader *reader);
+
 /* After damage, a stream that does not begin at position 0 has a gap, even midway. */
 void row_reader_note_damage(struct row_reader *reader);
 

@@ -56,9 +56,10 @@ static void take_lock_wait(const struct event *event, gpointer data)
     g_autofree char *address = g_strdup_printf("0x%" PRIx64, given->object);
     const struct symbol *lock =
         given->object ? catalog_symbol(details->profile->catalog, address, "") : given->class;
-    struct wait wait = {
-        tally_find_or_add(details->locks, (struct cell){event->thread, given->stack, lock, {{0}}}),
-        event->time_ns};
+    struct wait wait = {tally_find_or_add(details->locks, (struct cell){.thread = event->thread,
+                                                                        .stack = given->stack,
+                                                                        .class = lock}),
+                        event->time_ns};
     wait.cell->amounts.of[MEASURE_COUNT]++;
     g_hash_table_insert(details->waits, event->thread, g_memdup2(&wait, sizeof wait));
     if (!g_hash_table_contains(details->longest_waits, lock))
@@ -120,14 +121,15 @@ static void take_jit(const struct event *event, gpointer data)
 {
     struct details *details = data;
     if (wants_time(details, event))
-        amounts_add(&details->compiled, &(struct amounts){{1, event->as.jit.size}});
+        amounts_add(&details->compiled, &(struct amounts){.of = {1, event->as.jit.size}});
 }
 
 static void take_code_buffer(const struct event *event, gpointer data)
 {
     struct details *details = data;
     if (wants_time(details, event))
-        amounts_add(&details->code_buffers, &(struct amounts){{1, event->as.code_buffer.size}});
+        amounts_add(&details->code_buffers,
+                    &(struct amounts){.of = {1, event->as.code_buffer.size}});
 }
 
 static void take_handle_new(const struct event *event, gpointer data)

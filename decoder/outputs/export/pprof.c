@@ -119,20 +119,15 @@ static GByteArray *new_text_pair(struct writer *writer, const char *first, const
     return new_pair(first_number, string_number(writer, second));
 }
 
-static void put_default_type(struct writer *writer, const struct metric *metric, const char *unit,
-                             struct amounts total)
+static GByteArray *new_value_type(struct writer *writer, const struct metric *metric)
 {
-    put_number(writer, PROFILE_DEFAULT_TYPE, string_number(writer, metric->pprof_type));
-    put_part(writer, PROFILE_PERIOD_TYPE, new_text_pair(writer, metric->pprof_type, unit));
-    put_number(writer, PROFILE_PERIOD,
-               MAX(total.of[metric->measure] / MAX(total.of[MEASURE_COUNT], 1), 1));
+    static const char *const units[MEASURE_LIMIT] = {"count", "bytes", "nanoseconds"};
+    return new_text_pair(writer, metric->pprof_type, units[metric->measure]);
 }
 
 /* By pprof's custom, a count comes before the amount that goes with it. */
-static void put_topic_types(struct writer *writer, const struct topic *topic,
-                            const struct tally *tally, const struct metric *chosen)
+static void put_topic_types(struct writer *writer, const struct topic *topic)
 {
-    static const char *const units[MEASURE_LIMIT] = {"count", "bytes", "nanoseconds"};
     for (enum measure measure = 0; measure < MEASURE_LIMIT; measure++) {
         for (const struct metric *metric = topic->metrics; metric < topic->metrics + METRIC_LIMIT;
              metric++) {
@@ -140,23 +135,22 @@ static void put_topic_types(struct writer *writer, const struct topic *topic,
                 continue;
             g_ptr_array_add(writer->types, (gpointer)metric);
             writer->topics |= TOPIC_BIT(topic->id);
-            put_part(writer, PROFILE_SAMPLE_TYPE,
-                     new_text_pair(writer, metric->pprof_type, units[measure]));
-            if (metric == chosen)
-                put_default_type(writer, metric, units[measure], tally_total(tally));
+            put_part(writer, PROFILE_SAMPLE_TYPE, new_value_type(writer, metric));
         }
     }
 }
 
-/* The topic of CHOSEN has its types even if it has no data. */
+/* pprof compares and merges only files whose sample types and period type are all the same. So
+ * every file has every type, with or without data, and its period is that of the CPU samples. */
 static void put_types(struct writer *writer, const struct profile *profile,
                       const struct metric *chosen)
 {
-    for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++) {
-        const struct tally *tally = profile->tallies[topic->id];
-        if (tally && (!tally_is_empty(tally) || topic == metric_topic(chosen)))
-            put_topic_types(writer, topic, tally, chosen);
-    }
+    for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++)
+        put_topic_types(writer, topic);
+    put_number(writer, PROFILE_DEFAULT_TYPE, string_number(writer, chosen->pprof_type));
+    struct amounts cpu = tally_total(profile->tallies[TOPIC_CPU]);
+    put_part(writer, PROFILE_PERIOD_TYPE, new_value_type(writer, topics[TOPIC_CPU].metrics));
+    put_number(writer, PROFILE_PERIOD, cpu.of[MEASURE_NS] / MAX(cpu.of[MEASURE_COUNT], 1));
 }
 
 static void put_sample(struct writer *writer, const struct cell *cell, const struct topic *topic)

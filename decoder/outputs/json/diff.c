@@ -29,6 +29,13 @@ static void describe_side(JsonObject *object, const struct profile *profile)
     const struct recording *recording = g_ptr_array_index(profile->recordings, 0);
     json_add_caveats(object, profile);
     json_add_named_values(object, "labels", recording->labels);
+    JsonArray *list = json_add_array(object, "logs");
+    for (guint i = 0; i < profile->recordings->len; i++) {
+        recording = g_ptr_array_index(profile->recordings, i);
+        JsonObject *log = json_append_object(list);
+        json_object_set_string_member(log, "command", recording->command);
+        json_set_number(log, "pid", recording->pid);
+    }
 }
 
 void print_json_diff(FILE *out, const struct diff_report *report)

@@ -25,10 +25,9 @@ static struct figure as_difference(struct change change, enum measure measure)
 
 char *describe_change(struct change change, enum measure measure)
 {
-    return g_strdup_printf("%s (%s to %s)%s", as_growth(change).text,
-                           as_measure(measure, change.before).text,
-                           as_measure(measure, change.after).text,
-                           change_is_noise(change) ? ", within sampling noise" : "");
+    return g_strdup_printf(
+        "%s (%s to %s)%s", as_growth(change).text, as_measure(measure, change.before).text,
+        as_measure(measure, change.after).text, change_is_noise(change) ? ", within noise" : "");
 }
 
 static void print_row(FILE *out, const struct changed_row *row, enum measure measure,
@@ -79,29 +78,36 @@ static void print_rows(FILE *out, const GArray *rows, const struct metric *metri
     print_remainder(out, limit, changed->len);
 }
 
-static void print_side(FILE *out, const char *label, const struct profile *profile)
+static void print_side(FILE *out, const char *label, const struct profile *profile, guint limit)
 {
-    const struct recording *recording = g_ptr_array_index(profile->recordings, 0);
-    print_line(out, "%-7s %s: %s", label, recording->path, recording->command);
-    print_labels(out, recording);
+    const GPtrArray *recordings = profile->recordings;
+    for (guint i = 0; i < MIN(recordings->len, limit); i++) {
+        const struct recording *recording = g_ptr_array_index(recordings, i);
+        print_line(out, "%-7s %s: %s", i == 0 ? label : "", recording->path, recording->command);
+    }
+    print_remainder(out, limit, recordings->len);
+    print_labels(out, g_ptr_array_index(recordings, 0));
     print_caveats(out, profile);
 }
 
 void print_text_diff(FILE *out, const struct diff_report *report)
 {
-    print_side(out, "Before", report->before);
-    print_side(out, "After", report->after);
-    gboolean any_sampled = FALSE;
+    print_side(out, "Before", report->before, report->rows);
+    print_side(out, "After", report->after, report->rows);
+    gboolean any_noise = FALSE;
     for (guint i = 0; i < report->comparisons->len; i++) {
         const struct comparison *comparison =
             &g_array_index(report->comparisons, struct comparison, i);
         enum measure measure = comparison->metric->measure;
         g_autofree char *whole = describe_change(comparison->whole, measure);
-        fprintf(out, "\n%s: %s\n", comparison->metric->name, whole);
+        gboolean is_excused = report->regression && change_amount(comparison->whole) > 0 &&
+                              change_is_negligible(comparison->whole, measure);
+        fprintf(out, "\n%s: %s%s\n", comparison->metric->name, whole,
+                is_excused ? ", too little to fail for" : "");
         print_rows(out, comparison->classes, comparison->metric, FALSE, report->rows);
         print_rows(out, comparison->methods, comparison->metric, TRUE, report->rows);
-        any_sampled |= comparison->whole.noise > 0;
+        any_noise |= comparison->whole.noise > 0;
     }
-    if (any_sampled)
-        fputs("\n~ marks a change within sampling noise.\n", out);
+    if (any_noise)
+        fputs("\n~ marks a change within noise.\n", out);
 }
