@@ -43,11 +43,11 @@ static gboolean parse_shots(char *shot, const char *diff, struct request *reques
         return FAIL_USAGE(
             error, "bad value '%s' for --shot; shots are numbered from 1, or are first or last",
             shot);
-    g_auto(GStrv) pair = diff ? g_strsplit(diff, ",", -1) : NULL;
-    request->is_from_first =
-        pair && pair[0] && g_ascii_strcasecmp(g_strstrip(pair[0]), "first") == 0;
-    return !diff ||
-           (g_strv_length(pair) == 2 && parse_shot(pair[0], &request->earlier) &&
+    if (!diff)
+        return TRUE;
+    g_auto(GStrv) pair = g_strsplit(diff, ",", -1);
+    request->is_from_first = pair[0] && g_ascii_strcasecmp(g_strstrip(pair[0]), "first") == 0;
+    return (pair[0] && g_strv_length(pair) == 2 && parse_shot(pair[0], &request->earlier) &&
             parse_shot(pair[1], &request->shot)) ||
            FAIL_USAGE(error,
                       "bad value '%s' for --diff; give two shots, numbered from 1, as in 1,3 or "

@@ -59,7 +59,7 @@ is "its JSON does too" "$(logprof diff --json main.log branch.log | jq -c '[.bef
 run logprof diff --kind=exception --fail-over=5 --process=SearchCallback main.log branch.log
 exits "a regression in a process that is left out" 0
 is "two logs of one recording are compared with each other" \
-    "$(logprof diff --json --kind=exception $planted main.log "main.log.$worker" | jq -c '.kinds[0] | [.before, .after]')" "[0,200]"
+    "$(logprof diff --json --kind=exception $planted main.log "main.log.$worker" 2> /dev/null | jq -c '.kinds[0] | [.before, .after]')" "[0,200]"
 
 mkdir moved
 for file in main.log "main.log.$worker" "main.log.$helper"; do gzip < "$file" > "moved/$file.gz"; done
