@@ -30,6 +30,8 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/interval.h \
 	decoder/analyses/loader.c \
 	decoder/analyses/loader.h \
+	decoder/analyses/noise.c \
+	decoder/analyses/noise.h \
 	decoder/analyses/omissions.c \
 	decoder/analyses/omissions.h \
 	decoder/analyses/plain_events.c \
@@ -38,6 +40,8 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/profile.h \
 	decoder/analyses/ranking.c \
 	decoder/analyses/ranking.h \
+	decoder/analyses/renamed_assemblies.c \
+	decoder/analyses/renamed_assemblies.h \
 	decoder/analyses/replay.c \
 	decoder/analyses/replay.h \
 	decoder/analyses/stack_filter.c \
@@ -231,6 +235,8 @@ libdecoder_a_SOURCES = \
 	decoder/readers/rows.h \
 	decoder/readers/tail.c \
 	decoder/readers/tail.h \
+	decoder/readers/whole_recording.c \
+	decoder/readers/whole_recording.h \
 	decoder/stock_report/details.c \
 	decoder/stock_report/details.h \
 	decoder/symbols/bundle.c \

@@ -15,6 +15,8 @@ MAIN_END_TO_END_TESTS = \
 	tests/e2e/damage.sh \
 	tests/e2e/diff.sh \
 	tests/e2e/advice.sh \
+	tests/e2e/diff_assemblies.sh \
+	tests/e2e/whole_recording.sh \
 	tests/e2e/calls.sh \
 	tests/e2e/completion.sh \
 	tests/e2e/control.sh \
@@ -58,6 +60,7 @@ SLOW_TESTS = \
 	tests/e2e/dotnet_unloading.sh \
 	tests/e2e/dotnet_versions.sh \
 	tests/e2e/fuzz.sh \
+	tests/e2e/gate_rates.sh \
 	tests/e2e/mlpd.sh \
 	tests/e2e/perf.sh \
 	tests/e2e/soak.sh \
@@ -72,6 +75,7 @@ SLOW_TESTS = \
 VIEWER_TESTS = \
 	tests/e2e/page.sh \
 	tests/e2e/exports.sh \
+	tests/e2e/pprof_diff.sh \
 	tests/e2e/topics.sh
 
 END_TO_END_TESTS = $(SLOW_TESTS) $(VIEWER_TESTS) $(MAIN_END_TO_END_TESTS)
@@ -136,6 +140,7 @@ SUBJECTS = \
 	tests/programs/Service.exe \
 	tests/programs/SlowStart.exe \
 	tests/programs/Soak.exe \
+	tests/programs/Steady.exe \
 	tests/programs/SuddenEnd.exe \
 	tests/programs/ThreadChurn.exe \
 	tests/programs/Worker.exe

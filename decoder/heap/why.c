@@ -73,7 +73,7 @@ static void add_origins(struct tally *tally, const struct heap_graph *graph, con
         const struct stack *stack =
             g_ptr_array_index(graph->catalog->stacks, graph->origins[object] - 1);
         amounts_add(tally_at(tally, NULL, stack, graph_class(graph, object)),
-                    &(struct amounts){{factor, factor * graph_size(graph, object)}});
+                    &(struct amounts){.of = {factor, factor * graph_size(graph, object)}});
     }
 }
 

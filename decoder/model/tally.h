@@ -13,12 +13,15 @@ enum measure {
 
 struct amounts {
     guint64 of[MEASURE_LIMIT];
+    double variance[MEASURE_LIMIT]; /* of each, if chance plays a part; see analyses/noise.h */
 };
 
 static inline void amounts_add(struct amounts *sum, const struct amounts *more)
 {
-    for (int measure = 0; measure < MEASURE_LIMIT; measure++)
+    for (int measure = 0; measure < MEASURE_LIMIT; measure++) {
         sum->of[measure] += more->of[measure];
+        sum->variance[measure] += more->variance[measure];
+    }
 }
 
 struct cell {
@@ -76,7 +79,8 @@ static inline struct cell *tally_cell(struct tally *tally, const struct thread *
 {
     struct cell *cell = tally_recent_cell(tally, thread, stack, class);
     if (!cell) {
-        cell = tally_find_or_add(tally, (struct cell){thread, stack, class, {{0}}});
+        cell = tally_find_or_add(tally,
+                                 (struct cell){.thread = thread, .stack = stack, .class = class});
         *tally_recent_place(tally, thread, stack, class) = cell;
     }
     return cell;

@@ -187,7 +187,7 @@ like "the regression is red" "$(seen '.colours[:-1] | join(" ")')" '--more'
 is "what did not change is grey" "$(seen '.colours[-1]')" 'var(--native)'
 like "widths can be those of the first run" "$(seen .matchesBefore)" '^320 kB '
 is "noise is that of --json" "$(seen '.render | split(" · ")[1]')" \
-    "within the sampling noise of ±$(reported '.kinds[] | select(.kind == "cpu") | '"$(of_method methods 'Regression:Render ()' total.noise)"' | time')"
+    "within the noise of ±$(reported '.kinds[] | select(.kind == "cpu") | '"$(of_method methods 'Regression:Render ()' total.noise)"' | time')"
 is "the slower method leads" "$(seen '.methods[0][5]')" "Regression:Parse (int)"
 is "a change within noise is marked" "$(seen '.methods[] | select(.[5] == "Regression:Render ()")[0][:1]')" "~"
 is "the class that grew leads its table" "$(seen '.classes[0]')" '["+2,000","+20.0%","10,000","12,000","Token"]'

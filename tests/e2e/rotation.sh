@@ -23,7 +23,7 @@ exits_saying "record, which names the pieces" 0 'earlier pieces.*logprof report 
 pieces=(run.log.piece-* run.log)
 between "there are several pieces" ${#pieces[@]} 4 1000
 is "all pieces are their owner's alone" "$(stat -c %a run.log* | sort -u)" 600
-for piece in "${pieces[@]}"; do logprof report --json "$piece"; done > alone.json
+for piece in "${pieces[@]}"; do logprof report --json - < "$piece"; done > alone.json
 between "the shortest that was cut lasts about the interval" "$(jq -s '.[:-1] | map(.logs[0].duration_ns) | min' alone.json)" 2.9e8 7.5e8
 # in_each_piece JQ_FILTER: the distinct results for the pieces, each read alone.
 in_each_piece() {
@@ -37,6 +37,10 @@ is "each piece has all its names" "$(in_each_piece 'tostring | test("unknown]")'
 is "each object is in exactly one piece" "$(jq -s "map($smalls) | add" alone.json)" 600000
 is "each call is in exactly one piece" "$(jq -s "map($keeps) | add" alone.json)" 6
 
+load "${pieces[0]}"
+is "a piece's name stands for that piece" "$(query '.logs[0].duration_ns')" "$(jq -s '.[0].logs[0].duration_ns' alone.json)"
+load run.log
+has_all_work "the log's name"
 load "${pieces[0]}" "${pieces[@]:1}"
 is "the pieces together, in any order, are complete" "$(query .complete)" true
 is "the pieces together are one run" "$(query '.logs | length')" 1

@@ -61,14 +61,13 @@ for kind in jit spans; do
     is "diff compares it unasked" \
         "$(logprof diff --json "$log" "$emulated" 2> /dev/null | jq -c --arg kind $kind '.kinds[] | select(.kind == $kind) | [.before, .after]')" \
         "[${total[$kind]},${emulated_total[$kind]}]"
-    run logprof diff --kind=$kind --fail-over=50 "$log" "$emulated"
-    is "the gate fails for the slower run" "$status" 1
-    like "the gate names the kind" "$err" "regression over 50% in $kind of the whole run"
     run logprof diff --kind=$kind --fail-over=50 "$emulated" "$log"
     is "the gate passes for the faster run" "$status" 0
 done
 
 label=jit
+run logprof diff --kind=jit --fail-over=50 "$log" "$emulated"
+exits_showing "the gate, for a run that is slower by under a millisecond" 0 "too little to fail for"
 is "a method has its own compile time" "$(weight jit '^App:TakeOrders \(\)$')" "$(compile_ns "$log" '"App:TakeOrders ()"')"
 is "--name filters it" "$(folded_sum --kind=jit --name=TakeOrders)" "$(compile_ns "$log" TakeOrders)"
 like "the tree weighs it" "$(logprof report --section=tree --kind=jit --top=all "$log")" 'top-down \(jit\).*  App:TakeOrders \(\)'
@@ -76,6 +75,8 @@ run logprof diff --kind=jit --fail-over=50 "$log" "$golden/v1-handlers-x86_64.lo
 like "a log without it is no pass" "$err" "v1-handlers-x86_64.logprof has no data of the kind jit; the option jit records this"
 
 label=spans
+run logprof diff --kind=spans --fail-over=50 "$log" "$emulated"
+exits_saying "the gate, for the slower run" 1 "regression over 50% in spans of the whole run"
 is "an inner span is beneath the outer" "$(weight spans '^allocate;collect$')" "$(span_ns "$log" collect)"
 is "--name filters it" "$(folded_sum --kind=spans --name=collect)" "$(span_ns "$log" collect)"
 like "the tree nests them" "$(logprof report --section=tree --kind=spans --top=all "$log")" $'  span\n[^\n]*  allocate\n[^\n]*   collect$'

@@ -292,7 +292,7 @@ static void put_totals(struct writer *writer, guint64 pid, const struct topic *t
         const struct collector *collector = &profile->collector;
         guint64 count = collector->collections->len + collector->other_pauses->len;
         put_total(writer, pid, topic, 0, "GC", NULL,
-                  (struct amounts){{count, 0, collector->paused_ns}});
+                  (struct amounts){.of = {count, 0, collector->paused_ns}});
         return;
     }
     gboolean by_class = topic_has(topic, TOPIC_BY_CLASS);
@@ -304,8 +304,9 @@ static void put_totals(struct writer *writer, guint64 pid, const struct topic *t
         const struct row *row = g_ptr_array_index(rows, i);
         guint64 count =
             (topic->trace.shape == SLICES_FROM_SAMPLES ? row->total : row->self).of[MEASURE_COUNT];
-        put_total(writer, pid, topic, i, symbol_distinct_name(row->symbol), row->symbol->start,
-                  (struct amounts){{count, 0, (by_class ? row->self : row->total).of[MEASURE_NS]}});
+        put_total(
+            writer, pid, topic, i, symbol_distinct_name(row->symbol), row->symbol->start,
+            (struct amounts){.of = {count, 0, (by_class ? row->self : row->total).of[MEASURE_NS]}});
     }
 }
 
