@@ -45,7 +45,7 @@ static void take_pause(const struct event *event, gpointer data)
         return;
     if (event->as.pause.is_upkeep) {
         amounts_add(&collector->upkeep,
-                    &(struct amounts){{[MEASURE_COUNT] = 1, [MEASURE_NS] = pause.pause_ns}});
+                    &(struct amounts){.of = {[MEASURE_COUNT] = 1, [MEASURE_NS] = pause.pause_ns}});
         return;
     }
     g_array_append_val(collector->other_pauses, pause);
