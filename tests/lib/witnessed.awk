@@ -2,22 +2,13 @@
 # them, and the second has our folded stacks. It prints each of ours through Witness.Spin that matches none of the walker's,
 # and then the time in all that it compared. With -v inlined=1, ours may have more frames.
 
-# We show a method that the C# compiler generated under the name of the one that it came from.
-function is_frame_of(frame, name) {
-    if (frame ~ / \[(async|iterator)/)
-        return name == "MoveNext"
-    if (frame ~ / \[(lambda|local) /)
-        return index(frame, ":" substr(name, 2, index(name, ">") - 2) " [")
-    return index(frame, ":" name " (") || index(frame, ":" name "<")
-}
-
 # Whether our frames, from INNERMOST outwards, are the walker's stack number SEEN.
 function matches(seen, innermost,    at, i) {
     at = 1
     for (i = innermost; i > 0; i--) {
-        if (frames[i] !~ /:.* [[(]/ || frames[i] ~ /^\(wrapper il-stub\)/)
+        if (frames[i] !~ /:.* \(/ || frames[i] ~ /^\(wrapper il-stub\)/)
             continue # The walker shows neither native frames nor the runtime's stubs.
-        if (is_frame_of(frames[i], names[seen, at]))
+        if (index(frames[i], ":" names[seen, at] " (") || index(frames[i], ":" names[seen, at] "<"))
             at++
         else if (!inlined)
             return 0
