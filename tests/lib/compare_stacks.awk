@@ -1,7 +1,7 @@
 # Compares two files of folded stacks: ours, then those of Mono's walker. Prints each stack whose
 # counts differ, and last two numbers: the allocations compared, and those in a blind spot.
 #
-# Parameter lists and type arguments are dropped, as Mono's walker names the instantiation of shared
+# Parameter lists, labels and type arguments are dropped, as Mono's walker names the instantiation of shared
 # generic code; so are the allocator wrappers that logprof leaves off.
 #
 # Mono's walker has a blind spot. While the runtime dispatches an exception or attaches a native
@@ -35,7 +35,7 @@ function plain(frame,    name) {
     if (frame in plain_names)
         return plain_names[frame]
     name = frame
-    sub(/ \([^()]*\)$/, "", name)
+    sub(/ \([^()]*\)( \[.*\])?$/, "", name)
     while (gsub(/<[^<>]*>/, "", name))
         continue
     if (name ~ /^\(wrapper alloc\)|:__icall_wrapper_|^\(wrapper.* string:FastAllocateString/)

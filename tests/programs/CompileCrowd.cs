@@ -1,5 +1,5 @@
-// Four threads each have the runtime compile 150 long dynamic methods, all named Generated. On one CPU, those compilations take
-// several times longer by the wall clock than they take CPU time.
+// Four threads each have the runtime compile two dynamic methods, all named Generated. Each takes many time slices, so on one
+// CPU those compilations take several times longer by the wall clock than they take CPU time.
 // It prints the nanoseconds of CPU time that the threads spent on making delegates of the methods and calling each once.
 using System;
 using System.Linq;
@@ -10,7 +10,7 @@ using System.Threading;
 class CompileCrowd
 {
     const int ThreadCpuClock = 3;
-    static readonly Func<int, int>[,] kept = new Func<int, int>[4, 150];
+    static readonly Func<int, int>[,] kept = new Func<int, int>[4, 2];
     static long cpuNs;
 
     [DllImport("libc")]
@@ -27,7 +27,7 @@ class CompileCrowd
     {
         var method = new DynamicMethod("Generated", typeof(int), new[] { typeof(int) }, typeof(CompileCrowd));
         ILGenerator code = method.GetILGenerator();
-        for (int step = 0; step < 300; step++) {
+        for (int step = 0; step < 40000; step++) {
             code.Emit(OpCodes.Ldarg_0);
             code.Emit(OpCodes.Ldarg_0);
             code.Emit(OpCodes.Mul);
