@@ -7,19 +7,13 @@
  * The chain alone does not give N, which a native caller's rule needs; the prologue does. A large
  * frame is reserved first, by immediates or through x16 and x17, and the record stored at [sp].
  */
-#include "arch/arch.h"
+#include "arch/aarch64/code.h"
 
-#include <endian.h>
-#include <string.h>
 #include <ucontext.h>
 
 enum {
-    WORD = 8,
-    INSTRUCTION_SIZE = 4,
     MAX_TICKS_PER_SECOND = 4000000,
     LONGEST_EPILOGUE = 6, /* instructions */
-    FRAME_POINTER = 29,
-    LINK_REGISTER = 30,
 };
 
 #define SET_FP 0x910003FDU           /* mov x29, sp */
@@ -37,8 +31,6 @@ enum {
 #define SUBTRACT_FROM_SP_MASK 0xFFC003FFU
 #define MOVE_TO_X16 0xD2800010U /* movz or movk x16, #N, lsl 0 or 16 */
 #define MOVE_TO_X16_MASK 0xDFC0001FU
-#define BRANCH 0x14000000U /* the group of branches and system instructions */
-#define BRANCH_MASK 0x1C000000U
 
 bool arch_counter_usable(unsigned *shift)
 {
@@ -57,25 +49,6 @@ struct arch_frame arch_interrupted_frame(const void *context, uintptr_t *link_re
     return (struct arch_frame){registers->pc, registers->sp, registers->regs[FRAME_POINTER]};
 }
 
-static uint32_t instruction_at(const uint8_t *code, size_t offset)
-{
-    uint32_t instruction;
-    memcpy(&instruction, code + offset, sizeof instruction);
-    return le32toh(instruction);
-}
-
-/* Returns the COUNT bits of INSTRUCTION that start at bit LOWEST. */
-static intptr_t bit_field(uint32_t instruction, unsigned lowest, unsigned count)
-{
-    return (instruction >> lowest) & ((1U << count) - 1);
-}
-
-/* Returns the N of a PUSH_RECORD, which stores -N / WORD in two's complement. */
-static intptr_t pushed_size(uint32_t instruction)
-{
-    return ((1 << 7) - bit_field(instruction, 15, 7)) * WORD;
-}
-
 /* Returns the value of a MOVE_TO_X16, shifted into its place. */
 static intptr_t moved_value(uint32_t instruction)
 {
@@ -92,7 +65,7 @@ static struct step_rule run_prologue(const uint8_t *code, size_t size)
         bool pushes = (instruction & ~PAIR_OFFSET_BITS) == PUSH_RECORD;
         if (pushes || instruction == STORE_RECORD) {
             if (pushes)
-                rule.sp_offset += pushed_size(instruction);
+                rule.sp_offset -= signed_field(instruction, 15, 7) * WORD;
             rule.fp_slot = -rule.sp_offset;
             rule.pc_slot = rule.fp_slot + WORD;
         } else if ((instruction & SUBTRACT_FROM_SP_MASK) == SUBTRACT_FROM_SP) {
@@ -120,11 +93,6 @@ struct step_rule arch_managed_rule(const uint8_t *code, size_t size)
 struct step_rule arch_trampoline_rule(void)
 {
     return (struct step_rule){STEP_FROM_FP, 2L * WORD, -WORD, -2L * WORD};
-}
-
-static bool is_branch(uint32_t instruction)
-{
-    return (instruction & BRANCH_MASK) == BRANCH;
 }
 
 /* Looks back from OFFSET for the start of an epilogue. Once that has loaded the frame record, the
