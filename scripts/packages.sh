@@ -73,3 +73,33 @@ install_older_dotnets() {
         fi
     done
 }
+
+# install_arm64_dotnet FOLDER PREFIX COMPILER...: .NET for aarch64, from the NuGet pack of the runtime that the SDK in
+# FOLDER/build/dotnet comes with. COMPILER builds PREFIX/dotnet, which the pack lacks.
+install_arm64_dotnet() {
+    local sdk=$1/build/dotnet/lib/dotnet/dotnet prefix=$2 pack framework
+    [ ! -x "$prefix/dotnet" ] || return 0
+    [ -x "$sdk" ] || sdk=$(command -v dotnet) || return 1
+    rm -rf "$prefix"
+    mkdir -p "$prefix/download"
+    cat > "$prefix/download/pack.csproj" << 'END'
+<Project Sdk="Microsoft.NET.Sdk">
+  <PropertyGroup>
+    <TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>
+    <NuGetAudit>false</NuGetAudit>
+  </PropertyGroup>
+  <ItemGroup>
+    <PackageDownload Include="Microsoft.NETCore.App.Runtime.linux-arm64" Version="[$(BundledNETCoreAppPackageVersion)]" />
+  </ItemGroup>
+</Project>
+END
+    DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 "$sdk" restore --verbosity quiet \
+        --disable-build-servers --packages "$prefix/download" "$prefix/download/pack.csproj" >&2 || return 1
+    pack=$(echo "$prefix"/download/microsoft.netcore.app.runtime.linux-arm64/*)
+    framework=shared/Microsoft.NETCore.App/${pack##*/}
+    mkdir -p "$prefix/$framework" &&
+        mv "$pack"/runtimes/linux-arm64/{native,lib/*}/* "$prefix/$framework" &&
+        rm -r "$prefix/download" &&
+        "${@:3}" -o "$prefix/dotnet" "$1/tests/helpers/dotnet_host.c" -L"$prefix/$framework" -lhostfxr \
+            -Wl,-rpath,"\$ORIGIN/$framework" -Wl,--allow-shlib-undefined
+}

@@ -21,6 +21,17 @@ static inline uint32_t instruction_at(const uint8_t *code, size_t offset)
     return le32toh(instruction);
 }
 
+/* An instruction is of a form if it has those bits once the mask has cleared its operands. */
+struct form {
+    uint32_t bits;
+    uint32_t mask;
+};
+
+static inline bool is(uint32_t instruction, struct form form)
+{
+    return (instruction & form.mask) == form.bits;
+}
+
 /* Returns the COUNT bits of INSTRUCTION that start at bit LOWEST. */
 static inline intptr_t bit_field(uint32_t instruction, unsigned lowest, unsigned count)
 {

@@ -14,23 +14,20 @@
 enum {
     MAX_TICKS_PER_SECOND = 4000000,
     LONGEST_EPILOGUE = 6, /* instructions */
+    LONGEST_PLT_ENTRY = 6,
 };
 
-#define SET_FP 0x910003FDU           /* mov x29, sp */
-#define X17_FROM_SP 0x910003F1U      /* mov x17, sp */
-#define X17_MINUS_X16 0xCB100231U    /* sub x17, x17, x16 */
-#define SP_FROM_X17 0x9100023FU      /* mov sp, x17 */
-#define STORE_RECORD 0xA9007BFDU     /* stp x29, x30, [sp] */
-#define LOAD_RECORD 0xA9407BFDU      /* ldp x29, x30, [sp] */
-#define PUSH_RECORD 0xA9807BFDU      /* stp x29, x30, [sp, #-N]! */
-#define POP_RECORD 0xA8C07BFDU       /* ldp x29, x30, [sp], #N */
-#define PAIR_OFFSET_BITS 0x003F8000U /* N / WORD in those two, as a signed number of 7 bits */
+#define SET_FP 0x910003FDU        /* mov x29, sp */
+#define X17_FROM_SP 0x910003F1U   /* mov x17, sp */
+#define X17_MINUS_X16 0xCB100231U /* sub x17, x17, x16 */
+#define SP_FROM_X17 0x9100023FU   /* mov sp, x17 */
+#define STORE_RECORD 0xA9007BFDU  /* stp x29, x30, [sp] */
+#define LOAD_RECORD 0xA9407BFDU   /* ldp x29, x30, [sp] */
 
-/* These match an instruction once its MASK has cleared the operands. */
-#define SUBTRACT_FROM_SP 0xD10003FFU /* sub sp, sp, #N */
-#define SUBTRACT_FROM_SP_MASK 0xFFC003FFU
-#define MOVE_TO_X16 0xD2800010U /* movz or movk x16, #N, lsl 0 or 16 */
-#define MOVE_TO_X16_MASK 0xDFC0001FU
+static const struct form push_record = {0xA9807BFD, 0xFFC07FFF};      /* stp x29, x30, [sp, #-N]! */
+static const struct form pop_record = {0xA8C07BFD, 0xFFC07FFF};       /* ldp x29, x30, [sp], #N */
+static const struct form subtract_from_sp = {0xD10003FF, 0xFFC003FF}; /* sub sp, sp, #N */
+static const struct form move_to_x16 = {0xD2800010, 0xDFC0001F}; /* movz or movk, lsl 0 or 16 */
 
 bool arch_counter_usable(unsigned *shift)
 {
@@ -49,7 +46,7 @@ struct arch_frame arch_interrupted_frame(const void *context, uintptr_t *link_re
     return (struct arch_frame){registers->pc, registers->sp, registers->regs[FRAME_POINTER]};
 }
 
-/* Returns the value of a MOVE_TO_X16, shifted into its place. */
+/* Returns the value of a move_to_x16, shifted into its place. */
 static intptr_t moved_value(uint32_t instruction)
 {
     return bit_field(instruction, 5, 16) << (16 * bit_field(instruction, 21, 1));
@@ -62,15 +59,15 @@ static struct step_rule run_prologue(const uint8_t *code, size_t size)
     intptr_t x16 = 0;
     for (size_t at = 0; at + INSTRUCTION_SIZE <= size; at += INSTRUCTION_SIZE) {
         uint32_t instruction = instruction_at(code, at);
-        bool pushes = (instruction & ~PAIR_OFFSET_BITS) == PUSH_RECORD;
+        bool pushes = is(instruction, push_record);
         if (pushes || instruction == STORE_RECORD) {
             if (pushes)
                 rule.sp_offset -= signed_field(instruction, 15, 7) * WORD;
             rule.fp_slot = -rule.sp_offset;
             rule.pc_slot = rule.fp_slot + WORD;
-        } else if ((instruction & SUBTRACT_FROM_SP_MASK) == SUBTRACT_FROM_SP) {
+        } else if (is(instruction, subtract_from_sp)) {
             rule.sp_offset += bit_field(instruction, 10, 12);
-        } else if ((instruction & MOVE_TO_X16_MASK) == MOVE_TO_X16) {
+        } else if (is(instruction, move_to_x16)) {
             x16 |= moved_value(instruction);
         } else if (instruction == SP_FROM_X17) {
             rule.sp_offset += x16;
@@ -95,6 +92,24 @@ struct step_rule arch_trampoline_rule(void)
     return (struct step_rule){STEP_FROM_FP, 2L * WORD, -WORD, -2L * WORD};
 }
 
+/* An entry is these four instructions, with hints among them if it is hardened. */
+bool arch_is_in_plt(const uint8_t *code)
+{
+    static const struct form load_page = {0x90000010, 0x9F00001F};   /* adrp x16, PAGE */
+    static const struct form load_target = {0xF9400211, 0xFFC003FF}; /* ldr x17, [x16, #N] */
+    static const struct form add_offset = {0x91000210, 0xFFC003FF};  /* add x16, x16, #N */
+    static const struct form jump = {0xD61F0220, 0xFFFFFFFF};        /* br x17 */
+    static const struct form hint = {0xD503201F, 0xFFFFF01F};
+
+    for (size_t i = 0; i < LONGEST_PLT_ENTRY; i++) {
+        uint32_t next = instruction_at(code, i * INSTRUCTION_SIZE);
+        if (!is(next, load_page) && !is(next, load_target) && !is(next, add_offset) &&
+            !is(next, hint))
+            return is(next, jump);
+    }
+    return false;
+}
+
 /* Looks back from OFFSET for the start of an epilogue. Once that has loaded the frame record, the
  * return address is in the link register again. */
 struct step_rule arch_interrupted_rule(const uint8_t *code, size_t size, size_t offset)
@@ -105,9 +120,9 @@ struct step_rule arch_interrupted_rule(const uint8_t *code, size_t size, size_t 
         uint32_t earlier = instruction_at(code, offset - back * INSTRUCTION_SIZE);
         if (is_branch(earlier))
             break;
-        if (earlier == SP_FROM_X17 || (earlier & ~PAIR_OFFSET_BITS) == POP_RECORD)
+        if (earlier == SP_FROM_X17 || is(earlier, pop_record))
             returning.sp_offset = 0;
-        if (earlier == LOAD_RECORD || (earlier & ~PAIR_OFFSET_BITS) == POP_RECORD)
+        if (earlier == LOAD_RECORD || is(earlier, pop_record))
             return returning;
     }
     return rule;

@@ -25,28 +25,17 @@ enum {
     LONGEST_EPILOGUE = 24 * INSTRUCTION_SIZE,
 };
 
-/* An instruction is of a form if it has those bits once the mask has cleared its operands. */
-struct form {
-    uint32_t bits;
-    uint32_t mask;
-};
-
-static const struct form store_record = {0xA8007BFD, 0xFE407FFF};   /* stp fp, lr, [sp...] */
-static const struct form load_record = {0xA8407BFD, 0xFE407FFF};    /* ldp fp, lr, [sp...] */
-static const struct form set_fp = {0x910003FD, 0xFF8003FF};         /* add fp, sp, #N */
-static const struct form add_immediate = {0x910003FF, 0xBF8003FF};  /* add or sub sp, sp, #N */
-static const struct form add_register = {0x8B2063FF, 0xBFE0FFFF};   /* add or sub sp, sp, xN */
+static const struct form store_record = {0xA8007BFD, 0xFE407FFF};    /* stp fp, lr, [sp...] */
+static const struct form load_record = {0xA8407BFD, 0xFE407FFF};     /* ldp fp, lr, [sp...] */
+static const struct form set_fp = {0x910003FD, 0xFF8003FF};          /* add fp, sp, #N */
+static const struct form add_immediate = {0x910003FF, 0xBF8003FF};   /* add or sub sp, sp, #N */
+static const struct form add_register = {0x8B2063FF, 0xBFE0FFFF};    /* add or sub sp, sp, xN */
 static const struct form push_or_pop_two = {0x288003E0, 0x3A8003E0}; /* [sp, #N]! or [sp], #N */
 static const struct form push_or_pop_one = {0x380007E0, 0x3B2007E0};
-static const struct form move_zeroing = {0xD2800000, 0xFF800000};   /* movz xN, #N, lsl S */
-static const struct form move_keeping = {0xF2800000, 0xFF800000};   /* movk xN, #N, lsl S */
-static const struct form move_ones = {0xB24003E0, 0xFFC003E0};      /* orr xN, xzr, #N */
-static const struct form branch_if = {0x54000000, 0xFF000010};      /* b.cond */
-
-static bool is(uint32_t instruction, struct form form)
-{
-    return (instruction & form.mask) == form.bits;
-}
+static const struct form move_zeroing = {0xD2800000, 0xFF800000}; /* movz xN, #N, lsl S */
+static const struct form move_keeping = {0xF2800000, 0xFF800000}; /* movk xN, #N, lsl S */
+static const struct form move_ones = {0xB24003E0, 0xFFC003E0};    /* orr xN, xzr, #N */
+static const struct form branch_if = {0x54000000, 0xFF000010};    /* b.cond */
 
 /* Returns the constant that a register holds after INSTRUCTION, if it held CONSTANT before. A size
  * too large for an immediate is put in a register just before it is used, so one is enough. */
