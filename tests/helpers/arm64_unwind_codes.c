@@ -17,6 +17,8 @@ enum {
     EXCEPTION_DIRECTORY = 3 * 8, /* its offset among the directories */
     FUNCTION_ENTRY_SIZE = 8,
     SECTION_SIZE = 40,
+    FIRST_SAVED_REGISTER = 19,
+    FRAME_POINTER = 29,
     CODE_END = 0xE4,
     DIFFERENCES_SHOWN = 20,
 };
@@ -25,39 +27,45 @@ enum {
 struct unwind_code {
     size_t size;
     intptr_t reserved; /* bytes of the stack */
-    bool stores_record;
+    intptr_t pair;     /* the first of two general registers that are stored, or 0 */
+    bool stores_next;  /* the pair after that of the previous instruction, just above it */
     bool sets_fp;
-    intptr_t above_sp; /* where the record is stored, or fp points */
+    intptr_t above_sp; /* where the pair is stored, or fp points */
 };
 
 static struct unwind_code read_code(const uint8_t *at)
 {
     intptr_t first = at[0];
     intptr_t second = at[1];
+    intptr_t pair = FIRST_SAVED_REGISTER + ((first & 3) << 2 | second >> 6);
     if (first < 0x20) /* alloc_s */
         return (struct unwind_code){1, .reserved = first * 16};
     if (first < 0x40) /* save_r19r20_x */
-        return (struct unwind_code){1, .reserved = (first & 0x1F) * WORD};
+        return (struct unwind_code){1, (first & 0x1F) * WORD, .pair = FIRST_SAVED_REGISTER};
     if (first < 0x80) /* save_fplr */
-        return (struct unwind_code){1, .stores_record = true, .above_sp = (first & 0x3F) * WORD};
+        return (struct unwind_code){1, .pair = FRAME_POINTER, .above_sp = (first & 0x3F) * WORD};
     if (first < 0xC0) /* save_fplr_x */
-        return (struct unwind_code){1, ((first & 0x3F) + 1) * WORD, .stores_record = true};
+        return (struct unwind_code){1, ((first & 0x3F) + 1) * WORD, .pair = FRAME_POINTER};
     if (first < 0xC8) /* alloc_m */
         return (struct unwind_code){2, .reserved = ((first & 7) << 8 | second) * 16};
-    if ((first & 0xFC) == 0xCC || (first & 0xFE) == 0xDA) /* save_regp_x, save_fregp_x */
+    if (first < 0xCC) /* save_regp */
+        return (struct unwind_code){2, .pair = pair, .above_sp = (second & 0x3F) * WORD};
+    if (first < 0xD0) /* save_regp_x */
+        return (struct unwind_code){2, ((second & 0x3F) + 1) * WORD, .pair = pair};
+    if ((first & 0xFE) == 0xDA) /* save_fregp_x */
         return (struct unwind_code){2, .reserved = ((second & 0x3F) + 1) * WORD};
     if ((first & 0xFE) == 0xD4 || first == 0xDE) /* save_reg_x, save_freg_x */
         return (struct unwind_code){2, .reserved = ((second & 0x1F) + 1) * WORD};
-    if (first < 0xE0) /* the stores that leave sp alone */
+    if (first < 0xE0) /* the other stores */
         return (struct unwind_code){.size = 2};
     if (first == 0xE0) /* alloc_l */
-        return (struct unwind_code){4, .reserved = (second << 16 | at[2] << 8 | at[3]) * 16};
+        return (struct unwind_code){4, .reserved = (second << 16 | at[2] << 8 | at[3]) * 16L};
     if (first == 0xE1) /* set_fp */
         return (struct unwind_code){1, .sets_fp = true};
     if (first == 0xE2) /* add_fp */
         return (struct unwind_code){2, .sets_fp = true, .above_sp = second * WORD};
     g_assert_true(first == 0xE3 || first == 0xE6); /* nop, save_next */
-    return (struct unwind_code){.size = 1};
+    return (struct unwind_code){1, .stores_next = first == 0xE6};
 }
 
 static size_t count_codes(const uint8_t *codes)
@@ -75,14 +83,17 @@ static struct step_rule rule_of_codes(const uint8_t *codes, size_t skipped)
         codes += read_code(codes).size;
     struct step_rule rule = {.base = STEP_FROM_SP};
     bool has_record = false;
-    intptr_t record = 0; /* above the base */
+    intptr_t record = 0;    /* above the base */
+    intptr_t following = 0; /* the registers that are stored after the pair of the next code */
     for (; *codes != CODE_END; codes += read_code(codes).size) {
         struct unwind_code code = read_code(codes);
         if (code.sets_fp)
             rule = (struct step_rule){.base = STEP_FROM_FP, .sp_offset = -code.above_sp};
-        if (code.stores_record)
-            record = rule.sp_offset + code.above_sp;
-        has_record |= code.stores_record;
+        if (code.pair && code.pair + following == FRAME_POINTER) {
+            has_record = true;
+            record = rule.sp_offset + code.above_sp + following * WORD;
+        }
+        following = code.stores_next ? following + 2 : 0;
         rule.sp_offset += code.reserved;
     }
     if (has_record) {
@@ -112,6 +123,7 @@ static struct function read_function(struct span image, struct span entry)
         .start = span_u32(entry, 0),
         .size = (size_t)(header & 0x3FFFF) * INSTRUCTION_SIZE,
         .epilogues = span_part(data, is_extended ? 8 : 4, has_list ? epilogues * 4 : 0)};
+    g_assert(function.epilogues.bytes);
     function.codes = function.epilogues.bytes + function.epilogues.size;
     function.final_epilogue = has_list ? NULL : function.codes + epilogues;
     return function;
@@ -210,9 +222,10 @@ static void compare_image(struct comparison *comparison)
     struct function method = {0};
     for (size_t at = 0; at + FUNCTION_ENTRY_SIZE <= table.size; at += FUNCTION_ENTRY_SIZE) {
         struct function function = read_function(image, span_from(table, at));
-        bool is_method = at == 0 || rule_of_codes(function.codes, 0).base == STEP_FROM_FP;
+        bool is_method = rule_of_codes(function.codes, 0).base == STEP_FROM_FP;
         if (is_method)
             method = function;
+        g_assert(method.codes);
         comparison->methods += is_method;
         comparison->handlers += !is_method;
         compare_function(comparison, image, &method, &function);
