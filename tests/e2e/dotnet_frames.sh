@@ -6,6 +6,9 @@
 . "$SOURCE_DIR/tests/lib/dotnet.sh"
 need_dotnet_profiling_on_any_cpu
 
+# The end of a stack that is in one of the program's methods. Constructors, which the runtime calls, are left out.
+in_own_code='(FrameShapes|Visitor[^;]*):[A-Z][^;]*$'
+
 # Reads folded stacks, and prints them from Main on with bare names, as in "Main;Drive;Small 100". Those that
 # have no Main are left whole.
 short_names() {
@@ -24,7 +27,7 @@ token_counts() {
 
 # Prints the stacks of the samples that were taken in the program's own code, one of each.
 own_stacks() {
-    folded cpu | grep -E '(FrameShapes|Visitor[^;]*):[^;]*$' | short_names | cut -d ' ' -f 1 | sort -u
+    folded cpu | grep -E "$in_own_code" | short_names | cut -d ' ' -f 1 | sort -u
 }
 
 # QEMU delivers signals only at the start of a basic block, unless it runs one instruction at a time, which is slow.
@@ -51,7 +54,7 @@ check_tier() {
     own_stacks > sampled
     at_least "the samples are spread over the program" "$(wc -l < sampled)" 15
     is "every sample in the program has a true stack" "$(comm -23 sampled possible)" ""
-    is "those stacks go on to the C library" "$(weight cpu '^\[stack cut\];.*FrameShapes:[^;]*$')" 0
+    is "those stacks go on to the C library" "$(weight cpu "^\[stack cut\];.*$in_own_code")" 0
     is "stubs keep their callers" "$(weight cpu '^\[stack cut\];\(trampoline\) runtime$')" 0
 }
 
