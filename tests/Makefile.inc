@@ -79,7 +79,7 @@ VIEWER_TESTS = \
 	tests/e2e/topics.sh
 
 END_TO_END_TESTS = $(SLOW_TESTS) $(VIEWER_TESTS) $(MAIN_END_TO_END_TESTS)
-CROSS_TESTS = tests/e2e/portable.sh
+CROSS_TESTS = tests/e2e/dotnet_frames.sh tests/e2e/arm64_unwind_codes.sh tests/e2e/portable.sh
 PACKAGE_TESTS = tests/e2e/debs.sh
 SOAK_TESTS = tests/e2e/dotnet_soak.sh
 if WITH_DECODER
@@ -158,7 +158,8 @@ EXTRA_DIST += $(END_TO_END_TESTS) $(CROSS_TESTS) $(PACKAGE_TESTS) $(SOAK_TESTS) 
 	tests/programs/BrokenWaits.cs tests/programs/ReusedCode.cs tests/programs/RuntimeLimits.cs tests/programs/Unwinds.cs \
 	tests/programs/CoreShapes.cs tests/programs/CoreStacks.cs tests/programs/DeadPlugins.cs tests/programs/PinnedHeap.cs \
 	tests/programs/PauseTotal.cs \
-	tests/programs/PluginChurn.cs tests/helpers/confine.c tests/helpers/hostlib.c tests/helpers/jitter.c \
+	tests/programs/PluginChurn.cs tests/programs/RyuJitFrames.cs tests/helpers/dotnet_host.c \
+	tests/helpers/confine.c tests/helpers/hostlib.c tests/helpers/jitter.c \
 	tests/helpers/late_tgkill.c tests/helpers/stuck_sampler.c tests/helpers/listener.c \
 	tests/programs/HardStacks.cs tests/programs/Inlined.cs tests/programs/WebShop.cs tests/helpers/busy_library.c \
 	tests/helpers/like_dotnet.c tests/programs/ManagedLock.cs \

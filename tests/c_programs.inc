@@ -31,6 +31,11 @@ check_PROGRAMS += \
 if ARCH_S390X
 UNIT_TESTS += tests/unit/s390x_rules
 endif
+if ARCH_AARCH64
+UNIT_TESTS += tests/unit/aarch64_rules
+SMOKE_HELPERS = tests/helpers/arm64_unwind_codes
+check_PROGRAMS += $(SMOKE_HELPERS)
+endif
 endif
 if WITH_MONO
 check_PROGRAMS += \

@@ -10,6 +10,8 @@ _Static_assert(sizeof(union rule) == sizeof(uint64_t), "a rule is one table valu
 union rule rule_pack(struct step_rule step, uint32_t frame)
 {
     const intptr_t word = sizeof(uintptr_t);
+    if (step.fp_slot)
+        step.fp_slot -= step.pc_slot;
     union rule rule = {0};
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wconversion" /* checked below */

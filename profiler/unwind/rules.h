@@ -14,8 +14,8 @@ union rule {
         unsigned sp_offset : 14;
         signed pc_slot : 14;
         unsigned managed : 1; /* set only for samples */
-        signed fp_slot : 12;
-        unsigned frame : 20; /* 0 for code that the stack does not show */
+        signed fp_slot : 12;  /* from pc_slot, as the two lie together even in a large frame */
+        unsigned frame : 20;  /* 0 for code that the stack does not show */
     };
 };
 
@@ -45,7 +45,8 @@ static inline uintptr_t rule_fp_address(union rule rule, const struct arch_frame
 {
     if (rule.base == STEP_REALIGNED)
         return at->fp;
-    return rule.fp_slot ? caller_sp + (uintptr_t)rule.fp_slot * STACK_WORD : 0;
+    return rule.fp_slot ? rule_pc_address(rule, caller_sp) + (uintptr_t)rule.fp_slot * STACK_WORD
+                        : 0;
 }
 
 /* The step out of CODE from one of its calls, and from just before the instruction at OFFSET. */

@@ -7,12 +7,12 @@
 need_dotnet_profiling_on_any_cpu
 
 # The end of a stack that is in one of the program's methods. Constructors, which the runtime calls, are left out.
-in_own_code='(FrameShapes|Visitor[^;]*):[A-Z][^;]*$'
+in_own_code='(RyuJitFrames|Visitor[^;]*):[A-Z][^;]*$'
 
 # Reads folded stacks, and prints them from Main on with bare names, as in "Main;Drive;Small 100". Those that
 # have no Main are left whole.
 short_names() {
-    sed -E 's/^(.*;)?FrameShapes:Main /Main /; s/ \([^)]*\)//g; s/<[^>]*>//g; s/[^;]*://g'
+    sed -E 's/^(.*;)?RyuJitFrames:Main /Main /; s/ \([^)]*\)//g; s/<[^>]*>//g; s/[^;]*://g'
 }
 
 # paths_to_leaf TAIL_PATH: all paths that the program's header gives.
@@ -34,15 +34,15 @@ own_stacks() {
 # The variable for that has had two names.
 sample_shapes() {
     if is_quick_emulation; then
-        profile_dotnet FrameShapes sample=1000 2000
+        profile_dotnet RyuJitFrames sample=1000 2000
     else
-        QEMU_SINGLESTEP=1 QEMU_ONE_INSN_PER_TB=1 profile_dotnet FrameShapes sample=1000 10000
+        QEMU_SINGLESTEP=1 QEMU_ONE_INSN_PER_TB=1 profile_dotnet RyuJitFrames sample=1000 10000
     fi
 }
 
 # check_tier NAME TAIL_PATH
 check_tier() {
-    variant=$1 profile_dotnet FrameShapes alloc alloc
+    variant=$1 profile_dotnet RyuJitFrames alloc alloc
     ran_unharmed "done"
     is "each shape has its 100 objects" "$(token_counts)" "$(paths_to_leaf "$2" | sed 's/$/;Token 100/')"
     between "stacks seldom need the runtime's walker" "$(query .stack_fallbacks)" 0 50
@@ -63,6 +63,6 @@ DOTNET_TieredCompilation=0 check_tier optimized Successor
 # Methods stay unoptimized, except that loops are replaced after a few rounds.
 DOTNET_TC_CallCounting=0 DOTNET_TC_OnStackReplacement_InitialCounter=10 DOTNET_OSR_HitLimit=1 \
     check_tier unoptimized 'Tail;Successor'
-is "the loop was replaced on the stack" "$(row jit 'FrameShapes:Replaced (int)' '.tiers["tier1-osr"]')" 1
+is "the loop was replaced on the stack" "$(row jit 'RyuJitFrames:Replaced (int)' '.tiers["tier1-osr"]')" 1
 
 done_testing

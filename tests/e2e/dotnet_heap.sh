@@ -4,7 +4,7 @@
 . "$SOURCE_DIR/tests/lib/tap.sh"
 # shellcheck source=tests/lib/dotnet.sh
 . "$SOURCE_DIR/tests/lib/dotnet.sh"
-need_dotnet_profiling
+need_dotnet_profiling_on_any_cpu
 
 for server in 0 1; do
     for options in "" alloc; do

@@ -6,7 +6,7 @@
 . "$SOURCE_DIR/tests/lib/async_names.sh"
 # shellcheck source=tests/lib/dotnet.sh
 . "$SOURCE_DIR/tests/lib/dotnet.sh"
-need_dotnet_profiling
+need_dotnet_profiling_on_any_cpu
 
 profile_dotnet AllocSites alloc
 ran_unharmed "done"
@@ -17,7 +17,7 @@ is "one site is one stack" "$(folded alloc-count | grep -c ';Leaf ')" 2
 has_objects Point 50000 1200000
 is "every Point is boxed in Box" "$(weight alloc-count ';AllocSites:Box \(\);Point$')" 50000
 is "the size of Point[] includes a header of 24 bytes" "$(weight alloc-bytes ';AllocSites:Tables \(\);Point\[\]$')" 16000480
-[ "$ARCH" != x86_64 ] || between "stacks seldom need the runtime's walker" "$(query .stack_fallbacks)" 0 100
+[ "$ARCH" = generic ] || between "stacks seldom need the runtime's walker" "$(query .stack_fallbacks)" 0 100
 is "an image has its identity" "$(query '.images[] | select(.name == "AllocSites") | .mvid')" \
     "$(logprof symbols --json AllocSites.dll | jq -r .mvid)"
 
@@ -68,7 +68,7 @@ ran_unharmed "verdicts 20000"
 rules='.jit | map(select(.method | test("^\\(wrapper dynamic-method\\) object:rule_[0-9]+ \\(\\)$")))'
 is "every dynamic method is listed as compiled" "$(query "$rules | length")" 2000
 is "each dynamic method is compiled once" "$(query "$rules | map(.compilations) | unique")" "[1]"
-[ "$ARCH" != x86_64 ] ||
+[ "$ARCH" = generic ] ||
     is "each dynamic method allocates ten Verdicts" "$(folded alloc-count | grep -o 'rule_[0-9]* ();Verdict 10$' | sort -u | wc -l)" 2000
 
 profile_dotnet Handlers alloc,callspec=program

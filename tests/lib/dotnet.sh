@@ -28,7 +28,7 @@ dotnet_framework() {
 
 # roslyn CSC_ARGUMENT...: the SDK's compiler, with no references of its own. Its messages go to standard error.
 roslyn() {
-    dotnet "$(newest_in_dotnet sdk)/Roslyn/bincore/csc.dll" -nologo -noconfig -nostdlib "$@" >&2
+    "$DOTNET_ROOT/dotnet" "$(newest_in_dotnet sdk)/Roslyn/bincore/csc.dll" -nologo -noconfig -nostdlib "$@" >&2
 }
 
 # compile_for_dotnet SOURCE.cs [CSC_FLAG...]: makes NAME.dll and NAME.runtimeconfig.json in the current folder.
@@ -47,6 +47,18 @@ need_dotnet_profiling() {
     need_dotnet
     need_part recorder
     [ -z "$EMULATOR" ] || skip_all ".NET cannot load a module for an emulated CPU"
+}
+
+# For those that also run behind an emulator. There `dotnet` becomes $EMULATED_DOTNET, which has a runtime but no SDK.
+# shellcheck disable=SC2154 # tap.sh sets $scratch
+need_dotnet_profiling_on_any_cpu() {
+    need_dotnet
+    need_part recorder
+    [ -n "$EMULATOR" ] || return 0
+    [ -x "${EMULATED_DOTNET:-}" ] || skip_all ".NET is not installed for the emulated CPU"
+    provide dotnet "$EMULATED_DOTNET"
+    PATH=$scratch/bin:$PATH
+    export DOTNET_EnableWriteXorExecute=0 # QEMU does not notice that code was rewritten through a second mapping
 }
 
 # build_on_dotnet PROGRAM: compiles one of the test programs, unless that is done already.
