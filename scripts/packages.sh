@@ -74,32 +74,52 @@ install_older_dotnets() {
     done
 }
 
-# install_arm64_dotnet FOLDER PREFIX COMPILER...: .NET for aarch64, from the NuGet pack of the runtime that the SDK in
-# FOLDER/build/dotnet comes with. COMPILER builds PREFIX/dotnet, which the pack lacks.
-install_arm64_dotnet() {
-    local sdk=$1/build/dotnet/lib/dotnet/dotnet prefix=$2 pack framework
-    [ ! -x "$prefix/dotnet" ] || return 0
+# download_dotnet_pack FOLDER NAME TARGET: moves that NuGet pack to TARGET. Its version is that of the runtime which the SDK in
+# FOLDER/build/dotnet comes with.
+download_dotnet_pack() {
+    local sdk=$1/build/dotnet/lib/dotnet/dotnet download=$3.download
     [ -x "$sdk" ] || sdk=$(command -v dotnet) || return 1
-    rm -rf "$prefix"
-    mkdir -p "$prefix/download"
-    cat > "$prefix/download/pack.csproj" << 'END'
+    rm -rf "$3" "$download"
+    mkdir -p "$download"
+    cat > "$download/pack.csproj" << END
 <Project Sdk="Microsoft.NET.Sdk">
   <PropertyGroup>
-    <TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>
+    <TargetFramework>net\$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>
     <NuGetAudit>false</NuGetAudit>
   </PropertyGroup>
   <ItemGroup>
-    <PackageDownload Include="Microsoft.NETCore.App.Runtime.linux-arm64" Version="[$(BundledNETCoreAppPackageVersion)]" />
+    <PackageDownload Include="$2" Version="[\$(BundledNETCoreAppPackageVersion)]" />
   </ItemGroup>
 </Project>
 END
     DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 "$sdk" restore --verbosity quiet \
-        --disable-build-servers --packages "$prefix/download" "$prefix/download/pack.csproj" >&2 || return 1
-    pack=$(echo "$prefix"/download/microsoft.netcore.app.runtime.linux-arm64/*)
-    framework=shared/Microsoft.NETCore.App/${pack##*/}
+        --disable-build-servers --packages "$download" "$download/pack.csproj" >&2 &&
+        mv "$download/${2,,}"/* "$3" && rm -r "$download"
+}
+
+# install_dotnet_programs FOLDER: ASP.NET Core, PowerShell and the compiler of ReadyToRun images, in FOLDER/build. It names each
+# to the tests, which say so if one is missing.
+install_dotnet_programs() {
+    export ASPNETCORE_DOTNET=$1/build/aspnetcore/lib/dotnet/dotnet POWERSHELL=$1/build/powershell/bin/pwsh
+    export CROSSGEN2=$1/build/crossgen2/tools/crossgen2
+    conda_install "$1/build/aspnetcore" dotnet-aspnetcore=10 && conda_install "$1/build/powershell" powershell ||
+        echo "Cannot install ASP.NET Core and PowerShell from conda-forge; that needs micromamba" >&2
+    [ -x "$CROSSGEN2" ] ||
+        { download_dotnet_pack "$1" Microsoft.NETCore.App.Crossgen2.linux-x64 "$1/build/crossgen2" && chmod +x "$CROSSGEN2"; } ||
+        echo "Cannot install crossgen2; that needs the .NET SDK and NuGet" >&2
+}
+
+# install_arm64_dotnet FOLDER PREFIX COMPILER...: .NET for aarch64, from its NuGet pack. COMPILER builds PREFIX/dotnet, which the
+# pack lacks.
+install_arm64_dotnet() {
+    local prefix=$2 pack=$2/pack framework
+    [ ! -x "$prefix/dotnet" ] || return 0
+    rm -rf "$prefix"
+    download_dotnet_pack "$1" Microsoft.NETCore.App.Runtime.linux-arm64 "$pack" || return 1
+    framework=shared/Microsoft.NETCore.App/$(sed -n 's|.*<version>\(.*\)</version>.*|\1|p' "$pack"/*.nuspec)
     mkdir -p "$prefix/$framework" &&
         mv "$pack"/runtimes/linux-arm64/{native,lib/*}/* "$prefix/$framework" &&
-        rm -r "$prefix/download" &&
+        rm -r "$pack" &&
         "${@:3}" -o "$prefix/dotnet" "$1/tests/helpers/dotnet_host.c" -L"$prefix/$framework" -lhostfxr \
             -Wl,-rpath,"\$ORIGIN/$framework" -Wl,--allow-shlib-undefined
 }

@@ -45,7 +45,7 @@ void record_compilation(const struct runtime *runtime, const struct code_info *c
         info.file = code->lines[0].file;
         info.line = code->lines[0].line;
     }
-    const struct method_info *key = add_code(code, &info, ticks - time.ticks);
+    const struct method_info *key = add_code(code, &info, time.began_at);
     runtime->release_name(info.name);
     thread_leave_runtime(thread, call);
 

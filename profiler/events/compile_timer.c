@@ -16,7 +16,6 @@ struct compile_step {
     const void *method;
     bool compiling;
     const void *code;
-    uint64_t began_at;
     struct compile_time time;
 };
 
@@ -61,8 +60,8 @@ static void begin(const void *method, bool compiling)
         return;
     }
     timer->steps = steps;
-    timer->steps[timer->depth++] =
-        (struct compile_step){method, compiling, NULL, timer->since, {.has_cpu_time = true}};
+    timer->steps[timer->depth++] = (struct compile_step){
+        method, compiling, NULL, {.began_at = timer->since, .has_cpu_time = true}};
     show_in_samples(timer);
 }
 
@@ -75,7 +74,7 @@ static struct compile_step end(const void *method, bool compiling, const void *c
         if (step->compiling == compiling &&
             (step->method == method || (code && step->code == code))) {
             charge_innermost(timer);
-            step->time.nested_ticks = elapsed(step->began_at + step->time.ticks, timer->since);
+            step->time.nested_ticks = elapsed(step->time.began_at + step->time.ticks, timer->since);
             timer->depth = i;
             show_in_samples(timer);
             return *step;

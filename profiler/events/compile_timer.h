@@ -7,9 +7,9 @@
 #include <stdint.h>
 
 struct compile_time {
-    uint64_t ticks; /* by the wall clock */
-    uint64_t
-        nested_ticks; /* what ran within it; the two together reach from its start to its end */
+    uint64_t began_at;
+    uint64_t ticks;        /* by the wall clock */
+    uint64_t nested_ticks; /* what ran within it; the two add up to its whole span */
     bool has_cpu_time;
     uint64_t cpu_ns;
 };

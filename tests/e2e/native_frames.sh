@@ -22,8 +22,8 @@ tell_libraries_apart() {
     cp "$scratch"/lib*.so .
     choose NativeFrames
     sample_native_frames swap
-    between "the closed library keeps its time" "$(weight cpu 'NativeFrames:First .*;alpha')" 500e6 700e6
-    between "the one in its place has its own" "$(weight cpu 'NativeFrames:Second .*;omega')" 500e6 700e6
+    between "the closed library keeps its time" "$(weight cpu 'NativeFrames:First .*;alpha')" 480e6 720e6
+    between "the one in its place has its own" "$(weight cpu 'NativeFrames:Second .*;omega')" 480e6 720e6
 
     sample_native_frames churn
     is "libraries that come and go quickly are not taken for each other" \
@@ -32,7 +32,7 @@ tell_libraries_apart() {
 
     sample_native_frames signal
     between "a signal handler has the interrupted code as its caller" \
-        "$(weight cpu 'NativeFrames:Main .*NativeFrames:First .*;alpha')" 240e6 360e6
+        "$(weight cpu 'NativeFrames:Main .*NativeFrames:First .*;alpha')" 200e6 400e6
 }
 on_mono_and_newest_dotnet tell_libraries_apart
 

@@ -186,6 +186,8 @@ void logprof_code_load(const struct logprof_code *code)
 {
     struct logprof_code known = {0};
     read_sized(&known, sizeof known, code);
+    uint64_t now = clock_ticks();
+    uint64_t ticks = ticks_since(known.start, now);
     if (can_report(known.method))
         record_compilation(
             &metadata_copy_runtime,
@@ -196,7 +198,7 @@ void logprof_code_load(const struct logprof_code *code)
                                 .line_count = known.line_count,
                                 .il_offsets = (const struct code_il_offset *)known.il_offsets,
                                 .il_offset_count = known.il_offset_count},
-            (struct compile_time){.ticks = ticks_since(known.start, clock_ticks())});
+            (struct compile_time){.began_at = now - ticks, .ticks = ticks});
 }
 
 void logprof_code_move(const void *from, const void *to)
