@@ -129,7 +129,8 @@ static void call_and_compile(struct run *run, double scale)
     for (int i = 0; i < 400 * scale; i++) {
         struct frame frame = {symbol(run, "Method", i % METHOD_COUNT), NULL};
         guint64 ns = about(run, 2 * MS);
-        send(run, (struct event){EVENT_jit, .as.jit = {.method = &frame, .duration = 2 * ns, .cpu_ns = ns}});
+        send(run, (struct event){EVENT_jit,
+                                 .as.jit = {.method = &frame, .duration = 2 * ns, .cpu_ns = ns}});
         send(run, (struct event){EVENT_span_begin, .as.span_begin.name = frame.method->name});
         send(run, (struct event){EVENT_enter, .as.enter.method = &frame});
         run->now_ns += ns;
