@@ -31,7 +31,7 @@
  * @typedef {object} ProfileData
  * @property {string[]} problems
  * @property {string[]} notes
- * @property {{path: string, command: string, runtime: string, arch: string, pid: number, labels: Record<string, string>}[]} logs
+ * @property {{path: string, command: string, runtime: string, arch: string, pid: number, duration_ns: number, labels: Record<string, string>}[]} logs
  * @property {number} from_ns
  * @property {number} to_ns
  * @property {number} bucket_ns

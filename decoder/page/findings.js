@@ -77,7 +77,7 @@ function overheadFindings({ run: { stacks, data } }, { metric, weights }) {
 /** @param {Report} report @returns {Finding[]} */
 function pauseFindings(report) {
   const { ns, longest } = pauseSummary(report);
-  const share = ns / report.run.duration(report.state);
+  const share = ns / report.run.processTime(report.state);
   return share >= NOTABLE_SHARE ? [{
     words: [`The collector paused the program for ${asShare(share, 1)} of the time, and for up to ${asTime(longest)} at once.`],
     shownBy: { view: 'Timeline' },

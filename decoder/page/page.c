@@ -36,6 +36,7 @@ static guint64 add_logs(JsonObject *root, const struct profile *profile)
         json_object_set_string_member(object, "runtime", recording->runtime);
         json_object_set_string_member(object, "arch", recording->arch);
         json_set_number(object, "pid", recording->pid);
+        json_set_number(object, "duration_ns", recording->duration_ns);
         json_add_named_values(object, "labels", recording->labels);
         end_ns = MAX(end_ns, recording->duration_ns);
     }

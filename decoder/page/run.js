@@ -103,4 +103,11 @@ export class Run {
   duration({ range: [from, to] = [0, this.bucketCount] }) {
     return Math.max(0, Math.min(this.startOf(to), this.data.to_ns) - this.startOf(from));
   }
+
+  /** The time for which each process ran within the range, added up. @param {Scope} scope */
+  processTime(scope) {
+    const start = this.startOf(scope.range?.[0] ?? 0);
+    const end = start + this.duration(scope);
+    return this.data.logs.reduce((sum, log) => sum + Math.max(0, Math.min(log.duration_ns, end) - start), 0);
+  }
 }

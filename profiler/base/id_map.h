@@ -37,6 +37,14 @@ static inline uint64_t id_map_hash(uint64_t key)
     return key * UINT64_C(0x9E3779B97F4A7C15);
 }
 
+/* Goes on from HASH, which is 0 at first. TEXT may be null. */
+static inline uint64_t id_map_hash_text(uint64_t hash, const char *text)
+{
+    for (; text && *text; text++)
+        hash = id_map_hash((hash ^ hash >> 32) + (unsigned char)*text);
+    return hash;
+}
+
 /* Returns 0 if KEY is absent. */
 static ALWAYS_INLINE uint64_t id_map_get(const struct id_map *map, uint64_t key)
 {

@@ -16,8 +16,7 @@ uint64_t image_key(const struct image_info *image)
     const char *texts[] = {image->name, image->path, image->mvid};
     uint64_t key = 0;
     for (size_t i = 0; i < ARRAY_LENGTH(texts); i++)
-        for (const char *at = texts[i]; at && *at; at++)
-            key = id_map_hash((key ^ key >> 32) + (unsigned char)*at);
+        key = id_map_hash_text(key, texts[i]);
     return key ? key : 1;
 }
 

@@ -18,6 +18,7 @@ int __cxa_atexit(void (*handler)(void *), void *argument, void *dso_handle);
 
 struct loaded {
     uintptr_t bias;
+    uint64_t name_hash;
     bool is_permanent; /* it was there before the first sample, as a part of the host */
     bool was_met;      /* by a sample, which then sought its handle */
     bool has_handler;  /* which has not run yet */
@@ -61,7 +62,8 @@ static int list_if_changed(struct dl_phdr_info *object, size_t size UNUSED, void
     if (!items)
         return 1;
     listing->items = items;
-    items[listing->count++] = (struct loaded){.bias = object->dlpi_addr};
+    items[listing->count++] = (struct loaded){.bias = object->dlpi_addr,
+                                              .name_hash = id_map_hash_text(0, object->dlpi_name)};
     return 0;
 }
 
@@ -72,6 +74,9 @@ static bool take_listing(struct listing listing)
     uint64_t closes = is_first ? 0 : listing.closes - libraries.listed.closes;
     for (uint32_t i = 0; i < listing.count; i++) {
         const struct loaded *before = find_listed(listing.items[i].bias);
+        /* A handler that came just too late for one library runs only when the next is closed. */
+        if (before && before->name_hash != listing.items[i].name_hash)
+            before = NULL;
         if (before && (before->has_handler || closes == 0))
             listing.items[i] = *before;
         listing.items[i].is_permanent = is_first || (before && before->is_permanent);
@@ -109,7 +114,7 @@ static void on_closing(void *bias)
         return;
     struct loaded *loaded = find_listed((uintptr_t)bias);
     if (loaded && loaded->has_handler) {
-        *loaded = (struct loaded){.bias = loaded->bias, .was_met = true};
+        loaded->has_handler = loaded->is_proven = false;
         libraries.announced_closes += capture_consumed() >= taken;
     }
     pthread_mutex_unlock(&libraries.lock);
@@ -120,7 +125,7 @@ static int watch(struct dl_phdr_info *object, size_t size UNUSED, void *data)
 {
     struct loaded *loaded = data;
     void *bias = (void *)loaded->bias;
-    if (object->dlpi_addr != loaded->bias)
+    if (object->dlpi_addr != loaded->bias || object->dlpi_subs != libraries.listed.closes)
         return 0;
     unsigned count = 0;
     for (const ElfW(Phdr) *segment = object->dlpi_phdr;

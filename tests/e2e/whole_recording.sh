@@ -4,6 +4,7 @@
 . "$SOURCE_DIR/tests/lib/tap.sh"
 decode_quickly
 need_mono
+host=${MONO##*/}
 
 # record_three LOG PERCENT: the first process throws nothing, as a launcher would, and two later ones throw 2 x PERCENT
 # and 20 exceptions.
@@ -37,7 +38,7 @@ load main.log $planted "main.log.$helper"
 is "a log that is named as well counts once" "$(query '[.exceptions[].count] | add')" 220
 is "that needs no note" "$(query .notes)" "[]"
 
-for pattern in Steady steady.EXE 'mono Steady.exe' 'St*'; do
+for pattern in Steady steady.EXE "$host Steady.exe" 'St*'; do
     is "--process=$pattern keeps that program" "$(logprof report --json --process="$pattern" main.log | jq -c '[.logs[].pid]')" "[$worker,$helper]"
 done
 is "--process takes a pid" "$(thrown --process="$helper" main.log)" 20
@@ -46,7 +47,7 @@ is "export takes --process" "$(logprof export --format=folded --kind=exception $
 for command in report heap "export --format=folded" "diff main.log"; do
     # shellcheck disable=SC2086 # the command has arguments
     run logprof $command --process=Stead main.log
-    refused "$command with a pattern that matches nothing" 1 "no process 'Stead'; choose from mono SearchCallback.exe \(pid [0-9]+\), mono Steady.exe \(pid $worker\)"
+    refused "$command with a pattern that matches nothing" 1 "no process 'Stead'; choose from $host SearchCallback.exe \(pid [0-9]+\), $host Steady.exe \(pid $worker\)"
 done
 is "--process accepts the right log from a pipe" "$(thrown --process=Steady - < "main.log.$worker")" 200
 run logprof report --process=Steady - < main.log
@@ -54,7 +55,7 @@ refused "--process with another log from a pipe" 1 "standard input has no proces
 
 run logprof diff --kind=exception --fail-over=5 $planted main.log branch.log
 exits_saying "a regression in a later process" 1 "\(220 to 2,020\)"
-like "diff lists the processes" "$out" $'^Before  main.log: mono SearchCallback.exe\n        main.log.'"$worker: mono Steady.exe"
+like "diff lists the processes" "$out" "^Before  main.log: $host SearchCallback.exe"$'\n'"        main.log.$worker: $host Steady.exe"
 is "its JSON does too" "$(logprof diff --json main.log branch.log | jq -c '[.before.logs[1:][].pid]')" "[$worker,$helper]"
 run logprof diff --kind=exception --fail-over=5 --process=SearchCallback main.log branch.log
 exits "a regression in a process that is left out" 0
@@ -86,7 +87,7 @@ growth() {
 }
 run logprof heap leak.log
 exits_showing "heap" 0 "leak.log.[0-9]+: heap shot.*"
-like "heap says which shots are whose" "$out" "1 of mono SearchCallback.exe \(pid [0-9]+\), 2 to [0-9]+ of mono EventLeak.exe"
+like "heap says which shots are whose" "$out" "1 of $host SearchCallback.exe \(pid [0-9]+\), 2 to [0-9]+ of $host EventLeak.exe"
 like "heap takes --process" "$(logprof heap --process=SearchCallback leak.log)" "^leak.log: heap shot 1 of 1"
 growth leak.log > whole
 growth leak.log.[0-9]* > alone
