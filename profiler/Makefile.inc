@@ -43,6 +43,7 @@ libprofiler_la_SOURCES = \
 	profiler/adapters/coreclr/lock_class.h \
 	profiler/adapters/coreclr/metadata.c \
 	profiler/adapters/coreclr/metadata.h \
+	profiler/adapters/coreclr/module_events.c \
 	profiler/adapters/coreclr/modules.c \
 	profiler/adapters/coreclr/modules.h \
 	profiler/adapters/coreclr/names.c \

@@ -1,6 +1,5 @@
 #include "decoder/model/catalog.h"
 
-#include "decoder/model/namesakes.h"
 #include "decoder/model/order.h"
 #include "decoder/model/source_names.h"
 #include "format/assembly_names.h"
@@ -82,7 +81,6 @@ struct catalog *catalog_new(void)
     catalog->stacks = g_ptr_array_new_with_free_func(g_free);
     catalog->texts = g_string_chunk_new(1 << 16);
     catalog->source_names = source_names_new();
-    catalog->namesakes = namesakes_new();
     catalog->by_source_name = g_hash_table_new(NULL, NULL);
     catalog->image_set = g_hash_table_new_full(hash_image, images_equal, g_free, NULL);
     catalog->location_set = g_hash_table_new_full(hash_location, locations_equal, g_free, NULL);
@@ -105,7 +103,8 @@ void catalog_free(struct catalog *catalog)
     g_hash_table_unref(catalog->location_set);
     g_hash_table_unref(catalog->image_set);
     g_hash_table_unref(catalog->identities);
-    namesakes_free(catalog->namesakes);
+    if (catalog->namesakes)
+        catalog->free_namesakes(catalog->namesakes);
     source_names_free(catalog->source_names);
     g_hash_table_unref(catalog->by_source_name);
     g_ptr_array_unref(catalog->images);

@@ -104,7 +104,8 @@ struct catalog {
 
     GStringChunk *texts;
     struct source_names *source_names;
-    struct namesakes *namesakes;
+    struct namesakes *namesakes; /* null until namesakes.c first needs it */
+    void (*free_namesakes)(struct namesakes *namesakes);
     GHashTable *by_source_name; /* the first generated method with each */
     GHashTable *identities;
     GHashTable *image_set;

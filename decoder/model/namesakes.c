@@ -52,16 +52,7 @@ static void free_overloads(gpointer data)
     g_free(overloads);
 }
 
-struct namesakes *namesakes_new(void)
-{
-    struct namesakes namesakes = {
-        builds_new(), g_hash_table_new_full(hash_group, groups_equal, free_group, NULL),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_overloads),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    return g_memdup2(&namesakes, sizeof namesakes);
-}
-
-void namesakes_free(struct namesakes *namesakes)
+static void namesakes_free(struct namesakes *namesakes)
 {
     g_hash_table_unref(namesakes->by_definition);
     g_hash_table_unref(namesakes->overloads);
@@ -70,9 +61,22 @@ void namesakes_free(struct namesakes *namesakes)
     g_free(namesakes);
 }
 
+static struct namesakes *namesakes_of(struct catalog *catalog)
+{
+    if (!catalog->namesakes) {
+        struct namesakes namesakes = {
+            builds_new(), g_hash_table_new_full(hash_group, groups_equal, free_group, NULL),
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_overloads),
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+        catalog->namesakes = g_memdup2(&namesakes, sizeof namesakes);
+        catalog->free_namesakes = namesakes_free;
+    }
+    return catalog->namesakes;
+}
+
 void namesakes_add_image(struct catalog *catalog, const struct image *image)
 {
-    builds_add(catalog->namesakes->builds, image->name, image->mvid,
+    builds_add(namesakes_of(catalog)->builds, image->name, image->mvid,
                catalog_text(catalog, image->identity ? image->identity->version : ""));
 }
 
@@ -101,10 +105,9 @@ static struct overloads *overloads_of(struct namesakes *namesakes, const struct 
     return overloads;
 }
 
-static struct group *find_group(const struct catalog *catalog, const char *name,
-                                const char *assembly)
+static struct group *find_group(struct catalog *catalog, const char *name, const char *assembly)
 {
-    return g_hash_table_lookup(catalog->namesakes->groups,
+    return g_hash_table_lookup(namesakes_of(catalog)->groups,
                                &(struct group){.name = name, .assembly = assembly});
 }
 
@@ -121,7 +124,7 @@ static void set_label(struct catalog *catalog, const struct group *group, struct
         build_append_label(next_part(label), origin->build);
     if (origin->result && group->members->len > 1)
         g_string_append_printf(next_part(label), "returns %s", origin->result);
-    if (overloads_of(catalog->namesakes, group, origin)->members->len > 1)
+    if (overloads_of(namesakes_of(catalog), group, origin)->members->len > 1)
         g_string_append_printf(next_part(label), "overload %u", origin->overload);
     catalog_set_label(catalog, member, label->len ? g_string_append_c(label, ']')->str : "");
 }
@@ -132,7 +135,7 @@ static void set_label(struct catalog *catalog, const struct group *group, struct
 static struct symbol *add_definition(struct catalog *catalog, struct group *group,
                                      struct origin origin, struct symbol *spare)
 {
-    struct namesakes *namesakes = catalog->namesakes;
+    struct namesakes *namesakes = namesakes_of(catalog);
     struct overloads *overloads = overloads_of(namesakes, group, &origin);
     guint claimed = GPOINTER_TO_UINT(g_hash_table_lookup(overloads->claimed_counts, origin.mvid));
     g_hash_table_insert(overloads->claimed_counts, (gpointer)origin.mvid,
@@ -161,7 +164,7 @@ static struct group *start_group(struct catalog *catalog, struct symbol *first)
 {
     struct group *group = g_new(struct group, 1);
     *group = (struct group){first->bare_name, first->assembly, g_ptr_array_new(), FALSE};
-    g_hash_table_add(catalog->namesakes->groups, group);
+    g_hash_table_add(namesakes_of(catalog)->groups, group);
     add_definition(catalog, group, first->origin, first);
     return group;
 }
@@ -176,7 +179,7 @@ struct symbol *namesakes_symbol(struct catalog *catalog, const struct definition
 {
     const struct image *image = definition->image;
     const struct build *build =
-        image ? builds_find(catalog->namesakes->builds, image->name, image->mvid) : NULL;
+        image ? builds_find(namesakes_of(catalog)->builds, image->name, image->mvid) : NULL;
     if (!build)
         return catalog_symbol(catalog, definition->name, image ? image->name : "");
     struct origin origin = {
@@ -195,7 +198,7 @@ struct symbol *namesakes_symbol(struct catalog *catalog, const struct definition
         group = start_group(catalog, symbol);
     }
     g_autofree char *key = definition_key(group, &origin);
-    struct symbol *member = g_hash_table_lookup(catalog->namesakes->by_definition, key);
+    struct symbol *member = g_hash_table_lookup(namesakes_of(catalog)->by_definition, key);
     return member ? member : add_definition(catalog, group, origin, NULL);
 }
 
@@ -224,9 +227,9 @@ static void label_group(gpointer key, gpointer value G_GNUC_UNUSED, gpointer cat
 
 void namesakes_end_log(struct catalog *catalog)
 {
-    g_hash_table_foreach(catalog->namesakes->overloads, number_overloads, NULL);
-    g_hash_table_foreach(catalog->namesakes->groups, label_group, catalog);
-    builds_end_log(catalog->namesakes->builds);
+    g_hash_table_foreach(namesakes_of(catalog)->overloads, number_overloads, NULL);
+    g_hash_table_foreach(namesakes_of(catalog)->groups, label_group, catalog);
+    builds_end_log(namesakes_of(catalog)->builds);
 }
 
 static int by_build_and_token(gconstpointer a, gconstpointer b)
@@ -294,12 +297,11 @@ static void pair_up(struct catalog *before, GPtrArray *old, GPtrArray *new, enum
     }
 }
 
-static void match_groups_of(const struct catalog *owner, struct catalog *before,
-                            struct catalog *after)
+static void match_groups_of(struct catalog *owner, struct catalog *before, struct catalog *after)
 {
     GHashTableIter groups;
     gpointer group;
-    g_hash_table_iter_init(&groups, owner->namesakes->groups);
+    g_hash_table_iter_init(&groups, namesakes_of(owner)->groups);
     while (g_hash_table_iter_next(&groups, &group, NULL)) {
         g_autoptr(GPtrArray) old = symbols_named_as(before, group);
         g_autoptr(GPtrArray) new = symbols_named_as(after, group);

@@ -21,9 +21,6 @@ struct definition {
     const char *result;        /* the type that a conversion returns; else empty */
 };
 
-struct namesakes *namesakes_new(void);
-void namesakes_free(struct namesakes *namesakes);
-
 /* Call this for each image of a log, in the order of loading, before anything in it is defined. */
 void namesakes_add_image(struct catalog *catalog, const struct image *image);
 

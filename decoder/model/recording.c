@@ -1,7 +1,6 @@
 #include "decoder/model/recording.h"
 
 #include "decoder/model/order.h"
-#include "decoder/model/thread_names.h"
 #include "format/launch/command_line.h"
 
 #include <string.h>
@@ -16,7 +15,12 @@ enum {
 static void free_thread(gpointer data)
 {
     struct thread *thread = data;
-    g_clear_pointer(&thread->names, thread_names_free);
+    if (thread->names) {
+        g_array_unref(thread->names->renames);
+        g_ptr_array_unref(thread->names->others);
+        g_hash_table_unref(thread->names->by_name);
+        g_free(thread->names);
+    }
     g_free(thread);
 }
 

@@ -5,6 +5,13 @@
 #include "decoder/model/catalog.h"
 #include "format/ending.h"
 
+/* thread_names.c fills it in. */
+struct thread_names {
+    GArray *renames;   /* the first stands for the name that the thread started with */
+    GPtrArray *others; /* the thread under each of its later names */
+    GHashTable *by_name;
+};
+
 /* A thread under one of its names; see thread_names.h. Times are in nanoseconds since the start of
  * the recording. */
 struct thread {

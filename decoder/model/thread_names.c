@@ -16,12 +16,6 @@ struct rename {
     struct thread *named;
 };
 
-struct thread_names {
-    GArray *renames;   /* the first stands for the name that the thread started with */
-    GPtrArray *others; /* the thread under each of its later names */
-    GHashTable *by_name;
-};
-
 #define RENAME(names, index) g_array_index((names)->renames, struct rename, index)
 
 static struct thread_names *names_of(struct thread *first)
@@ -35,14 +29,6 @@ static struct thread_names *names_of(struct thread *first)
         g_hash_table_insert(first->names->by_name, (gpointer)first->name, first);
     }
     return first->names;
-}
-
-void thread_names_free(struct thread_names *names)
-{
-    g_array_unref(names->renames);
-    g_ptr_array_unref(names->others);
-    g_hash_table_unref(names->by_name);
-    g_free(names);
 }
 
 static struct thread *under_name(struct thread *first, struct catalog *catalog, const char *name,

@@ -22,6 +22,4 @@ guint64 thread_next_rename(const struct thread *thread, guint64 time_ns);
 /* Appends THREAD to LIST under each of its names, in the order of their first use. */
 void thread_list_names(const struct thread *thread, GPtrArray *list);
 
-void thread_names_free(struct thread_names *names);
-
 #endif

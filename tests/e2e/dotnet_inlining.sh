@@ -52,10 +52,10 @@ program=(dotnet Inlined.dll)
 record_inlined sample=1000,lines 6
 between "the long loop has 75%" "$(share cpu ':Checkout [^;]*;Pricing:Hash [^;]*$' ':Checkout ')" 0.70 0.80
 between "the short loop, two levels down, has 25%" "$(share cpu ':Checkout [^;]*;Pricing:Tax [^;]*;Pricing:Round [^;]*$' ':Checkout ')" 0.20 0.30
-logprof report --section=cpu run.log | tr -s ' \n' ' ' > report
-like "the long loop has its line and its caller's" "$(cat report)" \
+rows=$(logprof report --section=cpu run.log | tr -s ' \n' ' ')
+like "the long loop has its line and its caller's" "$rows" \
     "at Inlined.cs:$(line_of 'the long loop') <- Inlined:Checkout at Inlined.cs:$(line_of 'the call of Hash')"
-like "each frame of the short loop has its line" "$(cat report)" \
+like "each frame of the short loop has its line" "$rows" \
     "at Inlined.cs:$(line_of 'the short loop') <- Pricing:Tax at Inlined.cs:$(line_of 'the call of Round') <- Inlined:Checkout at Inlined.cs:$(line_of 'the call of Tax')"
 
 done_testing

@@ -8,7 +8,7 @@ need_part recorder
 [ "$ARCH" != generic ] || skip_all "a sample has no callers on this CPU"
 
 for name in alpha omega; do
-    checked $CC -O2 -shared -fPIC -Wl,--build-id -DWORK=$name -o "$scratch/lib$name.so" "$SOURCE_DIR/tests/helpers/busy_library.c"
+    $CC -O2 -shared -fPIC -Wl,--build-id -DWORK=$name -o "$scratch/lib$name.so" "$SOURCE_DIR/tests/helpers/busy_library.c"
 done
 
 sample_native_frames() {

@@ -13,7 +13,7 @@
 #include "profiler/heap/origins.h"
 #include "profiler/options/options.h"
 
-/* modules.c */
+/* module_events.c */
 void coreclr_listen_to_modules(void);
 
 /* threads.c */

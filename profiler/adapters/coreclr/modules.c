@@ -1,20 +1,6 @@
 #include "profiler/adapters/coreclr/modules.h"
 
-#include "profiler/adapters/coreclr/boxing.h"
-#include "profiler/adapters/coreclr/collectible_classes.h"
-#include "profiler/adapters/coreclr/collectible_code.h"
-#include "profiler/adapters/coreclr/composite_images.h"
-#include "profiler/adapters/coreclr/feature_table.h"
-#include "profiler/adapters/coreclr/forced_gc.h"
-#include "profiler/adapters/coreclr/hooked_methods.h"
-#include "profiler/adapters/coreclr/il_patches.h"
-#include "profiler/adapters/coreclr/inlined_code.h"
-#include "profiler/adapters/coreclr/lock_class.h"
-#include "profiler/adapters/coreclr/source_lines.h"
-#include "profiler/adapters/coreclr/statics.h"
 #include "profiler/adapters/coreclr/text.h"
-#include "profiler/adapters/coreclr/types.h"
-#include "profiler/core/thread_registry.h"
 #include "profiler/core/tracking.h"
 #include "profiler/events/events.h"
 #include "profiler/sampling/sampler.h"
@@ -136,23 +122,12 @@ static bool add(struct module *module, bool is_precompiled)
     return added;
 }
 
-static void patch_core_library(clr_id id, bool is_precompiled)
-{
-    struct core_library library = {id, metadata_open(id), is_precompiled};
-    if (!library.metadata)
-        return;
-    boxing_disable_fast_path(&library);
-    forced_gc_follow_program(&library);
-    lock_class_report_all_waits(&library);
-    metadata_close(library.metadata);
-}
-
-static clr_result on_attached(CLR_SELF, clr_id id, clr_id assembly)
+uint32_t module_add(clr_id id, clr_id assembly)
 {
     struct module *module = calloc(1, sizeof *module);
     if (!module) {
         count_lost_event();
-        return CLR_OK;
+        return 0;
     }
     module->id = id;
     uint32_t flags = 0;
@@ -164,35 +139,17 @@ static clr_result on_attached(CLR_SELF, clr_id id, clr_id assembly)
         record_identified_image_load(&image, module->memory, &identity);
     else
         count_lost_event();
-    bool is_precompiled = flags & MODULE_IS_PRECOMPILED;
-    bool is_collectible = flags & MODULE_IS_COLLECTIBLE;
-    if (is_collectible)
-        collectible_code_expect();
-    if (!described || !add(module, is_precompiled && !is_collectible))
+    if (!described ||
+        !add(module, (flags & MODULE_IS_PRECOMPILED) && !(flags & MODULE_IS_COLLECTIBLE)))
         free_module(module);
-    struct pe_image headers;
-    if (module_open_headers(id, &headers) && pe_is_composite_part(&headers))
-        composite_images_note_part();
-    if (id == modules.core_library && il_patches_are_wanted())
-        patch_core_library(id, is_precompiled);
-    if (id == modules.program) {
-        forced_gc_note_program_loaded();
-        threads_note_program_start(NULL);
-    }
-    return CLR_OK;
+    return flags;
 }
 
-static clr_result on_unloading(CLR_SELF, clr_id id)
+void module_remove(clr_id id)
 {
-    collectible_classes_forget_module(id);
-    collectible_code_forget_module(id);
-    statics_forget_module(id);
-    hooked_methods_forget_module(id);
-    inlined_code_forget_methods();
-    source_lines_forget_module(id);
     struct module *module = find(id);
     if (!module)
-        return CLR_OK;
+        return;
     struct image_info image = image_of(module);
     sampler_catch_up();
     record_image_unload(&image, module->memory.address);
@@ -200,15 +157,8 @@ static clr_result on_unloading(CLR_SELF, clr_id id)
     struct address_range range;
     if (module_find_precompiled((uintptr_t)module->memory.address, &range) ||
         !lock_if_tracking(&modules.lock))
-        return CLR_OK;
+        return;
     tdelete(module, &modules.by_id, clr_compare_ids);
     pthread_mutex_unlock(&modules.lock);
     free_module(module);
-    return CLR_OK;
-}
-
-void coreclr_listen_to_modules(void)
-{
-    CLR_LISTEN(ModuleAttachedToAssembly, on_attached);
-    CLR_LISTEN(ModuleUnloadStarted, on_unloading);
 }

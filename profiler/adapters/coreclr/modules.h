@@ -7,6 +7,10 @@
 #include "profiler/base/process.h"
 #include "profiler/runtime/runtime.h"
 
+/* These also record the load and the unload. The result has what GetModuleInfo2 says of it. */
+uint32_t module_add(clr_id id, clr_id assembly);
+void module_remove(clr_id id);
+
 /* The texts last as long as the module. They are null for a module that is not known. */
 struct image_info module_image(clr_id module);
 
