@@ -1,5 +1,7 @@
 #include "decoder/analyses/caveats.h"
 
+#include "decoder/analyses/thread_times.h"
+
 #include <inttypes.h>
 
 #define ADD(sentences, ...) g_ptr_array_add(sentences, g_strdup_printf(__VA_ARGS__))
@@ -53,6 +55,24 @@ static void note_untimed_threads(GPtrArray *sentences, const GPtrArray *threads)
     ADD(sentences, "timers ran out (see `ulimit -i`), so %u threads went unsampled: %s%s",
         threads->len, names->str,
         threads->len > NAMED_LIMIT ? ", and others that --json lists" : "");
+}
+
+/* A sample of a short thread also stands for the threads of its kind that had none. */
+static void note_short_threads(GPtrArray *sentences, const struct profile *profile)
+{
+    const guint64 slack_ns = 5000000; /* a thread runs a little before and after it is reported */
+    g_autofree struct thread_time *times = thread_times(profile);
+    guint count = 0;
+    for (guint i = 0; i < profile->catalog->thread_count; i++) {
+        const struct thread *thread = times[i].thread;
+        count += thread && thread->end_ns != G_MAXUINT64 &&
+                 times[i].cpu_ns > thread->end_ns - thread->start_ns + slack_ns;
+    }
+    if (count > 0)
+        ADD(sentences,
+            "a short thread's samples also stand for others that had none, so it can show more CPU "
+            "time than it lived (%u here); sums over many threads hold",
+            count);
 }
 
 /* Events that were stopped equally long share a sentence. */
@@ -114,6 +134,8 @@ GPtrArray *profile_notes(const struct profile *profile)
             "cannot be unwound",
             cut_stacks, cut_stacks == 1 ? "stack lacks its" : "stacks lack their");
     note_untimed_threads(sentences, profile->omissions.untimed_threads);
+    if (!profile->has_only_heap_shots)
+        note_short_threads(sentences, profile);
     if (profile->omissions.missed_wall_ns > 0)
         ADD(sentences,
             "wall samples for %" PRIu64

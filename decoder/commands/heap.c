@@ -164,6 +164,18 @@ static guint earlier_shot(const struct shots *shots, const struct request *reque
     return first_of_process(shots, later)->number;
 }
 
+/* Otherwise the answer would be that nothing grew. */
+static gboolean check_two_shots(const struct shots *shots, const char *path,
+                                const struct request *request, GError **error)
+{
+    const struct heap_shot *later = shots_find(shots, request->shot);
+    return later->number != request->earlier ||
+           FAIL(error,
+                "%s: --diff would compare shot %u with itself; it takes two shots of one process, "
+                "as heapshot=1s gives",
+                path, later->number);
+}
+
 static struct profile *read_shots(char **paths, const struct filter *filter,
                                   const struct search_paths *search, const struct request *request,
                                   GError **error)
@@ -187,7 +199,8 @@ static int run(char **paths, const struct filter *filter, const struct search_pa
         profile = read_shots(paths, filter, search, request, error);
     }
     if (!*error && check_shot(profile, paths[0], request->shot, error) &&
-        check_shot(profile, paths[0], request->earlier, error)) {
+        check_shot(profile, paths[0], request->earlier, error) &&
+        check_two_shots(profile->shots, paths[0], request, error)) {
         note_processes(profile->shots, g_ptr_array_index(profile->recordings, 0));
         answer(profile, request, error);
     }

@@ -64,7 +64,7 @@ void tally_retain(struct tally *tally, gboolean (*keep)(const struct cell *cell,
     guint kept = 0;
     for (guint i = 0; i < tally->cells->len; i++) {
         struct cell *cell = g_ptr_array_index(tally->cells, i);
-        if (memcmp(&cell->amounts, &zero, sizeof zero) != 0 && keep(cell, data))
+        if (memcmp(cell->amounts.of, zero.of, sizeof zero.of) != 0 && keep(cell, data))
             g_ptr_array_index(tally->cells, kept++) = cell;
         else
             g_hash_table_remove(tally->set, cell);

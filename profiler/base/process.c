@@ -7,11 +7,13 @@
 #include <argz.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 struct address_range process_stack(void)
@@ -45,6 +47,25 @@ void process_each_mapping(void (*visit)(struct address_range mapping, const char
     }
     free(line);
     fclose(maps);
+}
+
+/* A pipe works under every system call filter and emulator, where process_vm_readv() does not. The
+ * system call is made directly, as a sanitizer's write() would itself read the memory. */
+bool process_read_memory(uintptr_t address, void *copy, size_t size)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
+        return false;
+    size_t done = 0;
+    for (long count = 1; done < size && count > 0; done += count > 0 ? (size_t)count : 0) {
+        count = syscall(SYS_write, ends[1], address + done,
+                        size - done < PIPE_BUF ? size - done : PIPE_BUF);
+        if (count > 0)
+            count = read(ends[0], (char *)copy + done, (size_t)count);
+    }
+    close(ends[0]);
+    close(ends[1]);
+    return done == size;
 }
 
 bool process_read_thread_file(pid_t tid, const char *name, char *text, size_t size)

@@ -18,6 +18,9 @@ struct address_range process_stack(void);
 void process_each_mapping(void (*visit)(struct address_range mapping, const char *rest, void *data),
                           void *data);
 
+/* Copies memory that may be protected, or gone at any moment. Fails if any of it cannot be read. */
+bool process_read_memory(uintptr_t address, void *copy, size_t size);
+
 enum {
     PROCESS_THREAD_NAME_SIZE = 17
 };

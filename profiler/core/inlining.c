@@ -122,8 +122,9 @@ struct inline_place inlining_find(const struct inlining *inlining, size_t offset
     if (inlining_find_callers(inlining, around, callee, &caller) ||
         inlining_find_callers(inlining, 0, callee, &caller))
         return place_of_only_call(inlining, caller, callee);
-    return leads_to_call(inlining, last, CALL_INDIRECT) ? stated
-                                                        : (struct inline_place){0, NO_IL_OFFSET};
+    return !(callee & CALL_ALLOCATION) && leads_to_call(inlining, last, CALL_INDIRECT)
+               ? stated
+               : (struct inline_place){0, NO_IL_OFFSET};
 }
 
 /* Methods are inlined in the order of their calls. If only some calls of a name were inlined,

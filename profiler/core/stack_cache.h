@@ -22,7 +22,8 @@ struct stack_cache {
     uint32_t capacity;
     struct walked_frame *walked; /* scratch */
     uint32_t walked_capacity;
-    uintptr_t low; /* the stack's bounds, both 0 until needed */
+    const void *allocated_class; /* the key, while the walk is for an allocation; else null */
+    uintptr_t low;               /* the stack's bounds, both 0 until needed */
     uintptr_t high;
 };
 

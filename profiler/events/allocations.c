@@ -25,7 +25,9 @@ static NEVER_INLINE struct thread *find_site(const struct runtime *runtime, cons
 {
     for (struct thread *thread = thread_ready(); thread; thread = thread_retry(thread)) {
         struct class_ref class = class_id(thread, runtime, class_key);
+        thread->stack.allocated_class = class_key;
         uint32_t stack = LIKELY(class.id) ? unwind_stack(thread, runtime, caller) : 0;
+        thread->stack.allocated_class = NULL;
         *site = (struct site_ref){LIKELY(stack) ? site_id(thread, class, stack) : 0, class.size};
         if (LIKELY(site->id)) {
             if (settings.features & FEATURE_ALLOC)

@@ -27,13 +27,14 @@ struct image_memory {
 };
 
 /* What an instruction calls, for telling which inlined method it belongs to. Any other value is a
- * hash of a method's bare name, of up to 31 bits. */
+ * hash of a bare name. */
 enum call_name {
     CALL_NONE,
     CALL_HELPER,   /* the runtime, for a `new` or a `throw`, or to compile the true callee */
     CALL_NATIVE,   /* any native code or hidden method, but not the compiler */
     CALL_INDIRECT, /* a delegate or a function pointer */
-    CALL_FIRST_HASH
+    CALL_FIRST_HASH,
+    CALL_ALLOCATION = 1 << 30 /* is added to the hash of a class's bare name, for its `new` */
 };
 
 enum {
@@ -114,6 +115,10 @@ struct runtime {
 
     /* Finds managed code that is not in the code map, such as precompiled code. May be null. */
     bool (*find_code)(uintptr_t pc, struct code_info *code);
+
+    /* The call name of an allocation of that class. Null if the runtime tells nothing of inlining.
+     */
+    uint32_t (*name_allocation)(const void *class_key);
 
     /* The runtime's own, slow walk of the calling thread's methods, innermost first. */
     void (*walk_stack)(method_visitor *visit, void *data);

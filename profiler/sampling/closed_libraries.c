@@ -3,12 +3,13 @@
 #include "profiler/sampling/closed_libraries.h"
 
 #include "profiler/base/array.h"
+#include "profiler/base/process.h"
 #include "profiler/core/epoch.h"
-#include "profiler/core/stack_cache.h"
 #include "profiler/sampling/capture.h"
 
 #include <link.h>
 #include <pthread.h>
+#include <sys/auxv.h>
 
 enum {
     HANDLE_LIMIT = 8 /* in one library; the heads of empty lists point to themselves too */
@@ -19,7 +20,7 @@ int __cxa_atexit(void (*handler)(void *), void *argument, void *dso_handle);
 struct loaded {
     uintptr_t bias;
     uint64_t name_hash;
-    bool is_permanent; /* it was there before the first sample, as a part of the host */
+    bool is_permanent; /* the program started with it */
     bool was_met;      /* by a sample, which then sought its handle */
     bool has_handler;  /* which has not run yet */
     bool is_proven;    /* to have been there since before this batch */
@@ -79,7 +80,12 @@ static bool take_listing(struct listing listing)
             before = NULL;
         if (before && (before->has_handler || closes == 0))
             listing.items[i] = *before;
-        listing.items[i].is_permanent = is_first || (before && before->is_permanent);
+    }
+    /* The dynamic linker lists itself among the libraries that the program started with. */
+    bool is_permanent = false;
+    for (uint32_t i = listing.count; i-- > 0;) {
+        is_permanent |= listing.items[i].bias == getauxval(AT_BASE);
+        listing.items[i].is_permanent = is_permanent;
     }
     free(libraries.listed.items);
     libraries.listed = listing;
@@ -120,25 +126,35 @@ static void on_closing(void *bias)
     pthread_mutex_unlock(&libraries.lock);
 }
 
+/* Returns COUNT plus the number of handlers that it registers. A library may have protected a page
+ * of its data. */
+static unsigned add_handlers(struct address_range data, uintptr_t bias, unsigned count)
+{
+    uintptr_t words[512];
+    for (uintptr_t start = data.start & -sizeof words; start < data.end && count < HANDLE_LIMIT;
+         start += sizeof words) {
+        bool is_read = process_read_memory(start, words, sizeof words);
+        for (size_t i = 0; is_read && i < ARRAY_LENGTH(words) && count < HANDLE_LIMIT; i++)
+            if (words[i] == start + i * sizeof *words &&
+                __cxa_atexit(on_closing, (void *)bias, (void *)words[i]) == 0)
+                count++;
+    }
+    return count;
+}
+
 /* The dynamic linker unmaps nothing while this runs. */
 static int watch(struct dl_phdr_info *object, size_t size UNUSED, void *data)
 {
     struct loaded *loaded = data;
-    void *bias = (void *)loaded->bias;
     if (object->dlpi_addr != loaded->bias || object->dlpi_subs != libraries.listed.closes)
         return 0;
     unsigned count = 0;
     for (const ElfW(Phdr) *segment = object->dlpi_phdr;
          segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
-        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_W))
-            continue;
         uintptr_t start = object->dlpi_addr + segment->p_vaddr;
-        const uintptr_t *end = (const uintptr_t *)((start + segment->p_filesz) & -sizeof *end);
-        for (const uintptr_t *word = (const uintptr_t *)(start & -sizeof *word);
-             word < end && count < HANDLE_LIMIT; word++)
-            if (read_stack_word(word) == (uintptr_t)word &&
-                __cxa_atexit(on_closing, bias, (void *)word) == 0)
-                count++;
+        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_W))
+            count = add_handlers((struct address_range){start, start + segment->p_filesz},
+                                 loaded->bias, count);
     }
     loaded->has_handler = count > 0;
     return 1;

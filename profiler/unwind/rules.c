@@ -50,15 +50,15 @@ bool is_hijacked_return(const struct runtime *runtime, uintptr_t pc)
     return function == pc;
 }
 
-/* PC is within a call instruction. Returns zero bits if the method's id cannot be had. */
+/* PC is within a call instruction, and CALLEE is its call name. Returns zero bits if the method's
+ * id cannot be had. */
 static union rule managed_rule(struct thread *thread, const struct runtime *runtime,
                                const struct code_info *code, uintptr_t pc, uint32_t callee,
                                union extent *extent)
 {
     size_t offset = pc - (uintptr_t)code->start;
-    struct method_ref method = code_frame(
-        thread, runtime, code,
-        (struct code_place){.offset = offset, .callee = frame_call_name(thread, callee)});
+    struct method_ref method =
+        code_frame(thread, runtime, code, (struct code_place){.offset = offset, .callee = callee});
     if (!method.id)
         return (union rule){0};
     if (!code->inlining && offset < code->size && code->size <= UINT32_MAX)
@@ -94,15 +94,21 @@ static union rule find_rule(struct thread *thread, const struct runtime *runtime
 }
 
 COLD union rule learn_rule(struct thread *thread, const struct runtime *runtime, uintptr_t pc,
-                           uint32_t callee)
+                           uint32_t callee, const void *allocated_class)
 {
     union rule unknown = rule_pack((struct step_rule){.base = STEP_UNKNOWN}, 0);
     if (pc == 0 || is_short_of_stack(thread, runtime))
         return unknown;
 
+    uint32_t name = frame_call_name(thread, callee);
+    if (allocated_class && runtime->name_allocation) {
+        struct runtime_call call = thread_enter_runtime(thread);
+        name = runtime->name_allocation(allocated_class);
+        thread_leave_runtime(thread, call);
+    }
     /* The call may be the last instruction of its function. */
     union extent extent = {0};
-    union rule rule = find_rule(thread, runtime, pc - 1, callee, &extent);
+    union rule rule = find_rule(thread, runtime, pc - 1, name, &extent);
     if (rule.bits && rule.base != STEP_OUTERMOST && !rule.pc_slot)
         rule = unknown; /* a call has overwritten the link register */
     epoch_remember(thread->epoch, TABLE_RULE_EXTENTS, pc, extent.bits);

@@ -93,9 +93,9 @@ static ALWAYS_INLINE uint64_t rule_key(uintptr_t pc, uint32_t callee)
     return (uint64_t)pc << 1 | (callee != 0);
 }
 
-/* Returns zero bits if a method's id cannot
- * be had. */
+/* ALLOCATED_CLASS is the key of what the call allocates, or null. Returns zero bits if a method's
+ * id cannot be had. */
 union rule learn_rule(struct thread *thread, const struct runtime *runtime, uintptr_t pc,
-                      uint32_t callee);
+                      uint32_t callee, const void *allocated_class);
 
 #endif

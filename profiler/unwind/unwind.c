@@ -111,7 +111,8 @@ static ALWAYS_INLINE enum walk_end walk_by_rules(struct walk *walk, struct threa
         union rule rule = {
             id_map_get(&thread->epoch->tables[TABLE_RULES], rule_key(at.pc, callee))};
         if (UNLIKELY(!rule.bits))
-            rule = learn_rule(thread, runtime, at.pc, callee);
+            rule = learn_rule(thread, runtime, at.pc, callee,
+                              walk->visible == 0 ? cache->allocated_class : NULL);
         callee = rule.frame;
         if (UNLIKELY(rule.base == STEP_UNKNOWN))
             return rule.bits ? WALK_LOST : WALK_FAILED;

@@ -38,6 +38,7 @@ totals_are_true() {
     local short=':(OneMs|ThreeMs|TwentyMs) '
     record_threads sample-real 1000 600
     between "threads that run side by side have their CPU time" "$(jq -n "$(weight cpu "$short") / $(true_ns Ms)")" 0.8 1.15
+    like "a note says that single threads are estimates" "$(query .notes)" "more CPU time than it lived"
     between "there are about 100 samples for each second of it" \
         "$(query '([.samples[].samples] | add) / ([.samples[].self_ns] | add) * 1e9')" 50 150
     record_threads nodefaults,sample-real=250 1 500

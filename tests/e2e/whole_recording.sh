@@ -89,6 +89,8 @@ run logprof heap leak.log
 exits_showing "heap" 0 "leak.log.[0-9]+: heap shot.*"
 like "heap says which shots are whose" "$out" "1 of $host SearchCallback.exe \(pid [0-9]+\), 2 to [0-9]+ of $host EventLeak.exe"
 like "heap takes --process" "$(logprof heap --process=SearchCallback leak.log)" "^leak.log: heap shot 1 of 1"
+run logprof heap --diff=first,last --process=SearchCallback leak.log
+refused "a diff in a process with one shot" 1 "would compare shot 1 with itself"
 growth leak.log > whole
 growth leak.log.[0-9]* > alone
 same_file "first and last are shots of one process" whole alone

@@ -1,5 +1,6 @@
 /* A library for NativeFrames.cs. It is built several times, each with another name for WORK. */
 #include <signal.h>
+#include <sys/mman.h>
 #include <time.h>
 
 #ifndef WORK
@@ -8,6 +9,14 @@
 
 void WORK(int milliseconds);
 void work_in_handler(int milliseconds);
+
+/* Whatever looks through the library's data must not touch this. */
+static _Alignas(65536) char guard_page[65536] = {1};
+
+__attribute__((constructor)) static void protect_guard_page(void)
+{
+    mprotect(guard_page, sizeof guard_page, PROT_NONE);
+}
 
 static long used_ms(void)
 {

@@ -4,6 +4,7 @@
 //   - Checkout spends its time in two inlined loops: three parts in Pricing.Hash, and one in Pricing.Round, which Pricing.Tax calls.
 //   - Ship calls Pricing.Clamp, which has returned by the time that Deliver runs and a Parcel is allocated.
 //   - Orders.Make allocates each Order, and Orders.Check throws. Take calls both.
+//   - Orders.Wrap, which is one expression, allocates each Box. Take allocates the Note that it passes to it.
 //   - A generated method calls Routes.Handle, which only calls Deliver.
 // Prints "done"; exit status 0.
 using System;
@@ -14,6 +15,8 @@ using static System.Runtime.CompilerServices.MethodImplOptions;
 
 class Order { public long Id; }
 class Parcel { public long Weight; }
+class Note { }
+class Box<T> { public T Content; }
 class Receipt { public long Sum; }
 
 static class Pricing {
@@ -54,6 +57,9 @@ static class Orders {
     }
 
     [MethodImpl(AggressiveInlining)]
+    public static Box<Note> Wrap(Note note) => new Box<Note> { Content = note };
+
+    [MethodImpl(AggressiveInlining)]
     public static void Check(long id) {
         if (id == 7) throw new ArgumentException();
     }
@@ -64,7 +70,7 @@ public static class Routes {
 }
 
 static class Inlined {
-    static object kept;
+    static object kept, wrapped;
 
     [MethodImpl(NoInlining)]
     static long Checkout(long x) {
@@ -88,6 +94,7 @@ static class Inlined {
     [MethodImpl(NoInlining)]
     static void Take(long id) {
         kept = Orders.Make(id);
+        wrapped = Orders.Wrap(new Note());
         Orders.Check(id);
     }
 

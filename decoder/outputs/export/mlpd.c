@@ -229,6 +229,15 @@ static void tell_left_out(const struct feeder *feeder, FILE *messages)
                        omissions[i].what, feeder->left_out[omissions[i].code], omissions[i].reason);
 }
 
+static gboolean spans_several_processes(const struct profile *profile)
+{
+    const struct recording *const *recordings = (const void *)profile->recordings->pdata;
+    for (guint i = 1; i < profile->recordings->len; i++)
+        if (recordings[i]->pid != recordings[0]->pid)
+            return TRUE;
+    return FALSE;
+}
+
 void write_mlpd(FILE *out G_GNUC_UNUSED, struct profile *profile, const struct export *export)
 {
     struct feeder *feeder = export->state;
@@ -243,4 +252,7 @@ void write_mlpd(FILE *out G_GNUC_UNUSED, struct profile *profile, const struct e
     if (mlpd_encoder_has_failed(feeder->encoder))
         g_error("out of memory");
     tell_left_out(feeder, export->messages);
+    if (spans_several_processes(profile))
+        print_line(export->messages, "logprof: the processes are merged into one, as MLPD holds no "
+                                     "more; to export one, name its own log, as in LOG.PID");
 }

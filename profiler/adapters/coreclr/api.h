@@ -154,6 +154,7 @@ typedef clr_id clr_function_mapper(clr_id function, void *data, clr_bool *hooked
                           uint32_t *, uint32_t *, uint32_t *) \
     X(31, GetMemberRefProps, clr_token, clr_token *, CLR_NAME, const uint8_t **, uint32_t *) \
     X(41, GetSigFromToken, clr_token, const uint8_t **, uint32_t *) \
+    X(44, GetTypeSpecFromToken, clr_token, const uint8_t **, uint32_t *) \
     X(57, GetFieldProps, clr_token, clr_token *, CLR_NAME, uint32_t *, const uint8_t **, \
                          uint32_t *, uint32_t *, const void **, uint32_t *) \
     X(62, GetNestedClassProps, clr_token, clr_token *) \

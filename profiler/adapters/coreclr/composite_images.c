@@ -4,7 +4,6 @@
 #include "profiler/base/attributes.h"
 #include "profiler/base/library.h"
 
-#include <fcntl.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -46,41 +45,22 @@ static void add(struct address_range image)
         continue;
 }
 
-/* Any other mapping may be gone at any moment, so memory is read by way of a file. */
-struct search {
-    int memory;
-    uint8_t *pages;
-    size_t size;
-};
-
 /* An image's headers have a mapping of their own. In a single-file program they may start anywhere
  * within its first page. */
-static void add_if_composite(struct address_range mapping, const char *rest, void *data)
+static void add_if_composite(struct address_range mapping, const char *rest, void *two_pages)
 {
     static const char private_and_read_only[] = " r--p ";
     const size_t alignment = 16;
-    const struct search *search = data;
-    size_t size = mapping.end - mapping.start;
-    if (size > search->size ||
+    size_t page_size = (size_t)getpagesize();
+    struct span copy = {two_pages, mapping.end - mapping.start};
+    if (copy.size > 2 * page_size ||
         strncmp(rest, private_and_read_only, strlen(private_and_read_only)) != 0 ||
-        pread(search->memory, search->pages, size, (off_t)mapping.start) != (ssize_t)size)
+        !process_read_memory(mapping.start, two_pages, copy.size))
         return;
     struct pe_image image;
-    for (size_t at = 0; at < search->size / 2; at += alignment)
-        if (pe_open(&image, span_from((struct span){search->pages, size}, at), PE_MAPPED) &&
-            pe_is_composite(&image))
+    for (size_t at = 0; at < page_size; at += alignment)
+        if (pe_open(&image, span_from(copy, at), PE_MAPPED) && pe_is_composite(&image))
             add((struct address_range){mapping.start + at, mapping.start + at + image.image_size});
-}
-
-static void search_mappings(void)
-{
-    size_t size = 2 * (size_t)getpagesize();
-    struct search search = {open("/proc/self/mem", O_RDONLY | O_CLOEXEC), malloc(size), size};
-    if (search.memory >= 0 && search.pages)
-        process_each_mapping(add_if_composite, &search);
-    if (search.memory >= 0)
-        close(search.memory);
-    free(search.pages);
 }
 
 /* A framework has a hundred parts and a search takes a millisecond, so it waits for an address that
@@ -92,7 +72,10 @@ bool composite_images_find(uintptr_t pc, struct address_range *image)
         return true;
     if (part_count == composites.parts_at_last_search || library_find(pc, NULL))
         return false;
-    search_mappings();
+    void *two_pages = calloc(2, (size_t)getpagesize());
+    if (two_pages)
+        process_each_mapping(add_if_composite, two_pages);
+    free(two_pages);
     composites.parts_at_last_search = part_count;
     return find_known(pc, image);
 }

@@ -8,6 +8,9 @@
 /* See enum call_name. NAME is a method's, as metadata has it. */
 uint32_t il_call_name(const char16_t *name);
 
+/* This is name_allocation() of struct runtime. */
+uint32_t il_allocation_name(const void *class);
+
 /* Returns FUNCTION's calls, with no info and no user yet. Returns null if it has no IL that can be
  * read, or if memory has run out. */
 struct inlined_method *il_list_calls(clr_id function);

@@ -196,6 +196,7 @@ const struct runtime coreclr_runtime = {
     .release_name = free,
     .object_size = object_size,
     .find_code = precompiled_find,
+    .name_allocation = il_allocation_name,
     .walk_stack = walk_stack,
     .attach_helper_thread = attach_helper_thread,
     .find_precompiled_code = precompiled_find_for_sampler,

@@ -112,17 +112,21 @@ static bool note_innermost(const void *method, void *data)
     return false;
 }
 
-/* System.Threading.Lock raises its events from C#, through a call during which its object may
- * move. */
-static bool is_raised_by_lock_class(void)
+/* System.Threading.Lock raises its events from C#, through a call during which its object may move.
+ * So an object is asked for its class only if the stack shows that it is a monitor's. */
+static const void *class_of_lock(clr_id object)
 {
+    if (!runtime_has_lock_class())
+        return class_of(object);
     clr_id innermost = NULL;
     coreclr_runtime.walk_stack(note_innermost, &innermost);
     struct thread *thread = innermost ? thread_ready() : NULL;
-    if (!thread)
-        return true;
-    struct method_ref method = method_id(thread, &coreclr_runtime, innermost);
-    return !method.id || method.is_hidden; /* the methods that raise such events are hidden */
+    struct method_ref method =
+        thread ? method_id(thread, &coreclr_runtime, innermost) : (struct method_ref){0};
+    if (!method.id)
+        return NULL;
+    /* The methods that raise such events are hidden. */
+    return method.is_hidden ? &coreclr_lock_class : class_of(object);
 }
 
 static void tell_of_unnamed_locks(void)
@@ -144,10 +148,7 @@ static void on_contention(struct clr_payload payload)
     record_lock_end(false); /* in case the last one timed out unseen; see lock_class.h */
     if (coreclr.major_version < FIRST_VERSION_THAT_NAMES_LOCKS)
         tell_of_unnamed_locks();
-    record_lock_wait(&coreclr_runtime,
-                     runtime_has_lock_class() && is_raised_by_lock_class() ? &coreclr_lock_class
-                                                                           : class_of(object),
-                     object, &caller);
+    record_lock_wait(&coreclr_runtime, class_of_lock(object), object, &caller);
 }
 
 static void on_contention_over(struct clr_payload payload UNUSED)

@@ -212,3 +212,11 @@ enum field_shape shape_of_field(struct signature *signature)
         return FIELD_IS_REFERENCE;
     return type == ELEMENT_VALUE ? FIELD_IS_STRUCTURE : FIELD_IS_PLAIN;
 }
+
+clr_token generic_type_of(struct signature *signature)
+{
+    if (take_element_type(signature) != ELEMENT_GENERIC)
+        return 0;
+    take_byte(signature); /* whether it is a class or a structure */
+    return take_type_token(signature);
+}

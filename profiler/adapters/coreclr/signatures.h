@@ -29,6 +29,9 @@ void add_parameters(struct text *text, struct signature *signature);
 /* Consumes a method's signature up to its parameters, and adds the type of its result. */
 void add_result(struct text *text, struct signature *signature);
 
+/* Consumes the start of a type's signature. Returns the generic type that it instantiates, or 0. */
+clr_token generic_type_of(struct signature *signature);
+
 /* Consumes the signature of a field, whose class must not be generic. */
 enum field_shape shape_of_field(struct signature *signature);
 
