@@ -181,7 +181,7 @@ bench_dotnet() {
     has_dotnet || { echo "SKIP .NET: name the dotnet of an SDK with DOTNET="; return; }
     compile_for_dotnet "$SOURCE_DIR/tests/workloads/orders.cs" -optimize+
     local program=("$DOTNET" "$PWD/orders.dll" 6000) module ours
-    module=(CORECLR_ENABLE_PROFILING=1 "CORECLR_PROFILER={6C6F6770-726F-4F66-8E4E-45544C4F4750}"
+    module=(CORECLR_ENABLE_PROFILING=1 DOTNET_RichDebugInfo=1 "CORECLR_PROFILER={6C6F6770-726F-4F66-8E4E-45544C4F4750}"
         "CORECLR_PROFILER_PATH=$BUILD_DIR/module/libmono-profiler-logprof.so")
     in_pairs verify "${module[@]}" LOGPROF_OPTIONS=output=ours.logprof -- "${program[@]}"
     percent_line ".NET orders" defaults 3
