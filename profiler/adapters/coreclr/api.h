@@ -46,6 +46,11 @@ struct clr_heap_range {
     size_t reserved;
 };
 
+struct clr_code_range {
+    uintptr_t start;
+    size_t size;
+};
+
 struct clr_field_place {
     clr_token field;
     uint32_t offset;
@@ -132,6 +137,7 @@ typedef clr_id clr_function_mapper(clr_id function, void *data, clr_bool *hooked
                                   CLR_LIST(char16_t)) \
     X(90, GetNativeCodeStartAddresses, clr_id, clr_id, CLR_LIST(uintptr_t)) \
     X(91, GetILToNativeMapping3, uintptr_t, CLR_LIST(struct clr_il_range)) \
+    X(92, GetCodeInfo4, uintptr_t, CLR_LIST(struct clr_code_range)) \
     X(93, EnumerateObjectReferences, clr_id, clr_reference_visitor *, void *) \
     X(101, EventPipeStartSession, uint32_t, const struct clr_provider *, clr_bool, uint64_t *) \
     X(103, EventPipeStopSession, uint64_t) \

@@ -7,6 +7,7 @@
 #include "profiler/adapters/coreclr/inlined_code.h"
 #include "profiler/adapters/coreclr/metadata.h"
 #include "profiler/adapters/coreclr/modules.h"
+#include "profiler/adapters/coreclr/precompiled.h"
 #include "profiler/adapters/coreclr/source_lines.h"
 #include "profiler/base/message.h"
 #include "profiler/core/code_map.h"
@@ -125,12 +126,37 @@ static struct code_il_offset *find_il_offsets(struct code_info *code)
     return offsets;
 }
 
+/* Events end early in the shutdown, while other threads still compile. The new code is then the
+ * method's last version. Its tier stays unknown. */
+static struct clr_method_code find_unannounced_code(clr_id function)
+{
+    enum {
+        VERSION_LIMIT = 16
+    };
+    uintptr_t starts[VERSION_LIMIT];
+    struct clr_code_range range;
+    uint32_t count = 0;
+    if (!CLR(GetNativeCodeStartAddresses, function, NULL, VERSION_LIMIT, &count, starts) ||
+        count == 0 || count > VERSION_LIMIT ||
+        precompiled_find(starts[count - 1], &(struct code_info){0}) ||
+        !CLR(GetCodeInfo4, starts[count - 1], 1, &count, &range) || count != 1)
+        return (struct clr_method_code){0};
+    if (code_map_lock_entry(range.start)) {
+        code_map_unlock();
+        return (struct clr_method_code){0};
+    }
+    compile_note_code(function, clr_id_from(range.start));
+    return (struct clr_method_code){.start = range.start, .size = (uint32_t)range.size};
+}
+
 static clr_result on_compiled(CLR_SELF, clr_id function, clr_result result,
                               clr_bool may_block UNUSED)
 {
     struct clr_method_code loaded = {0};
     if (result >= 0 && clr_id_from(just_loaded.method) == function)
         loaded = just_loaded;
+    else if (result >= 0)
+        loaded = find_unannounced_code(function);
     just_loaded.method = 0;
     struct compile_time duration;
     bool has_code = compile_end(function, clr_id_from(loaded.start), &duration);
