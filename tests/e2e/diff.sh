@@ -26,7 +26,7 @@ is "the method that allocates more leads" "$(compared before slower alloc-bytes 
 is "its change in bytes is exact" "$(compared before slower alloc-bytes '.methods[0].change')" 64000
 is "the slower method leads" "$(compared before slower cpu '.methods[0].method' "${own_work[@]}")" '"Regression:Parse (int)"'
 is "its slowdown is not within noise" "$(compared before slower cpu '.methods[0].within_noise' "${own_work[@]}")" false
-between "it is slower by what was planted" "$(compared before slower cpu '.methods[] | select(.method == "Regression:Parse (int)").total.change')" 2e8 2.8e8
+between "it is slower by what was planted" "$(compared before slower cpu '.methods[] | select(.method == "Regression:Parse (int)").total.change')" 5.4e8 6.6e8
 is "the unchanged method is within noise" "$(compared before slower cpu '.methods[] | select(.method == "Regression:Render ()").within_noise')" true
 between "sampled allocations have noise too" "$(compared before sampled alloc-bytes '.classes[] | select(.class == "Token").noise')" 3e4 8e4
 run logprof diff "${own_work[@]}" before.log slower.log

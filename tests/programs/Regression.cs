@@ -1,4 +1,4 @@
-// Regression.exe PERCENT: Parse uses PERCENT of 1200 ms of CPU time and allocates PERCENT x 100 Token objects.
+// Regression.exe PERCENT: Parse uses PERCENT of 3000 ms of CPU time and allocates PERCENT x 100 Token objects.
 // Render always uses 300 ms and allocates 5000 Glyph objects. Both go by the thread's own clock, so a busy
 // machine changes nothing. Prints "parsed"; exit status 0.
 using System;
@@ -24,7 +24,7 @@ static class Regression {
     [MethodImpl(MethodImplOptions.NoInlining)]
     static void Parse(int percent) {
         for (int i = 0; i < 100 * percent; i++) Last = new Token();
-        for (long end = UsedMs() + 12 * percent; UsedMs() < end;)
+        for (long end = UsedMs() + 30 * percent; UsedMs() < end;)
             for (int i = 0; i < 200000; i++) Sum += i;
     }
 
