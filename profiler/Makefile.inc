@@ -4,6 +4,7 @@ libprofiler_la_SOURCES = \
 	profiler/adapters/coreclr/boxing.c \
 	profiler/adapters/coreclr/boxing.h \
 	profiler/adapters/coreclr/calls.c \
+	profiler/adapters/coreclr/code_versions.h \
 	profiler/adapters/coreclr/collectible_classes.c \
 	profiler/adapters/coreclr/collectible_classes.h \
 	profiler/adapters/coreclr/collectible_code.c \

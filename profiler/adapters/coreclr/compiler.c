@@ -1,5 +1,6 @@
 /* Generated code. It is followed whatever the options, as stacks lead through it. */
 #include "format/assembly_names.h"
+#include "profiler/adapters/coreclr/code_versions.h"
 #include "profiler/adapters/coreclr/collectible_code.h"
 #include "profiler/adapters/coreclr/event_pipe.h"
 #include "profiler/adapters/coreclr/feature_table.h"
@@ -82,20 +83,30 @@ static clr_result on_dynamic_unloaded(CLR_SELF, clr_id function)
     return CLR_OK;
 }
 
-/* On-stack replacement keeps the frame of the code that it replaces, so this finds its size. */
-static clr_result measure_replaced_frame(clr_id function, uintptr_t pc, clr_id frame UNUSED,
-                                         uint32_t context_size UNUSED, uint8_t *context UNUSED,
-                                         void *data)
+struct frame_search {
+    clr_id function;
+    uintptr_t pc;
+};
+
+static clr_result find_frame_of(clr_id function, uintptr_t pc, clr_id frame UNUSED,
+                                uint32_t context_size UNUSED, uint8_t *context UNUSED, void *data)
 {
-    struct code_info *replacement = data;
-    const struct code_entry *running =
-        function == replacement->method ? code_map_lock_entry(pc) : NULL;
-    if (!running)
+    struct frame_search *search = data;
+    if (function != search->function)
         return CLR_OK;
-    replacement->adopted_frame =
-        (uint32_t)arch_ryujit_frame_size(running->code.start, running->code.size);
-    code_map_unlock();
+    search->pc = pc;
     return CLR_FALSE;
+}
+
+/* On-stack replacement keeps the frame of the code that it replaces, which the compiling thread is
+ * running. The code map may lack that code, as the thread that made it can still be on its way to
+ * on_compiled(). */
+static uint32_t size_of_replaced_frame(clr_id function)
+{
+    struct frame_search search = {.function = function};
+    (void)CLR(DoStackSnapshot, NULL, find_frame_of, 0, &search, NULL, 0);
+    uintptr_t start = code_version_start(function, search.pc);
+    return start ? (uint32_t)arch_ryujit_frame_size((const uint8_t *)start, search.pc - start) : 0;
 }
 
 static int earlier_first(const void *a, const void *b)
@@ -130,16 +141,12 @@ static struct code_il_offset *find_il_offsets(struct code_info *code)
  * method's last version. Its tier stays unknown. */
 static struct clr_method_code find_unannounced_code(clr_id function)
 {
-    enum {
-        VERSION_LIMIT = 16
-    };
-    uintptr_t starts[VERSION_LIMIT];
+    struct code_versions versions = code_versions_of(function);
+    uintptr_t start = versions.count > 0 ? versions.starts[versions.count - 1] : 0;
     struct clr_code_range range;
     uint32_t count = 0;
-    if (!CLR(GetNativeCodeStartAddresses, function, NULL, VERSION_LIMIT, &count, starts) ||
-        count == 0 || count > VERSION_LIMIT ||
-        precompiled_find(starts[count - 1], &(struct code_info){0}) ||
-        !CLR(GetCodeInfo4, starts[count - 1], 1, &count, &range) || count != 1)
+    if (!start || precompiled_find(start, &(struct code_info){0}) ||
+        !CLR(GetCodeInfo4, start, 1, &count, &range) || count != 1)
         return (struct clr_method_code){0};
     if (code_map_lock_entry(range.start)) {
         code_map_unlock();
@@ -175,8 +182,8 @@ static clr_result on_compiled(CLR_SELF, clr_id function, clr_result result,
                              .tier = loaded.tier,
                              .inlining = inlining,
                              .is_ryujit = true};
-    if (loaded.tier == TIER_1_OSR) /* it is compiled by the thread that runs what it replaces */
-        (void)CLR(DoStackSnapshot, NULL, measure_replaced_frame, 0, &code, NULL, 0);
+    if (loaded.tier == TIER_1_OSR)
+        code.adopted_frame = size_of_replaced_frame(function);
     struct code_il_offset *offsets = keeps_il_offsets ? find_il_offsets(&code) : NULL;
     struct code_line *lines = finds_lines ? source_lines_find(&code) : NULL;
     record_compilation(&coreclr_runtime, &code, duration);

@@ -1,15 +1,12 @@
 #include "profiler/adapters/coreclr/precompiled.h"
 
 #include "format/pe/pe.h"
+#include "profiler/adapters/coreclr/code_versions.h"
 #include "profiler/adapters/coreclr/composite_images.h"
 #include "profiler/adapters/coreclr/modules.h"
 #include "profiler/core/tracking.h"
 
 #include <pthread.h>
-
-enum {
-    VERSION_LIMIT = 16 /* of one method's code; the precompiled version is listed first */
-};
 
 static pthread_mutex_t sampler_lookup_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -41,12 +38,9 @@ static bool find_in_image(uintptr_t pc, struct address_range image, struct code_
     clr_id function;
     if (!start || !CLR(GetFunctionFromIP, pc, &function))
         return false;
-    uintptr_t starts[VERSION_LIMIT] = {0};
-    uint32_t count = 0;
-    (void)CLR(GetNativeCodeStartAddresses, function, NULL, VERSION_LIMIT, &count, starts);
-    for (uint32_t i = 0; i < count && i < VERSION_LIMIT; i++)
-        if (image.start <= starts[i] && starts[i] < start)
-            start = starts[i];
+    uintptr_t method_start = code_version_start(function, pc);
+    if (method_start >= image.start)
+        start = method_start;
     *code = (struct code_info){.method = function,
                                .start = (const uint8_t *)start,
                                .size = image.end - start,
