@@ -7,7 +7,7 @@
 need_dotnet_profiling
 [ "$ARCH" != generic ] || skip_all "a sample has no callers on this CPU"
 
-# record_real LABEL OUTPUT COMMAND...
+# record_real LABEL OUTPUT COMMAND...: each program runs for several seconds, so that no single sample is 0.5% of them.
 record_real() {
     label=$1
     rm -f real.log*
@@ -33,23 +33,28 @@ if [ -x "${ASPNETCORE_DOTNET:-}" ]; then
     agrees_with_walker 1
     between "a route's handler is on the stacks of what it calls" \
         "$(share cpu 'lambda_method[^;]*;WebShop[^;]*Main[^;]*;Service:Check ' 'Service:Check ')" 1 1
-    DOTNET_RichDebugInfo=0 record_real "ASP.NET Core, without inlined frames" "done" "$ASPNETCORE_DOTNET" WebShop.dll 3000
+    DOTNET_RichDebugInfo=0 record_real "ASP.NET Core, without inlined frames" "done" "$ASPNETCORE_DOTNET" WebShop.dll 5000
     agrees_with_walker 0
 else
     skip "an ASP.NET Core service" "ASPNETCORE_DOTNET does not name a dotnet that has it"
 fi
 
+for ((copy = 0; copy < 150; copy++)); do
+    echo "namespace Copy$copy {"
+    cat "$SOURCE_DIR/tests/programs/HardStacks.cs"
+    echo "}"
+done > copies.cs
 references=("$(newest_in_dotnet packs/Microsoft.NETCore.App.Ref)"/ref/*/*.dll)
 record_real "the C# compiler" "" dotnet "$(newest_in_dotnet sdk)/Roslyn/bincore/csc.dll" -nologo -noconfig -nostdlib -optimize+ -unsafe -w:0 \
-    -target:library "${references[@]/#/-r:}" -out:all.dll "$SOURCE_DIR"/tests/programs/{Everyday,HardStacks,Inlined,Medley}.cs
+    -target:library "${references[@]/#/-r:}" -out:all.dll copies.cs
 
 if [ -x "${POWERSHELL:-}" ]; then
     cat > work.ps1 << 'END'
-$items = 1..30000 | ForEach-Object { [pscustomobject]@{ Id = $_; Name = "item $_" } }
+$items = 1..90000 | ForEach-Object { [pscustomobject]@{ Id = $_; Name = "item $_" } }
 1..2000 | ForEach-Object { try { throw "failure $_" } catch { $caught++ } }
 ($items | Sort-Object Name | Where-Object { $_.Id % 3 -eq 0 } | ConvertTo-Json | ConvertFrom-Json).Count + $caught
 END
-    HOME=$PWD POWERSHELL_TELEMETRY_OPTOUT=1 POWERSHELL_UPDATECHECK=Off record_real PowerShell 12000 "$POWERSHELL" -NoProfile work.ps1
+    HOME=$PWD POWERSHELL_TELEMETRY_OPTOUT=1 POWERSHELL_UPDATECHECK=Off record_real PowerShell 32000 "$POWERSHELL" -NoProfile work.ps1
 else
     label='' skip PowerShell "POWERSHELL does not name it"
 fi
