@@ -11,6 +11,8 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/activity.h \
 	decoder/analyses/allocations.c \
 	decoder/analyses/allocations.h \
+	decoder/analyses/attribution.c \
+	decoder/analyses/attribution.h \
 	decoder/analyses/call_tree.c \
 	decoder/analyses/call_tree.h \
 	decoder/analyses/caveats.c \
@@ -21,8 +23,12 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/comparison.h \
 	decoder/analyses/counters.c \
 	decoder/analyses/counters.h \
+	decoder/analyses/culprit_rows.c \
+	decoder/analyses/culprit_rows.h \
 	decoder/analyses/filter.c \
 	decoder/analyses/filter.h \
+	decoder/analyses/folding.c \
+	decoder/analyses/folding.h \
 	decoder/analyses/gc_summary.c \
 	decoder/analyses/gc_summary.h \
 	decoder/analyses/handles.c \
@@ -34,6 +40,8 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/noise.h \
 	decoder/analyses/omissions.c \
 	decoder/analyses/omissions.h \
+	decoder/analyses/own_assemblies.c \
+	decoder/analyses/own_assemblies.h \
 	decoder/analyses/plain_events.c \
 	decoder/analyses/plain_events.h \
 	decoder/analyses/profile.c \
@@ -44,6 +52,8 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/renamed_assemblies.h \
 	decoder/analyses/replay.c \
 	decoder/analyses/replay.h \
+	decoder/analyses/roles.c \
+	decoder/analyses/roles.h \
 	decoder/analyses/stack_filter.c \
 	decoder/analyses/stack_filter.h \
 	decoder/analyses/subtrees.c \
@@ -136,6 +146,8 @@ libdecoder_a_SOURCES = \
 	decoder/outputs/export/speedscope.h \
 	decoder/outputs/export/trace_events.c \
 	decoder/outputs/export/trace_events.h \
+	decoder/outputs/json/culprits.c \
+	decoder/outputs/json/culprits.h \
 	decoder/outputs/json/diff.c \
 	decoder/outputs/json/diff.h \
 	decoder/outputs/json/gc.c \
@@ -163,6 +175,8 @@ libdecoder_a_SOURCES = \
 	decoder/outputs/path_text.c \
 	decoder/outputs/path_text.h \
 	decoder/outputs/report_view.h \
+	decoder/outputs/text/culprits.c \
+	decoder/outputs/text/culprits.h \
 	decoder/outputs/text/diff.c \
 	decoder/outputs/text/diff.h \
 	decoder/outputs/text/dump.c \

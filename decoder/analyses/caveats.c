@@ -1,5 +1,6 @@
 #include "decoder/analyses/caveats.h"
 
+#include "decoder/analyses/roles.h"
 #include "decoder/analyses/thread_times.h"
 
 #include <inttypes.h>
@@ -124,6 +125,49 @@ static gboolean callspec_selected_nothing(const struct profile *profile)
     return has_callspec;
 }
 
+/* Native frames without names are folded away, unless they are asked for. Only the program's own
+ * libraries are missed then. */
+static void note_unusable_libraries(GPtrArray *sentences, const struct profile *profile)
+{
+    enum {
+        NAMED_LIMIT = 3
+    };
+    const GArray *all = profile->catalog->unusable_libraries;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+    gboolean files_would_help = FALSE;
+    for (guint i = 0; i < 2 * all->len && !profile->filter->managed_only; i++) {
+        const struct unusable_library *library =
+            &g_array_index(all, struct unusable_library, i % all->len);
+        gboolean matters = i < all->len ? library->is_own : profile->filter->keeps_glue;
+        if (!matters || !g_hash_table_add(seen, (gpointer)library->path))
+            continue;
+        files_would_help |= *library->build_id != '\0';
+        if (g_hash_table_size(seen) > NAMED_LIMIT)
+            continue;
+        g_string_append_printf(text, "%s%s ", text->len ? "; " : "", library->path);
+        if (*library->build_id)
+            g_string_append_printf(text, "is missing or is not the build %s", library->build_id);
+        else
+            g_string_append(text, "has no build id to check it by");
+    }
+    if (g_hash_table_size(seen) > NAMED_LIMIT)
+        g_string_append_printf(text, "; likewise %u more", g_hash_table_size(seen) - NAMED_LIMIT);
+    if (text->len > 0)
+        ADD(sentences, "%s, so native frames there have no names%s", text->str,
+            files_would_help ? "; give the profiled machine's files with --sysroot" : "");
+}
+
+static void note_empty_program(GPtrArray *sentences, const struct profile *profile)
+{
+    g_autoptr(GPtrArray) parts = profile->filter->program ? program_parts(profile->catalog) : NULL;
+    if (parts && parts->len == 0)
+        ADD(sentences,
+            "--program=%s matches no assembly, namespace or class; --section=images lists the "
+            "assemblies",
+            profile->filter->program);
+}
+
 GPtrArray *profile_notes(const struct profile *profile)
 {
     GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
@@ -153,6 +197,8 @@ GPtrArray *profile_notes(const struct profile *profile)
             profile->tiers.wall_timed);
     if (profile->omissions.calls_too_deep)
         ADD(sentences, "calls beyond calldepth= are left out, and their time is in their callers'");
+    note_unusable_libraries(sentences, profile);
+    note_empty_program(sentences, profile);
     if (callspec_selected_nothing(profile))
         ADD(sentences, "callspec= selected no method that was called");
     for (guint i = 0; i < profile->recordings->len; i++) {

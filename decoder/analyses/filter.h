@@ -10,11 +10,13 @@ struct filter {
     char *thread;   /* a whole label, id or kernel id */
     char *assembly; /* a whole name */
     char *name;     /* any part of a method's or class's name */
+    char *program;  /* patterns with commas between; it leaves nothing out, see roles.h */
     guint64 tid;    /* 0 for any */
     guint64 from_ns;
     guint64 to_ns;
     gboolean managed_only;  /* native frames' time goes to the method that called them */
     gboolean managed_waits; /* does that only for the topics that include waiting */
+    gboolean keeps_glue;    /* stubs, unnamed native frames and the recorder's are not folded */
 };
 
 #define FILTER_NONE ((struct filter){.to_ns = G_MAXUINT64})

@@ -1,6 +1,8 @@
 #include "decoder/analyses/profile.h"
 
+#include "decoder/analyses/folding.h"
 #include "decoder/analyses/plain_events.h"
+#include "decoder/analyses/roles.h"
 #include "decoder/analyses/stack_filter.h"
 #include "decoder/model/order.h"
 #include "decoder/model/thread_names.h"
@@ -115,22 +117,24 @@ void profile_add_recording(struct profile *profile, struct recording *recording)
     g_ptr_array_add(profile->recordings, recording);
 }
 
-static gboolean hides_native_frames(const struct filter *filter, const struct topic *topic)
+/* The tallies of the topics that have any of the flags. The caller frees the array. */
+static GPtrArray *tallies_with(const struct profile *profile, enum topic_flag flags)
 {
-    return (filter->managed_only && topic_has(topic, TOPIC_SAMPLES_TIME)) ||
-           (filter->managed_waits && topic_has(topic, TOPIC_INCLUDES_WAITING));
+    GPtrArray *tallies = g_ptr_array_new();
+    for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++)
+        if (topic_has(topic, flags))
+            g_ptr_array_add(tallies, profile->tallies[topic->id]);
+    return tallies;
 }
 
 static gboolean is_in_recorder(const struct stack *stack)
 {
-    while (stack->method && symbol_owner(stack->method) != OWNER_RECORDER)
+    while (stack->method && stack->method->role != ROLE_RECORDER)
         stack = stack->parent;
     return stack->method != NULL;
 }
 
-/* The recorder's frames are native. So its samples are picked out before those are dropped, and
- * then filtered like the others. */
-static guint64 sum_recorder_time(const struct profile *profile)
+static struct tally *recorder_samples(const struct profile *profile)
 {
     const GPtrArray *cells = profile->tallies[TOPIC_CPU]->cells;
     struct tally *own = tally_new();
@@ -139,19 +143,31 @@ static guint64 sum_recorder_time(const struct profile *profile)
         if (is_in_recorder(cell->stack))
             tally_add(own, *cell, 0);
     }
-    if (hides_native_frames(profile->filter, &topics[TOPIC_CPU]))
-        tally_drop_native_frames(own, profile->catalog);
-    filter_apply(profile->filter, profile->catalog, own);
-    guint64 ns = tally_total(own).of[MEASURE_NS];
-    tally_free(own);
-    return ns;
+    return own;
+}
+
+/* The recorder's frames are native. So its samples are picked out before those are dropped, and
+ * then filtered like the others. */
+static void apply_filter(struct profile *profile)
+{
+    struct tally *recorder = recorder_samples(profile);
+    if (profile->filter->managed_only) {
+        g_autoptr(GPtrArray) sampled = tallies_with(profile, TOPIC_SAMPLES_TIME);
+        g_ptr_array_add(sampled, recorder);
+        fold_native_frames(sampled, profile->catalog);
+    }
+    for (guint i = 0; i < profile->all_tallies->len; i++)
+        filter_apply(profile->filter, profile->catalog, g_ptr_array_index(profile->all_tallies, i));
+    filter_apply(profile->filter, profile->catalog, recorder);
+    profile->recorder_ns = tally_total(recorder).of[MEASURE_NS];
+    tally_free(recorder);
 }
 
 DEFINE_ORDER(longer_wait_first, unfinished, waited_ns, DESCENDING)
 
 void profile_finish(struct profile *profile)
 {
-    profile->recorder_ns = sum_recorder_time(profile);
+    assign_roles(profile->catalog, profile->recordings, profile->filter->program);
     g_array_sort(profile->unfinished, longer_wait_first);
     counters_rank(&profile->counters);
     for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++) {
@@ -159,11 +175,19 @@ void profile_finish(struct profile *profile)
         if (tally)
             profile->populations[topic->id] =
                 noise_settle(topic, tally, profile->filter, profile->catalog);
-        if (hides_native_frames(profile->filter, topic))
-            tally_drop_native_frames(tally, profile->catalog);
     }
-    for (guint i = 0; i < profile->all_tallies->len; i++)
-        filter_apply(profile->filter, profile->catalog, g_ptr_array_index(profile->all_tallies, i));
+    apply_filter(profile);
+}
+
+/* A wrapper's calls and compilations are its own, so those topics keep their frames. */
+void profile_fold(struct profile *profile)
+{
+    g_autoptr(GPtrArray) with_stacks = tallies_with(profile, TOPIC_SAMPLES_TIME | TOPIC_BY_CLASS);
+    g_autoptr(GPtrArray) waiting = tallies_with(profile, TOPIC_INCLUDES_WAITING);
+    if (!profile->filter->keeps_glue)
+        fold_glue(with_stacks, profile->catalog);
+    if (profile->filter->managed_waits)
+        fold_native_frames(waiting, profile->catalog);
 }
 
 gboolean profile_is_complete(const struct profile *profile)

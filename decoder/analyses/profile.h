@@ -50,8 +50,12 @@ void profile_free(struct profile *profile);
 struct event_sink profile_sink(struct profile *profile);
 void profile_add_recording(struct profile *profile, struct recording *recording);
 
-/* Applies the filter. Threads may be named late, so this has to wait for the end. */
+/* Assigns the roles and applies the filter. Threads may be named late, so this has to wait for the
+ * end. */
 void profile_finish(struct profile *profile);
+
+/* Then takes out the frames that the filter does not want shown. No total changes. */
+void profile_fold(struct profile *profile);
 
 gboolean profile_is_complete(const struct profile *profile);
 

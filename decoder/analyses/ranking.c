@@ -1,5 +1,6 @@
 #include "decoder/analyses/ranking.h"
 
+#include "decoder/analyses/attribution.h"
 #include "decoder/analyses/subtrees.h"
 #include "decoder/model/order.h"
 
@@ -130,29 +131,31 @@ struct amounts total_beneath(const struct tally *tally, const char *name)
     return total;
 }
 
-static gboolean is_runtime_glue(const struct symbol *method)
+static gboolean is_skipped(const struct stack_group *group, const struct symbol *caller)
 {
-    return method->kind == SYMBOL_NATIVE || g_str_has_prefix(method->name, "(trampoline)") ||
-           (g_str_has_prefix(method->name, "(wrapper ") &&
-            !g_str_has_prefix(method->name, "(wrapper dynamic-method)"));
+    if (caller->role == ROLE_PLUMBING || caller->role == ROLE_RESUMER)
+        return !group->keeps_plumbing;
+    return caller->role == ROLE_GLUE ||
+           (caller->kind == SYMBOL_NATIVE && caller->role != ROLE_PROGRAM);
 }
 
 const struct stack *group_caller(const struct stack_group *group, const struct stack *stack)
 {
     do
         stack = stack->parent;
-    while (group->depth != G_MAXUINT && stack->method && is_runtime_glue(stack->method));
+    while (group->depth != G_MAXUINT && stack->method && is_skipped(group, stack->method));
     return stack;
 }
 
-/* Null if the stack has no method of the program, or one is among the group's frames. */
-static const struct stack *program_frame(const struct stack_group *group)
+/* Null if the stack has no program frame, or that is among the group's frames. */
+static const struct stack *distant_program_frame(const struct stack_group *group)
 {
+    const struct stack *program = program_frame(group->stack);
     const struct stack *stack = group->stack;
-    for (guint i = 0; stack->method; i++, stack = group_caller(group, stack))
-        if (symbol_owner(stack->method) == OWNER_PROGRAM && !is_runtime_glue(stack->method))
-            return i < group->depth ? NULL : stack;
-    return NULL;
+    for (guint i = 0; program && i < group->depth; i++, stack = group_caller(group, stack))
+        if (stack == program)
+            return NULL;
+    return program;
 }
 
 static guint hash_group(gconstpointer key)
@@ -199,15 +202,15 @@ static int compare_groups(gconstpointer a, gconstpointer b)
     return order ? order : compare_frames(first, second);
 }
 
-static GPtrArray *group_stacks(const struct row *row, guint depth, enum measure by,
-                               gboolean to_program)
+GPtrArray *rank_stacks(const struct row *row, struct stack_group shape, enum measure by)
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) set = g_hash_table_new(hash_group, groups_equal);
     for (guint i = 0; i < row->cells->len; i++) {
         const struct cell *cell = g_ptr_array_index(row->cells, i);
-        struct stack_group key = {.stack = cell->stack, .depth = depth};
-        key.program = to_program ? program_frame(&key) : NULL;
+        struct stack_group key = shape;
+        key.stack = cell->stack;
+        key.program = shape.adds_program ? distant_program_frame(&key) : NULL;
         struct stack_group *group = g_hash_table_lookup(set, &key);
         if (!group) {
             group = g_memdup2(&key, sizeof key);
@@ -219,14 +222,4 @@ static GPtrArray *group_stacks(const struct row *row, guint depth, enum measure 
     }
     g_ptr_array_sort(groups, compare_groups);
     return groups;
-}
-
-GPtrArray *rank_stacks(const struct row *row, guint depth, enum measure by)
-{
-    return group_stacks(row, depth, by, FALSE);
-}
-
-GPtrArray *rank_stacks_to_program(const struct row *row, guint depth, enum measure by)
-{
-    return group_stacks(row, depth, by, TRUE);
 }

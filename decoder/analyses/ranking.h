@@ -31,23 +31,23 @@ void sort_by_total_time(GPtrArray *rows);
 struct stack_group {
     const struct stack *stack; /* any one of them */
     guint depth;
+    gboolean keeps_plumbing;     /* among the callers, as Mono's own report does */
+    gboolean adds_program;       /* where none of the frames is the program frame */
     const struct stack *program; /* a frame beyond those, in which they agree too; may be null */
     struct amounts amounts;
     guint64 weight;
 };
 
 /* The group's next frame after STACK's innermost. Unless its depth is G_MAXUINT, that passes over
- * native code, trampolines and wrappers, so that a few frames reach the program's own methods. */
+ * libraries' native code, stubs and plumbing, so that a few frames reach the program's own methods.
+ */
 const struct stack *group_caller(const struct stack_group *group, const struct stack *stack);
 
 /* The total of the methods with that name, as rank_methods() would give it. */
 struct amounts total_beneath(const struct tally *tally, const char *name);
 
-/* Returns an array of struct stack_group that frees its groups. */
-GPtrArray *rank_stacks(const struct row *row, guint depth, enum measure by);
-
-/* As rank_stacks(). Where none of the DEPTH frames is the program's own, the groups are also told
- * apart by the first frame that is. */
-GPtrArray *rank_stacks_to_program(const struct row *row, guint depth, enum measure by);
+/* Returns an array of struct stack_group that frees its groups. Each takes its depth and flags from
+ * SHAPE. */
+GPtrArray *rank_stacks(const struct row *row, struct stack_group shape, enum measure by);
 
 #endif

@@ -34,16 +34,23 @@ static gboolean finish_filter(struct filter *filter, const char *time_range, GEr
     tidy_pattern(&filter->thread);
     tidy_pattern(&filter->assembly);
     tidy_pattern(&filter->name);
+    tidy_pattern(&filter->program);
+    if (filter->program && !filter->program[strspn(filter->program, ", ")])
+        return FAIL_USAGE(error, "--program needs a name, as in --program='Shop*,Billing'");
+    if (filter->keeps_glue && filter->managed_only)
+        return FAIL_USAGE(error, "--native shows the frames that --managed hides; give only one");
     if (filter->assembly)
         drop_assembly_extension(filter->assembly);
     return !time_range || parse_time_range(time_range, filter, error);
 }
 
-static void add_process_option(GOptionContext *context, struct filter *filter)
+static void add_process_options(GOptionContext *context, struct filter *filter)
 {
     const GOptionEntry options[] = {
         {"process", 0, 0, OPTION_TEXT, &filter->process,
          "Only processes with this program (* and ? are wildcards) or id", "PATTERN"},
+        {"program", 0, 0, OPTION_TEXT, &filter->program,
+         "Your own code: assemblies, namespaces or classes, with commas between", "PATTERN"},
         {0},
     };
     g_option_context_add_main_entries(context, options, NULL);
@@ -62,6 +69,8 @@ static void add_filter_options(GOptionContext *context, struct filter *filter, c
          "Only classes with this in their name, and all beneath methods with it", "PATTERN"},
         {"managed", 0, 0, G_OPTION_ARG_NONE, &filter->managed_only,
          "Leave out native frames, and give their time to their callers", NULL},
+        {"native", 0, 0, G_OPTION_ARG_NONE, &filter->keeps_glue,
+         "Show stubs, native frames without names, and logprof's own", NULL},
         {0},
     };
     g_option_context_add_main_entries(context, options, NULL);
@@ -103,7 +112,7 @@ char **parse_arguments(const struct syntax *syntax, int argc, char **argv, GErro
         g_option_context_add_main_entries(context, syntax->options, NULL);
     g_autofree char *time_range = NULL;
     if (syntax->filter)
-        add_process_option(context, syntax->filter);
+        add_process_options(context, syntax->filter);
     if (syntax->filter && !syntax->filters_only_processes)
         add_filter_options(context, syntax->filter, &time_range);
     if (syntax->search_paths)
@@ -135,6 +144,7 @@ void filter_clear(struct filter *filter)
     g_free(filter->thread);
     g_free(filter->assembly);
     g_free(filter->name);
+    g_free(filter->program);
 }
 
 gboolean parse_count(const char *option, const char *text, guint least, guint *count,

@@ -86,6 +86,7 @@ static gboolean read_files(struct profile *profile, char **paths, const struct s
     if (profile->recordings->len == 0)
         return refuse_pattern(filter->process, paths[0], others, error);
     profile_finish(profile);
+    profile_fold(profile);
     warn_of_empty_filter(profile);
     return TRUE;
 }

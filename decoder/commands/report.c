@@ -67,6 +67,7 @@ static gboolean parse_topics(char **lists, topic_set *chosen, GError **error)
 static int report(int argc, char **argv, struct filter *filter, GError **error)
 {
     gboolean json = FALSE;
+    gboolean by_self = FALSE;
     gboolean by_total = FALSE;
     g_auto(GStrv) topic_lists = NULL;
     g_autofree char *rows = NULL;
@@ -80,9 +81,12 @@ static int report(int argc, char **argv, struct filter *filter, GError **error)
         {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print one JSON object, with every row", NULL},
         {"section", 's', 0, G_OPTION_ARG_FILENAME_ARRAY, &topic_lists, topic_help, "A,B"},
         {"top", 'n', 0, OPTION_TEXT, &rows, "Rows in each section, or all (5)", "N"},
-        {"by-total", 0, 0, G_OPTION_ARG_NONE, &by_total,
-         "Rank methods with their callees, not by self time", NULL},
-        {"stacks", 0, 0, OPTION_TEXT, &stacks, "Stacks under each row, or all (up to 2)", "N"},
+        {"by-self", 0, 0, G_OPTION_ARG_NONE, &by_self,
+         "Rank by the innermost frame, not by your program's innermost method", NULL},
+        {"by-total", 0, 0, G_OPTION_ARG_NONE, &by_total, "Rank all methods with their callees",
+         NULL},
+        {"stacks", 0, 0, OPTION_TEXT, &stacks,
+         "Stacks under each row, or all (up to 2, or none at first look)", "N"},
         {"frames", 0, 0, OPTION_TEXT, &frames, "Frames in each stack (3); all includes native ones",
          "N"},
         {"kind", 'k', 0, OPTION_TEXT, &metric_name,
@@ -102,12 +106,20 @@ static int report(int argc, char **argv, struct filter *filter, GError **error)
         !parse_count("--stacks", stacks, 0, &view.stacks, error) ||
         !parse_count("--frames", frames, 1, &view.frames, error))
         return STATUS_USAGE;
+    if (by_self && by_total)
+        return FAIL_USAGE(error, "--by-self and --by-total are two rankings; give only one");
     view.minor_stacks = stacks != NULL;
     view.to_program = frames == NULL;
     view.by_total = by_total;
     view.names_empty_topics = topic_lists != NULL;
+    filter->keeps_glue |= view.frames == G_MAXUINT;
+    view.by_program = !by_self && !by_total && !filter->keeps_glue;
+    view.is_brief = !json && !topic_lists && !rows && !stacks && !frames;
+    if (view.is_brief && view.by_program)
+        view.stacks = 0;
     /* Nearly all waits end in the same native function, which says nothing about them. */
-    filter->managed_waits = !json && view.frames != G_MAXUINT;
+    filter->managed_waits = !json && !filter->keeps_glue && !view.by_program;
+    filter->keeps_glue |= json; /* its rows are by the innermost frame, whatever that is */
 
     struct profile *profile = load_profile(paths, WHOLE_RECORDING, filter, &search, error);
     if (!profile)

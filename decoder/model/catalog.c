@@ -2,7 +2,6 @@
 
 #include "decoder/model/order.h"
 #include "decoder/model/source_names.h"
-#include "format/assembly_names.h"
 #include "format/events.h"
 
 #include <string.h>
@@ -76,6 +75,7 @@ struct catalog *catalog_new(void)
 {
     struct catalog *catalog = g_new0(struct catalog, 1);
     catalog->images = g_ptr_array_new();
+    catalog->unusable_libraries = g_array_new(FALSE, FALSE, sizeof(struct unusable_library));
     catalog->identities = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     catalog->symbols = g_ptr_array_new_with_free_func(g_free);
     catalog->stacks = g_ptr_array_new_with_free_func(g_free);
@@ -108,6 +108,7 @@ void catalog_free(struct catalog *catalog)
     source_names_free(catalog->source_names);
     g_hash_table_unref(catalog->by_source_name);
     g_ptr_array_unref(catalog->images);
+    g_array_unref(catalog->unusable_libraries);
     g_string_chunk_free(catalog->texts);
     g_ptr_array_unref(catalog->stacks);
     g_ptr_array_unref(catalog->symbols);
@@ -271,17 +272,6 @@ const struct stack **catalog_map_stacks(struct catalog *catalog, stack_mapper *m
         mapped[i] = map(catalog, mapped[stack->parent->index], stack);
     }
     return mapped;
-}
-
-enum owner symbol_owner(const struct symbol *symbol)
-{
-    const char *assembly = symbol->assembly;
-    if (is_framework_assembly(assembly))
-        return OWNER_FRAMEWORK;
-    if (is_in_family(assembly, "liblogprof.so") ||
-        is_in_family(assembly, "libmono-profiler-logprof.so"))
-        return OWNER_RECORDER;
-    return symbol->kind == SYMBOL_MANAGED && *assembly ? OWNER_PROGRAM : OWNER_OTHER;
 }
 
 int symbol_compare(const struct symbol *a, const struct symbol *b)

@@ -31,6 +31,18 @@ enum symbol_kind {
     SYMBOL_NATIVE, /* its assembly is the library's file name */
 };
 
+/* Whose a symbol is, and how much it tells. analyses/roles.c sets it once all logs are read. */
+enum role {
+    ROLE_LIBRARY,  /* the framework's or a package's, or a named function of a native library */
+    ROLE_PROGRAM,  /* the user's own, managed or native */
+    ROLE_PLUMBING, /* only passes control on, as ExecutionContext:Run does */
+    ROLE_RESUMER,  /* plumbing that resumes an async method, for which its callers are not to blame
+                    */
+    ROLE_ACTIVITY, /* stands for what the runtime was doing: [GC] or [JIT] */
+    ROLE_GLUE,     /* a stub, a wrapper, or native code without a name */
+    ROLE_RECORDER, /* logprof's own code */
+};
+
 /* What tells a symbol from its namesakes; see namesakes.h. All 0 if no image defines it. */
 struct origin {
     const struct build *build;
@@ -46,6 +58,8 @@ struct symbol {
     const char *assembly; /* empty if unknown */
     guint index;
     enum symbol_kind kind;
+    enum role role;
+    gboolean is_unnamed;          /* native code that is known only by its offset */
     const struct location *start; /* null if unknown */
     const char *source_name;      /* as NAME, except for a generated method; see source_names.h */
     gboolean shares_source_name;  /* with a different method, as async overloads do */
@@ -65,16 +79,6 @@ static inline const char *symbol_distinct_name(const struct symbol *symbol)
     return symbol->shares_source_name ? symbol->name : symbol->source_name;
 }
 
-enum owner {
-    OWNER_PROGRAM,
-    OWNER_FRAMEWORK,
-    OWNER_RECORDER,
-    OWNER_OTHER /* native libraries, and what has no assembly */
-};
-
-/* Whose code or class it is, judging by the name of its assembly. */
-enum owner symbol_owner(const struct symbol *symbol);
-
 struct frame {
     const struct symbol *method;
     const struct location *location; /* within the method; null if unknown */
@@ -92,10 +96,19 @@ struct stack {
     gpointer recent_cell;             /* where calls were last counted; see analyses/activity.h */
 };
 
+/* A native library whose file could not be used to name its functions. */
+struct unusable_library {
+    const char *file_name;
+    const char *path;
+    const char *build_id; /* empty if it has none */
+    gboolean is_own;      /* the program's; see analyses/roles.c */
+};
+
 struct catalog {
     GPtrArray *images;
     GPtrArray *symbols;
     GPtrArray *stacks;
+    GArray *unusable_libraries;
     const struct stack *root; /* the empty stack */
     const struct stack *cut;  /* a frame that stands for outer frames that are missing */
     const struct symbol *unknown;

@@ -143,42 +143,26 @@ void buckets_add_span(struct buckets *buckets, const struct cell *keys, guint64 
     }
 }
 
-/* STACKS gives each stack's replacement, by index. Where that is empty, FOR_EMPTY is taken. */
-static void replace_stacks(struct tally *tally, const struct stack **stacks,
-                           const struct stack *for_empty)
+static void replace_stacks(struct tally *tally, const struct stack *const *stacks)
 {
     g_autoptr(GPtrArray) old_cells = tally->cells;
     g_autoptr(GHashTable) old_set = tally->set;
     start_without_cells(tally);
     for (guint i = 0; i < old_cells->len; i++) {
         const struct cell *cell = g_ptr_array_index(old_cells, i);
-        const struct stack *stack = stacks[cell->stack->index];
-        amounts_add(tally_at(tally, cell->thread, stack->method ? stack : for_empty, cell->class),
+        amounts_add(tally_at(tally, cell->thread, stacks[cell->stack->index], cell->class),
                     &cell->amounts);
     }
     g_hash_table_remove_all(old_set);
 }
 
-static const struct stack *skip_native(struct catalog *catalog, const struct stack *parent,
-                                       const struct stack *stack)
+void tally_replace_stacks(struct tally *tally, const struct stack *const *stacks)
 {
-    if (stack->method->kind == SYMBOL_NATIVE)
-        return parent;
-    return catalog_stack_at(catalog, parent, (struct frame){stack->method, stack->location});
-}
-
-void tally_drop_native_frames(struct tally *tally, struct catalog *catalog)
-{
-    if (tally->cells->len == 0)
-        return;
-    g_autofree const struct stack **without = catalog_map_stacks(catalog, skip_native);
-    const struct stack *native =
-        catalog_stack(catalog, catalog->root, catalog_symbol(catalog, UNNAMED_CODE, ""));
-    replace_stacks(tally, without, native);
+    replace_stacks(tally, stacks);
     struct buckets *buckets = tally->buckets;
     for (int i = 0; buckets && i < BUCKET_LIMIT; i++)
         if (buckets->at[i])
-            replace_stacks(buckets->at[i], without, native);
+            replace_stacks(buckets->at[i], stacks);
 }
 
 struct amounts tally_total(const struct tally *tally)

@@ -111,8 +111,8 @@ void buckets_widen(struct buckets *buckets);
 void tally_retain(struct tally *tally, gboolean (*keep)(const struct cell *cell, gpointer data),
                   gpointer data);
 
-/* Takes the native frames out of every stack, which gives their amounts to their callers. */
-void tally_drop_native_frames(struct tally *tally, struct catalog *catalog);
+/* STACKS gives each stack's replacement, by index. Cells that become equal are merged. */
+void tally_replace_stacks(struct tally *tally, const struct stack *const *stacks);
 
 /* Adds the amounts of CELL, for something that happened at TIME_NS. */
 static inline void tally_add(struct tally *tally, struct cell cell, guint64 time_ns)

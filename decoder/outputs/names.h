@@ -15,4 +15,11 @@ void append_location(GString *out, const struct location *location, const char *
  * line of an event. */
 void append_start(GString *out, const struct symbol *method);
 
+/* As name_without_parameters(), and also without the namespace and generic arguments. */
+char *name_without_namespace(const struct symbol *method);
+
+/* Appends a short name and where to look, as in "Invoices:Render (Invoices.cs:12)". Without LINE,
+ * that is where the method starts or, for a native function, its library. */
+void append_method_at(GString *out, const struct symbol *method, const struct location *line);
+
 #endif

@@ -14,6 +14,8 @@ struct report_view {
         minor_stacks;    /* also show stacks, after a row's first, that are under 1% of the table */
     gboolean to_program; /* add the program's innermost frame if it is not among FRAMES */
     gboolean by_total;   /* rank methods with their callees */
+    gboolean by_program; /* rank by the program frame, and not by the innermost one */
+    gboolean is_brief;   /* the first look, which leaves out what is small or seldom needed */
     gboolean names_empty_topics; /* say of a topic without data what would record it */
 };
 

@@ -115,6 +115,11 @@ static guint64 align_buckets(const struct packing *packing, guint64 width_ns)
     return width_ns;
 }
 
+static const char *const role_names[] = {
+    [ROLE_LIBRARY] = "library",  [ROLE_PROGRAM] = "program",   [ROLE_PLUMBING] = "plumbing",
+    [ROLE_RESUMER] = "resumer",  [ROLE_ACTIVITY] = "activity", [ROLE_GLUE] = "glue",
+    [ROLE_RECORDER] = "recorder"};
+
 static gint64 symbol_number(struct packing *packing, const struct symbol *symbol)
 {
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(packing->symbol_numbers, symbol));
@@ -125,9 +130,10 @@ static gint64 symbol_number(struct packing *packing, const struct symbol *symbol
     json_object_set_string_member(object, "id", symbol->name);
     json_object_set_string_member(object, "assembly", symbol->assembly);
     json_object_set_boolean_member(object, "native", symbol->kind == SYMBOL_NATIVE);
-    if (symbol_owner(symbol) == OWNER_FRAMEWORK)
+    json_object_set_string_member(object, "role", role_names[symbol->role]);
+    if (symbol->role != ROLE_PROGRAM)
         json_object_set_boolean_member(object, "framework", TRUE);
-    if (symbol_owner(symbol) == OWNER_RECORDER)
+    if (symbol->role == ROLE_RECORDER)
         json_object_set_boolean_member(object, "recorder", TRUE);
     if (symbol->start) {
         json_object_set_string_member(object, "file", symbol->start->file);

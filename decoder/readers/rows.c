@@ -226,10 +226,10 @@ static gboolean define_native_frame(struct row_reader *reader, const struct even
 {
     const __typeof__(event->as.native_frame) *row = &event->as.native_frame;
     const struct image *image = row->library;
-    struct frame frame = image && (*image->name || image->identity)
-                             ? managed_symbols_frame(reader->managed, image, row->address)
-                             : native_symbols_frame(reader->natives, reader->recording, image,
-                                                    row->address, row->function);
+    struct frame frame =
+        image && (*image->name || image->identity)
+            ? managed_symbols_frame(reader->managed, image, row->address)
+            : native_symbols_frame(reader->natives, image, row->address, row->function);
     return define_frame(reader, row->id, (struct defined_frame){.frame = frame});
 }
 

@@ -28,7 +28,7 @@ struct pointer_text as_pointer(guint64 value)
 void print_frames(FILE *out, int tabs, const struct stack *stack, guint count)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    const struct stack_group group = {.depth = count};
+    const struct stack_group group = {.depth = count, .keeps_plumbing = TRUE};
     for (; stack->method && names->len < count; stack = group_caller(&group, stack))
         g_ptr_array_add(names, (gpointer)stack->method->name);
     for (guint i = names->len; i-- > 0;)
@@ -40,7 +40,8 @@ void print_traces(const struct stock_view *view, const struct row *row, enum mea
 {
     if (!view->traces || view->frames == 0)
         return;
-    g_autoptr(GPtrArray) groups = rank_stacks(row, view->frames + skipped, by);
+    g_autoptr(GPtrArray) groups = rank_stacks(
+        row, (struct stack_group){.depth = view->frames + skipped, .keeps_plumbing = TRUE}, by);
     for (guint i = 0; i < groups->len; i++) {
         const struct stack_group *group = g_ptr_array_index(groups, i);
         const struct stack *stack = group->stack;

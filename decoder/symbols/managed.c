@@ -92,5 +92,6 @@ struct frame managed_symbols_frame(struct managed_symbols *symbols, const struct
         g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", image_label(image), rva);
     struct symbol *symbol = catalog_symbol(symbols->catalog, name, image_label(image));
     symbol->kind = SYMBOL_NATIVE;
+    symbol->is_unnamed = TRUE;
     return (struct frame){symbol, NULL};
 }

@@ -72,7 +72,7 @@ static gboolean try_path(struct native_symbols *symbols, struct library_file *fi
 }
 
 static void open_file(struct native_symbols *symbols, struct library_file *file,
-                      struct recording *recording, const struct image *library)
+                      const struct image *library)
 {
     const char *id = library->mvid; /* for a native library, this is its build id */
     if (library->path[0] != '/')    /* the kernel's vDSO, which is no file */
@@ -82,26 +82,19 @@ static void open_file(struct native_symbols *symbols, struct library_file *file,
                                                   symbols->sysroot, id, id + MIN(strlen(id), 2));
     if (try_path(symbols, file, path, id) || try_path(symbols, file, debug_file, id))
         return;
-    char *note;
-    if (*id)
-        note = g_strdup_printf("%s is missing or is not the build %s, so its frames have no "
-                               "names; give the profiled machine's files with --sysroot",
-                               library->path, id);
-    else
-        note = g_strdup_printf(
-            "%s has no build id to check it by, so native frames in it have no names",
-            library->path);
-    recording_add_note(recording, note);
+    g_autofree char *file_name = g_path_get_basename(library->path);
+    struct unusable_library unusable = {catalog_text(symbols->catalog, file_name), library->path,
+                                        id, FALSE};
+    g_array_append_val(symbols->catalog->unusable_libraries, unusable);
 }
 
-static Dwfl_Module *module_of(struct native_symbols *symbols, struct recording *recording,
-                              const struct image *library)
+static Dwfl_Module *module_of(struct native_symbols *symbols, const struct image *library)
 {
     struct library_file *file = g_hash_table_lookup(symbols->files, library);
     if (!file) {
         file = g_new0(struct library_file, 1);
         g_hash_table_insert(symbols->files, (gpointer)library, file);
-        open_file(symbols, file, recording, library);
+        open_file(symbols, file, library);
     }
     return file->module;
 }
@@ -117,18 +110,20 @@ static char *covering_symbol(Dwfl_Module *module, guint64 address)
     return name && *name && offset < symbol.st_size ? g_strndup(name, strcspn(name, "@")) : NULL;
 }
 
-struct frame native_symbols_frame(struct native_symbols *symbols, struct recording *recording,
-                                  const struct image *library, guint64 address, guint64 function)
+struct frame native_symbols_frame(struct native_symbols *symbols, const struct image *library,
+                                  guint64 address, guint64 function)
 {
     if (!library)
         return (struct frame){symbols->catalog->unknown, NULL};
-    Dwfl_Module *module = module_of(symbols, recording, library);
+    Dwfl_Module *module = module_of(symbols, library);
     g_autofree char *file_name = g_path_get_basename(library->path);
     g_autofree char *name = module ? covering_symbol(module, address) : NULL;
-    if (!name)
+    gboolean is_unnamed = !name;
+    if (is_unnamed)
         name = g_strdup_printf("%s+0x%" PRIx64, file_name, function);
     struct symbol *symbol = catalog_symbol(symbols->catalog, name, file_name);
     symbol->kind = SYMBOL_NATIVE;
+    symbol->is_unnamed = is_unnamed;
 
     int line = 0;
     Dwfl_Line *row = module ? dwfl_module_getsrc(module, address) : NULL;

@@ -1,5 +1,6 @@
 #include "decoder/outputs/json/report.h"
 
+#include "decoder/outputs/json/culprits.h"
 #include "decoder/outputs/json/gc.h"
 #include "decoder/outputs/json/heap.h"
 #include "decoder/outputs/json/listing.h"
@@ -114,5 +115,6 @@ void print_json_report(FILE *out, const struct profile *profile, const struct re
     json_set_number(root, "stack_fallbacks", profile->omissions.stack_fallbacks);
     for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++)
         add_topic(root, profile, topic, view->topics & TOPIC_BIT(topic->id) ? view->rows : 0);
+    json_add_program(root, profile, view);
     json_print(out, root);
 }

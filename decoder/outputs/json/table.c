@@ -1,9 +1,8 @@
 #include "decoder/outputs/json/table.h"
 
-#include "decoder/analyses/ranking.h"
 #include "decoder/outputs/json/parts.h"
 
-static void set_metrics(JsonObject *object, const struct topic *layout, const struct row *row)
+void json_set_metrics(JsonObject *object, const struct topic *layout, const struct row *row)
 {
     for (guint i = 0; i < METRIC_LIMIT; i++)
         if (layout->metrics[i].json_key)
@@ -15,18 +14,20 @@ static void add_stacks(JsonObject *object, const struct topic *layout, const str
                        guint limit)
 {
     JsonArray *list = json_add_array(object, "stacks");
-    g_autoptr(GPtrArray) groups = rank_stacks(row, G_MAXUINT, layout->metrics[0].measure);
+    g_autoptr(GPtrArray) groups =
+        rank_stacks(row, (struct stack_group){.depth = G_MAXUINT}, layout->metrics[0].measure);
     for (guint i = 0; i < MIN(groups->len, limit); i++) {
         const struct stack_group *group = g_ptr_array_index(groups, i);
         JsonObject *stack = json_append_object(list);
-        set_metrics(stack, layout, &(struct row){.self = group->amounts, .total = group->amounts});
+        json_set_metrics(stack, layout,
+                         &(struct row){.self = group->amounts, .total = group->amounts});
         json_add_frames(stack, group->stack);
     }
 }
 
 static void add_lines(JsonObject *object, const struct row *row)
 {
-    g_autoptr(GPtrArray) groups = rank_stacks(row, 1, MEASURE_NS);
+    g_autoptr(GPtrArray) groups = rank_stacks(row, (struct stack_group){.depth = 1}, MEASURE_NS);
     JsonArray *lines = NULL;
     for (guint i = 0; i < groups->len; i++) {
         const struct stack_group *group = g_ptr_array_index(groups, i);
@@ -84,7 +85,7 @@ void json_append_table(JsonArray *list, const struct topic *layout, const struct
         JsonObject *object = json_append_object(list);
         json_set_symbol(object, layout->json_subject ? layout->json_subject : layout->subject,
                         row->symbol);
-        set_metrics(object, layout, row);
+        json_set_metrics(object, layout, row);
         if (!by_class)
             describe_method(object, row);
         if (topic_has(layout, TOPIC_STACKS_IN_JSON))

@@ -1,7 +1,9 @@
 #include "decoder/outputs/text/report.h"
 
+#include "decoder/analyses/culprit_rows.h"
 #include "decoder/analyses/thread_times.h"
 #include "decoder/outputs/escape.h"
+#include "decoder/outputs/text/culprits.h"
 #include "decoder/outputs/text/gc.h"
 #include "decoder/outputs/text/heap.h"
 #include "decoder/outputs/text/listing.h"
@@ -10,7 +12,12 @@
 #include "decoder/outputs/text/tree.h"
 #include "decoder/outputs/text/unfinished.h"
 
-/* Without this remark, the recorder's functions would pass for the program's hot spots. */
+enum {
+    BRIEF_ROWS = 3,
+    RUNTIME_PINNED_BYTES = 100000 /* up to here, the framework pins as much by itself */
+};
+
+/* Without this remark, the recorder's work would pass for the program's. */
 static void print_recorder_share(FILE *out, const struct profile *profile)
 {
     guint64 whole = tally_total(profile->tallies[TOPIC_CPU]).of[MEASURE_NS];
@@ -52,7 +59,7 @@ static void print_cpu_details(FILE *out, const struct profile *profile,
                               const struct report_view *view)
 {
     print_recorder_share(out, profile);
-    print_thread_times(out, profile, view->rows);
+    print_thread_times(out, profile, view->is_brief ? BRIEF_ROWS : view->rows);
 }
 
 static void print_tiers(FILE *out, const struct profile *profile, const struct report_view *view)
@@ -64,7 +71,8 @@ static void print_tiers(FILE *out, const struct profile *profile, const struct r
                                                     {METRIC(BYTES, "code", NULL)},
                                                     {METRIC(COUNT, "methods", NULL)}}};
     struct report_view all = {.rows = G_MAXUINT, .frames = view->frames};
-    print_table(out, &layout, profile->tiers.tally, profile->catalog, &all);
+    if (!view->is_brief)
+        print_table(out, &layout, profile->tiers.tally, profile->catalog, &all);
 }
 
 typedef void topic_printer(FILE *out, const struct profile *profile,
@@ -79,15 +87,32 @@ static topic_printer *const special_printers[TOPIC_COUNT] = {
     [TOPIC_JIT] = print_tiers,
 };
 
+/* A topic of classes is ranked both ways. At first look, only the allocated classes get a table of
+ * their own, as a row of the other names the main class of its method. */
 static void print_ranking(FILE *out, const struct profile *profile, const struct topic *topic,
                           const struct report_view *view)
 {
-    g_autofree char *title =
-        g_strconcat(topic->title,
-                    profile_is_estimated(profile, topic) ? " (estimated from samples)" : "", NULL);
+    const struct tally *tally = profile->tallies[topic->id];
+    const char *remark = profile_is_estimated(profile, topic) ? " (estimated from samples)" : "";
+    g_autofree char *title = g_strconcat(topic->title, remark, NULL);
+    g_autofree char *second_title = g_strconcat(topic->title, ", by class", remark, NULL);
     struct topic layout = *topic;
     layout.title = title;
-    if (!print_table(out, &layout, profile->tallies[topic->id], profile->catalog, view))
+    struct report_view shown = *view;
+    if (view->is_brief && topic->id == TOPIC_PINNED &&
+        tally_total(tally).of[MEASURE_BYTES] < RUNTIME_PINNED_BYTES)
+        return;
+    if (view->is_brief && !topic_has(topic, TOPIC_SAMPLES_TIME | TOPIC_LEADS_BY_METHOD_TOO))
+        shown.rows = BRIEF_ROWS;
+
+    if (view->by_program && topic_has_culprits(topic) &&
+        print_culprits(out, &layout, tally, profile->catalog, &shown)) {
+        if (!topic_has(topic, view->is_brief ? TOPIC_LEADS_BY_METHOD_TOO : TOPIC_BY_CLASS))
+            return;
+        layout.title = second_title;
+        shown.rows = view->is_brief ? BRIEF_ROWS : view->rows;
+    }
+    if (!print_table(out, &layout, tally, profile->catalog, &shown))
         print_empty_topic(out, profile, &layout, view);
 }
 

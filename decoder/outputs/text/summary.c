@@ -2,6 +2,7 @@
 
 #include "decoder/analyses/caveats.h"
 #include "decoder/analyses/ranking.h"
+#include "decoder/analyses/roles.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/units.h"
 
@@ -35,6 +36,35 @@ static void print_recording(FILE *out, const struct recording *recording)
         print_line(out, "  %-12s by an unhandled exception", "Ended");
     else if (signal_name)
         print_line(out, "  %-12s by %s", "Ended", signal_name);
+}
+
+static gboolean program_has_lines(const struct catalog *catalog)
+{
+    for (guint i = 0; i < catalog->symbols->len; i++) {
+        const struct symbol *symbol = g_ptr_array_index(catalog->symbols, i);
+        if (symbol->role == ROLE_PROGRAM && symbol->start)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static void print_program(FILE *out, const struct profile *profile)
+{
+    enum {
+        NAMES_WIDTH = 50
+    };
+    g_autoptr(GPtrArray) parts = program_parts(profile->catalog);
+    g_autoptr(GString) text = g_string_new(NULL);
+    guint named = 0;
+    for (; named < parts->len && text->len < NAMES_WIDTH; named++)
+        g_string_append_printf(text, "%s%s", named ? ", " : "",
+                               (const char *)g_ptr_array_index(parts, named));
+    if (named < parts->len)
+        g_string_append_printf(text, " and %u more", parts->len - named);
+    if (named > 0)
+        print_line(out, "  %-12s %s%s%s", "Your code", text->str,
+                   profile->filter->program ? "" : " (--program changes that)",
+                   program_has_lines(profile->catalog) ? "" : "; no symbols, so no lines");
 }
 
 static void print_cpu_total(FILE *out, const struct profile *profile)
@@ -98,6 +128,7 @@ void print_summary(FILE *out, const struct profile *profile)
     if (filter_is_active(profile->filter))
         print_line(out, "  %-12s %s", "Filtered",
                    "the figures below cover only what the filter keeps");
+    print_program(out, profile);
     print_cpu_total(out, profile);
     print_totals(out, profile);
 }

@@ -55,27 +55,29 @@ void print_frames(FILE *out, const char *lead, const struct stack_group *group,
     print_line(out, "%s", line->str);
 }
 
-static void print_stacks(FILE *out, const struct topic *layout, const struct row *row,
-                         guint64 whole, const struct report_view *view)
+void print_stacks(FILE *out, const struct topic *layout, const struct row *row, guint64 whole,
+                  const struct report_view *view)
 {
     /* If the calls or waits were all shorter than the clock's step, they are ranked by their
      * number. */
     enum measure by = row->weight > 0 ? layout->metrics[0].measure : MEASURE_COUNT;
-    g_autoptr(GPtrArray) groups = view->to_program ? rank_stacks_to_program(row, view->frames, by)
-                                                   : rank_stacks(row, view->frames, by);
+    if (view->stacks == 0 || row->self.of[by] == 0)
+        return;
+    struct stack_group shape = {.depth = view->frames, .adds_program = view->to_program};
+    g_autoptr(GPtrArray) groups = rank_stacks(row, shape, by);
     for (guint i = 0; i < MIN(groups->len, view->stacks); i++) {
         const struct stack_group *group = g_ptr_array_index(groups, i);
         g_autofree char *lead = g_strdup_printf("%*s ", COLUMN_WIDTH + SHARE_WIDTH,
                                                 as_share(group->weight, row->self.of[by]).text);
         if (i == 0 || view->minor_stacks || (row->weight > 0 && group->weight > whole / 100))
-            print_frames(out, lead, group, !topic_has(layout, TOPIC_BY_CLASS));
+            print_frames(out, lead, group, group->stack->method == row->symbol);
     }
 }
 
-/* Prints the headings if ROW is null. The first column is followed by its share of WHOLE. */
-static void print_row(FILE *out, const struct topic *layout, const struct row *row, guint64 whole)
+/* Gives the headings if ROW is null. The first column is followed by its share of WHOLE. */
+GString *spell_figures(const struct topic *layout, const struct row *row, guint64 whole)
 {
-    g_autoptr(GString) line = g_string_new(NULL);
+    GString *line = g_string_new(NULL);
     for (guint i = 0; i < METRIC_LIMIT; i++) {
         const struct metric *metric = &layout->metrics[i];
         if (!metric->heading)
@@ -87,10 +89,19 @@ static void print_row(FILE *out, const struct topic *layout, const struct row *r
             g_string_append_printf(line, "%*s", SHARE_WIDTH,
                                    row ? as_share(row->weight, whole).text : "share");
     }
-    g_string_append_printf(line, "  %s", row ? row->symbol->source_name : layout->subject);
-    if (row)
-        append_start(line, row->symbol);
-    print_line(out, "%s", line->str);
+    return g_string_append(line, "  ");
+}
+
+void print_table_heading(FILE *out, const struct topic *layout, const char *subject)
+{
+    g_autoptr(GString) line = spell_figures(layout, NULL, 0);
+    fprintf(out, "\n%s\n%s%s\n", layout->title, line->str, subject);
+}
+
+gboolean is_left_out(const struct report_view *view, guint index, guint64 weight, guint64 heaviest)
+{
+    const guint64 greatest_ratio = 100;
+    return index >= view->rows || (view->is_brief && weight < heaviest / greatest_ratio);
 }
 
 /* Leaves out the methods that have nothing of their own, and appear only through their callees. */
@@ -115,16 +126,21 @@ gboolean print_table(FILE *out, const struct topic *layout, const struct tally *
         return FALSE;
 
     guint64 whole = tally_total(tally).of[measure];
-    fprintf(out, "\n%s\n", layout->title);
-    print_row(out, layout, NULL, whole);
-    for (guint i = 0; i < MIN(rows->len, view->rows); i++) {
-        const struct row *row = g_ptr_array_index(rows, i);
-        print_row(out, layout, row, whole);
-        if (topic_has(layout, TOPIC_SHOWS_STACKS) &&
-            (row->weight > 0 || row->self.of[MEASURE_COUNT] > 0))
+    print_table_heading(out, layout, layout->subject);
+    const struct row *first = g_ptr_array_index(rows, 0);
+    guint shown = 0;
+    for (; shown < rows->len; shown++) {
+        const struct row *row = g_ptr_array_index(rows, shown);
+        if (is_left_out(view, shown, row->weight, first->weight))
+            break;
+        g_autoptr(GString) line = spell_figures(layout, row, whole);
+        g_string_append(line, row->symbol->source_name);
+        append_start(line, row->symbol);
+        print_line(out, "%s", line->str);
+        if (topic_has(layout, TOPIC_SHOWS_STACKS))
             print_stacks(out, layout, row, whole, view);
     }
-    print_remainder(out, view->rows, rows->len);
+    print_remainder(out, shown, rows->len);
     return TRUE;
 }
 

@@ -14,6 +14,16 @@
 gboolean print_table(FILE *out, const struct topic *layout, const struct tally *tally,
                      const struct catalog *catalog, const struct report_view *view);
 
+/* The parts of a table, for those whose rows are ranked otherwise. SUBJECT heads the names, and a
+ * row's name is to be appended to its figures. */
+void print_table_heading(FILE *out, const struct topic *layout, const char *subject);
+GString *spell_figures(const struct topic *layout, const struct row *row, guint64 whole);
+void print_stacks(FILE *out, const struct topic *layout, const struct row *row, guint64 whole,
+                  const struct report_view *view);
+
+/* Whether the view ends its table before the row with that index and weight. */
+gboolean is_left_out(const struct report_view *view, guint index, guint64 weight, guint64 heaviest);
+
 /* If the view asks for that, says what would have recorded TOPIC. */
 void print_empty_topic(FILE *out, const struct profile *profile, const struct topic *topic,
                        const struct report_view *view);

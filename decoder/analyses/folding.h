@@ -1,0 +1,14 @@
+/* Takes frames out of a tally's stacks, which gives their amounts to their callers. */
+#ifndef DECODER_ANALYSES_FOLDING_H
+#define DECODER_ANALYSES_FOLDING_H
+
+#include "decoder/model/tally.h"
+
+/* Whether STACK's innermost frame is a stub, native code without a name, or the recorder's work. */
+gboolean is_folded_frame(const struct stack *stack);
+
+/* Each takes an array of tallies. The first removes the frames that is_folded_frame(). */
+void fold_glue(const GPtrArray *tallies, struct catalog *catalog);
+void fold_native_frames(const GPtrArray *tallies, struct catalog *catalog);
+
+#endif
