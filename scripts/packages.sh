@@ -7,7 +7,8 @@ library_packages=(libzstd-dev zlib1g-dev libunwind-dev libglib2.0-dev libjson-gl
 build_packages=(gcc make autoconf automake libtool pkg-config libc6-dev "${library_packages[@]}")
 mono_packages=(mono-runtime mono-mcs)
 test_packages=(jq bash-completion socat procps mono-utils libmono-profiler libmono-system-xml-linq4.0-cil)
-slow_test_packages=(linux-perf llvm lld libmono-compilerservices-symbolwriter4.0-cil strace systemd libseccomp-dev locales e2fsprogs)
+slow_test_packages=(linux-perf llvm lld libmono-compilerservices-symbolwriter4.0-cil strace systemd libseccomp-dev locales e2fsprogs
+    curl)
 lint_packages=(libseccomp-dev clang-format clang-tidy shellcheck mandoc
     gcc-s390x-linux-gnu libc6-dev-s390x-cross gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 debian_packages=(build-essential debhelper lintian git jq)
@@ -74,11 +75,17 @@ install_older_dotnets() {
     done
 }
 
+# run_dotnet_sdk FOLDER ARGUMENT...: the SDK in FOLDER/build/dotnet, or else the one on the PATH.
+run_dotnet_sdk() {
+    local sdk=$1/build/dotnet/lib/dotnet/dotnet
+    [ -x "$sdk" ] || sdk=$(command -v dotnet) || return 1
+    DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 "$sdk" "${@:2}"
+}
+
 # download_dotnet_pack FOLDER NAME TARGET: moves that NuGet pack to TARGET. Its version is that of the runtime which the SDK in
 # FOLDER/build/dotnet comes with.
 download_dotnet_pack() {
-    local sdk=$1/build/dotnet/lib/dotnet/dotnet download=$3.download
-    [ -x "$sdk" ] || sdk=$(command -v dotnet) || return 1
+    local download=$3.download
     rm -rf "$3" "$download"
     mkdir -p "$download"
     cat > "$download/pack.csproj" << END
@@ -92,21 +99,27 @@ download_dotnet_pack() {
   </ItemGroup>
 </Project>
 END
-    DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 "$sdk" restore --verbosity quiet \
-        --disable-build-servers --packages "$download" "$download/pack.csproj" >&2 &&
+    run_dotnet_sdk "$1" restore --verbosity quiet --disable-build-servers --packages "$download" "$download/pack.csproj" >&2 &&
         mv "$download/${2,,}"/* "$3" && rm -r "$download"
 }
 
-# install_dotnet_programs FOLDER: ASP.NET Core, PowerShell and the compiler of ReadyToRun images, in FOLDER/build. It names each
-# to the tests, which say so if one is missing.
+# install_dotnet_tool FOLDER NAME VERSION: that tool from NuGet, as FOLDER/build/NAME/NAME.
+install_dotnet_tool() {
+    [ -x "$1/build/$2/$2" ] || run_dotnet_sdk "$1" tool install "$2" --version "$3" --tool-path "$1/build/$2" > /dev/null
+}
+
+# install_dotnet_programs FOLDER: ASP.NET Core, PowerShell, the ILSpy decompiler and the compiler of ReadyToRun images, in
+# FOLDER/build. It names each to the tests, which say so if one is missing.
 install_dotnet_programs() {
     export ASPNETCORE_DOTNET=$1/build/aspnetcore/lib/dotnet/dotnet POWERSHELL=$1/build/powershell/bin/pwsh
-    export CROSSGEN2=$1/build/crossgen2/tools/crossgen2
+    export CROSSGEN2=$1/build/crossgen2/tools/crossgen2 ILSPYCMD=$1/build/ilspycmd/ilspycmd
     conda_install "$1/build/aspnetcore" dotnet-aspnetcore=10 && conda_install "$1/build/powershell" powershell ||
         echo "Cannot install ASP.NET Core and PowerShell from conda-forge; that needs micromamba" >&2
     [ -x "$CROSSGEN2" ] ||
         { download_dotnet_pack "$1" Microsoft.NETCore.App.Crossgen2.linux-x64 "$1/build/crossgen2" && chmod +x "$CROSSGEN2"; } ||
         echo "Cannot install crossgen2; that needs the .NET SDK and NuGet" >&2
+    # Version 11.2 is compiled ahead of time, and loads no profiler.
+    install_dotnet_tool "$1" ilspycmd 11.0.0.9375 || echo "Cannot install ilspycmd; that needs the .NET SDK and NuGet" >&2
 }
 
 # install_arm64_dotnet FOLDER PREFIX COMPILER...: .NET for aarch64, from its NuGet pack. COMPILER builds PREFIX/dotnet, which the

@@ -164,7 +164,7 @@ EXTRA_DIST += $(END_TO_END_TESTS) $(CROSS_TESTS) $(PACKAGE_TESTS) $(SOAK_TESTS) 
 	tests/programs/HardStacks.cs tests/programs/Inlined.cs tests/programs/WebShop.cs tests/helpers/busy_library.c \
 	tests/helpers/like_dotnet.c tests/programs/ManagedLock.cs \
 	tests/programs/ArrayKinds.cs tests/programs/StuckPlugin.cs \
-	tests/consumers tests/golden tests/lib
+	tests/consumers tests/golden tests/lib tests/services
 CLEANFILES += $(SUBJECTS) $(WORKLOADS) tests/*/*.mdb
 
 if HAVE_MCS
