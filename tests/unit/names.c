@@ -1,3 +1,4 @@
+#include "decoder/analyses/roles.h"
 #include "decoder/analyses/topics.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/units.h"
@@ -27,21 +28,33 @@ static void test_generated_methods(void)
     catalog_free(catalog);
 }
 
-static void test_owners(void)
+static void test_roles(void)
 {
     static const struct {
-        struct symbol symbol;
-        enum owner owner;
+        const char *name;
+        const char *assembly;
+        enum role role;
     } cases[] = {
-        {{.assembly = "mscorlib"}, OWNER_FRAMEWORK},
-        {{.assembly = "System.Private.CoreLib"}, OWNER_FRAMEWORK},
-        {{.assembly = "SystemTray"}, OWNER_PROGRAM},
-        {{.assembly = ""}, OWNER_OTHER},
-        {{.assembly = "libc.so.6", .kind = SYMBOL_NATIVE}, OWNER_OTHER},
-        {{.assembly = "liblogprof.so.0", .kind = SYMBOL_NATIVE}, OWNER_RECORDER},
+        {"App:Main ()", "App", ROLE_PROGRAM},
+        {"string:Concat (object[])", "mscorlib", ROLE_LIBRARY},
+        {"(wrapper dynamic-method) object:lambda_method1 ()", "", ROLE_LIBRARY},
+        {"(wrapper managed-to-native) App:work (int)", "App", ROLE_GLUE},
+        {"System.Threading.ExecutionContext:RunInternal ()", "mscorlib", ROLE_PLUMBING},
+        {"System.Threading.Tasks.Task:Wait ()", "mscorlib", ROLE_LIBRARY},
+        {"System.Runtime.CompilerServices.AsyncMethodBuilderCore/MoveNextRunner:Run ()", "mscorlib",
+         ROLE_RESUMER},
+        {"[GC]", "", ROLE_ACTIVITY},
+        {"record_allocation", "liblogprof.so.0", ROLE_RECORDER},
     };
+    struct catalog *catalog = catalog_new();
+    const struct symbol *symbols[G_N_ELEMENTS(cases)];
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
-        g_assert_cmpint(symbol_owner(&cases[i].symbol), ==, cases[i].owner);
+        symbols[i] = catalog_symbol(catalog, cases[i].name, cases[i].assembly);
+    g_autoptr(GPtrArray) recordings = g_ptr_array_new();
+    assign_roles(catalog, recordings, "App");
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
+        g_assert_cmpint(symbols[i]->role, ==, cases[i].role);
+    catalog_free(catalog);
 }
 
 static void test_named_metrics_have_a_name_in_each_output(void)
@@ -85,7 +98,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/names/generated-methods", test_generated_methods);
-    g_test_add_func("/names/owners", test_owners);
+    g_test_add_func("/names/roles", test_roles);
     g_test_add_func("/names/escaping", test_escaping);
     g_test_add_func("/names/units", test_units);
     g_test_add_func("/names/named-metrics", test_named_metrics_have_a_name_in_each_output);
