@@ -21,6 +21,8 @@ PAGE_MODULES = \
 	decoder/page/data.js \
 	decoder/page/text.js \
 	decoder/page/dom.js \
+	decoder/page/address.js \
+	decoder/page/search.js \
 	decoder/page/metrics.js \
 	decoder/page/stacks.js \
 	decoder/page/run.js \

@@ -1,4 +1,5 @@
 // The page for two runs: a differential flame graph, and the changes by method and class.
+import { commonFields, flagField, keepInAddress } from './address.js';
 import { box, choice, fill, remark, searchBox, span } from './dom.js';
 import { flameGraph } from './flame.js';
 import { caveats, labelTexts, showFrame } from './frame.js';
@@ -8,9 +9,10 @@ import { withFormats } from './metrics.js';
 import { sumByName } from './ranking.js';
 import { metricChoice } from './report.js';
 import { Run } from './run.js';
+import { nameMatcher } from './search.js';
 import { Stacks } from './stacks.js';
 import { nameLabel, sortableTable } from './table.js';
-import { asChange, asShare, matcher, shortCommand } from './text.js';
+import { asChange, asShare, shortCommand } from './text.js';
 /** @import { DiffData, Population, ProfileData } from './data.js' */
 /** @import { FlameState } from './flame.js' */
 /** @import { Metric } from './metrics.js' */
@@ -119,8 +121,8 @@ function changeTable({ stacks, weights, changeOf }, state, update) {
   ];
   const list = box('list');
   function drawTable() {
-    const matches = matcher(state.search);
-    fill(list, [sortableTable(columns, rows.filter(({ name }) => matches(name.name) || matches(name.id)), state.sorting)]);
+    const matches = nameMatcher(state.search);
+    fill(list, [sortableTable(columns, rows.filter(({ name }) => matches(name)), state.sorting)]);
   }
   drawTable();
   return box('panel', box('tools', searchBox(state, drawTable), hasClasses && methodsOrClasses(classes, (value) => update({ classes: value })),
@@ -160,5 +162,5 @@ export function showDiff({ metrics, compared, before, after }) {
       isFlame ? differentialFlame(comparison, state) : changeTable(comparison, state, update),
     ]);
   }
-  update({});
+  keepInAddress(state, { ...commonFields(heading.views, choices), widthsBefore: flagField('widths-before') }, () => update({ selected: undefined }));
 }

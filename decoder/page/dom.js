@@ -51,23 +51,32 @@ export function choice(label, options, chosen, choose) {
     ...options.map(([value, text]) => button(text, () => choose(value), { 'aria-pressed': value === chosen, 'data-key': `${label} ${text}` })));
 }
 
-/** @param {{search: string}} state @param {() => void} changed */
+/** Typing ends the search for one exact name. @param {{search: string, found?: unknown}} state @param {() => void} changed */
 export function searchBox(state, changed) {
   const input = element('input', { type: 'search', placeholder: 'Search  /', 'aria-label': 'Search', 'data-key': 'search', spellcheck: false });
   input.value = state.search;
   input.addEventListener('input', () => {
     state.search = input.value;
+    state.found = undefined;
     changed();
   });
   return input;
 }
 
-/** Replaces the children. The focus goes to the new element with the same data-key. @param {Element} parent @param {Child[]} children */
+/** Where the focus goes if its element has no successor, best first. */
+const FOCUS_FALLBACKS = ['.flame', 'tr[tabindex="0"]', 'input', '.plots', 'nav [aria-pressed=true]', 'button'];
+
+/**
+ * Replaces the children. The focus goes to the new element with the same data-key, or else to the main control among them.
+ * @param {Element} parent @param {Child[]} children
+ */
 export function refill(parent, children) {
-  const key = parent.contains(document.activeElement) && document.activeElement?.getAttribute('data-key');
+  const focused = parent.contains(document.activeElement) ? document.activeElement : null;
   fill(parent, children);
-  const successor = key && parent.querySelector(`[data-key="${CSS.escape(key)}"]`);
-  if (successor instanceof HTMLElement) successor.focus();
+  if (!focused) return;
+  const sameKey = `[data-key="${CSS.escape(focused.getAttribute('data-key') ?? '')}"]:not(:disabled)`;
+  const successor = [sameKey, ...FOCUS_FALLBACKS].map((selector) => parent.querySelector(selector)).find(Boolean);
+  if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
 }
 
 /** @param {string} id */

@@ -1,13 +1,21 @@
 // A flame graph with zoom, search and inversion, for the mouse and the keyboard.
-import { box, button, element, fill, hideTooltip, percent, searchBox, showTooltip, span } from './dom.js';
-import { asShare, matcher } from './text.js';
+import { box, button, element, fill, hideTooltip, percent, refill, searchBox, showTooltip, span } from './dom.js';
+import { findFrames, MATCH_LIMIT, nameMatcher } from './search.js';
+import { asCount, asShare } from './text.js';
 import { calleeTree, callerTree, descend, lineage } from './trees.js';
 /** @import { Child } from './dom.js' */
 /** @import { Weights } from './run.js' */
-/** @import { Name, Stacks } from './stacks.js' */
+/** @import { Keyed, Name, Stacks } from './stacks.js' */
 /** @import { Branch } from './trees.js' */
 
-/** @typedef {{search: string, inverted: boolean, zoom: Name[]}} FlameState */
+/**
+ * @typedef {object} FlameState
+ * @property {string} search
+ * @property {Keyed} [found] one exact name, which takes the place of the search
+ * @property {boolean} inverted
+ * @property {Keyed[]} zoom the path to the frame that has the full width
+ * @property {Keyed[]} [selected] the path to the frame that the status line describes
+ */
 /**
  * @typedef {object} FlameSubject
  * @property {Stacks} stacks
@@ -31,19 +39,23 @@ export function origin({ assembly, file, line }) {
   return [assembly, file && `starts at ${file}:${line}`].filter(Boolean).join(' · ');
 }
 
-/** Leaves out narrow frames, as many as it takes to stay quick. @param {Branch} zoomed */
-function layOut(zoomed) {
+/** @param {Branch} branch */
+const pathTo = (branch) => lineage(branch).slice(1).map(({ name }) => name);
+
+/** Leaves out narrow frames, as many as it takes to stay quick, but never the selected one. @param {Branch} zoomed @param {Branch} selected */
+function layOut(zoomed, selected) {
   const line = lineage(zoomed);
+  const kept = lineage(selected);
   for (let narrowest = NARROWEST_SHARE; ; narrowest *= 2) {
     const places = line.map((branch, depth) => ({ branch, depth, left: 0, width: 1 }));
     let hidesSome = false;
     for (let i = places.length - 1; i < places.length && places.length <= FRAME_LIMIT; i++) {
       let { left } = places[i];
+      const depth = places[i].depth + 1;
       for (const branch of places[i].branch.children()) {
         const width = branch.totals[0] / zoomed.totals[0];
-        hidesSome ||= width < narrowest;
-        if (width < narrowest) break;
-        places.push({ branch, depth: places[i].depth + 1, left, width });
+        if (width >= narrowest || branch === kept[depth]) places.push({ branch, depth, left, width });
+        else hidesSome = true;
         left += width;
       }
     }
@@ -58,7 +70,15 @@ export function flameGraph(subject, state) {
   const status = element('div', { class: 'status', role: 'status' });
   const matched = element('output', { 'aria-label': 'Matches' });
   const hidden = span('faint');
-  const reset = button('Reset zoom', () => zoomTo(root));
+  const input = searchBox(state, search);
+  const position = element('span', { class: 'faint', 'aria-live': 'polite' });
+  const stepper = span('stepper', box('choice',
+    button('‹', () => step(-1), { 'aria-label': 'Previous match', title: 'Previous match (Shift+Enter)' }),
+    button('›', () => step(1), { 'aria-label': 'Next match', title: 'Next match (Enter)' })), position);
+  const reset = button('Reset zoom', () => {
+    graph.focus({ preventScroll: true }); // The button is about to be disabled.
+    zoomTo(root);
+  });
   const invert = button('Invert', () => {
     state.inverted = !state.inverted;
     state.zoom = [];
@@ -71,33 +91,63 @@ export function flameGraph(subject, state) {
   /** @type {Branch} */
   let root;
   /** @type {Branch} */
+  let zoomed;
+  /** @type {Branch} */
   let current;
+  /** @type {Branch[]} */
+  let matches = [];
 
   /** @param {Branch} branch @returns {Child[]} */
   const describe = (branch) => [box('title', branch.name.name), box('figures', subject.figures(branch)), box('faint', origin(branch.name))];
 
+  function showCurrent() {
+    frames.querySelector('.current')?.classList.remove('current');
+    drawn.get(current)?.classList.add('current');
+    const { open } = subject;
+    const { name, parent } = current;
+    refill(status, [box('about', ...describe(current)), open && parent && button('Callers and callees', () => open(name))]);
+    const count = asCount(matches.length) + (matches.length === MATCH_LIMIT ? '+' : '');
+    const place = matches.indexOf(current) + 1;
+    fill(position, [place > 0 ? `${asCount(place)} of ${count}` : `${count} ${matches.length === 1 ? 'frame' : 'frames'}`]);
+  }
+
   /** @param {Branch} branch */
   function moveTo(branch) {
-    drawn.get(current)?.classList.remove('current');
-    drawn.get(branch)?.classList.add('current');
     current = branch;
-    const { open } = subject;
-    fill(status, [box('about', ...describe(branch)), open && branch.parent && button('Callers and callees', () => open(branch.name))]);
+    state.selected = pathTo(branch);
+    if (drawn.has(branch)) showCurrent();
+    else draw();
+    drawn.get(branch)?.scrollIntoView({ block: 'nearest' });
   }
+
+  /** @param {1 | -1} direction */
+  function step(direction) {
+    const place = matches.indexOf(current);
+    const next = matches.at(place < 0 ? Math.min(direction, 0) : (place + direction) % matches.length);
+    if (next) moveTo(next);
+  }
+
+  /** By name: whether it is the given one. @param {Keyed} wanted */
+  const only = (wanted) => stacks.names.map(({ key }) => key === wanted.key);
+  const foundName = () => stacks.names.find(({ key }) => key === state.found?.key);
 
   function search() {
-    const isSearching = state.search.trim() !== '';
-    const matches = matcher(state.search);
-    const wanted = isSearching ? stacks.names.map((name) => name.number > 0 && (matches(name.name) || matches(name.id))) : [];
+    const found = foundName();
+    const isSearching = found !== undefined || state.search.trim() !== '';
+    const isMatch = nameMatcher(state.search);
+    const wanted = found ? only(found) : stacks.names.map((name) => isSearching && name.number > 0 && isMatch(name));
+    const { branches, amount } = isSearching ? findFrames(stacks, weights[0], zoomed, wanted) : { branches: [], amount: 0 };
+    matches = amount > 0 ? branches : [];
     frames.classList.toggle('searching', isSearching);
-    for (const [branch, frame] of drawn) frame.classList.toggle('match', Boolean(wanted[branch.name.number]));
-    const amount = isSearching ? stacks.weightWith(weights[0].self, wanted) : 0;
-    fill(matched, [isSearching && (amount ? `${format(amount)} (${asShare(amount, root.totals[0])}) in matches` : 'No match')]);
+    for (const [branch, frame] of drawn) frame.classList.toggle('match', wanted[branch.name.number] && !frame.classList.contains('above'));
+    const sum = `${format(amount)} (${asShare(amount, zoomed.totals[0])}${zoomed === root ? '' : ' of the zoom'}) in ${found?.short ?? 'matches'}`;
+    fill(matched, [isSearching && (amount ? sum : `No match${zoomed === root ? '' : ' within the zoom'}`)]);
+    stepper.hidden = matches.length === 0;
+    showCurrent();
   }
 
-  /** @param {Branch} zoomed */
-  function draw(zoomed) {
-    const { places, hiddenUnder } = layOut(zoomed);
+  function draw() {
+    const { places, hiddenUnder } = layOut(zoomed, current);
     const zoomedDepth = lineage(zoomed).length - 1;
     drawn.clear();
     for (const { branch, depth, left, width } of places) {
@@ -111,20 +161,34 @@ export function flameGraph(subject, state) {
     fill(hidden, [hiddenUnder > 0 && `Zoom in for frames under ${asShare(hiddenUnder, 1)} of the width`]);
     reset.disabled = zoomed === root;
     search();
-    moveTo(zoomed);
   }
 
   /** @param {Branch} branch */
   function zoomTo(branch) {
-    state.zoom = lineage(branch).slice(1).map(({ name }) => name);
-    draw(branch);
-    drawn.get(branch)?.scrollIntoView({ block: 'nearest' });
+    state.zoom = pathTo(branch);
+    zoomed = branch;
+    drawn.clear();
+    moveTo(branch);
+  }
+
+  /** The frame that was selected, or if this tree lacks it, the first one of that name. */
+  function findSelected() {
+    const path = state.selected ?? (state.found ? [state.found] : []);
+    const name = path.at(-1);
+    if (!name) return zoomed;
+    const line = lineage(descend(root, path));
+    if (line.length > path.length && line.includes(zoomed)) return line[path.length];
+    return findFrames(stacks, weights[0], zoomed, only(name), 1).branches[0] ?? zoomed;
   }
 
   function buildTree() {
     root = (state.inverted ? callerTree : calleeTree)(stacks, weights);
+    zoomed = descend(root, state.zoom);
+    current = findSelected();
     invert.ariaPressed = String(state.inverted);
-    draw(descend(root, state.zoom));
+    draw();
+    // The first time, the graph is not yet in the page.
+    queueMicrotask(() => drawn.get(current)?.scrollIntoView({ block: 'nearest' }));
   }
 
   /** @param {KeyboardEvent} event */
@@ -145,7 +209,6 @@ export function flameGraph(subject, state) {
     const target = targets[event.key] ?? current;
     if (event.key.startsWith('Arrow') && drawn.has(target)) moveTo(target);
     else zoomTo(target);
-    drawn.get(target)?.scrollIntoView({ block: 'nearest' });
   }
 
   /** @param {MouseEvent} event */
@@ -164,7 +227,10 @@ export function flameGraph(subject, state) {
     else hideTooltip();
   });
 
+  input.value = foundName()?.short ?? state.search;
+  input.addEventListener('keydown', ({ key, shiftKey }) => key === 'Enter' && step(shiftKey ? -1 : 1));
+
   buildTree();
   const legend = subject.legend.map(([colour, meaning]) => element('span', { class: 'key', style: `--colour:${colour}` }, meaning));
-  return box('panel', box('tools', searchBox(state, search), invert, reset, matched, span('gap'), hidden, ...legend), graph, status);
+  return box('panel', box('tools', input, invert, reset, stepper, matched, span('gap'), hidden, span('legend', ...legend)), graph, status);
 }

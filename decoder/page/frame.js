@@ -56,6 +56,7 @@ export function takeShortcut(event) {
   const target = document.querySelector(event.key === '/' ? 'input[type=search]' : `[aria-keyshortcuts="${CSS.escape(event.key)}"]`);
   if (!(target instanceof HTMLElement)) return;
   event.preventDefault();
-  target.focus();
+  // A key for a panel's button leaves the focus where it is in that panel, so that the arrows go on working.
+  if (event.key === '/' || !target.closest('.panel')?.contains(document.activeElement)) target.focus();
   target.click();
 }

@@ -1,7 +1,8 @@
 // Heap shots: their classes, what grew, and what holds it.
 import { box, card, element, fill, percent, remark, searchBox, span } from './dom.js';
+import { nameMatcher } from './search.js';
 import { meter, nameLabel, sortableTable } from './table.js';
-import { asBytes, asChange, asCount, asMany, asTime, matcher, shortName } from './text.js';
+import { asBytes, asChange, asCount, asMany, asTime, nameKey, shortName } from './text.js';
 /** @import { HeapClass, Path, Paths, Shot } from './data.js' */
 /** @import { Report } from './report.js' */
 /** @import { Column } from './table.js' */
@@ -49,7 +50,6 @@ export function heapView(report) {
   const shot = report.run.data.shots[state.shot];
   const list = box('list');
   const detail = element('aside', { 'aria-label': 'Details' });
-  const filter = { search: '' };
   /** @type {HeapClass | undefined} */
   let chosen;
 
@@ -69,13 +69,22 @@ export function heapView(report) {
   }
 
   function drawTable() {
-    const matches = matcher(filter.search);
-    fill(list, [sortableTable(classColumns(shot), shot.classes.filter(({ name }) => matches(name)), state.heapSorting, { isChosen: (row) => row === chosen, choose: explain })]);
+    const matches = nameMatcher(state.search);
+    const rows = shot.classes.filter(({ name }) => matches({ name, short: shortName(name) }));
+    /** @param {HeapClass} row */
+    const keyOf = ({ name, assembly }) => nameKey(name, assembly, true);
+    explain(rows.find((row) => keyOf(row) === state.heapClass?.key));
+    fill(list, [sortableTable(classColumns(shot), rows, state.heapSorting, {
+      isChosen: (row) => row === chosen,
+      choose(row) {
+        state.heapClass = { key: keyOf(row) };
+        explain(row);
+      },
+    })]);
   }
   drawTable();
-  explain();
   const limit = shot.class_count > shot.classes.length ? `, of which the largest ${asCount(shot.classes.length)} are listed` : '';
   const pinned = shot.pinned_bytes > 0 ? `; ${asBytes(shot.pinned_bytes)} on the pinned object heap` : '';
   const summary = `${asMany(shot.count, 'object')} of ${asMany(shot.class_count, 'class')}${limit}${pinned}${shot.has_previous ? `; growth is since shot ${state.shot}` : ''}`;
-  return [shotPicker(report), box('split', box('panel', box('tools', searchBox(filter, drawTable), span('faint', summary)), list), detail)];
+  return [shotPicker(report), box('split', box('panel', box('tools', searchBox(state, drawTable), span('faint', summary)), list), detail)];
 }

@@ -7,9 +7,10 @@ import { showReport } from './report.js';
 
 try {
   const data = await unpack(byId('data').textContent ?? '');
+  // This comes first, so that the address, which listens too, sees what a key has changed.
+  addEventListener('keydown', takeShortcut);
   if ('compared' in data) showDiff(data);
   else showReport(data);
-  addEventListener('keydown', takeShortcut);
 } catch (error) {
   fill(byId('page'), [box('empty', `This page cannot be shown. The file may be damaged, or the browser older than 2024. ${error}`)]);
   throw error;

@@ -2,8 +2,9 @@
 import { box, button, card, choice, element, fill, remark, searchBox } from './dom.js';
 import { origin } from './flame.js';
 import { neighbours, sumByName } from './ranking.js';
+import { nameMatcher } from './search.js';
 import { barList, meter, nameLabel, sortableTable } from './table.js';
-import { asCount, asShare, capitalized, matcher } from './text.js';
+import { asCount, asShare, capitalized } from './text.js';
 /** @import { Metric } from './metrics.js' */
 /** @import { Report } from './report.js' */
 /** @import { Name } from './stacks.js' */
@@ -48,30 +49,29 @@ export function methodsView({ run, state, update }) {
     const amount = total[name.number];
     /** @param {string} title @param {typeof callers} rows */
     const group = (title, rows) => rows.length > 0 && card(title,
-      barList(rows.slice(0, NEIGHBOUR_LIMIT), amount, metric.format, (chosen) => {
-        update({ chosen, classes: chosen.isClass, search: '' });
-        document.querySelector('aside')?.querySelector('button')?.focus();
-      }),
+      barList(rows.slice(0, NEIGHBOUR_LIMIT), amount, metric.format, (chosen) => update({ chosen, classes: chosen.isClass, search: '' })),
       rows.length > NEIGHBOUR_LIMIT && remark(`And ${asCount(rows.length - NEIGHBOUR_LIMIT)} smaller ones.`));
     fill(detail, [
       box('about', box('title', name.name), box('faint', origin(name)),
         box('figures', `Total ${metric.format(amount)} (${asShare(amount, whole)})`, !name.isClass && ` · self ${metric.format(self[name.number])}`),
-        button('Find in the flame graph', () => update({ view: 'Flame graph', search: name.name, zoom: [] }))),
+        button('Find in the flame graph', () => update({ view: 'Flame graph', found: name, zoom: [], selected: undefined }))),
       group('Callers', callers),
       group(metric.hasClasses ? 'Callees and classes' : 'Callees', callees),
     ]);
   }
 
-  let chosen = names.find((name) => name === state.chosen) ?? names.toSorted((a, b) => self[b.number] - self[a.number])[0];
+  /** While a search or a filter hides the user's choice, the heaviest row stands in for it. */
   function drawTable() {
-    const matches = matcher(state.search);
-    fill(list, [sortableTable(columns, names.filter((name) => matches(name.name) || matches(name.id)), state.sorting, {
+    const listed = names.filter(nameMatcher(state.search));
+    let chosen = listed.find(({ key }) => key === state.chosen?.key) ?? listed.toSorted((a, b) => self[b.number] - self[a.number]).at(0);
+    fill(list, [sortableTable(columns, listed, state.sorting, {
       isChosen: (name) => name === chosen,
       choose: (name) => explain((chosen = state.chosen = name)),
     })]);
+    if (chosen) explain(chosen);
+    else fill(detail, []);
   }
   drawTable();
-  if (chosen) explain(chosen);
   return box('split',
     box('panel', box('tools', searchBox(state, drawTable), metric.hasClasses && methodsOrClasses(classes, (value) => update({ classes: value }))), list),
     detail);

@@ -1,4 +1,5 @@
 // The page for one profile: its state, its filters, and which view is shown.
+import { choiceField, commonFields, flagField, keepInAddress, nameField, sortingField } from './address.js';
 import { box, button, choice, element, span } from './dom.js';
 import { flameGraph } from './flame.js';
 import { labelTexts, showFrame } from './frame.js';
@@ -10,17 +11,18 @@ import { Run } from './run.js';
 import { Stacks } from './stacks.js';
 import { asMany, asShare, shortCommand } from './text.js';
 import { rangeText, timelineView, timeStrip } from './timeline.js';
+/** @import { AddressField, AddressFields } from './address.js' */
 /** @import { ReportData, RunData } from './data.js' */
 /** @import { Child } from './dom.js' */
 /** @import { FlameState } from './flame.js' */
 /** @import { Metric } from './metrics.js' */
-/** @import { Scope } from './run.js' */
-/** @import { Name } from './stacks.js' */
+/** @import { BucketRange, Scope } from './run.js' */
+/** @import { Keyed, Name } from './stacks.js' */
 /** @import { Sorting } from './table.js' */
 
 /**
- * @typedef {Scope & FlameState & {view: string, metric: Metric, classes: boolean, chosen?: Name, sorting: Sorting,
- *   hidesNative: boolean, shot: number, heapSorting: Sorting}} ReportState
+ * @typedef {Scope & FlameState & {view: string, metric: Metric, classes: boolean, chosen?: Keyed, sorting: Sorting,
+ *   hidesNative: boolean, shot: number, heapClass?: Keyed, heapSorting: Sorting}} ReportState
  */
 /** @typedef {{run: Run<RunData>, state: ReportState, update: (changes: Partial<ReportState>) => void}} Report */
 
@@ -76,7 +78,7 @@ function filterBar(report) {
     hasMetric && run.metrics.length > 0 && metricChoice(run.metrics, state.metric, (metric) => update({ metric })),
     threadMenu(report),
     (hasMetric ? [state.metric] : run.metrics).some(({ samplesTime }) => samplesTime) &&
-      button('Hide native frames', () => update({ hidesNative: !state.hidesNative, zoom: [] }),
+      button('Hide native frames', () => update({ hidesNative: !state.hidesNative }),
         { 'aria-pressed': state.hidesNative, title: 'Their time goes to the method that called them' }),
     state.range && button(`${rangeText(report, state.range)}  ✕`, () => update({ range: undefined }), { class: 'narrowing', title: 'Clear the range' }),
     span('gap'),
@@ -92,6 +94,36 @@ const reportViews = {
     ...(report.state.metric.hasClasses ? [true, false] : [false]).map((classes) => leaderCard(report, leadersOf(report, report.state.metric, classes)))))],
   Heap: heapView,
 };
+
+/** It is in milliseconds, as --time takes it, and so keeps its meaning in a page with other steps. @param {Run<RunData>} run @returns {AddressField<BucketRange | undefined>} */
+function rangeField(run) {
+  const { from_ns: start, bucket_ns: step } = run.data;
+  return {
+    key: 'range',
+    isGradual: true,
+    write: (range) => range?.map((bucket) => `${run.startOf(bucket) / 1e6}ms`).join('-') ?? '',
+    read(text) {
+      const ends = /^([\d.]+)ms-([\d.]+)ms$/.exec(text)?.slice(1).map((ms) => (Math.round(Number(ms) * 1e6) - start) / step) ?? [];
+      const [from, to] = [Math.max(Math.floor(ends[0]), 0), Math.min(Math.ceil(ends[1]), run.bucketCount)];
+      return from < to ? [from, to] : undefined;
+    },
+  };
+}
+
+/** @param {Run<RunData>} run @param {ReportState} state @param {string[]} views @returns {AddressFields<ReportState>} */
+function reportFields(run, state, views) {
+  const { threads, shots } = run.data;
+  return {
+    ...commonFields(views, [state.metric, ...run.metrics]),
+    range: rangeField(run),
+    thread: choiceField('thread', [undefined, ...threads.map(({ index }) => index)], (index) => String(index ?? '')),
+    hidesNative: flagField('hide-native'),
+    chosen: nameField('row'),
+    shot: choiceField('shot', [state.shot, ...shots.keys()], (shot) => String(shot + 1)),
+    heapClass: nameField('class'),
+    heapSorting: sortingField('heap-sort'),
+  };
+}
 
 /** @param {ReportData} data */
 export function showReport({ metrics, first_metric: firstMetric, run: data }) {
@@ -120,7 +152,7 @@ export function showReport({ metrics, first_metric: firstMetric, run: data }) {
     if (run.stacks.hidesNative !== state.hidesNative) run = new Run(data, new Stacks(state.hidesNative), allMetrics);
     showFrame({ ...heading, view: state.view, open: (view) => update({ view }) }, reportViews[state.view]({ run, state, update }));
     document.querySelector('.scroller')?.scrollTo(0, scrolled ?? 0);
-    document.querySelector('.shots [aria-pressed=true], .frame.current')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+    document.querySelector('.shots [aria-pressed=true]')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
   }
-  update({});
+  keepInAddress(state, reportFields(run, state, heading.views), () => update({ view: state.view, selected: undefined }));
 }

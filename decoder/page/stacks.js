@@ -1,15 +1,16 @@
 // The stacks of one run or two, as one tree. A class is the innermost frame.
-import { shortName } from './text.js';
+import { nameKey, shortName } from './text.js';
 /** @import { ProfileData, SymbolData } from './data.js' */
 
-/** @typedef {SymbolData & {number: number, short: string, isClass: boolean}} Name */
+/** @typedef {{key: string}} Keyed a method or class, as the state and the address refer to it */
+/** @typedef {SymbolData & Keyed & {number: number, short: string, isClass: boolean}} Name */
 
 /** @type {SymbolData} */
 export const nativeCode = { name: '[native code]', id: '[native code]', assembly: '', native: true };
 
 export class Stacks {
   /** @type {Name[]} */
-  names = [{ number: 0, name: 'All', short: 'All', id: '', assembly: '', native: true, isClass: false }];
+  names = [{ number: 0, key: '', name: 'All', short: 'All', id: '', assembly: '', native: true, isClass: false }];
   // By stack. Stack 0 is the empty one, and a parent comes before its children.
   parent = [0];
   name = [this.names[0]];
@@ -33,7 +34,7 @@ export class Stacks {
     let name = this.#namesByIdentity.get(identity);
     if (!name) {
       const full = isClass ? symbol.id : symbol.name;
-      name = { ...symbol, name: full, number: this.names.length, short: symbol.native ? full : shortName(full), isClass };
+      name = { ...symbol, key: nameKey(symbol.id, symbol.assembly, isClass), name: full, number: this.names.length, short: symbol.native ? full : shortName(full), isClass };
       this.names.push(name);
       this.#namesByIdentity.set(identity, name);
     }

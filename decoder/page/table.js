@@ -1,6 +1,6 @@
 // Sortable tables, and short lists with bars.
 import { box, button, element, percent, refill, span } from './dom.js';
-import { asCount, asShare, withoutNamespaces } from './text.js';
+import { asCount, asShare, shortParameters } from './text.js';
 /** @import { Child } from './dom.js' */
 /** @import { Ranked } from './ranking.js' */
 /** @import { Name } from './stacks.js' */
@@ -19,7 +19,7 @@ const ROWS_AT_ONCE = 200;
 
 /** @param {{name: string, short: string, assembly: string}} name */
 export function nameLabel({ name, short, assembly }) {
-  const parameters = short === name ? '' : withoutNamespaces(/ \([^()]*\)$/.exec(name)?.[0] ?? '');
+  const parameters = shortParameters({ name, short });
   const namespace = short === name || parameters ? '' : /^[\w.]+(?=\.)/.exec(name)?.[0];
   return element('span', { class: 'label', title: name }, short, span('faint', parameters), span('assembly', [namespace, assembly].filter(Boolean).join(' · ')));
 }
@@ -41,6 +41,7 @@ function moveAmongRows(event) {
 }
 
 /**
+ * Shows the first rows and the chosen one, however far down that is.
  * @template Row
  * @param {Column<Row>[]} columns @param {Row[]} rows @param {Sorting} sorting is kept up to date
  * @param {{isChosen: (row: Row) => boolean, choose: (row: Row) => void}} [selection]
@@ -55,6 +56,7 @@ export function sortableTable(columns, rows, sorting, selection) {
     return element('th', { class: column.layout, 'aria-sort': column === sorted ? direction : undefined }, button(column.title, () => {
       Object.assign(sorting, { title: column.title, reversed: column === sorted && !sorting.reversed });
       draw();
+      holder.parentElement?.scrollTo(0, 0);
     }));
   }
 
@@ -65,7 +67,10 @@ export function sortableTable(columns, rows, sorting, selection) {
     result.tabIndex = takesTab ? 0 : -1;
     result.ariaCurrent = String(selection.isChosen(row));
     result.addEventListener('click', () => {
-      for (const other of holder.querySelectorAll('tbody tr')) other.ariaCurrent = String(other === result);
+      for (const other of holder.querySelectorAll('tr[tabindex]')) {
+        other.ariaCurrent = String(other === result);
+        other.setAttribute('tabindex', other === result ? '0' : '-1');
+      }
       selection.choose(row);
     });
     return result;
@@ -75,18 +80,32 @@ export function sortableTable(columns, rows, sorting, selection) {
     const sorted = columns.find(({ title }) => title === sorting.title) ?? columns[0];
     const ordered = rows.map((row) => ({ row, value: sorted.value(row) }))
       .sort(({ value: a }, { value: b }) => (sorting.reversed ? -1 : 1) * (typeof a === 'string' ? a.localeCompare(String(b)) : Number(b) - a));
+    const chosenAt = ordered.findIndex(({ row }) => selection?.isChosen(row));
+    const lines = ordered.filter((_, i) => i < limit || i === chosenAt).map(({ row }, i) => line(row, i === Math.min(Math.max(chosenAt, 0), limit)));
+    if (chosenAt > limit) lines[limit].classList.add('after-gap');
     refill(holder, [
       element('table', {},
         element('thead', {}, element('tr', {}, ...columns.map((column) => heading(column, sorted)))),
-        element('tbody', { keydown: moveAmongRows }, ...ordered.slice(0, limit).map(({ row }, i) => line(row, i === 0)))),
+        element('tbody', { keydown: moveAmongRows }, ...lines)),
       rows.length === 0 && box('empty', 'Nothing here.'),
-      rows.length > limit && button(`Show more of the other ${asCount(rows.length - limit)}`, () => {
-        limit *= 3;
-        draw();
-      }, { class: 'more', 'data-key': 'more' }),
+      rows.length > lines.length && button(`Show more of the other ${asCount(rows.length - lines.length)}`, showMore, { class: 'more', 'data-key': 'more' }),
     ]);
   }
+
+  /** The focus goes on to the first new row, as the button moves away or is gone. */
+  function showMore() {
+    const shown = limit;
+    limit *= 3;
+    draw();
+    const first = holder.querySelector('tbody')?.rows[shown];
+    if (!first) return;
+    first.tabIndex = Math.max(first.tabIndex, -1);
+    first.focus();
+  }
+
   draw();
+  // By then the caller has put the table into the page.
+  queueMicrotask(() => holder.querySelector('[aria-current=true]')?.scrollIntoView({ block: 'nearest' }));
   return holder;
 }
 

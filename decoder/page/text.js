@@ -41,11 +41,20 @@ export const withoutNamespaces = (name) => name.replace(/(?<![\w.])(?:[A-Za-z_]\
 /** A managed name without its namespaces and parameters, but with any label in brackets. @param {string} name */
 export const shortName = (name) => withoutNamespaces(name.replace(/^\(wrapper [^)]*\) | \([^()]*\)(?=$| \[)/g, ''));
 
+/** What a table shows after a short name. @param {{name: string, short: string}} name */
+export const shortParameters = ({ name, short }) => (short === name ? '' : withoutNamespaces(/ \([^()]*\)$/.exec(name)?.[0] ?? ''));
+
 /** Without the profiler's flag and the folders. @param {string} command */
 export const shortCommand = (command) => command.replace(/ --profile=\S*/g, '').replace(/(?<=^| )[\w./~-]*\/(?=[^\s/])/g, '');
 
-/** @param {string} query any part of a name, in any letter case @returns {(name: string) => boolean} */
-export function matcher(query) {
-  const wanted = query.trim().toLowerCase();
-  return (name) => visible(name).toLowerCase().includes(wanted);
+/**
+ * A few letters that stand for a method or class in an address. They are the same in every page, so a link outlives a new export.
+ * This is the FNV-1a hash.
+ * @param {string} id @param {string} assembly @param {boolean} isClass
+ */
+export function nameKey(id, assembly, isClass) {
+  const text = `${isClass}\0${id}\0${assembly}`;
+  let hash = 0x811c9dc5;
+  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+  return (hash >>> 0).toString(36);
 }

@@ -1,7 +1,13 @@
 // The trees that a flame graph draws. Their branches are made when first asked for.
-/** @import { Name, Stacks } from './stacks.js' */
+/** @import { Keyed, Name, Stacks } from './stacks.js' */
 /** @import { Weights } from './run.js' */
 
+/**
+ * Where the names that a search wants are, by stack.
+ * @typedef {object} Marks
+ * @property {Uint8Array} within 1 if one of the stack's frames is wanted
+ * @property {Float64Array} beneath the weight of the longer stacks with a wanted frame further in
+ */
 /**
  * @typedef {object} Branch
  * @property {Name} name
@@ -9,6 +15,7 @@
  * @property {number[]} totals one for each of the tree's weights; the first gives the width
  * @property {number} self by the first
  * @property {() => Branch[]} children widest first
+ * @property {(marks: Marks) => number} markedBeneath how much of its width has a wanted frame drawn beneath it
  */
 
 /** @param {() => Branch[]} make */
@@ -28,6 +35,7 @@ export function calleeTree(stacks, weights) {
       parent,
       totals: weights.map(({ total }) => total[stack]),
       self: weights[0].self[stack],
+      markedBeneath: ({ beneath }) => beneath[stack],
       children: lazyChildren(() => {
         const children = [];
         for (let child = stacks.firstChild[stack]; child; child = stacks.nextSibling[child]) {
@@ -55,6 +63,7 @@ export function callerTree(stacks, weights) {
       parent,
       totals,
       self: parent && !parent.parent ? totals[0] : 0,
+      markedBeneath: ({ within }) => leaves.reduce((sum, leaf, i) => sum + within[rests[i]] * weights[0].self[leaf], 0),
       children: lazyChildren(() => {
         /** @type {Map<Name, [number[], number[]]>} */
         const groups = new Map();
@@ -81,11 +90,11 @@ export function lineage(branch) {
   return line.reverse();
 }
 
-/** Follows the names as far as the tree has them. @param {Branch} root @param {Name[]} names */
+/** Follows the names as far as the tree has them. @param {Branch} root @param {Keyed[]} names */
 export function descend(root, names) {
   let branch = root;
   for (const name of names) {
-    const child = branch.children().find((candidate) => candidate.name === name);
+    const child = branch.children().find((candidate) => candidate.name.key === name.key);
     if (!child) break;
     branch = child;
   }
