@@ -23,6 +23,8 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/comparison.h \
 	decoder/analyses/counters.c \
 	decoder/analyses/counters.h \
+	decoder/analyses/cpu_pressure.c \
+	decoder/analyses/cpu_pressure.h \
 	decoder/analyses/culprit_rows.c \
 	decoder/analyses/culprit_rows.h \
 	decoder/analyses/filter.c \
@@ -31,6 +33,8 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/folding.h \
 	decoder/analyses/gc_summary.c \
 	decoder/analyses/gc_summary.h \
+	decoder/analyses/gc_triggers.c \
+	decoder/analyses/gc_triggers.h \
 	decoder/analyses/handles.c \
 	decoder/analyses/handles.h \
 	decoder/analyses/interval.h \
@@ -146,6 +150,8 @@ libdecoder_a_SOURCES = \
 	decoder/outputs/export/speedscope.h \
 	decoder/outputs/export/trace_events.c \
 	decoder/outputs/export/trace_events.h \
+	decoder/outputs/json/cpu_pressure.c \
+	decoder/outputs/json/cpu_pressure.h \
 	decoder/outputs/json/culprits.c \
 	decoder/outputs/json/culprits.h \
 	decoder/outputs/json/diff.c \
@@ -175,6 +181,8 @@ libdecoder_a_SOURCES = \
 	decoder/outputs/path_text.c \
 	decoder/outputs/path_text.h \
 	decoder/outputs/report_view.h \
+	decoder/outputs/text/cpu_pressure.c \
+	decoder/outputs/text/cpu_pressure.h \
 	decoder/outputs/text/culprits.c \
 	decoder/outputs/text/culprits.h \
 	decoder/outputs/text/diff.c \

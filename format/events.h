@@ -40,8 +40,8 @@
                   F(UINT, shot) F(UINT, other_minors) F(UINT, other_majors) \
                   F(OPTIONAL, gen0_promoted) F(OPTIONAL, gen1_promoted) \
                   F(OPTIONAL, gen2_promoted) F(OPTIONAL, loh_promoted) F(OPTIONAL, poh_promoted) \
-                  F(DURATION, ago)) \
-    EVENT(17, pause, F(DURATION, pause) F(DURATION, ago) F(UINT, is_upkeep)) \
+                  F(DURATION, ago) F(UINT, reason) F(UINT, trigger) F(OPTIONAL, allocated)) \
+    EVENT(17, pause, F(DURATION, pause) F(DURATION, ago) F(UINT, is_upkeep) F(UINT, trigger)) \
     EVENT(18, alloc, F(SITE, site)) \
     EVENT(19, alloc_sized, F(SITE, site) F(UINT, size)) \
     EVENT(20, enter, F(FRAME, method)) \
@@ -98,6 +98,11 @@
     EVENT(64, loader_static, IS(HEAP_WALK) IS(IN_SHOT) F(ADDRESS, place) F(UINT, kind) \
                              F(THREAD, thread) F(TEXT, owner) F(TEXT, name)) \
     EVENT(70, own_rename, ) \
+    EVENT(71, gc_trigger, F(THREAD, thread) F(STACK, stack) F(UINT, trigger)) \
+    EVENT(72, cpu_pressure, F(DURATION, span) F(UINT, cpu_count) F(UINT, cpu_ns) \
+                            F(OPTIONAL, waited_ns) F(UINT, quota_us) F(UINT, period_us) \
+                            F(UINT, periods) F(UINT, throttled_periods) F(UINT, throttled_ns) \
+                            F(DURATION, idle)) \
     EVENT(80, segment, F(UINT, listing) F(UINT, heap) F(ADDRESS, address) F(UINT, used) \
                        F(UINT, reserved)) \
     EVENT(81, pinned_alloc, F(SITE, site) F(UINT, size))
@@ -184,6 +189,17 @@ enum heap {
     HEAP_LARGE,
     HEAP_PINNED,
     HEAP_COUNT
+};
+
+enum gc_reason {
+    GC_REASON_UNKNOWN,
+    GC_REASON_ALLOCATION,
+    GC_REASON_LARGE_ALLOCATION,
+    GC_REASON_INDUCED, /* the program asked for it, as with GC.Collect() */
+    GC_REASON_LOW_MEMORY,
+    GC_REASON_HEAP_SHOT, /* the recorder forced it */
+    GC_REASON_OTHER,
+    GC_REASON_COUNT
 };
 
 enum tier {

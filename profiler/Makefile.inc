@@ -82,6 +82,10 @@ libprofiler_la_SOURCES = \
 	profiler/base/checked_fd.h \
 	profiler/base/clock.c \
 	profiler/base/clock.h \
+	profiler/base/cpu_quota.c \
+	profiler/base/cpu_quota.h \
+	profiler/base/cpu_waits.c \
+	profiler/base/cpu_waits.h \
 	profiler/base/failure.h \
 	profiler/base/helper_thread.c \
 	profiler/base/helper_thread.h \
@@ -204,6 +208,8 @@ libprofiler_la_SOURCES = \
 	profiler/sampling/timer_signal.h \
 	profiler/sampling/timers.c \
 	profiler/sampling/timers.h \
+	profiler/sampling/triggers.c \
+	profiler/sampling/triggers.h \
 	profiler/sampling/walk.c \
 	profiler/sampling/walk.h \
 	profiler/sampling/wall_clock.c \
@@ -213,6 +219,8 @@ libprofiler_la_SOURCES = \
 	profiler/session/control_actions.h \
 	profiler/session/control_server.c \
 	profiler/session/control_server.h \
+	profiler/session/cpu_pressure.c \
+	profiler/session/cpu_pressure.h \
 	profiler/session/default_actions.c \
 	profiler/session/default_actions.h \
 	profiler/session/description.c \

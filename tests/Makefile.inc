@@ -8,6 +8,8 @@ MAIN_END_TO_END_TESTS = \
 	tests/e2e/programs.sh \
 	tests/e2e/dotnet_heap.sh \
 	tests/e2e/short_threads.sh \
+	tests/e2e/cpu_pressure.sh \
+	tests/e2e/gc_triggers.sh \
 	tests/e2e/pause_totals.sh \
 	tests/e2e/compile_time.sh \
 	tests/e2e/restart.sh \
@@ -108,8 +110,10 @@ SUBJECTS = \
 	tests/programs/Callers.exe \
 	tests/programs/CallShapes.exe \
 	tests/programs/Calm.exe \
+	tests/programs/CollectionCauses.exe \
 	tests/programs/CompileCrowd.exe \
 	tests/programs/CpuSplit.exe \
+	tests/programs/CpuWaiters.exe \
 	tests/programs/Deadlock.exe \
 	tests/programs/DeepThrow.exe \
 	tests/programs/DenseCalls.exe \

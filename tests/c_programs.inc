@@ -20,6 +20,7 @@ UNIT_TESTS = \
 	tests/unit/symbol_files
 if WITH_RECORDER
 UNIT_TESTS += \
+	tests/unit/cpu_quota \
 	tests/unit/embedding \
 	tests/unit/id_map \
 	tests/unit/inlining \

@@ -50,6 +50,8 @@ struct gc_summary gc_summarize(const struct profile *profile)
             &g_array_index(profile->collector.collections, struct collection, i);
         g_ptr_array_add(by_length, (gpointer)gc);
         summary.largest_heap_bytes = MAX(summary.largest_heap_bytes, gc->heap_bytes);
+        summary.by_reason[gc->reason]++;
+        summary.with_stack_count += gc->stack != NULL;
         summary.last = gc;
         for (int heap = 0; heap < HEAP_COUNT; heap++)
             if (gc->heaps[heap] != FIELD_ABSENT)

@@ -22,6 +22,8 @@ struct pause_summary {
 struct gc_summary {
     struct pause_summary by_generation[GENERATION_LIMIT];
     struct pause_summary all;
+    guint64 by_reason[GC_REASON_COUNT]; /* counts of collections */
+    guint64 with_stack_count;
     const struct collection *longest[LONGEST_COUNT];
     const struct collection *last;
     const struct collection *last_with_heaps;

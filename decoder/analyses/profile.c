@@ -64,8 +64,9 @@ struct profile *profile_new(const struct filter *filter)
     for (int type = 0; type < HANDLE_TYPE_COUNT; type++)
         unfreed_handles[type] = add_tally(profile);
     allocations_init(&profile->allocations, events, filter, profile->tallies[TOPIC_ALLOCATIONS]);
-    collector_init(&profile->collector, events, filter);
+    collector_init(&profile->collector, events, catalog, filter, add_tally(profile));
     counters_init(&profile->counters, events, catalog, filter);
+    cpu_pressure_init(&profile->cpu_pressure, events, filter);
     handles_init(&profile->handles, events, filter, unfreed_handles);
     loader_init(&profile->loader, events, catalog);
     omissions_init(&profile->omissions, events, catalog, filter, add_tally(profile));
@@ -93,6 +94,7 @@ void profile_free(struct profile *profile)
     omissions_clear(&profile->omissions);
     loader_clear(&profile->loader);
     handles_clear(&profile->handles);
+    cpu_pressure_clear(&profile->cpu_pressure);
     counters_clear(&profile->counters);
     collector_clear(&profile->collector);
     g_array_unref(profile->unfinished);
@@ -112,6 +114,7 @@ void profile_add_recording(struct profile *profile, struct recording *recording)
 {
     replay_end_recording(profile->replay, recording, profile->unfinished);
     shots_end_recording(profile->shots);
+    collector_end_recording(&profile->collector, recording);
     handles_end_recording(&profile->handles);
     loader_end_recording(&profile->loader);
     g_ptr_array_add(profile->recordings, recording);

@@ -5,6 +5,7 @@
 #include "decoder/analyses/allocations.h"
 #include "decoder/analyses/collector.h"
 #include "decoder/analyses/counters.h"
+#include "decoder/analyses/cpu_pressure.h"
 #include "decoder/analyses/handles.h"
 #include "decoder/analyses/loader.h"
 #include "decoder/analyses/noise.h"
@@ -28,6 +29,7 @@ struct profile {
     struct allocations allocations;
     struct collector collector;
     struct counters counters;
+    struct cpu_pressure cpu_pressure;
     struct handles handles;
     struct loader loader;
     struct omissions omissions;

@@ -35,6 +35,8 @@ struct clr_gc_report clr_gc_end_pause(struct clr_gc_pairing *pairing, uint64_t n
     uint64_t end = ends_with_work(&pause, background) ? pause.work_end : now;
     uint64_t length = end > pause.start ? end - pause.start : 0;
     pairing->last_pause_end = end;
+    if (pause.has_start)
+        pairing->cause = (struct clr_gc_cause){0};
     if (pause.has_collection) {
         pause.collection.pause = length;
         return (struct clr_gc_report){CLR_REPORT_COLLECTION, end, pause.collection};
@@ -47,7 +49,8 @@ struct clr_gc_report clr_gc_end_pause(struct clr_gc_pairing *pairing, uint64_t n
         background->pause_end = end;
         return (struct clr_gc_report){.kind = CLR_REPORT_NOTHING};
     }
-    return (struct clr_gc_report){CLR_REPORT_PAUSE, end, {.pause = length}};
+    return (struct clr_gc_report){
+        CLR_REPORT_PAUSE, end, {.pause = length, .trigger = pause.collection.trigger}};
 }
 
 static struct clr_gc_report take_waiting(struct clr_gc_pairing *pairing)
@@ -68,12 +71,23 @@ struct clr_gc_report clr_gc_flush(struct clr_gc_pairing *pairing)
     return report;
 }
 
+void clr_gc_note_cause(struct clr_gc_pairing *pairing, struct clr_gc_cause cause)
+{
+    pairing->cause = cause;
+}
+
 struct clr_gc_report clr_gc_begin_collection(struct clr_gc_pairing *pairing,
                                              struct clr_gc_start start)
 {
     pairing->blocking_history = (struct clr_gc_history){0};
+    pairing->knows_bytes_left |= start.number == 1;
+    pairing->pause.has_start = true;
+    pairing->pause.collection.reason = pairing->cause.reason;
+    pairing->pause.collection.trigger = pairing->cause.trigger;
     if (start.is_background) {
-        pairing->background = (struct clr_background_gc){.number = start.number};
+        pairing->background =
+            (struct clr_background_gc){.number = start.number, .cause = pairing->cause};
+        pairing->is_background_overtaken = false;
         pairing->background_history = (struct clr_gc_history){0};
         pairing->pause.started_background = start.number;
     }
@@ -101,14 +115,54 @@ void clr_gc_begin_history(struct clr_gc_pairing *pairing, bool is_background, ui
     *history_of(pairing, is_background) = (struct clr_gc_history){.heap_count = heap_count};
 }
 
+static void add_bytes(struct clr_bytes_by_heap *sum, struct clr_bytes_by_heap more)
+{
+    sum->gen0 += more.gen0;
+    sum->large += more.large;
+}
+
+void clr_gc_add_object_bytes(struct clr_gc_pairing *pairing, bool is_background,
+                             struct clr_object_bytes bytes)
+{
+    struct clr_gc_history *history = history_of(pairing, is_background);
+    add_bytes(&history->bytes.before, bytes.before);
+    add_bytes(&history->bytes.after, bytes.after);
+}
+
+static uint64_t growth(uint64_t from, uint64_t to)
+{
+    return to > from ? to - from : 0;
+}
+
+/* A background collection does not empty gen0, whose growth is left to the next blocking one. */
+static void count_allocated(struct clr_gc_pairing *pairing, bool is_background)
+{
+    struct clr_gc_history *history = history_of(pairing, is_background);
+    struct clr_bytes_by_heap *left = &pairing->bytes_left;
+    uint64_t bytes = is_background && pairing->is_background_overtaken
+                         ? 0
+                         : growth(left->large, history->bytes.before.large);
+    left->large = history->bytes.after.large;
+    if (!is_background) {
+        bytes += growth(left->gen0, history->bytes.before.gen0);
+        left->gen0 = history->bytes.after.gen0;
+        pairing->is_background_overtaken = true;
+    }
+    history->allocated = optional(pairing->knows_bytes_left, bytes);
+    pairing->knows_bytes_left = true;
+}
+
 struct clr_gc_report clr_gc_add_pinned_survivors(struct clr_gc_pairing *pairing, bool is_background,
                                                  uint64_t bytes)
 {
     struct clr_gc_history *history = history_of(pairing, is_background);
     history->heaps_seen++;
     history->pinned_survivors += bytes;
+    if (is_complete(history))
+        count_allocated(pairing, is_background);
     if (!is_background || !is_complete(history) || pairing->waiting.kind == CLR_REPORT_NOTHING)
         return (struct clr_gc_report){.kind = CLR_REPORT_NOTHING};
+    pairing->waiting.row.allocated = history->allocated;
     pairing->waiting.row.poh_promoted = optional(true, history->pinned_survivors);
     return take_waiting(pairing);
 }
@@ -156,10 +210,13 @@ static struct clr_gc_report end_background(struct clr_gc_pairing *pairing, uint3
                                            const struct clr_heap_stats *stats)
 {
     const struct clr_gc_history *history = &pairing->background_history;
-    struct clr_gc_report report = {
-        CLR_REPORT_COLLECTION,
-        pairing->background.pause_end,
-        {.generation = generation, .pause = pairing->background.pause_length}};
+    struct clr_gc_report report = {CLR_REPORT_COLLECTION,
+                                   pairing->background.pause_end,
+                                   {.generation = generation,
+                                    .pause = pairing->background.pause_length,
+                                    .reason = pairing->background.cause.reason,
+                                    .trigger = pairing->background.cause.trigger,
+                                    .allocated = history->allocated}};
     struct clr_heap_stats corrected = with_pinned_survivors(*stats, generation, history);
     set_sizes(&report.row, &corrected);
     if (is_complete(history) || !stats->heaps[HEAP_PINNED].has_promoted)
@@ -184,6 +241,8 @@ struct clr_gc_report clr_gc_end_collection(struct clr_gc_pairing *pairing, struc
         struct clr_heap_stats corrected =
             with_pinned_survivors(*stats, end.generation, &pairing->blocking_history);
         add_to_pause(&pairing->pause, end.generation, &corrected);
+        if (!pairing->pause.collection.allocated) /* nothing is allocated within a pause */
+            pairing->pause.collection.allocated = pairing->blocking_history.allocated;
         pairing->blocking_history = (struct clr_gc_history){0};
     }
     if (began_as_background)

@@ -24,6 +24,10 @@
  * So the report of a background collection waits for its history. A full collection whose history
  * is incomplete states no figure for those bytes.
  *
+ * A history also has the sizes of the heaps before and after. What they have grown by since the
+ * history before is what the program allocated. That misses large objects which are allocated while
+ * a background collection frees others.
+ *
  * The caller passes the events in the order in which they happened, with times in any one unit. */
 #ifndef FORMAT_CLR_EVENTS_GC_PAIRING_H
 #define FORMAT_CLR_EVENTS_GC_PAIRING_H
@@ -41,7 +45,7 @@ enum clr_pause_kind {
 struct clr_gc_report {
     enum {
         CLR_REPORT_NOTHING,
-        CLR_REPORT_PAUSE,  /* one in which no collection ended; only row.pause is set */
+        CLR_REPORT_PAUSE,  /* one in which no collection ended; it has row.pause and row.trigger */
         CLR_REPORT_UPKEEP, /* a pause that belongs to no collection; only row.pause is set */
         CLR_REPORT_COLLECTION,
     } kind;
@@ -54,6 +58,13 @@ struct clr_gc_history {
     uint32_t heap_count; /* 0 until it begins */
     uint32_t heaps_seen;
     uint64_t pinned_survivors;
+    struct clr_object_bytes bytes;
+    uint64_t allocated; /* as in a row; known only once the history is complete */
+};
+
+struct clr_gc_cause {
+    enum gc_reason reason;
+    uint32_t trigger; /* any number that the caller wants in the rows, or 0 */
 };
 
 /* The state between events. It starts as all zeros. */
@@ -63,16 +74,22 @@ struct clr_gc_pairing {
         uint64_t start;
         uint64_t work_end;           /* when its latest collection had done its work, or 0 */
         uint32_t started_background; /* the number of the one that began in this pause, or 0 */
+        bool has_start;              /* of any collection */
         bool has_collection;
         struct gc_row collection;
     } pause;
     uint64_t last_pause_end;
     struct clr_background_gc {
         uint32_t number; /* 0 unless one is under way */
+        struct clr_gc_cause cause;
         bool has_second_pause;
         uint64_t pause_length;
         uint64_t pause_end;
     } background;
+    struct clr_gc_cause cause; /* of the collections that start in the open or the next pause */
+    bool knows_bytes_left;
+    struct clr_bytes_by_heap bytes_left; /* by the latest collection */
+    bool is_background_overtaken;        /* a blocking collection has a later start and history */
     struct clr_gc_history blocking_history;
     struct clr_gc_history background_history;
     struct clr_gc_report waiting; /* a background collection that has ended before its history */
@@ -88,6 +105,9 @@ void clr_gc_note_work_end(struct clr_gc_pairing *pairing, uint64_t now);
 /* The runtime lets the program go on. */
 struct clr_gc_report clr_gc_end_pause(struct clr_gc_pairing *pairing, uint64_t now);
 
+/* For each GCTriggered. It comes within the pause under workstation GC, and else before it. */
+void clr_gc_note_cause(struct clr_gc_pairing *pairing, struct clr_gc_cause cause);
+
 /* For each GCStart. A history that has not come by now never will, so this reports the collection
  * that was waiting for one. */
 struct clr_gc_report clr_gc_begin_collection(struct clr_gc_pairing *pairing,
@@ -95,6 +115,10 @@ struct clr_gc_report clr_gc_begin_collection(struct clr_gc_pairing *pairing,
 
 /* For each GCGlobalHeapHistory. */
 void clr_gc_begin_history(struct clr_gc_pairing *pairing, bool is_background, uint32_t heap_count);
+
+/* For each GCPerHeapHistory, before clr_gc_add_pinned_survivors(). */
+void clr_gc_add_object_bytes(struct clr_gc_pairing *pairing, bool is_background,
+                             struct clr_object_bytes bytes);
 
 /* For each GCPerHeapHistory. IS_BACKGROUND is from the last GCGlobalHeapHistory on the same thread.
  */

@@ -76,6 +76,30 @@ struct clr_method_code clr_read_method_code(struct clr_payload payload)
     return code;
 }
 
+enum gc_reason clr_read_gc_reason(struct clr_payload payload)
+{
+    static const enum gc_reason reasons[] = {
+        [0] = GC_REASON_ALLOCATION,       /* AllocSmall */
+        [1] = GC_REASON_INDUCED,          /* Induced */
+        [2] = GC_REASON_LOW_MEMORY,       /* LowMemory */
+        [4] = GC_REASON_LARGE_ALLOCATION, /* AllocLarge */
+        [5] = GC_REASON_ALLOCATION,       /* OutOfSpaceSOH */
+        [6] = GC_REASON_LARGE_ALLOCATION, /* OutOfSpaceLOH */
+        [7] = GC_REASON_INDUCED,          /* InducedNotForced */
+        [9] = GC_REASON_LOW_MEMORY,       /* InducedLowMemory */
+        [10] = GC_REASON_INDUCED,         /* InducedCompacting */
+        [11] = GC_REASON_LOW_MEMORY,      /* LowMemoryHost */
+        [13] = GC_REASON_LOW_MEMORY,      /* LowMemoryHostBlocking */
+        [17] = GC_REASON_INDUCED,         /* InducedAggressive */
+    };
+    struct cursor at = {payload, 0};
+    if (!has(&at, U32))
+        return GC_REASON_UNKNOWN;
+    uint32_t code = take_u32(&at);
+    return code < sizeof reasons / sizeof *reasons && reasons[code] ? reasons[code]
+                                                                    : GC_REASON_OTHER;
+}
+
 struct clr_gc_start clr_read_gc_start(struct clr_payload payload)
 {
     enum {
@@ -121,7 +145,8 @@ struct clr_heap_stats clr_read_heap_stats(struct clr_payload payload)
     return stats;
 }
 
-uint64_t clr_read_pinned_survivors(struct clr_payload payload)
+/* Returns the place of the figures of HEAP in a GCPerHeapHistory. */
+static struct cursor history_of_heap(struct clr_payload payload, enum heap heap)
 {
     enum {
         POINTERS_PER_GENERATION = 10
@@ -132,7 +157,35 @@ uint64_t clr_read_pinned_survivors(struct clr_payload payload)
     skip(&at, UINT64_C(6) * U32); /* RunningFreeListEfficiency to HeapIndex */
     skip_pointers(&at, 1);        /* ExtraGen0Commit */
     skip(&at, U32);               /* Count */
-    skip_pointers(&at, (uint64_t)HEAP_PINNED * POINTERS_PER_GENERATION);
+    skip_pointers(&at, (uint64_t)heap * POINTERS_PER_GENERATION);
+    return at;
+}
+
+static uint64_t take_size_less_free_space(struct cursor *at)
+{
+    uint64_t size = take_pointer(at);
+    uint64_t free_space = take_pointer(at); /* FreeListSpace */
+    free_space += take_pointer(at);         /* FreeObjSpace */
+    return size > free_space ? size - free_space : 0;
+}
+
+struct clr_object_bytes clr_read_object_bytes(struct clr_payload payload)
+{
+    struct clr_object_bytes bytes = {0};
+    struct cursor at = history_of_heap(payload, HEAP_GEN0);
+    bytes.before.gen0 = take_size_less_free_space(&at);
+    bytes.after.gen0 = take_size_less_free_space(&at);
+    for (enum heap heap = HEAP_LARGE; heap <= HEAP_PINNED; heap++) {
+        at = history_of_heap(payload, heap);
+        bytes.before.large += take_size_less_free_space(&at);
+        bytes.after.large += take_size_less_free_space(&at);
+    }
+    return bytes;
+}
+
+uint64_t clr_read_pinned_survivors(struct clr_payload payload)
+{
+    struct cursor at = history_of_heap(payload, HEAP_PINNED);
     skip_pointers(&at, 8);    /* SizeBefore to PinnedSurv */
     return take_pointer(&at); /* NonePinnedSurv, as no handle has to pin these objects */
 }

@@ -30,6 +30,9 @@ struct clr_method_code {
 };
 struct clr_method_code clr_read_method_code(struct clr_payload payload);
 
+/* GCTriggered. */
+enum gc_reason clr_read_gc_reason(struct clr_payload payload);
+
 /* GCStart. Collections are numbered from 1. */
 struct clr_gc_start {
     uint32_t number;
@@ -57,6 +60,15 @@ struct clr_heap_stats clr_read_heap_stats(struct clr_payload payload);
 
 /* GCPerHeapHistory: the bytes that survived on the pinned heap, for which GCHeapStats says 0. */
 uint64_t clr_read_pinned_survivors(struct clr_payload payload);
+
+/* GCPerHeapHistory: the bytes of objects, without free space, before and after the collection. */
+struct clr_object_bytes {
+    struct clr_bytes_by_heap {
+        uint64_t gen0;
+        uint64_t large; /* on the large and the pinned heap */
+    } before, after;
+};
+struct clr_object_bytes clr_read_object_bytes(struct clr_payload payload);
 
 /* GCGlobalHeapHistory: whether the collection ran while the program did. */
 bool clr_read_was_background(struct clr_payload payload);

@@ -1,5 +1,6 @@
 #include "profiler/core/thread.h"
 
+#include "profiler/base/cpu_waits.h"
 #include "profiler/base/helper_thread.h"
 #include "profiler/base/process.h"
 #include "profiler/core/thread_registry.h"
@@ -14,6 +15,8 @@ static pthread_key_t exit_key; /* its destructor tells us of a thread's end */
 
 static void detach(struct thread *thread)
 {
+    if (thread->kind == THREAD_OF_PROGRAM && is_tracking())
+        cpu_waits_note_thread_end();
     if (thread->kind == THREAD_OF_PROGRAM)
         thread_join(thread); /* so that its end goes into the current piece of the log */
     if (!threads_lock())

@@ -79,7 +79,7 @@ void record_domain_unload(uint32_t domain);
 void record_collection(uint64_t end_ticks, struct gc_row collection);
 void record_counter(const char *section, const char *name, enum counter_unit unit, double value);
 void record_segment(struct segment_row segment);
-void record_pause(uint64_t end_ticks, uint64_t duration);
+void record_pause(uint64_t end_ticks, uint64_t duration, uint64_t trigger /* may be 0 */);
 
 /* A pause that belongs to no collection, such as one in which the runtime unloads code. */
 void record_upkeep_pause(uint64_t end_ticks, uint64_t duration);

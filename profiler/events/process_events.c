@@ -170,21 +170,22 @@ void record_segment(struct segment_row segment)
         epoch_unlock_after(stream_put_segment(epoch_shared_stream(), clock_ticks(), segment));
 }
 
-static void write_pause(uint64_t end_ticks, uint64_t duration, bool is_upkeep)
+static void write_pause(uint64_t end_ticks, uint64_t duration, bool is_upkeep, uint64_t trigger)
 {
     if (epoch_lock())
         epoch_unlock_after(STREAM_WRITE(epoch_shared_stream(), end_ticks, pause, .pause = duration,
-                                        .ago = ticks_ago(end_ticks), .is_upkeep = is_upkeep));
+                                        .ago = ticks_ago(end_ticks), .is_upkeep = is_upkeep,
+                                        .trigger = trigger));
 }
 
-void record_pause(uint64_t end_ticks, uint64_t duration)
+void record_pause(uint64_t end_ticks, uint64_t duration, uint64_t trigger)
 {
-    write_pause(end_ticks, duration, false);
+    write_pause(end_ticks, duration, false, trigger);
 }
 
 void record_upkeep_pause(uint64_t end_ticks, uint64_t duration)
 {
-    write_pause(end_ticks, duration, true);
+    write_pause(end_ticks, duration, true, 0);
 }
 
 void record_counter(const char *section, const char *name, enum counter_unit unit, double value)

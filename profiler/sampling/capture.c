@@ -17,6 +17,8 @@ enum {
     RING_SIZE = 4 << 20,
     WAKE_SIZE = RING_SIZE / 4,
     RECORD_ALIGNMENT = 128,
+    TRIGGER_COPY_LIMIT = 64 << 10,
+    TRIGGER_FILL_LIMIT = RING_SIZE / 2, /* a storm of collections must leave room for samples */
 };
 _Static_assert(sizeof(struct raw_sample) <= RECORD_ALIGNMENT, "padding needs a whole header");
 
@@ -108,6 +110,7 @@ static struct raw_sample *begin_sample(struct sample_source *source, uint64_t we
     sample->size = size;
     sample->source = source;
     sample->thread = source->thread;
+    sample->trigger = 0;
     sample->ticks = clock_ticks();
     sample->weight_ns = weight_ns;
     sample->stack_size = stack_size;
@@ -202,6 +205,28 @@ bool capture_sleeper(struct sample_source *source, uint64_t weight_ns, const str
     sample->link_register = sample->thread_pointer = 0;
     if (found)
         memcpy(sample->stack, found->stack, found->stack_size);
+    end_sample(sample, false);
+    return true;
+}
+
+bool capture_trigger(uint32_t number, uint32_t thread, struct arch_frame at, uintptr_t stack_high)
+{
+    static struct sample_source no_timer;
+    if (capture_taken() > capture_consumed() + TRIGGER_FILL_LIMIT)
+        return false;
+    size_t size = stack_high - at.sp < TRIGGER_COPY_LIMIT ? stack_high - at.sp : TRIGGER_COPY_LIMIT;
+    struct raw_sample *sample = begin_sample(&no_timer, 0, size);
+    if (!sample)
+        return false;
+    sample->thread = thread;
+    sample->trigger = number;
+    sample->state = THREAD_RUNNING;
+    sample->activity = ACTIVITY_OTHER;
+    sample->at = at;
+    sample->link_register = sample->thread_pointer = 0;
+    if (thread_hijack)
+        sample->hijack = *thread_hijack;
+    copy_stack(sample);
     end_sample(sample, false);
     return true;
 }

@@ -80,6 +80,7 @@ struct raw_sample {
     uint32_t thread;
     enum thread_state state;
     enum activity activity;
+    uint32_t trigger; /* 0 unless it is no sample, but the stack of triggers.h with this number */
     uint64_t ticks;
     uint64_t weight_ns;
     struct arch_frame at;
@@ -104,6 +105,10 @@ struct sleeper {
 /* Adds a wall-clock sample of such a thread; without FOUND, one that repeats the last. Fails if the
  * ring is full. */
 bool capture_sleeper(struct sample_source *source, uint64_t weight_ns, const struct sleeper *found);
+
+/* Adds the stack of the calling thread, whose id is THREAD, from AT to STACK_HIGH. Fails if the
+ * ring is half full. */
+bool capture_trigger(uint32_t number, uint32_t thread, struct arch_frame at, uintptr_t stack_high);
 
 /* For the one consumer. capture_peek() returns null if no sample is ready. */
 void capture_wait(uint64_t deadline_ns);

@@ -59,15 +59,20 @@ static void write_sample(const struct runtime *runtime, const struct raw_sample 
         return;
     }
     sampler.frames = frames;
-    discovery_note_sample(sample);
-    if (sample->state == THREAD_RUNNING && sample->weight_ns == 0)
-        return;
+    if (!sample->trigger) {
+        discovery_note_sample(sample);
+        if (sample->state == THREAD_RUNNING && sample->weight_ns == 0)
+            return;
+    }
     const struct raw_sample *walked = with_stack(sample);
     for (struct thread *self = thread_ready(); self; self = thread_retry(self)) {
         uint32_t stack = walk_sample(self, runtime, walked, frames, max_frames);
         if (!stack)
             continue;
-        if (sample->source->kind == SAMPLE_CPU)
+        if (sample->trigger)
+            THREAD_WRITE(self, sample->ticks, gc_trigger, .thread = sample->thread, .stack = stack,
+                         .trigger = sample->trigger);
+        else if (sample->source->kind == SAMPLE_CPU)
             THREAD_WRITE(self, sample->ticks, sample, .thread = sample->thread, .stack = stack,
                          .cpu_ns = sample->weight_ns);
         else
@@ -134,6 +139,11 @@ void sampler_start(void)
     timers_start();
     wall_clock_start();
     sampler.running = true;
+}
+
+bool sampler_is_running(void)
+{
+    return sampler.running;
 }
 
 /* Gives up once the sampler has finished no sample for LIMIT_NS. */

@@ -9,6 +9,7 @@
 
 /* Does nothing unless the options ask for samples. Tells the user if it fails. */
 void sampler_start(void);
+bool sampler_is_running(void);
 
 /* Writes the samples that are left, and stops the timers. */
 void sampler_stop(void);

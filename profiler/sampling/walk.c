@@ -138,7 +138,7 @@ static bool find_path(struct thread *sampler, const struct runtime *runtime,
                       const struct raw_sample *sample, struct path *path)
 {
     struct position position = {.at = sample->at,
-                                .is_interrupted = true,
+                                .is_interrupted = !sample->trigger,
                                 .link_register = sample->link_register,
                                 .lacks_fp = sample->state != THREAD_RUNNING};
     union rule callee = {0};

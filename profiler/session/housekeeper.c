@@ -1,6 +1,7 @@
 #include "profiler/session/housekeeper.h"
 
 #include "profiler/base/helper_thread.h"
+#include "profiler/session/cpu_pressure.h"
 #include "profiler/session/rotation.h"
 
 static void run_housekeeper(void);
@@ -17,7 +18,7 @@ static void run_housekeeper(void)
         if (helper_thread_should_end(&housekeeper.thread))
             return;
         rotate_if_wanted();
-        helper_thread_wait(&housekeeper.thread, NO_DEADLINE);
+        helper_thread_wait(&housekeeper.thread, cpu_pressure_write_if_due());
     }
 }
 

@@ -1,6 +1,6 @@
 /* The thread that does what needs locks and malloc, for those that cannot use them. It rotates the
- * log for the writer, and finishes it for the handler of a fatal signal. It never calls the
- * runtime, so no collection or heap shot holds it up. */
+ * log for the writer, and finishes it for the handler of a fatal signal. It also reads the
+ * pressure on the CPUs. It never calls the runtime, so no collection or heap shot holds it up. */
 #ifndef PROFILER_SESSION_HOUSEKEEPER_H
 #define PROFILER_SESSION_HOUSEKEEPER_H
 

@@ -9,6 +9,7 @@
 #include "profiler/options/settings.h"
 #include "profiler/perf/perf_files.h"
 #include "profiler/sampling/sampler.h"
+#include "profiler/session/cpu_pressure.h"
 #include "profiler/session/description.h"
 #include "profiler/session/ending.h"
 #include "profiler/session/housekeeper.h"
@@ -167,6 +168,17 @@ static bool release_runtime_worker(struct session *session UNUSED)
     return runtime_worker_release();
 }
 
+static bool start_cpu_pressure(struct session *session UNUSED, struct failure *failure UNUSED)
+{
+    cpu_pressure_start();
+    return true;
+}
+
+static void stop_cpu_pressure(struct session *session UNUSED)
+{
+    cpu_pressure_stop();
+}
+
 static bool start_housekeeper(struct session *session, struct failure *failure UNUSED)
 {
     if (housekeeper_start(session->finish_if_signalled)) {
@@ -234,6 +246,7 @@ static const struct part {
     {"sampler", start_sampler, stop_sampler, release_sampler, NULL},
     {"call clock", start_call_clock, stop_call_clock, release_call_clock, NULL},
     {"heap shot", start_runtime_worker, stop_runtime_worker, release_runtime_worker, NULL},
+    {"CPU pressure", start_cpu_pressure, stop_cpu_pressure, NULL, NULL},
     {"rotation", start_housekeeper, stop_housekeeper, release_housekeeper, NULL},
 };
 

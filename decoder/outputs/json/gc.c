@@ -39,6 +39,19 @@ static void add_segments(JsonObject *root, const GArray *segments, guint limit)
     }
 }
 
+static void add_triggers(JsonObject *root, const struct profile *profile, guint limit)
+{
+    const struct tally *triggers = profile->collector.triggers;
+    struct topic layout = {
+        .subject = "reason",
+        .flags = TOPIC_BY_CLASS | TOPIC_STACKS_IN_JSON,
+        .metrics = {{METRIC(COUNT, NULL, "count")}, {METRIC(NS, NULL, "pause_ns")}}};
+    if (tally_total(triggers).of[MEASURE_BYTES] > 0)
+        layout.metrics[2] = (struct metric){METRIC(BYTES, NULL, "allocated_bytes")};
+    json_append_table(json_add_array(root, "gc_triggers"), &layout, triggers, NULL,
+                      profile->catalog, limit);
+}
+
 void json_add_collections(JsonObject *root, const struct profile *profile, guint limit)
 {
     JsonArray *list = json_add_array(root, "gc");
@@ -54,6 +67,10 @@ void json_add_collections(JsonObject *root, const struct profile *profile, guint
         json_add_heaps(object, "promoted", gc->promoted, FIELD_ABSENT);
         if (gc->has_shot)
             json_object_set_boolean_member(object, "heapshot", TRUE);
+        if (gc->reason != GC_REASON_UNKNOWN)
+            json_object_set_string_member(object, "reason", gc_reason_names[gc->reason]);
+        if (gc->allocated_bytes != FIELD_ABSENT)
+            json_set_number(object, "allocated_bytes", gc->allocated_bytes);
     }
     JsonObject *other = json_add_object(root, "other_pauses");
     json_set_number(other, "count", profile->collector.other_pauses->len);
@@ -62,6 +79,7 @@ void json_add_collections(JsonObject *root, const struct profile *profile, guint
     json_set_number(upkeep, "count", profile->collector.upkeep.of[MEASURE_COUNT]);
     json_set_number(upkeep, "pause_ns", profile->collector.upkeep.of[MEASURE_NS]);
     add_summary(root, profile);
+    add_triggers(root, profile, limit);
     add_segments(root, profile->collector.segments, limit);
 }
 

@@ -1,5 +1,6 @@
 #include "decoder/outputs/json/report.h"
 
+#include "decoder/outputs/json/cpu_pressure.h"
 #include "decoder/outputs/json/culprits.h"
 #include "decoder/outputs/json/gc.h"
 #include "decoder/outputs/json/heap.h"
@@ -113,6 +114,7 @@ void print_json_report(FILE *out, const struct profile *profile, const struct re
     json_set_number(root, "recorder_ns", profile->recorder_ns);
     json_set_number(root, "unsampled_ns", tally_total(profile->omissions.unsampled).of[MEASURE_NS]);
     json_set_number(root, "stack_fallbacks", profile->omissions.stack_fallbacks);
+    json_add_cpu_pressure(root, &profile->cpu_pressure);
     for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++)
         add_topic(root, profile, topic, view->topics & TOPIC_BIT(topic->id) ? view->rows : 0);
     json_add_program(root, profile, view);

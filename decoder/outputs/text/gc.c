@@ -3,6 +3,7 @@
 #include "decoder/analyses/gc_summary.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/path_text.h"
+#include "decoder/outputs/text/culprits.h"
 #include "decoder/outputs/text/table.h"
 
 #include <inttypes.h>
@@ -55,6 +56,24 @@ static void print_rates(FILE *out, const struct gc_summary *gc, const struct pro
                 i ? ", " : "\n  The longest: ", as_time(gc->longest[i]->pause_ns).text,
                 as_time(gc->longest[i]->time_ns).text, gc->longest[i]->generation,
                 gc->longest[i]->has_shot ? ", heap shot" : "");
+    fputc('\n', out);
+}
+
+/* At first look, it goes without saying that allocation causes collections, or Mono's shutdown. */
+static void print_reasons(FILE *out, const struct gc_summary *gc, gboolean is_brief)
+{
+    const guint64 *counts = gc->by_reason;
+    guint64 plain = is_brief ? counts[GC_REASON_ALLOCATION] + counts[GC_REASON_OTHER] : 0;
+    if (counts[GC_REASON_UNKNOWN] + plain == gc->all.count)
+        return;
+    const char *separator = "  Reasons: ";
+    for (int i = 1; i <= GC_REASON_COUNT; i++) {
+        int reason = i % GC_REASON_COUNT; /* the unknown ones come last */
+        if (!counts[reason])
+            continue;
+        fprintf(out, "%s%s %s", separator, gc_reason_names[reason], as_count(counts[reason]).text);
+        separator = ", ";
+    }
     fputc('\n', out);
 }
 
@@ -112,8 +131,19 @@ static void print_moves_and_roots(FILE *out, const struct shots *shots)
                 kind + 1 < ROOT_KIND_COUNT ? "," : "\n");
 }
 
-void print_collections(FILE *out, const struct profile *profile,
-                       const struct report_view *view G_GNUC_UNUSED)
+static void print_triggers(FILE *out, const struct profile *profile, const struct report_view *view)
+{
+    static const struct topic layout = {
+        .title = "What triggered the collections",
+        .subject = "reason",
+        .flags = TOPIC_BY_CLASS | TOPIC_SHOWS_STACKS,
+        .metrics = {{METRIC(NS, "paused", NULL)}, {METRIC(COUNT, "collections", NULL)}}};
+    const struct tally *triggers = profile->collector.triggers;
+    if (!view->by_program || !print_culprits(out, &layout, triggers, profile->catalog, view))
+        print_table(out, &layout, triggers, profile->catalog, view);
+}
+
+void print_collections(FILE *out, const struct profile *profile, const struct report_view *view)
 {
     struct gc_summary gc = gc_summarize(profile);
     if (!gc.last && profile->collector.other_pauses->len == 0 &&
@@ -122,10 +152,13 @@ void print_collections(FILE *out, const struct profile *profile,
     fputs("\nGarbage collection\n", out);
     print_pauses(out, &gc, &profile->collector);
     print_rates(out, &gc, profile);
+    print_reasons(out, &gc, view->is_brief);
     print_upkeep(out, profile->collector.upkeep.of);
     print_heap_sizes(out, &gc);
     print_segments(out, profile->collector.segments);
     print_moves_and_roots(out, profile->shots);
+    if (!view->is_brief && gc.with_stack_count > 0)
+        print_triggers(out, profile, view);
 }
 
 void print_handles(FILE *out, const struct profile *profile, const struct report_view *view)

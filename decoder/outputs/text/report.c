@@ -3,6 +3,7 @@
 #include "decoder/analyses/culprit_rows.h"
 #include "decoder/analyses/thread_times.h"
 #include "decoder/outputs/escape.h"
+#include "decoder/outputs/text/cpu_pressure.h"
 #include "decoder/outputs/text/culprits.h"
 #include "decoder/outputs/text/gc.h"
 #include "decoder/outputs/text/heap.h"
@@ -134,6 +135,8 @@ void print_text_report(FILE *out, const struct profile *profile, const struct re
 {
     if (view->topics & TOPIC_BIT(TOPIC_SUMMARY))
         print_summary(out, profile);
+    if (view->topics & TOPIC_BIT(TOPIC_SUMMARY) && !view->is_brief)
+        print_cpu_pressure(out, profile);
     print_caveats(out, profile);
     for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++)
         if (view->topics & TOPIC_BIT(topic->id))

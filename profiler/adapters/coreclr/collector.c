@@ -6,11 +6,13 @@
 #include "profiler/adapters/coreclr/heap_ranges.h"
 #include "profiler/adapters/coreclr/precompiled.h"
 #include "profiler/adapters/coreclr/shots.h"
+#include "profiler/base/helper_thread.h"
 #include "profiler/core/epoch.h"
 #include "profiler/events/events.h"
 #include "profiler/heap/schedule.h"
 #include "profiler/options/settings.h"
 #include "profiler/sampling/capture.h"
+#include "profiler/sampling/triggers.h"
 #include "profiler/session/runtime_worker.h"
 
 #include <pthread.h>
@@ -68,7 +70,7 @@ static void record_report(const struct clr_gc_report *report)
     if (report->kind == CLR_REPORT_COLLECTION)
         record_collection(report->time, report->row);
     else if (report->kind == CLR_REPORT_PAUSE)
-        record_pause(report->time, report->row.pause);
+        record_pause(report->time, report->row.pause, report->row.trigger);
     else if (report->kind == CLR_REPORT_UPKEEP)
         record_upkeep_pause(report->time, report->row.pause);
 }
@@ -124,6 +126,18 @@ static clr_result on_resuming(CLR_SELF)
     return CLR_OK;
 }
 
+/* Under server GC too, this event comes on the thread that asks for the collection. */
+static void on_triggered(struct clr_payload payload)
+{
+    struct clr_gc_cause cause = {.reason = helper_thread_is_self() ? GC_REASON_HEAP_SHOT
+                                                                   : clr_read_gc_reason(payload),
+                                 .trigger = triggers_capture(ARCH_CALLER_FRAME())};
+    if (!lock())
+        return;
+    clr_gc_note_cause(&collector.pairing, cause);
+    unlock();
+}
+
 static void on_gc_start(struct clr_payload payload)
 {
     if (!lock())
@@ -156,6 +170,8 @@ static void on_heap_history(struct clr_payload payload)
         collector.history_thread = pthread_self();
         collector.history_ticks = clock_ticks();
     }
+    clr_gc_add_object_bytes(&collector.pairing, is_background_history,
+                            clr_read_object_bytes(payload));
     struct clr_gc_report report = clr_gc_add_pinned_survivors(
         &collector.pairing, is_background_history, clr_read_pinned_survivors(payload));
     record_report(&report);
@@ -240,6 +256,7 @@ void coreclr_listen_to_collector(void)
     CLR_LISTEN(GarbageCollectionFinished, on_collected);
     event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_GC_SUSPEND_BEGIN, on_asked);
     event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_GC_RESTART_BEGIN, on_asked);
+    event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_GC_TRIGGERED, on_triggered);
     event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_GC_START, on_gc_start);
     event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_GC_END, on_gc_end);
     event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_GC_GLOBAL_HEAP_HISTORY, on_global_history);

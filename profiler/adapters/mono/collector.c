@@ -2,11 +2,13 @@
 #include "profiler/adapters/mono/feature_table.h"
 #include "profiler/adapters/mono/heap.h"
 #include "profiler/base/clock.h"
+#include "profiler/base/helper_thread.h"
 #include "profiler/events/events.h"
 #include "profiler/heap/collection.h"
 #include "profiler/heap/origins.h"
 #include "profiler/heap/schedule.h"
 #include "profiler/sampling/capture.h"
+#include "profiler/sampling/triggers.h"
 #include "profiler/session/runtime_worker.h"
 
 enum {
@@ -62,13 +64,17 @@ static void take_shot(void)
     current.collection.loh = bytes[HEAP_LARGE] + 1;
 }
 
-static void write_pause(void)
+/* Mono gives no reason for a collection. The decoder tells it from the stack. */
+static void write_pause(struct arch_frame caller)
 {
     current.collection.pause = current.end > current.start ? current.end - current.start : 0;
-    if (current.collected)
-        record_collection(current.end, current.collection);
-    else
-        record_pause(current.end, current.collection.pause);
+    if (!current.collected) {
+        record_pause(current.end, current.collection.pause, 0);
+        return;
+    }
+    current.collection.reason = helper_thread_is_self() ? GC_REASON_HEAP_SHOT : GC_REASON_UNKNOWN;
+    current.collection.trigger = triggers_capture(caller);
+    record_collection(current.end, current.collection);
 }
 
 static void on_phase(MonoProfiler *profiler UNUSED, MonoProfilerGCEvent phase, uint32_t generation,
@@ -97,7 +103,7 @@ static void on_phase(MonoProfiler *profiler UNUSED, MonoProfilerGCEvent phase, u
     case MONO_GC_EVENT_POST_START_WORLD_UNLOCKED:
         thread_activity = current.interrupted;
         if (is_recording(FEATURE_GC))
-            write_pause();
+            write_pause(ARCH_CALLER_FRAME());
         if (schedule_end_pause(current.collection.generation == MAJOR, current.collection.shot))
             runtime_worker_wake();
         break;
