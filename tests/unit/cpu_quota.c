@@ -25,7 +25,11 @@ static void put(const char *name, const char *text)
 static void assert_takes(struct cpu_quota *quota, struct throttling expected)
 {
     struct throttling taken = cpu_quota_take(quota);
-    g_assert_cmpmem(&taken, sizeof taken, &expected, sizeof expected);
+    g_assert_cmpuint(taken.quota_us, ==, expected.quota_us);
+    g_assert_cmpuint(taken.period_us, ==, expected.period_us);
+    g_assert_cmpuint(taken.periods, ==, expected.periods);
+    g_assert_cmpuint(taken.throttled_periods, ==, expected.throttled_periods);
+    g_assert_cmpuint(taken.throttled_ns, ==, expected.throttled_ns);
 }
 
 static void test_version_2_with_ancestors(void)
