@@ -48,6 +48,8 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/own_assemblies.h \
 	decoder/analyses/plain_events.c \
 	decoder/analyses/plain_events.h \
+	decoder/analyses/processes.c \
+	decoder/analyses/processes.h \
 	decoder/analyses/profile.c \
 	decoder/analyses/profile.h \
 	decoder/analyses/ranking.c \
@@ -62,6 +64,8 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/stack_filter.h \
 	decoder/analyses/subtrees.c \
 	decoder/analyses/subtrees.h \
+	decoder/analyses/thread_pools.c \
+	decoder/analyses/thread_pools.h \
 	decoder/analyses/thread_times.c \
 	decoder/analyses/thread_times.h \
 	decoder/analyses/tiers.c \
@@ -166,12 +170,16 @@ libdecoder_a_SOURCES = \
 	decoder/outputs/json/listing.h \
 	decoder/outputs/json/parts.c \
 	decoder/outputs/json/parts.h \
+	decoder/outputs/json/processes.c \
+	decoder/outputs/json/processes.h \
 	decoder/outputs/json/report.c \
 	decoder/outputs/json/report.h \
 	decoder/outputs/json/symbols.c \
 	decoder/outputs/json/symbols.h \
 	decoder/outputs/json/table.c \
 	decoder/outputs/json/table.h \
+	decoder/outputs/json/thread_pools.c \
+	decoder/outputs/json/thread_pools.h \
 	decoder/outputs/listing.c \
 	decoder/outputs/listing.h \
 	decoder/outputs/names.c \
@@ -195,6 +203,8 @@ libdecoder_a_SOURCES = \
 	decoder/outputs/text/heap.h \
 	decoder/outputs/text/listing.c \
 	decoder/outputs/text/listing.h \
+	decoder/outputs/text/processes.c \
+	decoder/outputs/text/processes.h \
 	decoder/outputs/text/report.c \
 	decoder/outputs/text/report.h \
 	decoder/outputs/text/summary.c \
@@ -203,6 +213,8 @@ libdecoder_a_SOURCES = \
 	decoder/outputs/text/symbols.h \
 	decoder/outputs/text/table.c \
 	decoder/outputs/text/table.h \
+	decoder/outputs/text/threads.c \
+	decoder/outputs/text/threads.h \
 	decoder/outputs/text/tree.c \
 	decoder/outputs/text/tree.h \
 	decoder/outputs/text/unfinished.c \

@@ -78,6 +78,7 @@ VIEWER_TESTS = \
 	tests/e2e/page.sh \
 	tests/e2e/exports.sh \
 	tests/e2e/pprof_diff.sh \
+	tests/e2e/processes.sh \
 	tests/e2e/topics.sh
 
 END_TO_END_TESTS = $(SLOW_TESTS) $(VIEWER_TESTS) $(MAIN_END_TO_END_TESTS)
@@ -114,6 +115,7 @@ SUBJECTS = \
 	tests/programs/CompileCrowd.exe \
 	tests/programs/CpuSplit.exe \
 	tests/programs/CpuWaiters.exe \
+	tests/programs/Crew.exe \
 	tests/programs/Deadlock.exe \
 	tests/programs/DeepThrow.exe \
 	tests/programs/DenseCalls.exe \

@@ -154,6 +154,12 @@ char *recording_signal_name(const struct recording *recording)
     return name ? g_strconcat("SIG", name, NULL) : NULL;
 }
 
+char *recording_abnormal_ending(const struct recording *recording)
+{
+    return recording->ending.cause == ENDING_EXCEPTION ? g_strdup("an unhandled exception")
+                                                       : recording_signal_name(recording);
+}
+
 void recording_add_note(struct recording *recording, char *note)
 {
     if (recording->notes->len < NOTE_LIMIT &&

@@ -60,7 +60,8 @@ struct recording {
     const char *program;    /* empty in some logs; see recording_program() */
     const char *executable; /* for finding symbols; must stay out of shared outputs too */
     guint64 pid;
-    guint64 start_unix_ns;
+    guint64 start_unix_ns;   /* 0 if unknown */
+    guint64 start_stated_ns; /* the moment of the log at which the clock said START_UNIX_NS */
     guint64 duration_ns;
     guint64 resolution_ns;
     guint64 event_count;
@@ -119,6 +120,15 @@ char *recording_program(const struct recording *recording);
 
 /* "SIGTERM" or the like, if a signal ended the process; else null. The caller frees it. */
 char *recording_signal_name(const struct recording *recording);
+
+/* What ended the process, if that was a signal or an exception; else null. The caller frees it. */
+char *recording_abnormal_ending(const struct recording *recording);
+
+/* Whether both logs are from one `logprof record`. */
+static inline gboolean are_of_one_recording(const struct recording *a, const struct recording *b)
+{
+    return *a->id && g_str_equal(a->id, b->id);
+}
 
 /* Takes over NOTE; a repeat, or one too many, is dropped. */
 void recording_add_note(struct recording *recording, char *note);

@@ -12,7 +12,11 @@ libpage_a_SOURCES = \
 	decoder/page/page.c \
 	decoder/page/page.h \
 	decoder/page/stack_data.c \
-	decoder/page/stack_data.h
+	decoder/page/stack_data.h \
+	decoder/page/thread_data.c \
+	decoder/page/thread_data.h \
+	decoder/page/time_axis.c \
+	decoder/page/time_axis.h
 nodist_libpage_a_SOURCES = page_files.c
 libpage_a_CPPFLAGS = $(libdecoder_a_CPPFLAGS)
 
@@ -32,6 +36,7 @@ PAGE_MODULES = \
 	decoder/page/flame.js \
 	decoder/page/frame.js \
 	decoder/page/methods.js \
+	decoder/page/threads.js \
 	decoder/page/timeline.js \
 	decoder/page/heap.js \
 	decoder/page/findings.js \

@@ -28,10 +28,18 @@
  */
 /** @typedef {{is_measured: boolean, amount: number, variance: number, error: number}} Population as in analyses/noise.h */
 /**
+ * All moments are on the page's one axis of time, on which a log covers from_ns to to_ns; see analyses/processes.h.
+ * @typedef {{path: string, command: string, program: string, runtime: string, arch: string, pid: number, labels: Record<string, string>,
+ *   duration_ns: number, start_offset_ns: number | null, from_ns: number, to_ns: number, follows_gap: boolean,
+ *   cpu_ns: number, unsampled_ns: number}} Log
+ */
+/**
  * @typedef {object} ProfileData
  * @property {string[]} problems
  * @property {string[]} notes
- * @property {{path: string, command: string, runtime: string, arch: string, pid: number, duration_ns: number, labels: Record<string, string>}[]} logs
+ * @property {Log[]} logs
+ * @property {Thread[]} [threads] a comparison has none
+ * @property {ThreadSet[]} [thread_sets]
  * @property {number} from_ns
  * @property {number} to_ns
  * @property {number} bucket_ns
@@ -42,8 +50,9 @@
  * @property {Rows[]} tables
  * @property {{name: string, table: number, samples: number, population: Population}[]} recorded the metrics with data; an exact one has 0 samples
  */
-/** @typedef {{name: string, index: number, pid: number, start_ns: number, end_ns: number}} Thread */
-/** @typedef {{start_ns: number, time_ns: number, ns: number, count: number}} Pause it may be the sum of several, and ends at time_ns */
+/** @typedef {{name: string, index: number, id: number, log: number, start_ns: number, end_ns: number}} Thread */
+/** @typedef {{name: string, index: number, log: number, members: number[], size?: number, is_process?: boolean}} ThreadSet a pool or a process */
+/** @typedef {{log: number, start_ns: number, time_ns: number, ns: number, count: number}} Pause it may be the sum of several, and ends at time_ns */
 /** @typedef {Pause & {heap_bytes: number, pinned_bytes?: number, generation: number}} Collection */
 /** @typedef {{words: string[], count: number, bytes: number, bytes_change: number}} Path */
 /** @typedef {{count: number, first: Path[]}} Paths */
@@ -57,7 +66,7 @@
  *   classes: HeapClass[], holders?: Paths, grown?: Paths}} Shot
  */
 /**
- * @typedef {ProfileData & {threads: Thread[], pauses: Collection[], other_pauses: Pause[], unsampled_ns: number,
+ * @typedef {ProfileData & {threads: Thread[], thread_sets: ThreadSet[], pauses: Collection[], other_pauses: Pause[], unsampled_ns: number,
  *   recorder_share: number,
  *   shots: Shot[], open_waits: {thread: string, lock: string, ns: number}[]}} RunData
  */

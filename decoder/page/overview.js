@@ -5,6 +5,7 @@ import { caveats } from './frame.js';
 import { rank } from './ranking.js';
 import { barList } from './table.js';
 import { asCount, asMany, asTime } from './text.js';
+import { chosenThreadCount, processCard } from './threads.js';
 import { pauseSummary } from './timeline.js';
 /** @import { Leaders } from './findings.js' */
 /** @import { Metric } from './metrics.js' */
@@ -26,7 +27,7 @@ function tiles(report) {
   const pauses = pauseSummary(report);
   const openTimeline = () => update({ view: 'Timeline' });
   return box('tiles',
-    tile(state.range ? 'Range' : 'Ran', asTime(run.duration(state)), asMany(state.thread === undefined ? run.data.threads.length : 1, 'thread'), openTimeline),
+    tile(state.range ? 'Range' : 'Ran', asTime(run.duration(state)), asMany(chosenThreadCount(report), 'thread'), openTimeline),
     ...summedMetrics(report).map((metric) => {
       const estimated = !metric.samplesTime && run.samples(metric) > 0 ? 'about ' : '';
       const detail = metric.measure === 'count' ? metric.heading : estimated + asMany(run.sum(metric, state, 'count'), metric.noun);
@@ -64,5 +65,6 @@ export function overviewView(report) {
     tiles(report),
     card('What stands out', ...found, found.length === 0 && remark('Nothing does.')),
     notes.length > 0 && element('section', { class: 'notes', 'aria-label': 'Notes' }, ...notes.map((note) => box('faint', note))),
+    processCard(report),
     box('cards', ...cards.map((ofMetric) => leaderCard(report, ofMetric))));
 }

@@ -2,32 +2,33 @@
 
 #include "decoder/analyses/comparison.h"
 #include "decoder/outputs/json/parts.h"
+#include "decoder/outputs/json/processes.h"
 #include "decoder/page/document.h"
 #include "decoder/page/heap_data.h"
 #include "decoder/page/metric_data.h"
 #include "decoder/page/stack_data.h"
+#include "decoder/page/thread_data.h"
+#include "decoder/page/time_axis.h"
 
 enum {
     PAUSE_LIMIT = 10000
 };
 
-void prepare_page(struct profile *profile, struct export *export G_GNUC_UNUSED)
+void prepare_page(struct profile *profile, struct export *export)
 {
-    g_autoptr(GPtrArray) metrics = named_metrics();
-    for (guint i = 0; i < metrics->len; i++) {
-        struct tally *tally = profile_tally(profile, g_ptr_array_index(metrics, i));
-        if (!tally->buckets)
-            tally_keep_buckets(tally, profile->filter->from_ns);
-    }
+    export->state = time_axis_new(profile);
+    export->free_state = (GDestroyNotify)time_axis_free;
     profile->shots->with_graph[0] = 1;
     profile->shots->with_graph[1] = LAST_SHOT;
 }
 
 /* Returns the length of the time that the page covers. */
-static guint64 add_logs(JsonObject *root, const struct profile *profile)
+static guint64 add_logs(JsonObject *root, const struct profile *profile,
+                        const struct processes *processes)
 {
+    const struct filter *filter = profile->filter;
     JsonArray *list = json_add_array(root, "logs");
-    guint64 end_ns = 0;
+    guint64 end_ns = filter->from_ns;
     for (guint i = 0; i < profile->recordings->len; i++) {
         const struct recording *recording = g_ptr_array_index(profile->recordings, i);
         JsonObject *object = json_append_object(list);
@@ -38,29 +39,18 @@ static guint64 add_logs(JsonObject *root, const struct profile *profile)
         json_set_number(object, "pid", recording->pid);
         json_set_number(object, "duration_ns", recording->duration_ns);
         json_add_named_values(object, "labels", recording->labels);
-        end_ns = MAX(end_ns, recording->duration_ns);
+        const struct process *process = process_of(processes, recording);
+        json_describe_process(object, process);
+        json_object_set_boolean_member(object, "follows_gap", process->follows_gap);
+        guint64 to_ns = process->axis_ns + MIN(recording->duration_ns, filter->to_ns);
+        json_set_number(object, "from_ns", MIN(process->axis_ns + filter->from_ns, to_ns));
+        json_set_number(object, "to_ns", to_ns);
+        end_ns = MAX(end_ns, to_ns);
     }
-    end_ns = MAX(MIN(end_ns, profile->filter->to_ns), profile->filter->from_ns);
-    json_set_number(root, "from_ns", profile->filter->from_ns);
+    json_set_number(root, "from_ns", filter->from_ns);
     json_set_number(root, "to_ns", end_ns);
-    json_object_set_boolean_member(root, "filtered", filter_is_active(profile->filter));
-    return end_ns - profile->filter->from_ns;
-}
-
-static void add_threads(JsonObject *root, const struct profile *profile)
-{
-    JsonArray *list = json_add_array(root, "threads");
-    g_autoptr(GPtrArray) threads = profile_threads(profile);
-    for (guint i = 0; i < threads->len; i++) {
-        const struct thread *thread = g_ptr_array_index(threads, i);
-        g_autofree char *label = thread_label(thread);
-        JsonObject *object = json_append_object(list);
-        json_object_set_string_member(object, "name", label);
-        json_set_number(object, "index", thread->index);
-        json_set_number(object, "pid", thread->recording->pid);
-        json_set_number(object, "start_ns", thread->start_ns);
-        json_set_number(object, "end_ns", MIN(thread->end_ns, thread->recording->duration_ns));
-    }
+    json_object_set_boolean_member(root, "filtered", filter_is_active(filter));
+    return end_ns - filter->from_ns;
 }
 
 static void add_open_waits(JsonObject *root, const struct profile *profile)
@@ -78,16 +68,21 @@ static void add_open_waits(JsonObject *root, const struct profile *profile)
     }
 }
 
-/* If there are more than PAUSE_LIMIT, neighbouring ones are summed. */
-static void add_pauses(JsonArray *list, const GArray *all, gboolean are_collections)
+/* If there are more than PAUSE_LIMIT, neighbouring ones of a process are summed. */
+static void add_pauses(JsonArray *list, const GArray *all, gboolean are_collections,
+                       const struct processes *processes)
 {
     guint group = all->len / PAUSE_LIMIT + 1;
-    for (guint i = 0; i < all->len; i += group) {
+    for (guint i = 0, j = 0; i < all->len; i = j) {
+        const struct process *process =
+            process_of(processes, g_array_index(all, struct collection, i).recording);
         struct collection sum = {0};
         guint64 start_ns = G_MAXUINT64;
         guint64 pinned_bytes = FIELD_ABSENT;
-        for (guint j = i; j < MIN(i + group, all->len); j++) {
+        for (; j < MIN(i + group, all->len); j++) {
             const struct collection *collection = &g_array_index(all, struct collection, j);
+            if (collection->recording != process->recording)
+                break;
             start_ns =
                 MIN(start_ns, collection->time_ns - MIN(collection->time_ns, collection->pause_ns));
             sum.time_ns = MAX(sum.time_ns, collection->time_ns);
@@ -97,10 +92,11 @@ static void add_pauses(JsonArray *list, const GArray *all, gboolean are_collecti
             sum.generation = MAX(sum.generation, collection->generation);
         }
         JsonObject *object = json_append_object(list);
-        json_set_number(object, "start_ns", start_ns);
-        json_set_number(object, "time_ns", sum.time_ns);
+        json_set_number(object, "log", process->log_index);
+        json_set_number(object, "start_ns", process->axis_ns + start_ns);
+        json_set_number(object, "time_ns", process->axis_ns + sum.time_ns);
         json_set_number(object, "ns", sum.pause_ns);
-        json_set_number(object, "count", MIN(group, all->len - i));
+        json_set_number(object, "count", j - i);
         if (!are_collections)
             continue;
         json_set_number(object, "heap_bytes", sum.heap_bytes);
@@ -112,8 +108,9 @@ static void add_pauses(JsonArray *list, const GArray *all, gboolean are_collecti
 
 static void describe_profile(JsonObject *root, struct profile *profile)
 {
+    g_autoptr(Processes) processes = profile_processes(profile);
     json_add_caveats(root, profile);
-    guint64 span_ns = add_logs(root, profile);
+    guint64 span_ns = add_logs(root, profile, processes);
     add_stack_data(root, profile, span_ns);
 }
 
@@ -123,15 +120,18 @@ void write_page(FILE *out, struct profile *profile, const struct export *export)
     add_metric_data(root);
     json_object_set_string_member(root, "first_metric", export->metric ? export->metric->name : "");
     JsonObject *run = json_add_object(root, "run");
+    g_autoptr(Processes) processes = place_processes(profile->recordings);
+    time_axis_finish(export->state, processes);
     describe_profile(run, profile);
     guint64 cpu_ns = tally_total(profile->tallies[TOPIC_CPU]).of[MEASURE_NS];
     json_object_set_double_member(run, "recorder_share",
                                   (double)profile->recorder_ns / (double)MAX(cpu_ns, 1));
     json_set_number(run, "unsampled_ns", tally_total(profile->omissions.unsampled).of[MEASURE_NS]);
-    add_threads(run, profile);
+    add_thread_data(run, profile, processes);
     add_open_waits(run, profile);
-    add_pauses(json_add_array(run, "pauses"), profile->collector.collections, TRUE);
-    add_pauses(json_add_array(run, "other_pauses"), profile->collector.other_pauses, FALSE);
+    add_pauses(json_add_array(run, "pauses"), profile->collector.collections, TRUE, processes);
+    add_pauses(json_add_array(run, "other_pauses"), profile->collector.other_pauses, FALSE,
+               processes);
     add_heap_data(run, profile->shots);
     write_document(out, root);
 }

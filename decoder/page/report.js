@@ -1,6 +1,6 @@
 // The page for one profile: its state, its filters, and which view is shown.
 import { choiceField, commonFields, flagField, keepInAddress, nameField, sortingField } from './address.js';
-import { box, button, choice, element, span } from './dom.js';
+import { box, button, choice, span } from './dom.js';
 import { flameGraph } from './flame.js';
 import { labelTexts, showFrame } from './frame.js';
 import { heapView } from './heap.js';
@@ -10,6 +10,7 @@ import { leaderCard, leadersOf, overviewView } from './overview.js';
 import { Run } from './run.js';
 import { Stacks } from './stacks.js';
 import { asMany, asShare, shortCommand } from './text.js';
+import { threadMenu } from './threads.js';
 import { rangeText, timelineView, timeStrip } from './timeline.js';
 /** @import { AddressField, AddressFields } from './address.js' */
 /** @import { ReportData, RunData } from './data.js' */
@@ -48,21 +49,6 @@ function flameView({ run, state, update }) {
     figures: ({ totals: [total], self }) => `${metric.format(total)} (${asShare(total, weights.total[0])})${self ? ` · self ${metric.format(self)}` : ''}`,
     open: (chosen) => update({ view: 'Methods', chosen, classes: chosen.isClass, search: '' }),
   }, state);
-}
-
-/** @param {Report} report */
-function threadMenu({ run, state, update }) {
-  const { threads, logs } = run.data;
-  const sums = run.sumsByThread(state.metric, state);
-  const options = threads.toSorted((a, b) => (sums.get(b.index) ?? 0) - (sums.get(a.index) ?? 0)).map(({ index, name, pid }) => {
-    const amount = state.view === 'Overview' ? '' : ` (${state.metric.format(sums.get(index) ?? 0)})`;
-    return element('option', { value: index }, name, logs.length > 1 && `, pid ${pid}`, amount);
-  });
-  const menu = element('select', { 'aria-label': 'Thread', 'data-key': 'thread' }, element('option', { value: '' }, 'All threads'), ...options);
-  menu.value = String(state.thread ?? '');
-  menu.classList.toggle('narrowing', state.thread !== undefined);
-  menu.addEventListener('change', () => update({ thread: menu.value ? Number(menu.value) : undefined }));
-  return menu;
 }
 
 /** @param {Metric[]} metrics @param {Metric} chosen @param {(metric: Metric) => void} choose */
@@ -112,11 +98,11 @@ function rangeField(run) {
 
 /** @param {Run<RunData>} run @param {ReportState} state @param {string[]} views @returns {AddressFields<ReportState>} */
 function reportFields(run, state, views) {
-  const { threads, shots } = run.data;
+  const { threads, thread_sets: threadSets, shots } = run.data;
   return {
     ...commonFields(views, [state.metric, ...run.metrics]),
     range: rangeField(run),
-    thread: choiceField('thread', [undefined, ...threads.map(({ index }) => index)], (index) => String(index ?? '')),
+    thread: choiceField('thread', [undefined, ...[...threads, ...threadSets].map(({ index }) => index)], (index) => String(index ?? '')),
     hidesNative: flagField('hide-native'),
     chosen: nameField('row'),
     shot: choiceField('shot', [state.shot, ...shots.keys()], (shot) => String(shot + 1)),

@@ -4,7 +4,7 @@
 /** @import { Stacks } from './stacks.js' */
 
 /** @typedef {[number, number]} BucketRange the first bucket, and the one after the last */
-/** @typedef {{thread?: number, range?: BucketRange}} Scope */
+/** @typedef {{thread?: number, range?: BucketRange}} Scope `thread` is the index of a thread, or of a set of them */
 /** @typedef {{self: Float64Array, total: Float64Array}} Weights by stack */
 
 /** @type {Rows} */
@@ -32,13 +32,30 @@ export class Run {
     return this.#recorded(metric)?.samples ?? 0;
   }
 
+  /** The indexes of the chosen threads, or nothing if all are wanted. @param {Scope} scope */
+  threadsOf({ thread }) {
+    return thread === undefined ? undefined : new Set(this.data.thread_sets?.find(({ index }) => index === thread)?.members ?? [thread]);
+  }
+
+  /** The thread, pool or process that is chosen, if any. @param {Scope} scope */
+  choiceOf({ thread }) {
+    const isChosen = (/** @type {{index: number}} */ { index }) => index === thread;
+    return this.data.thread_sets?.find(isChosen) ?? this.data.threads?.find(isChosen);
+  }
+
+  /** The index of the chosen threads' log, or nothing if all are wanted. @param {Scope} scope */
+  logOf(scope) {
+    return this.choiceOf(scope)?.log;
+  }
+
   /** @param {Metric} metric @param {Scope} scope @param {(rows: Rows, row: number, stack: number) => void} visit */
   #eachRow(metric, { thread, range: [from, to] = [0, Infinity] }, visit) {
     const table = this.#recorded(metric)?.table ?? -1;
     const rows = this.data.tables[table] ?? noRows;
     const stackOfRow = this.stackOfRow[table];
+    const threads = this.threadsOf({ thread });
     for (let row = 0; row < rows.bucket.length; row++) {
-      if (rows.bucket[row] >= from && rows.bucket[row] < to && (thread === undefined || rows.thread[row] === thread)) visit(rows, row, stackOfRow[row]);
+      if (rows.bucket[row] >= from && rows.bucket[row] < to && (!threads || threads.has(rows.thread[row]))) visit(rows, row, stackOfRow[row]);
     }
   }
 
@@ -81,11 +98,12 @@ export class Run {
     return amounts;
   }
 
-  /** @param {Metric} metric @param {Scope} scope */
+  /** By the index of each thread, and of each set of them. @param {Metric} metric @param {Scope} scope */
   sumsByThread(metric, { range }) {
     /** @type {Map<number, number>} */
     const sums = new Map();
     this.#eachRow(metric, { range }, (rows, row) => sums.set(rows.thread[row], (sums.get(rows.thread[row]) ?? 0) + rows[metric.measure][row]));
+    for (const { index, members } of this.data.thread_sets ?? []) sums.set(index, members.reduce((sum, member) => sum + (sums.get(member) ?? 0), 0));
     return sums;
   }
 
@@ -104,10 +122,12 @@ export class Run {
     return Math.max(0, Math.min(this.startOf(to), this.data.to_ns) - this.startOf(from));
   }
 
-  /** The time for which each process ran within the range, added up. @param {Scope} scope */
+  /** The time for which each chosen process ran within the range, added up. @param {Scope} scope */
   processTime(scope) {
     const start = this.startOf(scope.range?.[0] ?? 0);
     const end = start + this.duration(scope);
-    return this.data.logs.reduce((sum, log) => sum + Math.max(0, Math.min(log.duration_ns, end) - start), 0);
+    const chosen = this.logOf(scope);
+    return this.data.logs.filter((_, index) => (chosen ?? index) === index)
+      .reduce((sum, log) => sum + Math.max(0, Math.min(log.to_ns, end) - Math.max(log.from_ns, start)), 0);
   }
 }

@@ -1,11 +1,13 @@
 // Lanes over time, on which a range is selected by dragging or by keys.
-import { box, button, element, hideTooltip, percent, remark, showTooltip, span } from './dom.js';
+import { box, element, hideTooltip, percent, remark, showTooltip, span } from './dom.js';
 import { asBytes, asCount, asMany, asTime } from './text.js';
-/** @import { Collection, Pause } from './data.js' */
+import { busiestFirst, busiestProcesses, memberName, poolsOf, processName, startText, threadButton } from './threads.js';
+/** @import { Collection, Pause, ThreadSet } from './data.js' */
 /** @import { Child } from './dom.js' */
 /** @import { Metric } from './metrics.js' */
 /** @import { Report } from './report.js' */
 /** @import { BucketRange } from './run.js' */
+/** @import { Pool } from './threads.js' */
 
 /**
  * @typedef {object} Lane
@@ -17,6 +19,7 @@ import { asBytes, asCount, asMany, asTime } from './text.js';
  */
 
 const THREAD_LANE_LIMIT = 40;
+const PROCESS_LANE_LIMIT = 40;
 
 /** @param {Float64Array} amounts @param {number} peak */
 function barShape(amounts, peak = Math.max(...amounts)) {
@@ -51,10 +54,16 @@ function pausesWithin({ run }, pauses, range) {
   });
 }
 
-/** @param {Report} report @param {BucketRange | undefined} range */
-export function pauseSummary(report, range = report.state.range) {
-  const collections = pausesWithin(report, report.run.data.pauses, range);
-  const all = [...collections, ...pausesWithin(report, report.run.data.other_pauses, range)];
+/**
+ * @template {Pause} Kind
+ * @param {Kind[]} pauses @param {number | undefined} log nothing for all
+ */
+const pausesOf = (pauses, log) => (log === undefined ? pauses : pauses.filter((pause) => pause.log === log));
+
+/** A pause stops all threads of its process, and no others. @param {Report} report @param {BucketRange | undefined} range */
+export function pauseSummary(report, range = report.state.range, log = report.run.logOf(report.state)) {
+  const collections = pausesWithin(report, pausesOf(report.run.data.pauses, log), range);
+  const all = [...collections, ...pausesWithin(report, pausesOf(report.run.data.other_pauses, log), range)];
   return {
     ns: all.reduce((sum, { ns }) => sum + ns, 0),
     count: collections.reduce((sum, { count }) => sum + count, 0),
@@ -63,11 +72,27 @@ export function pauseSummary(report, range = report.state.range) {
   };
 }
 
-/** Returns no lane if no collection tells the size. @param {Report} report @param {string} title @param {Collection[]} all @param {(pause: Collection) => number | undefined} sizeOf @returns {Lane[]} */
-function sizeLanes(report, title, all, sizeOf) {
+/**
+ * The sum of the sizes that the living processes last told, after each change.
+ * @param {Report} report @param {(pause: Collection) => number | undefined} sizeOf
+ */
+function sizeSteps({ run, state }, sizeOf) {
+  const told = pausesOf(run.data.pauses, run.logOf(state)).filter((pause) => sizeOf(pause) !== undefined)
+    .map((pause) => ({ log: pause.log, ns: pause.time_ns, bytes: sizeOf(pause) ?? 0, isEnd: false }));
+  const ends = [...new Set(told.map(({ log }) => log))].map((log) => ({ log, ns: run.data.logs[log].to_ns, bytes: 0, isEnd: true }));
+  const latest = run.data.logs.map(() => 0);
+  let sum = 0;
+  return [...told, ...ends.filter(({ ns }) => ns < run.data.to_ns)].sort((a, b) => a.ns - b.ns).map(({ log, ns, bytes, isEnd }) => {
+    sum += bytes - latest[log];
+    latest[log] = bytes;
+    return { ns, bytes: sum, isEnd };
+  });
+}
+
+/** Returns no lane if no collection tells the size. @param {Report} report @param {string} title @param {(pause: Collection) => number | undefined} sizeOf @returns {Lane[]} */
+function sizeLanes(report, title, sizeOf) {
   const { run, state } = report;
-  const points = all.filter((pause) => sizeOf(pause) !== undefined)
-    .map((pause) => ({ place: bucketAt(report, pause.time_ns), bytes: sizeOf(pause) ?? 0, isChosen: run.isWithin(pause.time_ns, state) }));
+  const points = sizeSteps(report, sizeOf).map(({ ns, bytes, isEnd }) => ({ place: bucketAt(report, ns), bytes, isChosen: !isEnd && run.isWithin(ns, state) }));
   if (points.length === 0) return [];
   const peak = Math.max(1, ...points.map(({ bytes }) => bytes));
   const chosen = points.filter(({ isChosen }) => isChosen).map(({ bytes }) => bytes);
@@ -81,27 +106,21 @@ function sizeLanes(report, title, all, sizeOf) {
   }];
 }
 
-/** @param {Report} report @returns {Lane[]} */
-function collectorLanes(report) {
+/** Returns no lane if there are no pauses. @param {Report} report @param {number | undefined} log @param {string} style @returns {Lane[]} */
+function pauseLanes(report, log, style) {
   const { bucketCount, data } = report.run;
-  const collections = data.pauses.toSorted((a, b) => a.time_ns - b.time_ns);
-  const pauses = [...collections, ...data.other_pauses];
+  const all = [...data.pauses, ...data.other_pauses];
+  const pauses = pausesOf(all, log);
   if (pauses.length === 0) return [];
-  const places = pauses.map((pause) => bucketAt(report, pause.time_ns));
-  const longest = Math.max(1, ...pauses.map((pause) => pause.ns));
-  const summary = pauseSummary(report);
-  const bars = pauses.map(({ ns }, i) => {
+  const longest = Math.max(1, ...all.map((pause) => pause.ns));
+  const bars = pauses.map(({ ns, time_ns: end }) => {
     const width = Math.max(ns / data.bucket_ns, bucketCount / 600);
-    return `M${places[i]} 1v${-Math.max(ns / longest, 0.06)}h${-width}V1z`;
+    return `M${bucketAt(report, end)} 1v${-Math.max(ns / longest, 0.06)}h${-width}V1z`;
   });
-  const sizes = [
-    ...sizeLanes(report, 'Heap size', collections, (pause) => pause.heap_bytes),
-    ...sizeLanes(report, 'Pinned heap', collections, (pause) => pause.pinned_bytes),
-  ];
-  return [...sizes, {
-    title: 'GC pauses', figure: asTime(summary.ns), style: 'pauses', shapes: [bars.join('')],
+  return [{
+    title: 'GC pauses', figure: asTime(pauseSummary(report, report.state.range, log).ns), style, shapes: [bars.join('')],
     at(bucket) {
-      const { ns, count, generation } = pauseSummary(report, [bucket, bucket + 1]);
+      const { ns, count, generation } = pauseSummary(report, [bucket, bucket + 1], log);
       if (count === 0) return ns > 0 ? `${asTime(ns)}, in which no collection ended` : 'none here';
       return `${asTime(ns)} for ${asMany(count, 'collection')}, up to generation ${generation}`;
     },
@@ -109,22 +128,79 @@ function collectorLanes(report) {
 }
 
 /** @param {Report} report @returns {Lane[]} */
-function threadLanes(report) {
-  const { run, state, update } = report;
+function collectorLanes(report) {
+  return [
+    ...sizeLanes(report, 'Heap size', (pause) => pause.heap_bytes),
+    ...sizeLanes(report, 'Pinned heap', (pause) => pause.pinned_bytes),
+    ...pauseLanes(report, report.run.logOf(report.state), 'pauses'),
+  ];
+}
+
+/** @param {Report} report @param {number} from @param {number} to */
+const lifeShape = (report, from, to) => `M${bucketAt(report, from)} 0H${bucketAt(report, to)}V1H${bucketAt(report, from)}z`;
+
+/**
+ * The busiest pools, among which those of a chosen process come first. The chosen pool is followed by its threads.
+ * @param {Report} report @param {Pool[]} pools @returns {(Pool & {isMember?: boolean})[]}
+ */
+function shownPools({ run, state }, pools) {
+  const overall = run.sumsByThread(state.metric, {});
+  const log = run.logOf(state);
+  const isChosen = (/** @type {Pool} */ pool) => [pool, ...pool.threads].some(({ index }) => index === state.thread);
+  return busiestFirst(pools, overall).sort((a, b) => Number(b.log === log) - Number(a.log === log))
+    .filter((pool, place) => place < THREAD_LANE_LIMIT || isChosen(pool))
+    .flatMap((pool) => {
+      if (pool.threads.length === 1 || !isChosen(pool)) return [pool];
+      const members = busiestFirst(pool.threads, overall).filter(({ index }, place) => place < THREAD_LANE_LIMIT || index === state.thread);
+      return [pool, ...members.map((thread) => ({ ...thread, name: memberName(thread), threads: [thread], isMember: true }))];
+    });
+}
+
+/** @param {Report} report @param {Pool[]} pools @returns {(Lane & {log: number})[]} */
+function threadLanes(report, pools) {
+  const { run, state } = report;
   const { metric } = state;
-  const overall = run.sumsByThread(metric, {});
   const sums = run.sumsByThread(metric, state);
-  const threads = run.data.threads.toSorted((a, b) => (overall.get(b.index) ?? 0) - (overall.get(a.index) ?? 0)).slice(0, THREAD_LANE_LIMIT);
-  const series = threads.map(({ index }) => run.series(metric, index));
+  const chosen = run.threadsOf(state);
+  const shown = shownPools(report, pools);
+  const series = shown.map(({ index }) => run.series(metric, index));
   const peak = Math.max(...series.map((amounts) => Math.max(...amounts)));
-  return threads.map(({ index, name, start_ns: start, end_ns: end }, i) => ({
-    title: button(name, () => update({ thread: state.thread === index ? undefined : index }),
-      { 'aria-pressed': state.thread === index, 'data-key': `thread ${index}`, title: name }),
+  return shown.map(({ index, log, name, threads, isMember }, i) => ({
+    log,
+    title: threadButton(report, name, index),
     figure: metric.format(sums.get(index) ?? 0),
-    style: (state.thread ?? index) === index ? 'thread' : 'thread unwanted',
-    shapes: [`M${bucketAt(report, start)} 0H${bucketAt(report, end)}V1H${bucketAt(report, start)}z`, barShape(series[i], peak)],
+    style: `thread${isMember ? ' member' : ''}${!chosen || threads.some((thread) => chosen.has(thread.index)) ? '' : ' unwanted'}`,
+    shapes: [threads.map((thread) => lifeShape(report, thread.start_ns, thread.end_ns)).join(''), barShape(series[i], peak)],
     at: (bucket) => metric.format(series[i][bucket]),
   }));
+}
+
+/** Each process is followed by its pauses and its threads. @param {Report} report @param {ThreadSet[]} processes @param {(Lane & {log: number})[]} threads @returns {Lane[]} */
+function processLanes(report, processes, threads) {
+  const { run, state } = report;
+  const { metric } = state;
+  const sums = run.sumsByThread(metric, state);
+  const series = processes.map(({ index }) => run.series(metric, index));
+  const peak = Math.max(...series.map((amounts) => Math.max(...amounts)));
+  return processes.flatMap((process, i) => {
+    const log = run.data.logs[process.log];
+    const dimmed = (run.logOf(state) ?? process.log) === process.log ? '' : ' unwanted';
+    return [{
+      title: threadButton(report, processName(report, process), process.index),
+      figure: metric.format(sums.get(process.index) ?? 0),
+      style: `thread whole${dimmed}`,
+      shapes: [lifeShape(report, log.from_ns, log.to_ns), barShape(series[i], peak)],
+      at: (/** @type {number} */ bucket) => `${metric.format(series[i][bucket])} · the process started at ${startText(log)} and ran for ${asTime(log.duration_ns)}`,
+    }, ...pauseLanes(report, process.log, `pauses part${dimmed}`),
+    ...threads.filter((lane) => lane.log === process.log).map((lane) => ({ ...lane, style: `${lane.style} part` }))];
+  });
+}
+
+/** A line for each place at which the axis leaves out a gap. @param {Report} report */
+function gapMarks(report) {
+  const { data, bucketCount } = report.run;
+  return data.logs.filter((log) => log.follows_gap)
+    .map((log) => element('div', { class: 'left-out', style: `left:${percent(bucketAt(report, log.from_ns) / bucketCount)}` }));
 }
 
 /** @param {Lane} lane @param {number} bucketCount */
@@ -175,7 +251,7 @@ function chart(report, lanes) {
   const area = element('div', {
     class: 'plots', tabindex: 0, role: 'application', 'data-key': 'plots', mouseleave: hideTooltip,
     'aria-label': 'Time range. Arrows move it, Shift and arrows resize it, Escape clears it.',
-  }, axis(report), ...plots, marker);
+  }, axis(report), ...plots, ...gapMarks(report), marker);
   /** @type {number | undefined} */
   let anchor;
 
@@ -224,11 +300,20 @@ export function timeStrip(report) {
 /** @param {Report} report */
 export function timelineView(report) {
   const { run, state } = report;
-  const { threads, pauses, bucket_ns: bucketNs } = run.data;
+  const { logs, pauses, bucket_ns: bucketNs } = run.data;
   const metrics = run.metrics.filter((metric) => metric === state.metric || metric.isAlwaysOnTimeline);
+  const processes = busiestProcesses(report, PROCESS_LANE_LIMIT);
+  const pools = poolsOf(report).filter(({ log }) => logs.length === 1 || processes.some((process) => process.log === log));
+  const threads = threadLanes(report, pools);
+  const summed = Math.max(0, ...pauses.map(({ count }) => count));
   return box('card timeline',
-    chart(report, [...collectorLanes(report), ...metrics.toReversed().map((metric) => metricLane(report, metric)), ...threadLanes(report)]),
+    chart(report, [...collectorLanes(report), ...metrics.toReversed().map((metric) => metricLane(report, metric)),
+      ...(logs.length > 1 ? processLanes(report, processes, threads) : threads)]),
     remark(`Bars and ranges go in steps of ${asTime(bucketNs)}. A thread's lane is shaded while it lives, and all are on one scale. `,
-      threads.length > THREAD_LANE_LIMIT && `These are the ${THREAD_LANE_LIMIT} busiest of ${asCount(threads.length)} threads. `,
-      pauses[0]?.count > 1 && `Each pause that is drawn is the sum of ${pauses[0].count}.`));
+      pools.some((pool) => pool.threads.length > 1) && 'Threads of one name share a lane; choose it to see each. ',
+      logs.length > 1 && 'Times count from the start of the first process. ',
+      logs.some((log) => log.follows_gap) && 'At a dashed line, the axis leaves out a long gap in which no process ran. ',
+      logs.length > PROCESS_LANE_LIMIT && `These are the ${PROCESS_LANE_LIMIT} busiest of ${asCount(logs.length)} processes. `,
+      pools.length > THREAD_LANE_LIMIT && `These are the ${THREAD_LANE_LIMIT} busiest of ${asCount(pools.length)} threads and pools. `,
+      summed > 1 && `Each pause that is drawn is the sum of up to ${summed}.`));
 }

@@ -237,8 +237,10 @@ static void describe_process(struct row_reader *reader, const struct event *even
 {
     struct recording *recording = reader->recording;
     recording->pid = event->as.process.pid;
-    if (!recording->start_unix_ns) /* that of the first piece is the start of the run */
+    if (!recording->start_unix_ns) { /* that of the first piece is the start of the run */
         recording->start_unix_ns = event->as.process.start_unix_ns;
+        recording->start_stated_ns = event->time_ns;
+    }
     recording->arch = catalog_text(reader->catalog, event->as.process.arch);
     recording->runtime = catalog_text(reader->catalog, event->as.process.runtime);
     recording->options = catalog_text(reader->catalog, event->as.process.options);

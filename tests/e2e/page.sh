@@ -9,7 +9,7 @@ if [ -n "$EMULATOR" ]; then
     [ -n "${NATIVE_LOGPROF:-}" ] || skip_all "there is no native logprof to compare with"
     # data DECODER LOG: the JSON inside the page that it exports.
     data() {
-        checked "$1" export --format=html --sysroot=. "$2" | sed -n 's/^<script id="data"[^>]*>\([^<]*\)<.*/\1/p' | base64 -d | gunzip
+        checked "$1" export --format=html --sysroot=. "$2" | page_json
     }
     for name in roots-x86_64 stub-s390x; do
         data logprof "$golden/v1-$name.logprof" > emulated.json

@@ -17,7 +17,7 @@ traced_ns() {
 }
 
 paged_ns() {
-    logprof export --format=html "$log" 2> /dev/null | sed -n 's/^<script id="data"[^>]*>\([^<]*\)<.*/\1/p' | base64 -d | gunzip |
+    logprof export --format=html "$log" 2> /dev/null | page_json |
         jq '[.run | .pauses[], .other_pauses[] | .ns] | add'
 }
 

@@ -76,7 +76,7 @@ test_outputs() {
         "Located:Spin$in_line/Located.cs:$hot_line"
     is "a trace has the line on the method's total alone" "$(shown export --format=chrome --kind=cpu --granularity=1us |
         jq -r ".traceEvents[] | select(.args.file and (.name | contains(\"$spin\"))).args | $place" | xargs)" "$source:$spin_start"
-    is "the page has first lines" "$(shown export --format=html | sed -n 's/^<script id="data"[^>]*>\([^<]*\)<.*/\1/p' | base64 -d | gunzip |
+    is "the page has first lines" "$(shown export --format=html | page_json |
         jq -r "[.. | objects | select(.name == \"$spin\" and .file) | $place] | unique[]")" "$source:$spin_start"
     like "a mismatch is said in text" "$(logprof report --symbols=mdb-rebuilt mdb.logprof)" "mdb-rebuilt/Located.exe.mdb is from another build"
     like "a mismatch is said beside an export" "$(logprof export --format=folded --symbols=mdb-rebuilt mdb.logprof 2>&1 > /dev/null)" "from another build"

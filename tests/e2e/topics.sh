@@ -92,7 +92,7 @@ done
 at_least "folded stacks keep the generated name" "$(logprof export --format=folded "$golden/v1-roots-x86_64.logprof" | grep -cF '<Main>c__AnonStorey0:<>m__1')" 1
 
 label=page
-if [ -z "$EMULATOR" ] && command -v node > /dev/null && command -v chromium > /dev/null && [ -d "$SOURCE_DIR/node_modules/playwright-core" ]; then
+if has_browser; then
     # visit PAGE
     visit() {
         HOME=$scratch node "$SOURCE_DIR/tests/consumers/kinds.mjs" "$1" > seen.json

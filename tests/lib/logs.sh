@@ -44,6 +44,11 @@ folded() {
     logprof export --format=folded --kind="$1" "${@:2}" "$log" 2> /dev/null
 }
 
+# page_json: reads a page, and prints the JSON that is packed inside it.
+page_json() {
+    sed -n 's/^<script id="data"[^>]*>\([^<]*\)<.*/\1/p' | base64 -d | gunzip
+}
+
 # weight KIND EXTENDED_REGEX: the sum over the folded stacks that match. If the decoder gives no results, it prints nothing and fails.
 weight() {
     local sum

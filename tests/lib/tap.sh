@@ -50,6 +50,11 @@ need_tool() {
 }
 need_tool jq
 
+# Whether the scripts in tests/consumers can drive Chromium.
+has_browser() {
+    [ -z "$EMULATOR" ] && type -P node > /dev/null && type -P chromium > /dev/null && [ -d "$SOURCE_DIR/node_modules/playwright-core" ]
+}
+
 # has_part recorder|decoder|mono: whether configure left it in.
 has_part() {
     [[ " $PARTS " == *" $1 "* ]]

@@ -3,9 +3,9 @@
 #include "decoder/outputs/export/chrome.h"
 
 #include "decoder/analyses/caveats.h"
+#include "decoder/analyses/processes.h"
 #include "decoder/analyses/ranking.h"
 #include "decoder/analyses/timeline.h"
-#include "decoder/model/order.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/export/trace_events.h"
 #include "decoder/outputs/json/json.h"
@@ -18,17 +18,12 @@ enum {
     TOTALS_PER_TRACK = 25,
     OVERLAP_LIMIT = 8,
 };
-#define LONGEST_GAP_NS G_GUINT64_CONSTANT(60000000000) /* between processes */
-
-struct process {
-    guint64 pid; /* its own, unless another has that */
-    guint64 start_ns;
-};
 
 struct writer {
     struct trace trace;
     const struct profile *profile;
-    GHashTable *processes; /* by recording */
+    const struct processes *processes;
+    guint64 *process_pids; /* by log: its own pid, unless another has that */
     GHashTable *pids;
     GHashTable *names[TOPIC_COUNT]; /* JSON strings, by symbol */
     guint64 last_tid;
@@ -68,34 +63,27 @@ static guint64 unused_pid(struct writer *writer, guint64 wished)
     return pid;
 }
 
-DEFINE_POINTER_ORDER(earlier_first, recording, start_unix_ns, ASCENDING)
-
-/* Processes stand at their true times, except that a long gap between two is left out. */
-static void place_processes(struct writer *writer)
+static void put_processes(struct writer *writer)
 {
-    g_autoptr(GPtrArray) recordings = g_ptr_array_new();
-    g_ptr_array_extend(recordings, writer->profile->recordings, NULL, NULL);
-    g_ptr_array_sort(recordings, earlier_first);
-    guint64 origin_ns = 0;
-    guint64 end_ns = 0;
-    for (guint i = 0; i < recordings->len; i++) {
-        const struct recording *recording = g_ptr_array_index(recordings, i);
-        if (i == 0 || recording->start_unix_ns - origin_ns > end_ns + LONGEST_GAP_NS)
-            origin_ns = recording->start_unix_ns - end_ns;
-        struct process process = {unused_pid(writer, recording->pid),
-                                  recording->start_unix_ns - origin_ns};
-        end_ns = MAX(end_ns, process.start_ns + recording->duration_ns);
-        g_hash_table_insert(writer->processes, (gpointer)recording,
-                            g_memdup2(&process, sizeof process));
-        trace_name(&writer->trace, "process", (struct track){process.pid, 0},
+    const GArray *list = writer->processes->list;
+    guint gaps = 0;
+    for (guint i = 0; i < list->len; i++) {
+        const struct process *process = &g_array_index(list, struct process, i);
+        const struct recording *recording = process->recording;
+        guint64 pid = writer->process_pids[process->log_index] = unused_pid(writer, recording->pid);
+        trace_name(&writer->trace, "process", (struct track){pid, 0},
                    *recording->command ? recording->command : recording->path);
+        gaps += (guint)process->follows_gap;
     }
+    if (gaps)
+        g_ptr_array_add(writer->notes,
+                        g_strdup_printf("the trace leaves out %s in which no process ran",
+                                        as_many(gaps, "long gap", "long gaps").text));
 }
 
-static const struct process *process_of(const struct writer *writer,
-                                        const struct recording *recording)
+static guint64 pid_of(const struct writer *writer, const struct recording *recording)
 {
-    return g_hash_table_lookup(writer->processes, recording);
+    return writer->process_pids[process_of(writer->processes, recording)->log_index];
 }
 
 /* Writes the beginning or the end of a slice. Only the totals name source files: here those would
@@ -111,7 +99,7 @@ static void put_edge(struct writer *writer, char phase, const struct slice *slic
                             name = json_quote(text));
     }
     trace_open_event(&writer->trace, phase, name, topics[slice->topic].trace.name, track,
-                     process_of(writer, slice->thread->recording)->start_ns +
+                     process_of(writer->processes, slice->thread->recording)->axis_ns +
                          (phase == 'E' ? slice->end_ns : slice->start_ns));
     fputs(phase == 'I' ? ",\"s\":\"t\"}" : "}", writer->trace.out);
 }
@@ -128,7 +116,7 @@ static struct track new_track(struct writer *writer, const struct thread *thread
 {
     g_autofree char *label = thread->id ? thread_label(thread) : g_strdup("GC");
     g_autofree char *name = g_strconcat(label, suffix, NULL);
-    struct track track = {process_of(writer, thread->recording)->pid, ++writer->last_tid};
+    struct track track = {pid_of(writer, thread->recording), ++writer->last_tid};
     trace_name(&writer->trace, "thread", track, name);
     return track;
 }
@@ -220,10 +208,10 @@ static void put_threads(struct writer *writer, const GArray *slices)
 static void put_point(struct writer *writer, const struct recording *recording, const char *name,
                       guint64 time_ns, double value)
 {
-    const struct process *process = process_of(writer, recording);
     g_autofree char *quoted = json_quote(name);
-    trace_open_event(&writer->trace, 'C', quoted, "counter", (struct track){process->pid, 0},
-                     process->start_ns + time_ns);
+    trace_open_event(&writer->trace, 'C', quoted, "counter",
+                     (struct track){pid_of(writer, recording), 0},
+                     process_of(writer->processes, recording)->axis_ns + time_ns);
     fprintf(writer->trace.out, ",\"args\":{\"value\":%.17g}}", value);
 }
 
@@ -352,11 +340,13 @@ static void put_sentences(FILE *out, const char *key, GPtrArray *sentences)
 
 void write_chrome(FILE *out, struct profile *profile, const struct export *export)
 {
-    g_autoptr(GHashTable) processes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(Processes) processes = place_processes(profile->recordings);
+    g_autofree guint64 *process_pids = g_new(guint64, profile->recordings->len);
     g_autoptr(GHashTable) pids = g_hash_table_new(NULL, NULL);
     struct writer writer = {.trace.out = out,
                             .profile = profile,
                             .processes = processes,
+                            .process_pids = process_pids,
                             .pids = pids,
                             .notes = g_ptr_array_new_with_free_func(g_free)};
     for (int topic = 0; topic < TOPIC_COUNT; topic++)
@@ -365,7 +355,7 @@ void write_chrome(FILE *out, struct profile *profile, const struct export *expor
     g_autoptr(GArray) slices = timeline_finish(export->state, wanted);
 
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", out);
-    place_processes(&writer);
+    put_processes(&writer);
     put_threads(&writer, slices);
     put_counters(&writer);
     account_for_dropped(&writer, export->state, wanted);

@@ -6,7 +6,9 @@
 #include "decoder/outputs/json/heap.h"
 #include "decoder/outputs/json/listing.h"
 #include "decoder/outputs/json/parts.h"
+#include "decoder/outputs/json/processes.h"
 #include "decoder/outputs/json/table.h"
+#include "decoder/outputs/json/thread_pools.h"
 
 static void set_ending(JsonObject *object, const struct recording *recording)
 {
@@ -26,6 +28,7 @@ static void add_logs(JsonObject *root, const struct profile *profile)
     const char *arch = ((const struct recording *)g_ptr_array_index(recordings, 0))->arch;
     guint64 lost_events = 0;
     JsonArray *list = json_array_new();
+    g_autoptr(Processes) processes = profile_processes(profile);
     for (guint i = 0; i < recordings->len; i++) {
         const struct recording *recording = g_ptr_array_index(recordings, i);
         lost_events += recording->lost_events;
@@ -39,6 +42,7 @@ static void add_logs(JsonObject *root, const struct profile *profile)
         json_set_number(object, "start_unix_ms", recording->start_unix_ns / 1000000);
         json_set_number(object, "duration_ns", recording->duration_ns);
         json_set_number(object, "resolution_ns", recording->resolution_ns);
+        json_describe_process(object, process_of(processes, recording));
         set_ending(object, recording);
         json_object_set_string_member(object, "host", recording->host);
         json_object_set_string_member(object, "recording", recording->id);
@@ -85,7 +89,7 @@ typedef void topic_writer(JsonObject *root, const struct profile *profile, guint
 static topic_writer *const special_writers[TOPIC_COUNT] = {
     [TOPIC_OPEN] = add_unfinished,        [TOPIC_GC] = json_add_collections,
     [TOPIC_HEAPSHOTS] = add_shots,        [TOPIC_HANDLES] = json_add_handles,
-    [TOPIC_COUNTERS] = json_add_counters,
+    [TOPIC_COUNTERS] = json_add_counters, [TOPIC_THREADS] = json_add_thread_pools,
 };
 
 static void add_topic(JsonObject *root, const struct profile *profile, const struct topic *topic,

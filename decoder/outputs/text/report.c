@@ -1,7 +1,6 @@
 #include "decoder/outputs/text/report.h"
 
 #include "decoder/analyses/culprit_rows.h"
-#include "decoder/analyses/thread_times.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/text/cpu_pressure.h"
 #include "decoder/outputs/text/culprits.h"
@@ -10,6 +9,7 @@
 #include "decoder/outputs/text/listing.h"
 #include "decoder/outputs/text/summary.h"
 #include "decoder/outputs/text/table.h"
+#include "decoder/outputs/text/threads.h"
 #include "decoder/outputs/text/tree.h"
 #include "decoder/outputs/text/unfinished.h"
 
@@ -37,23 +37,6 @@ static void print_shots(FILE *out, const struct profile *profile, const struct r
     } else {
         print_empty_topic(out, profile, &topics[TOPIC_HEAPSHOTS], view);
     }
-}
-
-static void print_thread_times(FILE *out, const struct profile *profile, guint limit)
-{
-    g_autoptr(GArray) times = rank_threads_by_cpu(profile);
-    guint64 whole = tally_total(profile->tallies[TOPIC_CPU]).of[MEASURE_NS];
-    if (whole == 0 || times->len < 2)
-        return;
-    fprintf(out, "\nCPU time by thread\n %11s %6s %11s  %s\n", "sampled", "share", "unsampled",
-            "thread");
-    for (guint i = 0; i < MIN(times->len, limit); i++) {
-        const struct thread_time *time = &g_array_index(times, struct thread_time, i);
-        g_autofree char *label = thread_label(time->thread);
-        print_line(out, " %11s %6s %11s  %s", as_time(time->cpu_ns).text,
-                   as_share(time->cpu_ns, whole).text, as_time(time->unsampled_ns).text, label);
-    }
-    print_remainder(out, limit, times->len);
 }
 
 static void print_cpu_details(FILE *out, const struct profile *profile,
@@ -134,7 +117,7 @@ static void print_topic(FILE *out, const struct profile *profile, const struct t
 void print_text_report(FILE *out, const struct profile *profile, const struct report_view *view)
 {
     if (view->topics & TOPIC_BIT(TOPIC_SUMMARY))
-        print_summary(out, profile);
+        print_summary(out, profile, view);
     if (view->topics & TOPIC_BIT(TOPIC_SUMMARY) && !view->is_brief)
         print_cpu_pressure(out, profile);
     print_caveats(out, profile);

@@ -4,6 +4,7 @@
 #include "decoder/analyses/ranking.h"
 #include "decoder/analyses/roles.h"
 #include "decoder/outputs/escape.h"
+#include "decoder/outputs/text/processes.h"
 #include "decoder/outputs/units.h"
 
 #include <inttypes.h>
@@ -31,11 +32,28 @@ static void print_recording(FILE *out, const struct recording *recording)
                as_time(recording->duration_ns).text,
                as_many(recording->threads->len, "thread", "threads").text,
                as_time(recording->resolution_ns).text);
-    g_autofree char *signal_name = recording_signal_name(recording);
-    if (recording->ending.cause == ENDING_EXCEPTION)
-        print_line(out, "  %-12s by an unhandled exception", "Ended");
-    else if (signal_name)
-        print_line(out, "  %-12s by %s", "Ended", signal_name);
+    g_autofree char *ending = recording_abnormal_ending(recording);
+    if (ending)
+        print_line(out, "  %-12s by %s", "Ended", ending);
+}
+
+/* At first look, the table stands for the lines on each process. */
+static void print_recordings(FILE *out, const struct profile *profile,
+                             const struct report_view *view)
+{
+    const GPtrArray *recordings = profile->recordings;
+    const struct recording *first = g_ptr_array_index(recordings, 0);
+    if (recordings->len > 1 && view->is_brief) {
+        print_line(out, "%s: %s", first->path, first->command);
+        print_labels(out, first);
+    } else {
+        for (guint i = 0; i < recordings->len; i++)
+            print_recording(out, g_ptr_array_index(recordings, i));
+    }
+    if (recordings->len > 1) {
+        print_processes(out, profile, view->rows);
+        fputs("All together (--process picks one)\n", out);
+    }
 }
 
 static gboolean program_has_lines(const struct catalog *catalog)
@@ -119,12 +137,9 @@ static void print_totals(FILE *out, const struct profile *profile)
                    as_many(sum[MEASURE_COUNT], "method", "methods").text);
 }
 
-void print_summary(FILE *out, const struct profile *profile)
+void print_summary(FILE *out, const struct profile *profile, const struct report_view *view)
 {
-    for (guint i = 0; i < profile->recordings->len; i++)
-        print_recording(out, g_ptr_array_index(profile->recordings, i));
-    if (profile->recordings->len > 1)
-        fputs("All together\n", out);
+    print_recordings(out, profile, view);
     if (filter_is_active(profile->filter))
         print_line(out, "  %-12s %s", "Filtered",
                    "the figures below cover only what the filter keeps");

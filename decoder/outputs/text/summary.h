@@ -3,10 +3,11 @@
 #define DECODER_OUTPUTS_TEXT_SUMMARY_H
 
 #include "decoder/analyses/profile.h"
+#include "decoder/outputs/report_view.h"
 
 #include <stdio.h>
 
-void print_summary(FILE *out, const struct profile *profile);
+void print_summary(FILE *out, const struct profile *profile, const struct report_view *view);
 
 /* Prints nothing if the log has no labels. */
 void print_labels(FILE *out, const struct recording *recording);
