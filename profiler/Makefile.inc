@@ -16,6 +16,8 @@ libprofiler_la_SOURCES = \
 	profiler/adapters/coreclr/entry.c \
 	profiler/adapters/coreclr/event_pipe.c \
 	profiler/adapters/coreclr/event_pipe.h \
+	profiler/adapters/coreclr/exception_objects.c \
+	profiler/adapters/coreclr/exception_objects.h \
 	profiler/adapters/coreclr/faults.c \
 	profiler/adapters/coreclr/faults.h \
 	profiler/adapters/coreclr/feature_table.h \
@@ -54,6 +56,8 @@ libprofiler_la_SOURCES = \
 	profiler/adapters/coreclr/pointer_types.h \
 	profiler/adapters/coreclr/precompiled.c \
 	profiler/adapters/coreclr/precompiled.h \
+	profiler/adapters/coreclr/raised_lately.c \
+	profiler/adapters/coreclr/raised_lately.h \
 	profiler/adapters/coreclr/recordings.c \
 	profiler/adapters/coreclr/recordings.h \
 	profiler/adapters/coreclr/shot_objects.c \
@@ -265,6 +269,7 @@ MONO_ADAPTER = \
 	profiler/adapters/mono/counters.h \
 	profiler/adapters/mono/earlier_code.c \
 	profiler/adapters/mono/earlier_code.h \
+	profiler/adapters/mono/exceptions.c \
 	profiler/adapters/mono/feature_table.h \
 	profiler/adapters/mono/fields.c \
 	profiler/adapters/mono/fields.h \

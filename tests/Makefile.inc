@@ -16,6 +16,7 @@ MAIN_END_TO_END_TESTS = \
 	tests/e2e/faults.sh \
 	tests/e2e/damage.sh \
 	tests/e2e/diff.sh \
+	tests/e2e/rethrows.sh \
 	tests/e2e/advice.sh \
 	tests/e2e/diff_assemblies.sh \
 	tests/e2e/whole_recording.sh \
@@ -140,6 +141,7 @@ SUBJECTS = \
 	tests/programs/Renames.exe \
 	tests/programs/Restarts.exe \
 	tests/programs/Retainers.exe \
+	tests/programs/Rethrows.exe \
 	tests/programs/Roots.exe \
 	tests/programs/SearchCallback.exe \
 	tests/programs/ShortThreads.exe \

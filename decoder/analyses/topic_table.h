@@ -109,6 +109,16 @@ TOPIC(EXCEPTIONS,
     .finding = {
         .sentence = "{name} is thrown most, {times}", .least_amount = 10})
 
+TOPIC(RETHROWS,
+    .name = "rethrows", .title = "Rethrows", .options = {"exception"},
+    .json_key = "rethrows", .subject = "class", .noun = "rethrow", .priority = 2,
+    .flags = TOPIC_BY_CLASS | TOPIC_SHOWS_STACKS | TOPIC_MAY_BE_EMPTY,
+    .event = EVENT_rethrow,
+    .metrics = {
+        {METRIC(COUNT, "rethrown", "count"), .pprof_type = "rethrows",
+         .name = "rethrow", .label = "Rethrows"}},
+    .trace = {.name = "rethrow", .shape = SLICES_INSTANT, .limit = 10000})
+
 TOPIC(GC, .name = "gc", .trace = {.name = "gc", .shape = SLICES_SINGLE, .limit = 30000})
 
 TOPIC(PINNED,

@@ -69,14 +69,23 @@ void print_calls(const struct stock_view *view)
     LINE(view, 0, "Total calls: %" PRIu64, tally_total(tally).of[MEASURE_COUNT]);
 }
 
+static void add_cells(struct tally *sum, const struct tally *more)
+{
+    for (guint i = 0; i < more->cells->len; i++)
+        tally_add(sum, *(const struct cell *)g_ptr_array_index(more->cells, i), 0);
+}
+
 void print_exceptions(const struct stock_view *view)
 {
     static const char *const clause_names[CLAUSE_TYPE_LIMIT] = {"catch", "filter", "finally",
                                                                 "invalid", "fault"};
-    const struct tally *tally = view->profile->tallies[TOPIC_EXCEPTIONS];
+    struct tally *tally = tally_new(); /* to Mono's own report, a rethrow is a throw */
+    add_cells(tally, view->profile->tallies[TOPIC_EXCEPTIONS]);
+    add_cells(tally, view->profile->tallies[TOPIC_RETHROWS]);
     print_heading(view, "Exception summary");
     LINE(view, 1, "Throws: %" PRIu64, tally_total(tally).of[MEASURE_COUNT]);
     print_traces(view, &(struct row){.cells = tally->cells}, MEASURE_COUNT, "throws", 0);
+    tally_free(tally);
     for (int type = 0; type < CLAUSE_TYPE_LIMIT; type++)
         if (view->details->clauses[type] > 0)
             LINE(view, 1, "Executed %s clauses: %" PRIu64, clause_names[type],

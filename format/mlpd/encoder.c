@@ -118,6 +118,10 @@ static bool take_object_row(struct mlpd_encoder *encoder, struct thread_state *s
         trace = begin_traced(encoder, row->throw.stack, MLPD_THROW, MLPD_THROW_TRACED);
         put_object(out, address_of(encoder, row->throw.object, row->throw.class));
         break;
+    case EVENT_rethrow:
+        trace = begin_traced(encoder, row->rethrow.stack, MLPD_THROW, MLPD_THROW_TRACED);
+        put_object(out, address_of(encoder, 0, row->rethrow.class));
+        break;
     case EVENT_clause:
         put_byte(begin_event(encoder, MLPD_CLAUSE), row->clause.type);
         put_number(out, row->clause.index);

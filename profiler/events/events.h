@@ -16,6 +16,8 @@
 void record_thread_start(void);
 void record_throw(const struct runtime *runtime, const void *class_key, const void *object,
                   const struct arch_frame *caller);
+void record_rethrow(const struct runtime *runtime, const void *class_key,
+                    const struct arch_frame *caller);
 void record_clause(const struct runtime *runtime, const void *method, struct clause_row clause);
 void record_lock_wait(const struct runtime *runtime, const void *class_key, const void *object,
                       const struct arch_frame *caller);

@@ -34,6 +34,13 @@ void record_throw(const struct runtime *runtime, const void *class_key, const vo
         RECORD_WITH_STACK(runtime, class_key, caller, throw, .object = address_if_wanted(object));
 }
 
+void record_rethrow(const struct runtime *runtime, const void *class_key,
+                    const struct arch_frame *caller)
+{
+    if (is_recording(FEATURE_EXCEPTION))
+        RECORD_WITH_STACK(runtime, class_key, caller, rethrow, );
+}
+
 void record_clause(const struct runtime *runtime, const void *method, struct clause_row clause)
 {
     for (struct thread *thread = thread_ready(); thread; thread = thread_retry(thread)) {

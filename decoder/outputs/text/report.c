@@ -15,6 +15,7 @@
 
 enum {
     BRIEF_ROWS = 3,
+    USUAL_RETHROWS = 50,          /* for each throw; up to here, awaits explain them */
     RUNTIME_PINNED_BYTES = 100000 /* up to here, the framework pins as much by itself */
 };
 
@@ -71,6 +72,15 @@ static topic_printer *const special_printers[TOPIC_COUNT] = {
     [TOPIC_JIT] = print_tiers,
 };
 
+static gboolean is_unremarkable(const struct profile *profile, const struct topic *topic)
+{
+    struct amounts total = tally_total(profile->tallies[topic->id]);
+    if (topic->id == TOPIC_RETHROWS)
+        return total.of[MEASURE_COUNT] <=
+               USUAL_RETHROWS * tally_total(profile->tallies[TOPIC_EXCEPTIONS]).of[MEASURE_COUNT];
+    return topic->id == TOPIC_PINNED && total.of[MEASURE_BYTES] < RUNTIME_PINNED_BYTES;
+}
+
 /* A topic of classes is ranked both ways. At first look, only the allocated classes get a table of
  * their own, as a row of the other names the main class of its method. */
 static void print_ranking(FILE *out, const struct profile *profile, const struct topic *topic,
@@ -83,8 +93,7 @@ static void print_ranking(FILE *out, const struct profile *profile, const struct
     struct topic layout = *topic;
     layout.title = title;
     struct report_view shown = *view;
-    if (view->is_brief && topic->id == TOPIC_PINNED &&
-        tally_total(tally).of[MEASURE_BYTES] < RUNTIME_PINNED_BYTES)
+    if (view->is_brief && is_unremarkable(profile, topic))
         return;
     if (view->is_brief && !topic_has(topic, TOPIC_SAMPLES_TIME | TOPIC_LEADS_BY_METHOD_TOO))
         shown.rows = BRIEF_ROWS;

@@ -120,7 +120,12 @@ static void print_totals(FILE *out, const struct profile *profile)
         print_line(out, "  %-12s %s for %s", "Waited", as_time(sum[MEASURE_NS]).text,
                    as_many(sum[MEASURE_COUNT], "contended lock", "contended locks").text);
     sum = totals[TOPIC_EXCEPTIONS].of;
-    if (sum[MEASURE_COUNT])
+    guint64 rethrows = totals[TOPIC_RETHROWS].of[MEASURE_COUNT];
+    if (rethrows)
+        print_line(out, "  %-12s %s, with %s", "Threw",
+                   as_many(sum[MEASURE_COUNT], "exception", "exceptions").text,
+                   as_many(rethrows, "rethrow", "rethrows").text);
+    else if (sum[MEASURE_COUNT])
         print_line(out, "  %-12s %s", "Threw",
                    as_many(sum[MEASURE_COUNT], "exception", "exceptions").text);
     const struct collector *collector = &profile->collector;

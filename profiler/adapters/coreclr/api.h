@@ -104,7 +104,8 @@ typedef clr_id clr_function_mapper(clr_id function, void *data, clr_bool *hooked
 #define CLR_LIST(type) uint32_t, uint32_t *, type * /* capacity, count, items */
 #define CLR_NAME char16_t *, uint32_t, uint32_t *   /* buffer, capacity, length with the NUL */
 
-/* ICorProfilerInfo12. */
+/* ICorProfilerInfo12. Those from slot 108 on are of ICorProfilerInfo13, which .NET 7 added to the
+ * same object. */
 #define CLR_INFO_FUNCTIONS(X) \
     X(3, GetClassFromObject, clr_id, clr_id *) \
     X(7, GetFunctionFromIP, uintptr_t, clr_id *) \
@@ -141,7 +142,10 @@ typedef clr_id clr_function_mapper(clr_id function, void *data, clr_bool *hooked
     X(93, EnumerateObjectReferences, clr_id, clr_reference_visitor *, void *) \
     X(101, EventPipeStartSession, uint32_t, const struct clr_provider *, clr_bool, uint64_t *) \
     X(103, EventPipeStopSession, uint64_t) \
-    X(105, EventPipeGetProviderInfo, clr_id, CLR_LIST(char16_t))
+    X(105, EventPipeGetProviderInfo, clr_id, CLR_LIST(char16_t)) \
+    X(108, CreateHandle, clr_id, uint32_t, clr_id *) \
+    X(109, DestroyHandle, clr_id) \
+    X(110, GetObjectIDFromHandle, clr_id, clr_id *)
 
 /* QueryInterface is in IUnknown, Next in ICorProfilerMethodEnum, GetTokenFromSig in IMetaDataEmit,
  * and the rest in IMetaDataImport2. */

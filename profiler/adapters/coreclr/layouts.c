@@ -115,6 +115,28 @@ static void describe(struct layout *layout, clr_id class)
         add_fields(layout, class, type_is_value(class) ? WORD : 0);
 }
 
+static void free_fields(struct class_layout *class)
+{
+    for (uint32_t i = 0; i < class->field_count; i++)
+        free(class->fields[i].name);
+    free(class->fields);
+}
+
+bool find_field_offset(clr_id class, const char *name, uint32_t *offset)
+{
+    struct layout layout = {0};
+    add_fields(&layout, class, 0);
+    bool is_found = false;
+    for (uint32_t i = 0; i < layout.class.field_count; i++) {
+        if (strcmp(layout.class.fields[i].name, name) == 0) {
+            *offset = layout.class.fields[i].offset;
+            is_found = true;
+        }
+    }
+    free_fields(&layout.class);
+    return is_found;
+}
+
 void layouts_init(struct layouts *layouts)
 {
     id_map_init(&layouts->by_class);
@@ -127,9 +149,7 @@ void layouts_free(struct layouts *layouts)
     while (layouts->all) {
         struct layout *layout = layouts->all;
         layouts->all = layout->next;
-        for (uint32_t i = 0; i < layout->class.field_count; i++)
-            free(layout->class.fields[i].name);
-        free(layout->class.fields);
+        free_fields(&layout->class);
         free(layout->class.name);
         free(layout->class.assembly);
         free(layout->class.mvid);

@@ -24,4 +24,7 @@ void layouts_free(struct layouts *layouts);
 /* Returns null if memory runs out. */
 struct layout *layout_of(struct layouts *layouts, clr_id class);
 
+/* Finds a field of CLASS that fills a word, such as a reference. This works in any callback. */
+bool find_field_offset(clr_id class, const char *name, uint32_t *offset);
+
 #endif

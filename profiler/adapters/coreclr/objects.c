@@ -1,5 +1,6 @@
 /* Events about one object: its allocation, being thrown, and its lock. */
 #include "profiler/adapters/coreclr/event_pipe.h"
+#include "profiler/adapters/coreclr/exception_objects.h"
 #include "profiler/adapters/coreclr/faults.h"
 #include "profiler/adapters/coreclr/feature_table.h"
 #include "profiler/adapters/coreclr/heap_ranges.h"
@@ -91,6 +92,15 @@ static clr_result on_handler_found(CLR_SELF, clr_id function UNUSED)
     return CLR_OK;
 }
 
+static void record_raise(clr_id exception, const struct arch_frame *thrower)
+{
+    clr_id class = class_of(exception);
+    if (class && exception_was_raised_before(exception, class))
+        record_rethrow(&coreclr_runtime, class, thrower);
+    else
+        record_throw(&coreclr_runtime, class, exception, thrower);
+}
+
 static clr_result on_throw(CLR_SELF, clr_id exception)
 {
     struct arch_frame thrower = ARCH_CALLER_FRAME();
@@ -102,7 +112,7 @@ static clr_result on_throw(CLR_SELF, clr_id exception)
     if (uncaught_count == 1)
         outermost_throw_frame = frame;
     if (is_recording(FEATURE_EXCEPTION))
-        record_throw(&coreclr_runtime, class_of(exception), exception, &thrower);
+        record_raise(exception, &thrower);
     return CLR_OK;
 }
 

@@ -54,7 +54,7 @@ void mono_threads_exit_gc_unsafe_region(void *cookie, void **stack);
     X(debug_lookup_source_location) X(debug_method_lookup_location) \
     X(environment_exitcode_get) X(get_exception_stack_overflow) X(runtime_set_pending_exception) \
     X(image_is_dynamic) X(image_rva_map) X(jit_parse_options) X(runtime_is_shutting_down) \
-    X(method_signature) X(signature_get_return_type) X(type_full_name) \
+    X(method_signature) X(object_hash) X(signature_get_return_type) X(type_full_name) \
     X(thread_info_attach) X(thread_info_set_flags) X(threads_attach_tools_thread) \
     X(jit_set_aot_mode) X(profiler_enable_allocations) X(profiler_enable_clauses) \
     X(profiler_set_call_instrumentation_filter_callback)

@@ -1,4 +1,4 @@
-/* Events about one object: its allocation, being thrown, lock, handles and finalizer. */
+/* Events about one object: its allocation, lock, handles and finalizer. */
 #include "profiler/adapters/mono/feature_table.h"
 #include "profiler/adapters/mono/metadata.h"
 #include "profiler/adapters/mono/overflow.h"
@@ -43,17 +43,6 @@ bool mono_listen_to_allocations(MonoProfilerHandle handle)
         return true; /* whoever asks for those sets a callback of their own */
     return MONO_LISTEN(handle, gc_allocation,
                        launch.features & FEATURE_ALLOC ? exact : on_sampled_allocation);
-}
-
-/* A fault is handled on a stack that Mono has patched together, so it takes its walker. */
-static void on_throw(MonoProfiler *profiler UNUSED, MonoObject *exception)
-{
-    record_throw(&mono_runtime, exception->vtable, exception, NULL);
-}
-
-bool mono_listen_to_exceptions(MonoProfilerHandle handle)
-{
-    return MONO_LISTEN(handle, exception_throw, on_throw);
 }
 
 static void on_contention(MonoProfiler *profiler UNUSED, MonoObject *object)
