@@ -18,6 +18,7 @@ MAIN_END_TO_END_TESTS = \
 	tests/e2e/diff.sh \
 	tests/e2e/rethrows.sh \
 	tests/e2e/advice.sh \
+	tests/e2e/attribution.sh \
 	tests/e2e/diff_assemblies.sh \
 	tests/e2e/whole_recording.sh \
 	tests/e2e/calls.sh \
@@ -165,7 +166,7 @@ EXTRA_DIST += $(END_TO_END_TESTS) $(CROSS_TESTS) $(PACKAGE_TESTS) $(SOAK_TESTS) 
 	tests/bench/run.sh tests/fuzz/seeds.sh tests/helpers/spinner.c tests/helpers/ReadMlpd.cs tests/programs/Steer.cs \
 	tests/programs/BrokenWaits.cs tests/programs/ReusedCode.cs tests/programs/RuntimeLimits.cs tests/programs/Unwinds.cs \
 	tests/programs/CoreShapes.cs tests/programs/CoreStacks.cs tests/programs/DeadPlugins.cs tests/programs/PinnedHeap.cs \
-	tests/programs/PauseTotal.cs \
+	tests/programs/Owners.cs tests/programs/PauseTotal.cs \
 	tests/programs/PluginChurn.cs tests/programs/RyuJitFrames.cs tests/helpers/dotnet_host.c \
 	tests/helpers/confine.c tests/helpers/hostlib.c tests/helpers/jitter.c \
 	tests/helpers/late_tgkill.c tests/helpers/stuck_sampler.c tests/helpers/listener.c \

@@ -2,6 +2,7 @@
 
 #include "decoder/analyses/filter.h"
 #include "decoder/analyses/own_assemblies.h"
+#include "decoder/model/order.h"
 #include "format/assembly_names.h"
 
 #include <string.h>
@@ -173,15 +174,27 @@ void assign_roles(struct catalog *catalog, const GPtrArray *recordings, const ch
         adopt_native_libraries(catalog);
 }
 
+static int larger_first(gconstpointer a, gconstpointer b, gpointer sizes)
+{
+    const char *first = *(const char *const *)a;
+    const char *second = *(const char *const *)b;
+    int order = DESCENDING(GPOINTER_TO_UINT(g_hash_table_lookup(sizes, first)),
+                           GPOINTER_TO_UINT(g_hash_table_lookup(sizes, second)));
+    return order ? order : strcmp(first, second);
+}
+
 GPtrArray *program_parts(const struct catalog *catalog)
 {
     GPtrArray *parts = g_ptr_array_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) sizes = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < catalog->symbols->len; i++) {
         const struct symbol *symbol = g_ptr_array_index(catalog->symbols, i);
-        if (symbol->role == ROLE_PROGRAM && *symbol->assembly &&
-            g_hash_table_add(seen, (gpointer)symbol->assembly))
+        if (symbol->role != ROLE_PROGRAM || !*symbol->assembly)
+            continue;
+        guint size = GPOINTER_TO_UINT(g_hash_table_lookup(sizes, symbol->assembly));
+        if (g_hash_table_insert(sizes, (gpointer)symbol->assembly, GUINT_TO_POINTER(size + 1)))
             g_ptr_array_add(parts, (gpointer)symbol->assembly);
     }
+    g_ptr_array_sort_with_data(parts, larger_first, sizes);
     return parts;
 }

@@ -7,8 +7,8 @@
 /* PATTERNS is the value of --program, or null for the default. Call this after the last log. */
 void assign_roles(struct catalog *catalog, const GPtrArray *recordings, const char *patterns);
 
-/* The assemblies and native libraries that have code or classes of the program, in the order in
- * which the logs first name them. The caller frees the array, but not the texts. */
+/* The assemblies and native libraries that have code or classes of the program, those with the
+ * most first. The caller frees the array, but not the texts. */
 GPtrArray *program_parts(const struct catalog *catalog);
 
 #endif

@@ -36,8 +36,7 @@ enum role {
     ROLE_LIBRARY,  /* the framework's or a package's, or a named function of a native library */
     ROLE_PROGRAM,  /* the user's own, managed or native */
     ROLE_PLUMBING, /* only passes control on, as ExecutionContext:Run does */
-    ROLE_RESUMER,  /* plumbing that resumes an async method, for which its callers are not to blame
-                    */
+    ROLE_RESUMER,  /* plumbing that resumes an async method, which is not its callers' work */
     ROLE_ACTIVITY, /* stands for what the runtime was doing: [GC] or [JIT] */
     ROLE_GLUE,     /* a stub, a wrapper, or native code without a name */
     ROLE_RECORDER, /* logprof's own code */
