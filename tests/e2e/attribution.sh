@@ -48,6 +48,7 @@ check_choice() {
     is "the plain rows still count by class" "$(row exceptions System.InvalidOperationException .count)" 96
 
     run logprof report throws.logprof
+    is "no note is about a kind of lock that the program does not use" "$(grep -c 'Threading.Lock' <<< "$out")" 0
     like "the summary names the program's parts, the largest first" "$out" $'\n  Your code +Shop, '
     run logprof report --section=exceptions --top=all throws.logprof
     like "a row says where the method is, and what it called" "$out" \

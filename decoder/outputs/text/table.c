@@ -134,7 +134,10 @@ gboolean print_table(FILE *out, const struct topic *layout, const struct tally *
         if (is_left_out(view, shown, row->weight, first->weight))
             break;
         g_autoptr(GString) line = spell_figures(layout, row, whole);
-        g_string_append(line, row->symbol->source_name);
+        g_autofree char *short_name = view->is_brief && !topic_has(layout, TOPIC_BY_CLASS)
+                                          ? name_without_parameters(row->symbol)
+                                          : NULL;
+        g_string_append(line, short_name ? short_name : row->symbol->source_name);
         append_start(line, row->symbol);
         print_line(out, "%s", line->str);
         if (topic_has(layout, TOPIC_SHOWS_STACKS))

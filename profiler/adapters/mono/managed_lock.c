@@ -18,12 +18,13 @@ void mono_tell_of_managed_lock(void)
                               "the lock waits are only those for monitors");
 }
 
-/* This also runs early in Mono's start-up, when it cannot spell a class's full name yet. */
+/* This also runs early in Mono's start-up, when it cannot spell a class's full name yet.
+ * Mono's own mscorlib has a class of the same name, but that one uses a monitor. */
 static void on_class_loaded(MonoProfiler *profiler UNUSED, MonoClass *class)
 {
     if (strcmp(mono.class_get_name(class), "Lock") != 0 ||
         strcmp(mono.class_get_namespace(class), "System.Threading") != 0 ||
-        !mono_is_core_library(mono_describe_image(mono.class_get_image(class)).name))
+        strcmp(mono_describe_image(mono.class_get_image(class)).name, "System.Private.CoreLib") != 0)
         return;
     int host_errno = errno;
     is_loaded = true;
