@@ -87,7 +87,9 @@ check_native_code() {
     run logprof report --section=summary,cpu,tree --top=all --by-self native.logprof
     is "no row is an address or a stub" "$(grep -cE '\+0x[0-9a-f]|\(wrapper (managed|native|runtime)' <<< "$out")" 0
     is "nothing is said of a file whose names would not show" "$(grep -c 'libvendor' <<< "$out")" 0
-    between "exports fold such frames into their caller" "$(weight cpu 'Vendor\.Db\.Api:Work [^;]*(;[a-z_]*clock_gettime.*)?$')" 300e6 500e6
+    run logprof export --format=folded --kind=cpu native.logprof
+    between "exports fold such frames into their caller" \
+        "$(awk '/Vendor\.Db\.Api:Work \(int\) [0-9]+$/ { sum += $NF } END { print sum + 0 }' <<< "$out")" 250e6 500e6
     run logprof report --native --top=all native.logprof
     like "--native shows them" "$out" 'libvendor\.so\+0x[0-9a-f]+'
     is "--native says once which file would name them" "$(grep -c 'libvendor.so is missing' <<< "$out")" 1

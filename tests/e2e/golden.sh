@@ -54,7 +54,7 @@ load "$SOURCE_DIR/tests/golden/v1-deadlock-x86_64.logprof"
 log_has_problem "a log with its tail file" "were recovered"
 is "both waits of the deadlock are open" "$(query '.open | map(.lock.class // empty) | sort')" '["Ledger","Vault"]'
 like "a call shorter than the clock's step has its caller" "$(logprof report --section=calls --top=all "$log")" \
-    " 0 ns +1  Ledger:\.ctor \(\)"$'\n'" +100\.0%  <- Deadlock:\.cctor"
+    " 0 ns +1  Ledger:\.ctor"$'\n'" +100\.0%  <- Deadlock:\.cctor"
 
 # tests/helpers/emitter with nodefaults, 300 spans and a kill, on s390x.
 label="version 2 of the tail file"

@@ -39,9 +39,11 @@ heap() {
     logprof heap --json "${@:1:$#-1}" "$log" 2> /dev/null | jq -rc "${*: -1}"
 }
 
-# folded KIND [EXPORT_OPTION...]: the loaded log's folded stacks.
+# folded KIND [EXPORT_OPTION...]: the loaded log's folded stacks, with every frame that was recorded, stubs included.
 folded() {
-    logprof export --format=folded --kind="$1" "${@:2}" "$log" 2> /dev/null
+    local every_frame=--native
+    [[ " $* " != *" --managed "* ]] || every_frame=
+    logprof export --format=folded --kind="$1" $every_frame "${@:2}" "$log" 2> /dev/null
 }
 
 # page_json: reads a page, and prints the JSON that is packed inside it.

@@ -55,6 +55,13 @@ void print_frames(FILE *out, const char *lead, const struct stack_group *group,
     print_line(out, "%s", line->str);
 }
 
+/* Whether the row's only stack would repeat what the row says. */
+static gboolean adds_nothing(const GPtrArray *groups, const struct row *row)
+{
+    const struct stack_group *only = groups->len == 1 ? g_ptr_array_index(groups, 0) : NULL;
+    return only && only->stack->method == row->symbol && !group_caller(only, only->stack)->method;
+}
+
 void print_stacks(FILE *out, const struct topic *layout, const struct row *row, guint64 whole,
                   const struct report_view *view)
 {
@@ -65,6 +72,8 @@ void print_stacks(FILE *out, const struct topic *layout, const struct row *row, 
         return;
     struct stack_group shape = {.depth = view->frames, .adds_program = view->to_program};
     g_autoptr(GPtrArray) groups = rank_stacks(row, shape, by);
+    if (view->by_program && adds_nothing(groups, row))
+        return;
     for (guint i = 0; i < MIN(groups->len, view->stacks); i++) {
         const struct stack_group *group = g_ptr_array_index(groups, i);
         g_autofree char *lead = g_strdup_printf("%*s ", COLUMN_WIDTH + SHARE_WIDTH,
@@ -134,7 +143,7 @@ gboolean print_table(FILE *out, const struct topic *layout, const struct tally *
         if (is_left_out(view, shown, row->weight, first->weight))
             break;
         g_autoptr(GString) line = spell_figures(layout, row, whole);
-        g_autofree char *short_name = view->is_brief && !topic_has(layout, TOPIC_BY_CLASS)
+        g_autofree char *short_name = view->is_brief && layout->id == TOPIC_JIT
                                           ? name_without_parameters(row->symbol)
                                           : NULL;
         g_string_append(line, short_name ? short_name : row->symbol->source_name);
