@@ -36,6 +36,8 @@ libprofiler_la_SOURCES = \
 	profiler/adapters/coreclr/il_calls.h \
 	profiler/adapters/coreclr/il_code.c \
 	profiler/adapters/coreclr/il_code.h \
+	profiler/adapters/coreclr/il_offsets.c \
+	profiler/adapters/coreclr/il_offsets.h \
 	profiler/adapters/coreclr/il_patches.c \
 	profiler/adapters/coreclr/il_patches.h \
 	profiler/adapters/coreclr/inlined_code.c \
@@ -291,6 +293,8 @@ MONO_ADAPTER = \
 	profiler/adapters/mono/overflow.h \
 	profiler/adapters/mono/regions.c \
 	profiler/adapters/mono/regions.h \
+	profiler/adapters/mono/sequence_points.c \
+	profiler/adapters/mono/sequence_points.h \
 	profiler/adapters/mono/shutdown.c \
 	profiler/adapters/mono/shutdown.h \
 	profiler/adapters/mono_log/entry.c \

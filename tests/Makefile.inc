@@ -33,6 +33,7 @@ MAIN_END_TO_END_TESTS = \
 	tests/e2e/helpers.sh \
 	tests/e2e/install.sh \
 	tests/e2e/layout.sh \
+	tests/e2e/lines.sh \
 	tests/e2e/module.sh \
 	tests/e2e/mono_in_dotnet.sh \
 	tests/e2e/mprof_report.sh \
@@ -132,6 +133,7 @@ SUBJECTS = \
 	tests/programs/Limits.exe \
 	tests/programs/LockConvoy.exe \
 	tests/programs/ManyStacks.exe \
+	tests/programs/MarkedLines.exe \
 	tests/programs/Medley.exe \
 	tests/programs/NativeFrames.exe \
 	tests/programs/NativeThreads.exe \

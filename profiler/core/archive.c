@@ -43,6 +43,13 @@ void archive_stack(uint32_t id, uint64_t parent_and_frame)
         *place = parent_and_frame;
 }
 
+void archive_line_frame(uint32_t id, uint64_t method_and_il_offset)
+{
+    uint64_t *place = place_for(ARCHIVED_LINE_FRAMES, id);
+    if (place)
+        *place = method_and_il_offset;
+}
+
 struct archive archive_take(void)
 {
     struct archive taken = current;
@@ -59,7 +66,8 @@ void archive_free(struct archive *archive)
 {
     for (int which = 0; which < ARCHIVE_TABLE_COUNT; which++) {
         const struct archived_ids *table = &archive->tables[which];
-        for (uint32_t id = 0; which != ARCHIVED_STACKS && id < table->count; id++)
+        bool has_copies = which == ARCHIVED_METHODS || which == ARCHIVED_CLASSES;
+        for (uint32_t id = 0; has_copies && id < table->count; id++)
             free((void *)(uintptr_t)table->entries[id]);
         free(table->entries);
     }

@@ -6,9 +6,10 @@
 #include "profiler/runtime/runtime.h"
 
 enum archive_table {
-    ARCHIVED_METHODS, /* struct method_info * */
-    ARCHIVED_CLASSES, /* struct class_info * */
-    ARCHIVED_STACKS,  /* the parent in the high half, and the frame */
+    ARCHIVED_METHODS,     /* struct method_info * */
+    ARCHIVED_CLASSES,     /* struct class_info * */
+    ARCHIVED_STACKS,      /* the parent in the high half, and the frame */
+    ARCHIVED_LINE_FRAMES, /* the method in the high half, and the IL offset */
     ARCHIVE_TABLE_COUNT
 };
 
@@ -23,6 +24,7 @@ struct archive {
 void archive_method(uint32_t id, const struct method_info *info);
 void archive_class(uint32_t id, const struct class_info *info);
 void archive_stack(uint32_t id, uint64_t parent_and_frame);
+void archive_line_frame(uint32_t id, uint64_t method_and_il_offset);
 
 /* Hands over all that is kept, and starts afresh. */
 struct archive archive_take(void);

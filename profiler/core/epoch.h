@@ -22,6 +22,7 @@ enum epoch_table {
     TABLE_RULES,
     TABLE_RULE_EXTENTS,
     TABLE_SAMPLE_RULES,
+    TABLE_WALKED_FRAMES, /* by method id and place; see method_visitor */
     TABLE_SITE_CACHE,
     TABLE_CALL_NAMES,  /* by frame id */
     TABLE_CHAINS,      /* see chain_id() */

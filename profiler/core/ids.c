@@ -128,18 +128,37 @@ COLD uint64_t define_class(struct thread *thread, const struct runtime *runtime,
     return value;
 }
 
-uint32_t define_line_frame(struct thread *thread, uint64_t key, uint32_t method,
-                           const struct code_line *line, const struct code_il_offset *il)
+/* The high bits keep these apart from the addresses that are the table's other keys. */
+static uint64_t line_frame_key(uint32_t method, uint32_t il_offset, const struct code_line *line)
 {
+    return il_offset != NO_IL_OFFSET ? UINT64_C(2) << 61 | id_pair(method, il_offset)
+                                     : UINT64_C(3) << 61 | id_pair(method, line->offset);
+}
+
+uint32_t define_line_frame_in(struct epoch *epoch, uint32_t method, uint32_t il_offset,
+                              const struct code_line *line)
+{
+    struct entry entry;
+    if (prepare(&entry, epoch, TABLE_METHODS, line_frame_key(method, il_offset, line)) &&
+        DEFINE(line_frame, .id = entry.id, .method = method, .file = line ? line->file : NULL,
+               .line = line ? line->line : 0,
+               .il_offset = il_offset != NO_IL_OFFSET ? (uint64_t)il_offset + 1 : 0)) {
+        publish(&entry, 0);
+        archive_line_frame(entry.id, id_pair(method, il_offset));
+    }
+    return (uint32_t)entry.value;
+}
+
+uint32_t line_frame_id(struct thread *thread, uint32_t method, uint32_t il_offset,
+                       const struct code_line *line)
+{
+    if (!method || (il_offset == NO_IL_OFFSET && !line))
+        return method;
     if (!epoch_lock_own(thread->epoch))
         return 0;
-    struct entry entry;
-    if (prepare(&entry, thread->epoch, TABLE_METHODS, key) &&
-        DEFINE(line_frame, .id = entry.id, .method = method, .file = line ? line->file : NULL,
-               .line = line ? line->line : 0, .il_offset = il ? (uint64_t)il->il_offset + 1 : 0))
-        publish(&entry, 0);
+    uint32_t frame = define_line_frame_in(thread->epoch, method, il_offset, line);
     epoch_unlock();
-    return (uint32_t)entry.value;
+    return frame;
 }
 
 static uint32_t define_native_frame_in(struct epoch *epoch, uintptr_t pc,

@@ -35,10 +35,10 @@ uint64_t define_class(struct thread *thread, const struct runtime *runtime, cons
 uint64_t define_stack(struct thread *thread, uint32_t parent, uint32_t frame);
 uint64_t define_site(struct thread *thread, struct class_ref class, uint32_t stack);
 
-/* Frames for an instruction, which share the methods' ids. KEY is its address, or else unlike any
- * address. LINE or IL may be null. */
-uint32_t define_line_frame(struct thread *thread, uint64_t key, uint32_t method,
-                           const struct code_line *line, const struct code_il_offset *il);
+/* Frames for a place in a method and for a native instruction, which share the methods' ids. LINE
+ * may be null. With neither it nor an IL offset, the frame is METHOD itself. */
+uint32_t line_frame_id(struct thread *thread, uint32_t method, uint32_t il_offset,
+                       const struct code_line *line);
 uint32_t define_native_frame(struct thread *thread, uintptr_t pc, const struct image_info *library,
                              uintptr_t bias, uintptr_t function, const char *name);
 
@@ -54,6 +54,8 @@ uint32_t chain_id(struct thread *thread, uint32_t outer, uint32_t inner);
 uint32_t image_id(struct epoch *epoch, const struct image_info *image); /* also 0 for no image */
 uint64_t define_described_method(struct epoch *epoch, uint64_t key, const struct method_info *info);
 uint64_t define_described_class(struct epoch *epoch, uint64_t key, const struct class_info *info);
+uint32_t define_line_frame_in(struct epoch *epoch, uint32_t method, uint32_t il_offset,
+                              const struct code_line *line);
 uint64_t define_stack_in(struct epoch *epoch, uint32_t parent, uint32_t frame);
 
 static ALWAYS_INLINE struct method_ref method_id(struct thread *thread,

@@ -10,8 +10,6 @@
 
 #include <stdatomic.h>
 
-#define NO_IL_OFFSET UINT32_MAX
-
 struct il_call {
     uint32_t name; /* see enum call_name */
     uint32_t il_offset;

@@ -4,6 +4,11 @@
 
 #include <stdint.h>
 
+enum stack_detail {
+    STACK_OF_METHODS,
+    STACK_OF_LINES, /* calls from different places in a method make different stacks */
+};
+
 /* SLOT is a word that the step out of this frame read. Further words that matter, a saved frame
  * pointer or a back chain, have extra entries before the frame's, with a pc of 0. */
 struct cached_frame {
@@ -22,6 +27,7 @@ struct stack_cache {
     uint32_t capacity;
     struct walked_frame *walked; /* scratch */
     uint32_t walked_capacity;
+    enum stack_detail detail;    /* of the stacks in `frames` */
     const void *allocated_class; /* the key, while the walk is for an allocation; else null */
     uintptr_t low;               /* the stack's bounds, both 0 until needed */
     uintptr_t high;

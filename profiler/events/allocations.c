@@ -21,16 +21,17 @@ static ALWAYS_INLINE uint64_t coarse_ticks(struct thread *thread)
 
 /* Returns the calling thread with SITE set, or null. */
 static NEVER_INLINE struct thread *find_site(const struct runtime *runtime, const void *class_key,
-                                             const struct arch_frame *caller, struct site_ref *site)
+                                             const struct arch_frame *caller,
+                                             enum stack_detail detail, struct site_ref *site)
 {
     for (struct thread *thread = thread_ready(); thread; thread = thread_retry(thread)) {
         struct class_ref class = class_id(thread, runtime, class_key);
         thread->stack.allocated_class = class_key;
-        uint32_t stack = LIKELY(class.id) ? unwind_stack(thread, runtime, caller) : 0;
+        uint32_t stack = LIKELY(class.id) ? unwind_stack(thread, runtime, caller, detail) : 0;
         thread->stack.allocated_class = NULL;
         *site = (struct site_ref){LIKELY(stack) ? site_id(thread, class, stack) : 0, class.size};
         if (LIKELY(site->id)) {
-            if (settings.features & FEATURE_ALLOC)
+            if (detail == STACK_OF_METHODS)
                 site_cache_learn(thread, class_key, caller, stack, *site);
             return thread;
         }
@@ -50,7 +51,7 @@ static ALWAYS_INLINE struct thread *find_site_quickly(const struct runtime *runt
         found = site_cache_find(thread, class_key, caller);
     if (!found.id) {
         struct site_ref walked = {0};
-        thread = find_site(runtime, class_key, caller, &walked);
+        thread = find_site(runtime, class_key, caller, STACK_OF_METHODS, &walked);
         found = walked;
     }
     *site = found;
@@ -74,7 +75,7 @@ static NEVER_INLINE uint32_t write_after_walk(const struct runtime *runtime, con
                                               const void *object, const struct arch_frame *caller)
 {
     struct site_ref site;
-    struct thread *thread = find_site(runtime, class_key, caller, &site);
+    struct thread *thread = find_site(runtime, class_key, caller, STACK_OF_METHODS, &site);
     return LIKELY(thread) ? write_at_site(thread, runtime, object, site) : 0;
 }
 
@@ -125,7 +126,7 @@ void record_pinned_allocation(const struct runtime *runtime, const void *class_k
                               const void *object, const struct arch_frame *caller)
 {
     struct site_ref site;
-    struct thread *thread = find_site(runtime, class_key, caller, &site);
+    struct thread *thread = find_site(runtime, class_key, caller, STACK_OF_LINES, &site);
     if (thread)
         THREAD_WRITE(thread, clock_ticks(), pinned_alloc, .site = site.id,
                      .size = runtime->object_size(object));
@@ -157,7 +158,7 @@ static void write_sample(const struct runtime *runtime, const void *class_key, u
                          const struct arch_frame *caller)
 {
     struct site_ref site;
-    struct thread *thread = find_site(runtime, class_key, caller, &site);
+    struct thread *thread = find_site(runtime, class_key, caller, STACK_OF_LINES, &site);
     if (thread)
         THREAD_WRITE(thread, clock_ticks(), alloc_sample, .site = site.id, .size = size,
                      .interval = thread->sampling.interval);

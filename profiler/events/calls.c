@@ -159,6 +159,6 @@ void calls_walk_open(method_visitor *visit, void *data)
     for (uint32_t level = stack->depth; level > 0; level--)
         if (stack->calls[level].runtime == &metadata_copy_runtime &&
             !may_have_returned(thread_state, &stack->calls[level]) &&
-            !visit(stack->calls[level].method, data))
+            !visit(stack->calls[level].method, 0, data))
             return;
 }

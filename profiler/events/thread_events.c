@@ -20,7 +20,7 @@ struct thread *find_class_and_stack(const struct runtime *runtime, const void *c
 {
     for (struct thread *thread = thread_ready(); thread; thread = thread_retry(thread)) {
         *class = class_key ? class_id(thread, runtime, class_key).id : 0;
-        *stack = *class || !class_key ? unwind_stack(thread, runtime, caller) : 0;
+        *stack = *class || !class_key ? unwind_stack(thread, runtime, caller, STACK_OF_LINES) : 0;
         if (*stack)
             return thread;
     }

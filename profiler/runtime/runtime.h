@@ -83,10 +83,12 @@ struct code_line {
     const char *file;
 };
 
+#define NO_IL_OFFSET UINT32_MAX
+
 /* Holds from OFFSET in the code up to the next one's, like a line. */
 struct code_il_offset {
     uint32_t offset;
-    uint32_t il_offset;
+    uint32_t il_offset; /* may be NO_IL_OFFSET */
 };
 
 struct code_info {
@@ -104,8 +106,18 @@ struct code_info {
     uint32_t adopted_frame; /* see arch_ryujit_rule() */
 };
 
-/* Returns false to end the walk. */
-typedef bool method_visitor(const void *method, void *data);
+/* The prologue counts as part of the first statement. */
+static inline uint32_t code_il_offset_at(const struct code_info *code, size_t offset)
+{
+    size_t count = code->il_offset_count;
+    while (count > 1 && code->il_offsets[count - 1].offset > offset)
+        count--;
+    return count > 0 ? code->il_offsets[count - 1].il_offset : NO_IL_OFFSET;
+}
+
+/* PLACE is where the method is in its code, in the adapter's own terms, or 0 if that is unknown.
+ * Its low 32 bits tell the places of one method apart. Returns false to end the walk. */
+typedef bool method_visitor(const void *method, uintptr_t place, void *data);
 
 struct runtime {
     void (*describe_method)(const void *key, struct method_info *info);
@@ -122,6 +134,9 @@ struct runtime {
 
     /* The runtime's own, slow walk of the calling thread's methods, innermost first. */
     void (*walk_stack)(method_visitor *visit, void *data);
+
+    /* For a frame of that walk, which is still live. May return NO_IL_OFFSET. */
+    uint32_t (*find_il_offset)(const void *method, uintptr_t place);
 
     /* The following are for helper threads, between runtime_has_started() and
      * runtime_is_shutting_down(). Each of those threads calls this one first, once. */

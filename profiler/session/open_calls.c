@@ -21,13 +21,24 @@ static uint64_t key_for(uint32_t old_id)
     return UINT64_C(1) << 63 | old_id;
 }
 
+static uint32_t redefine_frame(struct transfer *transfer, uint32_t old_frame)
+{
+    uint64_t line = archive_find(&transfer->archive, ARCHIVED_LINE_FRAMES, old_frame);
+    uint32_t old_method = line ? (uint32_t)(line >> 32) : old_frame;
+    uint32_t il_offset = line ? (uint32_t)line : NO_IL_OFFSET;
+    const struct method_info *info =
+        (const void *)(uintptr_t)archive_find(&transfer->archive, ARCHIVED_METHODS, old_method);
+    uint32_t method =
+        info ? (uint32_t)define_described_method(transfer->next, key_for(old_method), info) : 0;
+    return method && il_offset != NO_IL_OFFSET
+               ? define_line_frame_in(transfer->next, method, il_offset, NULL)
+               : method;
+}
+
 /* Leaves out a frame that cannot be named. */
 static uint32_t extend(struct transfer *transfer, uint32_t stack, uint32_t old_frame)
 {
-    const struct method_info *info =
-        (const void *)(uintptr_t)archive_find(&transfer->archive, ARCHIVED_METHODS, old_frame);
-    uint32_t frame =
-        info ? (uint32_t)define_described_method(transfer->next, key_for(old_frame), info) : 0;
+    uint32_t frame = redefine_frame(transfer, old_frame);
     uint32_t longer = frame ? (uint32_t)define_stack_in(transfer->next, stack, frame) : 0;
     return longer ? longer : stack;
 }

@@ -11,37 +11,18 @@ static const struct code_line *line_at(const struct code_info *code, size_t offs
     return count > 0 ? &code->lines[count - 1] : NULL;
 }
 
-static const struct code_il_offset *il_offset_at(const struct code_info *code, size_t offset)
-{
-    size_t count = code->il_offset_count;
-    while (count > 1 && code->il_offsets[count - 1].offset > offset)
-        count--;
-    return count > 0 ? &code->il_offsets[count - 1] : NULL;
-}
-
-static uint32_t inlined_frame(struct thread *thread, const struct method_info *method,
-                              uint32_t il_offset)
-{
-    const uint64_t unlike_an_address = UINT64_C(1) << 62;
-    uint32_t frame = method_id(thread, &metadata_copy_runtime, method).id;
-    if (!frame || il_offset == NO_IL_OFFSET)
-        return frame;
-    return define_line_frame(thread, unlike_an_address | id_pair(frame, il_offset), frame, NULL,
-                             &(struct code_il_offset){.il_offset = il_offset});
-}
-
 static uint32_t add_inlined_frames(struct thread *thread, uint32_t outermost,
                                    const struct code_info *code, struct code_place place)
 {
     const struct inlining *inlining = code->inlining;
-    bool has_lines = place.has_lines && code->il_offset_count > 0;
     uint32_t chain = 0;
     for (struct inline_place at = inlining_find(inlining, place.offset, place.callee); at.node != 0;
          at = inlining_caller(inlining, at.node)) {
         const struct method_info *method = inlining->nodes[at.node].method->info;
         if (method->hidden)
             continue;
-        uint32_t frame = inlined_frame(thread, method, has_lines ? at.il_offset : NO_IL_OFFSET);
+        uint32_t frame = line_frame_id(thread, method_id(thread, &metadata_copy_runtime, method).id,
+                                       place.has_lines ? at.il_offset : NO_IL_OFFSET, NULL);
         chain = chain ? chain_id(thread, frame, chain) : frame;
         if (!chain)
             return 0;
@@ -53,11 +34,9 @@ struct method_ref code_frame(struct thread *thread, const struct runtime *runtim
                              const struct code_info *code, struct code_place place)
 {
     struct method_ref frame = method_id(thread, runtime, code->method);
-    const struct code_line *line = place.has_lines ? line_at(code, place.offset) : NULL;
-    const struct code_il_offset *il = place.has_lines ? il_offset_at(code, place.offset) : NULL;
-    if (frame.id && (line || il))
-        frame.id =
-            define_line_frame(thread, (uintptr_t)code->start + place.offset, frame.id, line, il);
+    if (place.has_lines && !frame.is_hidden)
+        frame.id = line_frame_id(thread, frame.id, code_il_offset_at(code, place.offset),
+                                 line_at(code, place.offset));
     if (frame.id && code->inlining && !frame.is_hidden)
         frame.id = add_inlined_frames(thread, frame.id, code, place);
     if (frame.id && !frame.is_hidden)

@@ -58,7 +58,8 @@ static union rule managed_rule(struct thread *thread, const struct runtime *runt
 {
     size_t offset = pc - (uintptr_t)code->start;
     struct method_ref method =
-        code_frame(thread, runtime, code, (struct code_place){.offset = offset, .callee = callee});
+        code_frame(thread, runtime, code,
+                   (struct code_place){offset, callee, thread->stack.detail == STACK_OF_LINES});
     if (!method.id)
         return (union rule){0};
     if (!code->inlining && offset < code->size && code->size <= UINT32_MAX)
@@ -111,7 +112,9 @@ COLD union rule learn_rule(struct thread *thread, const struct runtime *runtime,
     union rule rule = find_rule(thread, runtime, pc - 1, name, &extent);
     if (rule.bits && rule.base != STEP_OUTERMOST && !rule.pc_slot)
         rule = unknown; /* a call has overwritten the link register */
-    epoch_remember(thread->epoch, TABLE_RULE_EXTENTS, pc, extent.bits);
-    epoch_remember(thread->epoch, TABLE_RULES, rule_key(pc, callee), rule.bits);
+    if (thread->stack.detail == STACK_OF_METHODS)
+        epoch_remember(thread->epoch, TABLE_RULE_EXTENTS, pc, extent.bits);
+    epoch_remember(thread->epoch, TABLE_RULES, rule_key(pc, callee, thread->stack.detail),
+                   rule.bits);
     return rule;
 }

@@ -88,13 +88,13 @@ static inline bool is_short_of_stack(const struct thread *thread, const struct r
 
 /* CALLEE is the frame of the rule that led to PC, or 0. A call may at first lead into the compiler,
  * which does not tell which inlined method makes it. So that case has a rule of its own. */
-static ALWAYS_INLINE uint64_t rule_key(uintptr_t pc, uint32_t callee)
+static ALWAYS_INLINE uint64_t rule_key(uintptr_t pc, uint32_t callee, enum stack_detail detail)
 {
-    return (uint64_t)pc << 1 | (callee != 0);
+    return (uint64_t)pc << 2 | (uint64_t)detail << 1 | (callee != 0);
 }
 
-/* ALLOCATED_CLASS is the key of what the call allocates, or null. Returns zero bits if a method's
- * id cannot be had. */
+/* ALLOCATED_CLASS is the key of what the call allocates, or null. The frame has the detail of the
+ * thread's stack cache. Returns zero bits if a method's id cannot be had. */
 union rule learn_rule(struct thread *thread, const struct runtime *runtime, uintptr_t pc,
                       uint32_t callee, const void *allocated_class);
 

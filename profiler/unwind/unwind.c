@@ -16,7 +16,7 @@
 struct walked_frame {
     struct arch_frame at;
     union rule rule;
-    const void *method; /* only from the runtime's walker */
+    const void *method; /* only from the runtime's walker, which puts its place in at.pc */
 };
 
 struct walk {
@@ -108,8 +108,8 @@ static ALWAYS_INLINE enum walk_end walk_by_rules(struct walk *walk, struct threa
             walk->kept = 0;
         }
 
-        union rule rule = {
-            id_map_get(&thread->epoch->tables[TABLE_RULES], rule_key(at.pc, callee))};
+        union rule rule = {id_map_get(&thread->epoch->tables[TABLE_RULES],
+                                      rule_key(at.pc, callee, cache->detail))};
         if (UNLIKELY(!rule.bits))
             rule = learn_rule(thread, runtime, at.pc, callee,
                               walk->visible == 0 ? cache->allocated_class : NULL);
@@ -198,16 +198,34 @@ enum {
     HIDDEN_FRAME_ALLOWANCE = 16
 };
 
-static bool collect_method(const void *method, void *data)
+static bool collect_method(const void *method, uintptr_t place, void *data)
 {
     struct walk *walk = data;
     struct walked_frame *walked =
         walk->count <= settings.max_frames + HIDDEN_FRAME_ALLOWANCE ? add_walked(walk) : NULL;
     if (walked)
-        walked->method = method;
+        *walked = (struct walked_frame){.at.pc = place, .method = method};
     else
         walk->is_cut = true;
     return walked;
+}
+
+static uint32_t frame_at_place(struct thread *thread, const struct runtime *runtime,
+                               const struct walked_frame *walked, uint32_t method)
+{
+    uintptr_t place = walked->at.pc;
+    if (!method || !place || thread->stack.detail != STACK_OF_LINES)
+        return method;
+    uint64_t key = id_pair(method, (uint32_t)place);
+    uint32_t frame = (uint32_t)id_map_get(&thread->epoch->tables[TABLE_WALKED_FRAMES], key);
+    if (frame)
+        return frame;
+    struct runtime_call call = thread_enter_runtime(thread);
+    uint32_t il_offset = runtime->find_il_offset(walked->method, place);
+    thread_leave_runtime(thread, call);
+    frame = line_frame_id(thread, method, il_offset, NULL);
+    epoch_remember(thread->epoch, TABLE_WALKED_FRAMES, key, frame);
+    return frame;
 }
 
 static COLD uint32_t walk_by_runtime(struct thread *thread, const struct runtime *runtime)
@@ -222,6 +240,8 @@ static COLD uint32_t walk_by_runtime(struct thread *thread, const struct runtime
     for (uint32_t i = 0; i < walk.count; i++) {
         struct walked_frame *walked = &walk.cache->walked[i];
         struct method_ref method = method_id(thread, runtime, walked->method);
+        if (!method.is_hidden)
+            method.id = frame_at_place(thread, runtime, walked, method.id);
         if (!method.id)
             return 0;
         walked->rule.frame = method.is_hidden ? 0 : method.id & (LOG_ID_LIMIT - 1);
@@ -244,10 +264,14 @@ static COLD uint32_t fall_back(struct thread *thread, const struct runtime *runt
 }
 
 uint32_t unwind_stack(struct thread *thread, const struct runtime *runtime,
-                      const struct arch_frame *start)
+                      const struct arch_frame *start, enum stack_detail detail)
 {
     if (UNLIKELY(settings.max_frames == 0))
         return STACK_CUT;
+    if (UNLIKELY(detail != thread->stack.detail)) {
+        thread->stack.detail = detail;
+        thread->stack.count = 0;
+    }
     if (UNLIKELY(!start))
         return walk_by_runtime(thread, runtime);
     if (!ARCH_CAN_STEP)

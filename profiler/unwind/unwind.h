@@ -9,6 +9,6 @@
 /* START is a frame that is still live, or null for the runtime's walker.
  * Returns 0 if an id cannot be had. */
 uint32_t unwind_stack(struct thread *thread, const struct runtime *runtime,
-                      const struct arch_frame *start);
+                      const struct arch_frame *start, enum stack_detail detail);
 
 #endif

@@ -49,7 +49,7 @@ choose() {
     [ ! -e "$built.dll" ] || return 0
     ((dotnet_major < 6)) || symbols+=,NET6_0_OR_GREATER
     mkdir -p "${built%/*}"
-    roslyn "${references[@]/#/-r:}" -optimize+ -unsafe -w:0 -define:$symbols -out:"$built.dll" "$SOURCE_DIR/tests/programs/$1.cs"
+    roslyn "${references[@]/#/-r:}" -optimize+ -unsafe -w:0 -debug:portable -define:$symbols -out:"$built.dll" "$SOURCE_DIR/tests/programs/$1.cs"
     jq -n --arg version "${framework##*/}" '{runtimeOptions: {framework: {name: "Microsoft.NETCore.App", version: $version}}}' \
         > "$built.runtimeconfig.json"
 }

@@ -5,6 +5,7 @@
 #include "profiler/adapters/coreclr/event_pipe.h"
 #include "profiler/adapters/coreclr/feature_table.h"
 #include "profiler/adapters/coreclr/il_calls.h"
+#include "profiler/adapters/coreclr/il_offsets.h"
 #include "profiler/adapters/coreclr/inlined_code.h"
 #include "profiler/adapters/coreclr/metadata.h"
 #include "profiler/adapters/coreclr/modules.h"
@@ -27,7 +28,6 @@ static FAST_THREAD_LOCAL struct clr_method_code just_loaded;
 static FAST_THREAD_LOCAL clr_id dynamic_method;
 
 /* Set at launch, and constant afterwards. */
-static bool keeps_il_offsets;
 static bool finds_lines;
 
 static clr_result on_compiling(CLR_SELF, clr_id function, clr_bool may_block UNUSED)
@@ -109,34 +109,6 @@ static uint32_t size_of_replaced_frame(clr_id function)
     return start ? (uint32_t)arch_ryujit_frame_size((const uint8_t *)start, search.pc - start) : 0;
 }
 
-static int earlier_first(const void *a, const void *b)
-{
-    uint32_t first = ((const struct code_il_offset *)a)->offset;
-    uint32_t second = ((const struct code_il_offset *)b)->offset;
-    return (first > second) - (first < second);
-}
-
-/* Sets the IL offsets of CODE. The caller frees the result. */
-static struct code_il_offset *find_il_offsets(struct code_info *code)
-{
-    uint32_t count = 0;
-    if (!CLR(GetILToNativeMapping3, (uintptr_t)code->start, 0, &count, NULL) || count == 0)
-        return NULL;
-    struct clr_il_range *ranges = calloc(count, sizeof *ranges);
-    struct code_il_offset *offsets = calloc(count, sizeof *offsets);
-    if (ranges && offsets &&
-        CLR(GetILToNativeMapping3, (uintptr_t)code->start, count, &(uint32_t){0}, ranges)) {
-        for (uint32_t i = 0; i < count; i++)
-            if ((int32_t)ranges[i].il_offset >= 0 && ranges[i].start != ranges[i].end)
-                offsets[code->il_offset_count++] =
-                    (struct code_il_offset){ranges[i].start, ranges[i].il_offset};
-        qsort(offsets, code->il_offset_count, sizeof *offsets, earlier_first);
-        code->il_offsets = offsets;
-    }
-    free(ranges);
-    return offsets;
-}
-
 /* Events end early in the shutdown, while other threads still compile. The new code is then the
  * method's last version. Its tier stays unknown. */
 static struct clr_method_code find_unannounced_code(clr_id function)
@@ -168,7 +140,8 @@ static clr_result on_compiled(CLR_SELF, clr_id function, clr_result result,
     struct compile_time duration;
     bool has_code = compile_end(function, clr_id_from(loaded.start), &duration);
     struct inlining *inlining = inlined_code_take(function);
-    if (function == dynamic_method)
+    bool is_dynamic = function == dynamic_method;
+    if (is_dynamic)
         dynamic_method = NULL;
     else if (loaded.tier == TIER_OPTIMIZED || loaded.tier == TIER_1 || loaded.tier == TIER_1_OSR)
         inlined_code_note_optimized();
@@ -184,7 +157,7 @@ static clr_result on_compiled(CLR_SELF, clr_id function, clr_result result,
                              .is_ryujit = true};
     if (loaded.tier == TIER_1_OSR)
         code.adopted_frame = size_of_replaced_frame(function);
-    struct code_il_offset *offsets = keeps_il_offsets ? find_il_offsets(&code) : NULL;
+    struct code_il_offset *offsets = is_dynamic ? NULL : il_offsets_find(&code);
     struct code_line *lines = finds_lines ? source_lines_find(&code) : NULL;
     record_compilation(&coreclr_runtime, &code, duration);
     collectible_code_add(&code);
@@ -224,11 +197,6 @@ void coreclr_listen_to_compiler(void)
     event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_METHOD_UNLOAD, on_unloaded);
     event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_METHOD_UNLOAD_VERBOSE, on_unloaded);
     inlined_code_listen();
-}
-
-void coreclr_keep_il_offsets(void)
-{
-    keeps_il_offsets = true;
 }
 
 void coreclr_find_lines_for_jitdump(void)

@@ -21,7 +21,6 @@ void coreclr_listen_to_threads(void);
 
 /* compiler.c */
 void coreclr_listen_to_compiler(void);
-void coreclr_keep_il_offsets(void);
 void coreclr_find_lines_for_jitdump(void);
 void coreclr_warn_if_perf_map_is_useless(void);
 
@@ -119,7 +118,7 @@ static const struct feature_row feature_rows[] UNUSED = {
     {.is_always_on = true,
      .for_process = {.mask = CLR_THREADS, .set_up = coreclr_listen_to_threads}},
 
-    {.serves = FEATURE_JIT, .is_always_on = true,
+    {.serves = FEATURE_JIT | FEATURE_LINES, .is_always_on = true,
      .for_process = {.mask = CLR_COMPILATIONS | CLR_DYNAMIC_METHOD_UNLOADS | CLR_STACK_WALKS |
                              CLR_EVENT_PIPE,
                      .keywords.verbose[PROVIDER_RUNTIME] = CLR_KEYWORD_JIT,
@@ -140,10 +139,6 @@ static const struct feature_row feature_rows[] UNUSED = {
     /* Each thread needs a larger signal stack, which it can get only as it starts. */
     {.serves = FEATURE_SAMPLE | FEATURE_WALL_SAMPLE, .also_for = FEATURE_CONTROL,
      .for_process = {.set_up = faults_keep_samples_out}},
-
-    /* The offsets are read as each method is compiled, so earlier code would have no lines. */
-    {.serves = FEATURE_LINES,
-     .for_process = {.set_up = coreclr_keep_il_offsets}},
 
     {.serves = FEATURE_PERFMAP,
      .for_process = {.set_up = coreclr_warn_if_perf_map_is_useless}},

@@ -6,6 +6,7 @@
 #include "profiler/adapters/coreclr/names.h"
 #include "profiler/adapters/coreclr/precompiled.h"
 #include "profiler/adapters/coreclr/signatures.h"
+#include "profiler/core/code_map.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -173,16 +174,27 @@ struct stack_walk {
     void *data;
 };
 
-static clr_result on_frame(clr_id function, uintptr_t pc UNUSED, clr_id frame UNUSED,
+static clr_result on_frame(clr_id function, uintptr_t pc, clr_id frame UNUSED,
                            uint32_t context_size UNUSED, uint8_t *context UNUSED, void *data)
 {
     const struct stack_walk *walk = data;
-    return !function || walk->visit(function, walk->data) ? CLR_OK : CLR_FALSE;
+    return !function || walk->visit(function, pc, walk->data) ? CLR_OK : CLR_FALSE;
 }
 
 static void walk_stack(method_visitor *visit, void *data)
 {
     (void)CLR(DoStackSnapshot, NULL, on_frame, 0, &(struct stack_walk){visit, data}, NULL, 0);
+}
+
+/* PC is a return address, and the call before it may be the last instruction of its statement. */
+static uint32_t find_il_offset(const void *method UNUSED, uintptr_t pc)
+{
+    const struct code_entry *entry = code_map_lock_entry(pc - 1);
+    if (!entry)
+        return NO_IL_OFFSET;
+    uint32_t il_offset = code_il_offset_at(&entry->code, pc - 1 - (uintptr_t)entry->code.start);
+    code_map_unlock();
+    return il_offset;
 }
 
 /* There is nothing to do, as any thread may call this runtime. */
@@ -198,6 +210,7 @@ const struct runtime coreclr_runtime = {
     .find_code = precompiled_find,
     .name_allocation = il_allocation_name,
     .walk_stack = walk_stack,
+    .find_il_offset = find_il_offset,
     .attach_helper_thread = attach_helper_thread,
     .find_precompiled_code = precompiled_find_for_sampler,
     .collect = forced_gc_run,

@@ -116,7 +116,7 @@ static clr_result on_throw(CLR_SELF, clr_id exception)
     return CLR_OK;
 }
 
-static bool note_innermost(const void *method, void *data)
+static bool note_innermost(const void *method, uintptr_t pc UNUSED, void *data)
 {
     *(clr_id *)data = method;
     return false;

@@ -141,7 +141,10 @@ static size_t fill_lines(struct code_line *lines, const struct code_info *code,
     size_t count = 0;
     for (size_t i = 0; i <= code->il_offset_count; i++) {
         struct code_il_offset at = i > 0 ? code->il_offsets[i - 1] : (struct code_il_offset){0};
-        const struct point *point = sequence_point_at(points->items, points->count, at.il_offset);
+        const struct point *point =
+            at.il_offset == NO_IL_OFFSET
+                ? NULL
+                : sequence_point_at(points->items, points->count, at.il_offset);
         const char *file = point ? document_of(found, point->document) : NULL;
         if (file)
             lines[count++] = (struct code_line){at.offset, point->line, file};

@@ -52,6 +52,7 @@ void mono_threads_exit_gc_unsafe_region(void *cookie, void **stack);
     X(debug_enabled) X(debug_find_method) X(debug_free_method_jit_info) \
     X(debug_free_source_location) X(debug_init) X(debug_lookup_method) \
     X(debug_lookup_source_location) X(debug_method_lookup_location) \
+    X(debug_print_stack_frame) \
     X(environment_exitcode_get) X(get_exception_stack_overflow) X(runtime_set_pending_exception) \
     X(image_is_dynamic) X(image_rva_map) X(jit_parse_options) X(runtime_is_shutting_down) \
     X(method_signature) X(object_hash) X(signature_get_return_type) X(type_full_name) \

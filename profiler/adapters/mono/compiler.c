@@ -79,7 +79,7 @@ static void on_done(MonoProfiler *profiler UNUSED, MonoMethod *method, MonoJitIn
         notice_if_precompiled(&code);
         return;
     }
-    mono_lines_find(&code);
+    mono_lines_find(&code, jit_info);
     record_compilation(&mono_runtime, &code, duration);
     mono_lines_release(&code);
 }

@@ -1,6 +1,6 @@
 #include "profiler/adapters/mono/lines.h"
 
-#include "profiler/adapters/mono/api.h"
+#include "profiler/adapters/mono/sequence_points.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -90,12 +90,10 @@ static size_t read_lines(MonoMethod *method, MonoDebugMethodInfo *source,
     return count;
 }
 
-void mono_lines_find(struct code_info *code)
+static void find_in_debug_info(struct code_info *code)
 {
     MonoMethod *method = (MonoMethod *)code->method;
-    bool has_il = can_find_il_offsets() && mono.debug_enabled() && mono.method_get_token(method);
-    MonoDebugMethodJitInfo *compiled =
-        has_il ? mono.debug_find_method(method, mono.domain_get()) : NULL;
+    MonoDebugMethodJitInfo *compiled = mono.debug_find_method(method, mono.domain_get());
     if (!compiled)
         return;
     struct code_il_offset *offsets = calloc(compiled->num_line_numbers + 1, sizeof *offsets);
@@ -107,6 +105,16 @@ void mono_lines_find(struct code_info *code)
     code->lines = lines;
     code->line_count = lines ? read_lines(method, source, compiled, code->size, lines) : 0;
     mono.debug_free_method_jit_info(compiled);
+}
+
+void mono_lines_find(struct code_info *code, MonoJitInfo *jit_info)
+{
+    if (!mono.method_get_token((MonoMethod *)code->method))
+        return;
+    if (can_find_il_offsets() && mono.debug_enabled())
+        find_in_debug_info(code);
+    else
+        mono_read_sequence_points(code, jit_info);
 }
 
 void mono_lines_release(struct code_info *code)

@@ -2,6 +2,7 @@
 
 #include "profiler/adapters/mono/counters.h"
 #include "profiler/adapters/mono/overflow.h"
+#include "profiler/adapters/mono/sequence_points.h"
 #include "profiler/base/ascii.h"
 
 #include <signal.h>
@@ -140,11 +141,11 @@ struct stack_walk {
     void *data;
 };
 
-static mono_bool on_frame(MonoMethod *method, int32_t offset UNUSED, int32_t il_offset UNUSED,
+static mono_bool on_frame(MonoMethod *method, int32_t offset, int32_t il_offset UNUSED,
                           mono_bool managed UNUSED, void *data)
 {
     const struct stack_walk *walk = data;
-    return method && !walk->visit(method, walk->data);
+    return method && !walk->visit(method, offset > 0 ? (uintptr_t)offset : 0, walk->data);
 }
 
 static void walk_stack(method_visitor *visit, void *data)
@@ -171,6 +172,7 @@ const struct runtime mono_runtime = {
     .object_size = object_size,
     .find_code = find_code,
     .walk_stack = walk_stack,
+    .find_il_offset = mono_il_offset_at,
     .attach_helper_thread = attach_helper_thread,
     .find_precompiled_code = find_precompiled_code,
     .collect = collect,

@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# Without the option `lines`, on each runtime: the program's rows name the lines that its source marks.
+# shellcheck source=tests/lib/tap.sh
+. "$SOURCE_DIR/tests/lib/tap.sh"
+# shellcheck source=tests/lib/runtimes.sh
+. "$SOURCE_DIR/tests/lib/runtimes.sh"
+need_part recorder
+
+line_of() {
+    grep -n -F "// $1" "$SOURCE_DIR/tests/programs/MarkedLines.cs" | cut -d : -f 1
+}
+
+# blames LIST METHOD MARK
+blames() {
+    is "$1: the row of $2 has the line of \"$3\"" \
+        "$(query ".program.$1[] | select(.method | startswith(\"MarkedLines:$2 \")) | .line")" "$(line_of "$3")"
+}
+
+# weight_at KIND CALLER_MARK MARK: the weight of the stacks in which the one line calls the other.
+weight_at() {
+    folded "$1" --lines | grep -E "MarkedLines.cs:$(line_of "$2");[^;]*MarkedLines.cs:$(line_of "$3")[; ]" |
+        awk '{ sum += $NF } END { print sum + 0 }'
+}
+
+# record_marked OPTIONS SECONDS
+record_marked() {
+    rm -f run.log
+    run profiled "output=run.log,$1" "${program[@]}" "$2"
+    load run.log
+}
+
+check_lines() {
+    choose MarkedLines
+    run "${program[@]}" 0
+    local unprofiled=$out
+    like "the program prints a stack trace" "$unprofiled" "at MarkedLines.Refuse"
+
+    record_marked "" 0.3
+    ran_unharmed "$unprofiled"
+    blames exceptions Refuse "the common throw"
+    blames exceptions Parse "the library throws"
+    blames exceptions Follow "the fault"
+    if [ "$runtime" = mono ]; then
+        blames exceptions Index "the failed check"
+    else
+        is "the code that a method's checks share has no line" \
+            "$(query '.program.exceptions[] | select(.method | startswith("MarkedLines:Index ")) | [.count, .line]')" "[5,null]"
+    fi
+    is "one line has its throws, with its caller's line" "$(weight_at exception "the call of Refuse" "the common throw")" 30
+    is "so has the other" "$(weight_at exception "the call of Refuse" "the rare throw")" 10
+    blames locks Queue "the wait"
+    [ "$runtime" = mono ] || blames pinned_allocations Pin "the pinned array"
+    blames samples Search "the library runs"
+    at_least "samples have the caller's line too" "$(weight_at cpu "the call of Search" "the library runs")" 1
+
+    record_marked alloc-sample=4k 0
+    blames allocations Stock "the common crate"
+    blames allocations Label "the library allocates"
+}
+on_each_runtime check_lines
+
+done_testing
