@@ -75,6 +75,22 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/topic_table.h \
 	decoder/analyses/topics.c \
 	decoder/analyses/topics.h \
+	decoder/findings/collection_rules.c \
+	decoder/findings/exception_rules.c \
+	decoder/findings/finding.h \
+	decoder/findings/findings.c \
+	decoder/findings/findings.h \
+	decoder/findings/heap_rules.c \
+	decoder/findings/lock_rules.c \
+	decoder/findings/machine_rules.c \
+	decoder/findings/next_command.c \
+	decoder/findings/next_command.h \
+	decoder/findings/phrases.c \
+	decoder/findings/phrases.h \
+	decoder/findings/rules.h \
+	decoder/findings/survey.c \
+	decoder/findings/survey.h \
+	decoder/findings/time_rules.c \
 	decoder/heap/address_index.c \
 	decoder/heap/address_index.h \
 	decoder/heap/answers.c \
@@ -160,6 +176,8 @@ libdecoder_a_SOURCES = \
 	decoder/outputs/json/culprits.h \
 	decoder/outputs/json/diff.c \
 	decoder/outputs/json/diff.h \
+	decoder/outputs/json/findings.c \
+	decoder/outputs/json/findings.h \
 	decoder/outputs/json/gc.c \
 	decoder/outputs/json/gc.h \
 	decoder/outputs/json/heap.c \
@@ -197,6 +215,8 @@ libdecoder_a_SOURCES = \
 	decoder/outputs/text/diff.h \
 	decoder/outputs/text/dump.c \
 	decoder/outputs/text/dump.h \
+	decoder/outputs/text/findings.c \
+	decoder/outputs/text/findings.h \
 	decoder/outputs/text/gc.c \
 	decoder/outputs/text/gc.h \
 	decoder/outputs/text/heap.c \

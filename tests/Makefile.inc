@@ -108,6 +108,7 @@ SMOKE_TESTS += $(CROSS_TESTS)
 endif
 
 SUBJECTS = \
+	tests/programs/Ailments.exe \
 	tests/programs/AllocSites.exe \
 	tests/programs/AsyncNames.exe \
 	tests/programs/Busy.exe \

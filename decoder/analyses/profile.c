@@ -58,6 +58,7 @@ struct profile *profile_new(const struct filter *filter)
     profile->recordings = g_ptr_array_new_with_free_func((GDestroyNotify)recording_free);
     profile->all_tallies = g_ptr_array_new_with_free_func((GDestroyNotify)tally_free);
     profile->unfinished = g_array_new(FALSE, FALSE, sizeof(struct unfinished));
+    profile->findings = g_ptr_array_new();
     start_topics(profile);
 
     struct tally *unfreed_handles[HANDLE_TYPE_COUNT];
@@ -97,6 +98,7 @@ void profile_free(struct profile *profile)
     cpu_pressure_clear(&profile->cpu_pressure);
     counters_clear(&profile->counters);
     collector_clear(&profile->collector);
+    g_ptr_array_unref(profile->findings);
     g_array_unref(profile->unfinished);
     g_ptr_array_unref(profile->all_tallies);
     g_ptr_array_unref(profile->recordings);

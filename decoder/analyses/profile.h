@@ -37,6 +37,7 @@ struct profile {
     struct shots *shots;
     struct replay *replay;
     GArray *unfinished;  /* struct unfinished, the longest waits first */
+    GPtrArray *findings; /* struct finding; empty until find_problems() has run */
     guint64 recorder_ns; /* the CPU time in the recorder's code, even if its frames are hidden */
 };
 

@@ -45,7 +45,10 @@ static guint of_symbol(struct stack_filter *verdicts, const struct symbol *symbo
         *verdict =
             VERDICT_KNOWN |
             (pattern_matches(verdicts->assembly, symbol->assembly) ? VERDICT_IN_ASSEMBLY : 0) |
-            (pattern_matches(verdicts->name_part, symbol->name) ? VERDICT_HAS_NAME : 0);
+            (pattern_matches(verdicts->name_part, symbol->name) ||
+                     pattern_matches(verdicts->name_part, symbol->source_name)
+                 ? VERDICT_HAS_NAME
+                 : 0);
     return *verdict;
 }
 

@@ -9,6 +9,8 @@
  * Scripts depend on the names, JSON keys and pprof types: add, but never rename or remove. */
 
 /* clang-format off */
+TOPIC(FINDINGS, .name = "findings")
+
 TOPIC(SUMMARY, .name = "summary")
 
 TOPIC(OPEN, .name = "open")
@@ -23,9 +25,7 @@ TOPIC(CPU,
          .name = "cpu", .label = "CPU time", .field = EVENT_FIELD(sample, cpu_ns)},
         {METRIC(NS, "total", "total_ns"), .with_callees = TRUE},
         {METRIC(COUNT, NULL, "samples"), .pprof_type = "samples"}},
-    .trace = {.name = "cpu", .shape = SLICES_FROM_SAMPLES, .limit = 150000},
-    .finding = {
-        .sentence = "{name} is the program's busiest code, with {share} of the CPU time"})
+    .trace = {.name = "cpu", .shape = SLICES_FROM_SAMPLES, .limit = 150000})
 
 TOPIC(WALL,
     .name = "wall", .title = "Wall time (sampled)", .options = {"sample-real"},
@@ -37,9 +37,7 @@ TOPIC(WALL,
          .name = "wall", .label = "Wall time", .field = EVENT_FIELD(wall_sample, wall_ns)},
         {METRIC(NS, "total", "total_ns"), .with_callees = TRUE},
         {METRIC(COUNT, NULL, "samples")}},
-    .trace = {.name = "wall", .shape = SLICES_FROM_SAMPLES, .limit = 150000},
-    .finding = {
-        .sentence = "{name} is where threads spend the most time, {share}"})
+    .trace = {.name = "wall", .shape = SLICES_FROM_SAMPLES, .limit = 150000})
 
 TOPIC(TREE, .name = "tree", .flags = TOPIC_ONLY_ON_REQUEST)
 
@@ -53,9 +51,7 @@ TOPIC(ALLOCATIONS,
         {METRIC(BYTES, "bytes", "bytes"), .pprof_type = "alloc_space",
          .name = "alloc-bytes", .label = "Allocated bytes"},
         {METRIC(COUNT, "objects", "count"), .pprof_type = "alloc_objects",
-         .name = "alloc-count", .label = "Allocated objects"}},
-    .finding = {
-        .sentence = "{name} is allocated most, with {share} of the bytes"})
+         .name = "alloc-count", .label = "Allocated objects"}})
 
 TOPIC(CALLS,
     .name = "calls", .title = "Calls (wall time)", .options = {"calls"},
@@ -66,9 +62,7 @@ TOPIC(CALLS,
          .name = "calls", .label = "Call time"},
         {METRIC(NS, "total", "total_ns"), .with_callees = TRUE},
         {METRIC(COUNT, "calls", "calls"), .pprof_type = "calls"}},
-    .trace = {.name = "call", .shape = SLICES_NESTED, .limit = 150000},
-    .finding = {
-        .sentence = "{name} has the most self time of the calls, {share}"})
+    .trace = {.name = "call", .shape = SLICES_NESTED, .limit = 150000})
 
 /* The names of spans stand in for methods. */
 TOPIC(SPANS,
@@ -80,9 +74,7 @@ TOPIC(SPANS,
          .name = "spans", .label = "Span time"},
         {METRIC(NS, "total", "total_ns"), .with_callees = TRUE},
         {METRIC(COUNT, "count", "count"), .pprof_type = "spans"}},
-    .trace = {.name = "span", .shape = SLICES_NESTED, .limit = 50000},
-    .finding = {
-        .sentence = "{name} is the span with the most self time, {share}"})
+    .trace = {.name = "span", .shape = SLICES_NESTED, .limit = 50000})
 
 TOPIC(LOCKS,
     .name = "locks", .title = "Contended locks", .options = {"monitor"},
@@ -92,10 +84,7 @@ TOPIC(LOCKS,
         {METRIC(NS, "waited", "wait_ns"), .pprof_type = "delay",
          .name = "lock", .label = "Lock waits"},
         {METRIC(COUNT, "waits", "contentions"), .pprof_type = "contentions"}},
-    .trace = {.name = "lock", .shape = SLICES_SINGLE, .limit = 30000, .prefix = "Wait for "},
-    .finding = {
-        .sentence = "{name} is the lock that is waited for longest, {share}",
-        .least_percent_of_run = 5, .alarming_percent_of_run = 20})
+    .trace = {.name = "lock", .shape = SLICES_SINGLE, .limit = 30000, .prefix = "Wait for "})
 
 TOPIC(EXCEPTIONS,
     .name = "exceptions", .title = "Exceptions", .options = {"exception"},
@@ -105,9 +94,7 @@ TOPIC(EXCEPTIONS,
     .metrics = {
         {METRIC(COUNT, "thrown", "count"), .pprof_type = "exceptions",
          .name = "exception", .label = "Exceptions"}},
-    .trace = {.name = "exception", .shape = SLICES_INSTANT, .limit = 30000},
-    .finding = {
-        .sentence = "{name} is thrown most, {times}", .least_amount = 10})
+    .trace = {.name = "exception", .shape = SLICES_INSTANT, .limit = 30000})
 
 TOPIC(RETHROWS,
     .name = "rethrows", .title = "Rethrows", .options = {"exception"},
@@ -131,10 +118,7 @@ TOPIC(PINNED,
     .metrics = {
         {METRIC(BYTES, "bytes", "bytes"), .pprof_type = "pinned_space",
          .name = "pinned-bytes", .label = "Pinned bytes", .field = EVENT_FIELD(pinned_alloc, size)},
-        {METRIC(COUNT, "objects", "count")}},
-    .finding = {
-        .sentence = "{name} is allocated most on the pinned object heap, with {share} of its bytes",
-        .least_amount = 1000000})
+        {METRIC(COUNT, "objects", "count")}})
 
 TOPIC(HEAPSHOTS, .name = "heapshots", .title = "Heap shots",
       .options = {"heapshot", "heapshot-on-shutdown", "control"})
@@ -166,11 +150,7 @@ TOPIC(JIT,
          .fallback_field = EVENT_FIELD(jit, duration)},
         {METRIC(BYTES, "code", "code_bytes"), .field = EVENT_FIELD(jit, size)},
         {METRIC(COUNT, NULL, "compilations"), .pprof_type = "compilations"}},
-    .trace = {.name = "jit", .shape = SLICES_SINGLE, .limit = 50000, .prefix = "Compile "},
-    .finding = {
-        .sentence = "Compiling took {whole}, as much as {of_run} of the time; "
-                    "the slowest was {name}",
-        .least_percent_of_run = 5})
+    .trace = {.name = "jit", .shape = SLICES_SINGLE, .limit = 50000, .prefix = "Compile "})
 
 TOPIC(THREADS, .name = "threads", .title = "Threads", .json_key = "threads",
       .flags = TOPIC_ONLY_ON_REQUEST)

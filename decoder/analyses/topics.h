@@ -86,14 +86,6 @@ struct trace_style {
     const char *prefix; /* of the slices' names; may be null */
 };
 
-/* What the page's overview says about a topic's heaviest row, and when. */
-struct finding_rule {
-    const char *sentence; /* page/findings.js lists the {placeholders}. If null, nothing is said. */
-    guint64 least_amount;
-    guint least_percent_of_run;
-    guint alarming_percent_of_run; /* 0 for never */
-};
-
 struct topic {
     enum topic_id id;
     guint flags;
@@ -113,7 +105,6 @@ struct topic {
     enum event_code event;
     struct metric metrics[METRIC_LIMIT]; /* the first ranks the rows */
     struct trace_style trace;
-    struct finding_rule finding;
 };
 
 extern const struct topic topics[TOPIC_COUNT];

@@ -1,6 +1,7 @@
 #include "decoder/commands/load.h"
 
 #include "decoder/analyses/caveats.h"
+#include "decoder/findings/findings.h"
 #include "decoder/model/error.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/readers/read_log.h"
@@ -64,8 +65,9 @@ static gboolean refuse_pattern(const char *pattern, const char *path, GPtrArray 
                 has_more ? ", and others that `logprof report` lists" : "");
 }
 
-static gboolean read_files(struct profile *profile, char **paths, const struct search_paths *search,
-                           GError **error)
+/* PATHS are the files that the names in TYPED stand for. */
+static gboolean read_files(struct profile *profile, char **paths, char **typed,
+                           const struct search_paths *search, GError **error)
 {
     const struct filter *filter = profile->filter;
     g_autoptr(GPtrArray) groups = group_logs(paths);
@@ -86,6 +88,7 @@ static gboolean read_files(struct profile *profile, char **paths, const struct s
     if (profile->recordings->len == 0)
         return refuse_pattern(filter->process, paths[0], others, error);
     profile_finish(profile);
+    find_problems(profile, typed, search);
     profile_fold(profile);
     warn_of_empty_filter(profile);
     return TRUE;
@@ -96,7 +99,7 @@ gboolean read_into_profile(struct profile *profile, char **paths, const struct s
 {
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     g_auto(GStrv) files = whole_recordings(paths, notes);
-    if (!read_files(profile, files, search, error))
+    if (!read_files(profile, files, paths, search, error))
         return FALSE;
     for (guint i = 0; i < notes->len; i++)
         recording_add_note(g_ptr_array_index(profile->recordings, 0),
@@ -108,8 +111,8 @@ struct profile *load_profile(char **paths, enum log_extent extent, const struct 
                              const struct search_paths *search, GError **error)
 {
     struct profile *profile = profile_new(filter);
-    if (!(extent == WHOLE_RECORDING ? read_into_profile : read_files)(profile, paths, search,
-                                                                      error))
+    if (!(extent == WHOLE_RECORDING ? read_into_profile(profile, paths, search, error)
+                                    : read_files(profile, paths, paths, search, error)))
         g_clear_pointer(&profile, profile_free);
     return profile;
 }

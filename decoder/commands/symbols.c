@@ -41,12 +41,12 @@ static gboolean describe_file(const struct request *request, const char *path, G
     if (request->json) {
         JsonObject *object = symbol_file_as_json(file);
         if (image)
-            json_add_findings(object, image, request->search);
+            json_add_symbol_findings(object, image, request->search);
         print_and_free(object);
     } else {
         print_symbol_file(stdout, file);
         if (image)
-            print_findings(stdout, image, request->search);
+            print_symbol_findings(stdout, image, request->search);
     }
     return TRUE;
 }
@@ -61,7 +61,7 @@ static int describe_log(const struct request *request, const struct log_group *p
         print_and_free(log_images_as_json(log.recording, log.images, log.search));
     for (guint i = 0; !request->json && i < log.images->len; i++) {
         print_logged_image(stdout, g_ptr_array_index(log.images, i));
-        print_findings(stdout, g_ptr_array_index(log.images, i), log.search);
+        print_symbol_findings(stdout, g_ptr_array_index(log.images, i), log.search);
     }
     return logged_images_finish(&log);
 }

@@ -63,10 +63,8 @@ void append_location(GString *out, const struct location *location, const char *
         append_file_and_line(g_string_append(out, " at "), location, also);
 }
 
-void append_method_at(GString *out, const struct symbol *method, const struct location *line)
+void append_whereabouts(GString *out, const struct symbol *method, const struct location *line)
 {
-    g_autofree char *name = name_without_parameters(method);
-    g_string_append(out, name);
     if (line) {
         append_file_and_line(g_string_append(out, " ("), line, "");
         g_string_append_c(out, ')');
@@ -75,6 +73,12 @@ void append_method_at(GString *out, const struct symbol *method, const struct lo
     } else {
         append_start(out, method);
     }
+}
+
+void append_method_at(GString *out, const struct symbol *method, const struct location *line)
+{
+    g_autofree char *name = name_without_parameters(method);
+    append_whereabouts(g_string_append(out, name), method, line);
 }
 
 void append_start(GString *out, const struct symbol *method)

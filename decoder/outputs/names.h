@@ -22,4 +22,7 @@ char *name_without_namespace(const struct symbol *method);
  * that is where the method starts or, for a native function, its library. */
 void append_method_at(GString *out, const struct symbol *method, const struct location *line);
 
+/* The part of that after the name. */
+void append_whereabouts(GString *out, const struct symbol *method, const struct location *line);
+
 #endif

@@ -2,7 +2,7 @@
 
 /** @typedef {'count' | 'bytes' | 'ns'} Measure */
 /**
- * One value of --kind. analyses/topics.h explains the flags and the finding.
+ * One value of --kind. analyses/topics.h explains the flags.
  * @typedef {object} MetricData
  * @property {string} name
  * @property {string} label
@@ -16,10 +16,9 @@
  * @property {boolean} includesWaiting
  * @property {boolean} isAlwaysOnTimeline
  * @property {boolean} leadsByMethodToo
- * @property {{sentence: string, leastAmount: number, leastPercentOfRun: number, alarmingPercentOfRun: number}} [finding]
  */
 /**
- * @typedef {{name: string, id: string, assembly: string, native: boolean, framework?: boolean, recorder?: boolean,
+ * @typedef {{name: string, id: string, assembly: string, native: boolean, framework?: boolean,
  *   file?: string, line?: number}} SymbolData
  */
 /**
@@ -66,9 +65,13 @@
  *   classes: HeapClass[], holders?: Paths, grown?: Paths}} Shot
  */
 /**
+ * `method` is the id of a name, and `name_in_text` is how the sentence spells it.
+ * @typedef {{problem: string, text: string, cure: string, section: string, remark: boolean, metric?: string,
+ *   method: string | null, assembly?: string, name_in_text?: string}} FindingData
+ */
+/**
  * @typedef {ProfileData & {threads: Thread[], thread_sets: ThreadSet[], pauses: Collection[], other_pauses: Pause[], unsampled_ns: number,
- *   recorder_share: number,
- *   shots: Shot[], open_waits: {thread: string, lock: string, ns: number}[]}} RunData
+ *   shots: Shot[], findings: FindingData[]}} RunData
  */
 /** @typedef {{metrics: MetricData[], first_metric: string, run: RunData}} ReportData */
 /** @typedef {{metrics: MetricData[], compared: string[], before: ProfileData, after: ProfileData}} DiffData */

@@ -3,15 +3,6 @@
 #include "decoder/analyses/topics.h"
 #include "decoder/outputs/json/parts.h"
 
-static void add_finding_rule(JsonObject *parent, const struct finding_rule *rule)
-{
-    JsonObject *object = json_add_object(parent, "finding");
-    json_object_set_string_member(object, "sentence", rule->sentence);
-    json_set_number(object, "leastAmount", rule->least_amount);
-    json_set_number(object, "leastPercentOfRun", rule->least_percent_of_run);
-    json_set_number(object, "alarmingPercentOfRun", rule->alarming_percent_of_run);
-}
-
 static void describe_metric(JsonObject *object, const struct topic *topic,
                             const struct metric *metric)
 {
@@ -34,8 +25,6 @@ static void describe_metric(JsonObject *object, const struct topic *topic,
     json_object_set_boolean_member(object, "isSecondary", metric_is_secondary(metric));
     for (gsize i = 0; i < G_N_ELEMENTS(flags); i++)
         json_object_set_boolean_member(object, flags[i].key, topic_has(topic, flags[i].flag));
-    if (topic->finding.sentence)
-        add_finding_rule(object, &topic->finding);
 }
 
 void add_metric_data(JsonObject *root)

@@ -1,15 +1,18 @@
 // The first view: totals, what stands out, and the leaders of each metric.
 import { box, card, element, remark, span } from './dom.js';
-import { findings } from './findings.js';
+import { findingsCard } from './findings.js';
 import { caveats } from './frame.js';
 import { rank } from './ranking.js';
 import { barList } from './table.js';
 import { asCount, asMany, asTime } from './text.js';
 import { chosenThreadCount, processCard } from './threads.js';
 import { pauseSummary } from './timeline.js';
-/** @import { Leaders } from './findings.js' */
 /** @import { Metric } from './metrics.js' */
+/** @import { Ranked } from './ranking.js' */
 /** @import { Report } from './report.js' */
+/** @import { Weights } from './run.js' */
+
+/** @typedef {{metric: Metric, weights: Weights, ranked: Ranked[]}} Leaders */
 
 const LEADER_LIMIT = 6;
 
@@ -54,16 +57,13 @@ export function leaderCard({ update }, { metric, weights, ranked }) {
 /** @param {Report} report */
 export function overviewView(report) {
   const leaders = summedMetrics(report).map((metric) => leadersOf(report, metric));
-  const found = findings(report, leaders).map(({ words, shownBy, isAlarming }) =>
-    element('button', { class: isAlarming ? 'finding alarming' : 'finding', click: () => report.update(shownBy) },
-      ...words.map((part, i) => (i % 2 ? element('strong', {}, part) : part))));
   const { data } = report.run;
   const notes = caveats(data);
   if (data.unsampled_ns > 0) notes.push(`The run used another ${asTime(data.unsampled_ns)} of CPU time that no sample covers.`);
   const cards = leaders.flatMap((ofMetric) => (ofMetric.metric.leadsByMethodToo ? [ofMetric, leadersOf(report, ofMetric.metric, false)] : [ofMetric]));
   return box('scroller',
     tiles(report),
-    card('What stands out', ...found, found.length === 0 && remark('Nothing does.')),
+    findingsCard(report),
     notes.length > 0 && element('section', { class: 'notes', 'aria-label': 'Notes' }, ...notes.map((note) => box('faint', note))),
     processCard(report),
     box('cards', ...cards.map((ofMetric) => leaderCard(report, ofMetric))));

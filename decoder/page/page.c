@@ -1,6 +1,7 @@
 #include "decoder/page/page.h"
 
 #include "decoder/analyses/comparison.h"
+#include "decoder/outputs/json/findings.h"
 #include "decoder/outputs/json/parts.h"
 #include "decoder/outputs/json/processes.h"
 #include "decoder/page/document.h"
@@ -51,21 +52,6 @@ static guint64 add_logs(JsonObject *root, const struct profile *profile,
     json_set_number(root, "to_ns", end_ns);
     json_object_set_boolean_member(root, "filtered", filter_is_active(filter));
     return end_ns - filter->from_ns;
-}
-
-static void add_open_waits(JsonObject *root, const struct profile *profile)
-{
-    JsonArray *list = json_add_array(root, "open_waits");
-    for (guint i = 0; i < profile->unfinished->len; i++) {
-        const struct unfinished *open = &g_array_index(profile->unfinished, struct unfinished, i);
-        if (!open->lock)
-            continue;
-        g_autofree char *label = thread_label(open->thread);
-        JsonObject *object = json_append_object(list);
-        json_object_set_string_member(object, "thread", label);
-        json_object_set_string_member(object, "lock", open->lock->name);
-        json_set_number(object, "ns", open->waited_ns);
-    }
 }
 
 /* If there are more than PAUSE_LIMIT, neighbouring ones of a process are summed. */
@@ -123,12 +109,9 @@ void write_page(FILE *out, struct profile *profile, const struct export *export)
     g_autoptr(Processes) processes = place_processes(profile->recordings);
     time_axis_finish(export->state, processes);
     describe_profile(run, profile);
-    guint64 cpu_ns = tally_total(profile->tallies[TOPIC_CPU]).of[MEASURE_NS];
-    json_object_set_double_member(run, "recorder_share",
-                                  (double)profile->recorder_ns / (double)MAX(cpu_ns, 1));
     json_set_number(run, "unsampled_ns", tally_total(profile->omissions.unsampled).of[MEASURE_NS]);
     add_thread_data(run, profile, processes);
-    add_open_waits(run, profile);
+    json_add_findings_for_page(run, profile);
     add_pauses(json_add_array(run, "pauses"), profile->collector.collections, TRUE, processes);
     add_pauses(json_add_array(run, "other_pauses"), profile->collector.other_pauses, FALSE,
                processes);

@@ -121,13 +121,4 @@ export class Run {
   duration({ range: [from, to] = [0, this.bucketCount] }) {
     return Math.max(0, Math.min(this.startOf(to), this.data.to_ns) - this.startOf(from));
   }
-
-  /** The time for which each chosen process ran within the range, added up. @param {Scope} scope */
-  processTime(scope) {
-    const start = this.startOf(scope.range?.[0] ?? 0);
-    const end = start + this.duration(scope);
-    const chosen = this.logOf(scope);
-    return this.data.logs.filter((_, index) => (chosen ?? index) === index)
-      .reduce((sum, log) => sum + Math.max(0, Math.min(log.to_ns, end) - Math.max(log.from_ns, start)), 0);
-  }
 }

@@ -133,8 +133,6 @@ static gint64 symbol_number(struct packing *packing, const struct symbol *symbol
     json_object_set_string_member(object, "role", role_names[symbol->role]);
     if (symbol->role != ROLE_PROGRAM)
         json_object_set_boolean_member(object, "framework", TRUE);
-    if (symbol->role == ROLE_RECORDER)
-        json_object_set_boolean_member(object, "recorder", TRUE);
     if (symbol->start) {
         json_object_set_string_member(object, "file", symbol->start->file);
         json_set_number(object, "line", symbol->start->line);

@@ -6,7 +6,7 @@ import { nameKey, shortName } from './text.js';
 /** @typedef {SymbolData & Keyed & {number: number, short: string, isClass: boolean}} Name */
 
 /** @type {SymbolData} */
-export const nativeCode = { name: '[native code]', id: '[native code]', assembly: '', native: true };
+const nativeCode = { name: '[native code]', id: '[native code]', assembly: '', native: true };
 
 export class Stacks {
   /** @type {Name[]} */

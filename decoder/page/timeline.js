@@ -67,7 +67,6 @@ export function pauseSummary(report, range = report.state.range, log = report.ru
   return {
     ns: all.reduce((sum, { ns }) => sum + ns, 0),
     count: collections.reduce((sum, { count }) => sum + count, 0),
-    longest: Math.max(0, ...all.map(({ ns, count }) => ns / count)),
     generation: Math.max(0, ...collections.map(({ generation }) => generation)),
   };
 }

@@ -162,6 +162,7 @@ const visits = {
   },
 
   async filtered(seen) {
+    seen.scope = await text('[aria-label=Findings] .remark');
     seen.notes = await text('.notes');
     await click('Flame graph');
     seen.root = await status();
@@ -174,7 +175,7 @@ const visits = {
 
   async names(seen) {
     seen.title = await page.title();
-    seen.finding = await texts('.finding strong');
+    seen.leaders = await bars('Allocated bytes by class');
     await click('Flame graph');
     seen.frames = await frameNames();
     await search('<!--');
@@ -186,6 +187,21 @@ const visits = {
     await click('Timeline');
     seen.threads = await texts('.titles button');
     seen.planted = await page.locator('img, body > script:not(#data, [type=module])').count();
+  },
+
+  async namesFound(seen) {
+    seen.methods = await texts('.finding strong');
+    seen.planted = await page.locator('img').count();
+  },
+
+  async ailing(seen) {
+    const findings = () => texts('.finding > :first-child');
+    seen.findings = await findings();
+    seen.scope = await text('[aria-label=Findings] .remark');
+    await chooseThread('hot');
+    seen.ofThread = await findings();
+    await page.locator('.finding', { hasText: 'Ailments:Book' }).click();
+    seen.evidence = await texts('tbody tr[aria-current=true] .label');
   },
 
   async namesDiff(seen) {

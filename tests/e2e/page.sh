@@ -34,25 +34,28 @@ record before alloc,sample=1000 "$programs/Regression.exe" 100 &
 record phases nodefaults,gc,jit,alloc,calls,callspec=program "$programs/Phases.exe"
 record leak nodefaults,heapshot "$programs/EventLeak.exe"
 record recursion nodefaults,calls,callspec=program "$BUILD_DIR/tests/workloads/calls.exe" 15
+record ailing gc "$programs/Ailments.exe" 0 hot convoy storm
 record crowded nodefaults,alloc "$programs/ManyStacks.exe"
 record after alloc,sample=1000 "$programs/Regression.exe" 120
 wait
 name=$'</script><!--<img src=x onerror=alert(1)>\'"a;b\nc\e[31m é世\u202e\xff!'
 shown=$'</script><!--<img src=x onerror=alert(1)>\'"a;b\\x0ac\\x1b[31m é世\\u202e\ufffd!'
 "$BUILD_DIR/tests/helpers/namer" nodefaults,alloc,calls,output=names.log "$name" 3
+"$BUILD_DIR/tests/helpers/namer" nodefaults,alloc,calls,output=namesFound.log "$name" 15000000
 "$BUILD_DIR/tests/helpers/namer" nodefaults,output=bare.log plain 0
 
-for page in phases leak recursion crowded after names bare; do
+for page in phases leak recursion crowded after names bare ailing; do
     logprof export --with-arguments -o $page.html $page.log 2> /dev/null
 done
 logprof export --format=html "$golden/v1-deadlock-x86_64.logprof" > deadlock.html 2> /dev/null
 logprof export --kind=alloc-count --thread=second --name=MakeLate -o filtered.html phases.log 2> /dev/null
+logprof export --program='method*' -o namesFound.html namesFound.log 2> /dev/null
 logprof diff -o diff.html before.log after.log 2> /dev/null
 logprof diff -o namesDiff.html names.log names.log
 load phases.log
 pause_at=$(query '(.threads | INDEX(.name) | .first.end_ns + .second.start_ns) / 2 / .logs[0].duration_ns')
 PAUSE_AT=$pause_at HOME=$scratch checked node "$SOURCE_DIR/tests/consumers/page.mjs" \
-    phases leak recursion crowded after deadlock filtered bare names namesDiff diff > seen.json
+    phases leak recursion crowded after deadlock filtered bare names namesFound ailing namesDiff diff > seen.json
 
 # seen JQ_FILTER: applies it to what the browser saw on the page $label.
 seen() {
@@ -160,7 +163,16 @@ label=deadlock
 like "the loss is shown" "$(seen .alert)" '^Some data is missing .*v1-deadlock'
 is "both waits that never ended are findings" "$(seen '.findings | map(select(startswith("When the log ended"))) | length')" 2
 
+label=ailing
+load ailing.log
+is "the findings are those of the report" "$(seen .findings)" "$(query '.findings | map(.text)')"
+like "the convoy is among them" "$(seen .findings)" 'Ailments:Book [^"]* for a lock on Ledger'
+is "they stay when a thread is chosen" "$(seen .ofThread)" "$(seen .findings)"
+like "the page says so" "$(seen .scope)" 'of the whole run'
+like "a finding leads to its method, in all threads" "$(seen .evidence)" 'Ailments:Book'
+
 label=filtered
+like "the findings are said to be of what the filters kept" "$(seen .scope)" 'what the filters kept'
 like "the page opens on --kind" "$(seen .root)" '^All: 200 '
 like "the page says that it is filtered" "$(seen .notes)" 'Filters were given'
 
@@ -170,7 +182,8 @@ is "a log without stacks has a page" "$(seen .flame)" "Nothing of this kind was 
 label=names
 is "the flame graph shows them as text" "$(seen '.frames[1:][]')" "method $shown"$'\n'"class $shown"
 is "a search finds them" "$(seen .matches)" "48 B (100.0%) in matches"
-is "the overview shows them as text" "$(seen '.finding[0]')" "class $shown"
+is "the overview shows them as text" "$(seen '.leaders[0]')" "class $shown: 48 B"
+label=namesFound is "a finding shows them as text" "$(label=namesFound seen '[.methods[], .planted]')" "$(jq -nc --arg name "method $shown" '[$name, 0]')"
 is "a table shows them as text" "$(seen '.table[0][2]')" "class $shown"
 is "the list of callers shows them as text" "$(seen '.callers[0]')" "method $shown: 48 B"
 is "the timeline shows them as text" "$(seen '.threads[0]')" "thread $shown"

@@ -39,7 +39,7 @@ is "a time range cuts the calls that span it" "$(row calls 'Phases:Main ()' .tot
 is "export has the filters too" "$(folded alloc-count --thread=first | grep -cE ';(Early|Late) ')" 1
 
 run logprof report "$log"
-exits_showing "the text report, which leads with a summary" 0 "^Phases.logprof: .*Allocated .*Allocations.*Calls.*Garbage collection.*JIT"
+exits_showing "the text report, which leads with findings and a summary" 0 "^Findings.*Phases.logprof: .*Allocated .*Allocations.*Calls.*Garbage collection.*JIT"
 # In so short a run, the length of the sampled sections is chance. A stored log has them the same each time.
 between "the text report fits two screens" "$(sed '/^CPU time /,/^$/d' <<< "$out" | wc -l)" 20 100
 between "a text report with samples fits two screens" "$(logprof report --sysroot=. "$SOURCE_DIR/tests/golden/v1-stub-x86_64.logprof" | wc -l)" 20 100
@@ -51,7 +51,8 @@ out=$(grep -v '^  Note ' <<< "$out")
 like "--section shows that section" "$out" "^"$'\n'"JIT compilation"
 like "--top says how many rows it left out" "$out" "and [0-9,]+ more"
 is "--section and --top=2 leave six lines" "$(wc -l <<< "$out")" 6
-is "- is standard input" "$(logprof report --json - < "$log" | cksum)" "$(logprof report --json "$log" | cksum)"
+is "- is standard input" "$(logprof report --json - < "$log" | jq 'del(.findings[].next)' | cksum)" \
+    "$(logprof report --json "$log" | jq 'del(.findings[].next)' | cksum)"
 run mono --profile=logprof:alloc,output=again.log "$programs/Phases.exe"
 load "$log" again.log
 is "several logs add up" "$(row allocations Early .count)" 200

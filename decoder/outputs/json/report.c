@@ -2,6 +2,7 @@
 
 #include "decoder/outputs/json/cpu_pressure.h"
 #include "decoder/outputs/json/culprits.h"
+#include "decoder/outputs/json/findings.h"
 #include "decoder/outputs/json/gc.h"
 #include "decoder/outputs/json/heap.h"
 #include "decoder/outputs/json/listing.h"
@@ -90,6 +91,7 @@ static topic_writer *const special_writers[TOPIC_COUNT] = {
     [TOPIC_OPEN] = add_unfinished,        [TOPIC_GC] = json_add_collections,
     [TOPIC_HEAPSHOTS] = add_shots,        [TOPIC_HANDLES] = json_add_handles,
     [TOPIC_COUNTERS] = json_add_counters, [TOPIC_THREADS] = json_add_thread_pools,
+    [TOPIC_FINDINGS] = json_add_findings,
 };
 
 static void add_topic(JsonObject *root, const struct profile *profile, const struct topic *topic,

@@ -96,7 +96,8 @@ JsonObject *symbol_file_as_json(const struct symbol_file *file)
     return object;
 }
 
-void json_add_findings(JsonObject *object, const struct image *image, struct symbol_search *search)
+void json_add_symbol_findings(JsonObject *object, const struct image *image,
+                              struct symbol_search *search)
 {
     JsonArray *found = json_add_array(object, "found");
     JsonArray *refused = json_add_array(object, "refused");
@@ -137,7 +138,7 @@ JsonObject *log_images_as_json(const struct recording *recording, const GPtrArra
             json_set_number(object, "image_size", image->identity->image_size);
             json_add_identity(object, image->identity);
         }
-        json_add_findings(object, image, search);
+        json_add_symbol_findings(object, image, search);
     }
     return root;
 }

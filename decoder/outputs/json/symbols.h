@@ -14,6 +14,7 @@ JsonObject *log_images_as_json(const struct recording *recording, const GPtrArra
 void json_add_identity(JsonObject *object, const struct image_identity *identity);
 
 /* What was found for the image, and what was refused. */
-void json_add_findings(JsonObject *object, const struct image *image, struct symbol_search *search);
+void json_add_symbol_findings(JsonObject *object, const struct image *image,
+                              struct symbol_search *search);
 
 #endif

@@ -4,6 +4,7 @@
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/text/cpu_pressure.h"
 #include "decoder/outputs/text/culprits.h"
+#include "decoder/outputs/text/findings.h"
 #include "decoder/outputs/text/gc.h"
 #include "decoder/outputs/text/heap.h"
 #include "decoder/outputs/text/listing.h"
@@ -125,6 +126,8 @@ static void print_topic(FILE *out, const struct profile *profile, const struct t
 
 void print_text_report(FILE *out, const struct profile *profile, const struct report_view *view)
 {
+    if (view->topics & TOPIC_BIT(TOPIC_FINDINGS))
+        print_findings(out, profile, view);
     if (view->topics & TOPIC_BIT(TOPIC_SUMMARY))
         print_summary(out, profile, view);
     if (view->topics & TOPIC_BIT(TOPIC_SUMMARY) && !view->is_brief)

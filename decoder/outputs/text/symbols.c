@@ -69,7 +69,7 @@ static void print_finding(FILE *out, const char *label, const struct symbol_resu
         PRINT_ROW(out, "refused", "%s", g_array_index(finding->refusals, struct refusal, i).reason);
 }
 
-void print_findings(FILE *out, const struct image *image, struct symbol_search *search)
+void print_symbol_findings(FILE *out, const struct image *image, struct symbol_search *search)
 {
     print_finding(out, "lines", symbol_search_find(search, image, FOR_LINES));
     if (image->identity && *image->identity->perf_map.signature)

@@ -8,7 +8,7 @@
 
 void print_symbol_file(FILE *out, const struct symbol_file *file);
 void print_logged_image(FILE *out, const struct image *image);
-void print_findings(FILE *out, const struct image *image, struct symbol_search *search);
+void print_symbol_findings(FILE *out, const struct image *image, struct symbol_search *search);
 
 /* A line for each sequence point. Goes on past a damaged method, and then fails. */
 gboolean print_points(FILE *out, const struct symbol_file *file, GError **error);
