@@ -55,6 +55,9 @@ function compare(runs, metric) {
   };
 }
 
+/** Real changes come first, then noise, and then what did not change. @param {Change} change */
+const tierOf = ({ amount, isNoise }) => (amount === 0 ? 2 : Number(isNoise));
+
 /** @param {Change} change */
 function relativeChange({ before, after, amount }) {
   if (amount !== 0 && (before === 0 || after === 0)) return amount > 0 ? 'new' : 'gone';
@@ -107,13 +110,14 @@ function changeTable({ stacks, weights, changeOf }, state, update) {
   const changeColumn = (title, key) => ({
     title,
     layout: 'wide',
-    value: ({ [key]: change }) => (change.isNoise ? change.amount / (change.noise + 1) : change.amount),
+    value: (row) => row[key].amount,
+    tier: (row) => tierOf(row[key]),
     cell: ({ [key]: change }) => (change.isNoise ? span('faint', `~ ${asChange(format, change.amount)}`) : changeLabel(format, change.amount)),
   });
   /** @type {ChangeColumn[]} */
   const columns = [
     changeColumn(classes ? 'Change' : 'Self change', 'self'),
-    { title: 'Relative', value: ({ self }) => self.amount / Math.max(self.before, 1), cell: ({ self }) => relativeChange(self) },
+    { title: 'Relative', value: ({ self }) => self.amount / Math.max(self.before, 1), tier: ({ self }) => tierOf(self), cell: ({ self }) => relativeChange(self) },
     { title: 'Before', value: ({ self }) => self.before, cell: ({ self }) => format(self.before) },
     { title: 'After', value: ({ self }) => self.after, cell: ({ self }) => format(self.after) },
     ...(classes ? [] : [changeColumn('With callees', 'total')]),

@@ -10,6 +10,7 @@ import { asCount, asShare, shortParameters } from './text.js';
  * @typedef {object} Column
  * @property {string} title
  * @property {(row: Row) => number | string} value what it sorts by
+ * @property {(row: Row) => number} [tier] rows of a higher tier come later, in either direction
  * @property {(row: Row) => Child} cell
  * @property {'name' | 'wide'} [layout]
  */
@@ -78,8 +79,9 @@ export function sortableTable(columns, rows, sorting, selection) {
 
   function draw() {
     const sorted = columns.find(({ title }) => title === sorting.title) ?? columns[0];
-    const ordered = rows.map((row) => ({ row, value: sorted.value(row) }))
-      .sort(({ value: a }, { value: b }) => (sorting.reversed ? -1 : 1) * (typeof a === 'string' ? a.localeCompare(String(b)) : Number(b) - a));
+    const ordered = rows.map((row) => ({ row, value: sorted.value(row), tier: sorted.tier?.(row) ?? 0 }))
+      .sort(({ value: a }, { value: b }) => (sorting.reversed ? -1 : 1) * (typeof a === 'string' ? a.localeCompare(String(b)) : Number(b) - a))
+      .sort((a, b) => a.tier - b.tier);
     const chosenAt = ordered.findIndex(({ row }) => selection?.isChosen(row));
     const lines = ordered.filter((_, i) => i < limit || i === chosenAt).map(({ row }, i) => line(row, i === Math.min(Math.max(chosenAt, 0), limit)));
     if (chosenAt > limit) lines[limit].classList.add('after-gap');
