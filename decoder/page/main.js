@@ -5,13 +5,24 @@ import { box, byId, fill } from './dom.js';
 import { takeShortcut } from './frame.js';
 import { showReport } from './report.js';
 
+/** Brings back the notice of damage that page.html starts with, if the data fails its checksum or is absent. */
+async function readData() {
+  try {
+    return await unpack(byId('data').textContent ?? '');
+  } catch (error) {
+    if (!('DecompressionStream' in globalThis)) throw error;
+    document.getElementById('script-is-whole')?.remove();
+    return undefined;
+  }
+}
+
 try {
-  const data = await unpack(byId('data').textContent ?? '');
+  const data = await readData();
   // This comes first, so that the address, which listens too, sees what a key has changed.
   addEventListener('keydown', takeShortcut);
-  if ('compared' in data) showDiff(data);
-  else showReport(data);
+  if (data && 'compared' in data) showDiff(data);
+  else if (data) showReport(data);
 } catch (error) {
-  fill(byId('page'), [box('empty', `This page cannot be shown. The file may be damaged, or the browser older than 2024. ${error}`)]);
+  fill(byId('page'), [box('empty', `This page cannot be shown. The browser may be older than 2024. ${error}`)]);
   throw error;
 }
