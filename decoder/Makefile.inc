@@ -309,6 +309,10 @@ libdecoder_a_SOURCES = \
 	decoder/symbols/r2r_map.h \
 	decoder/symbols/search.c \
 	decoder/symbols/search.h \
+	decoder/symbols/source_search.c \
+	decoder/symbols/source_search.h \
+	decoder/symbols/source_text.c \
+	decoder/symbols/source_text.h \
 	decoder/symbols/symbol_file.c \
 	decoder/symbols/symbol_file.h \
 	decoder/symbols/windows_pdb.c \
@@ -321,10 +325,13 @@ DECODER_LIBS = libdecoder.a libformat.la $(GLIB_LIBS) $(JSON_LIBS) $(DW_LIBS) -l
 logprof_SOURCES = \
 	decoder/commands/arguments.c \
 	decoder/commands/arguments.h \
+	decoder/commands/browser.c \
+	decoder/commands/browser.h \
 	decoder/commands/commands.h \
 	decoder/commands/control.c \
 	decoder/commands/diff.c \
 	decoder/commands/export.c \
+	decoder/commands/export.h \
 	decoder/commands/heap.c \
 	decoder/commands/inspect.c \
 	decoder/commands/launch.c \
@@ -336,6 +343,9 @@ logprof_SOURCES = \
 	decoder/commands/main.c \
 	decoder/commands/module_options.c \
 	decoder/commands/module_options.h \
+	decoder/commands/open.c \
+	decoder/commands/private_pages.c \
+	decoder/commands/private_pages.h \
 	decoder/commands/processes.c \
 	decoder/commands/processes.h \
 	decoder/commands/record.c \

@@ -55,6 +55,7 @@ libformat_la_SOURCES = \
 	format/pe/points.h \
 	format/pe/portable_pdb.c \
 	format/pe/portable_pdb.h \
+	format/pe/source_checksum.h \
 	format/rows.c \
 	format/rows.h \
 	format/schema.c \

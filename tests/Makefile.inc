@@ -37,6 +37,7 @@ MAIN_END_TO_END_TESTS = \
 	tests/e2e/module.sh \
 	tests/e2e/mono_in_dotnet.sh \
 	tests/e2e/mprof_report.sh \
+	tests/e2e/open.sh \
 	tests/e2e/perf_files.sh \
 	tests/e2e/record.sh \
 	tests/e2e/report.sh \
@@ -79,6 +80,7 @@ SLOW_TESTS = \
 # `scripts/check viewers`: tests that need Chromium, Node.js or Go.
 VIEWER_TESTS = \
 	tests/e2e/page.sh \
+	tests/e2e/page_details.sh \
 	tests/e2e/exports.sh \
 	tests/e2e/pprof_diff.sh \
 	tests/e2e/processes.sh \
@@ -152,6 +154,7 @@ SUBJECTS = \
 	tests/programs/Service.exe \
 	tests/programs/SlowStart.exe \
 	tests/programs/Soak.exe \
+	tests/programs/SourceLines.exe \
 	tests/programs/Steady.exe \
 	tests/programs/SuddenEnd.exe \
 	tests/programs/ThreadChurn.exe \

@@ -7,6 +7,7 @@
 
 int command_record(int argc, char **argv, GError **error);
 int command_report(int argc, char **argv, GError **error);
+int command_open(int argc, char **argv, GError **error);
 int command_heap(int argc, char **argv, GError **error);
 int command_control(int argc, char **argv, GError **error);
 int command_export(int argc, char **argv, GError **error);

@@ -1,3 +1,5 @@
+#include "decoder/commands/export.h"
+
 #include "decoder/analyses/absence.h"
 #include "decoder/commands/arguments.h"
 #include "decoder/commands/commands.h"
@@ -84,6 +86,47 @@ static gboolean write_export(FILE *out, const struct format *format, struct prof
     return TRUE;
 }
 
+static int convert(const struct format *format, char **paths, const struct filter *filter,
+                   struct export *export, const char *output, GError **error)
+{
+    struct output_file file = {0};
+    if (format->streams && !output_open(&file, output, error))
+        return STATUS_FAILED;
+    export->stream = file.stream;
+    export->metric_was_given = export->metric != NULL;
+
+    struct profile *profile = profile_new(filter);
+    if (format->prepare)
+        format->prepare(profile, export);
+    if (read_into_profile(profile, paths, export->search, error)) {
+        warn_of_caveats(profile);
+        if (!export->with_arguments)
+            profile_hide_arguments(profile);
+        if (file.stream || output_open(&file, output, error))
+            write_export(file.stream, format, profile, export, error);
+    }
+    output_close(&file, error);
+    if (export->state)
+        export->free_state(export->state);
+    return unload_profile(profile);
+}
+
+int export_page(char **paths, const struct filter *filter, struct export *export,
+                const char *output, GError **error)
+{
+    char name[] = "html";
+    return convert(choose_format(name, output, error), paths, filter, export, output, error);
+}
+
+gboolean check_source_folders(char **folders, GError **error)
+{
+    for (; folders && *folders; folders++)
+        if (!g_file_test(*folders, G_FILE_TEST_IS_DIR))
+            return FAIL_USAGE(error, "--source=%s is not a folder; give the top of the source tree",
+                              *folders);
+    return TRUE;
+}
+
 static int export(int argc, char **argv, struct filter *filter, GError **error)
 {
     g_autofree char *format_name = NULL;
@@ -91,8 +134,8 @@ static int export(int argc, char **argv, struct filter *filter, GError **error)
     g_autofree char *output = NULL;
     g_auto(SearchPaths) search = {0};
     g_autofree char *granularity = NULL;
-    gboolean with_arguments = FALSE;
-    struct export export = {.granularity_ns = FIELD_ABSENT, .messages = stderr};
+    g_auto(GStrv) source_folders = NULL;
+    struct export export = {.search = &search, .granularity_ns = FIELD_ABSENT, .messages = stderr};
     g_autofree char *metric_list = list_metrics();
     g_autofree char *metric_help = g_strconcat(metric_list, " (the first with data)", NULL);
     const GOptionEntry options[] = {
@@ -104,7 +147,10 @@ static int export(int argc, char **argv, struct filter *filter, GError **error)
          "In folded and speedscope, tell frames apart by file and line", NULL},
         {"granularity", 0, 0, OPTION_TEXT, &granularity,
          "In chrome, drop slices shorter than this, as in 500us (as needed)", "TIME"},
-        WITH_ARGUMENTS_OPTION(&with_arguments),
+        WITH_ARGUMENTS_OPTION(&export.with_arguments),
+        {"with-source", 0, 0, G_OPTION_ARG_NONE, &export.with_source,
+         "In html, include the source of the methods, for all who get the page", NULL},
+        SOURCE_OPTION(&source_folders),
         {0},
     };
     struct syntax syntax = {.operands = "LOG...",
@@ -116,8 +162,16 @@ static int export(int argc, char **argv, struct filter *filter, GError **error)
     const struct format *format = paths && output_check(output, paths, error)
                                       ? choose_format(format_name, output, error)
                                       : NULL;
-    if (!format || !parse_metric(metric_name, &export.metric, error))
+    if (!format || !parse_metric(metric_name, &export.metric, error) ||
+        !check_source_folders(source_folders, error))
         return STATUS_USAGE;
+    if (export.with_source && format->write != write_page)
+        return FAIL_USAGE(error, "only --format=html can hold source; leave --with-source out");
+    if (source_folders && !export.with_source)
+        return FAIL_USAGE(
+            error,
+            "--source only tells where the source is; add --with-source to put it into the page");
+    export.source_folders = source_folders;
     if (granularity && !parse_time(granularity, &export.granularity_ns))
         return FAIL_USAGE(error,
                           "bad value '%s' for --granularity; give a time, as in 500us or 2ms",
@@ -138,26 +192,7 @@ static int export(int argc, char **argv, struct filter *filter, GError **error)
                           "%s gets a log's events unfiltered; leave the filter out, and use "
                           "mprof-report's --thread and --time",
                           format->name);
-    struct output_file file = {0};
-    if (format->streams && !output_open(&file, output, error))
-        return STATUS_FAILED;
-    export.stream = file.stream;
-    export.metric_was_given = export.metric != NULL;
-
-    struct profile *profile = profile_new(filter);
-    if (format->prepare)
-        format->prepare(profile, &export);
-    if (read_into_profile(profile, paths, &search, error)) {
-        warn_of_caveats(profile);
-        if (!with_arguments)
-            profile_hide_arguments(profile);
-        if (file.stream || output_open(&file, output, error))
-            write_export(file.stream, format, profile, &export, error);
-    }
-    output_close(&file, error);
-    if (export.state)
-        export.free_state(export.state);
-    return unload_profile(profile);
+    return convert(format, paths, filter, &export, output, error);
 }
 
 int command_export(int argc, char **argv, GError **error)

@@ -12,8 +12,9 @@ static const struct command {
 } commands[] = {
     {"record", command_record, "run a command under the profiler"},
     {"report", command_report, "summarise logs, as text or JSON"},
+    {"open", command_open, "show logs in the browser, with their source"},
     {"heap", command_heap, "show what is alive in a heap shot, and why"},
-    {"export", command_export, "write a page to browse, or convert logs for other viewers"},
+    {"export", command_export, "write a page to share, or convert logs for other viewers"},
     {"diff", command_diff, "compare two runs"},
     {"control", command_control,
      "take a heap shot of a running process, or end, begin or pause its recording"},

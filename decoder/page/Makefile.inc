@@ -3,14 +3,20 @@ noinst_LIBRARIES += libpage.a
 endif
 
 libpage_a_SOURCES = \
+	decoder/page/allocator_data.c \
+	decoder/page/allocator_data.h \
 	decoder/page/document.c \
 	decoder/page/document.h \
 	decoder/page/heap_data.c \
 	decoder/page/heap_data.h \
+	decoder/page/line_data.c \
+	decoder/page/line_data.h \
 	decoder/page/metric_data.c \
 	decoder/page/metric_data.h \
 	decoder/page/page.c \
 	decoder/page/page.h \
+	decoder/page/source_data.c \
+	decoder/page/source_data.h \
 	decoder/page/stack_data.c \
 	decoder/page/stack_data.h \
 	decoder/page/thread_data.c \
@@ -35,9 +41,11 @@ PAGE_MODULES = \
 	decoder/page/table.js \
 	decoder/page/flame.js \
 	decoder/page/frame.js \
+	decoder/page/source.js \
 	decoder/page/methods.js \
 	decoder/page/threads.js \
 	decoder/page/timeline.js \
+	decoder/page/allocators.js \
 	decoder/page/heap.js \
 	decoder/page/findings.js \
 	decoder/page/overview.js \

@@ -1,4 +1,4 @@
-// The data as page.c, metric_data.c, stack_data.c and heap_data.c write it.
+// The data as page.c and the files named *_data.c write it.
 
 /** @typedef {'count' | 'bytes' | 'ns'} Measure */
 /**
@@ -60,9 +60,24 @@
  *   bytes_change: number, retained?: number, paths?: Paths}} HeapClass
  */
 /**
- * Only the last shot has retained sizes and paths.
+ * The methods that allocated a class. Each has its heaviest line, and what it called to do so.
+ * @typedef {{name: string, assembly: string, count: number, bytes: number, method_count: number, first: {name: string, id: string,
+ *   assembly: string, count: number, bytes: number, file?: string, line?: number, beneath?: string}[]}} Allocators
+ */
+/**
+ * Weights by line, column by column. Places are numbered from 1. `beneath` is 0 if the place was the innermost frame, 1 if only native
+ * frames were beneath it, and else 2. `amounts` has a column for each metric.
+ * @typedef {Record<'bucket' | 'thread' | 'place' | 'beneath', number[]> & {by_time: boolean, by_thread: boolean, amounts: Record<string, number[]>}} LineTable
+ */
+/**
+ * A method's part of one file. Only one that matches has text, by line number.
+ * @typedef {{symbol: number, file: string, text?: Record<string, string>,
+ *   state: 'matches' | 'missing' | 'differs' | 'unreadable' | 'not source' | 'no checksum' | 'several builds'}} Excerpt
+ */
+/**
+ * Only the last shot has retained sizes, paths and the allocators of its live objects.
  * @typedef {{time_ns: number, count: number, bytes: number, pinned_bytes: number, class_count: number, has_previous: boolean,
- *   classes: HeapClass[], holders?: Paths, grown?: Paths}} Shot
+ *   classes: HeapClass[], holders?: Paths, grown?: Paths, allocators?: Allocators[]}} Shot
  */
 /**
  * `method` is the id of a name, and `name_in_text` is how the sentence spells it.
@@ -71,6 +86,8 @@
  */
 /**
  * @typedef {ProfileData & {threads: Thread[], thread_sets: ThreadSet[], pauses: Collection[], other_pauses: Pause[], unsampled_ns: number,
+ *   places: {symbol: number, file?: string, line?: number}[], line_tables: LineTable[], excerpts?: Excerpt[],
+ *   allocators: Allocators[], origins_advice?: string,
  *   shots: Shot[], findings: FindingData[]}} RunData
  */
 /** @typedef {{metrics: MetricData[], first_metric: string, run: RunData}} ReportData */

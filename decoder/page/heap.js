@@ -1,4 +1,5 @@
 // Heap shots: their classes, what grew, and what holds it.
+import { allocatorCard } from './allocators.js';
 import { box, card, element, fill, percent, remark, searchBox, span } from './dom.js';
 import { nameMatcher } from './search.js';
 import { meter, nameLabel, sortableTable } from './table.js';
@@ -58,8 +59,9 @@ export function heapView(report) {
     chosen = row;
     const command = `logprof heap --shot=${state.shot + 1}${row ? ` --why='${row.name.replaceAll("'", "'\\''")}'` : ''} LOG`;
     fill(detail, [
-      !row && shot.holders && remark('Choose a class to see what keeps it alive.'),
+      !row && shot.holders && remark('Choose a class to see what keeps it alive, and who allocated it.'),
       row && pathCard(`What keeps ${shortName(row.name)} alive`, row.paths, pathSize),
+      row && allocatorCard(report, shot, row),
       !(row ? row.paths : shot.holders) && card('Paths to roots',
         remark('The page has them for the classes that retain most in the last shot. For others, run:'), element('code', {}, command)),
       pathCard('What grew since shot 1', shot.grown, (path) => `${asChange(asBytes, path.bytes_change)}, now ${pathSize(path)}`),

@@ -1,9 +1,11 @@
 #include "decoder/page/heap_data.h"
 
+#include "decoder/analyses/absence.h"
 #include "decoder/heap/answers.h"
 #include "decoder/heap/why.h"
 #include "decoder/outputs/json/parts.h"
 #include "decoder/outputs/path_text.h"
+#include "decoder/page/allocator_data.h"
 
 enum {
     CLASS_LIMIT = 500,
@@ -36,8 +38,10 @@ static void explain_class(JsonObject *object, struct heap_shot *shot, const stru
     add_paths(object, "paths", paths);
 }
 
-static JsonObject *append_class(JsonArray *list, const struct class_row *row)
+/* LISTED is the set of the classes that the page has in any shot. */
+static JsonObject *append_class(JsonArray *list, const struct class_row *row, GHashTable *listed)
 {
+    g_hash_table_add(listed, (gpointer)row->class);
     JsonObject *object = json_append_object(list);
     json_set_symbol(object, "name", row->class);
     json_set_number(object, "count", row->count);
@@ -48,29 +52,30 @@ static JsonObject *append_class(JsonArray *list, const struct class_row *row)
 }
 
 static void describe_earlier_shot(JsonObject *object, const struct shots *shots,
-                                  const struct heap_shot *shot)
+                                  const struct heap_shot *shot, GHashTable *listed)
 {
     g_autoptr(GArray) rows = compare_shots(previous_shot(shots, shot), shot);
     sort_class_rows(rows, BY_BYTES);
     guint limit = CLAMP(EARLIER_ROW_LIMIT / shots->list->len, 1, CLASS_LIMIT);
     JsonArray *classes = json_add_array(object, "classes");
     for (guint i = 0; i < MIN(shot->classes->len, limit); i++)
-        append_class(classes, &g_array_index(rows, struct class_row, i));
+        append_class(classes, &g_array_index(rows, struct class_row, i), listed);
 }
 
 static void describe_last_shot(JsonObject *object, const struct shots *shots,
-                               struct heap_shot *last)
+                               struct heap_shot *last, GHashTable *listed)
 {
     struct heap_answer overview = answer_overview(shots, last, BY_RETAINED);
     add_paths(object, "holders", overview.paths);
     JsonArray *classes = json_add_array(object, "classes");
     for (guint i = 0; i < MIN(overview.classes->len, CLASS_LIMIT); i++) {
         const struct class_row *row = &g_array_index(overview.classes, struct class_row, i);
-        JsonObject *class = append_class(classes, row);
+        JsonObject *class = append_class(classes, row, listed);
         json_set_number(class, "retained", row->retained_bytes);
         if (i < EXPLAINED_CLASSES)
             explain_class(class, last, row->class);
     }
+    add_allocators(object, "allocators", overview.origins, listed, shots->catalog);
     heap_answer_clear(&overview);
 
     struct heap_shot *first = shots_find(shots, 1);
@@ -81,8 +86,10 @@ static void describe_last_shot(JsonObject *object, const struct shots *shots,
     }
 }
 
-void add_heap_data(JsonObject *root, const struct shots *shots)
+void add_heap_data(JsonObject *root, const struct profile *profile)
 {
+    const struct shots *shots = profile->shots;
+    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
     JsonArray *list = json_add_array(root, "shots");
     for (guint i = 0; i < shots->list->len; i++) {
         struct heap_shot *shot = g_ptr_array_index(shots->list, i);
@@ -94,8 +101,13 @@ void add_heap_data(JsonObject *root, const struct shots *shots)
         json_set_number(object, "class_count", shot->classes->len);
         json_object_set_boolean_member(object, "has_previous", previous_shot(shots, shot) != NULL);
         if (i + 1 < shots->list->len)
-            describe_earlier_shot(object, shots, shot);
+            describe_earlier_shot(object, shots, shot, listed);
         else
-            describe_last_shot(object, shots, shot);
+            describe_last_shot(object, shots, shot, listed);
     }
+    add_allocators(root, "allocators", profile->tallies[TOPIC_ALLOCATIONS], listed,
+                   profile->catalog);
+    struct heap_shot *last = shots_find(shots, LAST_SHOT);
+    if (last && !heap_shot_graph(last)->origins)
+        json_object_set_string_member(root, "origins_advice", explain_no_origins(last->recording));
 }

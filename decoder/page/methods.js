@@ -3,6 +3,7 @@ import { box, button, card, choice, element, fill, remark, searchBox } from './d
 import { origin } from './flame.js';
 import { neighbours, sumByName } from './ranking.js';
 import { nameMatcher } from './search.js';
+import { hasSource, sourceCard } from './source.js';
 import { barList, meter, nameLabel, sortableTable } from './table.js';
 import { asCount, asShare, capitalized } from './text.js';
 /** @import { Metric } from './metrics.js' */
@@ -29,7 +30,7 @@ export function methodsView({ run, state, update }) {
   const counts = sumByName(stacks, run.weigh(metric, state, 'count')).self;
   const names = stacks.names.filter(({ number, isClass }) => number > 0 && isClass === classes && total[number] + counts[number] > 0);
   const list = box('list');
-  const detail = element('aside', { 'aria-label': 'Details' });
+  const detail = element('aside', { 'aria-label': 'Details', class: hasSource(run.data) ? 'roomy' : undefined });
 
   /** @param {string} title @param {Float64Array} amounts @returns {Column<Name>} */
   const weightColumn = (title, amounts) => ({
@@ -55,6 +56,7 @@ export function methodsView({ run, state, update }) {
       box('about', box('title', name.name), box('faint', origin(name)),
         box('figures', `Total ${metric.format(amount)} (${asShare(amount, whole)})`, !name.isClass && ` · self ${metric.format(self[name.number])}`),
         button('Find in the flame graph', () => update({ view: 'Flame graph', found: name, zoom: [], selected: undefined }))),
+      sourceCard({ run, state, update }, name, amount),
       group('Callers', callers),
       group(metric.hasClasses ? 'Callees and classes' : 'Callees', callees),
     ]);

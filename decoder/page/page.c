@@ -6,7 +6,9 @@
 #include "decoder/outputs/json/processes.h"
 #include "decoder/page/document.h"
 #include "decoder/page/heap_data.h"
+#include "decoder/page/line_data.h"
 #include "decoder/page/metric_data.h"
+#include "decoder/page/source_data.h"
 #include "decoder/page/stack_data.h"
 #include "decoder/page/thread_data.h"
 #include "decoder/page/time_axis.h"
@@ -92,12 +94,13 @@ static void add_pauses(JsonArray *list, const GArray *all, gboolean are_collecti
     }
 }
 
-static void describe_profile(JsonObject *root, struct profile *profile)
+/* Returns what add_stack_data() does. */
+static GHashTable *describe_profile(JsonObject *root, struct profile *profile)
 {
     g_autoptr(Processes) processes = profile_processes(profile);
     json_add_caveats(root, profile);
     guint64 span_ns = add_logs(root, profile, processes);
-    add_stack_data(root, profile, span_ns);
+    return add_stack_data(root, profile, span_ns);
 }
 
 void write_page(FILE *out, struct profile *profile, const struct export *export)
@@ -108,14 +111,17 @@ void write_page(FILE *out, struct profile *profile, const struct export *export)
     JsonObject *run = json_add_object(root, "run");
     g_autoptr(Processes) processes = place_processes(profile->recordings);
     time_axis_finish(export->state, processes);
-    describe_profile(run, profile);
+    g_autoptr(GHashTable) symbol_numbers = describe_profile(run, profile);
+    g_autoptr(GPtrArray) places = add_line_data(run, profile, symbol_numbers);
+    if (export->with_source)
+        add_source_data(run, profile, export, symbol_numbers, places);
     json_set_number(run, "unsampled_ns", tally_total(profile->omissions.unsampled).of[MEASURE_NS]);
     add_thread_data(run, profile, processes);
     json_add_findings_for_page(run, profile);
     add_pauses(json_add_array(run, "pauses"), profile->collector.collections, TRUE, processes);
     add_pauses(json_add_array(run, "other_pauses"), profile->collector.other_pauses, FALSE,
                processes);
-    add_heap_data(run, profile->shots);
+    add_heap_data(run, profile);
     write_document(out, root);
 }
 
@@ -128,7 +134,7 @@ void write_diff_page(FILE *out, struct profile *before, struct profile *after,
     for (guint i = 0; i < comparisons->len; i++)
         json_array_add_string_element(
             names, g_array_index(comparisons, struct comparison, i).metric->name);
-    describe_profile(json_add_object(root, "before"), before);
-    describe_profile(json_add_object(root, "after"), after);
+    g_hash_table_unref(describe_profile(json_add_object(root, "before"), before));
+    g_hash_table_unref(describe_profile(json_add_object(root, "after"), after));
     write_document(out, root);
 }

@@ -277,14 +277,14 @@ static void choose_metrics(struct packing *packing)
     }
 }
 
-void add_stack_data(JsonObject *root, struct profile *profile, guint64 span_ns)
+GHashTable *add_stack_data(JsonObject *root, struct profile *profile, guint64 span_ns)
 {
     guint stack_count = profile->catalog->stacks->len;
     g_autoptr(GPtrArray) metrics = g_ptr_array_new();
     g_autoptr(GPtrArray) tallies = g_ptr_array_new();
     g_autofree double *shares = g_new0(double, stack_count);
     g_autofree const struct stack **shown = g_new(const struct stack *, stack_count);
-    g_autoptr(GHashTable) symbol_numbers = g_hash_table_new(NULL, NULL);
+    GHashTable *symbol_numbers = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) stack_numbers = g_hash_table_new(NULL, NULL);
     JsonObject *stacks = json_add_object(root, "stacks");
     struct packing packing = {.profile = profile,
@@ -301,4 +301,5 @@ void add_stack_data(JsonObject *root, struct profile *profile, guint64 span_ns)
     packing.methods = json_add_array(stacks, "symbol");
     choose_metrics(&packing);
     add_tables(&packing, root);
+    return symbol_numbers;
 }

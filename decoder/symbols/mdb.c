@@ -182,14 +182,36 @@ gboolean mdb_points(const struct mdb *mdb, guint32 token, GArray *points)
     return FALSE;
 }
 
-char *mdb_document(const struct mdb *mdb, guint32 document)
+/* Sets PATH, and REST to what follows it in the document's record. */
+static gboolean read_document(const struct mdb *mdb, guint32 document, struct wire_input *path,
+                              struct wire_input *rest)
 {
     if (document == 0 || document > mdb->document_count)
-        return NULL;
-    struct wire_input in = input_at(
+        return FALSE;
+    *rest = input_at(
         mdb, span_u32(mdb->documents, (guint64)(document - 1) * DOCUMENT_SIZE + DOCUMENT_PATH));
+    return wire_get_counted(rest, path) && path->end - path->at <= SOURCE_PATH_LIMIT;
+}
+
+char *mdb_document(const struct mdb *mdb, guint32 document)
+{
     struct wire_input path;
-    if (!wire_get_counted(&in, &path) || path.end - path.at > SOURCE_PATH_LIMIT)
-        return NULL;
-    return g_utf8_make_valid((const char *)path.at, path.end - path.at);
+    struct wire_input rest;
+    return read_document(mdb, document, &path, &rest)
+               ? g_utf8_make_valid((const char *)path.at, path.end - path.at)
+               : NULL;
+}
+
+/* The path is followed by a GUID and the MD5, which is all zeros if the compiler had no file. */
+struct source_checksum mdb_checksum(const struct mdb *mdb, guint32 document)
+{
+    static const guint8 zeros[16];
+    struct wire_input path;
+    struct wire_input rest;
+    if (!read_document(mdb, document, &path, &rest))
+        return (struct source_checksum){0};
+    struct span digest =
+        span_part((struct span){rest.at, (gsize)(rest.end - rest.at)}, GUID_SIZE, sizeof zeros);
+    gboolean is_known = digest.bytes && memcmp(digest.bytes, zeros, sizeof zeros) != 0;
+    return (struct source_checksum){is_known ? CHECKSUM_MD5 : CHECKSUM_NONE, digest};
 }

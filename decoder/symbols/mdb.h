@@ -4,6 +4,7 @@
 
 #include "format/pe/identity.h"
 #include "format/pe/points.h"
+#include "format/pe/source_checksum.h"
 
 #include <glib.h>
 
@@ -32,5 +33,7 @@ gboolean mdb_points(const struct mdb *mdb, guint32 token, GArray *points);
 
 /* Returns the path of a source file, or null if there is no such DOCUMENT. The caller frees it. */
 char *mdb_document(const struct mdb *mdb, guint32 document);
+
+struct source_checksum mdb_checksum(const struct mdb *mdb, guint32 document);
 
 #endif

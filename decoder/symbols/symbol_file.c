@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 const struct file_kind_names file_kind_names[FILE_KIND_COUNT] = {
@@ -40,14 +39,24 @@ static enum file_kind kind_of(struct span bytes)
 
 /* The file's type is checked first, because merely opening a device can have effects. O_NONBLOCK
  * guards against a FIFO that replaces the file after that check. */
+int open_regular_file(const char *path, struct stat *status)
+{
+    if (stat(path, status) != 0)
+        return -1;
+    if (S_ISREG(status->st_mode))
+        return open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    errno = EINVAL;
+    return -1;
+}
+
 static GBytes *map_file(const char *path, GError **error)
 {
     struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    int descriptor = open_regular_file(path, &status);
+    if (descriptor < 0 && errno == EINVAL) {
         (void)FAIL(error, "%s is not a regular file; give an image or a symbol file", path);
         return NULL;
     }
-    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     g_autoptr(GMappedFile) file =
         descriptor >= 0 ? g_mapped_file_new_from_fd(descriptor, FALSE, NULL) : NULL;
     if (!file)
@@ -206,4 +215,17 @@ char *symbol_file_document(const struct symbol_file *file, guint32 document)
     char path[SOURCE_PATH_LIMIT + 2];
     return portable_pdb_document(&file->portable, document, path) ? g_utf8_make_valid(path, -1)
                                                                   : NULL;
+}
+
+guint32 symbol_file_document_count(const struct symbol_file *file)
+{
+    if (is_portable(file))
+        return file->portable.document_count;
+    return file->kind == FILE_MDB ? file->mdb.document_count : 0;
+}
+
+struct source_checksum symbol_file_checksum(const struct symbol_file *file, guint32 document)
+{
+    return is_portable(file) ? portable_pdb_checksum(&file->portable, document)
+                             : mdb_checksum(&file->mdb, document);
 }

@@ -8,6 +8,8 @@
 #include "format/pe/pe.h"
 #include "format/pe/portable_pdb.h"
 
+#include <sys/stat.h>
+
 enum file_kind {
     FILE_IMAGE,
     FILE_PORTABLE_PDB,
@@ -72,5 +74,14 @@ GArray *symbol_file_points(const struct symbol_file *file, guint32 token);
 
 /* Returns the path of a source file, or null if there is no such DOCUMENT. The caller frees it. */
 char *symbol_file_document(const struct symbol_file *file, guint32 document);
+
+/* Documents are numbered from 1 to this. */
+guint32 symbol_file_document_count(const struct symbol_file *file);
+
+struct source_checksum symbol_file_checksum(const struct symbol_file *file, guint32 document);
+
+/* Opens PATH for reading unless it is something other than a regular file, and fills in STATUS.
+ * Returns -1 on failure, with errno EINVAL for a file of another type. */
+int open_regular_file(const char *path, struct stat *status);
 
 #endif

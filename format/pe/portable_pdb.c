@@ -196,3 +196,34 @@ bool portable_pdb_document(const struct portable_pdb *pdb, uint32_t document,
     path[length] = '\0';
     return true;
 }
+
+static enum checksum_algorithm algorithm_of(struct span guid)
+{
+    static const char *const guids[] = {
+        [CHECKSUM_MD5] = "406EA660-64CF-4C82-B6F0-42D48172A799",
+        [CHECKSUM_SHA1] = "FF1816EC-AA5E-4D10-87F7-6F4963833460",
+        [CHECKSUM_SHA256] = "8829D00F-11B8-4213-878B-770E8597AC16",
+    };
+    char text[GUID_TEXT_SIZE];
+    format_guid(guid, text);
+    for (enum checksum_algorithm known = CHECKSUM_MD5; known <= CHECKSUM_SHA256; known++)
+        if (strcmp(text, guids[known]) == 0)
+            return known;
+    return CHECKSUM_NONE;
+}
+
+/* In a document's row, the name is followed by the GUID of the algorithm and then the digest. */
+struct source_checksum portable_pdb_checksum(const struct portable_pdb *pdb, uint32_t document)
+{
+    if (!has_document(pdb, document))
+        return (struct source_checksum){0};
+    size_t blob_size = pdb->metadata.blob_index_size;
+    size_t guid_size = pdb->metadata.guid_index_size;
+    struct span row = span_from(pdb->documents, (uint64_t)(document - 1) * document_row_size(pdb));
+    uint64_t guid_index = span_number(row, blob_size, guid_size);
+    struct span guid = span_part(pdb->metadata.guids, (guid_index - 1) * GUID_SIZE, GUID_SIZE);
+    struct span digest = blob(pdb, span_number(row, blob_size + guid_size, blob_size));
+    if (!guid.bytes || digest.size == 0)
+        return (struct source_checksum){0};
+    return (struct source_checksum){algorithm_of(guid), digest};
+}

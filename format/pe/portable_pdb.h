@@ -4,6 +4,7 @@
 
 #include "format/pe/cli_metadata.h"
 #include "format/pe/points.h"
+#include "format/pe/source_checksum.h"
 
 /* An opened PDB. It points into the bytes given to portable_pdb_open(), which must outlive it. */
 struct portable_pdb {
@@ -32,5 +33,7 @@ bool portable_pdb_points(const struct portable_pdb *pdb, uint32_t token,
  * DOCUMENT. */
 bool portable_pdb_document(const struct portable_pdb *pdb, uint32_t document,
                            char path[SOURCE_PATH_LIMIT + 2]);
+
+struct source_checksum portable_pdb_checksum(const struct portable_pdb *pdb, uint32_t document);
 
 #endif

@@ -3,6 +3,7 @@
 #define DECODER_OUTPUTS_EXPORT_EXPORT_H
 
 #include "decoder/analyses/profile.h"
+#include "decoder/model/search_paths.h"
 
 #include <stdio.h>
 
@@ -13,6 +14,10 @@ struct export
     const struct metric *metric;
     gboolean metric_was_given;
     gboolean lines;
+    gboolean with_arguments;
+    gboolean with_source;
+    char **source_folders; /* null-terminated; may be null */
+    const struct search_paths *search;
     guint64 granularity_ns; /* or FIELD_ABSENT */
     FILE *messages;
     FILE *stream; /* the output, for a format that writes as it reads */
