@@ -43,7 +43,7 @@ data_of() {
 mkdir -p mdb/src
 cp "$original" mdb/src
 checked "$MCS" -optimize+ -debug -out:mdb/SourceLines.exe mdb/src/SourceLines.cs
-record mdb lines,sample=1000,alloc,heapshot mdb/SourceLines.exe &
+record mdb sample=1000,alloc,heapshot mdb/SourceLines.exe &
 record untracked nodefaults,alloc-sample=256,heapshot mdb/SourceLines.exe &
 record unallocated nodefaults,heapshot mdb/SourceLines.exe &
 record slow sample=1000 "$programs/Regression.exe" 20
@@ -54,7 +54,7 @@ if has_dotnet; then
     mkdir pdb
     cp "$original" pdb
     (cd pdb && compile_for_dotnet SourceLines.cs -optimize+ -debug:portable)
-    logprof record -o pdb.log -e lines,sample=1000 -- dotnet pdb/SourceLines.dll &> /dev/null
+    logprof record -o pdb.log -e sample=1000 -- dotnet pdb/SourceLines.dll &> /dev/null
 else
     skip "source by a portable PDB's checksum" "there is no .NET SDK"
 fi
@@ -63,10 +63,14 @@ wait
 spin=(Methods "CPU time" "row=SourceLines:Spin (uint)")
 for build in "${builds[@]}"; do
     page "$build" --with-source "$build.log"
+    load "$build.log"
+    before_second=$(query '((.threads[] | select(.name == "second").start_ns) - 3e8) / .logs[0].duration_ns')
     visit "$build spin" "$build" "${spin[@]}"
     visit "$build main" same "row=SourceLines:Main ()"
     visit "$build recursion" same Exceptions "row=SourceLines:Descend (int)"
     visit "$build fail" same "row=SourceLines:Fail ()"
+    visit "$build thread" same thread=second
+    visit "$build range" same "thread=All threads" "from=$before_second"
 done
 page shared mdb.log
 visit shared shared "${spin[@]}"
@@ -107,12 +111,34 @@ class_text Wide | iconv -t UTF-16 > coded/Wide.cs
 class_text Other | sed s/café/SECRET/ > coded/token
 echo 'class App { static void Main() { Crlf.Make(); Mark.Make(); Latin.Make(); Wide.Make(); Other.Make(); } }' > coded/App.cs
 checked "$MCS" -debug -out:coded/App.exe coded/*.cs coded/token
-record coded nodefaults,alloc,jit,lines -O=-inline coded/App.exe
+record coded nodefaults,alloc,jit -O=-inline coded/App.exe
 page coded --with-source coded.log
 visit Other coded Methods "row=Other:Make ()"
 for class in "${encodings[@]}"; do
     visit "$class" same "row=$class:Make ()"
 done
+
+# Two builds between which the file changed.
+mkdir rebuilt
+rm $file
+{ echo; cat "$original"; } > $file
+checked "$MCS" -optimize+ -debug -out:rebuilt/SourceLines.exe $file
+record rebuilt sample=1000 rebuilt/SourceLines.exe
+page builds --with-source mdb.log rebuilt.log
+visit builds builds "${spin[@]}"
+
+# 60 threads throw 50 times each, 20 ms apart, beneath 100 lines. That is too many rows to keep by time.
+{
+    echo 'using System; using System.Threading; class Chain {'
+    for step in {1..99}; do echo "static void Step$step() { Step$((step + 1))(); }"; done
+    echo 'static void Step100() { try { throw new Exception(); } catch (Exception) { } }'
+    echo 'static void Work() { for (int i = 0; i < 50; i++) { Step1(); Thread.Sleep(20); } }'
+    echo 'static void Main() { for (int i = 0; i < 60; i++) new Thread(Work).Start(); } }'
+} > Chain.cs
+checked "$MCS" -debug Chain.cs
+record chain nodefaults,exception,maxframes=128 -O=-inline Chain.exe
+page chain chain.log
+visit chain chain Methods from=0.1 "row=Chain:Step50 ()"
 
 page untracked untracked.log
 page unallocated unallocated.log
@@ -148,6 +174,7 @@ is "no console message, error, dialog or request" "$(jq -c .faults seen.json)" "
 # shellcheck disable=SC2016 # the variables are jq's
 heaviest='def ns: split(" ") as [$figure, $unit] | ($figure | tonumber) * {ns: 1, "µs": 1e3, ms: 1e6, s: 1e9}[$unit];
     .lines | map(select(.total != "")) | max_by(.total | ns).number'
+weights='.lines | map(select(.total != "") | "\(.number): \(.self) / \(.total)") | join(", ")'
 code='.lines[].code'
 
 # method_text NAME: from its heading to its closing brace.
@@ -161,6 +188,11 @@ for label in "${builds[@]}"; do
     is "the line of a call has its callee's time" "$(seen "$label main" "$heaviest")" "$(marked spins)"
     is "markup in the source stays text" "$(seen "$label fail" "$code")" "$(method_text Fail)"
     is "none of it becomes an element" "$(seen "$label fail" .images)" 0
+    is "each line has its throws" "$(seen "$label fail" "$weights")" "$(marked many): 90 / 90, $(marked few): 30 / 30, $(marked calls):  / 15"
+    for scope in thread range; do
+        is "lines follow the $scope" "$(seen "$label $scope" "$weights")" "$(marked many): 60 / 60, $(marked few): 20 / 20, $(marked calls):  / 10"
+    done
+    is "a line that recurs counts once" "$(seen "$label recursion" "$weights")" "$(marked each): 10 / 10, $(marked recurs):  / 9"
     is "the rest of the file stays out of the page" "$(data_of "$label" | grep -c SECRET)" 0
 done
 
@@ -189,6 +221,10 @@ for class in "${encodings[@]}"; do
 done
 like "symbols cannot name a file that is no source" "$(seen Other .remarks)" '/token is not shown'
 is "that file is not in the page" "$(data_of coded | grep -c SECRET)" 0
+
+like "logs of two builds do not show either's source" "$(seen builds .remarks)" 'differs between the builds'
+is "beyond the limit on rows, a line has the weight of the whole run" "$(seen chain '.lines | map([.number, .total])')" '[[51,"3,000"]]'
+like "the page says that the range does not apply to it" "$(seen chain .remarks)" 'figures are of the whole run'
 
 is "Heap says who allocated the live objects" "$(seen "heap mdb" .allocators)" '["SourceLines:Keep: 40 objects","SourceLines:Hold: 20 objects"]'
 is "an allocator leads to its method" "$(seen allocator .chosen)" "SourceLines:Hold ()"
