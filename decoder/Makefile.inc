@@ -35,6 +35,8 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/gc_summary.h \
 	decoder/analyses/gc_triggers.c \
 	decoder/analyses/gc_triggers.h \
+	decoder/analyses/grouping.c \
+	decoder/analyses/grouping.h \
 	decoder/analyses/handles.c \
 	decoder/analyses/handles.h \
 	decoder/analyses/interval.h \

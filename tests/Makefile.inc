@@ -82,6 +82,7 @@ VIEWER_TESTS = \
 	tests/e2e/page.sh \
 	tests/e2e/page_details.sh \
 	tests/e2e/exports.sh \
+	tests/e2e/groups.sh \
 	tests/e2e/pprof_diff.sh \
 	tests/e2e/processes.sh \
 	tests/e2e/topics.sh
@@ -172,7 +173,7 @@ EXTRA_DIST += $(END_TO_END_TESTS) $(CROSS_TESTS) $(PACKAGE_TESTS) $(SOAK_TESTS) 
 	tests/bench/run.sh tests/fuzz/seeds.sh tests/helpers/spinner.c tests/helpers/ReadMlpd.cs tests/programs/Steer.cs \
 	tests/programs/BrokenWaits.cs tests/programs/ReusedCode.cs tests/programs/RuntimeLimits.cs tests/programs/Unwinds.cs \
 	tests/programs/CoreShapes.cs tests/programs/CoreStacks.cs tests/programs/DeadPlugins.cs tests/programs/PinnedHeap.cs \
-	tests/programs/Owners.cs tests/programs/PauseTotal.cs \
+	tests/programs/Layers.cs tests/programs/Owners.cs tests/programs/PauseTotal.cs \
 	tests/programs/PluginChurn.cs tests/programs/RyuJitFrames.cs tests/helpers/dotnet_host.c \
 	tests/helpers/confine.c tests/helpers/hostlib.c tests/helpers/jitter.c \
 	tests/helpers/late_tgkill.c tests/helpers/stuck_sampler.c tests/helpers/listener.c \

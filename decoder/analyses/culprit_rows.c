@@ -35,8 +35,10 @@ GArray *culprit_rows(const struct topic *topic, const GPtrArray *culprits, guint
     for (guint i = 0; i < MIN(culprits->len, limit); i++) {
         const struct culprit *culprit = g_ptr_array_index(culprits, i);
         const struct amounts *total = g_hash_table_lookup(with_callees, culprit->method);
-        struct row row = {culprit->method, culprit->amounts, total ? *total : culprit->amounts,
-                          culprit->weight, NULL};
+        struct row row = {.symbol = culprit->method,
+                          .self = culprit->amounts,
+                          .total = total ? *total : culprit->amounts,
+                          .weight = culprit->weight};
         if (topic->id == TOPIC_CALLS)
             row.self.of[MEASURE_COUNT] = count_own_calls(culprit);
         g_array_append_val(rows, row);

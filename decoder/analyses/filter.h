@@ -4,6 +4,14 @@
 
 #include "decoder/model/tally.h"
 
+/* What methods and classes are summed by; see grouping.h. */
+enum grouping {
+    GROUP_NOTHING,
+    GROUP_BY_ASSEMBLY,
+    GROUP_BY_NAMESPACE,
+    GROUPING_COUNT
+};
+
 /* Each pattern is null, or has * and ? as wildcards and ignores letter case. */
 struct filter {
     char *process;  /* see filter_wants_process(); other processes are not read at all */
@@ -17,6 +25,7 @@ struct filter {
     gboolean managed_only;  /* native frames' time goes to the method that called them */
     gboolean managed_waits; /* does that only for the topics that include waiting */
     gboolean keeps_glue;    /* stubs, unnamed native frames and the recorder's are not folded */
+    enum grouping grouping;
 };
 
 #define FILTER_NONE ((struct filter){.to_ns = G_MAXUINT64})

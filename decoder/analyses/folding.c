@@ -24,6 +24,12 @@ static const struct stack *skip_glue(struct catalog *catalog, const struct stack
     return is_folded_frame(stack) ? parent : keep(catalog, parent, stack);
 }
 
+static const struct stack *skip_thread_start(struct catalog *catalog, const struct stack *parent,
+                                             const struct stack *stack)
+{
+    return is_thread_start(stack) ? parent : keep(catalog, parent, stack);
+}
+
 static const struct stack *skip_native(struct catalog *catalog, const struct stack *parent,
                                        const struct stack *stack)
 {
@@ -51,6 +57,11 @@ static void fold(const GPtrArray *tallies, struct catalog *catalog, stack_mapper
 void fold_glue(const GPtrArray *tallies, struct catalog *catalog)
 {
     fold(tallies, catalog, skip_glue);
+}
+
+void fold_thread_starts(const GPtrArray *tallies, struct catalog *catalog)
+{
+    fold(tallies, catalog, skip_thread_start);
 }
 
 void fold_native_frames(const GPtrArray *tallies, struct catalog *catalog)

@@ -1,6 +1,7 @@
 #include "decoder/analyses/profile.h"
 
 #include "decoder/analyses/folding.h"
+#include "decoder/analyses/grouping.h"
 #include "decoder/analyses/plain_events.h"
 #include "decoder/analyses/roles.h"
 #include "decoder/analyses/stack_filter.h"
@@ -90,6 +91,7 @@ struct profile *profile_new_for_heap_shots(const struct filter *filter)
 
 void profile_free(struct profile *profile)
 {
+    g_clear_pointer(&profile->groups, code_groups_free);
     shots_free(profile->shots);
     replay_free(profile->replay);
     omissions_clear(&profile->omissions);
@@ -191,8 +193,27 @@ void profile_fold(struct profile *profile)
     g_autoptr(GPtrArray) waiting = tallies_with(profile, TOPIC_INCLUDES_WAITING);
     if (!profile->filter->keeps_glue)
         fold_glue(with_stacks, profile->catalog);
+    /* The C library would be charged for the runtime's threads, once their frames are folded. */
+    if (!profile->filter->keeps_glue && profile->filter->grouping)
+        fold_thread_starts(with_stacks, profile->catalog);
     if (profile->filter->managed_waits)
         fold_native_frames(waiting, profile->catalog);
+}
+
+/* The classes of the tiers' tally are the tiers, and stay. */
+void profile_group(struct profile *profile)
+{
+    if (!profile->filter->grouping)
+        return;
+    profile->groups = code_groups_new(profile->catalog, profile->filter->grouping);
+    g_autoptr(GPtrArray) tallies = g_ptr_array_new();
+    g_ptr_array_extend(tallies, profile->all_tallies, NULL, NULL);
+    for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++)
+        if (!topic_can_be_grouped(topic))
+            g_ptr_array_remove(tallies, profile->tallies[topic->id]);
+    group_frames(profile->groups, tallies);
+    g_ptr_array_remove(tallies, profile->tiers.tally);
+    group_classes(profile->groups, tallies);
 }
 
 gboolean profile_is_complete(const struct profile *profile)

@@ -36,8 +36,9 @@ struct profile {
     struct tiers tiers;
     struct shots *shots;
     struct replay *replay;
-    GArray *unfinished;  /* struct unfinished, the longest waits first */
-    GPtrArray *findings; /* struct finding; empty until find_problems() has run */
+    struct code_groups *groups; /* null until profile_group() has made them */
+    GArray *unfinished;         /* struct unfinished, the longest waits first */
+    GPtrArray *findings;        /* struct finding; empty until find_problems() has run */
     guint64 recorder_ns; /* the CPU time in the recorder's code, even if its frames are hidden */
 };
 
@@ -59,6 +60,9 @@ void profile_finish(struct profile *profile);
 
 /* Then takes out the frames that the filter does not want shown. No total changes. */
 void profile_fold(struct profile *profile);
+
+/* Last of all, puts groups in the place of methods and classes, if the filter asks for that. */
+void profile_group(struct profile *profile);
 
 gboolean profile_is_complete(const struct profile *profile);
 

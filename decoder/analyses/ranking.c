@@ -46,7 +46,7 @@ static int compare_rows(gconstpointer a, gconstpointer b)
     const struct row *first = *(struct row *const *)a;
     const struct row *second = *(struct row *const *)b;
     int order = DESCENDING(first->weight, second->weight);
-    order = order ? order : DESCENDING(first->total.of[MEASURE_NS], second->total.of[MEASURE_NS]);
+    order = order ? order : DESCENDING(first->total_weight, second->total_weight);
     return order ? order : symbol_compare(first->symbol, second->symbol);
 }
 
@@ -55,6 +55,7 @@ static GPtrArray *table_finish(struct table table, enum measure by)
     for (guint i = 0; i < table.rows->len; i++) {
         struct row *row = g_ptr_array_index(table.rows, i);
         row->weight = row->self.of[by];
+        row->total_weight = row->total.of[by];
     }
     g_ptr_array_sort(table.rows, compare_rows);
     g_free(table.by_symbol);
@@ -110,9 +111,9 @@ GPtrArray *rank_rows(const struct tally *tally, const struct catalog *catalog, g
     return by_class ? rank_classes(tally, catalog, by) : rank_methods(tally, catalog, by);
 }
 
-DEFINE_POINTER_ORDER(more_total_first, row, total.of[MEASURE_NS], DESCENDING)
+DEFINE_POINTER_ORDER(more_total_first, row, total_weight, DESCENDING)
 
-void sort_by_total_time(GPtrArray *rows)
+void sort_by_total(GPtrArray *rows)
 {
     g_ptr_array_sort(rows, more_total_first);
 }

@@ -9,6 +9,7 @@ struct row {
     struct amounts self;
     struct amounts total; /* for a method: with its callees, recursion counted once */
     guint64 weight;       /* what it is ranked by */
+    guint64 total_weight; /* the same measure of `total` */
     GPtrArray *cells;     /* those that make up `self` */
 };
 
@@ -25,7 +26,7 @@ GPtrArray *rank_methods(const struct tally *tally, const struct catalog *catalog
 GPtrArray *rank_rows(const struct tally *tally, const struct catalog *catalog, gboolean by_class,
                      enum measure by);
 
-void sort_by_total_time(GPtrArray *rows);
+void sort_by_total(GPtrArray *rows);
 
 /* The stacks of a row that agree in their innermost DEPTH frames, lines included. */
 struct stack_group {

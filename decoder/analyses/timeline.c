@@ -1,5 +1,7 @@
 #include "decoder/analyses/timeline.h"
 
+#include "decoder/analyses/folding.h"
+#include "decoder/analyses/grouping.h"
 #include "decoder/analyses/plain_events.h"
 #include "decoder/analyses/stack_filter.h"
 #include "decoder/model/order.h"
@@ -83,6 +85,7 @@ static void add_slice(struct timeline *timeline, const struct interval *whole, g
     guint64 start_ns = MAX(whole->start_ns, filter->from_ns);
     struct slice slice = {.thread = whole->thread,
                           .name = name ? name : timeline->catalog->unknown,
+                          .stack = whole->class ? NULL : whole->stack,
                           .start_ns = start_ns,
                           .end_ns = CLAMP(whole->end_ns, start_ns, filter->to_ns),
                           .start_event = whole->start_event,
@@ -268,6 +271,14 @@ static int in_order_of_opening(gconstpointer a, gconstpointer b)
     return ASCENDING(first->depth, second->depth);
 }
 
+static gboolean is_hidden(const struct slice *slice, const struct filter *filter)
+{
+    if (filter->managed_only && slice->name->kind == SYMBOL_NATIVE)
+        return TRUE;
+    return !filter->keeps_glue && topics[slice->topic].trace.shape == SLICES_FROM_SAMPLES &&
+           (is_folded_frame(slice->stack) || (filter->grouping && is_thread_start(slice->stack)));
+}
+
 /* SLICES are sorted by thread. Collections stop every thread, so they always stay. */
 static void drop_unwanted(GArray *slices, const struct filter *filter)
 {
@@ -280,14 +291,64 @@ static void drop_unwanted(GArray *slices, const struct filter *filter)
             thread = slice.thread;
             thread_is_wanted = filter_wants_thread(filter, thread);
         }
-        gboolean is_hidden = filter->managed_only && slice.name->kind == SYMBOL_NATIVE;
-        if (slice.topic == TOPIC_GC || (thread_is_wanted && !is_hidden))
+        if (slice.topic == TOPIC_GC || (thread_is_wanted && !is_hidden(&slice, filter)))
             g_array_index(slices, struct slice, kept++) = slice;
     }
     g_array_set_size(slices, kept);
 }
 
-GArray *timeline_finish(struct timeline *timeline, topic_set wanted)
+static void group_names(GArray *slices, struct code_groups *groups)
+{
+    for (guint i = 0; i < slices->len; i++) {
+        struct slice *slice = &g_array_index(slices, struct slice, i);
+        if (topic_can_be_grouped(&topics[slice->topic]))
+            slice->name = (slice->stack ? group_of_method : group_of_class)(groups, slice->name);
+    }
+}
+
+/* PATH has the latest slice at each level, of which the first OPEN_COUNT enclose the last one that
+ * was seen. Returns whether one of them has taken NEXT in; if not, NEXT joins them. */
+static gboolean absorb(GPtrArray *path, guint *open_count, struct slice *next)
+{
+    struct slice **levels = (struct slice **)path->pdata;
+    guint level = *open_count;
+    while (level > 0 &&
+           (levels[level - 1]->thread != next->thread || levels[level - 1]->depth >= next->depth ||
+            levels[level - 1]->end_ns < next->end_ns))
+        level--;
+    *open_count = level;
+    if (level > 0 && next->name->is_group && levels[level - 1]->name == next->name)
+        return TRUE;
+    ++*open_count;
+    struct slice *before = level < path->len ? levels[level] : NULL;
+    if (before && before->thread == next->thread && before->name == next->name &&
+        before->end_ns == next->start_ns) {
+        before->end_ns = next->end_ns;
+        before->end_event = next->end_event;
+        before->depth = next->depth;
+        return TRUE;
+    }
+    g_ptr_array_set_size(path, (gint)level);
+    g_ptr_array_add(path, next);
+    return FALSE;
+}
+
+/* Without the hidden frames, or under their groups' names, slices of TOPIC may have the name of
+ * the one that they touch. Those become one, and so do a group and its calls to itself. */
+static void join_slices(GArray *slices, enum topic_id topic)
+{
+    g_autoptr(GPtrArray) path = g_ptr_array_new();
+    guint open_count = 0;
+    guint kept = 0;
+    for (guint i = 0; i < slices->len; i++) {
+        struct slice *slice = &g_array_index(slices, struct slice, kept);
+        *slice = g_array_index(slices, struct slice, i);
+        kept += slice->topic != topic || !absorb(path, &open_count, slice);
+    }
+    g_array_set_size(slices, kept);
+}
+
+GArray *timeline_finish(struct timeline *timeline, topic_set wanted, struct code_groups *groups)
 {
     GArray *all = g_array_new(FALSE, FALSE, sizeof(struct slice));
     for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++) {
@@ -303,5 +364,11 @@ GArray *timeline_finish(struct timeline *timeline, topic_set wanted)
     }
     g_array_sort(all, in_order_of_opening);
     drop_unwanted(all, timeline->filter);
+    if (groups)
+        group_names(all, groups);
+    for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++)
+        if (topic->trace.shape == SLICES_FROM_SAMPLES ||
+            (topic->trace.shape == SLICES_NESTED && groups && topic_can_be_grouped(topic)))
+            join_slices(all, topic->id);
     return all;
 }

@@ -8,6 +8,7 @@
 struct slice {
     const struct thread *thread;
     const struct symbol *name;
+    const struct stack *stack; /* null if NAME is a class, and not its innermost method */
     guint64 start_ns;
     guint64 end_ns;
     guint64 start_event; /* as in struct interval */
@@ -37,8 +38,9 @@ struct timeline {
 struct timeline *timeline_new(struct profile *profile, guint64 granularity_ns);
 void timeline_free(struct timeline *timeline);
 
-/* Closes what is open, and applies the filter on threads. Returns the slices of the WANTED topics:
- * by thread, and then in the order in which they open. */
-GArray *timeline_finish(struct timeline *timeline, topic_set wanted);
+/* Closes what is open, applies the filter on threads, and folds and groups frames as the profile
+ * has. GROUPS may be null. Returns the slices of the WANTED topics: by thread, and then in the
+ * order in which they open. */
+GArray *timeline_finish(struct timeline *timeline, topic_set wanted, struct code_groups *groups);
 
 #endif

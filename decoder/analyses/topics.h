@@ -114,12 +114,6 @@ static inline gboolean topic_has(const struct topic *topic, enum topic_flag flag
     return (topic->flags & flag) != 0;
 }
 
-/* What the frames of the topic's stacks are, such as "method" or "span". */
-static inline const char *topic_frame_noun(const struct topic *topic)
-{
-    return topic_has(topic, TOPIC_BY_CLASS) ? "method" : topic->subject;
-}
-
 /* A topic without metrics has no tally to show, and each output has its own code for it. */
 guint topic_metric_count(const struct topic *topic);
 

@@ -1,5 +1,6 @@
 #include "decoder/commands/arguments.h"
 
+#include "decoder/analyses/grouping.h"
 #include "decoder/model/error.h"
 #include "format/launch/duration.h"
 
@@ -18,6 +19,15 @@ static gboolean parse_time_range(const char *text, struct filter *filter, GError
             parse_time(ends[1], &filter->to_ns) && filter->from_ns < filter->to_ns) ||
            FAIL_USAGE(error, "bad time range '%s'; write FROM-TO, as in 1.5-3, 200ms-2s or 10s-",
                       text);
+}
+
+static gboolean parse_grouping(char *name, struct filter *filter, GError **error)
+{
+    for (enum grouping each = GROUP_NOTHING + 1; each < GROUPING_COUNT; each++)
+        if (g_ascii_strcasecmp(g_strstrip(name), grouping_names[each]) == 0)
+            filter->grouping = each;
+    return filter->grouping ||
+           FAIL_USAGE(error, "bad value '%s' for --group; choose from assembly, namespace", name);
 }
 
 static void tidy_pattern(char **pattern)
@@ -56,7 +66,8 @@ static void add_process_options(GOptionContext *context, struct filter *filter)
     g_option_context_add_main_entries(context, options, NULL);
 }
 
-static void add_filter_options(GOptionContext *context, struct filter *filter, char **time_range)
+static void add_filter_options(GOptionContext *context, struct filter *filter, char **time_range,
+                               char **grouping)
 {
     const GOptionEntry options[] = {
         {"thread", 0, 0, OPTION_TEXT, &filter->thread,
@@ -71,6 +82,8 @@ static void add_filter_options(GOptionContext *context, struct filter *filter, c
          "Leave out native frames, and give their time to their callers", NULL},
         {"native", 0, 0, G_OPTION_ARG_NONE, &filter->keeps_glue,
          "Show stubs, native frames without names, and logprof's own", NULL},
+        {"group", 0, 0, OPTION_TEXT, grouping,
+         "Sum methods and classes by one of: assembly, namespace", "KEY"},
         {0},
     };
     g_option_context_add_main_entries(context, options, NULL);
@@ -111,10 +124,11 @@ char **parse_arguments(const struct syntax *syntax, int argc, char **argv, GErro
     if (syntax->options)
         g_option_context_add_main_entries(context, syntax->options, NULL);
     g_autofree char *time_range = NULL;
+    g_autofree char *grouping = NULL;
     if (syntax->filter)
         add_process_options(context, syntax->filter);
     if (syntax->filter && !syntax->filters_only_processes)
-        add_filter_options(context, syntax->filter, &time_range);
+        add_filter_options(context, syntax->filter, &time_range, &grouping);
     if (syntax->search_paths)
         add_search_options(context, syntax->search_paths);
 
@@ -134,6 +148,8 @@ char **parse_arguments(const struct syntax *syntax, int argc, char **argv, GErro
         return NULL;
     }
     if (syntax->search_paths && !check_search_paths(syntax->search_paths, error))
+        return NULL;
+    if (grouping && !parse_grouping(grouping, syntax->filter, error))
         return NULL;
     return !syntax->filter || finish_filter(syntax->filter, time_range, error) ? operands : NULL;
 }

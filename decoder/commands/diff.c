@@ -160,6 +160,8 @@ static int compare(char **paths, const struct filter *filter, const struct searc
     if (after) {
         namesakes_match(before->catalog, after->catalog);
         match_renamed_assemblies(before, after);
+        profile_group(before);
+        profile_group(after);
         answer(before, after, request, error);
     }
     int status = after ? unload_profile(after) : STATUS_FAILED;

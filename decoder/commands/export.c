@@ -69,6 +69,29 @@ static const struct format *choose_format(char *name, const char *output, GError
     return NULL;
 }
 
+/* Refuses the flags that would have no effect. */
+static gboolean check_view(const struct format *format, const struct filter *filter,
+                           const struct export *export, GError **error)
+{
+    if (format->streams && (filter->keeps_glue || filter->grouping))
+        return FAIL_USAGE(
+            error,
+            "%s gets a log's frames as they were recorded; leave %s out, or choose another format",
+            format->name, filter->grouping ? "--group" : "--native");
+    if (filter->program && format->write != write_page)
+        return FAIL_USAGE(
+            error,
+            "%s does not tell your code from other code; leave --program out, or choose html",
+            format->name);
+    if (export->with_source && filter->grouping)
+        return FAIL_USAGE(
+            error, "the frames of --group have no source for --with-source to show; give only one");
+    return !(export->lines && filter->grouping) ||
+           FAIL_USAGE(
+               error,
+               "the frames of --group have no lines for --lines to tell apart; give only one");
+}
+
 static gboolean write_export(FILE *out, const struct format *format, struct profile *profile,
                              struct export *export, GError **error)
 {
@@ -100,6 +123,7 @@ static int convert(const struct format *format, char **paths, const struct filte
         format->prepare(profile, export);
     if (read_into_profile(profile, paths, export->search, error)) {
         warn_of_caveats(profile);
+        profile_group(profile);
         if (!export->with_arguments)
             profile_hide_arguments(profile);
         if (file.stream || output_open(&file, output, error))
@@ -163,7 +187,7 @@ static int export(int argc, char **argv, struct filter *filter, GError **error)
                                       ? choose_format(format_name, output, error)
                                       : NULL;
     if (!format || !parse_metric(metric_name, &export.metric, error) ||
-        !check_source_folders(source_folders, error))
+        !check_source_folders(source_folders, error) || !check_view(format, filter, &export, error))
         return STATUS_USAGE;
     if (export.with_source && format->write != write_page)
         return FAIL_USAGE(error, "only --format=html can hold source; leave --with-source out");

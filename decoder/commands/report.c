@@ -113,7 +113,7 @@ static int report(int argc, char **argv, struct filter *filter, GError **error)
     view.by_total = by_total;
     view.names_empty_topics = topic_lists != NULL;
     filter->keeps_glue |= view.frames == G_MAXUINT;
-    view.by_program = !by_self && !by_total && !filter->keeps_glue;
+    view.by_program = !by_self && !by_total && !filter->keeps_glue && !filter->grouping;
     view.is_brief = !json && !topic_lists && !rows && !stacks && !frames;
     if (view.is_brief && view.by_program)
         view.stacks = 0;
@@ -124,6 +124,7 @@ static int report(int argc, char **argv, struct filter *filter, GError **error)
     struct profile *profile = load_profile(paths, WHOLE_RECORDING, filter, &search, error);
     if (!profile)
         return STATUS_FAILED;
+    profile_group(profile);
     (json ? print_json_report : print_text_report)(stdout, profile, &view);
     return unload_profile(profile);
 }

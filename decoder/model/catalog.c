@@ -178,7 +178,7 @@ static void set_source_name(struct catalog *catalog, struct symbol *symbol)
         first->shares_source_name = symbol->shares_source_name = TRUE;
 }
 
-static struct symbol *add_symbol(struct catalog *catalog, const char *name, const char *assembly)
+struct symbol *catalog_add_symbol(struct catalog *catalog, const char *name, const char *assembly)
 {
     struct symbol *symbol = g_new(struct symbol, 1);
     *symbol = (struct symbol){
@@ -200,7 +200,7 @@ struct symbol *catalog_symbol_of_texts(struct catalog *catalog, const char *name
 {
     struct symbol *symbol = catalog_find_symbol(catalog, name, assembly);
     if (!symbol)
-        g_hash_table_add(catalog->symbol_set, symbol = add_symbol(catalog, name, assembly));
+        g_hash_table_add(catalog->symbol_set, symbol = catalog_add_symbol(catalog, name, assembly));
     return symbol;
 }
 
@@ -212,7 +212,7 @@ struct symbol *catalog_symbol(struct catalog *catalog, const char *name, const c
 
 struct symbol *catalog_add_namesake(struct catalog *catalog, const struct symbol *first)
 {
-    return add_symbol(catalog, first->bare_name, first->assembly);
+    return catalog_add_symbol(catalog, first->bare_name, first->assembly);
 }
 
 void catalog_set_label(struct catalog *catalog, struct symbol *symbol, const char *label)

@@ -58,7 +58,8 @@ struct symbol {
     guint index;
     enum symbol_kind kind;
     enum role role;
-    gboolean is_unnamed;          /* native code that is known only by its offset */
+    gboolean is_unnamed; /* native code that is known only by its offset */
+    gboolean is_group;   /* stands for an assembly or a namespace; see analyses/grouping.h */
     const struct location *start; /* null if unknown */
     const char *source_name;      /* as NAME, except for a generated method; see source_names.h */
     gboolean shares_source_name;  /* with a different method, as async overloads do */
@@ -139,6 +140,9 @@ struct symbol *catalog_symbol_of_texts(struct catalog *catalog, const char *name
                                        const char *assembly);
 struct symbol *catalog_find_symbol(const struct catalog *catalog, const char *name,
                                    const char *assembly);
+
+/* Adds a symbol that no name finds, from texts of the catalog. */
+struct symbol *catalog_add_symbol(struct catalog *catalog, const char *name, const char *assembly);
 
 /* Adds another symbol with the bare name and assembly of FIRST, for the caller to label. */
 struct symbol *catalog_add_namesake(struct catalog *catalog, const struct symbol *first);

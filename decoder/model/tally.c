@@ -57,8 +57,8 @@ struct cell *tally_find_or_add(struct tally *tally, struct cell key)
     return cell;
 }
 
-void tally_retain(struct tally *tally, gboolean (*keep)(const struct cell *cell, gpointer data),
-                  gpointer data)
+static void retain(struct tally *tally, gboolean (*keep)(const struct cell *cell, gpointer data),
+                   gpointer data)
 {
     static const struct amounts zero;
     guint kept = 0;
@@ -71,6 +71,20 @@ void tally_retain(struct tally *tally, gboolean (*keep)(const struct cell *cell,
     }
     g_ptr_array_set_size(tally->cells, (gint)kept);
     memset(tally->recent, 0, sizeof tally->recent);
+}
+
+static gboolean is_in_set(const struct cell *cell, gpointer set)
+{
+    return g_hash_table_contains(set, cell);
+}
+
+void tally_retain(struct tally *tally, gboolean (*keep)(const struct cell *cell, gpointer data),
+                  gpointer data)
+{
+    retain(tally, keep, data);
+    for (int i = 0; tally->buckets && i < BUCKET_LIMIT; i++)
+        if (tally->buckets->at[i])
+            retain(tally->buckets->at[i], is_in_set, tally->set);
 }
 
 void tally_keep_buckets(struct tally *tally, guint64 origin_ns)
@@ -143,26 +157,45 @@ void buckets_add_span(struct buckets *buckets, const struct cell *keys, guint64 
     }
 }
 
-static void replace_stacks(struct tally *tally, const struct stack *const *stacks)
+/* What is null stays as it is. */
+struct replacements {
+    const struct stack *const *stacks;
+    class_mapper *map_class;
+    gpointer data;
+};
+
+static void replace_in_sums(struct tally *tally, struct replacements new)
 {
     g_autoptr(GPtrArray) old_cells = tally->cells;
     g_autoptr(GHashTable) old_set = tally->set;
     start_without_cells(tally);
     for (guint i = 0; i < old_cells->len; i++) {
         const struct cell *cell = g_ptr_array_index(old_cells, i);
-        amounts_add(tally_at(tally, cell->thread, stacks[cell->stack->index], cell->class),
-                    &cell->amounts);
+        const struct stack *stack = new.stacks ? new.stacks[cell->stack->index] : cell->stack;
+        const struct symbol *class =
+            new.map_class && cell->class ? new.map_class(cell->class, new.data) : cell->class;
+        amounts_add(tally_at(tally, cell->thread, stack, class), &cell->amounts);
     }
     g_hash_table_remove_all(old_set);
 }
 
-void tally_replace_stacks(struct tally *tally, const struct stack *const *stacks)
+static void replace(struct tally *tally, struct replacements new)
 {
-    replace_stacks(tally, stacks);
+    replace_in_sums(tally, new);
     struct buckets *buckets = tally->buckets;
     for (int i = 0; buckets && i < BUCKET_LIMIT; i++)
         if (buckets->at[i])
-            replace_stacks(buckets->at[i], stacks);
+            replace_in_sums(buckets->at[i], new);
+}
+
+void tally_replace_stacks(struct tally *tally, const struct stack *const *stacks)
+{
+    replace(tally, (struct replacements){.stacks = stacks});
+}
+
+void tally_replace_classes(struct tally *tally, class_mapper *map, gpointer data)
+{
+    replace(tally, (struct replacements){.map_class = map, .data = data});
 }
 
 struct amounts tally_total(const struct tally *tally)

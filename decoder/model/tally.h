@@ -107,12 +107,17 @@ void buckets_add_span(struct buckets *buckets, const struct cell *keys, guint64 
 /* Doubles the width of the buckets, by merging them in pairs. */
 void buckets_widen(struct buckets *buckets);
 
-/* Removes the cells that KEEP turns down, and those that are all zero. Buckets keep theirs. */
+/* Removes the cells that KEEP turns down, and those that are all zero, from the buckets too. */
 void tally_retain(struct tally *tally, gboolean (*keep)(const struct cell *cell, gpointer data),
                   gpointer data);
 
 /* STACKS gives each stack's replacement, by index. Cells that become equal are merged. */
 void tally_replace_stacks(struct tally *tally, const struct stack *const *stacks);
+
+typedef const struct symbol *class_mapper(const struct symbol *class, gpointer data);
+
+/* Does the same for the classes of the cells that have one. */
+void tally_replace_classes(struct tally *tally, class_mapper *map, gpointer data);
 
 /* Adds the amounts of CELL, for something that happened at TIME_NS. */
 static inline void tally_add(struct tally *tally, struct cell cell, guint64 time_ns)

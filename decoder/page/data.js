@@ -19,7 +19,7 @@
  */
 /**
  * @typedef {{name: string, id: string, assembly: string, native: boolean, framework?: boolean,
- *   file?: string, line?: number}} SymbolData
+ *   group?: boolean, file?: string, line?: number}} SymbolData
  */
 /**
  * A table, column by column. Stacks and symbols are numbered from 1, as 0 stands for the empty stack or for no class.

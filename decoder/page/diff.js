@@ -129,7 +129,7 @@ function changeTable({ stacks, weights, changeOf }, state, update) {
     fill(list, [sortableTable(columns, rows.filter(({ name }) => matches(name)), state.sorting)]);
   }
   drawTable();
-  return box('panel', box('tools', searchBox(state, drawTable), hasClasses && methodsOrClasses(classes, (value) => update({ classes: value })),
+  return box('panel', box('tools', searchBox(state, drawTable), hasClasses && methodsOrClasses(state.metric, classes, (value) => update({ classes: value })),
     span('gap'), rows.some(({ self }) => self.isNoise) && span('faint', '~ marks a change within noise')), list);
 }
 

@@ -16,8 +16,8 @@ const NEIGHBOUR_LIMIT = 50;
 /** The heading over the names of frames. @param {Metric} metric */
 export const frameTitle = (metric) => capitalized(metric.frameNoun);
 
-/** @param {boolean} classes @param {(classes: boolean) => void} choose */
-export const methodsOrClasses = (classes, choose) => choice('Rows', [[false, 'By method'], [true, 'By class']], classes, choose);
+/** @param {Metric} metric @param {boolean} classes @param {(classes: boolean) => void} choose */
+export const methodsOrClasses = (metric, classes, choose) => choice('Rows', [[false, `By ${metric.frameNoun}`], [true, 'By class']], classes, choose);
 
 /** @param {Report} report */
 export function methodsView({ run, state, update }) {
@@ -75,6 +75,6 @@ export function methodsView({ run, state, update }) {
   }
   drawTable();
   return box('split',
-    box('panel', box('tools', searchBox(state, drawTable), metric.hasClasses && methodsOrClasses(classes, (value) => update({ classes: value }))), list),
+    box('panel', box('tools', searchBox(state, drawTable), metric.hasClasses && methodsOrClasses(metric, classes, (value) => update({ classes: value }))), list),
     detail);
 }

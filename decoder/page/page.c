@@ -106,7 +106,7 @@ static GHashTable *describe_profile(JsonObject *root, struct profile *profile)
 void write_page(FILE *out, struct profile *profile, const struct export *export)
 {
     g_autoptr(JsonObject) root = json_object_new();
-    add_metric_data(root);
+    add_metric_data(root, profile->filter->grouping);
     json_object_set_string_member(root, "first_metric", export->metric ? export->metric->name : "");
     JsonObject *run = json_add_object(root, "run");
     g_autoptr(Processes) processes = place_processes(profile->recordings);
@@ -129,7 +129,7 @@ void write_diff_page(FILE *out, struct profile *before, struct profile *after,
                      const GArray *comparisons)
 {
     g_autoptr(JsonObject) root = json_object_new();
-    add_metric_data(root);
+    add_metric_data(root, after->filter->grouping);
     JsonArray *names = json_add_array(root, "compared");
     for (guint i = 0; i < comparisons->len; i++)
         json_array_add_string_element(

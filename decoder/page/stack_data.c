@@ -81,7 +81,7 @@ static double choose_stacks(struct packing *packing, guint limit)
     return threshold;
 }
 
-/* Returns a tally for each bucket, of the stacks that are shown and the cells the filter kept. */
+/* Returns a tally for each bucket, of the stacks that are shown. */
 static GPtrArray *merge_rows(const struct packing *packing, const struct tally *whole, guint *rows)
 {
     GPtrArray *buckets = g_ptr_array_new_with_free_func((GDestroyNotify)tally_free);
@@ -90,10 +90,9 @@ static GPtrArray *merge_rows(const struct packing *packing, const struct tally *
         struct tally *merged = tally_new();
         for (guint j = 0; bucket && j < bucket->cells->len; j++) {
             const struct cell *cell = g_ptr_array_index(bucket->cells, j);
-            if (g_hash_table_contains(whole->set, cell))
-                amounts_add(tally_at(merged, whole->buckets ? cell->thread : NULL,
-                                     packing->shown[cell->stack->plain->index], cell->class),
-                            &cell->amounts);
+            amounts_add(tally_at(merged, whole->buckets ? cell->thread : NULL,
+                                 packing->shown[cell->stack->plain->index], cell->class),
+                        &cell->amounts);
         }
         *rows += merged->cells->len;
         g_ptr_array_add(buckets, merged);
@@ -133,6 +132,8 @@ static gint64 symbol_number(struct packing *packing, const struct symbol *symbol
     json_object_set_string_member(object, "role", role_names[symbol->role]);
     if (symbol->role != ROLE_PROGRAM)
         json_object_set_boolean_member(object, "framework", TRUE);
+    if (symbol->is_group)
+        json_object_set_boolean_member(object, "group", TRUE);
     if (symbol->start) {
         json_object_set_string_member(object, "file", symbol->start->file);
         json_set_number(object, "line", symbol->start->line);

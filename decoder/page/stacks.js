@@ -34,7 +34,7 @@ export class Stacks {
     let name = this.#namesByIdentity.get(identity);
     if (!name) {
       const full = isClass ? symbol.id : symbol.name;
-      name = { ...symbol, key: nameKey(symbol.id, symbol.assembly, isClass), name: full, number: this.names.length, short: symbol.native ? full : shortName(full), isClass };
+      name = { ...symbol, key: nameKey(symbol.id, symbol.assembly, isClass), name: full, number: this.names.length, short: symbol.native || symbol.group ? full : shortName(full), isClass };
       this.names.push(name);
       this.#namesByIdentity.set(identity, name);
     }

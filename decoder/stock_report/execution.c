@@ -54,7 +54,7 @@ void print_calls(const struct stock_view *view)
     if (rows->len == 0)
         return;
     if (view->method_order == METHODS_BY_TOTAL)
-        sort_by_total_time(rows);
+        sort_by_total(rows);
     print_heading(view, "Method call summary");
     LINE(view, 0, "%8s %8s %10s Method name", "Total(ms)", "Self(ms)", "Calls");
     for (guint i = 0; i < rows->len; i++) {

@@ -287,7 +287,7 @@ static void put_totals(struct writer *writer, guint64 pid, const struct topic *t
     g_autoptr(GPtrArray) rows =
         rank_rows(profile->tallies[topic->id], profile->catalog, by_class, MEASURE_NS);
     if (!by_class)
-        sort_by_total_time(rows);
+        sort_by_total(rows);
     for (guint i = 0; i < rows->len; i++) {
         const struct row *row = g_ptr_array_index(rows, i);
         guint64 count =
@@ -352,7 +352,7 @@ void write_chrome(FILE *out, struct profile *profile, const struct export *expor
     for (int topic = 0; topic < TOPIC_COUNT; topic++)
         writer.names[topic] = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     topic_set wanted = wanted_topics(export);
-    g_autoptr(GArray) slices = timeline_finish(export->state, wanted);
+    g_autoptr(GArray) slices = timeline_finish(export->state, wanted, profile->groups);
 
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", out);
     put_processes(&writer);

@@ -1,5 +1,6 @@
 #include "decoder/outputs/json/report.h"
 
+#include "decoder/analyses/grouping.h"
 #include "decoder/outputs/json/cpu_pressure.h"
 #include "decoder/outputs/json/culprits.h"
 #include "decoder/outputs/json/findings.h"
@@ -110,6 +111,23 @@ static void add_topic(JsonObject *root, const struct profile *profile, const str
         special_writers[topic->id](root, profile, limit);
 }
 
+/* The topics' own lists have the groups of the classes. This adds those of the code. */
+static void add_groups(JsonObject *root, const struct profile *profile,
+                       const struct report_view *view)
+{
+    enum grouping grouping = profile->filter->grouping;
+    JsonObject *groups = json_add_object(root, "groups");
+    json_object_set_string_member(groups, "by", grouping_names[grouping]);
+    for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++) {
+        if (!topic_has_stacks_of_classes(topic))
+            continue;
+        struct topic layout = layout_by_frame(topic, grouping);
+        json_append_table(json_add_array(groups, topic->json_key), &layout,
+                          profile->tallies[topic->id], NULL, profile->catalog,
+                          view->topics & TOPIC_BIT(topic->id) ? view->rows : 0);
+    }
+}
+
 void print_json_report(FILE *out, const struct profile *profile, const struct report_view *view)
 {
     g_autoptr(JsonObject) root = json_object_new();
@@ -124,5 +142,7 @@ void print_json_report(FILE *out, const struct profile *profile, const struct re
     for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++)
         add_topic(root, profile, topic, view->topics & TOPIC_BIT(topic->id) ? view->rows : 0);
     json_add_program(root, profile, view);
+    if (profile->filter->grouping)
+        add_groups(root, profile, view);
     json_print(out, root);
 }

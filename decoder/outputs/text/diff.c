@@ -1,5 +1,6 @@
 #include "decoder/outputs/text/diff.h"
 
+#include "decoder/analyses/grouping.h"
 #include "decoder/model/order.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/names.h"
@@ -61,8 +62,10 @@ static int larger_change_first(gconstpointer a, gconstpointer b)
 }
 
 static void print_rows(FILE *out, const GArray *rows, const struct metric *metric,
-                       gboolean are_methods, guint limit)
+                       gboolean are_methods, const struct diff_report *report)
 {
+    guint limit = report->rows;
+    enum grouping grouping = report->after->filter->grouping;
     g_autoptr(GPtrArray) changed = g_ptr_array_new();
     for (guint i = 0; i < rows->len; i++)
         if (size_of_change(&g_array_index(rows, struct changed_row, i)) > 0)
@@ -72,7 +75,7 @@ static void print_rows(FILE *out, const GArray *rows, const struct metric *metri
     g_ptr_array_sort(changed, larger_change_first);
     fprintf(out, " %11s  %8s %11s %11s%s  %s\n", "change", "", "before", "after",
             are_methods ? " with callees" : "",
-            are_methods ? topic_frame_noun(metric_topic(metric)) : "class");
+            are_methods ? frame_noun(metric_topic(metric), grouping) : "class");
     for (guint i = 0; i < MIN(changed->len, limit); i++)
         print_row(out, g_ptr_array_index(changed, i), metric->measure, are_methods);
     print_remainder(out, limit, changed->len);
@@ -104,8 +107,8 @@ void print_text_diff(FILE *out, const struct diff_report *report)
                               change_is_negligible(comparison->whole, measure);
         fprintf(out, "\n%s: %s%s\n", comparison->metric->name, whole,
                 is_excused ? ", too little to fail for" : "");
-        print_rows(out, comparison->classes, comparison->metric, FALSE, report->rows);
-        print_rows(out, comparison->methods, comparison->metric, TRUE, report->rows);
+        print_rows(out, comparison->classes, comparison->metric, FALSE, report);
+        print_rows(out, comparison->methods, comparison->metric, TRUE, report);
         any_noise |= comparison->whole.noise > 0;
     }
     if (any_noise)

@@ -1,6 +1,7 @@
 #include "decoder/outputs/text/report.h"
 
 #include "decoder/analyses/culprit_rows.h"
+#include "decoder/analyses/grouping.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/text/cpu_pressure.h"
 #include "decoder/outputs/text/culprits.h"
@@ -82,6 +83,20 @@ static gboolean is_unremarkable(const struct profile *profile, const struct topi
     return topic->id == TOPIC_PINNED && total.of[MEASURE_BYTES] < RUNTIME_PINNED_BYTES;
 }
 
+/* Prints the table that comes before the plain ranking, if there is one. */
+static gboolean print_by_code(FILE *out, const struct profile *profile, const struct topic *layout,
+                              const struct report_view *view)
+{
+    const struct tally *tally = profile->tallies[layout->id];
+    enum grouping grouping = profile->filter->grouping;
+    if (grouping && topic_has_stacks_of_classes(layout)) {
+        struct topic by_frame = layout_by_frame(layout, grouping);
+        return print_table(out, &by_frame, tally, profile->catalog, view);
+    }
+    return view->by_program && topic_has_culprits(layout) &&
+           print_culprits(out, layout, tally, profile->catalog, view);
+}
+
 /* A topic of classes is ranked both ways. At first look, only the allocated classes get a table of
  * their own, as a row of the other names the main class of its method. */
 static void print_ranking(FILE *out, const struct profile *profile, const struct topic *topic,
@@ -99,8 +114,10 @@ static void print_ranking(FILE *out, const struct profile *profile, const struct
     if (view->is_brief && !topic_has(topic, TOPIC_SAMPLES_TIME | TOPIC_LEADS_BY_METHOD_TOO))
         shown.rows = BRIEF_ROWS;
 
-    if (view->by_program && topic_has_culprits(topic) &&
-        print_culprits(out, &layout, tally, profile->catalog, &shown)) {
+    layout.subject = topic_has(topic, TOPIC_BY_CLASS)
+                         ? topic->subject
+                         : frame_noun(topic, profile->filter->grouping);
+    if (print_by_code(out, profile, &layout, &shown)) {
         if (!topic_has(topic, view->is_brief ? TOPIC_LEADS_BY_METHOD_TOO : TOPIC_BY_CLASS))
             return;
         layout.title = second_title;

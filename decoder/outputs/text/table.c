@@ -113,12 +113,15 @@ gboolean is_left_out(const struct report_view *view, guint index, guint64 weight
     return index >= view->rows || (view->is_brief && weight < heaviest / greatest_ratio);
 }
 
-/* Leaves out the methods that have nothing of their own, and appear only through their callees. */
+/* Leaves out the methods that have nothing of their own, and appear only through their callees.
+ * Groups are few, and the program's may be such a one, so they stay. */
 static void drop_mere_callers(GPtrArray *rows)
 {
-    for (guint i = rows->len; i-- > 0;)
-        if (((struct row *)g_ptr_array_index(rows, i))->cells->len == 0)
+    for (guint i = rows->len; i-- > 0;) {
+        const struct row *row = g_ptr_array_index(rows, i);
+        if (row->cells->len == 0 && !row->symbol->is_group)
             g_ptr_array_remove_index(rows, i);
+    }
 }
 
 gboolean print_table(FILE *out, const struct topic *layout, const struct tally *tally,
@@ -128,7 +131,7 @@ gboolean print_table(FILE *out, const struct topic *layout, const struct tally *
     g_autoptr(GPtrArray) rows =
         rank_rows(tally, catalog, topic_has(layout, TOPIC_BY_CLASS), measure);
     if (view->by_total)
-        sort_by_total_time(rows);
+        sort_by_total(rows);
     else if (view->rows != G_MAXUINT)
         drop_mere_callers(rows);
     if (rows->len == 0)
@@ -140,12 +143,12 @@ gboolean print_table(FILE *out, const struct topic *layout, const struct tally *
     guint shown = 0;
     for (; shown < rows->len; shown++) {
         const struct row *row = g_ptr_array_index(rows, shown);
-        if (is_left_out(view, shown, row->weight, first->weight))
+        guint64 weight = row->symbol->is_group ? MAX(row->weight, row->total_weight) : row->weight;
+        if (is_left_out(view, shown, weight, first->weight))
             break;
         g_autoptr(GString) line = spell_figures(layout, row, whole);
-        g_autofree char *short_name = view->is_brief && layout->id == TOPIC_JIT
-                                          ? name_without_parameters(row->symbol)
-                                          : NULL;
+        g_autofree char *short_name =
+            view->is_brief && layout->id == TOPIC_JIT ? name_without_parameters(row->symbol) : NULL;
         g_string_append(line, short_name ? short_name : row->symbol->source_name);
         append_start(line, row->symbol);
         print_line(out, "%s", line->str);

@@ -1,6 +1,7 @@
 #include "decoder/outputs/text/tree.h"
 
 #include "decoder/analyses/call_tree.h"
+#include "decoder/analyses/grouping.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/names.h"
 #include "decoder/outputs/text/table.h"
@@ -54,7 +55,7 @@ static void print_tree(FILE *out, const struct profile *profile, const struct re
     fprintf(out, "\n%s (%s%s)\n %11s %6s %11s  %s\n",
             inverted ? "Callers, bottom-up" : "Call tree, top-down", metric->name,
             all ? "" : "; --top=all adds light and distant branches", "total", "share",
-            inverted ? "" : "self", topic_frame_noun(metric_topic(metric)));
+            inverted ? "" : "self", frame_noun(metric_topic(metric), profile->filter->grouping));
     g_autoptr(GArray) indents = g_array_new(FALSE, TRUE, sizeof(guint)); /* by depth */
     for (guint i = 0; i < nodes->len; i++) {
         const struct tree_node *node = &g_array_index(nodes, struct tree_node, i);
