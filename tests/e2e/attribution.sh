@@ -100,9 +100,16 @@ check_native_code() {
     between "its time goes to the method that called it" "$(cpu_of 'Orders:Compute')" 300e6 500e6
 }
 
+check_long_command() {
+    run profiled output=long.logprof "${program[@]}" {1000..1100}
+    like "the first look cuts a long command line" "$(logprof report long.logprof | head -n 1)" ' 1010 .* 10[0-9]{2} \.\.\. \(--section=summary'
+    like "the summary alone has all of it" "$(logprof report --section=summary long.logprof | head -n 1)" ' 1099 1100$'
+}
+
 check_runtime() {
     build_shop
     check_choice
+    check_long_command
     if [ "$ARCH" = generic ]; then
         skip "native code" "a sample has no callers on this CPU"
     else

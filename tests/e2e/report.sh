@@ -69,7 +69,7 @@ done
 is "a folded frame has no semicolon" "$(folded alloc-count | grep -cF ':a\x3bb\x0ac')" 1
 
 is "dump has a line for each event" "$(logprof dump "$log" | grep -c ' alloc class="Early" stack="Phases:MakeEarly () <- .*size=16$')" 100
-run logprof export --format=folded -o out.folded "$log"
+run logprof export --format=folded --native -o out.folded "$log"
 is "export -o writes the main kind" "$(cksum < out.folded)" "$(folded alloc-bytes | cksum)"
 run logprof check "$log"
 exits "check" 0

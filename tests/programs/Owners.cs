@@ -72,7 +72,7 @@ namespace Shop {
         }
 
         static void Main(string[] arguments) {
-            if (arguments.Length > 0) {
+            if (arguments.Length == 1) {
                 Compute();
                 Query();
             } else {

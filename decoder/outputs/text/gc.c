@@ -85,7 +85,7 @@ static void print_upkeep(FILE *out, const guint64 *upkeep)
                 as_many(upkeep[MEASURE_COUNT], "pause", "pauses").text);
 }
 
-static void print_heap_sizes(FILE *out, const struct gc_summary *gc)
+static void print_heap_sizes(FILE *out, const struct gc_summary *gc, gboolean is_brief)
 {
     if (gc->last && gc->largest_heap_bytes)
         fprintf(out, "  The heap was at most %s, and %s after the last collection\n",
@@ -94,7 +94,7 @@ static void print_heap_sizes(FILE *out, const struct gc_summary *gc)
         g_autofree char *heaps = spell_heaps(gc->last_with_heaps->heaps, FIELD_ABSENT);
         fprintf(out, "  By heap, at %s: %s\n", as_time(gc->last_with_heaps->time_ns).text, heaps);
         g_autofree char *promoted = spell_heaps(gc->last_with_heaps->promoted, FIELD_ABSENT);
-        if (*promoted)
+        if (*promoted && !is_brief)
             fprintf(out, "  Promoted in that collection: %s\n", promoted);
     }
 }
@@ -154,8 +154,9 @@ void print_collections(FILE *out, const struct profile *profile, const struct re
     print_rates(out, &gc, profile);
     print_reasons(out, &gc, view->is_brief);
     print_upkeep(out, profile->collector.upkeep.of);
-    print_heap_sizes(out, &gc);
-    print_segments(out, profile->collector.segments);
+    print_heap_sizes(out, &gc, view->is_brief);
+    if (!view->is_brief)
+        print_segments(out, profile->collector.segments);
     print_moves_and_roots(out, profile->shots);
     if (!view->is_brief && gc.with_stack_count > 0)
         print_triggers(out, profile, view);

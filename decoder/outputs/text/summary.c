@@ -8,6 +8,7 @@
 #include "decoder/outputs/units.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 void print_labels(FILE *out, const struct recording *recording)
 {
@@ -20,9 +21,23 @@ void print_labels(FILE *out, const struct recording *recording)
         print_line(out, "  %-12s %s", "Labels", text->str);
 }
 
-static void print_recording(FILE *out, const struct recording *recording)
+/* A compiler's command line can fill a screen, so the first look cuts it after a whole word. */
+static void print_command(FILE *out, const struct recording *recording, gboolean is_brief)
 {
-    print_line(out, "%s: %s", recording->path, recording->command);
+    const gsize brief_length = 160;
+    const char *command = recording->command;
+    const char *cut =
+        is_brief && strlen(command) > brief_length ? strchr(command + brief_length, ' ') : NULL;
+    if (cut)
+        print_line(out, "%s: %.*s ... (--section=summary has the rest)", recording->path,
+                   (int)(cut - command), command);
+    else
+        print_line(out, "%s: %s", recording->path, command);
+}
+
+static void print_recording(FILE *out, const struct recording *recording, gboolean is_brief)
+{
+    print_command(out, recording, is_brief);
     print_line(out, "  %-12s %s on %s, pid %" PRIu64 "%s%s, options: %s", "Process",
                recording->runtime, recording->arch, recording->pid,
                *recording->host ? " on host " : "", recording->host,
@@ -44,11 +59,11 @@ static void print_recordings(FILE *out, const struct profile *profile,
     const GPtrArray *recordings = profile->recordings;
     const struct recording *first = g_ptr_array_index(recordings, 0);
     if (recordings->len > 1 && view->is_brief) {
-        print_line(out, "%s: %s", first->path, first->command);
+        print_command(out, first, TRUE);
         print_labels(out, first);
     } else {
         for (guint i = 0; i < recordings->len; i++)
-            print_recording(out, g_ptr_array_index(recordings, i));
+            print_recording(out, g_ptr_array_index(recordings, i), view->is_brief);
     }
     if (recordings->len > 1) {
         print_processes(out, profile, view->rows);
