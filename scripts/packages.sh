@@ -45,9 +45,9 @@ install_node_modules() {
         (cd "$1" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2)
 }
 
-# install_viewers FOLDER: Chromium, Go for its pprof, and the code of DevTools and speedscope from that folder's package-lock.json.
+# install_viewers FOLDER: Chromium, Firefox, Go for its pprof, and the code of DevTools and speedscope from that folder's package-lock.json.
 install_viewers() {
-    install_packages golang-go chromium
+    install_packages golang-go chromium firefox-esr
     install_node_modules "$1"
 }
 

@@ -77,9 +77,10 @@ SLOW_TESTS = \
 	tests/e2e/symbols_maps.sh \
 	tests/e2e/volume.sh
 
-# `scripts/check viewers`: tests that need Chromium, Node.js or Go.
+# `scripts/check viewers`: tests that need a browser, Node.js or Go.
 VIEWER_TESTS = \
 	tests/e2e/page.sh \
+	tests/e2e/page_browsing.sh \
 	tests/e2e/page_details.sh \
 	tests/e2e/exports.sh \
 	tests/e2e/groups.sh \

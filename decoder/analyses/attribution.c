@@ -5,6 +5,7 @@
 /* What one pass over a stack finds, from its innermost frame to the program's. */
 struct descent {
     const struct stack *program;
+    const struct stack *end;       /* the frame at which it stopped */
     const struct symbol *callee;   /* the outermost frame that tells what was done */
     const struct symbol *activity; /* [GC] or [JIT] */
     const struct symbol *library;  /* the outermost managed method that has an assembly */
@@ -39,12 +40,18 @@ static struct descent descend(const struct stack *stack)
         if (method->kind == SYMBOL_MANAGED && *method->assembly)
             found.library = method;
     }
+    found.end = stack;
     return found;
 }
 
 const struct stack *program_frame(const struct stack *stack)
 {
     return descend(stack).program;
+}
+
+const struct stack *last_blamable_frame(const struct stack *stack)
+{
+    return descend(stack).end;
 }
 
 static const struct symbol *assembly_stand_in(struct catalog *catalog, const struct symbol *method)

@@ -1,4 +1,5 @@
-/* Gives the weight of each stack to the code that the user can change. */
+/* Gives the weight of each stack to the code that the user can change.
+ * decoder/page/attribution.js has the same rule, and tests/e2e/page.sh compares the two. */
 #ifndef DECODER_ANALYSES_ATTRIBUTION_H
 #define DECODER_ANALYSES_ATTRIBUTION_H
 
@@ -7,6 +8,10 @@
 /* The innermost frame of the program's own code, or null if the stack has none. A method that
  * completes a task is not the program frame of the library code that then resumes on its stack. */
 const struct stack *program_frame(const struct stack *stack);
+
+/* The frame whose callers have no bearing on the blame: the program frame, the one that resumes an
+ * async method, or the root. */
+const struct stack *last_blamable_frame(const struct stack *stack);
 
 /* Who answers for one stack. */
 struct blame {

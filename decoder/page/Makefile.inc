@@ -38,6 +38,7 @@ PAGE_MODULES = \
 	decoder/page/run.js \
 	decoder/page/trees.js \
 	decoder/page/ranking.js \
+	decoder/page/attribution.js \
 	decoder/page/table.js \
 	decoder/page/flame.js \
 	decoder/page/frame.js \

@@ -1,5 +1,6 @@
 // Who allocated the objects of a class in a heap shot.
 import { box, card, element, remark, span } from './dom.js';
+import { showRow } from './methods.js';
 import { meter } from './table.js';
 import { asBytes, asCount, asMany, nameKey, shortName } from './text.js';
 /** @import { Allocators, HeapClass, Shot } from './data.js' */
@@ -13,7 +14,7 @@ function allocatorList({ run, update }, { first, bytes: whole, method_count: met
     const details = [asMany(count, 'object'), file && `${file.replace(/.*[/\\]/s, '')}:${line}`, beneath && `in ${shortName(beneath)}`];
     const content = [meter(asBytes(bytes), bytes, whole), element('span', { title: name }, span('method', shortName(name)), span('faint', details.filter(Boolean).join(' · ')))];
     if (!chosen || !metric) return element('div', {}, ...content);
-    return element('button', { click: () => update({ view: 'Methods', metric, chosen, classes: false, search: '', thread: undefined, range: undefined }) }, ...content);
+    return element('button', { click: () => update({ ...showRow(chosen), metric, thread: undefined, range: undefined }) }, ...content);
   });
   return [box('allocators', ...rows), methodCount > first.length && remark(`And ${asMany(methodCount - first.length, 'smaller one')}.`)];
 }

@@ -12,15 +12,14 @@
  * @property {string} frameNoun what the frames of its stacks are
  * @property {boolean} isSecondary it weighs the same stacks as the metric before it
  * @property {boolean} hasClasses
+ * @property {boolean} hasCulprits its stacks can be given to the program's methods
  * @property {boolean} samplesTime
  * @property {boolean} includesWaiting
  * @property {boolean} isAlwaysOnTimeline
  * @property {boolean} leadsByMethodToo
  */
-/**
- * @typedef {{name: string, id: string, assembly: string, native: boolean, framework?: boolean,
- *   group?: boolean, file?: string, line?: number}} SymbolData
- */
+/** @typedef {'library' | 'program' | 'plumbing' | 'resumer' | 'activity' | 'glue' | 'recorder'} Role as in model/catalog.h */
+/** @typedef {{name: string, id: string, assembly: string, native: boolean, role: Role, group?: boolean, file?: string, line?: number}} SymbolData */
 /**
  * A table, column by column. Stacks and symbols are numbered from 1, as 0 stands for the empty stack or for no class.
  * @typedef {Record<'bucket' | 'thread' | 'stack' | 'class' | Measure, number[]> & {variance?: Partial<Record<Measure, number[]>>}} Rows

@@ -4,7 +4,7 @@ import { box, choice, fill, remark, searchBox, span } from './dom.js';
 import { flameGraph } from './flame.js';
 import { caveats, labelTexts, showFrame } from './frame.js';
 import { changeLabel } from './heap.js';
-import { frameTitle, methodsOrClasses } from './methods.js';
+import { frameTitle } from './methods.js';
 import { withFormats } from './metrics.js';
 import { sumByName } from './ranking.js';
 import { metricChoice } from './report.js';
@@ -129,7 +129,7 @@ function changeTable({ stacks, weights, changeOf }, state, update) {
     fill(list, [sortableTable(columns, rows.filter(({ name }) => matches(name)), state.sorting)]);
   }
   drawTable();
-  return box('panel', box('tools', searchBox(state, drawTable), hasClasses && methodsOrClasses(state.metric, classes, (value) => update({ classes: value })),
+  return box('panel', box('tools', searchBox(state, drawTable), hasClasses && choice('Rows', [[false, `By ${state.metric.frameNoun}`], [true, 'By class']], classes, (value) => update({ classes: value })),
     span('gap'), rows.some(({ self }) => self.isNoise) && span('faint', '~ marks a change within noise')), list);
 }
 

@@ -1,5 +1,6 @@
 // The findings that the decoder made, each as a button that leads to its evidence.
 import { card, element, remark, span } from './dom.js';
+import { showRow } from './methods.js';
 /** @import { FindingData } from './data.js' */
 /** @import { Report, ReportState } from './report.js' */
 
@@ -13,7 +14,7 @@ function evidenceFor({ run }, finding) {
   const metric = run.metrics.find(({ name }) => name === finding.metric);
   if (!metric) return { ...wholeRun, view: 'Timeline' };
   const chosen = run.stacks.names.find(({ id, assembly, isClass }) => !isClass && id === finding.method && assembly === finding.assembly);
-  return { ...wholeRun, view: 'Methods', metric, chosen, classes: false };
+  return { ...wholeRun, view: 'Methods', metric, chosen, classes: false, bySelf: false, ...(chosen && showRow(chosen)) };
 }
 
 /** The sentence, with its method in bold. @param {FindingData} finding */

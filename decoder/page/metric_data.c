@@ -1,5 +1,6 @@
 #include "decoder/page/metric_data.h"
 
+#include "decoder/analyses/culprit_rows.h"
 #include "decoder/analyses/grouping.h"
 #include "decoder/outputs/json/parts.h"
 
@@ -23,6 +24,7 @@ static void describe_metric(JsonObject *object, const struct topic *topic,
     json_object_set_string_member(object, "noun", topic->noun);
     json_object_set_string_member(object, "frameNoun", frame_noun(topic, grouping));
     json_object_set_boolean_member(object, "isSecondary", metric_is_secondary(metric));
+    json_object_set_boolean_member(object, "hasCulprits", topic_has_culprits(topic) && !grouping);
     for (gsize i = 0; i < G_N_ELEMENTS(flags); i++)
         json_object_set_boolean_member(object, flags[i].key, topic_has(topic, flags[i].flag));
 }

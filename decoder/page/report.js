@@ -4,9 +4,9 @@ import { box, button, choice, span } from './dom.js';
 import { flameGraph } from './flame.js';
 import { labelTexts, showFrame } from './frame.js';
 import { heapView } from './heap.js';
-import { methodsView } from './methods.js';
+import { methodsView, openRow } from './methods.js';
 import { withFormats } from './metrics.js';
-import { leaderCard, leadersOf, overviewView } from './overview.js';
+import { leaderCards, overviewView } from './overview.js';
 import { Run } from './run.js';
 import { Stacks } from './stacks.js';
 import { asMany, asShare, shortCommand } from './text.js';
@@ -22,23 +22,24 @@ import { rangeText, timelineView, timeStrip } from './timeline.js';
 /** @import { Sorting } from './table.js' */
 
 /**
- * @typedef {Scope & FlameState & {view: string, metric: Metric, classes: boolean, chosen?: Keyed, sorting: Sorting,
+ * @typedef {Scope & FlameState & {view: string, metric: Metric, classes: boolean, bySelf: boolean, chosen?: Keyed, sorting: Sorting,
  *   hidesNative: boolean, shot: number, heapClass?: Keyed, heapSorting: Sorting}} ReportState
  */
 /** @typedef {{run: Run<RunData>, state: ReportState, update: (changes: Partial<ReportState>) => void}} Report */
 
 /** The shade varies with the name, so that neighbouring frames of one family can be told apart. @param {Name} name */
-function colourOf({ isClass, native, framework, number }) {
-  const family = isClass ? 'class' : native ? 'native' : framework ? 'library' : 'program';
+function colourOf({ isClass, native, role, number }) {
+  const family = isClass ? 'class' : role === 'program' ? 'program' : native ? 'native' : 'library';
   return `color-mix(in oklab,var(--${family}),var(--${family}-other) ${(number * 37) % 100}%)`;
 }
 
 /** @param {Report} report */
-function flameView({ run, state, update }) {
+function flameView(report) {
+  const { run, state } = report;
   const { metric } = state;
   const weights = run.weigh(metric, state);
   /** @type {[string, string][]} */
-  const legend = [['var(--program)', 'Program'], ['var(--library)', 'Framework'], metric.hasClasses ? ['var(--class)', 'Class'] : ['var(--native)', 'Native']];
+  const legend = [['var(--program)', 'Program'], ['var(--library)', 'Library'], metric.hasClasses ? ['var(--class)', 'Class'] : ['var(--native)', 'Native']];
   return flameGraph({
     stacks: run.stacks,
     weights: [weights],
@@ -47,7 +48,7 @@ function flameView({ run, state, update }) {
     brief: ({ totals: [total] }) => metric.format(total),
     colour: ({ name }) => colourOf(name),
     figures: ({ totals: [total], self }) => `${metric.format(total)} (${asShare(total, weights.total[0])})${self ? ` · self ${metric.format(self)}` : ''}`,
-    open: (chosen) => update({ view: 'Methods', chosen, classes: chosen.isClass, search: '' }),
+    open: (name) => openRow(report, name),
   }, state);
 }
 
@@ -76,8 +77,7 @@ const reportViews = {
   Overview: (report) => [filterBar(report), overviewView(report)],
   'Flame graph': (report) => [filterBar(report), timeStrip(report), flameView(report)],
   Methods: (report) => [filterBar(report), timeStrip(report), methodsView(report)],
-  Timeline: (report) => [filterBar(report), box('scroller', timelineView(report), box('cards',
-    ...(report.state.metric.hasClasses ? [true, false] : [false]).map((classes) => leaderCard(report, leadersOf(report, report.state.metric, classes)))))],
+  Timeline: (report) => [filterBar(report), box('scroller', timelineView(report), box('cards', ...leaderCards(report, report.state.metric, true)))],
   Heap: heapView,
 };
 
@@ -91,7 +91,7 @@ function rangeField(run) {
     read(text) {
       const ends = /^([\d.]+)ms-([\d.]+)ms$/.exec(text)?.slice(1).map((ms) => (Math.round(Number(ms) * 1e6) - start) / step) ?? [];
       const [from, to] = [Math.max(Math.floor(ends[0]), 0), Math.min(Math.ceil(ends[1]), run.bucketCount)];
-      return from < to ? [from, to] : undefined;
+      return ends[0] < ends[1] && from < to ? [from, to] : undefined;
     },
   };
 }
@@ -104,6 +104,7 @@ function reportFields(run, state, views) {
     range: rangeField(run),
     thread: choiceField('thread', [undefined, ...[...threads, ...threadSets].map(({ index }) => index)], (index) => String(index ?? '')),
     hidesNative: flagField('hide-native'),
+    bySelf: flagField('by-self'),
     chosen: nameField('row'),
     shot: choiceField('shot', [state.shot, ...shots.keys()], (shot) => String(shot + 1)),
     heapClass: nameField('class'),
@@ -128,7 +129,7 @@ export function showReport({ metrics, first_metric: firstMetric, run: data }) {
   /** @type {ReportState} */
   const state = {
     view: 'Overview', metric: run.metrics.find(({ name }) => name === firstMetric) ?? run.metrics[0] ?? allMetrics[0],
-    search: '', inverted: false, zoom: [], classes: false, sorting: { title: '', reversed: false },
+    search: '', inverted: false, zoom: [], classes: false, bySelf: false, sorting: { title: '', reversed: false },
     hidesNative, shot: data.shots.length - 1, heapSorting: { title: '', reversed: false },
   };
   /** @param {Partial<ReportState>} changes */

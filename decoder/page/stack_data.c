@@ -1,5 +1,6 @@
 #include "decoder/page/stack_data.h"
 
+#include "decoder/analyses/attribution.h"
 #include "decoder/model/order.h"
 #include "decoder/outputs/json/parts.h"
 
@@ -18,7 +19,10 @@ struct packing {
     GPtrArray *tallies; /* theirs, each once. Each becomes a table of rows. */
     guint stack_count;
     double *shares; /* by stack: its share with its callees, by the metric where that is highest */
-    const struct stack **shown; /* for each stack, the one that the page shows instead */
+    double threshold; /* a stack with no greater share is shortened */
+    const struct stack *
+        *shown; /* by stack: the one that the page shows instead, once it is known */
+    const struct symbol *merged;
     GHashTable *symbol_numbers; /* symbols and stacks are numbered from 1 */
     GHashTable *stack_numbers;
     JsonArray *symbols;
@@ -55,30 +59,46 @@ static int greater_first(const void *a, const void *b)
     return DESCENDING(first, second);
 }
 
-/* Keeps the LIMIT heaviest stacks whole. Any other stack keeps its innermost frame and the outer
- * frames that it shares with those, with "[merged frames]" in between. Returns the share of the
- * heaviest stack that was shortened. */
-static double choose_stacks(struct packing *packing, guint limit)
+/* Keeps the LIMIT heaviest stacks whole. */
+static void choose_stacks(struct packing *packing, guint limit)
 {
-    struct catalog *catalog = packing->profile->catalog;
     g_autofree double *ranked = g_memdup2(packing->shares, packing->stack_count * sizeof(double));
     qsort(ranked, packing->stack_count, sizeof(double), greater_first);
-    double threshold = limit < packing->stack_count ? ranked[limit] : 0;
-    const struct symbol *merged = catalog_symbol(catalog, "[merged frames]", "");
-    packing->shown[0] = catalog->root;
-    for (guint i = 1; i < packing->stack_count; i++) {
-        const struct stack *stack = g_ptr_array_index(catalog->stacks, i);
-        const struct stack *parent = packing->shown[stack->parent->index];
-        if (packing->shares[i] > threshold || packing->shares[i] == 0) {
-            packing->shown[i] = stack;
-        } else {
-            gboolean parent_is_merged = parent != stack->parent;
-            const struct stack *gap =
-                parent_is_merged ? parent->parent : catalog_stack(catalog, parent, merged);
-            packing->shown[i] = catalog_stack(catalog, gap, stack->method);
-        }
+    packing->threshold = limit < packing->stack_count ? ranked[limit] : 0;
+    for (guint i = 0; i < packing->stack_count; i++) {
+        gboolean is_whole = packing->shares[i] > packing->threshold || packing->shares[i] == 0;
+        packing->shown[i] =
+            is_whole ? g_ptr_array_index(packing->profile->catalog->stacks, i) : NULL;
     }
-    return threshold;
+}
+
+/* A light stack keeps the outer frames that it shares with whole ones. After "[merged frames]" come
+ * its innermost frame and those that decide its blame, so that both rankings stay exact. */
+static const struct stack *shorten(const struct packing *packing, const struct stack *stack)
+{
+    struct catalog *catalog = packing->profile->catalog;
+    const struct stack *last = last_blamable_frame(stack);
+    struct blame blame = blame_stack(stack, catalog);
+    const struct symbol *doing = blame.beneath ? blame.beneath : blame.method;
+    const struct stack *doer = NULL;
+    const struct stack *outer = stack;
+    for (; packing->shown[outer->index] != outer; outer = outer->parent)
+        if (outer->method == doing && outer->depth > last->depth)
+            doer = outer;
+
+    const struct stack *shortened = catalog_stack(catalog, outer, packing->merged);
+    if (last->depth > outer->depth && last != stack)
+        shortened = catalog_stack(catalog, shortened, last->method);
+    if (doer && doer != stack)
+        shortened = catalog_stack(catalog, shortened, doer->method);
+    return catalog_stack(catalog, shortened, stack->method);
+}
+
+static const struct stack *shown_stack(const struct packing *packing, const struct stack *stack)
+{
+    if (!packing->shown[stack->index])
+        packing->shown[stack->index] = shorten(packing, stack);
+    return packing->shown[stack->index];
 }
 
 /* Returns a tally for each bucket, of the stacks that are shown. */
@@ -91,7 +111,7 @@ static GPtrArray *merge_rows(const struct packing *packing, const struct tally *
         for (guint j = 0; bucket && j < bucket->cells->len; j++) {
             const struct cell *cell = g_ptr_array_index(bucket->cells, j);
             amounts_add(tally_at(merged, whole->buckets ? cell->thread : NULL,
-                                 packing->shown[cell->stack->plain->index], cell->class),
+                                 shown_stack(packing, cell->stack->plain), cell->class),
                         &cell->amounts);
         }
         *rows += merged->cells->len;
@@ -129,9 +149,10 @@ static gint64 symbol_number(struct packing *packing, const struct symbol *symbol
     json_object_set_string_member(object, "id", symbol->name);
     json_object_set_string_member(object, "assembly", symbol->assembly);
     json_object_set_boolean_member(object, "native", symbol->kind == SYMBOL_NATIVE);
-    json_object_set_string_member(object, "role", role_names[symbol->role]);
-    if (symbol->role != ROLE_PROGRAM)
-        json_object_set_boolean_member(object, "framework", TRUE);
+    /* The marks for missing frames are no code, so they must get no blame. */
+    gboolean is_mark =
+        symbol == packing->merged || symbol == packing->profile->catalog->cut->method;
+    json_object_set_string_member(object, "role", role_names[is_mark ? ROLE_GLUE : symbol->role]);
     if (symbol->is_group)
         json_object_set_boolean_member(object, "group", TRUE);
     if (symbol->start) {
@@ -220,13 +241,13 @@ static GPtrArray *fit_rows(struct packing *packing, JsonObject *root)
     width_ns = align_buckets(packing, width_ns);
     for (guint round = 0;; round++) {
         guint limit = STACK_LIMIT >> round;
-        double merged_share = choose_stacks(packing, limit);
+        choose_stacks(packing, limit);
         GPtrArray *tables = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
         guint rows = 0;
         for (guint i = 0; i < packing->tallies->len; i++)
             g_ptr_array_add(tables, merge_rows(packing, tally_of(packing, i), &rows));
         if (rows <= ROW_LIMIT || limit <= FEWEST_STACKS) {
-            json_object_set_double_member(root, "merged_share", merged_share);
+            json_object_set_double_member(root, "merged_share", packing->threshold);
             json_set_number(root, "bucket_ns", width_ns);
             return tables;
         }
@@ -295,6 +316,7 @@ GHashTable *add_stack_data(JsonObject *root, struct profile *profile, guint64 sp
                               .stack_count = stack_count,
                               .shares = shares,
                               .shown = shown,
+                              .merged = catalog_symbol(profile->catalog, "[merged frames]", ""),
                               .symbol_numbers = symbol_numbers,
                               .stack_numbers = stack_numbers};
     packing.symbols = json_add_array(root, "symbols");

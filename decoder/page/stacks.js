@@ -6,11 +6,14 @@ import { nameKey, shortName } from './text.js';
 /** @typedef {SymbolData & Keyed & {number: number, short: string, isClass: boolean}} Name */
 
 /** @type {SymbolData} */
-const nativeCode = { name: '[native code]', id: '[native code]', assembly: '', native: true };
+const nativeCode = { name: '[native code]', id: '[native code]', assembly: '', native: true, role: 'library' };
+
+/** Whether it only passes control on. @param {Name} name */
+export const isPlumbing = ({ role }) => role === 'plumbing' || role === 'resumer';
 
 export class Stacks {
   /** @type {Name[]} */
-  names = [{ number: 0, key: '', name: 'All', short: 'All', id: '', assembly: '', native: true, isClass: false }];
+  names = [{ number: 0, key: '', name: 'All', short: 'All', id: '', assembly: '', native: true, role: 'library', isClass: false }];
   // By stack. Stack 0 is the empty one, and a parent comes before its children.
   parent = [0];
   name = [this.names[0]];
@@ -34,11 +37,17 @@ export class Stacks {
     let name = this.#namesByIdentity.get(identity);
     if (!name) {
       const full = isClass ? symbol.id : symbol.name;
-      name = { ...symbol, key: nameKey(symbol.id, symbol.assembly, isClass), name: full, number: this.names.length, short: symbol.native || symbol.group ? full : shortName(full), isClass };
+      name = { ...symbol, key: nameKey(symbol.id, symbol.assembly, isClass), name: full, number: this.names.length, short: symbol.native || symbol.group || full.startsWith('[') ? full : shortName(full), isClass };
       this.names.push(name);
       this.#namesByIdentity.set(identity, name);
     }
     return name;
+  }
+
+  /** The name for stacks without a frame of the program: an assembly's in brackets, or that of native code. @param {string} [assembly] */
+  standIn(assembly) {
+    const name = `[${assembly}]`;
+    return this.#intern(assembly ? { name, id: name, assembly, native: false, role: 'library' } : nativeCode, false);
   }
 
   /** @param {number} parent @param {Name} name */
@@ -61,6 +70,8 @@ export class Stacks {
     /** @type {Name[][]} */
     const [methods, classes] = [[], []];
     const own = [0];
+    // Arrays go by the numbers of names, so no name may be added later.
+    for (const assembly of new Set(['', ...symbols.map((symbol) => symbol.assembly)])) this.standIn(assembly);
     stacks.symbol.forEach((symbol, i) => {
       const method = (methods[symbol] ??= this.#intern(symbols[symbol - 1], false));
       const parent = own[i + 1 - stacks.back_to_parent[i]];
@@ -68,7 +79,7 @@ export class Stacks {
     });
     return tables.map((rows) => rows.class.map((symbol, i) => {
       const wasAllNative = rows.stack[i] !== 0 && own[rows.stack[i]] === 0;
-      const stack = wasAllNative ? this.#child(0, this.#intern(nativeCode, false)) : own[rows.stack[i]];
+      const stack = wasAllNative ? this.#child(0, this.standIn()) : own[rows.stack[i]];
       return symbol ? this.#child(stack, (classes[symbol] ??= this.#intern(symbols[symbol - 1], true))) : stack;
     }));
   }

@@ -9,6 +9,7 @@ import { asCount, asShare, shortParameters } from './text.js';
  * @template Row
  * @typedef {object} Column
  * @property {string} title
+ * @property {string} [hint] what it means
  * @property {(row: Row) => number | string} value what it sorts by
  * @property {(row: Row) => number} [tier] rows of a higher tier come later, in either direction
  * @property {(row: Row) => Child} cell
@@ -22,7 +23,13 @@ const ROWS_AT_ONCE = 200;
 export function nameLabel({ name, short, assembly }) {
   const parameters = shortParameters({ name, short });
   const namespace = short === name || parameters ? '' : /^[\w.]+(?=\.)/.exec(name)?.[0];
-  return element('span', { class: 'label', title: name }, short, span('faint', parameters), span('assembly', [namespace, assembly].filter(Boolean).join(' · ')));
+  const home = short === `[${assembly}]` ? '' : [...new Set([namespace, assembly])].filter(Boolean).join(' · ');
+  return element('span', { class: 'label', title: name }, short, span('faint', parameters), span('assembly', home));
+}
+
+/** A name, and beneath it what the method was doing. @param {Name} name @param {string} [doing] */
+export function nameAndDoing(name, doing) {
+  return doing ? span('two-lines', nameLabel(name), element('span', { class: 'doing', title: doing }, doing)) : nameLabel(name);
 }
 
 /** @param {string} figure @param {number} part @param {number} whole */
@@ -54,7 +61,7 @@ export function sortableTable(columns, rows, sorting, selection) {
   /** @param {Column<Row>} column @param {Column<Row>} sorted */
   function heading(column, sorted) {
     const direction = (column.layout === 'name') === sorting.reversed ? 'descending' : 'ascending';
-    return element('th', { class: column.layout, 'aria-sort': column === sorted ? direction : undefined }, button(column.title, () => {
+    return element('th', { class: column.layout, title: column.hint, 'aria-sort': column === sorted ? direction : undefined }, button(column.title, () => {
       Object.assign(sorting, { title: column.title, reversed: column === sorted && !sorting.reversed });
       draw();
       holder.parentElement?.scrollTo(0, 0);
@@ -113,6 +120,6 @@ export function sortableTable(columns, rows, sorting, selection) {
 
 /** @param {Ranked[]} rows @param {number} whole @param {(amount: number) => string} format @param {(name: Name) => void} open */
 export function barList(rows, whole, format, open) {
-  return box('bars', ...rows.map(({ name, amount }) =>
-    element('button', { click: () => open(name) }, meter(format(amount), amount, whole), nameLabel(name))));
+  return box('bars', ...rows.map(({ name, amount, doing }) =>
+    element('button', { click: () => open(name) }, meter(format(amount), amount, whole), nameAndDoing(name, doing))));
 }

@@ -33,10 +33,11 @@ export function busiestFirst(choices, sums) {
   return choices.toSorted((a, b) => (sums.get(b.index) ?? 0) - (sums.get(a.index) ?? 0));
 }
 
-/** How many threads are chosen. @param {Report} report */
+/** How many of the chosen threads lived within the range. @param {Report} report */
 export function chosenThreadCount({ run, state }) {
   const chosen = run.threadsOf(state);
-  return run.data.threads.filter(({ index }) => chosen?.has(index) ?? true).length;
+  const [from, to] = state.range?.map((bucket) => run.startOf(bucket)) ?? [-Infinity, Infinity];
+  return run.data.threads.filter(({ index, start_ns: start, end_ns: end }) => (chosen?.has(index) ?? true) && start < to && end >= from).length;
 }
 
 /** A button that chooses INDEX, or lets it go again. @param {Report} report @param {string} name @param {number} index */

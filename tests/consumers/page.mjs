@@ -1,46 +1,17 @@
-// node page.mjs VISIT...: uses VISIT.html in Chromium as a reader would, and prints {VISIT: {WHAT: the text shown}}.
-// Under `faults` it lists console messages, uncaught errors, dialogs and requests for anything but the page.
+// node page.mjs VISIT...: reads the figures of VISIT.html in Chromium, and prints them as runVisits() says.
 // For the visit `phases`, $PAUSE_AT is the fraction of the run at which it is between its two phases.
-import { pathToFileURL } from 'node:url';
-import { launchChromium } from './browser.mjs';
+import { bars, chooseThread, click, drag, frame, frameNames, page, press, runVisits, search, showAllRows, status, table, text, texts, tiles } from './reader.mjs';
 
-const browser = await launchChromium();
-const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, colorScheme: 'light', offline: true });
-page.setDefaultTimeout(20000);
-
-const text = async (selector) => (await page.locator(selector).first().innerText()).replace(/\s+/g, ' ').trim();
-const texts = (selector) => page.locator(selector).allTextContents();
-const click = (name) => page.getByRole('button', { name, exact: true }).click();
-const search = (query) => page.getByRole('searchbox').fill(query);
-const frame = (name) => page.locator('.frame', { hasText: name }).first();
-const frameNames = () => page.$$eval('.frame', (frames) => frames.map((each) => each.firstChild?.textContent).filter(Boolean));
-const status = async () => `${await text('.status .title')}: ${await text('.status .figures')}`;
-const bars = (title) => page.$$eval(`[aria-label="${title}"] .bars button`,
-  (rows) => rows.map((row) => `${row.querySelector('.label').title}: ${row.querySelector('.figure').textContent}`));
-const tiles = () => page.$$eval('.tile', (all) => Object.fromEntries(all.map(({ children: [label, figure, detail] }) =>
-  [label.textContent, `${figure.textContent}, ${detail.textContent}`])));
 const background = () => page.evaluate('getComputedStyle(document.body).backgroundColor');
 
-/** Each row as its figures and then its full name. */
-const table = () => page.$$eval('tbody tr', (rows) => rows.map((row) =>
-  [...row.cells].map((cell) => cell.querySelector('.label')?.title ?? (cell.querySelector('.figure') ?? cell).textContent)));
-
-async function press(...keys) {
-  for (const key of keys) await page.keyboard.press(key);
-}
-
-async function chooseThread(name) {
-  const value = await page.locator('option', { hasText: name }).first().getAttribute('value');
-  await page.getByLabel('Thread').selectOption(value);
-}
-
-async function drag(from, to) {
-  const { x, y, width } = await page.locator('.plots').boundingBox();
-  await page.mouse.move(x + from * width, y + 30);
-  await page.mouse.down();
-  await page.mouse.move(x + to * width, y + 30, { steps: 3 });
-  await page.mouse.up();
-}
+/** Each row of the table as its name, its figures, its count if it has one, and what it was doing. */
+const programTable = () => page.$$eval('tbody tr', (rows) => rows.map((row) => ({
+  name: row.querySelector('.label').title,
+  self: row.querySelector('.figure').textContent,
+  total: row.querySelectorAll('.figure')[1].textContent,
+  count: row.querySelector('td:not([class])')?.textContent,
+  doing: row.querySelector('.doing')?.textContent,
+})));
 
 async function useFlameGraph(seen) {
   await click('Flame graph');
@@ -82,6 +53,7 @@ async function useRange(seen) {
   await click('By class');
   seen.rangeClasses = await table();
   await click('Call time');
+  await click('By innermost frame');
   seen.rangeCalls = await table();
   await page.locator('button.narrowing').click();
 }
@@ -103,11 +75,11 @@ const visits = {
     await page.locator('[aria-label=Callees] button').click();
     seen.callers = await bars('Callers');
 
-    await page.reload();
-    await page.waitForSelector('main');
+    await page.goto(page.url().split('#')[0]);
+    await page.waitForSelector('.tiles');
     await press('3', '/');
     await page.keyboard.type('Phases:Make');
-    await press('Tab', 'Tab', 'Tab', 'Tab', 'Tab', 'Tab', 'Tab', 'ArrowDown');
+    await press(...Array(8).fill('Tab'), 'ArrowDown');
     seen.keyedRow = await text('aside .title');
     await press('4');
     await page.locator('.plots').focus();
@@ -138,19 +110,54 @@ const visits = {
 
   async recursion(seen) {
     await click('Methods');
+    seen.program = await programTable();
+    await click('By innermost frame');
     seen.methods = await table();
+  },
+
+  async owners(seen) {
+    seen.card = await bars("Exceptions by the program's method");
+    await page.locator('.bars button', { hasText: 'Orders:Export' }).click();
+    seen.chosen = await text('aside .title');
+    seen.doing = await bars('What it was doing');
+    seen.program = await programTable();
+    await click('By class');
+    seen.ofClass = await bars("The program's methods");
+    await click('By innermost frame');
+    seen.innermost = await table();
+    await click("By the program's method");
+    await search('FormatException');
+    seen.byDoing = await texts('tbody .doing');
+    await search('Api:FailAfter [');
+    await click('Show 1 matching method of libraries');
+    seen.callersOfAsync = await bars('Callers');
+  },
+
+  async compiler(seen) {
+    await click('Methods');
+    for (const kind of ['Allocated bytes', 'CPU time']) {
+      await click(kind);
+      await showAllRows();
+      seen[kind] = await programTable();
+    }
+    await click('Hide native frames');
+    await showAllRows();
+    seen.managed = await programTable();
   },
 
   async crowded(seen) {
     seen.notes = await text('.notes');
     seen.tiles = await tiles();
     await click('Methods');
+    seen.program = await programTable();
+    await click('By innermost frame');
     seen.methods = await table();
   },
 
   async after(seen) {
     await click('Methods');
     await click('CPU time');
+    await click('By innermost frame');
     seen.withNative = await table();
     await click('Hide native frames');
     seen.managed = await table();
@@ -230,21 +237,4 @@ const visits = {
   },
 };
 
-const results = { faults: [] };
-let address;
-page.on('console', (message) => results.faults.push(`console: ${message.text()}`));
-page.on('pageerror', (error) => results.faults.push(`error: ${error.stack}`));
-page.on('dialog', (dialog) => results.faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
-page.on('request', (request) => request.url() === address || results.faults.push(`request: ${request.url()}`));
-for (const name of process.argv.slice(2)) {
-  try {
-    address = pathToFileURL(`${name}.html`).href;
-    await page.goto(address);
-    await page.waitForSelector('main');
-    await visits[name]((results[name] = {}));
-  } catch (error) {
-    results.faults.push(`${name}: ${error.stack}`);
-  }
-}
-await browser.close();
-console.log(JSON.stringify(results));
+await runVisits(visits);

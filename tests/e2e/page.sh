@@ -35,18 +35,25 @@ record phases nodefaults,gc,jit,alloc,calls,callspec=program "$programs/Phases.e
 record leak nodefaults,heapshot "$programs/EventLeak.exe"
 record recursion nodefaults,calls,callspec=program "$BUILD_DIR/tests/workloads/calls.exe" 15
 record ailing gc "$programs/Ailments.exe" 0 hot convoy storm
-record crowded nodefaults,alloc "$programs/ManyStacks.exe"
+record crowded nodefaults,alloc "$programs/ManyStacks.exe" strings
 record after alloc,sample=1000 "$programs/Regression.exe" 120
 wait
+for part in BILLING LEDGER DB JSON; do
+    checked "$MCS" -target:library -define:LIBRARY -define:$part -out:$part.dll "$SOURCE_DIR/tests/programs/Owners.cs"
+done
+record compiler alloc,sample=1000 "$MCS_EXE" -r:{BILLING,LEDGER,DB,JSON}.dll -out:Shop.exe "$SOURCE_DIR/tests/programs/Owners.cs"
+record owners nodefaults,exception Shop.exe
 name=$'</script><!--<img src=x onerror=alert(1)>\'"a;b\nc\e[31m é世\u202e\xff!'
 shown=$'</script><!--<img src=x onerror=alert(1)>\'"a;b\\x0ac\\x1b[31m é世\\u202e\ufffd!'
 "$BUILD_DIR/tests/helpers/namer" nodefaults,alloc,calls,output=names.log "$name" 3
 "$BUILD_DIR/tests/helpers/namer" nodefaults,alloc,calls,output=namesFound.log "$name" 15000000
 "$BUILD_DIR/tests/helpers/namer" nodefaults,output=bare.log plain 0
 
-for page in phases leak recursion crowded after names bare ailing; do
+for page in phases leak recursion owners compiler crowded names bare ailing; do
     logprof export --with-arguments -o $page.html $page.log 2> /dev/null
 done
+# The plain rows of --json have all native frames.
+logprof export --native -o after.html after.log 2> /dev/null
 logprof export --format=html "$golden/v1-deadlock-x86_64.logprof" > deadlock.html 2> /dev/null
 logprof export --kind=alloc-count --thread=second --name=MakeLate -o filtered.html phases.log 2> /dev/null
 logprof export --program='method*' -o namesFound.html namesFound.log 2> /dev/null
@@ -55,7 +62,7 @@ logprof diff -o namesDiff.html names.log names.log
 load phases.log
 pause_at=$(query '(.threads | INDEX(.name) | .first.end_ns + .second.start_ns) / 2 / .logs[0].duration_ns')
 PAUSE_AT=$pause_at HOME=$scratch checked node "$SOURCE_DIR/tests/consumers/page.mjs" \
-    phases leak recursion crowded after deadlock filtered bare names namesFound ailing namesDiff diff > seen.json
+    phases leak recursion owners compiler crowded after deadlock filtered bare names namesFound ailing namesDiff diff > seen.json
 
 # seen JQ_FILTER: applies it to what the browser saw on the page $label.
 seen() {
@@ -73,7 +80,8 @@ spelling='
     def bytes: scaled(["B", "kB", "MB", "GB"]);
     def allocated: .allocations | "\(map(.bytes) | add | bytes), \(map(.count) | add | count) objects";
     def objects: .allocations | map(.count) | add | count;
-    def calls: [.calls[] | [(.self_ns, .total_ns | time), (.calls | count)]] | sort;'
+    def calls: [.calls[] | [(.self_ns, .total_ns | time), (.calls | count)]] | sort;
+    def culprits($list; figures): [.program[$list][] | [.source_method, figures]] | sort;'
 # reported JQ_FILTER: like query, with the definitions above.
 reported() {
     query "$spelling $1"
@@ -131,6 +139,30 @@ is "a range has its part of the pauses" "$(seen '.keyedTiles["GC pauses"] | spli
 label=recursion
 load recursion.log
 is "a recursive method counts once in its total" "$(seen '.methods | map(.[:3]) | sort')" "$(reported calls)"
+is "the program's methods have the report's times and calls" "$(seen '.program | map([.name, .self, .total, .count]) | sort')" \
+    "$(reported 'culprits("calls"; (.self_ns, .total_ns | time), (.calls | count))')"
+
+label=owners
+is "the overview ranks by the program's methods, and a library answers for what it resumes" "$(seen '.card | sort | join(", ")')" \
+    "Shop.Orders:Export (): 13, Shop.Orders:Load (): 11, Shop.Orders:Main (string[]): 36, Shop.Orders:Visit (): 23, [DB]: 36"
+is "a row of the overview leads to its details" "$(seen .chosen)" "Shop.Orders:Export ()"
+is "the details have what it was doing" "$(seen '.doing[]')" "Vendor.Json.Api:Fail (int): 13"
+is "a row says what it was doing" "$(seen '.program[] | select(.name == "Shop.Orders:Load ()").doing')" "InvalidOperationException, in Api:Fail"
+is "a row for the program's own code has only the class" "$(seen '.program[] | select(.name == "Shop.Orders:Visit ()").doing')" FormatException
+is "a class leads to the program's methods" "$(seen '.ofClass | sort | join(", ")')" \
+    "Shop.Orders:Export (): 13, Shop.Orders:Load (): 11, Shop.Orders:Main (string[]): 36, [DB]: 36"
+is "one click ranks by the innermost frame" "$(seen '.innermost[0] | [first, last]')" '["47","Vendor.Db.Api:Fail (int)"]'
+is "a search finds a row by what it was doing" "$(seen .byDoing)" '["FormatException"]'
+like "callers look past the plumbing that resumes an async method" "$(seen '.callersOfAsync[]')" '^System.Threading.Tasks.TaskCompletionSource.*SetResult \(bool\): 7$'
+
+label=compiler
+load compiler.log
+weighed='map(select(.count != "0") | [.name, .self, .count]) | sort'
+at_least "the compiler has many methods that allocate" "$(query '.program.allocations | length')" 300
+is "their allocations are the report's" "$(seen '.["Allocated bytes"] | '"$weighed")" "$(reported 'culprits("allocations"; (.bytes | bytes), (.count | count))')"
+is "their samples are the report's" "$(seen '.["CPU time"] | '"$weighed")" "$(reported 'culprits("samples"; (.self_ns | time), (.samples | count))')"
+load compiler.log --managed
+is "without native frames, they are those of --managed" "$(seen ".managed | $weighed")" "$(reported 'culprits("samples"; (.self_ns | time), (.samples | count))')"
 
 label=leak
 load leak.log
@@ -149,7 +181,9 @@ label=crowded
 load crowded.log
 like "the page says that stacks were merged" "$(seen .notes)" 'under \[merged frames\]'
 is "merging keeps the totals" "$(seen '.tiles["Allocated bytes"]')" "$(reported allocated)"
-is "merging keeps the self figures" "$(seen '.methods[:2] | map(.[2:]) | sort')" '[["262,144","ManyStacks:Left (int)"],["262,144","ManyStacks:Right (int)"]]'
+is "merging keeps the self figures" "$(seen '.methods[:2] | map(.[2:]) | sort')" '[["262,144","ManyStacks:Left (int)"],["262,144","string:Ctor (char,int)"]]'
+is "merging keeps the program's frames, and what they were doing" "$(seen '.program[:2] | map([.name, .count, .doing]) | sort')" \
+    '[["ManyStacks:Left (int)","262,144","Tip"],["ManyStacks:Right (int)","262,144","String, in string:CreateString"]]'
 between "the page stays small" "$(stat -c %s crowded.html)" 1e5 5e6
 
 label=after
