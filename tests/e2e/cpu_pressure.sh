@@ -84,7 +84,7 @@ exec 3>&-
 reap $pid
 load idle.log
 between "the recorder's waits are not the program's" "$(pressure .waited_ns)" 0 $((waited + 1500000000))
-like "idle seconds have no event of their own" "$(logprof dump idle.log | grep cpu_pressure)" "idle=[1-9]"
+like "idle seconds have no event of their own" "$(logprof dump idle.log | grep cpu_pressure)" "idle_ns=[1-9]"
 between "they count as elapsed" "$(pressure .elapsed_ns)" 3e9 "$(query '.logs[0].duration_ns')"
 is "the summary is silent while it sleeps" "$(logprof report --section=summary \
     --time="$(query '.logs[0].duration_ns / 1e7 | floor | "\((. - 160) / 100)-\((. - 150) / 100)"')" idle.log | grep -c Lacked)" 0
