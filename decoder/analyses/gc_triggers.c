@@ -15,22 +15,34 @@ static gboolean asks_for_collection(const struct symbol *method)
            g_str_has_prefix(method->name, "System.GC:Collect");
 }
 
+/* Mono collects as it shuts down, and as it unloads a domain. */
+static gboolean is_runtime_cleanup(const struct symbol *method)
+{
+    return strstr(method->name, "System.Environment:Exit") ||
+           g_str_equal(method->name, "mono_domain_finalize");
+}
+
+static enum gc_reason reason_in(const struct stack *stack)
+{
+    gboolean is_cut = stack->cut;
+    for (; stack->method; stack = stack->parent) {
+        if (asks_for_collection(stack->method))
+            return GC_REASON_INDUCED;
+        if (is_runtime_cleanup(stack->method))
+            return GC_REASON_OTHER;
+        if (!is_inside_runtime(stack->method))
+            return GC_REASON_ALLOCATION;
+    }
+    return is_cut ? GC_REASON_UNKNOWN : GC_REASON_OTHER;
+}
+
 static void take_trigger(const struct event *event, gpointer triggers)
 {
     const __typeof__(event->as.gc_trigger) *given = &event->as.gc_trigger;
-    const struct stack *stack = given->stack;
-    gboolean is_induced = FALSE;
-    for (; stack->method; stack = stack->parent) {
-        is_induced |= asks_for_collection(stack->method);
-        if (!is_inside_runtime(stack->method))
-            break;
-    }
-    struct gc_trigger trigger = {given->trigger, given->thread, stack,
-                                 is_induced          ? GC_REASON_INDUCED
-                                 : stack->method     ? GC_REASON_ALLOCATION
-                                 : given->stack->cut ? GC_REASON_UNKNOWN
-                                                     : GC_REASON_OTHER,
-                                 FALSE};
+    struct gc_trigger trigger = {given->trigger, given->thread, given->stack,
+                                 reason_in(given->stack), FALSE};
+    while (trigger.stack->method && is_inside_runtime(trigger.stack->method))
+        trigger.stack = trigger.stack->parent;
     g_hash_table_add(triggers, g_memdup2(&trigger, sizeof trigger));
 }
 

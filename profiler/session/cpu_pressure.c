@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #define READING_INTERVAL_NS NS_PER_SECOND
+#define LONGEST_INTERVAL_NS (10 * NS_PER_SECOND)
 #define IDLE_LIMIT_NS (20 * NS_PER_MS)
 #define LOCK_LIMIT_NS (500 * NS_PER_MS)
 
@@ -117,6 +118,8 @@ uint64_t cpu_pressure_write_if_due(void)
         pthread_mutex_unlock(&pressure.lock);
     }
     uint64_t rest_ns = (clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns) * REST_FACTOR;
+    if (rest_ns > LONGEST_INTERVAL_NS)
+        rest_ns = LONGEST_INTERVAL_NS;
     pressure.next_ns = now + (rest_ns > READING_INTERVAL_NS ? rest_ns : READING_INTERVAL_NS);
     return pressure.next_ns;
 }

@@ -62,6 +62,7 @@ check_causes() {
     if [ "$runtime" = mono ]; then
         # One pause may have a minor and a major collection.
         between "allocation triggers the collections of Large" "$(triggered allocation Large count)" 5 "$(said Large 2)"
+        is "the collection at its exit has another reason" "$(query '.gc[-1].reason')" other
         is "no bytes are stated" "$(query '[.gc[], .gc_triggers[] | has("allocated_bytes")] | unique')" "[false]"
     else
         has_large_and_bytes

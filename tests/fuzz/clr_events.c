@@ -70,6 +70,8 @@ static void pair(struct trace *trace, uint16_t event, struct clr_payload payload
             pairing, is_preparation ? CLR_PAUSE_FOR_GC_PREPARATION : CLR_PAUSE_FOR_GC, trace->now);
     } else if (event == CLR_EVENT_GC_RESTART_BEGIN) {
         check_report(trace, clr_gc_end_pause(pairing, trace->now));
+    } else if (event == CLR_EVENT_GC_TRIGGERED) {
+        clr_gc_note_cause(pairing, (struct clr_gc_cause){clr_read_gc_reason(payload), 1});
     } else if (event == CLR_EVENT_GC_START) {
         check_report(trace, clr_gc_begin_collection(pairing, clr_read_gc_start(payload)));
     } else if (event == CLR_EVENT_GC_END) {
@@ -78,6 +80,8 @@ static void pair(struct trace *trace, uint16_t event, struct clr_payload payload
         trace->is_background_history = clr_read_was_background(payload);
         clr_gc_begin_history(pairing, trace->is_background_history, clr_read_heap_count(payload));
     } else if (event == CLR_EVENT_GC_PER_HEAP_HISTORY) {
+        clr_gc_add_object_bytes(pairing, trace->is_background_history,
+                                clr_read_object_bytes(payload));
         check_report(trace, clr_gc_add_pinned_survivors(pairing, trace->is_background_history,
                                                         clr_read_pinned_survivors(payload)));
     } else if (event == CLR_EVENT_GC_HEAP_STATS) {

@@ -62,5 +62,6 @@ class CollectionCauses
         Run("Small", Small);
         Run("Ask", Ask);
         Run("Large", Large);
+        Environment.Exit(0); // Mono collects once more in there.
     }
 }

@@ -105,6 +105,35 @@ static void test_foreground_during_background(void)
     g_assert_cmpuint(report.row.heap_bytes, ==, 1080);
 }
 
+static void assert_cause(struct clr_gc_report report, enum gc_reason reason, uint32_t trigger)
+{
+    g_assert_cmpuint(report.row.reason, ==, reason);
+    g_assert_cmpuint(report.row.trigger, ==, trigger);
+}
+
+static void test_causes(void)
+{
+    struct clr_gc_pairing pairing = {0};
+    clr_gc_note_cause(&pairing, (struct clr_gc_cause){GC_REASON_LARGE_ALLOCATION, 11});
+    begin_background(&pairing, 1, 100);
+    g_assert_cmpuint(clr_gc_end_pause(&pairing, 105).row.trigger, ==, 11);
+
+    /* Under server GC, another pause can come between a cause and its collection. */
+    clr_gc_note_cause(&pairing, (struct clr_gc_cause){GC_REASON_INDUCED, 12});
+    begin_pause(&pairing, CLR_PAUSE_FOR_GC_PREPARATION, 200);
+    assert_nothing(clr_gc_end_pause(&pairing, 207));
+    begin_pause(&pairing, CLR_PAUSE_FOR_GC, 300);
+    collect_blocking(&pairing, 2, 0);
+    assert_cause(clr_gc_end_pause(&pairing, 320), GC_REASON_INDUCED, 12);
+
+    send_history(&pairing, true, 42);
+    assert_cause(end_collection(&pairing, 1, 2), GC_REASON_LARGE_ALLOCATION, 11);
+
+    begin_pause(&pairing, CLR_PAUSE_FOR_GC, 400);
+    collect_blocking(&pairing, 3, 0);
+    assert_cause(clr_gc_end_pause(&pairing, 420), GC_REASON_UNKNOWN, 0);
+}
+
 static void test_background_ends_in_foreground_pause(void)
 {
     struct clr_gc_pairing pairing = {0};
@@ -406,6 +435,7 @@ int main(int argc, char **argv)
     g_test_add_func("/clr-gc-pairing/pinned-events-end-before-history",
                     test_pinned_events_end_before_history);
     g_test_add_func("/clr-gc-pairing/pinned-history-after-gap", test_pinned_history_after_gap);
+    g_test_add_func("/clr-gc-pairing/causes", test_causes);
     g_test_add_func("/clr-gc-pairing/no-pinned-heap", test_no_pinned_heap);
     g_test_add_func("/clr-gc-pairing/unmatched-pause-events", test_unmatched_pause_events);
     g_test_add_func("/clr-gc-pairing/pause-ends-with-work", test_pause_ends_with_work);

@@ -152,13 +152,41 @@ static void test_per_heap_history(struct builder *out)
     gsize size_of_four_generations = 0;
     for (guint generation = 0; generation < 5; generation++) {
         size_of_four_generations = out->size;
-        for (int i = 0; i < 8; i++)
-            put_pointer(out, UNREAD);        /* SizeBefore to PinnedSurv */
+        for (guint size = 1000; size >= 500; size /= 2) { /* before, and after */
+            put_pointer(out, size * (generation + 1ULL)); /* Size */
+            put_pointer(out, 30);                         /* FreeListSpace */
+            put_pointer(out, 4);                          /* FreeObjSpace */
+        }
+        put_pointer(out, UNREAD);            /* In */
+        put_pointer(out, UNREAD);            /* PinnedSurv */
         put_pointer(out, 9000 + generation); /* NonePinnedSurv */
         put_pointer(out, UNREAD);            /* NewAllocation */
     }
     g_assert_cmpuint(clr_read_pinned_survivors(whole(out)), ==, 9004);
+    struct clr_object_bytes bytes = clr_read_object_bytes(whole(out));
+    g_assert_cmpuint(bytes.before.gen0, ==, 1000 - 34);
+    g_assert_cmpuint(bytes.after.gen0, ==, 500 - 34);
+    g_assert_cmpuint(bytes.before.large, ==, 4000 - 34 + 5000 - 34);
+    g_assert_cmpuint(bytes.after.large, ==, 2000 - 34 + 2500 - 34);
     g_assert_cmpuint(clr_read_pinned_survivors(cut_to(out, size_of_four_generations)), ==, 0);
+}
+
+static void test_gc_triggered(struct builder *out)
+{
+    static const struct {
+        guint32 code;
+        enum gc_reason reason;
+    } cases[] = {{0, GC_REASON_ALLOCATION},
+                 {1, GC_REASON_INDUCED},
+                 {3, GC_REASON_OTHER},
+                 {4, GC_REASON_LARGE_ALLOCATION},
+                 {1000, GC_REASON_OTHER}};
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        out->size = 0;
+        put(out, 4, cases[i].code);
+        g_assert_cmpint(clr_read_gc_reason(whole(out)), ==, cases[i].reason);
+        g_assert_cmpint(clr_read_gc_reason(without_last_byte(out)), ==, GC_REASON_UNKNOWN);
+    }
 }
 
 static void test_global_heap_history(struct builder *out)
@@ -328,6 +356,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     add_test("method", test_method);
     add_test("jit-helper", test_jit_helper);
+    add_test("gc-triggered", test_gc_triggered);
     add_test("gc-start", test_gc_start);
     add_test("gc-end", test_gc_end);
     add_test("heap-stats", test_heap_stats);
