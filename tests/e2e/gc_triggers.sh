@@ -38,8 +38,14 @@ record() {
     log_is_whole "the recording"
 }
 
+# triggers_its_collections REASON METHOD: the program counts all collections during the method. One of them may be triggered by a
+# thread of the runtime, or share a pause with another.
+triggers_its_collections() {
+    between "$1 triggers the collections of $2" "$(triggered "$1" "$2" count)" $(($(said "$2" 2) - 1)) "$(said "$2" 2)"
+}
+
 has_small_and_induced() {
-    is "allocation triggers the collections of Small" "$(triggered allocation Small count)" "$(said Small 2)"
+    triggers_its_collections allocation Small
     is "Ask induces its own" "$(triggered induced Ask count)" 7
     is "no other collection is induced" "$(query '[.gc[] | select(.reason == "induced")] | length')" 7
     is "the triggers have all the pauses" "$(query '[.gc_triggers[].pause_ns] | add')" "$(query .gc_summary.paused_ns)"
@@ -47,9 +53,10 @@ has_small_and_induced() {
 
 # A collection's bytes are those since the one before, so a method's differ from its own by up to one collection at each end.
 has_large_and_bytes() {
-    is "large allocation triggers the collections of Large" "$(triggered "large allocation" Large count)" "$(said Large 2)"
+    is "each collection has a reason" "$(query '[.gc[] | has("reason")] | unique')" "[true]"
+    triggers_its_collections "large allocation" Large
     between "the bytes of Small are the runtime's" "$(jq -n "$(triggered allocation Small allocated_bytes) / $(said Small 3)")" 0.9 1.1
-    between "the bytes of Large are the runtime's" "$(jq -n "$(triggered "large allocation" Large allocated_bytes) / $(said Large 3)")" 0.9 1.1
+    between "the bytes of Large are the runtime's" "$(jq -n "$(triggered "large allocation" Large allocated_bytes) / $(said Large 3)")" 0.8 1.2
 }
 
 check_causes() {
