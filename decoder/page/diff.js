@@ -110,7 +110,7 @@ function changeTable({ stacks, weights, changeOf }, state, update) {
   const changeColumn = (title, key) => ({
     title,
     layout: 'wide',
-    value: (row) => row[key].amount,
+    value: (row) => Math.abs(row[key].amount),
     tier: (row) => tierOf(row[key]),
     cell: ({ [key]: change }) => (change.isNoise ? span('faint', `~ ${asChange(format, change.amount)}`) : changeLabel(format, change.amount)),
   });

@@ -9,6 +9,7 @@ import { asShare } from './text.js';
 /** @typedef {Map<number, LineWeight>} FileWeights by line */
 
 const TAB_WIDTH = 4;
+const WRAP_INDENT_LIMIT = 16;
 
 /** What follows a file's path if its text is not in the page. @type {Record<Excerpt['state'], string>} */
 const sourceAbsences = {
@@ -49,9 +50,10 @@ function alignedLines(text) {
 /** It opens at the heaviest line. @param {FileWeights} weights @param {Map<number, string>} text @param {number} whole @param {(amount: number) => string} format */
 function listing(weights, text, whole, format) {
   const numbers = [...new Set([...weights.keys(), ...text.keys()])].sort((a, b) => a - b);
-  const hasSelf = [...weights.values()].some(({ self, total }) => self > 0 && self < total) || new Set([...weights.values()].map(({ self }) => self > 0)).size > 1;
+  const hasSelf = [...weights.values()].some(({ self }) => self > 0) && [...weights.values()].some(({ self, total }) => self < total);
   /** @param {string} self @param {string} total @param {string} number @param {string} code */
-  const cells = (self, total, number, code) => [hasSelf && span('self', self), weights.size > 0 && span('total', total), span('number', number), span('code', code)];
+  const cells = (self, total, number, code) => [hasSelf && span('self', self), weights.size > 0 && span('total', total), span('number', number),
+    element('span', { class: 'code', style: `--indent:${Math.min(code.length - code.trimStart().length, WRAP_INDENT_LIMIT)}ch` }, code)];
   const rows = numbers.map((number, i) => {
     const { self = 0, total = 0 } = weights.get(number) ?? {};
     const followsGap = text.size > 0 && i > 0 && numbers[i - 1] < number - 1;

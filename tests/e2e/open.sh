@@ -21,10 +21,6 @@ got() {
     await test -e "$1.got" && cat "$1.got" && rm "$1.got"
 }
 
-data_of() {
-    sed -n 's/^<script id="data"[^>]*>\([^<]*\)<.*/\1/p' "$1" | base64 -d | gunzip
-}
-
 browser fox
 browser xdg-open
 browser broken 'exit 4'
@@ -39,7 +35,7 @@ logprof export --with-arguments --with-source -o exported.html app.logprof 2> /d
 same_file "it is the exported page, with arguments and source" "$out" exported.html
 
 run env BROWSER=fox logprof open --kind=exception --time=0-10 - < app.logprof
-is "open takes filters and --kind, and reads standard input" "$(data_of "$(got fox)" | jq -c '[.first_metric, .run.filtered]')" '["exception",true]'
+is "open takes filters and --kind, and reads standard input" "$(page_data "$(got fox)" | jq -c '[.first_metric, .run.filtered]')" '["exception",true]'
 # shellcheck disable=SC2016 # that is the name
 hostile='-$(touch planted); <a>#?.logprof'
 cp -- app.logprof "$hostile"

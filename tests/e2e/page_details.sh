@@ -36,10 +36,6 @@ marked() {
     grep -n "// $1\$" "$original" | cut -d : -f 1
 }
 
-data_of() {
-    sed -n 's/^<script id="data"[^>]*>\([^<]*\)<.*/\1/p' "$1.html" | base64 -d | gunzip
-}
-
 mkdir -p mdb/src
 cp "$original" mdb/src
 checked "$MCS" -optimize+ -debug -out:mdb/SourceLines.exe mdb/src/SourceLines.cs
@@ -193,11 +189,11 @@ for label in "${builds[@]}"; do
         is "lines follow the $scope" "$(seen "$label $scope" "$weights")" "$(marked many): 60 / 60, $(marked few): 20 / 20, $(marked calls):  / 10"
     done
     is "a line that recurs counts once" "$(seen "$label recursion" "$weights")" "$(marked each): 10 / 10, $(marked recurs):  / 9"
-    is "the rest of the file stays out of the page" "$(data_of "$label" | grep -c SECRET)" 0
+    is "the rest of the file stays out of the page" "$(page_data "$label.html" | grep -c SECRET)" 0
 done
 
 label=
-is "a page has no source unless it is asked for" "$(data_of shared | grep -c 1664525)" 0
+is "a page has no source unless it is asked for" "$(page_data shared.html | grep -c 1664525)" 0
 is "without source, lines still have their weights" "$(seen shared "$heaviest")" "$(marked hot)"
 like "the page says how to get the source" "$(seen shared .remarks)" 'logprof open.*--with-source'
 is "the page of open has the source" "$(seen opened "$code")" "$(method_text Spin)"
@@ -208,7 +204,7 @@ is "a checkout may change the line endings and add a byte order mark" "$(seen wi
 is_not_shown() {
     local label="a $1 file"
     like "the page says why it is not shown" "$(seen "$1" .remarks)" "/$file $2"
-    is "its text is not in the page" "$(data_of "$1" | grep -c 1664525)" 0
+    is "its text is not in the page" "$(page_data "$1.html" | grep -c 1664525)" 0
     is "its lines still have their weights" "$(seen "$1" "$heaviest")" "$(marked hot)"
 }
 is_not_shown missing 'was not found.*--source=DIR'
@@ -220,7 +216,7 @@ for class in "${encodings[@]}"; do
     is "the file $class.cs is decoded" "$(seen "$class" "$code")" $'public static object Make() {\n    return new int[1]; // café\n}'
 done
 like "symbols cannot name a file that is no source" "$(seen Other .remarks)" '/token is not shown'
-is "that file is not in the page" "$(data_of coded | grep -c SECRET)" 0
+is "that file is not in the page" "$(page_data coded.html | grep -c SECRET)" 0
 
 like "logs of two builds do not show either's source" "$(seen builds .remarks)" 'differs between the builds'
 is "beyond the limit on rows, a line has the weight of the whole run" "$(seen chain '.lines | map([.number, .total])')" '[[51,"3,000"]]'
@@ -236,7 +232,7 @@ like "without allocations, Heap says how to record them" "$(seen "heap unallocat
 tiers='.rows | map(.[0] | if startswith("~") then "n" elif startswith("0") then "0" else "r" end) | add'
 like "in a diff, noise comes after the real changes" "$(seen diff "$tiers")" '^r+n+0*$'
 like "that is so in the reversed order too" "$(seen "diff reversed" "$tiers")" '^r+n+0*$'
-like "reversed, the largest gain leads" "$(seen "diff reversed" '.rows[0] | join(" ")')" '^−.* Regression:Parse \(int\)$'
+like "the largest change leads, though it is a decrease" "$(seen diff '.rows[0] | join(" ")')" '^−.* Regression:Parse \(int\)$'
 like "in a diff's text, noise comes after the real changes" \
     "$(logprof diff --kind=cpu --top=all slow.log fast.log | awk '/^ +[-+][0-9]/ { printf $2 ~ /~$/ ? "n" : "r" }')" '^r+n+$'
 

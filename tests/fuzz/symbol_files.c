@@ -19,6 +19,10 @@ static void read_lines(const struct symbol_file *file)
             points ? sequence_point_at((struct point *)(void *)points->data, points->len, i) : NULL;
         g_autofree char *source = point ? symbol_file_document(file, point->document) : NULL;
         g_assert_true(!source || g_utf8_validate(source, -1, NULL));
+        if (source) {
+            struct span digest = symbol_file_checksum(file, point->document).digest;
+            g_free(g_memdup2(digest.bytes, digest.size));
+        }
         point_count += points ? points->len : 0;
     }
     if (count <= METHODS_READ && point_count <= POINTS_PRINTED)

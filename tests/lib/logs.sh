@@ -39,6 +39,11 @@ heap() {
     logprof heap --json "${@:1:$#-1}" "$log" 2> /dev/null | jq -rc "${*: -1}"
 }
 
+# page_data PAGE: the JSON inside an HTML report.
+page_data() {
+    sed -n 's/^<script id="data"[^>]*>\([^<]*\)<.*/\1/p' "$1" | base64 -d | gunzip
+}
+
 # folded KIND [EXPORT_OPTION...]: the loaded log's folded stacks, with every frame that was recorded, stubs included.
 folded() {
     local every_frame=--native
