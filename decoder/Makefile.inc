@@ -27,6 +27,8 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/cpu_pressure.h \
 	decoder/analyses/culprit_rows.c \
 	decoder/analyses/culprit_rows.h \
+	decoder/analyses/exception_messages.c \
+	decoder/analyses/exception_messages.h \
 	decoder/analyses/filter.c \
 	decoder/analyses/filter.h \
 	decoder/analyses/folding.c \
@@ -217,6 +219,8 @@ libdecoder_a_SOURCES = \
 	decoder/outputs/text/diff.h \
 	decoder/outputs/text/dump.c \
 	decoder/outputs/text/dump.h \
+	decoder/outputs/text/exception_messages.c \
+	decoder/outputs/text/exception_messages.h \
 	decoder/outputs/text/findings.c \
 	decoder/outputs/text/findings.h \
 	decoder/outputs/text/gc.c \

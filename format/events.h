@@ -49,7 +49,7 @@
     EVENT(22, calls_reset, ) \
     EVENT(23, call_open, F(FRAME, method)) \
     EVENT(24, call_too_deep, ) \
-    EVENT(25, throw, F(CLASS, class) F(STACK, stack) F(ADDRESS, object)) \
+    EVENT(25, throw, F(CLASS, class) F(STACK, stack) F(ADDRESS, object) F(TEXT, message)) \
     EVENT(26, lock_wait, F(CLASS, class) F(STACK, stack) F(ADDRESS, object)) \
     EVENT(27, lock_end, F(UINT, acquired)) \
     EVENT(28, stack_fallback, ) \

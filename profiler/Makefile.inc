@@ -115,6 +115,8 @@ libprofiler_la_SOURCES = \
 	profiler/base/signal_chain.c \
 	profiler/base/signal_chain.h \
 	profiler/base/thread_exit.h \
+	profiler/base/utf16.c \
+	profiler/base/utf16.h \
 	profiler/buffers/pool.c \
 	profiler/buffers/pool.h \
 	profiler/buffers/stale_tails.c \

@@ -17,6 +17,7 @@ MAIN_END_TO_END_TESTS = \
 	tests/e2e/damage.sh \
 	tests/e2e/diff.sh \
 	tests/e2e/rethrows.sh \
+	tests/e2e/exception_messages.sh \
 	tests/e2e/advice.sh \
 	tests/e2e/attribution.sh \
 	tests/e2e/diff_assemblies.sh \
@@ -121,6 +122,7 @@ SUBJECTS = \
 	tests/programs/Calm.exe \
 	tests/programs/CollectionCauses.exe \
 	tests/programs/CompileCrowd.exe \
+	tests/programs/Complaints.exe \
 	tests/programs/CpuSplit.exe \
 	tests/programs/CpuWaiters.exe \
 	tests/programs/Crew.exe \

@@ -195,6 +195,9 @@ GPtrArray *profile_notes(const struct profile *profile)
             "the log has no CPU time for %" PRIu64
             " of its compilations, so their time is wall time, which includes waiting for a CPU",
             profile->tiers.wall_timed);
+    if (profile->exception_messages.has_dropped)
+        ADD(sentences, "the exceptions have too many different messages to keep, so rare ones were "
+                       "dropped, and the counts of messages can be too low");
     if (profile->omissions.calls_too_deep)
         ADD(sentences, "calls beyond calldepth= are left out, and their time is in their callers'");
     note_unusable_libraries(sentences, profile);

@@ -69,6 +69,7 @@ struct profile *profile_new(const struct filter *filter)
     collector_init(&profile->collector, events, catalog, filter, add_tally(profile));
     counters_init(&profile->counters, events, catalog, filter);
     cpu_pressure_init(&profile->cpu_pressure, events, filter);
+    exception_messages_init(&profile->exception_messages, events, filter);
     handles_init(&profile->handles, events, filter, unfreed_handles);
     loader_init(&profile->loader, events, catalog);
     omissions_init(&profile->omissions, events, catalog, filter, add_tally(profile));
@@ -98,6 +99,7 @@ void profile_free(struct profile *profile)
     loader_clear(&profile->loader);
     handles_clear(&profile->handles);
     cpu_pressure_clear(&profile->cpu_pressure);
+    exception_messages_clear(&profile->exception_messages);
     counters_clear(&profile->counters);
     collector_clear(&profile->collector);
     g_ptr_array_unref(profile->findings);
@@ -177,6 +179,7 @@ void profile_finish(struct profile *profile)
     assign_roles(profile->catalog, profile->recordings, profile->filter->program);
     g_array_sort(profile->unfinished, longer_wait_first);
     counters_rank(&profile->counters);
+    exception_messages_finish(&profile->exception_messages);
     for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++) {
         struct tally *tally = profile->tallies[topic->id];
         if (tally)

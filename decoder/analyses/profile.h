@@ -6,6 +6,7 @@
 #include "decoder/analyses/collector.h"
 #include "decoder/analyses/counters.h"
 #include "decoder/analyses/cpu_pressure.h"
+#include "decoder/analyses/exception_messages.h"
 #include "decoder/analyses/handles.h"
 #include "decoder/analyses/loader.h"
 #include "decoder/analyses/noise.h"
@@ -30,6 +31,7 @@ struct profile {
     struct collector collector;
     struct counters counters;
     struct cpu_pressure cpu_pressure;
+    struct exception_messages exception_messages;
     struct handles handles;
     struct loader loader;
     struct omissions omissions;

@@ -6,6 +6,7 @@
 #include "arch/arch.h"
 #include "format/pe/identity.h"
 #include "format/rows.h"
+#include "profiler/base/utf16.h"
 #include "profiler/core/thread.h"
 #include "profiler/events/compile_timer.h"
 #include "profiler/runtime/runtime.h"
@@ -16,6 +17,10 @@
 void record_thread_start(void);
 void record_throw(const struct runtime *runtime, const void *class_key, const void *object,
                   const struct arch_frame *caller);
+
+/* The start of MESSAGE is copied before the runtime is called. */
+void record_throw_with_message(const struct runtime *runtime, const void *class_key,
+                               struct utf16_text message, const struct arch_frame *caller);
 void record_rethrow(const struct runtime *runtime, const void *class_key,
                     const struct arch_frame *caller);
 void record_clause(const struct runtime *runtime, const void *method, struct clause_row clause);

@@ -4,6 +4,12 @@
 #include "profiler/options/settings.h"
 #include "profiler/unwind/unwind.h"
 
+#include <string.h>
+
+enum {
+    MESSAGE_LIMIT = 300 /* bytes */
+};
+
 void record_thread_start(void)
 {
     thread_ready();
@@ -32,6 +38,25 @@ void record_throw(const struct runtime *runtime, const void *class_key, const vo
 {
     if (is_recording(FEATURE_EXCEPTION))
         RECORD_WITH_STACK(runtime, class_key, caller, throw, .object = address_if_wanted(object));
+}
+
+/* Its frame is large, and other throws may be short of stack. */
+NEVER_INLINE void record_throw_with_message(const struct runtime *runtime, const void *class_key,
+                                            struct utf16_text message,
+                                            const struct arch_frame *caller)
+{
+    static const char cut_mark[] = "...";
+    char text[MESSAGE_LIMIT + UTF8_CHARACTER_LIMIT + sizeof cut_mark];
+    size_t used = 0;
+    size_t length;
+    while ((length = utf16_take_character(&message, text + used)) > 0 &&
+           used + length <= MESSAGE_LIMIT)
+        used += length;
+    text[used] = '\0';
+    if (length > 0 || message.count > 0)
+        memcpy(text + used, cut_mark, sizeof cut_mark);
+    if (is_recording(FEATURE_EXCEPTION))
+        RECORD_WITH_STACK(runtime, class_key, caller, throw, .message = text);
 }
 
 void record_rethrow(const struct runtime *runtime, const void *class_key,

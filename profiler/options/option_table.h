@@ -19,6 +19,8 @@ FEATURE(FEATURE_CALLS, "calls", "[=precise]", set_calls,
 FEATURE(FEATURE_GC, "gc", "", NULL, "collections and their pauses")
 FEATURE(FEATURE_JIT, "jit", "", NULL, "compiled methods and their compile times")
 FEATURE(FEATURE_EXCEPTION, "exception", "", NULL, "thrown exceptions, with their stacks")
+FEATURE(FEATURE_EXCEPTION_MESSAGES, "exception-messages", "", NULL,
+    "the messages of exceptions too, which can hold private data")
 FEATURE(FEATURE_MONITOR, "monitor", "", NULL, "contended locks, with their waits and stacks")
 FEATURE(FEATURE_HEAPSHOT, "heapshot", "[=WHEN]", set_heapshot,
     "the live objects, at each major collection; WHEN is Ngc, a time or ondemand")

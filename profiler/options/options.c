@@ -400,9 +400,13 @@ static bool reconcile(struct request *request)
     if (request->enabled & ~request->disabled &
         (FEATURE_HEAPSHOT | FEATURE_HEAPSHOT_ON_SHUTDOWN | FEATURE_GC_MOVE | FEATURE_GC_ROOT))
         request->enabled |= FEATURE_GC;
+    if (request->enabled & ~request->disabled & FEATURE_EXCEPTION_MESSAGES)
+        request->enabled |= FEATURE_EXCEPTION;
     options->features = (request->defaults | request->enabled) & ~request->disabled;
     if (options->features & FEATURE_ALLOC)
         options->features &= ~(unsigned)FEATURE_ALLOC_SAMPLE;
+    if (!(options->features & FEATURE_EXCEPTION))
+        options->features &= ~(unsigned)FEATURE_EXCEPTION_MESSAGES;
     if (!(options->features & FEATURE_CALLS))
         options->call_levels = 0;
     if (!(options->features & FEATURE_SAMPLE))

@@ -14,7 +14,7 @@ families=(
     "sample=5000,gc,jit,exception,monitor"
     "sample-real=1000"
     "alloc,maxframes=64"
-    "alloc-sample"
+    "alloc-sample,exception-messages"
     "calls,calldepth=200"
     "callspec=program"
     "heapshot"
@@ -24,7 +24,7 @@ families=(
     "rotate=100ms,keep=1000"
 )
 mono_families=("gcmove,gcroot,gchandle,finalization,counter")
-everything=sample=1000,sample-real,alloc,callspec=program,heapshot,control,rotate=1s
+everything=sample=1000,sample-real,alloc,callspec=program,heapshot,control,rotate=1s,exception-messages
 
 if has_part mono; then
     provide logprof-stub "$BUILD_DIR/logprof-stub"

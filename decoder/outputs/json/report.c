@@ -85,6 +85,24 @@ static void add_shots(JsonObject *root, const struct profile *profile, guint lim
     json_add_shots(root, profile->shots, limit);
 }
 
+static void add_exception_messages(JsonObject *root, const struct profile *profile, guint limit)
+{
+    g_autoptr(GPtrArray) classes = exception_messages_by_class(&profile->exception_messages);
+    JsonArray *list = json_add_array(root, "exception_messages");
+    for (guint i = 0; i < MIN(classes->len, limit); i++) {
+        const GPtrArray *messages = g_ptr_array_index(classes, i);
+        const struct exception_message *const *all = (const void *)messages->pdata;
+        JsonObject *class = json_append_object(list);
+        json_set_symbol(class, "class", all[0]->class);
+        JsonArray *rows = json_add_array(class, "messages");
+        for (guint j = 0; j < MIN(messages->len, limit); j++) {
+            JsonObject *row = json_append_object(rows);
+            json_object_set_string_member(row, "message", all[j]->text);
+            json_set_number(row, "count", all[j]->count);
+        }
+    }
+}
+
 typedef void topic_writer(JsonObject *root, const struct profile *profile, guint limit);
 
 /* For the topics that have more to say than a table does. */
@@ -92,7 +110,7 @@ static topic_writer *const special_writers[TOPIC_COUNT] = {
     [TOPIC_OPEN] = add_unfinished,        [TOPIC_GC] = json_add_collections,
     [TOPIC_HEAPSHOTS] = add_shots,        [TOPIC_HANDLES] = json_add_handles,
     [TOPIC_COUNTERS] = json_add_counters, [TOPIC_THREADS] = json_add_thread_pools,
-    [TOPIC_FINDINGS] = json_add_findings,
+    [TOPIC_FINDINGS] = json_add_findings, [TOPIC_EXCEPTIONS] = add_exception_messages,
 };
 
 static void add_topic(JsonObject *root, const struct profile *profile, const struct topic *topic,

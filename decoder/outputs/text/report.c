@@ -5,6 +5,7 @@
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/text/cpu_pressure.h"
 #include "decoder/outputs/text/culprits.h"
+#include "decoder/outputs/text/exception_messages.h"
 #include "decoder/outputs/text/findings.h"
 #include "decoder/outputs/text/gc.h"
 #include "decoder/outputs/text/heap.h"
@@ -71,7 +72,7 @@ static topic_printer *const special_printers[TOPIC_COUNT] = {
     [TOPIC_TREE] = print_call_tree,  [TOPIC_INVERTED] = print_inverted_tree,
     [TOPIC_GC] = print_collections,  [TOPIC_HEAPSHOTS] = print_shots,
     [TOPIC_HANDLES] = print_handles, [TOPIC_COUNTERS] = print_counters,
-    [TOPIC_JIT] = print_tiers,
+    [TOPIC_JIT] = print_tiers,       [TOPIC_EXCEPTIONS] = print_exception_messages,
 };
 
 static gboolean is_unremarkable(const struct profile *profile, const struct topic *topic)

@@ -229,8 +229,8 @@ G_GNUC_NO_INLINE static void take_rarer_record(struct reader *reader, const stru
         take_metadata(reader, record);
         break;
     case MLPD_THROW:
-        EMIT(translator, throw, .object = numbers[0], .class = class_at(reader, numbers[0]),
-             .stack = stack_of(reader, record, own));
+        EMIT(translator, throw, .message = "", .object = numbers[0],
+             .class = class_at(reader, numbers[0]), .stack = stack_of(reader, record, own));
         break;
     case MLPD_CLAUSE:
         EMIT(translator, clause, .type = numbers[0], .index = numbers[1], .object = numbers[3],

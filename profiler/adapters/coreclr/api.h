@@ -124,6 +124,7 @@ typedef clr_id clr_function_mapper(clr_id function, void *data, clr_bool *hooked
     X(54, GetGenerationBounds, CLR_LIST(struct clr_heap_range)) \
     X(55, GetObjectGeneration, clr_id, struct clr_heap_range *) \
     X(59, SetFunctionIDMapper2, clr_function_mapper *, void *) \
+    X(60, GetStringLayout2, uint32_t *, uint32_t *) \
     X(61, SetEnterLeaveFunctionHooks3, clr_function *, clr_function *, clr_function *) \
     X(67, GetRuntimeInformation, uint16_t *, uint32_t *, uint16_t *, uint16_t *, uint16_t *, \
                                  uint16_t *, CLR_LIST(char16_t)) \

@@ -56,3 +56,19 @@ bool exception_was_raised_before(clr_id exception, clr_id class)
     bool is_remembered = raised_lately_add(exception);
     return is_remembered || read_field(&trace, exception, class);
 }
+
+struct utf16_text exception_message(clr_id exception, clr_id class)
+{
+    static struct exception_field message = {
+        .name = "_message",
+        .concerns.with = FEATURE_EXCEPTION_MESSAGES,
+        .if_missing = "this version of .NET keeps the message of an exception in an unknown place, "
+                      "so none is recorded"};
+    const char *string = read_field(&message, exception, class);
+    uint32_t length_offset;
+    uint32_t units_offset;
+    if (!string || !CLR(GetStringLayout2, &length_offset, &units_offset))
+        return (struct utf16_text){0};
+    return (struct utf16_text){(const char16_t *)(string + units_offset),
+                               *(const uint32_t *)(string + length_offset)};
+}

@@ -4,8 +4,12 @@
 #define PROFILER_ADAPTERS_CORECLR_EXCEPTION_OBJECTS_H
 
 #include "profiler/adapters/coreclr/api.h"
+#include "profiler/base/utf16.h"
 
 /* Call this once for each raise, as it also remembers the exception. */
 bool exception_was_raised_before(clr_id exception, clr_id class);
+
+/* What its constructor was given, which may be nothing. The text lies in the managed heap. */
+struct utf16_text exception_message(clr_id exception, clr_id class);
 
 #endif

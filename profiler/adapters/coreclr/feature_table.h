@@ -130,7 +130,7 @@ static const struct feature_row feature_rows[] UNUSED = {
      .for_process = {.mask = CLR_SUSPENSIONS, .set_up = coreclr_listen_to_collector}},
 
     /* Throws also tell how the program ends, and when the handling of a fault is over. */
-    {.serves = FEATURE_EXCEPTION, .is_always_on = true,
+    {.serves = FEATURE_EXCEPTION | FEATURE_EXCEPTION_MESSAGES, .is_always_on = true,
      .for_process = {.mask = CLR_EXCEPTIONS, .set_up = coreclr_listen_to_exceptions}},
 
     /* These need nothing from the runtime. */

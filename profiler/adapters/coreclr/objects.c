@@ -97,6 +97,9 @@ static void record_raise(clr_id exception, const struct arch_frame *thrower)
     clr_id class = class_of(exception);
     if (class && exception_was_raised_before(exception, class))
         record_rethrow(&coreclr_runtime, class, thrower);
+    else if (class && is_recording(FEATURE_EXCEPTION_MESSAGES))
+        record_throw_with_message(&coreclr_runtime, class, exception_message(exception, class),
+                                  thrower);
     else
         record_throw(&coreclr_runtime, class, exception, thrower);
 }

@@ -72,6 +72,9 @@ void mono_threads_exit_gc_unsafe_region(void *cookie, void **stack);
 #define MONO_COUNTER_FUNCTIONS(X) \
     X(counter_get_name) X(counter_get_section) X(counter_get_type) X(counter_get_unit) \
     X(counters_foreach) X(counters_sample)
+#define MONO_MESSAGE_FUNCTIONS(X) \
+    X(class_get_field_from_name) X(class_is_subclass_of) X(get_exception_class) X(string_chars) \
+    X(string_length)
 #define MONO_THREAD_STATE_FUNCTIONS(X) \
     X(threads_enter_gc_safe_region) X(threads_enter_gc_unsafe_region) \
     X(threads_exit_gc_safe_region) X(threads_exit_gc_unsafe_region)
@@ -105,6 +108,7 @@ struct mono_api {
     MONO_OPTIONAL_FUNCTIONS(MONO_FUNCTION_MEMBER)
     MONO_HEAP_FUNCTIONS(MONO_FUNCTION_MEMBER)
     MONO_COUNTER_FUNCTIONS(MONO_FUNCTION_MEMBER)
+    MONO_MESSAGE_FUNCTIONS(MONO_FUNCTION_MEMBER)
     MONO_THREAD_STATE_FUNCTIONS(MONO_FUNCTION_MEMBER)
     MONO_STOCK_FUNCTIONS(MONO_FUNCTION_MEMBER)
     MONO_CALLBACKS(MONO_SETTER_MEMBER)

@@ -16,6 +16,7 @@ bool mono_listen_to_finalizers(MonoProfilerHandle handle);
 bool mono_listen_to_counters(MonoProfilerHandle handle);
 bool mono_listen_to_allocations(MonoProfilerHandle handle);
 bool mono_listen_to_exceptions(MonoProfilerHandle handle);
+bool mono_read_exception_messages(MonoProfilerHandle handle);
 bool mono_listen_to_monitors(MonoProfilerHandle handle);
 bool mono_listen_to_calls(MonoProfilerHandle handle);
 
@@ -34,6 +35,7 @@ static const struct mono_listener {
     {mono_listen_to_handles, FEATURE_GC_HANDLE, .can_begin_late = true},
     {mono_listen_to_finalizers, FEATURE_FINALIZATION, .can_begin_late = true},
     {mono_listen_to_allocations, ALLOC_FEATURES, .can_begin_late = false},
+    {mono_read_exception_messages, FEATURE_EXCEPTION_MESSAGES, .can_begin_late = true},
     {mono_listen_to_exceptions, FEATURE_EXCEPTION, .can_begin_late = true},
     {mono_listen_to_monitors, FEATURE_MONITOR, .can_begin_late = true},
     {mono_listen_to_calls, FEATURE_CALLS, .can_begin_late = false},
