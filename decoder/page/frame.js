@@ -19,7 +19,7 @@ export function caveats({ notes, filtered, merged_share: merged, logs }) {
   return [
     ...notes,
     ...(filtered ? ['Filters were given when this page was written, so it holds only a part of the log.'] : []),
-    ...(logs.length > 1 ? [`The ${logs.length} logs are added up, each timed from its own start.`] : []),
+    ...(logs.length > 1 ? [`The ${logs.length} logs are added up.`] : []),
     ...(merged > 0 ? [`To keep the page small, branches of at most ${(100 * merged).toPrecision(2)}% of their kind keep only their innermost frame and the program's, under [merged frames]. ` +
       'Self figures and those by kind, class and thread are unchanged, but the total of a method within such branches is too small.'] : []),
   ];

@@ -19,11 +19,11 @@ import { asCount, asShare, shortParameters } from './text.js';
 
 const ROWS_AT_ONCE = 200;
 
-/** @param {{name: string, short: string, assembly: string}} name */
-export function nameLabel({ name, short, assembly }) {
+/** @param {{name: string, short: string, assembly: string, group?: boolean}} name */
+export function nameLabel({ name, short, assembly, group }) {
   const parameters = shortParameters({ name, short });
   const namespace = short === name || parameters ? '' : /^[\w.]+(?=\.)/.exec(name)?.[0];
-  const home = short === `[${assembly}]` ? '' : [...new Set([namespace, assembly])].filter(Boolean).join(' · ');
+  const home = group || short === `[${assembly}]` ? '' : [...new Set([namespace, assembly])].filter(Boolean).join(' · ');
   return element('span', { class: 'label', title: name }, short, span('faint', parameters), span('assembly', home));
 }
 

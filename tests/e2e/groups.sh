@@ -111,6 +111,9 @@ layers() {
     is "diff has the growth of each namespace" "$(logprof diff --json --kind=alloc-count --group=namespace "${tracked[@]}" before.log after.log 2> /dev/null |
         jq -c '.kinds[0] | [.classes[0].class, .classes[0].change] + [.methods[] | select(.method | test("^S(hop|tore)")) | [.method, .change, .total.change]]')" \
         '["Shop.Model",150,["Shop.Web",150,150],["Store.Data",0,100]]'
+    is "the page leaves out what the filter did, even from the same group" \
+        "$(logprof export --format=html --group=namespace --thread=work --name=TrackedRow before.log 2> /dev/null | page_json |
+            jq '.run | .tables[.recorded[] | select(.name == "alloc-count").table].count | add')" 20
     is "speedscope has only groups" "$(logprof export --format=speedscope --kind=alloc-count --group=assembly "${tracked[@]}" before.log 2> /dev/null |
         jq -c '[.shared.frames[].name | select(test("^(mscorlib|System)") | not)] | sort')" '["Shop","Shop [classes]","Store","Store [classes]"]'
 
