@@ -1,11 +1,10 @@
 #include "profiler/base/cpu_quota.h"
 
-#include <fcntl.h>
-#include <stdbool.h>
+#include "profiler/base/process.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     NS_PER_US = 1000
@@ -19,24 +18,18 @@ struct place {
     size_t mount_length; /* of the start of FOLDER; higher cgroups cannot be seen */
 };
 
-static int open_in(const char *folder, const char *name)
+static bool join(char path[PATH_MAX], const char *folder, const char *name)
 {
-    char path[PATH_MAX];
-    return snprintf(path, sizeof path, "%s/%s", folder, name) < (int)sizeof path
-               ? open(path, O_RDONLY | O_CLOEXEC)
-               : -1;
+    return snprintf(path, PATH_MAX, "%s/%s", folder, name) < PATH_MAX;
 }
 
 static void each_line(const char *folder, const char *name,
                       void (*visit)(char *line, struct place *place), struct place *place)
 {
-    int fd = open_in(folder, name);
-    FILE *file = fd >= 0 ? fdopen(fd, "r") : NULL;
-    if (!file) {
-        if (fd >= 0)
-            close(fd);
+    char path[PATH_MAX];
+    FILE *file = join(path, folder, name) ? fopen(path, "re") : NULL;
+    if (!file)
         return;
-    }
     char *line = NULL;
     for (size_t capacity = 0; getline(&line, &capacity, file) > 0;) {
         line[strcspn(line, "\n")] = '\0';
@@ -107,13 +100,8 @@ static void take_mount(char *line, struct place *place)
 
 static bool read_text(const char *folder, const char *name, char *text, size_t size)
 {
-    int fd = open_in(folder, name);
-    if (fd < 0)
-        return false;
-    ssize_t length = read(fd, text, size - 1);
-    close(fd);
-    text[length > 0 ? length : 0] = '\0';
-    return length > 0;
+    char path[PATH_MAX];
+    return join(path, folder, name) && process_read_file(path, text, size);
 }
 
 /* Returns the word at INDEX as a number. "max", -1 and what is missing are 0. */

@@ -68,10 +68,8 @@ bool process_read_memory(uintptr_t address, void *copy, size_t size)
     return done == size;
 }
 
-bool process_read_thread_file(pid_t tid, const char *name, char *text, size_t size)
+bool process_read_file(const char *path, char *text, size_t size)
 {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/self/task/%d/%s", (int)tid, name);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return false;
@@ -79,6 +77,13 @@ bool process_read_thread_file(pid_t tid, const char *name, char *text, size_t si
     close(fd);
     text[length > 0 ? length : 0] = '\0';
     return length > 0;
+}
+
+bool process_read_thread_file(pid_t tid, const char *name, char *text, size_t size)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/self/task/%d/%s", (int)tid, name);
+    return process_read_file(path, text, size);
 }
 
 bool process_thread_name(pid_t tid, char name[PROCESS_THREAD_NAME_SIZE])

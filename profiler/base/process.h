@@ -26,7 +26,9 @@ enum {
 };
 bool process_thread_name(pid_t tid, char name[PROCESS_THREAD_NAME_SIZE]);
 
-/* Reads /proc/self/task/TID/NAME into TEXT, which it ends with a NUL. Calls no malloc. */
+/* These read a small file, or /proc/self/task/TID/NAME, into TEXT, and end it with a NUL. They call
+ * no malloc. */
+bool process_read_file(const char *path, char *text, size_t size);
 bool process_read_thread_file(pid_t tid, const char *name, char *text, size_t size);
 
 /* Whether the thread is known to wait for something other than a CPU. Calls no malloc. */
