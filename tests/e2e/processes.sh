@@ -63,10 +63,10 @@ misplaced() {
             or .from_ms - $first.to_ms > .after_ms - $first.before_ms + 15).pid)'
 }
 
-forwards=(crew.log) backwards=("crew.log.$(truth '.[2].pid')" "crew.log.$busy" -)
 for order in forwards backwards; do
     label="logs given $order"
-    declare -n logs=$order
+    logs=(crew.log)
+    [ $order = forwards ] || logs=("crew.log.$(truth '.[2].pid')" "crew.log.$busy" -)
     logprof export --format=chrome "${logs[@]}" < crew.log > trace.json 2> /dev/null
     is "the trace has each throw at its true time" \
         "$(jq '[.traceEvents[] | select(.name == "Whistle") | {pid, from_ms: (.ts / 1000), to_ms: (.ts / 1000)}]' trace.json | misplaced)" "[]"
