@@ -2,7 +2,7 @@
 import { box, card, element, remark, span } from './dom.js';
 import { showRow } from './methods.js';
 import { meter } from './table.js';
-import { asBytes, asCount, asMany, nameKey, shortName } from './text.js';
+import { asBytes, asCount, asMany, fileName, nameKey, shortName } from './text.js';
 /** @import { Allocators, HeapClass, Shot } from './data.js' */
 /** @import { Report } from './report.js' */
 
@@ -11,7 +11,7 @@ function allocatorList({ run, update }, { first, bytes: whole, method_count: met
   const metric = run.metrics.find(({ name }) => name === 'alloc-bytes');
   const rows = first.map(({ name, id, assembly, count, bytes, file, line, beneath }) => {
     const chosen = run.stacks.names.find((other) => other.key === nameKey(id, assembly, false));
-    const details = [asMany(count, 'object'), file && `${file.replace(/.*[/\\]/s, '')}:${line}`, beneath && `in ${shortName(beneath)}`];
+    const details = [asMany(count, 'object'), file && `${fileName(file)}:${line}`, beneath && `in ${shortName(beneath)}`];
     const content = [meter(asBytes(bytes), bytes, whole), element('span', { title: name }, span('method', shortName(name)), span('faint', details.filter(Boolean).join(' · ')))];
     if (!chosen || !metric) return element('div', {}, ...content);
     return element('button', { click: () => update({ ...showRow(chosen), metric, thread: undefined, range: undefined }) }, ...content);

@@ -65,8 +65,8 @@
  */
 /**
  * Weights by line, column by column. Places are numbered from 1. `beneath` is 0 if the place was the innermost frame, 1 if only native
- * frames were beneath it, and else 2. `amounts` has a column for each metric.
- * @typedef {Record<'bucket' | 'thread' | 'place' | 'beneath', number[]> & {by_time: boolean, by_thread: boolean, amounts: Record<string, number[]>}} LineTable
+ * frames were beneath it, and else 2. `is_blamed` is 1 if the place was the program frame. `amounts` has a column for each metric.
+ * @typedef {Record<'bucket' | 'thread' | 'place' | 'beneath' | 'is_blamed', number[]> & {by_time: boolean, by_thread: boolean, amounts: Record<string, number[]>}} LineTable
  */
 /**
  * A method's part of one file. Only one that matches has text, by line number.

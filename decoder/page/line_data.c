@@ -1,5 +1,6 @@
 #include "decoder/page/line_data.h"
 
+#include "decoder/analyses/attribution.h"
 #include "decoder/outputs/json/parts.h"
 
 enum {
@@ -24,7 +25,8 @@ enum detail {
 struct row {
     guint bucket;
     enum beneath beneath;
-    struct cell cell; /* its stack is the place */
+    gboolean is_blamed; /* the place is the program frame */
+    struct cell cell;   /* its stack is the place */
 };
 
 struct weighing {
@@ -59,17 +61,18 @@ static void find_places(struct weighing *weighing, GHashTable *symbol_numbers)
 
 /* A line that recurs in the stack counts once, where it is innermost. */
 static void weigh_cell(struct weighing *weighing, const struct cell *cell, enum detail detail,
-                       struct tally *sums[BENEATH_COUNT])
+                       struct tally *sums[2][BENEATH_COUNT])
 {
+    const struct stack *blamed = program_frame(cell->stack);
     weighing->visit++;
     enum beneath beneath = BENEATH_NOTHING;
     for (const struct stack *stack = cell->stack; stack->method; stack = stack->parent) {
         const struct stack *place = weighing->place_of[stack->index];
         if (place && weighing->last_visit[place->index] != weighing->visit) {
             weighing->last_visit[place->index] = weighing->visit;
-            amounts_add(
-                tally_at(sums[beneath], detail == BY_PLACE_ONLY ? NULL : cell->thread, place, NULL),
-                &cell->amounts);
+            amounts_add(tally_at(sums[stack == blamed][beneath],
+                                 detail == BY_PLACE_ONLY ? NULL : cell->thread, place, NULL),
+                        &cell->amounts);
         }
         beneath =
             stack->method->kind == SYMBOL_NATIVE ? MAX(beneath, BENEATH_NATIVE) : BENEATH_MANAGED;
@@ -80,17 +83,21 @@ static void weigh_cell(struct weighing *weighing, const struct cell *cell, enum 
 static void append_rows(GArray *rows, struct weighing *weighing, const struct tally *whole,
                         const struct tally *part, guint bucket, enum detail detail)
 {
-    struct tally *sums[BENEATH_COUNT] = {tally_new(), tally_new(), tally_new()};
+    struct tally *sums[2][BENEATH_COUNT] = {{tally_new(), tally_new(), tally_new()},
+                                            {tally_new(), tally_new(), tally_new()}};
     for (guint i = 0; i < part->cells->len; i++)
         if (g_hash_table_contains(whole->set, g_ptr_array_index(part->cells, i)))
             weigh_cell(weighing, g_ptr_array_index(part->cells, i), detail, sums);
-    for (enum beneath beneath = 0; beneath < BENEATH_COUNT; beneath++) {
-        for (guint i = 0; i < sums[beneath]->cells->len; i++) {
-            struct row row = {bucket, beneath,
-                              *(const struct cell *)g_ptr_array_index(sums[beneath]->cells, i)};
-            g_array_append_val(rows, row);
+    for (int is_blamed = FALSE; is_blamed <= TRUE; is_blamed++) {
+        for (enum beneath beneath = 0; beneath < BENEATH_COUNT; beneath++) {
+            struct tally *sum = sums[is_blamed][beneath];
+            for (guint i = 0; i < sum->cells->len; i++) {
+                struct row row = {bucket, beneath, is_blamed,
+                                  *(const struct cell *)g_ptr_array_index(sum->cells, i)};
+                g_array_append_val(rows, row);
+            }
+            tally_free(sum);
         }
-        tally_free(sums[beneath]);
     }
 }
 
@@ -125,12 +132,14 @@ static void describe_rows(JsonObject *table, struct weighing *weighing, const GA
     JsonArray *threads = json_add_array(table, "thread");
     JsonArray *places = json_add_array(table, "place");
     JsonArray *beneath = json_add_array(table, "beneath");
+    JsonArray *blamed = json_add_array(table, "is_blamed");
     for (guint i = 0; i < rows->len; i++) {
         const struct row *row = &g_array_index(rows, struct row, i);
         json_array_add_int_element(buckets, row->bucket);
         json_array_add_int_element(threads, row->cell.thread ? row->cell.thread->index : 0);
         json_array_add_int_element(places, place_number(weighing, row->cell.stack));
         json_array_add_int_element(beneath, row->beneath);
+        json_array_add_int_element(blamed, row->is_blamed);
     }
 }
 

@@ -4,7 +4,7 @@ import { box, button, card, choice, element, fill, remark, searchBox } from './d
 import { origin } from './flame.js';
 import { neighbours, sumByName } from './ranking.js';
 import { nameMatcher } from './search.js';
-import { hasSource, sourceCard } from './source.js';
+import { blamedLines, hasSource, sourceCard } from './source.js';
 import { barList, meter, nameAndDoing, sortableTable } from './table.js';
 import { asCount, asMany, asShare, capitalized } from './text.js';
 /** @import { Culprit } from './attribution.js' */
@@ -42,6 +42,12 @@ function listingChoice({ state: { metric }, update }, shown) {
   return options.length > 1 && choice('Rows', options, shown, (rows) => update(rows === 'classes' ? { classes: true } : { classes: false, bySelf: rows === 'self' }));
 }
 
+/** The program's methods for the state's kind, each with its heaviest line. @param {Report} report @param {Weights} weights @returns {Culprit[]} */
+export function culpritsWithLines(report, weights) {
+  const lines = blamedLines(report);
+  return rankCulprits(report.run.stacks, weights).map((culprit) => ({ ...culprit, doing: [lines.get(culprit.name.key), culprit.doing].filter(Boolean).join(', ') }));
+}
+
 /**
  * The figures of the table, by name.
  * @typedef {{names: Name[], self: Float64Array, total: Float64Array, counts: Float64Array, culprits?: Map<Name, Culprit>}} Figures
@@ -54,9 +60,10 @@ function plainFigures(stacks, weights, counted, classes) {
   return { self, total, counts, names: stacks.names.filter(({ number, isClass }) => number > 0 && isClass === classes && total[number] + counts[number] > 0) };
 }
 
-/** A method that only calls others of the program is listed too. @param {Stacks} stacks @param {Weights} weights @param {Weights} counted @param {Metric} metric @returns {Figures} */
-function programFigures(stacks, weights, counted, metric) {
-  const culprits = new Map(rankCulprits(stacks, weights).map((culprit) => [culprit.name, culprit]));
+/** A method that only calls others of the program is listed too. @param {Report} report @param {Weights} weights @param {Weights} counted @returns {Figures} */
+function programFigures(report, weights, counted) {
+  const { run: { stacks }, state: { metric } } = report;
+  const culprits = new Map(culpritsWithLines(report, weights).map((culprit) => [culprit.name, culprit]));
   const self = Float64Array.from(stacks.names, (name) => culprits.get(name)?.amount ?? 0);
   const total = sumByName(stacks, weights).total.map((amount, number) => (stacks.names[number].role === 'program' ? amount : self[number]));
   const counts = countByCulprit(stacks, counted, metric.name === 'calls');
@@ -115,7 +122,7 @@ export function methodsView(report) {
   const weights = run.weigh(metric, state);
   const counted = run.weigh(metric, state, 'count');
   const plain = plainFigures(run.stacks, weights, counted, classes);
-  const figures = byProgram ? programFigures(run.stacks, weights, counted, metric) : plain;
+  const figures = byProgram ? programFigures(report, weights, counted) : plain;
   const columns = methodColumns(metric, figures, weights.total[0], classes);
   const { names, self, culprits } = figures;
   const list = box('list');

@@ -1,9 +1,8 @@
 // The first view: totals, what stands out, and the leaders of each metric.
-import { rankCulprits } from './attribution.js';
 import { box, card, element, remark, span } from './dom.js';
 import { findingsCard } from './findings.js';
 import { caveats } from './frame.js';
-import { showRow } from './methods.js';
+import { culpritsWithLines, showRow } from './methods.js';
 import { rank } from './ranking.js';
 import { barList } from './table.js';
 import { asCount, asMany, asTime } from './text.js';
@@ -49,7 +48,8 @@ export function leaderCards({ run, state, update }, metric, withClasses) {
     barList(ranked.slice(0, LEADER_LIMIT), weights.total[0], metric.format, (name) => update({ ...showRow(name), metric, bySelf: state.bySelf })),
     ranked.length > LEADER_LIMIT && remark(`And ${asCount(ranked.length - LEADER_LIMIT)} more.`));
   return [
-    bySelf ? leaderCard(metric.hasCulprits ? 'innermost frame' : metric.frameNoun, rank(stacks, weights, false)) : leaderCard("the program's method", rankCulprits(stacks, weights)),
+    bySelf ? leaderCard(metric.hasCulprits ? 'innermost frame' : metric.frameNoun, rank(stacks, weights, false))
+      : leaderCard("the program's method", culpritsWithLines({ run, state: { ...state, metric }, update }, weights)),
     withClasses && leaderCard('class', rank(stacks, weights, true)),
   ];
 }

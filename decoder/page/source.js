@@ -1,6 +1,6 @@
 // A method's weights by line, beside its source if the page has that.
 import { box, card, element, percent, remark, span } from './dom.js';
-import { asShare } from './text.js';
+import { asShare, fileName, nameKey } from './text.js';
 /** @import { Excerpt, LineTable, RunData } from './data.js' */
 /** @import { Report } from './report.js' */
 /** @import { Name } from './stacks.js' */
@@ -22,22 +22,53 @@ const sourceAbsences = {
   'several builds': 'is not shown, as it differs between the builds that these logs are of. Open one log at a time.',
 };
 
-/** Frames without a line are under the file ''. @param {Report} report @param {LineTable} table @param {number} symbol */
-function weighLines({ run, state }, table, symbol) {
+/** @param {Report} report */
+const lineTableOf = ({ run, state }) => run.data.line_tables.find(({ amounts }) => state.metric.name in amounts);
+
+/**
+ * Visits the rows that have weight within the range and the threads, as far as the table tells those apart.
+ * @param {Report} report @param {LineTable} table @param {(place: RunData['places'][number], amount: number, isSelf: boolean, row: number) => void} visit
+ */
+function eachLineRow({ run, state }, table, visit) {
   const [from, to] = (table.by_time && state.range) || [0, Infinity];
   const threads = table.by_thread ? run.threadsOf(state) : undefined;
+  table.amounts[state.metric.name].forEach((amount, row) => {
+    if (amount === 0 || table.bucket[row] < from || table.bucket[row] >= to || threads?.has(table.thread[row]) === false) return;
+    visit(run.data.places[table.place[row] - 1], amount, table.beneath[row] <= Number(run.stacks.hidesNative), row);
+  });
+}
+
+/** Frames without a line are under the file ''. @param {Report} report @param {LineTable} table @param {number} symbol */
+function weighLines(report, table, symbol) {
   /** @type {Map<string, FileWeights>} */
   const files = new Map();
-  table.amounts[state.metric.name].forEach((amount, row) => {
-    const { symbol: owner, file = '', line = 0 } = run.data.places[table.place[row] - 1];
-    if (owner !== symbol || amount === 0 || table.bucket[row] < from || table.bucket[row] >= to || threads?.has(table.thread[row]) === false) return;
+  eachLineRow(report, table, ({ symbol: owner, file = '', line = 0 }, amount, isSelf) => {
+    if (owner !== symbol) return;
     /** @type {FileWeights} */
     const lines = files.get(file) ?? new Map();
     const { self, total } = lines.get(line) ?? { self: 0, total: 0 };
-    const isSelf = table.beneath[row] <= Number(run.stacks.hidesNative);
     files.set(file, lines.set(line, { self: self + (isSelf ? amount : 0), total: total + amount }));
   });
   return files;
+}
+
+/**
+ * By the key of a method of the program: FILE:LINE of the line that has the most of its weight in the ranking. It is empty where the
+ * lines cannot follow the range or the thread.
+ * @param {Report} report
+ */
+export function blamedLines(report) {
+  const table = lineTableOf(report);
+  /** @type {Map<RunData['places'][number], number>} */
+  const sums = new Map();
+  if (table && !scopeRemark(report, table)) {
+    eachLineRow(report, table, (place, amount, isSelf, row) => place.file && (isSelf || table.is_blamed[row]) && sums.set(place, (sums.get(place) ?? 0) + amount));
+  }
+  // Of the entries for one key, the last one stays.
+  return new Map([...sums].sort(([, a], [, b]) => a - b).map(([{ symbol, file = '', line }]) => {
+    const { id, assembly } = report.run.data.symbols[symbol - 1];
+    return [nameKey(id, assembly, false), `${fileName(file)}:${line}`];
+  }));
 }
 
 /** Expands tabs, and removes the indentation that all lines share. @param {Record<string, string>} text */
@@ -84,7 +115,7 @@ export const hasSource = ({ excerpts = [] }) => excerpts.some(({ text }) => text
 export function sourceCard(report, name, total) {
   const { run: { data }, state: { metric } } = report;
   const symbol = 1 + data.symbols.findIndex(({ id, assembly }) => id === name.id && assembly === name.assembly);
-  const table = data.line_tables.find(({ amounts }) => metric.name in amounts);
+  const table = lineTableOf(report);
   /** @type {Map<string, FileWeights>} */
   const weights = table ? weighLines(report, table, symbol) : new Map();
   const excerpts = data.excerpts?.filter((excerpt) => excerpt.symbol === symbol) ?? [];
@@ -100,7 +131,7 @@ export function sourceCard(report, name, total) {
       const { text, state = 'matches' } = excerpts.find((excerpt) => excerpt.file === file) ?? {};
       const absence = name.native ? 'is not shown, as only managed code has checksums for its files.' : sourceAbsences[state];
       return [
-        state === 'matches' ? element('div', { class: 'faint label', title: file }, file.replace(/.*[/\\]/s, '')) : remark(`${file} ${absence}`),
+        state === 'matches' ? element('div', { class: 'faint label', title: file }, fileName(file)) : remark(`${file} ${absence}`),
         (text || weights.has(file)) && listing(weights.get(file) ?? new Map(), alignedLines(text ?? {}), whole, metric.format),
       ];
     }),

@@ -44,6 +44,9 @@ export const shortName = (name) => withoutNamespaces(name.replace(/^\(wrapper [^
 /** What a table shows after a short name. @param {{name: string, short: string}} name */
 export const shortParameters = ({ name, short }) => (short === name ? '' : withoutNamespaces(/ \([^()]*\)$/.exec(name)?.[0] ?? ''));
 
+/** The file may have been compiled on Windows. @param {string} path */
+export const fileName = (path) => path.replace(/.*[/\\]/s, '');
+
 /** Without the profiler's flag and the folders. @param {string} command */
 export const shortCommand = (command) => command.replace(/ --profile=\S*/g, '').replace(/(?<=^| )[\w./~-]*\/(?=[^\s/])/g, '');
 

@@ -47,7 +47,7 @@ async function open(address) {
 
 async function dragToTheEnd() {
   const { x, y, width } = await (await page.$('.plots')).boundingBox();
-  await page.mouse.move(x + width / 2, y + 30);
+  await page.mouse.move(x + width / 20, y + 30);
   await page.mouse.down();
   await page.mouse.move(x + width - 1, y + 30, { steps: 2 });
   await page.mouse.up();

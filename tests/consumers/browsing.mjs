@@ -1,4 +1,5 @@
 // node browsing.mjs VISIT...: searches, chooses rows, resizes and uses the keyboard in VISIT.html, and prints as runVisits() says.
+// For the visit `phases`, $PAUSE_AT is the fraction of the run at which it is between its two phases.
 import { chooseThread, click, drag, frame, page, press, runVisits, search, showAllRows, status, text, texts, tiles } from './reader.mjs';
 
 const VIEWS = ['Overview', 'Flame graph', 'Methods', 'Timeline', 'Heap'];
@@ -122,7 +123,7 @@ await runVisits({
     await stepThroughMatches(seen);
     await keepTheChoice(seen);
     await click('Timeline');
-    await drag(0.5, 1.01);
+    await drag(Number(process.env.PAUSE_AT), 1.01);
     await click('Overview');
     seen.rangeTiles = await tiles();
     seen.rangeCard = await texts('[aria-label="Allocated bytes by class"] .label');

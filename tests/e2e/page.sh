@@ -41,7 +41,7 @@ wait
 for part in BILLING LEDGER DB JSON; do
     checked "$MCS" -target:library -define:LIBRARY -define:$part -out:$part.dll "$SOURCE_DIR/tests/programs/Owners.cs"
 done
-record compiler alloc,sample=1000 "$MCS_EXE" -r:{BILLING,LEDGER,DB,JSON}.dll -out:Shop.exe "$SOURCE_DIR/tests/programs/Owners.cs"
+record compiler alloc,sample=1000 "$MCS_EXE" -debug -r:{BILLING,LEDGER,DB,JSON}.dll -out:Shop.exe "$SOURCE_DIR/tests/programs/Owners.cs"
 record owners nodefaults,exception Shop.exe
 name=$'</script><!--<img src=x onerror=alert(1)>\'"a;b\nc\e[31m é世\u202e\xff!'
 shown=$'</script><!--<img src=x onerror=alert(1)>\'"a;b\\x0ac\\x1b[31m é世\\u202e\ufffd!'
@@ -59,9 +59,7 @@ logprof export --kind=alloc-count --thread=second --name=MakeLate -o filtered.ht
 logprof export --program='method*' -o namesFound.html namesFound.log 2> /dev/null
 logprof diff -o diff.html before.log after.log 2> /dev/null
 logprof diff -o namesDiff.html names.log names.log
-load phases.log
-pause_at=$(query '(.threads | INDEX(.name) | .first.end_ns + .second.start_ns) / 2 / .logs[0].duration_ns')
-PAUSE_AT=$pause_at HOME=$scratch checked node "$SOURCE_DIR/tests/consumers/page.mjs" \
+PAUSE_AT=$(pause_between_phases phases.log) HOME=$scratch checked node "$SOURCE_DIR/tests/consumers/page.mjs" \
     phases leak recursion owners compiler crowded after deadlock filtered bare names namesFound ailing namesDiff diff > seen.json
 
 # seen JQ_FILTER: applies it to what the browser saw on the page $label.
@@ -147,12 +145,21 @@ is "the overview ranks by the program's methods, and a library answers for what 
     "Shop.Orders:Export (): 13, Shop.Orders:Load (): 11, Shop.Orders:Main (string[]): 36, Shop.Orders:Visit (): 23, [DB]: 36"
 is "a row of the overview leads to its details" "$(seen .chosen)" "Shop.Orders:Export ()"
 is "the details have what it was doing" "$(seen '.doing[]')" "Vendor.Json.Api:Fail (int): 13"
-is "a row says what it was doing" "$(seen '.program[] | select(.name == "Shop.Orders:Load ()").doing')" "InvalidOperationException, in Api:Fail"
-is "a row for the program's own code has only the class" "$(seen '.program[] | select(.name == "Shop.Orders:Visit ()").doing')" FormatException
+# line_of TEXT: the line of Owners.cs that has it.
+line_of() {
+    echo "Owners.cs:$(grep -nF "$1" "$SOURCE_DIR/tests/programs/Owners.cs" | cut -d: -f1)"
+}
+# doing METHOD
+doing() {
+    seen ".program[] | select(.name | startswith(\"Shop.Orders:$1 \")).doing"
+}
+is "a row has its line, and what it was doing" "$(doing Load)" "$(line_of 'Fail(11)'), InvalidOperationException, in Api:Fail"
+is "a row for the program's own code has no callee" "$(doing Visit)" "$(line_of 'new FormatException'), FormatException"
+like "a line whose weight is another method's of the program is not the heaviest" "$(doing Main)" "^$(line_of 'Fail(19)'),"
 is "a class leads to the program's methods" "$(seen '.ofClass | sort | join(", ")')" \
     "Shop.Orders:Export (): 13, Shop.Orders:Load (): 11, Shop.Orders:Main (string[]): 36, [DB]: 36"
 is "one click ranks by the innermost frame" "$(seen '.innermost[0] | [first, last]')" '["47","Vendor.Db.Api:Fail (int)"]'
-is "a search finds a row by what it was doing" "$(seen .byDoing)" '["FormatException"]'
+is "a search finds a row by what it was doing" "$(seen '.byDoing[]')" "$(doing Visit)"
 like "callers look past the plumbing that resumes an async method" "$(seen '.callersOfAsync[]')" '^System.Threading.Tasks.TaskCompletionSource.*SetResult \(bool\): 7$'
 
 label=compiler

@@ -53,7 +53,7 @@ label=firefox
 if type -P firefox-esr > /dev/null; then check_address; else skip "the address" "firefox-esr is not installed"; fi
 
 label=
-browse browsing phases leak diff
+PAUSE_AT=$(pause_between_phases phases.log) browse browsing phases leak diff
 
 label=search
 is "Enter, Shift+Enter and a button step through the matches" "$(seen '.phases.steps | join(", ")')" \

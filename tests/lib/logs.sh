@@ -24,6 +24,12 @@ query() {
     checked test -s "$scratch/report.json" && jq -rc "$@" "$scratch/report.json"
 }
 
+# pause_between_phases LOG: the fraction of a run of Phases.cs at which it is between its two phases.
+pause_between_phases() {
+    load "$1"
+    query '(.threads | INDEX(.name) | .first.end_ns + .second.start_ns) / 2 / .logs[0].duration_ns'
+}
+
 # row LIST NAME KEYS: those keys of the rows for that class or method.
 row() {
     query --arg name "$2" "[.$1[] | select((.class // .method) == \$name) | $3] | join(\" \")"
