@@ -44,6 +44,7 @@ MAIN_END_TO_END_TESTS = \
 	tests/e2e/report.sh \
 	tests/e2e/rotation.sh \
 	tests/e2e/sharing.sh \
+	tests/e2e/source_names.sh \
 	tests/e2e/stand_in.sh \
 	tests/e2e/stub.sh \
 	tests/e2e/unwinder.sh
@@ -70,6 +71,7 @@ SLOW_TESTS = \
 	tests/e2e/gate_rates.sh \
 	tests/e2e/mlpd.sh \
 	tests/e2e/perf.sh \
+	tests/e2e/quickstart.sh \
 	tests/e2e/soak.sh \
 	tests/e2e/supervisor.sh \
 	tests/e2e/symbols.sh \
@@ -134,6 +136,7 @@ SUBJECTS = \
 	tests/programs/EventLeak.exe \
 	tests/programs/Everyday.exe \
 	tests/programs/FrameShapes.exe \
+	tests/programs/GeneratedNames.exe \
 	tests/programs/Handlers.exe \
 	tests/programs/Hosted.exe \
 	tests/programs/LastShot.exe \

@@ -15,6 +15,7 @@ UNIT_TESTS = \
 	tests/unit/mlpd_shots \
 	tests/unit/names \
 	tests/unit/namesakes \
+	tests/unit/source_names \
 	tests/unit/perf_readers \
 	tests/unit/reader \
 	tests/unit/symbol_files

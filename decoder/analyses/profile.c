@@ -176,6 +176,7 @@ DEFINE_ORDER(longer_wait_first, unfinished, waited_ns, DESCENDING)
 
 void profile_finish(struct profile *profile)
 {
+    catalog_name_state_machines(profile->catalog);
     assign_roles(profile->catalog, profile->recordings, profile->filter->program);
     g_array_sort(profile->unfinished, longer_wait_first);
     counters_rank(&profile->counters);

@@ -144,8 +144,8 @@ static void answer(struct profile *before, struct profile *after, const struct r
     g_autofree char *growth = describe_change(regression.change, first->metric->measure);
     if (output_close(&file, error) && regression.found)
         (void)FAIL(error, "regression over %g%% in %s of %s: %s", request->fail_over,
-                   first->metric->name, regression.name ? regression.name->name : "the whole run",
-                   growth);
+                   first->metric->name,
+                   regression.name ? regression.name->source_name : "the whole run", growth);
 }
 
 static int compare(char **paths, const struct filter *filter, const struct search_paths *search,

@@ -91,7 +91,7 @@ static void refuse_class(const struct heap_shot *shot, const char *class, const 
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0; i < nearest->len; i++)
         g_string_append_printf(names, "%s%s", i ? ", " : "",
-                               ((const struct symbol *)g_ptr_array_index(nearest, i))->name);
+                               ((const struct symbol *)g_ptr_array_index(nearest, i))->source_name);
     (void)FAIL(error, "%s: no '%s' is %s shot %u. The nearest names there: %s",
                shot->recording->path, class, shot->whole ? "alive in" : "in what is left of",
                shot->number, names->str);

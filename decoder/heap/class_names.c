@@ -21,7 +21,7 @@ char *short_class_name(const char *name)
             continue;
         }
         g_string_append_c(text, *name);
-        if (strchr("<>,[] ", *name))
+        if (strchr("<>,[] :", *name))
             word_start = text->len;
     }
     return g_string_free(text, FALSE);
@@ -63,6 +63,17 @@ static const struct symbol *class_at(const struct heap_shot *shot, guint index)
     return g_array_index(shot->classes, struct class_total, index).class;
 }
 
+/* SPELLING is one of the names of CLASS. The pattern may leave out the label at its end. */
+static gboolean name_matches(const char *pattern, const char *spelling, const struct symbol *class,
+                             enum name_form form, gboolean ignore_case)
+{
+    g_autofree char *bare = g_strndup(spelling, strlen(spelling) - strlen(symbol_label(class)));
+    g_autofree char *name = normalize_name(bare, form, ignore_case);
+    g_autofree char *label = normalize_name(symbol_label(class), FORM_FULL, ignore_case);
+    g_autofree char *labelled = g_strconcat(name, label, NULL);
+    return g_pattern_match_simple(pattern, name) || g_pattern_match_simple(pattern, labelled);
+}
+
 /* Tries each form of the names in turn, and adds to FOUND the matches of the first that has any. */
 static void find_matches(GPtrArray *found, const struct heap_shot *shot, const char *typed,
                          gboolean ignore_case)
@@ -71,10 +82,10 @@ static void find_matches(GPtrArray *found, const struct heap_shot *shot, const c
     for (enum name_form form = FORM_FULL; form < FORM_COUNT && found->len == 0; form++) {
         for (guint i = 0; i < shot->classes->len; i++) {
             const struct symbol *class = class_at(shot, i);
-            g_autofree char *name = normalize_name(class->bare_name, form, ignore_case);
-            g_autofree char *label = normalize_name(symbol_label(class), FORM_FULL, ignore_case);
-            g_autofree char *labelled = g_strconcat(name, label, NULL);
-            if (g_pattern_match_simple(pattern, name) || g_pattern_match_simple(pattern, labelled))
+            if (name_matches(pattern, class->name, class, form, ignore_case) ||
+                (class->source_name != class->name &&
+                 (name_matches(pattern, class->source_name, class, form, ignore_case) ||
+                  name_matches(pattern, class->distinct_name, class, form, ignore_case))))
                 g_ptr_array_add(found, (gpointer) class);
         }
     }
@@ -122,7 +133,7 @@ GPtrArray *nearest_classes(const struct heap_shot *shot, const char *typed, guin
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(struct candidate));
     for (guint i = 0; i < shot->classes->len; i++) {
         g_autofree char *name =
-            normalize_name(class_at(shot, i)->name, FORM_SHORT_NO_ARGUMENTS, TRUE);
+            normalize_name(class_at(shot, i)->source_name, FORM_SHORT_NO_ARGUMENTS, TRUE);
         guint distance = edit_distance(wanted, name);
         if (strstr(name, wanted))
             distance = MIN(distance, SUBSTRING_DISTANCE);

@@ -1,7 +1,6 @@
 #include "decoder/model/catalog.h"
 
 #include "decoder/model/order.h"
-#include "decoder/model/source_names.h"
 #include "format/events.h"
 
 #include <string.h>
@@ -80,7 +79,6 @@ struct catalog *catalog_new(void)
     catalog->symbols = g_ptr_array_new_with_free_func(g_free);
     catalog->stacks = g_ptr_array_new_with_free_func(g_free);
     catalog->texts = g_string_chunk_new(1 << 16);
-    catalog->source_names = source_names_new();
     catalog->by_source_name = g_hash_table_new(NULL, NULL);
     catalog->image_set = g_hash_table_new_full(hash_image, images_equal, g_free, NULL);
     catalog->location_set = g_hash_table_new_full(hash_location, locations_equal, g_free, NULL);
@@ -105,7 +103,6 @@ void catalog_free(struct catalog *catalog)
     g_hash_table_unref(catalog->identities);
     if (catalog->namesakes)
         catalog->free_namesakes(catalog->namesakes);
-    source_names_free(catalog->source_names);
     g_hash_table_unref(catalog->by_source_name);
     g_ptr_array_unref(catalog->images);
     g_array_unref(catalog->unusable_libraries);
@@ -165,17 +162,48 @@ struct image_identity identity_of_image(const struct image *image)
     return identity;
 }
 
-static void set_source_name(struct catalog *catalog, struct symbol *symbol)
+static const char *spell_for_source(struct catalog *catalog, const struct symbol *symbol,
+                                    gboolean is_numbered)
 {
-    g_autofree char *resolved = source_names_resolve(catalog->source_names, symbol->name);
-    symbol->source_name = resolved ? catalog_text(catalog, resolved) : symbol->name;
-    if (!resolved)
-        return;
+    g_autofree char *bare = source_name_of(symbol->bare_name, symbol->state_machine, is_numbered);
+    g_autofree char *labelled = bare ? g_strconcat(bare, symbol_label(symbol), NULL) : NULL;
+    return labelled ? catalog_text(catalog, labelled) : symbol->name;
+}
+
+static void set_source_names(struct catalog *catalog, struct symbol *symbol)
+{
+    symbol->source_name = spell_for_source(catalog, symbol, FALSE);
+    symbol->distinct_name =
+        symbol->shares_source_name ? spell_for_source(catalog, symbol, TRUE) : symbol->source_name;
+}
+
+static void note_shared_source_name(struct catalog *catalog, struct symbol *symbol)
+{
     struct symbol *first = g_hash_table_lookup(catalog->by_source_name, symbol->source_name);
-    if (!first)
+    if (!first) {
         g_hash_table_insert(catalog->by_source_name, (gpointer)symbol->source_name, symbol);
-    else if (first->bare_name != symbol->bare_name || first->shares_source_name)
+    } else if (first->bare_name != symbol->bare_name || first->shares_source_name) {
         first->shares_source_name = symbol->shares_source_name = TRUE;
+        set_source_names(catalog, first);
+        set_source_names(catalog, symbol);
+    }
+}
+
+void catalog_name_state_machines(struct catalog *catalog)
+{
+    for (guint i = 1; i < catalog->stacks->len; i++) {
+        const struct stack *stack = g_ptr_array_index(catalog->stacks, i);
+        const struct symbol *caller = stack->parent->method;
+        struct symbol *method = g_ptr_array_index(catalog->symbols, stack->method->index);
+        if (method->source_name == method->name || method->state_machine == MACHINE_ASYNC ||
+            !caller || caller->kind != SYMBOL_MANAGED)
+            continue;
+        enum state_machine shown = state_machine_called_by(method->bare_name, caller->bare_name);
+        if (shown > method->state_machine) {
+            method->state_machine = shown;
+            set_source_names(catalog, method);
+        }
+    }
 }
 
 struct symbol *catalog_add_symbol(struct catalog *catalog, const char *name, const char *assembly)
@@ -184,7 +212,9 @@ struct symbol *catalog_add_symbol(struct catalog *catalog, const char *name, con
     *symbol = (struct symbol){
         .name = name, .assembly = assembly, .index = catalog->symbols->len, .bare_name = name};
     g_ptr_array_add(catalog->symbols, symbol);
-    set_source_name(catalog, symbol);
+    set_source_names(catalog, symbol);
+    if (symbol->source_name != name)
+        note_shared_source_name(catalog, symbol);
     return symbol;
 }
 
@@ -221,11 +251,9 @@ void catalog_set_label(struct catalog *catalog, struct symbol *symbol, const cha
         return;
     if (g_hash_table_lookup(catalog->symbol_set, symbol) == symbol)
         g_hash_table_remove(catalog->symbol_set, symbol);
-    int kept = (int)(strlen(symbol->source_name) - strlen(symbol_label(symbol)));
-    g_autofree char *source_name = g_strdup_printf("%.*s%s", kept, symbol->source_name, label);
     g_autofree char *name = g_strconcat(symbol->bare_name, label, NULL);
-    symbol->source_name = catalog_text(catalog, source_name);
     symbol->name = catalog_text(catalog, name);
+    set_source_names(catalog, symbol);
 }
 
 const struct location *catalog_location(struct catalog *catalog, const char *file, guint64 line)

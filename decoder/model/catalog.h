@@ -3,6 +3,7 @@
 #ifndef DECODER_MODEL_CATALOG_H
 #define DECODER_MODEL_CATALOG_H
 
+#include "decoder/model/source_names.h"
 #include "format/pe/identity.h"
 
 #include <glib.h>
@@ -61,9 +62,11 @@ struct symbol {
     gboolean is_unnamed; /* native code that is known only by its offset */
     gboolean is_group;   /* stands for an assembly or a namespace; see analyses/grouping.h */
     const struct location *start; /* null if unknown */
-    const char *source_name;      /* as NAME, except for a generated method; see source_names.h */
+    const char *source_name;      /* as NAME, except for generated code; see source_names.h */
     gboolean shares_source_name;  /* with a different method, as async overloads do */
-    const char *bare_name;        /* NAME without the label */
+    const char *distinct_name; /* for outputs whose viewers merge the frames that have one name */
+    enum state_machine state_machine;
+    const char *bare_name; /* NAME without the label */
     struct origin origin;
 };
 
@@ -71,12 +74,6 @@ struct symbol {
 static inline const char *symbol_label(const struct symbol *symbol)
 {
     return symbol->name + strlen(symbol->bare_name);
-}
-
-/* For outputs whose viewers merge the frames that have one name. */
-static inline const char *symbol_distinct_name(const struct symbol *symbol)
-{
-    return symbol->shares_source_name ? symbol->name : symbol->source_name;
 }
 
 struct frame {
@@ -116,7 +113,6 @@ struct catalog {
     guint greatest_depth;
 
     GStringChunk *texts;
-    struct source_names *source_names;
     struct namesakes *namesakes; /* null until namesakes.c first needs it */
     void (*free_namesakes)(struct namesakes *namesakes);
     GHashTable *by_source_name; /* the first generated method with each */
@@ -150,6 +146,9 @@ struct symbol *catalog_add_namesake(struct catalog *catalog, const struct symbol
 /* Puts LABEL after the symbol's names, in place of any other. A symbol with a label is no longer
  * found by its name. */
 void catalog_set_label(struct catalog *catalog, struct symbol *symbol, const char *label);
+
+/* Tells async methods from iterators in their source names, by the stacks that exist now. */
+void catalog_name_state_machines(struct catalog *catalog);
 
 /* Null without both a file and a line. */
 const struct location *catalog_location(struct catalog *catalog, const char *file, guint64 line);

@@ -12,17 +12,13 @@ const char *const root_kind_names[ROOT_KIND_COUNT] = {[ROOT_RUNTIME] = "runtime"
                                                       [ROOT_HANDLE] = "handle",
                                                       [ROOT_FINALIZER_QUEUE] = "finalizer-queue"};
 
-/* The backing field of a property is shown under the property's name. */
+/* CLASS is the runtime's name, as that of a root has no symbol. */
 static void append_member(GString *text, const char *class, const char *field)
 {
-    g_autofree char *short_name = short_class_name(class);
-    g_autofree char *readable = strstr(field, ">k__BackingField") ? NULL : g_strdup(field);
-    if (!readable) {
-        g_autoptr(GRegex) backing = g_regex_new("<([^<>]+)>k__BackingField", 0, 0, NULL);
-        readable = g_regex_replace(backing, field, -1, 0, "\\1", 0, NULL);
-    }
-    g_string_append_printf(text, "%s%s%s", short_name, *field ? "." : "",
-                           readable ? readable : field);
+    g_autofree char *source_name = source_name_of(class, MACHINE_UNKNOWN, FALSE);
+    g_autofree char *short_name = short_class_name(source_name ? source_name : class);
+    g_autofree char *readable = source_name_of_fields(field);
+    g_string_append_printf(text, "%s%s%s", short_name, *field ? "." : "", readable);
 }
 
 static void append_root(GString *text, const struct heap_root *root)
@@ -34,7 +30,9 @@ static void append_root(GString *text, const struct heap_root *root)
         if (root->kind == ROOT_THREAD_STATIC)
             g_string_append_printf(text, " of thread %s", thread);
     } else if (root->kind == ROOT_STACK && !root->thread) {
-        g_string_append_printf(text, "a stack%s%s", *root->name ? ", in " : "", root->name);
+        g_autofree char *method = source_name_of(root->name, MACHINE_UNKNOWN, FALSE);
+        g_string_append_printf(text, "a stack%s%s", *root->name ? ", in " : "",
+                               method ? method : root->name);
     } else if (root->kind == ROOT_STACK) {
         g_string_append_printf(text, "stack of thread %s", thread);
     } else if (root->kind == ROOT_HANDLE) {

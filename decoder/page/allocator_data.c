@@ -21,7 +21,9 @@ static void describe_culprit(JsonObject *object, const struct culprit *culprit)
 
 static void describe_class(JsonObject *object, const GPtrArray *cells, struct catalog *catalog)
 {
-    json_set_symbol(object, "name", ((const struct cell *)g_ptr_array_index(cells, 0))->class);
+    const struct symbol *class = ((const struct cell *)g_ptr_array_index(cells, 0))->class;
+    json_object_set_string_member(object, "name", class->distinct_name);
+    json_object_set_string_member(object, "assembly", class->assembly);
     g_autoptr(GPtrArray) culprits = rank_culprits(cells, catalog, MEASURE_BYTES);
     JsonArray *first = json_add_array(object, "first");
     struct amounts sum = {0};

@@ -43,7 +43,8 @@ static JsonObject *append_class(JsonArray *list, const struct class_row *row, GH
 {
     g_hash_table_add(listed, (gpointer)row->class);
     JsonObject *object = json_append_object(list);
-    json_set_symbol(object, "name", row->class);
+    json_object_set_string_member(object, "name", row->class->distinct_name);
+    json_object_set_string_member(object, "assembly", row->class->assembly);
     json_set_number(object, "count", row->count);
     json_set_number(object, "bytes", row->bytes);
     json_object_set_int_member(object, "count_change", row->count_change);

@@ -36,8 +36,7 @@ export class Stacks {
     const identity = `${isClass}\0${symbol.id}\0${symbol.assembly}`;
     let name = this.#namesByIdentity.get(identity);
     if (!name) {
-      const full = isClass ? symbol.id : symbol.name;
-      name = { ...symbol, key: nameKey(symbol.id, symbol.assembly, isClass), name: full, number: this.names.length, short: symbol.native || symbol.group || full.startsWith('[') ? full : shortName(full), isClass };
+      name = { ...symbol, key: nameKey(symbol.id, symbol.assembly, isClass), number: this.names.length, short: symbol.native || symbol.group || symbol.name.startsWith('[') ? symbol.name : shortName(symbol.name), isClass };
       this.names.push(name);
       this.#namesByIdentity.set(identity, name);
     }

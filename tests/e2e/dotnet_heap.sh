@@ -53,7 +53,7 @@ done
 profile_dotnet Roots heapshot 50000
 ran_unharmed held
 is "each kind of root is named" "$(heap --why='By*' '.paths[] | select(.steps[-1].class | endswith("]") | not) | "\(.count) \(.path)"' |
-    sed 's/in Roots.*<Main>.* -> /in keeper -> /' | sort)" "$(sort << 'END'
+    sed 's/in Roots:Main \[lambda .* -> /in keeper -> /' | sort)" "$(sort << 'END'
 3 static Roots.list -> List<ByStatic>._items -> ByStatic[] -> ByStatic
 1 static Roots.pair -> Pair.second -> ByStructField
 1 static Roots.Owner -> Holder.Item -> ByProperty

@@ -51,7 +51,7 @@ has_medley() {
     load "$log"
     is "logprof report exits with 0" "$load_status" 0
     is "logprof sees every object with its whole stack" \
-        "$(folded alloc-count | sed -nE 's/.*m__0 \(\)(;Medley:Descend \(int\)){12};Medley:MakeBeads \(\);Bead //p')" 1000
+        "$(folded alloc-count | sed -nE 's/.*\[lambda 0[^]]*\] \(\)(;Medley:Descend \(int\)){12};Medley:MakeBeads \(\);Bead //p')" 1000
     like "logprof finds the path from the root" "$(heap --why=Bead '.paths[0].path')" '^static Medley.kept -> .*list of 600'
 }
 

@@ -83,13 +83,12 @@ like "the tree nests them" "$(logprof report --section=tree --kind=spans --top=a
 
 # Roots.cs allocates in three lambdas of Main.
 label="source names"
-for format in speedscope pprof; do
+for format in speedscope pprof folded; do
     logprof export --format=$format --kind=alloc-count "$golden/v1-roots-x86_64.logprof" 2> /dev/null | gzip -cdf > names
     between "$format names a lambda after its method" "$(grep -acF 'Roots:Main [lambda 1]' names)" 1 1e6
     is "$format lacks the generated name" "$(grep -acF '<Main>c__AnonStorey0:<>m__1' names)" 0
-    is "$format keeps two lambdas apart that would get one name" "$(grep -aoE '<(Main)?>m__0' names | sort -u | wc -l)" 2
+    is "$format keeps two lambdas apart that would get one name" "$(grep -aoE 'Roots:Main \[lambda 0( #0)?\]' names | sort -u | wc -l)" 2
 done
-at_least "folded stacks keep the generated name" "$(logprof export --format=folded "$golden/v1-roots-x86_64.logprof" | grep -cF '<Main>c__AnonStorey0:<>m__1')" 1
 
 label=page
 if has_browser; then

@@ -3,31 +3,6 @@
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/units.h"
 
-static void test_generated_methods(void)
-{
-    static const char *const cases[][2] = {
-        /* mcs */
-        {"Shop.App/<Fetch>c__async0:MoveNext ()", "Shop.App:Fetch [async]"},
-        {"App/<Items>c__Iterator1<T_REF>:MoveNext ()", "App:Items [iterator]"},
-        {"App:<Main>m__2 (int)", "App:Main [lambda 2] (int)"},
-        {"App/<Main>c__AnonStorey0:<>m__1 ()", "App:Main [lambda 1] ()"},
-        {"App/<Main>c__AnonStorey1/<Main>c__async0:MoveNext ()", "App:Main [async]"},
-        /* Roslyn */
-        {"App/Inner/<Fetch>d__3:MoveNext ()", "App/Inner:Fetch [async or iterator]"},
-        {"App/<>c:<Main>b__0_1 (string)", "App:Main [lambda 0_1] (string)"},
-        {"App/<>c__DisplayClass2_0:<.ctor>b__0 ()", "App:.ctor [lambda 0] ()"},
-        {"App/<>c/<<Main>b__0_0>d:MoveNext ()", "App:Main [async lambda]"},
-        {"App:<Main>g__Parse|0_0 (int)", "App:Main [local Parse] (int)"},
-        /* not generated */
-        {"List`1<App/Inner>:Add (int)", "List`1<App/Inner>:Add (int)"},
-        {"App/<Items>d__3:Dispose ()", "App/<Items>d__3:Dispose ()"},
-    };
-    struct catalog *catalog = catalog_new();
-    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
-        g_assert_cmpstr(catalog_symbol(catalog, cases[i][0], "")->source_name, ==, cases[i][1]);
-    catalog_free(catalog);
-}
-
 static void test_roles(void)
 {
     static const struct {
@@ -97,7 +72,6 @@ static void test_units(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_func("/names/generated-methods", test_generated_methods);
     g_test_add_func("/names/roles", test_roles);
     g_test_add_func("/names/escaping", test_escaping);
     g_test_add_func("/names/units", test_units);

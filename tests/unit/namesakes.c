@@ -94,7 +94,7 @@ static void test_generated_methods_keep_their_labels(void)
     step.image = load(catalog, "B", "2.0");
     namesakes_symbol(catalog, &step);
     namesakes_end_log(catalog);
-    g_assert_cmpstr(symbol_distinct_name(first), ==, "A:F [async or iterator] [Lib 1.0]");
+    g_assert_cmpstr(first->distinct_name, ==, "A:F [async or iterator] [Lib 1.0]");
     catalog_free(catalog);
 }
 

@@ -93,8 +93,8 @@ static void put_edge(struct writer *writer, char phase, const struct slice *slic
 {
     char *name = g_hash_table_lookup(writer->names[slice->topic], slice->name);
     if (!name) {
-        g_autofree char *text = g_strconcat(slice_prefix(&topics[slice->topic]),
-                                            symbol_distinct_name(slice->name), NULL);
+        g_autofree char *text =
+            g_strconcat(slice_prefix(&topics[slice->topic]), slice->name->distinct_name, NULL);
         g_hash_table_insert(writer->names[slice->topic], (gpointer)slice->name,
                             name = json_quote(text));
     }
@@ -293,7 +293,7 @@ static void put_totals(struct writer *writer, guint64 pid, const struct topic *t
         guint64 count =
             (topic->trace.shape == SLICES_FROM_SAMPLES ? row->total : row->self).of[MEASURE_COUNT];
         put_total(
-            writer, pid, topic, i, symbol_distinct_name(row->symbol), row->symbol->start,
+            writer, pid, topic, i, row->symbol->distinct_name, row->symbol->start,
             (struct amounts){.of = {count, 0, (by_class ? row->self : row->total).of[MEASURE_NS]}});
     }
 }

@@ -17,12 +17,11 @@ static char *spell_frame(const char *name)
     return g_string_free(text, FALSE);
 }
 
-/* Scripts read this format and match its names, so those are the runtime's own. */
 static const char *frame_text(GPtrArray *spellings, const struct symbol *symbol)
 {
     gpointer *text = &g_ptr_array_index(spellings, symbol->index);
     if (!*text)
-        *text = spell_frame(symbol->name);
+        *text = spell_frame(symbol->distinct_name);
     return *text;
 }
 

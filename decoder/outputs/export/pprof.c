@@ -180,7 +180,7 @@ static void put_function(struct writer *writer, const struct symbol *method,
                          const struct location *any_line)
 {
     GByteArray *function = add_number(g_byte_array_new(), FUNCTION_ID, method->index + 1);
-    add_number(function, FUNCTION_NAME, string_number(writer, symbol_distinct_name(method)));
+    add_number(function, FUNCTION_NAME, string_number(writer, method->distinct_name));
     if (method->start || any_line)
         add_number(function, FUNCTION_FILE,
                    string_number(writer, (method->start ? method->start : any_line)->file));

@@ -79,7 +79,7 @@ static void put_profile(FILE *out, const struct thread_cells *own, struct frame_
 static void put_frame(FILE *out, const struct frame *frame)
 {
     const struct location *location = frame->location ? frame->location : frame->method->start;
-    put_text(out, "\n{\"name\":", symbol_distinct_name(frame->method));
+    put_text(out, "\n{\"name\":", frame->method->distinct_name);
     if (location) {
         put_text(out, ",\"file\":", location->file);
         fprintf(out, ",\"line\":%" PRIu64, location->line);

@@ -39,6 +39,10 @@ void json_set_location(JsonObject *object, const struct location *location)
 void json_set_symbol(JsonObject *object, const char *key, const struct symbol *symbol)
 {
     json_object_set_string_member(object, key, symbol->name);
+    if (symbol->source_name != symbol->name) {
+        g_autofree char *source_key = g_strconcat("source_", key, NULL);
+        json_object_set_string_member(object, source_key, symbol->source_name);
+    }
     json_object_set_string_member(object, "assembly", symbol->assembly);
 }
 
@@ -55,10 +59,15 @@ void json_add_frames(JsonObject *object, const struct stack *stack)
 {
     JsonArray *frames = json_add_array(object, "frames");
     gboolean has_lines = FALSE;
+    gboolean has_generated = FALSE;
     for (const struct stack *frame = stack; frame->method; frame = frame->parent) {
         json_array_add_string_element(frames, frame->method->name);
         has_lines |= stack_place(frame) != NULL;
+        has_generated |= frame->method->source_name != frame->method->name;
     }
+    JsonArray *names = has_generated ? json_add_array(object, "source_frames") : NULL;
+    for (const struct stack *frame = stack; names && frame->method; frame = frame->parent)
+        json_array_add_string_element(names, frame->method->source_name);
     JsonArray *places = has_lines ? json_add_array(object, "locations") : NULL;
     for (; places && stack->method; stack = stack->parent)
         json_set_location(json_append_object(places), stack_place(stack));

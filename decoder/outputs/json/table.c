@@ -54,8 +54,6 @@ static void add_tiers(JsonObject *object, const struct row *row)
 
 static void describe_method(JsonObject *object, const struct row *row)
 {
-    if (row->symbol->source_name != row->symbol->name)
-        json_object_set_string_member(object, "source_method", row->symbol->source_name);
     if (row->symbol->kind == SYMBOL_NATIVE)
         json_object_set_boolean_member(object, "native", TRUE);
     json_set_location(object, row->symbol->start);

@@ -43,7 +43,7 @@ static void print_class(FILE *out, const struct heap_answer *answer, const struc
         g_string_append_printf(line, " %11s %11s",
                                row ? as_change(as_bytes, row->bytes_change).text : "own change",
                                row ? as_change(as_count, row->count_change).text : "in objects");
-    print_line(out, "%s  %s", line->str, row ? row->class->name : "class");
+    print_line(out, "%s  %s", line->str, row ? row->class->source_name : "class");
 }
 
 static void print_classes(FILE *out, const struct heap_answer *answer, guint limit)
@@ -140,7 +140,7 @@ void print_shot_list(FILE *out, const struct shots *shots, guint limit)
         const struct class_row *most =
             rows->len > 0 && earlier ? &g_array_index(rows, struct class_row, 0) : NULL;
         g_autofree char *grown = most && most->bytes_change > 0
-                                     ? g_strdup_printf("%s, %s", most->class->name,
+                                     ? g_strdup_printf("%s, %s", most->class->source_name,
                                                        as_change(as_bytes, most->bytes_change).text)
                                      : g_strdup("-");
         print_line(out, " %11u %11s %11s %11s %11s  %s", number, as_time(shot->time_ns).text,
@@ -158,7 +158,7 @@ static void print_pinned(FILE *out, const GArray *classes, guint limit)
     for (guint i = 0; i < MIN(classes->len, limit); i++) {
         const struct class_total *total = &g_array_index(classes, struct class_total, i);
         print_line(out, " %11s %11s  %s", as_bytes(total->bytes).text, as_count(total->count).text,
-                   total->class->name);
+                   total->class->source_name);
     }
     print_remainder(out, limit, classes->len);
 }

@@ -15,7 +15,7 @@ static void print_thread(FILE *out, const struct unfinished *open, guint frames)
     g_autofree char *label = thread_label(open->thread);
     if (open->lock) {
         print_line(out, "  %s had waited %s for a lock on %s", label, as_time(open->waited_ns).text,
-                   open->lock->name);
+                   open->lock->source_name);
         print_frames(out, "     at",
                      &(struct stack_group){.stack = open->lock_stack, .depth = frames}, FALSE);
     } else {
