@@ -1,8 +1,15 @@
 #include "decoder/analyses/folding.h"
 
+/* Were such a function, as start_thread is, to stay, it would be charged for all of the runtime's
+ * own threads. */
+static gboolean is_thread_start(const struct stack *stack)
+{
+    return stack->method->kind == SYMBOL_NATIVE && stack->method->role == ROLE_PLUMBING;
+}
+
 gboolean is_folded_frame(const struct stack *stack)
 {
-    if (stack->method->role == ROLE_GLUE)
+    if (stack->method->role == ROLE_GLUE || is_thread_start(stack))
         return TRUE;
     for (; stack->method && stack->method->kind == SYMBOL_NATIVE; stack = stack->parent)
         if (stack->method->role == ROLE_RECORDER)
@@ -22,12 +29,6 @@ static const struct stack *skip_glue(struct catalog *catalog, const struct stack
                                      const struct stack *stack)
 {
     return is_folded_frame(stack) ? parent : keep(catalog, parent, stack);
-}
-
-static const struct stack *skip_thread_start(struct catalog *catalog, const struct stack *parent,
-                                             const struct stack *stack)
-{
-    return is_thread_start(stack) ? parent : keep(catalog, parent, stack);
 }
 
 static const struct stack *skip_native(struct catalog *catalog, const struct stack *parent,
@@ -57,11 +58,6 @@ static void fold(const GPtrArray *tallies, struct catalog *catalog, stack_mapper
 void fold_glue(const GPtrArray *tallies, struct catalog *catalog)
 {
     fold(tallies, catalog, skip_glue);
-}
-
-void fold_thread_starts(const GPtrArray *tallies, struct catalog *catalog)
-{
-    fold(tallies, catalog, skip_thread_start);
 }
 
 void fold_native_frames(const GPtrArray *tallies, struct catalog *catalog)

@@ -197,9 +197,6 @@ void profile_fold(struct profile *profile)
     g_autoptr(GPtrArray) waiting = tallies_with(profile, TOPIC_INCLUDES_WAITING);
     if (!profile->filter->keeps_glue)
         fold_glue(with_stacks, profile->catalog);
-    /* The C library would be charged for the runtime's threads, once their frames are folded. */
-    if (!profile->filter->keeps_glue && profile->filter->grouping)
-        fold_thread_starts(with_stacks, profile->catalog);
     if (profile->filter->managed_waits)
         fold_native_frames(waiting, profile->catalog);
 }

@@ -276,7 +276,7 @@ static gboolean is_hidden(const struct slice *slice, const struct filter *filter
     if (filter->managed_only && slice->name->kind == SYMBOL_NATIVE)
         return TRUE;
     return !filter->keeps_glue && topics[slice->topic].trace.shape == SLICES_FROM_SAMPLES &&
-           (is_folded_frame(slice->stack) || (filter->grouping && is_thread_start(slice->stack)));
+           is_folded_frame(slice->stack);
 }
 
 /* SLICES are sorted by thread. Collections stop every thread, so they always stay. */
