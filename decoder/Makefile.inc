@@ -9,6 +9,8 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/absence.h \
 	decoder/analyses/activity.c \
 	decoder/analyses/activity.h \
+	decoder/analyses/allocation_lines.c \
+	decoder/analyses/allocation_lines.h \
 	decoder/analyses/allocations.c \
 	decoder/analyses/allocations.h \
 	decoder/analyses/attribution.c \

@@ -97,6 +97,7 @@
     EVENT(63, label, IS(DEFINITION) F(TEXT, key) F(TEXT, value)) \
     EVENT(64, loader_static, IS(HEAP_WALK) IS(IN_SHOT) F(ADDRESS, place) F(UINT, kind) \
                              F(THREAD, thread) F(TEXT, owner) F(TEXT, name)) \
+    EVENT(65, alloc_line, F(SITE, site) F(UINT, size) F(UINT, interval)) \
     EVENT(68, rethrow, F(CLASS, class) F(STACK, stack)) \
     EVENT(70, own_rename, ) \
     EVENT(71, gc_trigger, F(THREAD, thread) F(STACK, stack) F(UINT, trigger)) \

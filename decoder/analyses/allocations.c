@@ -46,17 +46,43 @@ static void take_alloc_at(const struct event *event, gpointer allocations)
     add_one_object(allocations, event, event->as.alloc_at.site, event->as.alloc_at.size);
 }
 
+static double sampled_size(guint64 size)
+{
+    return (double)CLAMP(size, 1, G_MAXINT64 / 2);
+}
+
 /* An object is sampled with the chance 1 - exp(-size / interval), so a sample stands for the
- * inverse of that many objects. The rounding error is added to the next sample's count. The
- * variance is that of Horvitz and Thompson, and so is 0 for an object that is always sampled. */
+ * inverse of that many objects. */
+static double objects_per_sample(double size, guint64 interval)
+{
+    return -1 / expm1(-size / (double)CLAMP(interval, 1, G_MAXUINT32));
+}
+
+static void take_alloc_line(const struct event *event, gpointer data)
+{
+    struct allocations *allocations = data;
+    const __typeof__(event->as.alloc_line) *sample = &event->as.alloc_line;
+    const struct site *site = sample->site;
+    if (site->stack == site->stack->plain ||
+        !filter_wants_time(allocations->filter, event->time_ns))
+        return;
+    double size = sampled_size(sample->size);
+    double objects = round(objects_per_sample(size, sample->interval));
+    allocations->line_sample_count++;
+    count_objects(tally_at(allocations->line_samples, NULL, site->stack, site->class),
+                  (guint64)objects, (guint64)(objects * size));
+}
+
+/* The rounding error is added to the next sample's count. The variance is that of Horvitz and
+ * Thompson, and so is 0 for an object that is always sampled. */
 static void take_alloc_sample(const struct event *event, gpointer data)
 {
     struct allocations *allocations = data;
     const __typeof__(event->as.alloc_sample) *sample = &event->as.alloc_sample;
     if (!filter_wants_time(allocations->filter, event->time_ns))
         return;
-    double size = (double)CLAMP(sample->size, 1, G_MAXINT64 / 2);
-    double objects = -1 / expm1(-size / (double)CLAMP(sample->interval, 1, G_MAXUINT32));
+    double size = sampled_size(sample->size);
+    double objects = objects_per_sample(size, sample->interval);
     double count = round(objects + allocations->rounding_error);
     allocations->rounding_error += objects - count;
     allocations->sample_count++;
@@ -72,9 +98,16 @@ static void take_alloc_sample(const struct event *event, gpointer data)
 void allocations_init(struct allocations *allocations, struct dispatcher *events,
                       const struct filter *filter, struct tally *tally)
 {
-    *allocations = (struct allocations){.tally = tally, .filter = filter};
+    *allocations =
+        (struct allocations){.tally = tally, .filter = filter, .line_samples = tally_new()};
     subscribe(events, EVENT_alloc, take_alloc, allocations);
     subscribe(events, EVENT_alloc_sized, take_alloc_sized, allocations);
     subscribe(events, EVENT_alloc_at, take_alloc_at, allocations);
     subscribe(events, EVENT_alloc_sample, take_alloc_sample, allocations);
+    subscribe(events, EVENT_alloc_line, take_alloc_line, allocations);
+}
+
+void allocations_clear(struct allocations *allocations)
+{
+    tally_free(allocations->line_samples);
 }

@@ -190,6 +190,11 @@ GPtrArray *profile_notes(const struct profile *profile)
             "allocations are estimates from %" PRIu64
             " samples; a figure that rests on N of them is off by about 1/sqrt(N)",
             profile->allocations.sample_count);
+    if (profile->allocations.line_sample_count > 0)
+        ADD(sentences,
+            "the lines of allocations are estimated from %" PRIu64
+            " samples; the figures for methods and classes are exact",
+            profile->allocations.line_sample_count);
     if (profile->tiers.wall_timed > 0)
         ADD(sentences,
             "the log has no CPU time for %" PRIu64

@@ -1,5 +1,6 @@
 #include "decoder/analyses/profile.h"
 
+#include "decoder/analyses/allocation_lines.h"
 #include "decoder/analyses/folding.h"
 #include "decoder/analyses/grouping.h"
 #include "decoder/analyses/plain_events.h"
@@ -100,6 +101,7 @@ void profile_free(struct profile *profile)
     handles_clear(&profile->handles);
     cpu_pressure_clear(&profile->cpu_pressure);
     exception_messages_clear(&profile->exception_messages);
+    allocations_clear(&profile->allocations);
     counters_clear(&profile->counters);
     collector_clear(&profile->collector);
     g_ptr_array_unref(profile->findings);
@@ -187,6 +189,8 @@ void profile_finish(struct profile *profile)
             profile->populations[topic->id] =
                 noise_settle(topic, tally, profile->filter, profile->catalog);
     }
+    divide_among_lines(profile->allocations.tally, profile->allocations.line_samples,
+                       profile->catalog);
     apply_filter(profile);
 }
 

@@ -107,6 +107,7 @@ struct thread {
     struct epoch *epoch;  /* the one that it is a member of, which may be of an earlier recording */
     uint32_t coarse_tick; /* its value when an allocation last read the clock */
     struct allocation_sampling sampling;
+    struct allocation_sampling line_sampling; /* for the lines of exact allocations */
     struct compile_timer compiling;
     _Atomic uint64_t wait; /* a union open_wait, or 0 if the log knows of none */
     bool in_runtime;       /* asking the runtime something, which may raise events of its own */

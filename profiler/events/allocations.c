@@ -58,17 +58,106 @@ static ALWAYS_INLINE struct thread *find_site_quickly(const struct runtime *runt
     return thread;
 }
 
+/* Exponential gaps have no memory, so every byte has the same chance whatever came before it. */
+static void draw_gap(struct allocation_sampling *sampling)
+{
+    sampling->bytes_to_sample =
+        1 + (uint64_t)(-log1p(-erand48(sampling->random)) * (double)sampling->interval);
+}
+
+static void start_sampling(struct allocation_sampling *sampling, const struct thread *thread,
+                           uint64_t interval)
+{
+    uint64_t seed = id_map_hash(clock_ns(CLOCK_MONOTONIC) ^ id_pair(thread->id, 0));
+    seed ^= seed >> 32;
+    memcpy(sampling->random, &seed, sizeof sampling->random);
+    sampling->interval = interval;
+    draw_gap(sampling);
+}
+
+/* Returns whether the next SIZE bytes have no sampled point, and if so moves past them. */
+static ALWAYS_INLINE bool pass_unsampled(struct allocation_sampling *sampling, uint64_t size)
+{
+    if (UNLIKELY(size >= sampling->bytes_to_sample))
+        return false;
+    sampling->bytes_to_sample -= size;
+    return true;
+}
+
+/* The samples of lines begin close together, so that a short recording has some too. They thin out
+ * as the whole process allocates. Threads may overwrite each other's steps, which does no harm. */
+static uint64_t next_line_interval(const struct epoch *epoch)
+{
+    enum {
+        FIRST_INTERVAL = 512,
+        LAST_INTERVAL = 512 << 10,
+        GROWTH_DIVISOR = 128
+    };
+    static _Atomic uint64_t latest; /* the recording's generation, and the interval */
+    uint64_t seen = atomic_load_explicit(&latest, memory_order_relaxed);
+    uint32_t interval = seen && seen >> 32 == epoch->generation ? (uint32_t)seen : FIRST_INTERVAL;
+    if (interval < LAST_INTERVAL)
+        atomic_store_explicit(&latest,
+                              id_pair(epoch->generation, interval + interval / GROWTH_DIVISOR),
+                              memory_order_relaxed);
+    return interval;
+}
+
+static COLD void write_line(const struct runtime *runtime, const void *class_key, uint64_t size,
+                            uint64_t interval, const struct arch_frame *caller)
+{
+    struct site_ref site;
+    struct thread *thread = find_site(runtime, class_key, caller, STACK_OF_LINES, &site);
+    if (thread)
+        THREAD_WRITE(thread, UNTIMED, alloc_line, .site = site.id, .size = size,
+                     .interval = interval);
+}
+
+static COLD void sample_line(struct thread *thread, const struct runtime *runtime,
+                             const void *class_key, uint64_t size, const struct arch_frame *caller)
+{
+    struct allocation_sampling *sampling = &thread->line_sampling;
+    if (!sampling->interval)
+        start_sampling(sampling, thread, next_line_interval(thread->epoch));
+    if (pass_unsampled(sampling, size))
+        return;
+    uint64_t interval = sampling->interval;
+    sampling->interval = next_line_interval(thread->epoch);
+    draw_gap(sampling);
+    write_line(runtime, class_key, size, interval, caller);
+}
+
+/* The first sites of a process each get a line at once, so that none of a small program's is left
+ * to chance. Origins rise, so a new site's is the highest yet. */
+static bool is_new_early_site(uint32_t origin)
+{
+    enum {
+        EARLY_SITES = 8192
+    };
+    static _Atomic uint32_t highest;
+    if (origin > EARLY_SITES || origin <= atomic_load_explicit(&highest, memory_order_relaxed))
+        return false;
+    atomic_store_explicit(&highest, origin, memory_order_relaxed);
+    return true;
+}
+
 /* Returns the origin. */
-static NEVER_INLINE uint32_t write_at_site(struct thread *thread, const struct runtime *runtime,
-                                           const void *object, struct site_ref site)
+static NEVER_INLINE uint32_t write_at_site(const struct runtime *runtime, const void *class_key,
+                                           const void *object, const struct arch_frame *caller,
+                                           struct thread *thread, struct site_ref site)
 {
     uint64_t ticks = coarse_ticks(thread);
+    uint64_t size = site.size ? site.size : runtime->object_size(object);
     if (site.size)
         THREAD_WRITE(thread, ticks, alloc, .site = site.id);
     else
-        THREAD_WRITE(thread, ticks, alloc_sized, .site = site.id,
-                     .size = runtime->object_size(object));
-    return thread->epoch->earlier_sites + site.id;
+        THREAD_WRITE(thread, ticks, alloc_sized, .site = site.id, .size = size);
+    uint32_t origin = thread->epoch->earlier_sites + site.id;
+    if (UNLIKELY(is_new_early_site(origin)))
+        write_line(runtime, class_key, size, 1, caller);
+    else if (!pass_unsampled(&thread->line_sampling, size))
+        sample_line(thread, runtime, class_key, size, caller);
+    return origin;
 }
 
 static NEVER_INLINE uint32_t write_after_walk(const struct runtime *runtime, const void *class_key,
@@ -76,7 +165,7 @@ static NEVER_INLINE uint32_t write_after_walk(const struct runtime *runtime, con
 {
     struct site_ref site;
     struct thread *thread = find_site(runtime, class_key, caller, STACK_OF_METHODS, &site);
-    return LIKELY(thread) ? write_at_site(thread, runtime, object, site) : 0;
+    return LIKELY(thread) ? write_at_site(runtime, class_key, object, caller, thread, site) : 0;
 }
 
 /* Returns the origin, or 0. The usual case makes no call. */
@@ -91,8 +180,9 @@ static ALWAYS_INLINE uint32_t write_allocation(const struct runtime *runtime, co
         return write_after_walk(runtime, class_key, object, caller);
     if (!site.size ||
         atomic_load_explicit(&coarse_tick, memory_order_relaxed) != thread->coarse_tick ||
-        !STREAM_HAS_ROOM(&thread->stream, alloc))
-        return write_at_site(thread, runtime, object, site);
+        !STREAM_HAS_ROOM(&thread->stream, alloc) ||
+        !pass_unsampled(&thread->line_sampling, site.size))
+        return write_at_site(runtime, class_key, object, caller, thread, site);
     STREAM_WRITE(&thread->stream, UNTIMED, alloc, .site = site.id);
     return thread->epoch->earlier_sites + site.id;
 }
@@ -132,25 +222,13 @@ void record_pinned_allocation(const struct runtime *runtime, const void *class_k
                      .size = runtime->object_size(object));
 }
 
-/* Exponential gaps have no memory, so every byte has the same chance whatever came before it. */
-static void draw_gap(struct allocation_sampling *sampling)
-{
-    sampling->bytes_to_sample =
-        1 + (uint64_t)(-log1p(-erand48(sampling->random)) * (double)sampling->interval);
-}
-
 /* The calling thread, ready to draw from; or null. */
 static struct thread *seeded_thread(void)
 {
     struct thread *thread = thread_self();
     uint64_t interval = settings.alloc_interval;
-    if (thread && thread->sampling.interval != interval) {
-        uint64_t seed = id_map_hash(clock_ns(CLOCK_MONOTONIC) ^ id_pair(thread->id, 0));
-        seed ^= seed >> 32;
-        memcpy(thread->sampling.random, &seed, sizeof thread->sampling.random);
-        thread->sampling.interval = interval;
-        draw_gap(&thread->sampling);
-    }
+    if (thread && thread->sampling.interval != interval)
+        start_sampling(&thread->sampling, thread, interval);
     return thread;
 }
 
@@ -168,12 +246,8 @@ COLD void sample_allocation_slowly(const struct runtime *runtime, const void *cl
                                    uint64_t size, struct arch_frame caller)
 {
     struct thread *thread = seeded_thread();
-    if (!thread)
+    if (!thread || pass_unsampled(&thread->sampling, size))
         return;
-    if (size < thread->sampling.bytes_to_sample) {
-        thread->sampling.bytes_to_sample -= size;
-        return;
-    }
     draw_gap(&thread->sampling);
     write_sample(runtime, class_key, size, &caller);
 }

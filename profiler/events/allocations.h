@@ -7,6 +7,7 @@
 #include "profiler/core/ids.h"
 #include "profiler/options/settings.h"
 
+/* Its stack has only methods. The lines are recorded apart, for a sample of the allocations. */
 void record_allocation(const struct runtime *runtime, const void *class_key, const void *object,
                        const struct arch_frame *caller);
 

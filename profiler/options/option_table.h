@@ -34,7 +34,7 @@ FEATURE(FEATURE_CONTROL, "control", "", NULL,
     "listen for `logprof control`, on a socket for this user only")
 FEATURE(FEATURE_PAUSED, "paused", "", NULL, "record nothing until `logprof control PID start`")
 FEATURE(FEATURE_LINES, "lines", "", NULL,
-    "files and lines; also adds file names to the program's own stack traces")
+    "Mono's debug support, for lines in perf; adds files to its stack traces")
 FEATURE(FEATURE_JITDUMP, "jitdump", "[=DIR]", set_jitdump,
     "jit-PID.dump for perf; keeps frame pointers, turns precompiled code off")
 FEATURE(FEATURE_PERFMAP, "perfmap", "", NULL, "/tmp/perf-PID.map for perf")

@@ -26,7 +26,7 @@ weight_at() {
 record_marked() {
     rm -f run.log
     run profiled "output=run.log,$1" "${program[@]}" "$2"
-    load run.log
+    load run.log --top=all
 }
 
 check_lines() {
@@ -39,7 +39,8 @@ check_lines() {
     ran_unharmed "$unprofiled"
     blames exceptions Refuse "the common throw"
     blames exceptions Parse "the library throws"
-    blames exceptions Follow "the fault"
+    # .NET's own walker does not tell a faulting instruction from a return address.
+    [ "$runtime,$ARCH" = dotnet,generic ] || blames exceptions Follow "the fault"
     if [ "$runtime" = mono ]; then
         blames exceptions Index "the failed check"
     else
@@ -48,14 +49,35 @@ check_lines() {
     fi
     is "one line has its throws, with its caller's line" "$(weight_at exception "the call of Refuse" "the common throw")" 30
     is "so has the other" "$(weight_at exception "the call of Refuse" "the rare throw")" 10
+    if [[ $runtime = mono && $(mono --version) = *"version 5."* ]]; then
+        skip "the lines of other events" "Mono 5 needs the option lines for those"
+        return
+    fi
     blames locks Queue "the wait"
     [ "$runtime" = mono ] || blames pinned_allocations Pin "the pinned array"
-    blames samples Search "the library runs"
-    at_least "samples have the caller's line too" "$(weight_at cpu "the call of Search" "the library runs")" 1
+    if [ "$ARCH" != generic ]; then # there a sample has only its innermost frame
+        blames samples Search "the library runs"
+        at_least "samples have the caller's line too" "$(weight_at cpu "the call of Search" "the library runs")" 1
+    fi
+    ! is_quick_emulation || return 0
 
     record_marked alloc-sample=4k 0
     blames allocations Stock "the common crate"
     blames allocations Label "the library allocates"
+
+    record_marked alloc 0
+    ran_unharmed "$unprofiled"
+    has_objects Crate 400000
+    blames allocations Stock "the common crate"
+    blames allocations Label "the library allocates"
+    like "a note says that the lines are sampled" "$(query .notes)" "lines of allocations are estimated from [0-9]+ samples"
+    blames allocations Contend "a single allocation"
+    local common rare
+    common=$(weight_at alloc-count "the call of Stock" "the common crate")
+    rare=$(weight_at alloc-count "the call of Stock" "the rare crate")
+    is "the lines of a method add up to its exact count" $((common + rare)) 400000
+    # The samples grow sparser, and so tell as much as 130 even ones or more. This allows five standard errors.
+    between "a line has about its share" "$common" 225000 375000
 }
 on_each_runtime check_lines
 

@@ -4,7 +4,7 @@
 . "$SOURCE_DIR/tests/lib/tap.sh"
 need_mono
 
-profile Phases alloc,calls
+profile Phases alloc,calls,lines
 collections=$(tail -n 1 <<< "$out")
 ran_unharmed "done"$'\n'"$collections"
 label=
@@ -45,7 +45,7 @@ between "the text report fits two screens" "$(sed '/^CPU time /,/^$/d' <<< "$out
 between "a text report with samples fits two screens" "$(logprof report --sysroot=. "$SOURCE_DIR/tests/golden/v1-stub-x86_64.logprof" | wc -l)" 20 100
 run logprof report --section=alloc --name=Early "$log"
 like "a row has readable units, above its stack, which starts at the site" "$out" \
-    "1\.60 kB 100\.0% +100  Early"$'\n'" +100\.0%  Phases:MakeEarly \(\) \(starts at Phases.cs:[0-9]+\)$"
+    "1\.60 kB 100\.0% +100  Early"$'\n'" +100\.0%  Phases:MakeEarly \(\) at Phases.cs:$(grep -n 'void MakeEarly' "$SOURCE_DIR/tests/programs/Phases.cs" | cut -d : -f 1)$"
 run logprof report --section=JIT --top=2 "$log"
 out=$(grep -v '^  Note ' <<< "$out")
 like "--section shows that section" "$out" "^"$'\n'"JIT compilation"

@@ -63,7 +63,7 @@ test_outputs() {
     local place='"\(.file):\(.line)"'
     local caller
     [ "$ARCH" = generic ] || caller=" <- Located:Main at Located.cs:$(line_marked 'calls Spin')"
-    like "the text report has lines" "$(shown report)" "%  at Located.cs:$hot_line${caller:-}"
+    like "the text report has lines" "$(shown report --by-self)" "%  at Located.cs:$hot_line${caller:-}"
     like "the tree has first lines" "$(shown report --section=tree)" "Located:Spin$in_line \(starts at Located.cs:$spin_start\)"
     is "an allocating stack in a heap shot has lines" "$(shown heap --json --why=Located.Thing | jq -r ".allocated_by[0].stacks[0].locations[0] | $place")" "$source:$make_start"
     like "diff has first lines" "$(shown diff --kind=cpu --top=all plain.logprof)" "Located:Spin \(uint\) \(starts at Located.cs:$spin_start\)"
@@ -86,7 +86,7 @@ test_mdb() {
     # mcs makes the MVID from the image, so there a change of lines alone is the same build.
     test_kind mdb Located.exe.mdb 'class Added { }' lines,alloc,heapshot-on-shutdown "$hot_line"
     cp -r mdb plain
-    record plain jit
+    MONO_DEBUG=no-compact-seq-points record plain jit
     load plain.logprof --symbols=mdb
     spin_has_lines "without IL offsets" Located.cs "$spin_start" none
     mkdir server
@@ -134,7 +134,9 @@ if ! has_dotnet; then
     exit
 fi
 # With `lines`, Mono 6.12 would read an embedded PDB by itself.
-is_quick_emulation || test_kind embedded Located.exe '// a comment' jit none
+default_line=$hot_line
+[[ $(mono --version) != *"version 5."* ]] || default_line=none
+is_quick_emulation || test_kind embedded Located.exe '// a comment' jit "$default_line"
 test_kind portable Located.pdb '// a comment' lines "$hot_line"
 
 guid=$(logprof symbols --json portable/Located.pdb | jq -r '.guid | gsub("-"; "") | ascii_downcase')

@@ -82,7 +82,8 @@ static class MarkedLines
 
     static void Contend()
     {
-        var waiter = new Thread(Queue);
+        steps++;
+        var waiter = new Thread(Queue); // a single allocation
         lock (gate) {
             waiter.Start();
             while (steps != -1 || (waiter.ThreadState & System.Threading.ThreadState.WaitSleepJoin) == 0)
