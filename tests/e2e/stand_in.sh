@@ -88,7 +88,7 @@ says_nothing "a program that reads and changes every setting"
 load output.mlpd
 is "allocations are recorded while they are on" "$(row allocations Wanted .count)" 300
 is "allocations are not recorded while they are off" "$(row allocations Unwanted .count)" ""
-is "stacks follow the setting for frames" "$(weight alloc-count ':Main .*;Wanted$')" 200
+is "stacks follow the setting for frames" "$(weight alloc-count ':Main \(\);.*;Wanted$')" 200
 is "throws follow their setting" "$(real_report exception '.*Throws: (.*)')" 7
 is "catch clauses follow their setting" "$(real_report exception '.*catch clauses: (.*)')" 7
 is "calls follow their setting" "$(row calls 'Steer:Descend (int)' .calls)" 13

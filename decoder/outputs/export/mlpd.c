@@ -164,8 +164,10 @@ static void take_event(const struct event *event, gpointer data)
         return;
     if (!feeder->encoder)
         begin(feeder, event->recording);
-    /* Samples are written as the process's, so that the sampler's own thread does not appear. */
-    gboolean is_sample = event->code == EVENT_sample || event->code == EVENT_wall_sample;
+    /* Samples, also those that triggered a collection, are written as the process's, so that the
+     * sampler's own thread does not appear. */
+    gboolean is_sample = event->code == EVENT_sample || event->code == EVENT_wall_sample ||
+                         event->code == EVENT_gc_trigger;
     guint32 thread = is_sample ? 0 : thread_id(event->thread);
     if (thread != feeder->thread || is_sample)
         mlpd_encoder_select(feeder->encoder, 0, thread);
