@@ -9,6 +9,7 @@ UNIT_TESTS = \
 	tests/unit/clr_gc_pairing \
 	tests/unit/clr_payloads \
 	tests/unit/command_line \
+	tests/unit/findings \
 	tests/unit/gate \
 	tests/unit/heap_graph \
 	tests/unit/heap_paths \

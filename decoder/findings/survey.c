@@ -1,37 +1,24 @@
 #include "decoder/findings/survey.h"
 
-#include "decoder/model/order.h"
+#include "decoder/analyses/processes.h"
 
 #include <string.h>
-
-struct lifetime {
-    guint64 start_ns;
-    guint64 length_ns;
-};
-
-DEFINE_ORDER(earlier_first, lifetime, start_ns, ASCENDING)
 
 /* Processes that ran at the same time count once. */
 static guint64 measure_run(const struct profile *profile)
 {
     const struct filter *filter = profile->filter;
-    g_autoptr(GArray) lifetimes = g_array_new(FALSE, FALSE, sizeof(struct lifetime));
-    for (guint i = 0; i < profile->recordings->len; i++) {
-        const struct recording *recording = g_ptr_array_index(profile->recordings, i);
+    g_autoptr(Processes) processes = place_processes(profile->recordings);
+    guint64 run_ns = 0;
+    guint64 covered_ns = 0;
+    for (guint i = 0; i < processes->list->len; i++) {
+        const struct process *process = &g_array_index(processes->list, struct process, i);
+        const struct recording *recording = process->recording;
         guint64 length_ns = filter_overlap(filter, 0, recording->duration_ns);
         guint64 stopped_ns =
             recording_time_stopped(recording, "sample", filter->from_ns, filter->to_ns);
-        struct lifetime lifetime = {recording->start_unix_ns,
-                                    length_ns - MIN(length_ns, stopped_ns)};
-        g_array_append_val(lifetimes, lifetime);
-    }
-    g_array_sort(lifetimes, earlier_first);
-    guint64 run_ns = 0;
-    guint64 covered_ns = 0;
-    for (guint i = 0; i < lifetimes->len; i++) {
-        const struct lifetime *lifetime = &g_array_index(lifetimes, struct lifetime, i);
-        guint64 start_ns = MAX(covered_ns, lifetime->start_ns);
-        covered_ns = MAX(start_ns, lifetime->start_ns + lifetime->length_ns);
+        guint64 start_ns = MAX(covered_ns, process->axis_ns);
+        covered_ns = MAX(start_ns, process->axis_ns + length_ns - MIN(length_ns, stopped_ns));
         run_ns += covered_ns - start_ns;
     }
     return run_ns;

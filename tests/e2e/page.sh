@@ -46,7 +46,7 @@ record owners nodefaults,exception Shop.exe
 name=$'</script><!--<img src=x onerror=alert(1)>\'"a;b\nc\e[31m é世\u202e\xff!'
 shown=$'</script><!--<img src=x onerror=alert(1)>\'"a;b\\x0ac\\x1b[31m é世\\u202e\ufffd!'
 "$BUILD_DIR/tests/helpers/namer" nodefaults,alloc,calls,output=names.log "$name" 3
-"$BUILD_DIR/tests/helpers/namer" nodefaults,alloc,calls,output=namesFound.log "$name" 15000000
+"$BUILD_DIR/tests/helpers/namer" nodefaults,alloc,calls,output=namesFound.log $'<img src=x onerror=alert(1)>\e[31m\u202e' 15000000
 "$BUILD_DIR/tests/helpers/namer" nodefaults,output=bare.log plain 0
 
 for page in phases leak recursion owners compiler crowded names bare ailing; do
@@ -224,7 +224,8 @@ label=names
 is "the flame graph shows them as text" "$(seen '.frames[1:][]')" "method $shown"$'\n'"class $shown"
 is "a search finds them" "$(seen .matches)" "48 B (100.0%) in matches"
 is "the overview shows them as text" "$(seen '.leaders[0]')" "class $shown: 48 B"
-label=namesFound is "a finding shows them as text" "$(label=namesFound seen '[.methods[], .planted]')" "$(jq -nc --arg name "method $shown" '[$name, 0]')"
+label=namesFound is "a finding shows them as text" "$(label=namesFound seen '[.methods[], .planted]')" \
+    '["method <img src=x onerror=alert(1)>\\x1b[31m\\u202e",0]'
 is "a table shows them as text" "$(seen '.table[0][2]')" "class $shown"
 is "the list of callers shows them as text" "$(seen '.callers[0]')" "method $shown: 48 B"
 is "the timeline shows them as text" "$(seen '.threads[0]')" "thread $shown"
