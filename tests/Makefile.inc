@@ -7,6 +7,7 @@ MAIN_END_TO_END_TESTS = \
 	tests/e2e/dotnet_programs.sh \
 	tests/e2e/programs.sh \
 	tests/e2e/dotnet_heap.sh \
+	tests/e2e/findings.sh \
 	tests/e2e/short_threads.sh \
 	tests/e2e/cpu_pressure.sh \
 	tests/e2e/gc_triggers.sh \

@@ -245,6 +245,8 @@ static void add_widespread_garbage(struct survey *survey, const struct garbage *
                                    const struct garbage *leader, double gain)
 {
     g_autofree char *bytes = all->bytes ? amount_phrase(survey, all) : NULL;
+    g_autofree char *allocates =
+        bytes ? g_strconcat("allocates ", bytes, " and ", NULL) : g_strdup("");
     g_autofree char *place =
         leader ? place_phrase(leader->culprit->method, leader->culprit->line) : NULL;
     g_autofree char *lead =
@@ -253,11 +255,10 @@ static void add_widespread_garbage(struct survey *survey, const struct garbage *
     struct finding draft = draft_for_garbage(survey, all, gain);
     draft.cure = survey->is_on_mono ? "Allocate less, or set MONO_GC_PARAMS=nursery-size=64m."
                                     : "Allocate less, or raise DOTNET_GCgen0size.";
-    add_finding(
-        survey, draft,
-        "Allocating %s causes %s collections, which pause the program for %s (%s of the run)%s.",
-        bytes ? bytes : "in many places", as_count(all->collections).text,
-        as_time(all->paused_ns).text, as_percent(gain_of_pause(survey, all->paused_ns)).text, lead);
+    add_finding(survey, draft,
+                "The program %sis paused by %s collections, for %s (%s of the run)%s.", allocates,
+                as_count(all->collections).text, as_time(all->paused_ns).text,
+                as_percent(gain_of_pause(survey, all->paused_ns)).text, lead);
 }
 
 void find_heavy_allocation(struct survey *survey)

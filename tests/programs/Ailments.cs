@@ -7,10 +7,11 @@
 //   convoy    Four threads queue in Book for a lock that each holds while it sleeps.
 //   storm     Validate throws and catches a FormatException for each input. The count is printed.
 //   induced   Tidy calls GC.Collect. The count is printed.
-//   hoard     Hoard keeps millions of linked objects alive, which makes pauses long.
+//   hoard     Hoard keeps millions of linked objects alive, and prints the milliseconds that one collection of them takes.
+//   cold      8,000 methods are compiled, and each does nothing when it is called.
 // These are healthy:
 //   idle      Threads wait for a monitor's pulse and an event, and do nothing else.
-//   even      Sixteen methods share the time, with a few exceptions and brief lock waits.
+//   even      Sixteen methods share the time.
 using System;
 using System.Collections.Generic;
 using System.Diagnostics;
@@ -21,7 +22,7 @@ class Ledger { }
 
 class Link
 {
-    public Link Next, Other;
+    public Link Next;
 }
 
 static class Ailments
@@ -55,6 +56,7 @@ static class Ailments
     {
         lock (ledger) // [convoy]
             Thread.Sleep(5);
+        Thread.Sleep(1);
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
@@ -70,22 +72,49 @@ static class Ailments
     static void Tidy()
     {
         GC.Collect(); // [induced]
-        Thread.Sleep(10);
+        Thread.Sleep(2);
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
-    static Link Hoard(int count)
+    static void Hoard()
     {
-        var links = new Link[count];
-        var random = new Random(1);
-        for (int i = 0; i < count; i++)
-            links[i] = new Link { Next = i > 0 ? links[i - 1] : null, Other = links[random.Next(i + 1)] };
-        return links[count - 1];
+        var links = new Link[5000000];
+        for (int i = 0; i < links.Length; i++)
+            links[i] = new Link();
+        for (int i = 0; i < links.Length; i++)
+            links[i].Next = links[(i * 1000003L + 1) % links.Length];
+        Kept = links;
+        var pause = Stopwatch.StartNew();
+        GC.Collect();
+        Console.WriteLine("hoard=" + pause.ElapsedMilliseconds);
     }
 
-    static long Mix(long state)
+    public static int Stage<A, B, C>(int count)
     {
-        return state * 31 + (state >> 7);
+        var items = new A[count + 1];
+        object last = default(B);
+        for (int i = 0; i < count; i++) {
+            try {
+                last = i % 2 == 0 ? (object)items[i] : default(C);
+                count += last.GetHashCode() + string.Concat(last, typeof(B), typeof(C)).Length;
+            } finally {
+                Kept = count > 7 ? last : new B[count];
+            }
+        }
+        return count;
+    }
+
+    // The runtimes compile a generic method anew for each choice of value types.
+    static void Cold()
+    {
+        Type[] types = { typeof(byte), typeof(sbyte), typeof(short), typeof(ushort), typeof(int), typeof(uint), typeof(long),
+                         typeof(ulong), typeof(float), typeof(double), typeof(char), typeof(bool), typeof(Guid), typeof(decimal),
+                         typeof(DateTime), typeof(TimeSpan), typeof(IntPtr), typeof(UIntPtr), typeof(DateTimeOffset), typeof(CancellationToken) };
+        var stage = typeof(Ailments).GetMethod("Stage");
+        foreach (Type a in types)
+            foreach (Type b in types)
+                foreach (Type c in types)
+                    ((Func<int, int>)stage.MakeGenericMethod(a, b, c).CreateDelegate(typeof(Func<int, int>)))(0);
     }
 
     static readonly Action[] chores = {
@@ -140,21 +169,20 @@ static class Ailments
     {
         seconds = double.Parse(args[0], System.Globalization.CultureInfo.InvariantCulture);
         var threads = new List<Thread>();
-        Link hoard = null;
         foreach (string name in args) {
             if (name == "hot") threads.Add(Repeat(name, Digest, 300));
             if (name == "garbage") threads.Add(Repeat(name, Concatenate, 2000));
             if (name == "storm") threads.Add(Repeat(name, Validate, 30000));
             if (name == "induced") threads.Add(Repeat(name, Tidy, 40));
             if (name == "even") threads.Add(Repeat(name, Even, 700));
-            if (name == "hoard") hoard = Hoard(6000000);
+            if (name == "cold") Cold();
+            if (name == "hoard") Hoard();
             for (int i = 0; i < 4; i++) {
-                if (name == "convoy") threads.Add(Repeat(name, Book, 1));
+                if (name == "convoy") threads.Add(Repeat(name, Book, 10));
                 if (name == "idle") threads.Add(Repeat(name, Idle, 1));
             }
         }
         threads.ForEach(thread => thread.Start());
         threads.ForEach(thread => thread.Join());
-        GC.KeepAlive(hoard);
     }
 }

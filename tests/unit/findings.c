@@ -221,7 +221,7 @@ SCENARIO(garbage_everywhere)
         collect(run, name, (struct collections){4, 25, GC_REASON_ALLOCATION, 50});
     }
     assert_finds(run, "heavy-allocation");
-    assert_first_says(run, "80 collections, which pause the program for 2.00 s (20% of the run)");
+    assert_first_says(run, "80 collections, for 2.00 s (20% of the run)");
 }
 
 SCENARIO(long_pauses_are_one_finding)
