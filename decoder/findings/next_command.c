@@ -1,6 +1,7 @@
 #include "decoder/findings/next_command.h"
 
 #include "decoder/outputs/escape.h"
+#include "decoder/outputs/names.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -88,17 +89,24 @@ static char *finish_with_logs(GString *command, const struct survey *survey)
     return g_string_free(command, FALSE);
 }
 
-/* Without its parameters and a remark such as [async], a name seldom needs quotes. */
-static char *pattern_for(const struct symbol *method)
+/* Takes over NAME. Without its parameters and a remark such as [async], it seldom needs quotes. */
+static char *without_ending(char *name)
 {
     static const char *const endings[] = {" (", " [async", " [iterator"};
-    char *name = g_strdup(method->source_name);
     for (gsize i = 0; i < G_N_ELEMENTS(endings); i++) {
         char *ending = strstr(name, endings[i]);
         if (ending)
             *ending = '\0';
     }
     return name;
+}
+
+/* The name as the sentence has it, unless generic arguments keep that from matching. */
+static char *pattern_for(const struct symbol *method)
+{
+    g_autofree char *name = without_ending(name_without_namespace(method));
+    return strstr(method->source_name, name) ? g_steal_pointer(&name)
+                                             : without_ending(g_strdup(method->source_name));
 }
 
 char *report_command(const struct survey *survey, const char *options, const struct symbol *method)

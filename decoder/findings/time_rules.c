@@ -142,7 +142,7 @@ void find_hot_methods(struct survey *survey)
     for (guint i = 0; i < culprits->len && stands_out(culprits, i, survey->cpu_ns); i++) {
         const struct culprit *culprit = g_ptr_array_index(culprits, i);
         double gain = gain_of_cpu(survey, culprit->weight);
-        if (culprit->amounts.of[MEASURE_COUNT] >= ENOUGH_SAMPLES && gain >= 0.05 &&
+        if (culprit->amounts.of[MEASURE_COUNT] >= ENOUGH_SAMPLES && gain >= 0.1 &&
             gain > 2 * gain_claimed_for(survey, culprit->method))
             add_hot_method(survey, culprit);
     }

@@ -32,7 +32,7 @@ done
 label="a stored log"
 load plain.log
 is "a finding has the documented keys" "$(query '.findings[0] | [.problem, .method, .route, (.text, .next | type)]')" \
-    '["exception-storm","Handlers:Nest (int)",null,"string","string"]'
+    '["exception-storm","Handlers:Nest (int,bool)",null,"string","string"]'
 like "the report opens with it" "$(logprof report plain.log)" $'^Findings[^\n]*\n  1\\. Handlers:Nest throws Mishap 1,200 times'
 load plain.log --time=0-100s --program='Handlers, No such'
 like "the command keeps the filters" "$(found exception-storm next)" " --program='Handlers, No such' --time=0s-100s "
