@@ -52,7 +52,8 @@ if has_part recorder; then
     label="a hostile name"
     "$BUILD_DIR/tests/helpers/namer" nodefaults,alloc,calls,output=names.log $'\'$(touch planted)\n\e[31m"' 15000000
     load names.log --program='method*'
-    like "the command finds the method" "$(pasted heavy-allocation --program='method*')" '240 MB .* 15,000,000 '
+    # On a fast machine the finding is about its allocations, and on a slow one about its time.
+    like "the command finds the method" "$(pasted "$(query '.findings[0].problem')" --program='method*')" '100\.0% .* method .*planted'
     succeeds "nothing in the name is run" test ! -e planted
     is "no control character is printed" "$(logprof report --program='method*' names.log | grep -c '[[:cntrl:]]')" 0
 fi
