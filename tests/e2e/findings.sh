@@ -128,7 +128,6 @@ single_ailments() {
     ail "" 0.5 idle even
     is "a healthy program has no finding" "$(query "$of_program")" "[]"
 }
-on_mono_and_newest_dotnet single_ailments
 
 # Three threads that always want to run share one CPU.
 crowded_ailments() {
@@ -138,10 +137,15 @@ crowded_ailments() {
         '[["exception-storm","Ailments:Validate ()"],["heavy-allocation","Ailments:Concatenate ()"],["hot-method","Ailments:Digest ()"]]'
     is "the lack of a CPU is found too" "$(query '[.findings[].problem | select(startswith("cpu-"))] | length')" 1
 }
-if type -P taskset > /dev/null && grep -qs '[1-9][0-9]*$' /proc/self/schedstat; then
-    on_mono_and_newest_dotnet crowded_ailments
-else
-    label='' skip "waiting for a CPU" "it needs taskset, and a kernel that counts such waits"
-fi
+
+check_ailments() {
+    single_ailments
+    if type -P taskset > /dev/null && grep -qs '[1-9][0-9]*$' /proc/self/schedstat; then
+        crowded_ailments
+    else
+        skip "waiting for a CPU" "it needs taskset, and a kernel that counts such waits"
+    fi
+}
+on_mono_and_newest_dotnet check_ailments
 
 done_testing
