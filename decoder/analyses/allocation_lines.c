@@ -144,11 +144,8 @@ static gboolean keep_any(const struct cell *cell G_GNUC_UNUSED, gpointer data G_
     return TRUE;
 }
 
-void divide_among_lines(struct tally *tally, const struct tally *samples, struct catalog *catalog)
+static void divide_cells(struct tally *tally, GHashTable *divisions, struct catalog *catalog)
 {
-    if (tally_is_empty(samples))
-        return;
-    g_autoptr(GHashTable) divisions = find_divisions(samples);
     for (guint i = 0, count = tally->cells->len; i < count; i++) {
         struct cell *cell = g_ptr_array_index(tally->cells, i);
         if (cell->stack != cell->stack->plain)
@@ -163,5 +160,33 @@ void divide_among_lines(struct tally *tally, const struct tally *samples, struct
         if (division)
             divide(tally, cell, division, program, catalog);
     }
+}
+
+/* The whole becomes the sum of its divided buckets, as it would round differently by itself. */
+static void divide_buckets(struct tally *tally, GHashTable *divisions, struct catalog *catalog)
+{
+    for (guint i = 0; i < tally->cells->len; i++)
+        ((struct cell *)g_ptr_array_index(tally->cells, i))->amounts = (struct amounts){0};
+    for (int i = 0; i < BUCKET_LIMIT; i++) {
+        struct tally *bucket = tally->buckets->at[i];
+        if (!bucket)
+            continue;
+        divide_cells(bucket, divisions, catalog);
+        for (guint j = 0; j < bucket->cells->len; j++) {
+            const struct cell *cell = g_ptr_array_index(bucket->cells, j);
+            amounts_add(tally_at(tally, cell->thread, cell->stack, cell->class), &cell->amounts);
+        }
+    }
+}
+
+void divide_among_lines(struct tally *tally, const struct tally *samples, struct catalog *catalog)
+{
+    if (tally_is_empty(samples))
+        return;
+    g_autoptr(GHashTable) divisions = find_divisions(samples);
+    if (tally->buckets)
+        divide_buckets(tally, divisions, catalog);
+    else
+        divide_cells(tally, divisions, catalog);
     tally_retain(tally, keep_any, NULL);
 }

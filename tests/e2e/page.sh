@@ -145,9 +145,10 @@ is "the overview ranks by the program's methods, and a library answers for what 
     "Shop.Orders:Export (): 13, Shop.Orders:Load (): 11, Shop.Orders:Main (string[]): 36, Shop.Orders:Visit (): 23, [DB]: 36"
 is "a row of the overview leads to its details" "$(seen .chosen)" "Shop.Orders:Export ()"
 is "the details have what it was doing" "$(seen '.doing[]')" "Vendor.Json.Api:Fail (int): 13"
-# line_of TEXT: the line of Owners.cs that has it.
+# line_of TEXT [FILE]: the line of that program, or else of Owners.cs, that has it.
 line_of() {
-    echo "Owners.cs:$(grep -nF "$1" "$SOURCE_DIR/tests/programs/Owners.cs" | cut -d: -f1)"
+    local file=${2:-Owners.cs}
+    echo "$file:$(grep -nF "$1" "$SOURCE_DIR/tests/programs/$file" | cut -d: -f1)"
 }
 # doing METHOD
 doing() {
@@ -189,8 +190,9 @@ load crowded.log
 like "the page says that stacks were merged" "$(seen .notes)" 'under \[merged frames\]'
 is "merging keeps the totals" "$(seen '.tiles["Allocated bytes"]')" "$(reported allocated)"
 is "merging keeps the self figures" "$(seen '.methods[:2] | map(.[2:]) | sort')" '[["262,144","ManyStacks:Left (int)"],["262,144","string:Ctor (char,int)"]]'
-is "merging keeps the program's frames, and what they were doing" "$(seen '.program[:2] | map([.name, .count, .doing]) | sort')" \
-    '[["ManyStacks:Left (int)","262,144","Tip"],["ManyStacks:Right (int)","262,144","String, in string:CreateString"]]'
+is "merging keeps the program's frames, and what they were doing" "$(seen '.program[:2] | map("\(.name) \(.count) \(.doing)") | sort[]')" \
+    "ManyStacks:Left (int) 262,144 $(line_of '= new Tip' ManyStacks.cs), Tip
+ManyStacks:Right (int) 262,144 $(line_of 'new string' ManyStacks.cs), String, in string:CreateString"
 between "the page stays small" "$(stat -c %s crowded.html)" 1e5 5e6
 
 label=after
