@@ -137,8 +137,8 @@ static gboolean read_suffix(struct generated *name, struct piece suffix)
 }
 
 /* Adds the generated name at AT to NAME, and returns its end. Returns null if there is none. */
-static const char *read_generated(struct generated *name,
-                                  const char *at) // NOLINT(misc-no-recursion)
+/* NOLINTNEXTLINE(misc-no-recursion): LONGEST_OWNER bounds the depth. */
+static const char *read_generated(struct generated *name, const char *at)
 {
     const char *close = *at == '<' ? closing_bracket(at, LONGEST_OWNER) : NULL;
     if (!close)
