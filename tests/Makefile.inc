@@ -54,6 +54,7 @@ MAIN_TESTS = $(MAIN_END_TO_END_TESTS) $(UNIT_TESTS)
 # `scripts/check slow`: tests that take long, or need the slow_test_packages or older versions of .NET.
 SLOW_TESTS = \
 	tests/e2e/harm.sh \
+	tests/e2e/service_findings.sh \
 	tests/e2e/endings.sh \
 	tests/e2e/threads.sh \
 	tests/e2e/dotnet_inlining.sh \

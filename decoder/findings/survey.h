@@ -32,6 +32,7 @@ struct survey {
     /* What findings have explained already, besides CPU time. */
     GPtrArray *stuck_waits; /* a cell for each */
     guint64 long_pauses_ns; /* of the collections that allocation set off */
+    gboolean has_slow_start;
     gboolean has_storm;
     gboolean has_inducer;
     gboolean is_throttled;

@@ -7,6 +7,8 @@ enum {
     ENOUGH_SAMPLES = 20
 };
 
+static const char *const compiling_frames[] = {"[JIT]", NULL};
+
 static gboolean is_in_recorder(const struct cell *cell, gconstpointer data G_GNUC_UNUSED)
 {
     for (const struct stack *frame = cell->stack; frame->method; frame = frame->parent)
@@ -74,7 +76,7 @@ void find_jit_startup(struct survey *survey)
     guint64 ns = all.of[MEASURE_NS];
     if (time_of_cells(compilations, is_of_generated_code, NULL) > ns / 2)
         return;
-    explain_cpu(survey, has_frame_beneath, (const char *const[]){"[JIT]", NULL});
+    explain_cpu(survey, has_frame_beneath, compiling_frames);
 
     guint64 background_ns = MIN(ns, time_of_cells(profile->tiers.tally, is_in_background, NULL));
     guint64 cpu_ns = survey->cpu_ns + tally_total(profile->omissions.unsampled).of[MEASURE_NS];
@@ -83,6 +85,7 @@ void find_jit_startup(struct survey *survey)
     double gain = gain_of_cpu(survey, ns - background_ns);
     if (ns - background_ns < MILLISECONDS(200) || share < 0.25 || gain < 0.15)
         return;
+    survey->has_slow_start = TRUE;
     g_autofree char *background =
         background_ns >= ns / 10
             ? g_strdup_printf("; %s of that was in the background", as_time(background_ns).text)
@@ -135,6 +138,20 @@ static void add_hot_method(struct survey *survey, const struct culprit *culprit)
         ratio(culprit->weight, with_rest_ns) < 0.95 ? ", without the runtime's part" : "", beneath);
 }
 
+static gboolean is_compiling_for(const struct cell *cell, gconstpointer method)
+{
+    return is_blamed_on(cell, method) && has_frame_beneath(cell, compiling_frames);
+}
+
+/* Code that runs for the first time also loads classes and fills caches. So where start-up is a
+ * finding, a method that spends much of its time in the JIT is cold rather than hot. */
+static gboolean is_warming_up(const struct survey *survey, const struct culprit *culprit)
+{
+    return survey->has_slow_start &&
+           time_of_cells(survey->profile->tallies[TOPIC_CPU], is_compiling_for, culprit->method) >
+               culprit->weight / 3;
+}
+
 /* A method that has a finding already is hot too only if that would win far more. */
 void find_hot_methods(struct survey *survey)
 {
@@ -143,7 +160,7 @@ void find_hot_methods(struct survey *survey)
         const struct culprit *culprit = g_ptr_array_index(culprits, i);
         double gain = gain_of_cpu(survey, culprit->weight);
         if (culprit->amounts.of[MEASURE_COUNT] >= ENOUGH_SAMPLES && gain >= 0.1 &&
-            gain > 2 * gain_claimed_for(survey, culprit->method))
+            gain > 2 * gain_claimed_for(survey, culprit->method) && !is_warming_up(survey, culprit))
             add_hot_method(survey, culprit);
     }
 }

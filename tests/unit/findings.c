@@ -264,6 +264,13 @@ SCENARIO(start_up)
     assert_first_says(run, "mostly JIT: 6,000 compilations took 6.00 s, about 60% of the CPU time");
 }
 
+SCENARIO(code_that_warms_up_is_not_hot)
+{
+    compute(run, "App:Start ()", 4000);
+    compile(run, "App:Any ()", 6000);
+    assert_finds(run, "jit-startup");
+}
+
 SCENARIO(generated_code_is_no_start_up)
 {
     compute_evenly(run, 4000);
