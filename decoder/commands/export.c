@@ -83,6 +83,9 @@ static gboolean check_view(const struct format *format, const struct filter *fil
             error,
             "%s does not tell your code from other code; leave --program out, or choose html",
             format->name);
+    if (export->runtime_names && format->write == write_page)
+        return FAIL_USAGE(error, "html names code as the source does; leave --runtime-names out, "
+                                 "or choose another format");
     if (export->with_source && filter->grouping)
         return FAIL_USAGE(
             error, "the frames of --group have no source for --with-source to show; give only one");
@@ -124,6 +127,8 @@ static int convert(const struct format *format, char **paths, const struct filte
     if (read_into_profile(profile, paths, export->search, error)) {
         warn_of_caveats(profile);
         profile_group(profile);
+        if (export->runtime_names)
+            catalog_drop_source_names(profile->catalog);
         if (!export->with_arguments)
             profile_hide_arguments(profile);
         if (file.stream || output_open(&file, output, error))
@@ -169,6 +174,8 @@ static int export(int argc, char **argv, struct filter *filter, GError **error)
         {"output", 'o', 0, OPTION_TEXT, &output, "Write here (standard output)", "FILE"},
         {"lines", 0, 0, G_OPTION_ARG_NONE, &export.lines,
          "In folded and speedscope, tell frames apart by file and line", NULL},
+        {"runtime-names", 0, 0, G_OPTION_ARG_NONE, &export.runtime_names,
+         "Keep the compiler's names of async methods, lambdas and closures", NULL},
         {"granularity", 0, 0, OPTION_TEXT, &granularity,
          "In chrome, drop slices shorter than this, as in 500us (as needed)", "TIME"},
         WITH_ARGUMENTS_OPTION(&export.with_arguments),

@@ -189,6 +189,14 @@ static void note_shared_source_name(struct catalog *catalog, struct symbol *symb
     }
 }
 
+void catalog_drop_source_names(struct catalog *catalog)
+{
+    for (guint i = 0; i < catalog->symbols->len; i++) {
+        struct symbol *symbol = g_ptr_array_index(catalog->symbols, i);
+        symbol->source_name = symbol->distinct_name = symbol->name;
+    }
+}
+
 void catalog_name_state_machines(struct catalog *catalog)
 {
     for (guint i = 1; i < catalog->stacks->len; i++) {

@@ -150,6 +150,9 @@ void catalog_set_label(struct catalog *catalog, struct symbol *symbol, const cha
 /* Tells async methods from iterators in their source names, by the stacks that exist now. */
 void catalog_name_state_machines(struct catalog *catalog);
 
+/* Gives each symbol that exists now the runtime's name as its source name. */
+void catalog_drop_source_names(struct catalog *catalog);
+
 /* Null without both a file and a line. */
 const struct location *catalog_location(struct catalog *catalog, const char *file, guint64 line);
 const struct stack *catalog_stack_at(struct catalog *catalog, const struct stack *parent,

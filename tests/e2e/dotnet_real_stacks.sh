@@ -20,7 +20,7 @@ record_real() {
 
 # agrees_with_walker HAS_INLINED_FRAMES
 agrees_with_walker() {
-    folded cpu | checked awk -v inlined="$1" -f "$SOURCE_DIR/tests/lib/witnessed.awk" witnessed - > differences
+    folded cpu --runtime-names | checked awk -v inlined="$1" -f "$SOURCE_DIR/tests/lib/witnessed.awk" witnessed - > differences
     is "stacks agree with the runtime's walker" "$(head -n -1 differences)" ""
     at_least "enough of them were compared" "$(tail -n 1 differences)" 100e6
 }

@@ -41,6 +41,7 @@ outputs_read_as_source() {
         "$(query '(.allocations[] | .source_class // .class), (.jit[] | .source_method // .method)')" "$iterator"
     is "JSON keeps the runtime's names" \
         "$(query 'any(.jit[].method; test("^Shapes/<Items>.*:MoveNext")) and any(.allocations[].class; test("^Shapes.<Items>"))')" true
+    like "--runtime-names keeps them in an export" "$(folded alloc-count --runtime-names)" ';Shapes/<Items>[^;]*:MoveNext \(\);Marks:Leave'
     is "overloads stay apart in exports" "$(folded alloc-count | grep -oE 'Shapes:FetchAsync \[async[^]]*\];Marks:Leave' | sort -u | wc -l)" 2
     is "--name takes a name as it is shown" "$(folded alloc-count --name="$iterator" | sed -n 's/.*;Marks\.Mark //p')" 1
 

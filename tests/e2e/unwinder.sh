@@ -13,7 +13,7 @@ compare() {
     exits "the program" 0
     says_nothing "the program"
     load ours.logprof
-    folded alloc-count > ours.folded
+    folded alloc-count --runtime-names > ours.folded
     checked awk -f "$SOURCE_DIR/tests/lib/compare_stacks.awk" ours.folded walker.folded > differences
     is "no frame is wrong or missing" "$(head -n -1 differences)" ""
     local compared blind fallbacks

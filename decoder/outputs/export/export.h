@@ -14,6 +14,7 @@ struct export
     const struct metric *metric;
     gboolean metric_was_given;
     gboolean lines;
+    gboolean runtime_names;
     gboolean with_arguments;
     gboolean with_source;
     char **source_folders; /* null-terminated; may be null */
