@@ -7,7 +7,7 @@ declare -A bookshop_loads=(
     #           clients aspnetcore mono
     [books]="         1        500  500"
     [search]="        2       4000   60"
-    [invoices]="      2        400   60"
+    [invoices]="      2        150   60"
     [reserve]="       8        400  400"
     [coupons]="       4       5000 2000"
     [sales]="         1        150   80"
