@@ -49,13 +49,14 @@ start_bookshop() {
     esac
     : > bookshop.out
     timeout -k 5 "${TEST_TIMEOUT:-300}" logprof record "${@:2}" -- "${command[@]}" > bookshop.out 2> bookshop.err &
-    bookshop_job=$! bookshop_host=$1
+    bookshop_job=$! bookshop_host=$1 bookshop_address=
     await grep -q '^http://127.0.0.1:' bookshop.out && bookshop_address=$(head -n 1 bookshop.out)
 }
 
 # ask_bookshop PATH [CURL_OPTION...]: fails if any request does.
 ask_bookshop() {
-    curl --disable --noproxy '*' --no-progress-meter --fail --fail-early --max-time 200 "${@:2}" "${bookshop_address:?}/$1" > /dev/null
+    [ "$bookshop_address" ] &&
+        curl --disable --noproxy '*' --no-progress-meter --fail --fail-early --max-time 200 "${@:2}" "$bookshop_address/$1" > /dev/null
 }
 
 # load_bookshop ENDPOINT...: loads all of them at once, from processes that are not profiled. A healthy service has time to spare,
