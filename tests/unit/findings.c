@@ -321,6 +321,7 @@ int main(int argc, char **argv)
         ROW(induced_pauses_are_one_finding),
         ROW(spinning_is_part_of_a_convoy),
         ROW(start_up),
+        ROW(code_that_warms_up_is_not_hot),
         ROW(generated_code_is_no_start_up),
         ROW(throttling_explains_waits),
         ROW(throttled_for_others),
