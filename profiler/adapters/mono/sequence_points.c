@@ -29,10 +29,13 @@ enum {
 
 static bool has_known_layout;
 
+/* The layout is known from 6.8 on. That also leaves out the Mono inside .NET 6, which calls
+ * itself 6.0. */
 static void check_version(void)
 {
     char *version = mono.get_runtime_build_info ? mono.get_runtime_build_info() : NULL;
-    has_known_layout = version && strncmp(version, "6.", strlen("6.")) == 0;
+    has_known_layout = version && strncmp(version, "6.", strlen("6.")) == 0 &&
+                       strtol(version + strlen("6."), NULL, 10) >= 8;
     mono.free(version);
 }
 

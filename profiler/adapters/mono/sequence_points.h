@@ -6,7 +6,8 @@
 #include "profiler/adapters/mono/api.h"
 #include "profiler/runtime/runtime.h"
 
-/* Sets the IL offsets of CODE, which the caller frees. There are none before Mono 6. */
+/* Sets the IL offsets of CODE, which the caller frees. There are none before Mono 6.8, or inside
+ * .NET. */
 void mono_read_sequence_points(struct code_info *code, MonoJitInfo *jit_info);
 
 /* For a method that the calling thread is running. It is slow, and may return NO_IL_OFFSET. */
