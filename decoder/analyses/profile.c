@@ -284,3 +284,10 @@ gboolean profile_is_estimated(const struct profile *profile, const struct topic 
 {
     return !topic_has(topic, TOPIC_SAMPLES_TIME) && profile_sample_count(profile, topic) > 0;
 }
+
+gboolean profile_reuses_exceptions(const struct profile *profile)
+{
+    const guint64 usual_rethrows_each = 50;
+    return tally_total(profile->tallies[TOPIC_RETHROWS]).of[MEASURE_COUNT] >
+           usual_rethrows_each * tally_total(profile->tallies[TOPIC_EXCEPTIONS]).of[MEASURE_COUNT];
+}

@@ -86,4 +86,8 @@ guint64 profile_sample_count(const struct profile *profile, const struct topic *
 /* Whether a topic that can be exact was estimated from samples instead. */
 gboolean profile_is_estimated(const struct profile *profile, const struct topic *topic);
 
+/* Whether there are more rethrows than awaits explain, as when a failed Lazy<T> raises its one
+ * exception at every use. */
+gboolean profile_reuses_exceptions(const struct profile *profile);
+
 #endif

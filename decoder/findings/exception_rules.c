@@ -53,8 +53,9 @@ struct throw_cost {
 };
 
 static gboolean add_if_storm(struct survey *survey, const struct culprit *culprit,
-                             struct throw_cost cost)
+                             struct throw_cost cost, enum topic_id topic)
 {
+    gboolean is_reused = topic == TOPIC_RETHROWS;
     guint64 ns = (guint64)(cost.ns_each * (double)culprit->weight);
     double per_second = 1e9 * ratio(culprit->weight, survey->run_ns);
     double gain = gain_of_cpu(survey, ns);
@@ -74,19 +75,25 @@ static gboolean add_if_storm(struct survey *survey, const struct culprit *culpri
                 (struct finding){.problem = "exception-storm",
                                  .gain = gain,
                                  .cure = "Test for the case instead of throwing.",
-                                 .command = report_command(survey, "--section=exceptions",
+                                 .command = report_command(survey,
+                                                           is_reused ? "--section=rethrows"
+                                                                     : "--section=exceptions",
                                                            is_own ? culprit->method : NULL),
                                  .method = is_own ? culprit->method : NULL,
                                  .line = culprit->line,
-                                 .topic = TOPIC_EXCEPTIONS},
-                "%s throws %s %s times (%s a second)%s%s.", place, what, as_count(count).text,
-                as_count((guint64)per_second).text, beneath, price);
+                                 .topic = topic},
+                "%s %s %s %s times (%s a second)%s%s.", place, is_reused ? "rethrows" : "throws",
+                what, as_count(count).text, as_count((guint64)per_second).text, beneath, price);
     return TRUE;
 }
 
+/* Each await that passes a reused exception on counts as often as the method that raises it, so
+ * rethrows give only one finding. */
 void find_exception_storms(struct survey *survey)
 {
-    const GPtrArray *throws = survey->profile->tallies[TOPIC_EXCEPTIONS]->cells;
+    gboolean is_reused = profile_reuses_exceptions(survey->profile);
+    enum topic_id topic = is_reused ? TOPIC_RETHROWS : TOPIC_EXCEPTIONS;
+    const GPtrArray *throws = survey->profile->tallies[topic]->cells;
     g_autoptr(GHashTable) throwers = throwers_of(throws);
     g_autoptr(GPtrArray) samples = select_cells(survey->unexplained, is_throwing, throwers);
     struct amounts sampled = sum_cells(samples);
@@ -95,7 +102,8 @@ void find_exception_storms(struct survey *survey)
         cost.ns_each = ratio(sampled.of[MEASURE_NS], sum_cells(throws).of[MEASURE_COUNT]);
 
     g_autoptr(GPtrArray) culprits = rank_culprits(throws, survey->profile->catalog, MEASURE_COUNT);
-    for (guint i = 0; i < culprits->len && add_if_storm(survey, culprits->pdata[i], cost); i++)
+    guint limit = MIN(culprits->len, is_reused ? 1 : FINDING_LIMIT);
+    for (guint i = 0; i < limit && add_if_storm(survey, culprits->pdata[i], cost, topic); i++)
         survey->has_storm = TRUE;
     if (survey->has_storm)
         explain_cpu(survey, is_throwing, throwers);

@@ -82,12 +82,15 @@ static void wait_for_lock(struct run *run, const char *frames, int count, guint 
     }
 }
 
-static void throw(struct run * run, const char *frames, int count)
+static void raise_mishaps(struct run *run, enum event_code code, const char *frames, int count)
 {
     const struct symbol *class = catalog_symbol(run->profile->catalog, "Mishap", "App");
     for (int i = 0; i < count; i++)
-        send(run, (struct event){EVENT_throw,
-                                 .as.throw = {.class = class, .stack = stack(run, frames)}});
+        send(run,
+             code == EVENT_throw
+                 ? (struct event){code, .as.throw = {.class = class, .stack = stack(run, frames)}}
+                 : (struct event){code,
+                                  .as.rethrow = {.class = class, .stack = stack(run, frames)}});
 }
 
 struct collections {
@@ -166,7 +169,7 @@ SCENARIO(healthy)
 {
     compute_evenly(run, 6000);
     compile(run, "App:Any ()", 300);
-    throw(run, "App:Chore1 ()", 150);
+    raise_mishaps(run, EVENT_throw, "App:Chore1 ()", 150);
     wait_for_lock(run, "App:Chore2 ()", 100, 1);
     collect(run, "App:Chore3 ()", (struct collections){2, 20, GC_REASON_INDUCED, 50});
     collect(run, "App:Chore4 ()", (struct collections){10, 2, GC_REASON_ALLOCATION, 50});
@@ -186,7 +189,7 @@ SCENARIO(worst_first)
     compute_evenly(run, 4000);
     compute(run, "App:Search ();Regex:IsMatch ()", 2000);
     compute(run, "App:Parse ();Number:ThrowOverflow ()", 1000);
-    throw(run, "App:Parse ();Number:ThrowOverflow ()", 50000);
+    raise_mishaps(run, EVENT_throw, "App:Parse ();Number:ThrowOverflow ()", 50000);
     collect(run, "App:Tidy ()", (struct collections){100, 30, GC_REASON_INDUCED, 50});
     assert_finds(run, "induced-gc App:Tidy, hot-method App:Search, exception-storm App:Parse");
     assert_first_says(run, "100 collections, which pause the program for 3.00 s (30% of the run)");
@@ -198,9 +201,25 @@ SCENARIO(each_problem_gets_a_place)
         g_autofree char *name = g_strdup_printf("App:Tidy%d ()", i);
         collect(run, name, (struct collections){20 - i, 50, GC_REASON_INDUCED, 10});
     }
-    throw(run, "App:Parse ()", 5000);
+    raise_mishaps(run, EVENT_throw, "App:Parse ()", 5000);
     assert_finds(run, "induced-gc App:Tidy0, induced-gc App:Tidy1, induced-gc App:Tidy2, "
                       "induced-gc App:Tidy3, exception-storm App:Parse");
+}
+
+SCENARIO(awaits_do_not_multiply_a_storm)
+{
+    raise_mishaps(run, EVENT_throw, "App:Handle ();App:Parse ()", 5000);
+    raise_mishaps(run, EVENT_rethrow, "App:Handle ()", 15000);
+    assert_finds(run, "exception-storm App:Parse");
+}
+
+SCENARIO(one_exception_can_be_a_storm)
+{
+    raise_mishaps(run, EVENT_throw, "App:Connect ()", 1);
+    raise_mishaps(run, EVENT_rethrow, "App:Handle ();App:Query ();Lazy:get_Value ()", 5000);
+    raise_mishaps(run, EVENT_rethrow, "App:Handle ()", 4000);
+    assert_finds(run, "exception-storm App:Query");
+    assert_first_says(run, "rethrows Mishap 5,000 times");
 }
 
 SCENARIO(garbage_is_one_finding)
@@ -296,7 +315,7 @@ SCENARIO(a_busy_machine_hides_nothing)
 {
     compute(run, "App:Search ()", 1000);
     compute_evenly(run, 1000);
-    throw(run, "App:Parse ()", 5000);
+    raise_mishaps(run, EVENT_throw, "App:Parse ()", 5000);
     collect(run, "App:Tidy ()", (struct collections){50, 20, GC_REASON_INDUCED, 10});
     lack_cpu(run, 2000, 8000, 0);
     assert_finds(run,
@@ -314,6 +333,8 @@ int main(int argc, char **argv)
         ROW(mostly_idle),
         ROW(worst_first),
         ROW(each_problem_gets_a_place),
+        ROW(awaits_do_not_multiply_a_storm),
+        ROW(one_exception_can_be_a_storm),
         ROW(garbage_is_one_finding),
         ROW(garbage_everywhere),
         ROW(long_pauses_are_one_finding),

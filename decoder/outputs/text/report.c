@@ -18,7 +18,6 @@
 
 enum {
     BRIEF_ROWS = 3,
-    USUAL_RETHROWS = 50,          /* for each throw; up to here, awaits explain them */
     RUNTIME_PINNED_BYTES = 100000 /* up to here, the framework pins as much by itself */
 };
 
@@ -79,8 +78,7 @@ static gboolean is_unremarkable(const struct profile *profile, const struct topi
 {
     struct amounts total = tally_total(profile->tallies[topic->id]);
     if (topic->id == TOPIC_RETHROWS)
-        return total.of[MEASURE_COUNT] <=
-               USUAL_RETHROWS * tally_total(profile->tallies[TOPIC_EXCEPTIONS]).of[MEASURE_COUNT];
+        return !profile_reuses_exceptions(profile);
     return topic->id == TOPIC_PINNED && total.of[MEASURE_BYTES] < RUNTIME_PINNED_BYTES;
 }
 
