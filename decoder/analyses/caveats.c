@@ -1,6 +1,5 @@
 #include "decoder/analyses/caveats.h"
 
-#include "decoder/analyses/roles.h"
 #include "decoder/analyses/thread_times.h"
 
 #include <inttypes.h>
@@ -160,8 +159,11 @@ static void note_unusable_libraries(GPtrArray *sentences, const struct profile *
 
 static void note_empty_program(GPtrArray *sentences, const struct profile *profile)
 {
-    g_autoptr(GPtrArray) parts = profile->filter->program ? program_parts(profile->catalog) : NULL;
-    if (parts && parts->len == 0)
+    const GPtrArray *symbols = profile->catalog->symbols;
+    gboolean is_empty = profile->filter->program != NULL;
+    for (guint i = 0; is_empty && i < symbols->len; i++)
+        is_empty = ((const struct symbol *)g_ptr_array_index(symbols, i))->role != ROLE_PROGRAM;
+    if (is_empty)
         ADD(sentences,
             "--program=%s matches no assembly, namespace or class; --section=images lists the "
             "assemblies",

@@ -15,13 +15,15 @@ char *name_without_parameters(const struct symbol *method)
     return name;
 }
 
-/* Removes each <...> that follows a name. One that begins a name was made by a compiler. */
+/* Removes each <...> that follows a name. One that begins a name was made by a compiler. A name
+ * with a bracket that is never closed stays whole. */
 static void drop_generic_arguments(char *name)
 {
-    char *to = name;
+    g_autofree char *shorter = g_strdup(name);
+    char *to = shorter;
     int depth = 0;
     for (const char *at = name; *at; at++) {
-        if (*at == '<' && (depth > 0 || (to > name && !strchr(":/.< ", to[-1]))))
+        if (*at == '<' && (depth > 0 || (to > shorter && !strchr(":/.< ", to[-1]))))
             depth++;
         else if (depth > 0)
             depth -= *at == '>';
@@ -31,6 +33,8 @@ static void drop_generic_arguments(char *name)
             *to++ = *at;
     }
     *to = '\0';
+    if (depth == 0)
+        memcpy(name, shorter, strlen(shorter) + 1);
 }
 
 char *name_without_namespace(const struct symbol *method)

@@ -27,7 +27,7 @@ for heap in loh poh; do
 done
 is "pinned arrays are counted among all allocations too" "$(row allocations 'Sample[]' .count)" 12
 is "the kind pinned-bytes has the pinned arrays" "$(weight pinned-bytes ';PinnedHeap:Pin \(\);.*Sample\[\]$')" 56168
-like "the text report shows the pinned object heap" "$(logprof report "$log")" "By heap.* poh .*Promoted.* poh .*The poh has [0-9]+ segment.*on the pinned object heap.*Sample\[\]"
+like "the text report shows the pinned object heap" "$(logprof report --section=gc,pinned "$log")" "By heap.* poh .*Promoted.* poh .*The poh has [0-9]+ segment.*on the pinned object heap.*Sample\[\]"
 is "the timeline has the size of the pinned object heap" "$(logprof export --format=chrome "$log" | jq '[.traceEvents[] | select(.name == "Heap bytes, poh")] | last.args[]')" \
     "$(jq .poh <<< "$out")"
 

@@ -50,7 +50,8 @@ fi
 load split-1.logprof
 stack="CpuSplit:Main \(\) at CpuSplit.cs:$(line_of CpuSplit 'x = Hot(');CpuSplit:Hot \(uint,int\) at CpuSplit.cs:$loop_line"
 like "stacks have lines" "$(folded cpu --lines)" "$stack [0-9]+"
-like "the text report has lines" "$(logprof report "$log")" "CpuSplit:Hot \(uint,int\) \(starts at CpuSplit.cs:[0-9]+\)"$'\n'"[^:]* at CpuSplit.cs:$loop_line <- CpuSplit:Main at"
+like "the program's row has its line" "$(logprof report --section=cpu "$log")" "  CpuSplit:Hot \(CpuSplit.cs:$loop_line\)"
+like "the plain ranking has lines" "$(logprof report --by-self "$log")" "CpuSplit:Hot \(uint,int\) \(starts at CpuSplit.cs:[0-9]+\)"$'\n'"[^:]* at CpuSplit.cs:$loop_line <- CpuSplit:Main at"
 
 profile Callers sample=1000
 ran_unharmed "done"

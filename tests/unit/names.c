@@ -1,7 +1,24 @@
+#include "decoder/outputs/names.h"
 #include "decoder/analyses/roles.h"
 #include "decoder/analyses/topics.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/units.h"
+
+static void test_short_names(void)
+{
+    static const char *const cases[][2] = {
+        {"System.Collections.Generic.List`1<Shop.Order>:Add (Shop.Order)", "List:Add"},
+        {"Shop.Cart/Line:Map<System.Nullable`1<int>> (int)", "Cart/Line:Map"},
+        {"(wrapper dynamic-method) object:lambda_method1 (object)", "lambda_method1"},
+        {"Rules:a<b ()", "Rules:a<b"},
+    };
+    struct catalog *catalog = catalog_new();
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *name = name_without_namespace(catalog_symbol(catalog, cases[i][0], ""));
+        g_assert_cmpstr(name, ==, cases[i][1]);
+    }
+    catalog_free(catalog);
+}
 
 static void test_roles(void)
 {
@@ -72,6 +89,7 @@ static void test_units(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/names/short", test_short_names);
     g_test_add_func("/names/roles", test_roles);
     g_test_add_func("/names/escaping", test_escaping);
     g_test_add_func("/names/units", test_units);
