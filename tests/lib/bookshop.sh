@@ -48,7 +48,7 @@ start_bookshop() {
     mono) command=(mono "$built/Bookshop.exe") ;;
     esac
     : > bookshop.out
-    timeout -k 5 "${TEST_TIMEOUT:-300}" logprof record "${@:2}" -- "${command[@]}" > bookshop.out 2> bookshop.err &
+    timeout --foreground -k 5 "${TEST_TIMEOUT:-300}" logprof record "${@:2}" -- "${command[@]}" > bookshop.out 2> bookshop.err &
     bookshop_job=$! bookshop_host=$1 bookshop_address=
     await grep -q '^http://127.0.0.1:' bookshop.out && bookshop_address=$(head -n 1 bookshop.out)
 }
@@ -77,10 +77,13 @@ load_bookshop() {
     return $failed
 }
 
-# Returns the service's exit status.
+# Fails unless the service ends as it was asked to. Mono gets SIGTERM, as its own shutdown can hang once HttpListener has been used.
 stop_bookshop() {
-    ask_bookshop quit || kill "$bookshop_job"
+    local expected=0
+    [ "$bookshop_host" != mono ] || expected=143
+    if ((expected)) || ! ask_bookshop quit; then kill "$bookshop_job"; fi
     wait "$bookshop_job"
+    (($? == expected))
 }
 
 # record_bookshop HOST LOG ENDPOINT...: one whole run, with the default options.
