@@ -149,6 +149,7 @@ SUBJECTS = \
 	tests/programs/Medley.exe \
 	tests/programs/NativeFrames.exe \
 	tests/programs/NativeThreads.exe \
+	tests/programs/OddMethods.exe \
 	tests/programs/Overheads.exe \
 	tests/programs/Phases.exe \
 	tests/programs/Races.exe \

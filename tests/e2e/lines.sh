@@ -81,4 +81,23 @@ check_lines() {
 }
 on_each_runtime check_lines
 
+# What a freed table holds depends on the addresses, so the program runs several times.
+check_odd_methods() {
+    local round rounds=10
+    [ -z "$EMULATOR" ] || rounds=1
+    choose OddMethods
+    for ((round = 1; round <= rounds; round++)); do
+        rm -f run.log
+        run profiled output=run.log "${program[@]}"
+        exits_printing "methods that are compiled twice or emitted, run $round" 0 "800 caught"
+    done
+    load run.log
+    is "the throw beneath an emitted method has its line" \
+        "$(query '.program.exceptions[] | select(.class.name == "System.FormatException") | .line')" \
+        "$(grep -n 'throw new FormatException' "$SOURCE_DIR/tests/programs/OddMethods.cs" | cut -d : -f 1)"
+}
+if has_part mono && [ "$MONO" ] && [ "$MCS" ]; then
+    runtime=mono label=Mono check_odd_methods
+fi
+
 done_testing

@@ -24,7 +24,8 @@ static void on_class_loaded(MonoProfiler *profiler UNUSED, MonoClass *class)
 {
     if (strcmp(mono.class_get_name(class), "Lock") != 0 ||
         strcmp(mono.class_get_namespace(class), "System.Threading") != 0 ||
-        strcmp(mono_describe_image(mono.class_get_image(class)).name, "System.Private.CoreLib") != 0)
+        strcmp(mono_describe_image(mono.class_get_image(class)).name, "System.Private.CoreLib") !=
+            0)
         return;
     int host_errno = errno;
     is_loaded = true;

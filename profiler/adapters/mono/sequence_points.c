@@ -1,7 +1,9 @@
 #include "profiler/adapters/mono/sequence_points.h"
 
 #include "format/wire.h"
+#include "profiler/base/process.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +26,9 @@ enum {
     TABLE_IS_FOR_DEBUGGER = 1, /* the points have more fields */
     TABLE_FOLLOWS = 2,         /* else a pointer to it does */
     TABLE_FLAG_BITS = 2,
-    LONGEST_VARINT = 4,
+    MOST_BYTES_PER_CODE_BYTE = 8,
+    FIRST_READ = 256, /* holds most tables whole */
+    SMALLEST_PAGE = 4096,
 };
 
 static bool has_known_layout;
@@ -39,22 +43,46 @@ static void check_version(void)
     mono.free(version);
 }
 
-static bool find_table(const struct code_info *code, MonoJitInfo *jit_info,
-                       struct wire_input *table)
+/* Null if the runtime has none, or its layout is not known. */
+static const uint8_t *find_table(const struct code_info *code, MonoJitInfo *jit_info)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, check_version);
     const struct jit_info_layout *layout = (const struct jit_info_layout *)jit_info;
-    if (!has_known_layout || layout->method != code->method || layout->start != code->start ||
-        layout->size != code->size || !layout->sequence_points)
-        return false;
-    *table = (struct wire_input){layout->sequence_points, layout->sequence_points + LONGEST_VARINT};
+    return has_known_layout && layout->method == code->method && layout->start == code->start &&
+                   layout->size == code->size
+               ? layout->sequence_points
+               : NULL;
+}
+
+/* When a method is compiled twice, as by two threads or through a static constructor, Mono frees
+ * the second table but keeps the pointer. So the table may be gone, and is only ever read as a
+ * copy. Returns that copy, which the caller frees, or null. */
+static uint8_t *copy_table(uintptr_t address, size_t code_size, struct wire_input *points)
+{
+    uint8_t start[FIRST_READ];
+    size_t start_size = SMALLEST_PAGE - address % SMALLEST_PAGE;
+    start_size = start_size < sizeof start ? start_size : sizeof start;
+    if (!process_read_memory(address, start, start_size))
+        return NULL;
+    struct wire_input input = {start, start + start_size};
     uint64_t header;
-    if (!wire_get_varint(table, &header) ||
-        (header & (TABLE_IS_FOR_DEBUGGER | TABLE_FOLLOWS)) != TABLE_FOLLOWS)
-        return false;
-    table->end = table->at + (header >> TABLE_FLAG_BITS);
-    return true;
+    if (!wire_get_varint(&input, &header) ||
+        (header & (TABLE_IS_FOR_DEBUGGER | TABLE_FOLLOWS)) != TABLE_FOLLOWS ||
+        header >> TABLE_FLAG_BITS > code_size * MOST_BYTES_PER_CODE_BYTE)
+        return NULL;
+    size_t size = (size_t)(header >> TABLE_FLAG_BITS);
+    uint8_t *copy = malloc(size + 1);
+    if (!copy)
+        return NULL;
+    if (size <= (size_t)(input.end - input.at)) {
+        memcpy(copy, input.at, size);
+    } else if (!process_read_memory(address + (size_t)(input.at - start), copy, size)) {
+        free(copy);
+        return NULL;
+    }
+    *points = (struct wire_input){copy, copy + size};
+    return copy;
 }
 
 static bool take_step(struct wire_input *table, uint32_t *value)
@@ -66,20 +94,39 @@ static bool take_step(struct wire_input *table, uint32_t *value)
     return true;
 }
 
+/* Returns 0 unless all of TABLE is points within the code, which freed memory hardly ever is. */
+static size_t take_points(struct wire_input table, size_t code_size, struct code_il_offset *offsets)
+{
+    size_t count = 0;
+    for (struct code_il_offset point = {0}; table.at < table.end;) {
+        if (!take_step(&table, &point.il_offset) || !take_step(&table, &point.offset) ||
+            point.offset > code_size)
+            return 0;
+        if (point.offset < code_size && (count == 0 || offsets[count - 1].offset <= point.offset))
+            offsets[count++] = point;
+    }
+    return count;
+}
+
 void mono_read_sequence_points(struct code_info *code, MonoJitInfo *jit_info)
 {
+    const uint8_t *original = find_table(code, jit_info);
+    int host_errno = errno;
     struct wire_input table;
-    if (!find_table(code, jit_info, &table))
-        return;
-    size_t most = (size_t)(table.end - table.at) / 2;
-    struct code_il_offset *offsets = calloc(most + 1, sizeof *offsets);
-    size_t count = 0;
-    struct code_il_offset point = {0};
-    while (offsets && take_step(&table, &point.il_offset) && take_step(&table, &point.offset))
-        if (point.offset < code->size && (count == 0 || offsets[count - 1].offset <= point.offset))
-            offsets[count++] = point;
+    uint8_t *copy = original ? copy_table((uintptr_t)original, code->size, &table) : NULL;
+    struct code_il_offset *offsets =
+        copy ? calloc((size_t)(table.end - table.at) / 2 + 1, sizeof *offsets) : NULL;
     code->il_offsets = offsets;
-    code->il_offset_count = count;
+    code->il_offset_count = offsets ? take_points(table, code->size, offsets) : 0;
+    free(copy);
+    errno = host_errno;
+}
+
+/* Spelling a frame reads the MVID of its image, which an emitted one does not have. */
+static bool can_spell_frame(MonoMethod *method)
+{
+    return mono.debug_print_stack_frame && mono.image_is_dynamic && mono.method_get_token(method) &&
+           !mono.image_is_dynamic(mono.class_get_image(mono.method_get_class(method)));
 }
 
 /* The only public way to one of these offsets is a line of a stack trace, such as
@@ -88,7 +135,7 @@ uint32_t mono_il_offset_at(const void *method, uintptr_t native_offset)
 {
     static const char marker[] = ") [0x";
     MonoDomain *domain = mono.domain_get();
-    if (!domain || !mono.debug_print_stack_frame || !mono.method_get_token((MonoMethod *)method))
+    if (!domain || !can_spell_frame((MonoMethod *)method))
         return NO_IL_OFFSET;
     char *text =
         mono.debug_print_stack_frame((MonoMethod *)method, (uint32_t)native_offset, domain);
