@@ -125,34 +125,44 @@ static gboolean callspec_selected_nothing(const struct profile *profile)
 }
 
 /* Native frames without names are folded away, unless they are asked for. Only the program's own
- * libraries are missed then. */
+ * libraries are missed then. Those come first, and each path once. The caller frees the array. */
+static GPtrArray *missed_libraries(const struct profile *profile)
+{
+    const GArray *all = profile->catalog->unusable_libraries;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    GPtrArray *missed = g_ptr_array_new();
+    gint own_count = 0;
+    for (guint i = 0; i < all->len && !profile->filter->managed_only; i++) {
+        struct unusable_library *library = &g_array_index(all, struct unusable_library, i);
+        if ((library->is_own || profile->filter->keeps_glue) &&
+            g_hash_table_add(seen, (gpointer)library->path))
+            g_ptr_array_insert(missed, library->is_own ? own_count++ : -1, library);
+    }
+    return missed;
+}
+
 static void note_unusable_libraries(GPtrArray *sentences, const struct profile *profile)
 {
     enum {
         NAMED_LIMIT = 3
     };
-    const GArray *all = profile->catalog->unusable_libraries;
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) missed = missed_libraries(profile);
     g_autoptr(GString) text = g_string_new(NULL);
     gboolean files_would_help = FALSE;
-    for (guint i = 0; i < 2 * all->len && !profile->filter->managed_only; i++) {
-        const struct unusable_library *library =
-            &g_array_index(all, struct unusable_library, i % all->len);
-        gboolean matters = i < all->len ? library->is_own : profile->filter->keeps_glue;
-        if (!matters || !g_hash_table_add(seen, (gpointer)library->path))
-            continue;
+    for (guint i = 0; i < missed->len; i++) {
+        const struct unusable_library *library = g_ptr_array_index(missed, i);
         files_would_help |= *library->build_id != '\0';
-        if (g_hash_table_size(seen) > NAMED_LIMIT)
+        if (i >= NAMED_LIMIT)
             continue;
-        g_string_append_printf(text, "%s%s ", text->len ? "; " : "", library->path);
+        g_string_append_printf(text, "%s%s ", i > 0 ? "; " : "", library->path);
         if (*library->build_id)
             g_string_append_printf(text, "is missing or is not the build %s", library->build_id);
         else
             g_string_append(text, "has no build id to check it by");
     }
-    if (g_hash_table_size(seen) > NAMED_LIMIT)
-        g_string_append_printf(text, "; likewise %u more", g_hash_table_size(seen) - NAMED_LIMIT);
-    if (text->len > 0)
+    if (missed->len > NAMED_LIMIT)
+        g_string_append_printf(text, "; likewise %u more", missed->len - NAMED_LIMIT);
+    if (missed->len > 0)
         ADD(sentences, "%s, so native frames there have no names%s", text->str,
             files_would_help ? "; give the profiled machine's files with --sysroot" : "");
 }
@@ -192,7 +202,8 @@ GPtrArray *profile_notes(const struct profile *profile)
             "allocations are estimates from %" PRIu64
             " samples; a figure that rests on N of them is off by about 1/sqrt(N)",
             profile->allocations.sample_count);
-    if (profile->allocations.line_sample_count > 0)
+    if (profile->allocations.line_sample_count > 0 && !profile->filter->shows_no_lines &&
+        !profile->filter->grouping)
         ADD(sentences,
             "the lines of allocations are estimated from %" PRIu64
             " samples; the figures for methods and classes are exact",

@@ -22,9 +22,10 @@ struct filter {
     guint64 tid;    /* 0 for any */
     guint64 from_ns;
     guint64 to_ns;
-    gboolean managed_only;  /* native frames' time goes to the method that called them */
-    gboolean managed_waits; /* does that only for the topics that include waiting */
-    gboolean keeps_glue;    /* stubs, unnamed native frames and the recorder's are not folded */
+    gboolean managed_only;   /* native frames' time goes to the method that called them */
+    gboolean managed_waits;  /* does that only for the topics that include waiting */
+    gboolean keeps_glue;     /* stubs, unnamed native frames and the recorder's are not folded */
+    gboolean shows_no_lines; /* the output has none, so nothing need be said about them */
     enum grouping grouping;
 };
 

@@ -17,6 +17,12 @@ gboolean is_folded_frame(const struct stack *stack)
     return FALSE;
 }
 
+gboolean is_locking_frame(const struct symbol *method)
+{
+    return strstr(method->name, "System.Threading.Monitor:") ||
+           strstr(method->name, "System.Threading.Lock:");
+}
+
 static const struct stack *keep(struct catalog *catalog, const struct stack *parent,
                                 const struct stack *stack)
 {
@@ -35,6 +41,12 @@ static const struct stack *skip_native(struct catalog *catalog, const struct sta
                                        const struct stack *stack)
 {
     return stack->method->kind == SYMBOL_NATIVE ? parent : keep(catalog, parent, stack);
+}
+
+static const struct stack *skip_locking(struct catalog *catalog, const struct stack *parent,
+                                        const struct stack *stack)
+{
+    return is_locking_frame(stack->method) ? parent : keep(catalog, parent, stack);
 }
 
 static void fold(const GPtrArray *tallies, struct catalog *catalog, stack_mapper *skip)
@@ -63,4 +75,9 @@ void fold_glue(const GPtrArray *tallies, struct catalog *catalog)
 void fold_native_frames(const GPtrArray *tallies, struct catalog *catalog)
 {
     fold(tallies, catalog, skip_native);
+}
+
+void fold_locking_frames(const GPtrArray *tallies, struct catalog *catalog)
+{
+    fold(tallies, catalog, skip_locking);
 }

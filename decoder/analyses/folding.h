@@ -8,8 +8,12 @@
  * the recorder's work. */
 gboolean is_folded_frame(const struct stack *stack);
 
+/* Whether it is a method of Monitor or Lock. */
+gboolean is_locking_frame(const struct symbol *method);
+
 /* Each takes an array of tallies. The first removes the frames that is_folded_frame(). */
 void fold_glue(const GPtrArray *tallies, struct catalog *catalog);
 void fold_native_frames(const GPtrArray *tallies, struct catalog *catalog);
+void fold_locking_frames(const GPtrArray *tallies, struct catalog *catalog);
 
 #endif

@@ -102,7 +102,7 @@ static struct symbol *find_group(struct code_groups *groups, const struct symbol
     if (!group) {
         group = catalog_add_symbol(groups->catalog, catalog_text(groups->catalog, name),
                                    by_file ? member->assembly : catalog_text(groups->catalog, ""));
-        group->source_name = source_name;
+        group->source_name = group->distinct_name = source_name;
         group->kind = member->kind;
         group->is_group = TRUE;
         g_hash_table_insert(groups->by_name, (gpointer)source_name, group);

@@ -205,11 +205,15 @@ void profile_fold(struct profile *profile)
         fold_native_frames(waiting, profile->catalog);
 }
 
-/* The classes of the tiers' tally are the tiers, and stay. */
+/* The classes of two tallies are tiers and the reasons for collections, and stay. */
 void profile_group(struct profile *profile)
 {
     if (!profile->filter->grouping)
         return;
+    /* On .NET, the core library's way of waiting would get all the waits. */
+    g_autoptr(GPtrArray) waits = g_ptr_array_new();
+    g_ptr_array_add(waits, profile->tallies[TOPIC_LOCKS]);
+    fold_locking_frames(waits, profile->catalog);
     profile->groups = code_groups_new(profile->catalog, profile->filter->grouping);
     g_autoptr(GPtrArray) tallies = g_ptr_array_new();
     g_ptr_array_extend(tallies, profile->all_tallies, NULL, NULL);
@@ -218,6 +222,7 @@ void profile_group(struct profile *profile)
             g_ptr_array_remove(tallies, profile->tallies[topic->id]);
     group_frames(profile->groups, tallies);
     g_ptr_array_remove(tallies, profile->tiers.tally);
+    g_ptr_array_remove(tallies, profile->collector.triggers);
     group_classes(profile->groups, tallies);
 }
 

@@ -62,15 +62,18 @@ static gboolean starts_threads(const struct symbol *symbol)
     return symbol->kind == SYMBOL_NATIVE && g_strv_contains(functions, symbol->name);
 }
 
+/* A class may be named with or without its namespace, and brings its nested classes along. */
 static gboolean is_chosen(char **patterns, const struct symbol *symbol)
 {
-    g_autofree char *scope = g_strndup(symbol->name, strcspn(symbol->name, ":"));
+    g_autofree char *class = g_strndup(symbol->name, strcspn(symbol->name, ":`<"));
+    g_autofree char *outer = g_strndup(class, strcspn(class, "/"));
+    const char *dot = strrchr(outer, '.');
     for (char **pattern = patterns; *pattern; pattern++) {
         g_autofree char *inside = g_strconcat(*pattern, ".*", NULL);
-        g_autofree char *nested = g_strconcat(*pattern, "/*", NULL);
         if (**pattern &&
-            (pattern_matches(*pattern, symbol->assembly) || pattern_matches(*pattern, scope) ||
-             pattern_matches(inside, scope) || pattern_matches(nested, scope)))
+            (pattern_matches(*pattern, symbol->assembly) || pattern_matches(*pattern, class) ||
+             pattern_matches(*pattern, outer) || pattern_matches(inside, outer) ||
+             (dot && pattern_matches(*pattern, dot + 1))))
             return TRUE;
     }
     return FALSE;

@@ -210,6 +210,10 @@ static int diff(int argc, char **argv, struct filter *filter, GError **error)
         !parse_percent(percent, &request, error) ||
         !parse_count("--top", rows, 1, &request.rows, error))
         return STATUS_USAGE;
+    if (filter->program && request.format != DIFF_HTML)
+        return FAIL_USAGE(error, "diff ranks all methods, so --program changes nothing; choose "
+                                 "some with --assembly or --name");
+    filter->shows_no_lines = TRUE;
     return compare(paths, filter, &search, &request, error);
 }
 

@@ -45,7 +45,7 @@ static int open_logs(int argc, char **argv, struct filter *filter, GError **erro
         .search_paths = &search};
     char **paths = parse_arguments(&syntax, argc, argv, error);
     struct export export = {.with_arguments = TRUE,
-                            .with_source = TRUE,
+                            .with_source = !filter->grouping,
                             .source_folders = source_folders,
                             .search = &search,
                             .messages = stderr};

@@ -249,9 +249,11 @@ static void add_widespread_garbage(struct survey *survey, const struct garbage *
         bytes ? g_strconcat("allocates ", bytes, " and ", NULL) : g_strdup("");
     g_autofree char *place =
         leader ? place_phrase(leader->culprit->method, leader->culprit->line) : NULL;
-    g_autofree char *lead =
-        leader ? g_strdup_printf("; %s leads with about %s", place, as_percent(leader->share).text)
-               : g_strdup("");
+    g_autofree char *lead = leader
+                                ? g_strdup_printf("; %s leads with about %s of the %s", place,
+                                                  as_percent(leader->share).text,
+                                                  all->is_from_triggers ? "collections" : "bytes")
+                                : g_strdup("");
     struct finding draft = draft_for_garbage(survey, all, gain);
     draft.cure = survey->is_on_mono ? "Allocate less, or set MONO_GC_PARAMS=nursery-size=64m."
                                     : "Allocate less, or raise DOTNET_GCgen0size.";

@@ -1,13 +1,9 @@
 /* Waits for locks: those that never ended, and those of threads that queue again and again. */
+#include "decoder/analyses/folding.h"
 #include "decoder/analyses/stack_filter.h"
 #include "decoder/findings/next_command.h"
 #include "decoder/findings/phrases.h"
 #include "decoder/findings/rules.h"
-
-#include <string.h>
-
-static const char *const locking_frames[] = {
-    "System.Threading.Monitor:", "System.Threading.Lock:", NULL};
 
 static gboolean is_stuck(const struct survey *survey, const struct unfinished *open)
 {
@@ -77,17 +73,14 @@ static gboolean is_contention(const struct cell *cell, gconstpointer data G_GNUC
     return !has_frame_beneath(cell, excuses);
 }
 
-static gboolean is_locking_frame(const struct symbol *method)
-{
-    for (const char *const *part = locking_frames; *part; part++)
-        if (strstr(method->name, *part))
-            return TRUE;
-    return FALSE;
-}
-
 static gboolean is_spinning_in(const struct cell *cell, gconstpointer method)
 {
-    return is_blamed_on(cell, method) && has_frame_beneath(cell, locking_frames);
+    if (!is_blamed_on(cell, method))
+        return FALSE;
+    for (const struct stack *frame = cell->stack; frame->method != method; frame = frame->parent)
+        if (is_locking_frame(frame->method))
+            return TRUE;
+    return FALSE;
 }
 
 /* Waits are summed over threads, so they are set against all the time in which threads either ran

@@ -62,6 +62,9 @@ check_choice() {
         "Ledger.Api:Fail 19, Vendor.Db.Api:CallBack 23, Vendor.Db.Api:Fail 47, Vendor.Json.Api:Fail 13, [Shop] 17"
     is "--program takes a class" "$(throws --program=Shop.Orders)" \
         "Shop.Orders:Export 13, Shop.Orders:Load 11, Shop.Orders:Main 36, Shop.Orders:Visit 23, [Vendor.Db] 36"
+    is "the class needs no namespace" "$(throws --program=orders)" "$(throws --program=Shop.Orders)"
+    run logprof diff --program=Shop throws.logprof throws.logprof
+    refused "--program for a diff" 2 'diff ranks all methods'
     run logprof report --program=Nothing throws.logprof
     exits_showing "--program that matches nothing" 0 'Note +--program=Nothing matches no assembly'
     run logprof report --program=, throws.logprof
@@ -102,7 +105,7 @@ check_native_code() {
 
 check_long_command() {
     run profiled output=long.logprof "${program[@]}" {1000..1100}
-    like "the first look cuts a long command line" "$(logprof report long.logprof | head -n 1)" ' 1010 .* 10[0-9]{2} \.\.\. \(--section=summary'
+    like "the first look cuts a long command line" "$(logprof report long.logprof | grep ^long)" ' 1010 .* 10[0-9]{2} \.\.\. \(--section=summary'
     like "the summary alone has all of it" "$(logprof report --section=summary long.logprof | head -n 1)" ' 1099 1100$'
 }
 

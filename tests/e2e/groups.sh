@@ -78,10 +78,11 @@ layers() {
     is "exceptions have the namespace that threw" "$(rows .groups.exceptions '.count, .total')" \
         '[["Shop.Web",0,2],["Store.Data",2,2],["[global namespace]",0,2]]'
     is "a wait has its lock's namespace" "$(rows .locks .contentions)" '[["Store.Data",1]]'
+    is "a wait goes to the code that asked for the lock" "$(query '[.groups.locks[] | select(.contentions > 0 and (.name | startswith("System") | not))] | length')" 1
     is "neighbouring frames of a namespace are one" \
         "$(folded alloc-count --group=namespace "${tracked[@]}" | sed -n 's/^\(System[.A-Za-z]*;\)*//; /Web;Shop.Model/p' | sort)" \
         "$(for stack in '' ';Store.Data;Shop.Web' ';Store.Data;Shop.Web;Store.Data;Shop.Web'; do
-            echo "[global namespace];Shop.Web$stack;Shop.Model 100"
+            echo "[global namespace];Shop.Web$stack;Shop.Model [classes] 100"
         done | sort)"
 
     load before.log --group=assembly "${tracked[@]}"
@@ -136,6 +137,7 @@ layers() {
         load pinned.log
         whole=$(query '[.pinned_allocations[].bytes] | add')
         load pinned.log --group=assembly
+        is "collections keep their reasons" "$(query '[.gc_triggers[].reason] | index("induced") != null')" true
         is "pinned objects are under the assembly that made them" "$(query '[.groups.pinned_allocations[] | select(.name == "PinnedHeap").total > 0]')" "[true]"
         is "they keep their total" "$(query '[.groups.pinned_allocations[].bytes] | add')" "$whole"
         return
@@ -148,7 +150,7 @@ layers() {
     HOME=$scratch checked node "$SOURCE_DIR/tests/consumers/kinds.mjs" page.html > seen.json
     is "the page has no error" "$(jq -c .faults seen.json)" "[]"
     is "its flame graph has whole namespaces" "$(jq -c '.kinds["Allocated objects"].frames | unique - ["All", "System", "System.Threading"]' seen.json)" \
-        '["Shop.Model","Shop.Web","Store.Data","[global namespace]"]'
+        '["Shop.Model [classes]","Shop.Web","Store.Data","Store.Data [classes]","[global namespace]"]'
     like "its table is headed so" "$(jq -r '.kinds["Allocated objects"].heading' seen.json)" "^[Nn]amespace"
 }
 on_mono_and_newest_dotnet layers

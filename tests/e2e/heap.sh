@@ -115,7 +115,7 @@ between "the bytes of small objects are estimated well" "$(row allocations Small
 between "the count of small objects is estimated well" "$(row allocations Small .count)" 1.8e6 2.2e6
 between "the bytes of objects larger than the interval are estimated well" "$(weight alloc-bytes 'Service:Churn.*;System.Byte\[\]$')" 196e6 204e6
 is "the JSON marks the figures as estimates" "$(query .allocations_estimated)" true
-is "the text marks the figures as estimates" "$(logprof report "$log" | grep -c -e '(estimated' -e 'are estimates')" 3
+is "the summary, a note and both tables mark the figures as estimates" "$(logprof report "$log" | grep -c -e '(estimated' -e 'are estimates')" 4
 run logprof heap "$log"
 exits_saying "a log without a shot" 1 "has no heap shot; record with"
 

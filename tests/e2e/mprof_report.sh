@@ -78,7 +78,7 @@ call --method-sort=self 2
 call --method-sort=calls 3
 END
     is "--out has the report of a log on standard input" "$(ours --out=report.txt --reports=alloc - < $log 2> /dev/null; grep -c ' Bead$' report.txt)" 1
-    is "--debug prints each allocation" "$(ours --debug --reports= $log 2> /dev/null | grep -c 'alloc.* class="Bead"')" 1000
+    is "--debug prints each allocation" "$(ours --debug --reports= $log 2> /dev/null | grep -cE 'alloc(_sized|_at)? .*class="Bead"')" 1000
 done
 
 label=

@@ -129,9 +129,9 @@ static void test_call_times(void)
 static void test_later_release(void)
 {
     /* `pause` has gained a text and a field of a new type, and the event 200 is new. */
-    struct log log = start_log(BYTES("\x11\x01p\x05" "\x04\x01r" "\x04\x01g" "\x01\x01k" "\x81\x01s" "\x7F\x01t"
+    struct log log = start_log(BYTES("\x11\x01p\x06" "\x04\x01r" "\x04\x01g" "\x01\x01k" "\x01\x01j" "\x81\x01s" "\x7F\x01t"
                                      "\xC8\x01\x01n\x01" "\xFF\x01u"));
-    add_events(&log, 0, 0, BYTES("\x11\x05\x00\x00\x02hi\x09" "\xC8\x03xyz" "\x11\x06\x00\x00\x00\x00"), BYTES(""));
+    add_events(&log, 0, 0, BYTES("\x11\x05\x00\x00\x00\x02hi\x09" "\xC8\x03xyz" "\x11\x06\x00\x00\x00\x00\x00"), BYTES(""));
     struct profile *profile = finish_and_read(&log);
     g_assert_true(profile_is_complete(profile));
     g_assert_cmpuint(profile->collector.other_pauses_ns, ==, 110);
@@ -155,7 +155,8 @@ static void test_earlier_release(void)
 /* The fields of `gc`, as they were added. */
 #define GC_BEFORE_POH "\x01\x00" "\x04\x00" "\x01\x00" "\x03\x00" "\x03\x00" "\x03\x00" "\x03\x00"
 #define GC_BEFORE_PROMOTED GC_BEFORE_POH "\x03\x00" "\x01\x00" "\x01\x00" "\x01\x00"
-#define GC_TODAY GC_BEFORE_PROMOTED "\x03\x00" "\x03\x00" "\x03\x00" "\x03\x00" "\x03\x00" "\x04\x00"
+#define GC_TODAY GC_BEFORE_PROMOTED "\x03\x00" "\x03\x00" "\x03\x00" "\x03\x00" "\x03\x00" "\x04\x00" \
+    "\x01\x00" "\x01\x00" "\x03\x00"
 
 /* ROW is written twice, as the second is read rightly only if the first was left at its end. */
 static void assert_gc_json(struct wire_input schema, struct wire_input row, const char *heaps, const char *promoted)
@@ -185,15 +186,15 @@ static void test_gc_rows_of_every_length(void)
 {
 #define ROW_BEFORE_POH "\x10\x02\x05\x0A" "\x02\x03\x04\x05"
 #define ROW_BEFORE_PROMOTED ROW_BEFORE_POH "\x01" "\x00\x00\x00"
-#define ROW_TODAY ROW_BEFORE_PROMOTED "\x01\x07\x08\x09\x0A" "\x00"
+#define ROW_TODAY ROW_BEFORE_PROMOTED "\x01\x07\x08\x09\x0A" "\x00" "\x00\x00\x00"
     const char *heaps = "{\"gen0\":1,\"gen1\":2,\"gen2\":3,\"loh\":4,\"poh\":0}";
     const char *promoted = "{\"gen0\":0,\"gen1\":6,\"gen2\":7,\"loh\":8,\"poh\":9}";
     assert_gc_json(BYTES("\x10\x02gc\x07" GC_BEFORE_POH), BYTES(ROW_BEFORE_POH),
                    "{\"gen0\":1,\"gen1\":2,\"gen2\":3,\"loh\":4}", "{}");
     assert_gc_json(BYTES("\x10\x02gc\x0B" GC_BEFORE_PROMOTED), BYTES(ROW_BEFORE_PROMOTED), heaps, "{}");
-    assert_gc_json(BYTES("\x10\x02gc\x11" GC_TODAY), BYTES(ROW_TODAY), heaps, promoted);
+    assert_gc_json(BYTES("\x10\x02gc\x14" GC_TODAY), BYTES(ROW_TODAY), heaps, promoted);
     /* Here this reader is the old one: a sixth heap has been appended. */
-    assert_gc_json(BYTES("\x10\x02gc\x13" GC_TODAY "\x03\x00" "\x03\x00"), BYTES(ROW_TODAY "\x90\x10" "\x10"),
+    assert_gc_json(BYTES("\x10\x02gc\x16" GC_TODAY "\x03\x00" "\x03\x00"), BYTES(ROW_TODAY "\x90\x10" "\x10"),
                    heaps, promoted);
 }
 
@@ -202,8 +203,8 @@ static void test_ids_hold_within_an_epoch(void)
     struct log log = start_log(BYTES(""));
     add_events(&log, 0, 0, BYTES("\x07\x01\x03Old\x00"), BYTES(""));
     add_events(&log, 1, 0, BYTES("\x07\x01\x04New\xFF\x00"), BYTES(""));
-    add_events(&log, 1, 1, BYTES("\x19\x01\x01\x00" "\x19\x01\x01\x00" "\x19\x01\x01\x00"), BYTES(""));
-    add_events(&log, 0, 2, BYTES("\x19\x01\x01\x00" "\x19\x01\x01\x00" "\x19\x02\x01\x00"), BYTES(""));
+    add_events(&log, 1, 1, BYTES("\x19\x01\x01\x00\x00" "\x19\x01\x01\x00\x00" "\x19\x01\x01\x00\x00"), BYTES(""));
+    add_events(&log, 0, 2, BYTES("\x19\x01\x01\x00\x00" "\x19\x01\x01\x00\x00" "\x19\x02\x01\x00\x00"), BYTES(""));
     struct profile *profile = finish_and_read(&log);
     g_autoptr(GPtrArray) rows =
         rank_classes(profile->tallies[TOPIC_EXCEPTIONS], profile->catalog, MEASURE_COUNT);
