@@ -1,5 +1,6 @@
 #include "tests/fuzz/fuzz.h"
 
+#include "decoder/findings/findings.h"
 #include "decoder/heap/class_names.h"
 #include "decoder/outputs/export/chrome.h"
 #include "decoder/outputs/export/folded.h"
@@ -59,12 +60,16 @@ static void print_answer(const struct profile *profile, struct heap_answer answe
     heap_answer_clear(&answer);
 }
 
-static void print_all(struct profile *profile, const struct export *export)
+static void print_all(struct profile *profile, const struct export *export,
+                      const struct export *page)
 {
     print_text_report(fuzz_nowhere(), profile, &view);
+    struct report_view by_program = view;
+    by_program.by_program = by_program.to_program = TRUE;
+    print_text_report(fuzz_nowhere(), profile, &by_program);
     print_json_report(fuzz_nowhere(), profile, &view);
     write_chrome(fuzz_nowhere(), profile, export);
-    write_page(fuzz_nowhere(), profile, export);
+    write_page(fuzz_nowhere(), profile, page);
     if (export->metric) {
         write_folded(fuzz_nowhere(), profile, export);
         write_speedscope(fuzz_nowhere(), profile, export);
@@ -98,6 +103,8 @@ static gboolean read_all(char *path, struct profile *profile)
         return FALSE;
     profile_add_recording(profile, recording);
     profile_finish(profile);
+    find_problems(profile, (char *[]){path, NULL}, &search);
+    profile_fold(profile);
     return TRUE;
 }
 
@@ -125,16 +132,18 @@ void fuzz_decode(char *path)
     profile->shots->with_graph[1] = LAST_SHOT;
     struct export export = {
         .lines = TRUE, .granularity_ns = FIELD_ABSENT, .messages = fuzz_nowhere()};
+    struct export page = export;
     prepare_chrome(profile, &export);
-    prepare_page(profile, &export);
+    prepare_page(profile, &page);
     g_autoptr(GString) line = g_string_new(NULL);
     struct dump dump = {fuzz_nowhere(), 3, line};
     subscribe_to_all(profile->events, dump_some_events, &dump);
     if (read_all(path, profile)) {
-        export.metric = profile_main_metric(profile);
-        print_all(profile, &export);
+        export.metric = page.metric = profile_main_metric(profile);
+        print_all(profile, &export, &page);
         decode_for_stock_tools(path);
     }
+    page.free_state(page.state);
     export.free_state(export.state);
     profile_free(profile);
 }
