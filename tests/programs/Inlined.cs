@@ -5,6 +5,7 @@
 //   - Ship calls Pricing.Clamp, which has returned by the time that Deliver runs and a Parcel is allocated.
 //   - Orders.Make allocates each Order, and Orders.Check throws. Take calls both.
 //   - Orders.Wrap, which is one expression, allocates each Box. Take allocates the Note that it passes to it.
+//   - Orders.Label gets a string from framework methods that are inlined too.
 //   - A generated method calls Routes.Handle, which only calls Deliver.
 // Prints "done"; exit status 0.
 using System;
@@ -60,6 +61,9 @@ static class Orders {
     public static Box<Note> Wrap(Note note) => new Box<Note> { Content = note };
 
     [MethodImpl(AggressiveInlining)]
+    public static string Label(long id) => char.ToString((char)('A' + id % 26));
+
+    [MethodImpl(AggressiveInlining)]
     public static void Check(long id) {
         if (id == 7) throw new ArgumentException();
     }
@@ -70,7 +74,7 @@ public static class Routes {
 }
 
 static class Inlined {
-    static object kept, wrapped;
+    static object kept, wrapped, label;
 
     [MethodImpl(NoInlining)]
     static long Checkout(long x) {
@@ -95,6 +99,7 @@ static class Inlined {
     static void Take(long id) {
         kept = Orders.Make(id);
         wrapped = Orders.Wrap(new Note());
+        label = Orders.Label(id);
         Orders.Check(id);
     }
 

@@ -60,7 +60,8 @@ static uint32_t name_of_allocation(struct call_names *names, clr_token type)
     return is_named ? il_call_name(names->wide) | CALL_ALLOCATION : CALL_HELPER;
 }
 
-/* A structure is allocated by `box`, and not where it is constructed. */
+/* A structure is allocated by `box`, and not where it is constructed. A string is allocated by a
+ * call. */
 uint32_t il_allocation_name(const void *class)
 {
     struct type type;
@@ -74,7 +75,8 @@ uint32_t il_allocation_name(const void *class)
     uint32_t name = names->metadata ? name_of_allocation(names, type.token) : CALL_HELPER;
     metadata_close(names->metadata);
     free(names);
-    return name;
+    return name == (il_call_name(u"String") | CALL_ALLOCATION) ? il_call_name(u"FastAllocateString")
+                                                               : name;
 }
 
 /* Sets TYPE to the method's. */
