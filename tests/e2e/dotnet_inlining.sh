@@ -40,7 +40,7 @@ check_inlined_frames() {
     is "an inlined method has its allocations" "$(stacks_of alloc-count Order)" "Inlined:Main;Inlined:Take;Orders:Make;Order 100"
     is "so has one that is a single expression" "$(stacks_of alloc-count 'Box<Note>')" "Inlined:Main;Inlined:Take;Orders:Wrap;Box<Note> 100"
     is "the allocation of its argument is its caller's" "$(stacks_of alloc-count Note)" "Inlined:Main;Inlined:Take;Note 100"
-    is "a string goes to the inlined method that asked for it" "$(weight alloc-count 'Inlined:Take [^;]*;Orders:Label .*;System.String$')" 100
+    is "a string goes to the inlined method that asked for it" "$(weight alloc-count 'Inlined:Stamp [^;]*;Orders:Label .*;System.String$')" 100
     is "an inlined method has its exception" "$(stacks_of exception System.ArgumentException)" \
         "Inlined:Main;Inlined:Take;Orders:Check;System.ArgumentException 1"
     DOTNET_RichDebugInfo=0 record_inlined alloc 0

@@ -5,7 +5,7 @@
 //   - Ship calls Pricing.Clamp, which has returned by the time that Deliver runs and a Parcel is allocated.
 //   - Orders.Make allocates each Order, and Orders.Check throws. Take calls both.
 //   - Orders.Wrap, which is one expression, allocates each Box. Take allocates the Note that it passes to it.
-//   - Orders.Label gets a string from framework methods that are inlined too.
+//   - Stamp calls Orders.Label, which gets a string from framework methods that are inlined too.
 //   - A generated method calls Routes.Handle, which only calls Deliver.
 // Prints "done"; exit status 0.
 using System;
@@ -99,9 +99,11 @@ static class Inlined {
     static void Take(long id) {
         kept = Orders.Make(id);
         wrapped = Orders.Wrap(new Note());
-        label = Orders.Label(id);
         Orders.Check(id);
     }
+
+    [MethodImpl(NoInlining)]
+    static void Stamp(long id) { label = Orders.Label(id); }
 
     static void Main(string[] arguments) {
         ParameterExpression argument = Expression.Parameter(typeof(long));
@@ -110,6 +112,7 @@ static class Inlined {
         for (int id = 0; id < 100; id++) {
             Ship(id);
             route(id);
+            Stamp(id);
             try { Take(id); } catch (ArgumentException) {}
         }
 
