@@ -35,5 +35,5 @@ borrow_programs() {
 run_tests() {
     borrow_programs "$1"
     make_in "$1" -j "$(nproc)" --output-sync check "${@:2}" 2>&1 |
-        grep --line-buffered -vE '^(PASS:|  [A-Z]+ |copying |# tests/unit/.*(seed|tests$))'
+        grep --line-buffered -vE '^(PASS:|  [A-Z]+ |copying |# tests/unit/.*(seed|GLib-DEBUG|tests$))'
 }
