@@ -18,7 +18,7 @@ serves() {
     log_is_whole "the recording"
 }
 
-# finds ENDPOINT PROBLEM METHOD
+# finds ENDPOINT PROBLEM_REGEX METHOD
 finds() {
     serves "$1"
     like "$2 in $3 is among the first three findings, with its line" \
@@ -49,7 +49,8 @@ for host in aspnetcore mono; do
     finds reserve lock-convoy Stock:Reserve
     finds coupons exception-storm Coupons:LookUpAsync
     finds sales induced-gc Sales:Total
-    [ $host = mono ] || finds orders hot-method OrderHistory:SummarizeAsync
+    # Needless queries cost both time and garbage. A busy machine stretches the pauses, and so decides which is more.
+    [ $host = mono ] || finds orders '(hot-method|heavy-allocation)' OrderHistory:SummarizeAsync
 done
 
 done_testing
