@@ -66,6 +66,8 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/replay.h \
 	decoder/analyses/roles.c \
 	decoder/analyses/roles.h \
+	decoder/analyses/slices.c \
+	decoder/analyses/slices.h \
 	decoder/analyses/stack_filter.c \
 	decoder/analyses/stack_filter.h \
 	decoder/analyses/subtrees.c \

@@ -23,6 +23,11 @@ gboolean is_locking_frame(const struct symbol *method)
            strstr(method->name, "System.Threading.Lock:");
 }
 
+const struct stack *stand_in_for_folded(struct catalog *catalog)
+{
+    return catalog_stack(catalog, catalog->root, catalog_symbol(catalog, UNNAMED_CODE, ""));
+}
+
 static const struct stack *keep(struct catalog *catalog, const struct stack *parent,
                                 const struct stack *stack)
 {
@@ -58,8 +63,7 @@ static void fold(const GPtrArray *tallies, struct catalog *catalog, stack_mapper
         return;
     guint count = catalog->stacks->len;
     g_autofree const struct stack **folded = catalog_map_stacks(catalog, skip);
-    const struct stack *nothing_left =
-        catalog_stack(catalog, catalog->root, catalog_symbol(catalog, UNNAMED_CODE, ""));
+    const struct stack *nothing_left = stand_in_for_folded(catalog);
     for (guint i = 1; i < count; i++)
         if (!folded[i]->method)
             folded[i] = nothing_left;

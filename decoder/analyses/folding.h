@@ -8,6 +8,9 @@
  * the recorder's work. */
 gboolean is_folded_frame(const struct stack *stack);
 
+/* The stack that takes the amounts of one whose frames were all taken out. */
+const struct stack *stand_in_for_folded(struct catalog *catalog);
+
 /* Whether it is a method of Monitor or Lock. */
 gboolean is_locking_frame(const struct symbol *method);
 

@@ -1,7 +1,5 @@
 #include "decoder/analyses/timeline.h"
 
-#include "decoder/analyses/folding.h"
-#include "decoder/analyses/grouping.h"
 #include "decoder/analyses/plain_events.h"
 #include "decoder/analyses/stack_filter.h"
 #include "decoder/model/order.h"
@@ -258,96 +256,6 @@ void timeline_free(struct timeline *timeline)
     g_free(timeline);
 }
 
-static int in_order_of_opening(gconstpointer a, gconstpointer b)
-{
-    const struct slice *first = a;
-    const struct slice *second = b;
-    if (first->thread != second->thread)
-        return ASCENDING(first->thread->index, second->thread->index);
-    if (first->start_ns != second->start_ns)
-        return ASCENDING(first->start_ns, second->start_ns);
-    if (first->start_event != second->start_event)
-        return ASCENDING(first->start_event, second->start_event);
-    return ASCENDING(first->depth, second->depth);
-}
-
-static gboolean is_hidden(const struct slice *slice, const struct filter *filter)
-{
-    if (filter->managed_only && slice->name->kind == SYMBOL_NATIVE)
-        return TRUE;
-    return !filter->keeps_glue && topics[slice->topic].trace.shape == SLICES_FROM_SAMPLES &&
-           is_folded_frame(slice->stack);
-}
-
-/* SLICES are sorted by thread. Collections stop every thread, so they always stay. */
-static void drop_unwanted(GArray *slices, const struct filter *filter)
-{
-    guint kept = 0;
-    const struct thread *thread = NULL;
-    gboolean thread_is_wanted = FALSE;
-    for (guint i = 0; i < slices->len; i++) {
-        struct slice slice = g_array_index(slices, struct slice, i);
-        if (slice.thread != thread) {
-            thread = slice.thread;
-            thread_is_wanted = filter_wants_thread(filter, thread);
-        }
-        if (slice.topic == TOPIC_GC || (thread_is_wanted && !is_hidden(&slice, filter)))
-            g_array_index(slices, struct slice, kept++) = slice;
-    }
-    g_array_set_size(slices, kept);
-}
-
-static void group_names(GArray *slices, struct code_groups *groups)
-{
-    for (guint i = 0; i < slices->len; i++) {
-        struct slice *slice = &g_array_index(slices, struct slice, i);
-        if (topic_can_be_grouped(&topics[slice->topic]))
-            slice->name = (slice->stack ? group_of_method : group_of_class)(groups, slice->name);
-    }
-}
-
-/* PATH has the latest slice at each level, of which the first OPEN_COUNT enclose the last one that
- * was seen. Returns whether one of them has taken NEXT in; if not, NEXT joins them. */
-static gboolean absorb(GPtrArray *path, guint *open_count, struct slice *next)
-{
-    struct slice **levels = (struct slice **)path->pdata;
-    guint level = *open_count;
-    while (level > 0 &&
-           (levels[level - 1]->thread != next->thread || levels[level - 1]->depth >= next->depth ||
-            levels[level - 1]->end_ns < next->end_ns))
-        level--;
-    *open_count = level;
-    if (level > 0 && next->name->is_group && levels[level - 1]->name == next->name)
-        return TRUE;
-    ++*open_count;
-    struct slice *before = level < path->len ? levels[level] : NULL;
-    if (before && before->thread == next->thread && before->name == next->name &&
-        before->end_ns == next->start_ns) {
-        before->end_ns = next->end_ns;
-        before->end_event = next->end_event;
-        before->depth = next->depth;
-        return TRUE;
-    }
-    g_ptr_array_set_size(path, (gint)level);
-    g_ptr_array_add(path, next);
-    return FALSE;
-}
-
-/* Without the hidden frames, or under their groups' names, slices of TOPIC may have the name of
- * the one that they touch. Those become one, and so do a group and its calls to itself. */
-static void join_slices(GArray *slices, enum topic_id topic)
-{
-    g_autoptr(GPtrArray) path = g_ptr_array_new();
-    guint open_count = 0;
-    guint kept = 0;
-    for (guint i = 0; i < slices->len; i++) {
-        struct slice *slice = &g_array_index(slices, struct slice, kept);
-        *slice = g_array_index(slices, struct slice, i);
-        kept += slice->topic != topic || !absorb(path, &open_count, slice);
-    }
-    g_array_set_size(slices, kept);
-}
-
 GArray *timeline_finish(struct timeline *timeline, topic_set wanted, struct code_groups *groups)
 {
     GArray *all = g_array_new(FALSE, FALSE, sizeof(struct slice));
@@ -362,13 +270,6 @@ GArray *timeline_finish(struct timeline *timeline, topic_set wanted, struct code
         if (wanted & TOPIC_BIT(topic->id))
             g_array_append_vals(all, list->slices->data, list->slices->len);
     }
-    g_array_sort(all, in_order_of_opening);
-    drop_unwanted(all, timeline->filter);
-    if (groups)
-        group_names(all, groups);
-    for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++)
-        if (topic->trace.shape == SLICES_FROM_SAMPLES ||
-            (topic->trace.shape == SLICES_NESTED && groups && topic_can_be_grouped(topic)))
-            join_slices(all, topic->id);
+    arrange_slices(all, timeline->filter, timeline->catalog, groups);
     return all;
 }

@@ -4,18 +4,7 @@
 #define DECODER_ANALYSES_TIMELINE_H
 
 #include "decoder/analyses/profile.h"
-
-struct slice {
-    const struct thread *thread;
-    const struct symbol *name;
-    const struct stack *stack; /* null if NAME is a class, and not its innermost method */
-    guint64 start_ns;
-    guint64 end_ns;
-    guint64 start_event; /* as in struct interval */
-    guint64 end_event;
-    guint depth; /* among the slices of its topic that enclose it */
-    enum topic_id topic;
-};
+#include "decoder/analyses/slices.h"
 
 struct slice_list {
     GArray *slices;
@@ -38,9 +27,7 @@ struct timeline {
 struct timeline *timeline_new(struct profile *profile, guint64 granularity_ns);
 void timeline_free(struct timeline *timeline);
 
-/* Closes what is open, applies the filter on threads, and folds and groups frames as the profile
- * has. GROUPS may be null. Returns the slices of the WANTED topics: by thread, and then in the
- * order in which they open. */
+/* Closes what is open. Returns the slices of the WANTED topics, after arrange_slices(). */
 GArray *timeline_finish(struct timeline *timeline, topic_set wanted, struct code_groups *groups);
 
 #endif

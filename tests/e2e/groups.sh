@@ -17,6 +17,15 @@ for kind in cpu alloc-bytes calls lock exception jit spans; do
 done
 is "spans keep their names" "$(folded spans --group=assembly)" "$(folded spans)"
 
+# Some samples of this log have only unnamed frames, and others have named ones below those.
+log=$SOURCE_DIR/tests/golden/v1-stub-s390x.logprof
+for flag in --kind=cpu --managed; do
+    is "with $flag, a trace keeps the time that has no frame left" \
+        "$(logprof export --format=chrome --kind=cpu $flag "$log" 2> /dev/null |
+            jq '[.traceEvents[] | select(.cat == "cpu" and .name == "[native code]") | if .ph == "B" then -.ts else .ts end] | add * 1000 | round')" \
+        "$(folded cpu | awk '!/App:|stack cut/ { sum += $NF } END { print sum }')"
+done
+
 label=
 is "the value may have capitals and spaces" "$(logprof report --json --group=' Namespace ' "$stub" | jq -r .groups.by)" namespace
 for value in class ""; do
@@ -129,7 +138,7 @@ layers() {
     at_least "with --native, the trace has stubs or unnamed frames" "$(slices cpu --kind=cpu --native | jq "$glue")" 1
     is "without it, they are folded" "$(slices cpu --kind=cpu | jq "$glue")" 0
     is "its stacks are then those of the folded export" "$(slices cpu --kind=cpu | jq -r 'map(.path | join(";")) | unique | length')" \
-        "$(as_shown --thread=work | sed 's/ [0-9]*$//' | jq -Rn '[inputs | select(. != "[native code]") / ";" | .[:range(length) + 1]] | unique | length')"
+        "$(as_shown --thread=work | sed 's/ [0-9]*$//' | jq -Rn '[inputs / ";" | .[:range(length) + 1]] | unique | length')"
 
     if [ "$runtime" = dotnet ]; then
         choose PinnedHeap
