@@ -5,8 +5,8 @@
 // Stock allocates 400,000 Crates, three quarters of them on one line. Label allocates 100,000 strings through a library.
 // Search spends the seconds that the argument gives in a library. The program prints the text of one exception.
 using System;
-using System.Diagnostics;
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 using System.Threading;
 
 class Crate { public long Weight; }
@@ -86,7 +86,7 @@ static class MarkedLines
         var waiter = new Thread(Queue); // a single allocation
         lock (gate) {
             waiter.Start();
-            while (steps != -1 || (waiter.ThreadState & System.Threading.ThreadState.WaitSleepJoin) == 0)
+            while (steps != -1 || (waiter.ThreadState & ThreadState.WaitSleepJoin) == 0)
                 Thread.Sleep(1);
             Thread.Sleep(100);
         }
@@ -139,6 +139,18 @@ static class MarkedLines
         steps++;
     }
 
+    [DllImport("libc")]
+    static extern int clock_gettime(int clock, [Out] long[] time);
+
+    // Process.TotalProcessorTime stays 0 under QEMU.
+    static double CpuSeconds()
+    {
+        const int ThreadCpuClock = 3;
+        var time = new long[2];
+        clock_gettime(ThreadCpuClock, time);
+        return time[0] + time[1] / 1e9;
+    }
+
     static void Main(string[] arguments)
     {
         Fail();
@@ -149,8 +161,8 @@ static class MarkedLines
         var names = new string[20000];
         for (int i = 0; i < names.Length; i++)
             names[i] = "a name";
-        TimeSpan end = Process.GetCurrentProcess().TotalProcessorTime + TimeSpan.FromSeconds(double.Parse(arguments[0]));
-        while (Process.GetCurrentProcess().TotalProcessorTime < end)
+        double end = CpuSeconds() + double.Parse(arguments[0]);
+        while (CpuSeconds() < end)
             for (int turn = 0; turn < 50; turn++)
                 Search(names); // the call of Search
     }
