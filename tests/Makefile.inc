@@ -108,6 +108,9 @@ TSAN_UNITS = tests/unit/restart tests/unit/embedding tests/unit/id_map
 TSAN_TESTS = $(TSAN_UNITS) tests/e2e/stub.sh
 ASAN_TESTS = tests/e2e/fuzz.sh $(STUB_TESTS)
 SMOKE_TESTS = $(STUB_TESTS) tests/e2e/install.sh
+# Little in these depends on the CPU, so an emulator runs them only without QUICK.
+CPU_NEUTRAL_TESTS = tests/e2e/diff.sh tests/e2e/exports.sh tests/e2e/facts.sh tests/e2e/namesakes.sh tests/e2e/processes.sh \
+	tests/e2e/rotation.sh tests/e2e/sharing.sh tests/e2e/source_names.sh tests/e2e/whole_recording.sh
 # What `scripts/cross s390x` repeats on the Mono that imitates .NET's.
 LIKE_DOTNET_TESTS = tests/e2e/frame_shapes.sh tests/e2e/mono_in_dotnet.sh
 

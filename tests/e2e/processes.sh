@@ -5,7 +5,6 @@
 . "$SOURCE_DIR/tests/lib/tap.sh"
 decode_quickly
 need_mono
-! is_quick_emulation || skip_all "the recorder has no part in this that other tests do not cover"
 host=${MONO##*/}
 
 # shellcheck disable=SC2016 # the inner shell expands it

@@ -23,7 +23,7 @@ enum {
     BUSY_THREADS = 3,
     WARM_UP_ROUNDS = 50,
     ROUNDS = 1000,
-    EMULATED_ROUNDS = 100,
+    SLOW_ROUNDS = 100,
 };
 
 static const char *const option_sets[] = {
@@ -255,7 +255,8 @@ static void run_marathon(void)
 {
     if (marathon.rounds)
         return;
-    marathon.rounds = WARM_UP_ROUNDS + (is_emulated() ? EMULATED_ROUNDS : ROUNDS);
+    gboolean is_slow = is_emulated() || (IS_SANITIZED && g_getenv("QUICK"));
+    marathon.rounds = WARM_UP_ROUNDS + (is_slow ? SLOW_ROUNDS : ROUNDS);
     marathon.bounds = g_new0(struct noise_bounds, marathon.rounds + 1);
     marathon.threads_before = count_entries("/proc/self/task");
     record_rounds(1, WARM_UP_ROUNDS, marathon.bounds);
