@@ -139,6 +139,7 @@ SUBJECTS = \
 	tests/programs/DomainReload.exe \
 	tests/programs/DynamicChurn.exe \
 	tests/programs/EventLeak.exe \
+	tests/programs/EarlyCall.exe \
 	tests/programs/Everyday.exe \
 	tests/programs/FrameShapes.exe \
 	tests/programs/GeneratedNames.exe \

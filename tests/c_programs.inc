@@ -92,10 +92,12 @@ EXTRA_DIST += tests/helpers/ReadMdb.cs tests/helpers/ReadPdb.cs tests/programs/L
 
 # -rpath makes libtool build a shared object although it is never installed.
 TEST_MODULE_LDFLAGS = -module -avoid-version -rpath /nowhere
-check_LTLIBRARIES = tests/libmono-profiler-oracle.la
+check_LTLIBRARIES = tests/libmono-profiler-oracle.la tests/libmono-profiler-late.la
 tests_libmono_profiler_oracle_la_SOURCES = tests/helpers/walk_oracle.c
 tests_libmono_profiler_oracle_la_LDFLAGS = $(TEST_MODULE_LDFLAGS)
 tests_libmono_profiler_oracle_la_LIBADD = $(GLIB_LIBS)
+tests_libmono_profiler_late_la_SOURCES = tests/helpers/late_report.c
+tests_libmono_profiler_late_la_LDFLAGS = $(TEST_MODULE_LDFLAGS)
 
 EXTRA_LTLIBRARIES = tests/libmono-profiler-floor.la tests/libmono-profiler-pauses.la
 CLEANFILES += $(EXTRA_LTLIBRARIES)

@@ -135,7 +135,8 @@ struct runtime {
     /* The runtime's own, slow walk of the calling thread's methods, innermost first. */
     void (*walk_stack)(method_visitor *visit, void *data);
 
-    /* For a frame of that walk, which is still live. May return NO_IL_OFFSET. */
+    /* For a frame of that walk, which is still live. May return NO_IL_OFFSET. If find_code() finds
+     * code in an arena, PLACE may also be an offset in that code. */
     uint32_t (*find_il_offset)(const void *method, uintptr_t place);
 
     /* The following are for helper threads, between runtime_has_started() and

@@ -90,6 +90,14 @@ static union rule find_rule(struct thread *thread, const struct runtime *runtime
     struct step_rule step = managed || in_arena ? arch_trampoline_rule() : native_rule(pc, NULL);
     if (!managed && is_hijacked_return(runtime, pc + 1))
         step.base = STEP_UNKNOWN;
+    /* A thread can run a method before the one that compiled it has reported its IL offsets. The
+     * rule is kept, so the line is asked for now. */
+    struct code_il_offset here = {0};
+    if (managed && in_arena && thread->stack.detail == STACK_OF_LINES) {
+        here.il_offset = runtime->find_il_offset(code.method, pc - (uintptr_t)code.start);
+        code.il_offsets = &here;
+        code.il_offset_count = 1;
+    }
     thread_leave_runtime(thread, call);
     return managed ? managed_rule(thread, runtime, &code, pc, callee, extent) : rule_pack(step, 0);
 }

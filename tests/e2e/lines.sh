@@ -96,8 +96,23 @@ check_odd_methods() {
         "$(query '.program.exceptions[] | select(.class.name == "System.FormatException") | .line')" \
         "$(grep -n 'throw new FormatException' "$SOURCE_DIR/tests/programs/OddMethods.cs" | cut -d : -f 1)"
 }
+
+check_early_call() {
+    local line
+    line=$(grep -n 'the early allocation' "$SOURCE_DIR/tests/programs/EarlyCall.cs" | cut -d : -f 1)
+    LD_LIBRARY_PATH+=:$BUILD_DIR/tests/.libs run mono --profile=logprof:alloc,output=early.log --profile=late "$programs/EarlyCall.exe"
+    exits_printing "a method that runs before it is reported" 0 "done"
+    load early.log
+    if [[ $(mono --version) = *"version 5."* ]]; then
+        skip "the line of its allocations" "Mono 5 needs the option lines for those"
+        return
+    fi
+    is "both of its allocations have their line" "$(folded alloc-count --lines | grep -c "EarlyCall.cs:$line;Parcel 1$")" 2
+}
+
 if has_part mono && [ "$MONO" ] && [ "$MCS" ]; then
     runtime=mono label=Mono check_odd_methods
+    label=Mono check_early_call
 fi
 
 done_testing
