@@ -42,15 +42,16 @@
                   F(OPTIONAL, gen2_promoted) F(OPTIONAL, loh_promoted) F(OPTIONAL, poh_promoted) \
                   F(DURATION, ago) F(UINT, reason) F(UINT, trigger) F(OPTIONAL, allocated)) \
     EVENT(17, pause, F(DURATION, pause) F(DURATION, ago) F(UINT, is_upkeep) F(UINT, trigger)) \
-    EVENT(18, alloc, F(SITE, site)) \
-    EVENT(19, alloc_sized, F(SITE, site) F(UINT, size)) \
+    EVENT(18, alloc, IS(OF_OPERATION) F(SITE, site)) \
+    EVENT(19, alloc_sized, IS(OF_OPERATION) F(SITE, site) F(UINT, size)) \
     EVENT(20, enter, F(FRAME, method)) \
     EVENT(21, leave, ) \
     EVENT(22, calls_reset, ) \
     EVENT(23, call_open, F(FRAME, method)) \
     EVENT(24, call_too_deep, ) \
-    EVENT(25, throw, F(CLASS, class) F(STACK, stack) F(ADDRESS, object) F(TEXT, message)) \
-    EVENT(26, lock_wait, F(CLASS, class) F(STACK, stack) F(ADDRESS, object)) \
+    EVENT(25, throw, IS(OF_OPERATION) F(CLASS, class) F(STACK, stack) F(ADDRESS, object) \
+                     F(TEXT, message)) \
+    EVENT(26, lock_wait, IS(OF_OPERATION) F(CLASS, class) F(STACK, stack) F(ADDRESS, object)) \
     EVENT(27, lock_end, F(UINT, acquired)) \
     EVENT(28, stack_fallback, ) \
     EVENT(29, span_begin, F(TEXT, name)) \
@@ -59,12 +60,14 @@
                           F(OPTIONAL, il_offset)) \
     EVENT(32, native_frame, IS(DEFINITION) F(UINT, id) F(IMAGE, library) F(ADDRESS, address) \
                             F(ADDRESS, function) F(TEXT, name)) \
-    EVENT(33, sample, F(THREAD, thread) F(STACK, stack) F(UINT, cpu_ns)) \
-    EVENT(34, wall_sample, F(THREAD, thread) F(STACK, stack) F(UINT, wall_ns)) \
+    EVENT(33, sample, F(THREAD, thread) F(STACK, stack) F(UINT, cpu_ns) F(UINT, operation) \
+                      F(CLASS, route) F(ADDRESS, trace) F(UINT, resumed)) \
+    EVENT(34, wall_sample, F(THREAD, thread) F(STACK, stack) F(UINT, wall_ns) F(UINT, operation) \
+                           F(CLASS, route) F(ADDRESS, trace) F(UINT, resumed)) \
     EVENT(35, unsampled, F(THREAD, thread) F(UINT, cpu_ns) F(UINT, wall_ns) F(UINT, lacked_timer)) \
     EVENT(36, notice, F(TEXT, text)) \
     EVENT(37, stopped, F(TEXT, events)) \
-    EVENT(38, alloc_sample, F(SITE, site) F(UINT, size) F(UINT, interval)) \
+    EVENT(38, alloc_sample, IS(OF_OPERATION) F(SITE, site) F(UINT, size) F(UINT, interval)) \
     EVENT(39, gc_begin, IS(HEAP_WALK) F(UINT, generation) F(UINT, shot) F(UINT, with_roots)) \
     EVENT(40, root, IS(HEAP_WALK) F(ADDRESS, object) F(UINT, kind) F(THREAD, thread) \
                     F(TEXT, owner) F(TEXT, name)) \
@@ -98,7 +101,7 @@
     EVENT(64, loader_static, IS(HEAP_WALK) IS(IN_SHOT) F(ADDRESS, place) F(UINT, kind) \
                              F(THREAD, thread) F(TEXT, owner) F(TEXT, name)) \
     EVENT(65, alloc_line, F(SITE, site) F(UINT, size) F(UINT, interval)) \
-    EVENT(68, rethrow, F(CLASS, class) F(STACK, stack)) \
+    EVENT(68, rethrow, IS(OF_OPERATION) F(CLASS, class) F(STACK, stack)) \
     EVENT(70, own_rename, ) \
     EVENT(71, gc_trigger, F(THREAD, thread) F(STACK, stack) F(UINT, trigger)) \
     EVENT(72, cpu_pressure, F(DURATION, span) F(UINT, cpu_count) F(UINT, cpu_ns) \
@@ -107,7 +110,21 @@
                             F(DURATION, idle)) \
     EVENT(80, segment, F(UINT, listing) F(UINT, heap) F(ADDRESS, address) F(UINT, used) \
                        F(UINT, reserved)) \
-    EVENT(81, pinned_alloc, F(SITE, site) F(UINT, size))
+    EVENT(81, pinned_alloc, IS(OF_OPERATION) F(SITE, site) F(UINT, size)) \
+    EVENT(82, operation, F(UINT, operation) F(CLASS, route) F(ADDRESS, trace) F(UINT, resumed)) \
+    EVENT(83, request, F(UINT, operation) F(CLASS, route) F(ADDRESS, trace) \
+                       F(ADDRESS, trace_high) F(OPTIONAL, status) F(UINT, duration_ns) \
+                       F(UINT, cpu_ns) F(UINT, wait_ns) F(UINT, await_ns) F(UINT, gc_ns) \
+                       F(OPTIONAL, allocated) F(UINT, await_weight)) \
+    EVENT(84, async_span_begin, IS(OF_OPERATION) F(CLASS, class) F(STACK, stack) F(UINT, span) \
+                                F(UINT, parent) F(UINT, kind) F(TEXT, peer)) \
+    EVENT(85, async_span_end, F(UINT, span) F(OPTIONAL, status)) \
+    EVENT(86, await_begin, F(THREAD, thread) F(CLASS, class) F(STACK, stack) F(UINT, await) \
+                           F(UINT, weight) F(UINT, operation) F(CLASS, route) F(ADDRESS, trace) \
+                           F(UINT, resumed)) \
+    EVENT(87, await_end, F(UINT, await)) \
+    EVENT(88, thread_pool, F(OPTIONAL, threads) F(UINT, busy) F(OPTIONAL, blocked) \
+                           F(OPTIONAL, queued))
 /* clang-format on */
 
 #define LOG_IGNORE(...)
@@ -130,6 +147,9 @@ enum event_flag {
     EVENT_IS_DEFINITION = 1 << 0, /* only explains other rows, and is not counted as an event */
     EVENT_IS_HEAP_WALK = 1 << 1,  /* tells of one collection's roots, moves or heap shot */
     EVENT_IS_IN_SHOT = 1 << 2,    /* is written only as a part of a heap shot */
+
+    /* It belongs to the operation that its stream's latest `operation` event names. */
+    EVENT_IS_OF_OPERATION = 1 << 3,
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these expand to the parts of an initializer. */
@@ -230,6 +250,17 @@ enum pdb_format {
     PDB_WINDOWS,
     PDB_FORMAT_COUNT
 };
+
+enum span_kind {
+    SPAN_INTERNAL,
+    SPAN_HTTP_CALL,
+    SPAN_CLIENT, /* any other call to another system, such as a database query */
+    SPAN_KIND_COUNT
+};
+
+/* The routes that the recorder makes up. */
+#define ROUTE_NOT_YET_KNOWN "[before routing]"
+#define ROUTE_BEYOND_LIMIT "[other]"
 
 enum counter_unit {
     UNIT_NONE,

@@ -22,6 +22,11 @@ FEATURE(FEATURE_EXCEPTION, "exception", "", NULL, "thrown exceptions, with their
 FEATURE(FEATURE_EXCEPTION_MESSAGES, "exception-messages", "", NULL,
     "the messages of exceptions too, which can hold private data")
 FEATURE(FEATURE_MONITOR, "monitor", "", NULL, "contended locks, with their waits and stacks")
+FEATURE(FEATURE_WAITS, "waits", "", NULL,
+    "every blocking wait, as for a task, a semaphore or an event, with its stack")
+FEATURE(FEATURE_REQUESTS, "requests", "", NULL,
+    "requests and other operations, with their spans, and the thread pool's load")
+FEATURE(FEATURE_AWAITS, "awaits", "", NULL, "time in awaits, by async call chain; sampled under load")
 FEATURE(FEATURE_HEAPSHOT, "heapshot", "[=WHEN]", set_heapshot,
     "the live objects, at each major collection; WHEN is Ngc, a time or ondemand")
 FEATURE(FEATURE_HEAPSHOT_ON_SHUTDOWN, "heapshot-on-shutdown", "", NULL, "a heap shot as the program ends")
