@@ -44,6 +44,8 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/handles.c \
 	decoder/analyses/handles.h \
 	decoder/analyses/interval.h \
+	decoder/analyses/latencies.c \
+	decoder/analyses/latencies.h \
 	decoder/analyses/loader.c \
 	decoder/analyses/loader.h \
 	decoder/analyses/noise.c \
@@ -64,6 +66,10 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/renamed_assemblies.h \
 	decoder/analyses/replay.c \
 	decoder/analyses/replay.h \
+	decoder/analyses/request.c \
+	decoder/analyses/request.h \
+	decoder/analyses/requests.c \
+	decoder/analyses/requests.h \
 	decoder/analyses/roles.c \
 	decoder/analyses/roles.h \
 	decoder/analyses/slices.c \

@@ -134,7 +134,8 @@ static void divide(struct tally *tally, struct cell *cell, struct division *divi
             continue;
         const struct stack *stack =
             program ? with_location(cell->stack, program, part->place, catalog) : part->place;
-        amounts_add(tally_at(tally, cell->thread, stack, cell->class), &more);
+        amounts_add(&tally_cell(tally, cell->thread, stack, cell->class, cell->route)->amounts,
+                    &more);
     }
     division->phase = fmod(division->phase + golden_ratio, 1);
 }
@@ -174,7 +175,7 @@ static void divide_buckets(struct tally *tally, GHashTable *divisions, struct ca
         divide_cells(bucket, divisions, catalog);
         for (guint j = 0; j < bucket->cells->len; j++) {
             const struct cell *cell = g_ptr_array_index(bucket->cells, j);
-            amounts_add(tally_at(tally, cell->thread, cell->stack, cell->class), &cell->amounts);
+            amounts_add(tally_at_keys(tally, cell), &cell->amounts);
         }
     }
 }

@@ -11,7 +11,8 @@ static inline void count_objects(struct amounts *amounts, guint64 count, guint64
 G_GNUC_NO_INLINE static void add_objects(struct tally *tally, const struct event *event,
                                          const struct site *site, guint64 count, guint64 bytes)
 {
-    struct cell *cell = tally_cell(tally, event->thread, site->stack, site->class);
+    struct cell *cell =
+        tally_cell(tally, event->thread, site->stack, site->class, event->operation.route);
     count_objects(&cell->amounts, count, bytes);
     if (tally->buckets)
         count_objects(buckets_at(tally->buckets, cell, event->time_ns), count, bytes);
@@ -24,7 +25,8 @@ static inline void add_one_object(const struct allocations *allocations, const s
     if (!filter_wants_time(allocations->filter, event->time_ns))
         return;
     struct tally *tally = allocations->tally;
-    struct cell *cell = tally_recent_cell(tally, event->thread, site->stack, site->class);
+    struct cell *cell =
+        tally_recent_cell(tally, event->thread, site->stack, site->class, event->operation.route);
     if (G_LIKELY(cell && !tally->buckets))
         count_objects(&cell->amounts, 1, bytes);
     else
@@ -91,7 +93,8 @@ static void take_alloc_sample(const struct event *event, gpointer data)
         .of = {[MEASURE_COUNT] = (guint64)count, [MEASURE_BYTES] = (guint64)round(objects * size)},
         .variance = {[MEASURE_COUNT] = variance, [MEASURE_BYTES] = variance * size * size}};
     tally_add(allocations->tally,
-              (struct cell){event->thread, sample->site->stack, sample->site->class, amounts},
+              (struct cell){event->thread, sample->site->stack, sample->site->class,
+                            event->operation.route, amounts},
               event->time_ns);
 }
 

@@ -105,7 +105,7 @@ static struct cell cell_of(const struct collector *collector, const struct gc_tr
 {
     return (struct cell){trigger->thread, trigger->stack,
                          catalog_symbol(collector->catalog, gc_reason_names[trigger->reason], ""),
-                         amounts};
+                         NULL, amounts};
 }
 
 /* The index of the first of PAUSES that is of RECORDING, which is the latest. */

@@ -52,6 +52,7 @@ static void take_handle(const struct event *event, gpointer data)
         handle->creation = (struct cell){event->thread,
                                          creator_of(event->as.handle_new.stack),
                                          event->as.handle_new.class,
+                                         NULL,
                                          {.of = {1}}};
     }
 }

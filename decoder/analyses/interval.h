@@ -13,6 +13,7 @@ struct interval {
     const struct thread *thread;
     const struct stack *stack;
     const struct symbol *class; /* null for calls and spans */
+    struct operation operation; /* that a wait belongs to, with its route; else all 0 */
     guint64 start_ns;
     guint64 end_ns;
     /* The numbers of the events at its ends, in their log. They order what the clock cannot. */

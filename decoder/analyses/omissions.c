@@ -7,6 +7,7 @@ static void take_unsampled(const struct event *event, gpointer data)
     struct cell cell = {unsampled->thread,
                         omissions->catalog->root,
                         NULL,
+                        NULL,
                         {.of = {[MEASURE_COUNT] = 1, [MEASURE_NS] = unsampled->cpu_ns}}};
     if (unsampled->cpu_ns > 0 && filter_wants_time(omissions->filter, event->time_ns))
         tally_add(omissions->unsampled, cell, event->time_ns);

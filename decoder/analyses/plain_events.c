@@ -59,11 +59,14 @@ static guint64 read_amount(const struct metric *metric, const struct event *even
 struct cell read_plain_event(const struct topic *topic, const struct event *event,
                              struct catalog *catalog)
 {
-    struct cell cell = {
-        .thread = event->thread, .stack = catalog->root, .amounts.of[MEASURE_COUNT] = 1};
+    struct cell cell = {.thread = event->thread,
+                        .stack = catalog->root,
+                        .route = event_operation(event).route,
+                        .amounts.of[MEASURE_COUNT] = 1};
     const struct field_schema *fields = log_schema[event->code].fields;
     for (guint i = 0; fields[i].name; i++)
-        take_key(&cell, fields[i].type, event->as.fields[i].pointer, catalog);
+        if (fields[i].type != FIELD_CLASS || topic_has(topic, TOPIC_BY_CLASS))
+            take_key(&cell, fields[i].type, event->as.fields[i].pointer, catalog);
     for (guint i = 0; i < METRIC_LIMIT; i++) {
         const struct metric *metric = &topic->metrics[i];
         if (metric->field)

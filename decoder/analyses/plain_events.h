@@ -3,7 +3,8 @@
  * The types of the event's fields tell where its stack and class are: in a STACK and a CLASS, or in
  * a SITE. A FRAME counts as a stack of one method. A THREAD names the thread that the event is
  * about, where that is not the one that wrote it. The topic's metrics tell which fields hold
- * amounts. */
+ * amounts. In a topic whose rows are methods, a CLASS is the route, which event_operation() reads.
+ */
 #ifndef DECODER_ANALYSES_PLAIN_EVENTS_H
 #define DECODER_ANALYSES_PLAIN_EVENTS_H
 

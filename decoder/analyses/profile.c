@@ -74,6 +74,7 @@ struct profile *profile_new(const struct filter *filter)
     handles_init(&profile->handles, events, filter, unfreed_handles);
     loader_init(&profile->loader, events, catalog);
     omissions_init(&profile->omissions, events, catalog, filter, add_tally(profile));
+    requests_init(&profile->requests, events, catalog, filter);
     tiers_init(&profile->tiers, events, catalog, filter, add_tally(profile));
     profile->replay = replay_new(events, catalog, filter, profile->tallies);
     profile->shots = shots_new(catalog);
@@ -96,6 +97,7 @@ void profile_free(struct profile *profile)
     g_clear_pointer(&profile->groups, code_groups_free);
     shots_free(profile->shots);
     replay_free(profile->replay);
+    requests_clear(&profile->requests);
     omissions_clear(&profile->omissions);
     loader_clear(&profile->loader);
     handles_clear(&profile->handles);
@@ -181,6 +183,7 @@ void profile_finish(struct profile *profile)
     catalog_name_state_machines(profile->catalog);
     assign_roles(profile->catalog, profile->recordings, profile->filter->program);
     g_array_sort(profile->unfinished, longer_wait_first);
+    requests_finish(&profile->requests);
     counters_rank(&profile->counters);
     exception_messages_finish(&profile->exception_messages);
     for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++) {

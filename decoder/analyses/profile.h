@@ -12,6 +12,7 @@
 #include "decoder/analyses/noise.h"
 #include "decoder/analyses/omissions.h"
 #include "decoder/analyses/replay.h"
+#include "decoder/analyses/requests.h"
 #include "decoder/analyses/tiers.h"
 #include "decoder/analyses/topics.h"
 #include "decoder/heap/shots.h"
@@ -35,6 +36,7 @@ struct profile {
     struct handles handles;
     struct loader loader;
     struct omissions omissions;
+    struct requests requests;
     struct tiers tiers;
     struct shots *shots;
     struct replay *replay;

@@ -98,8 +98,9 @@ static void move_cells(const struct side *side, struct tally *tally, const struc
         struct cell *cell = g_ptr_array_index(tally->cells, i);
         struct amounts amounts = cell->amounts;
         cell->amounts = (struct amounts){0};
-        amounts_add(tally_at(tally, cell->thread, stacks[cell->stack->index],
-                             replacement_of(side, cell->class)),
+        amounts_add(&tally_cell(tally, cell->thread, stacks[cell->stack->index],
+                                replacement_of(side, cell->class), cell->route)
+                         ->amounts,
                     &amounts);
     }
     tally_retain(tally, keep_any, NULL);

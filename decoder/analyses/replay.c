@@ -243,6 +243,7 @@ static void take_lock_wait(const struct event *event, gpointer data)
     struct interval *lock = &state_of(replay, event->thread, event->time_ns)->lock;
     abandon(replay, lock, replay->catalog->root);
     replay->recent_state->wait_start_ns = event->time_ns;
+    lock->operation = event->operation;
     begin(replay, lock, event->time_ns, event->as.lock_wait.stack, event->as.lock_wait.class);
 }
 
@@ -254,6 +255,7 @@ static void take_still_waiting(const struct event *event, gpointer data)
     struct interval *lock = &state_of(replay, wait->thread, event->time_ns)->lock;
     abandon(replay, lock, replay->catalog->root);
     replay->recent_state->wait_start_ns = event->time_ns;
+    lock->operation = (struct operation){0};
     advance(replay, lock, event->time_ns, wait->stack, wait->class);
 }
 
@@ -315,6 +317,7 @@ static void note_unfinished(const struct replay *replay, const struct thread_sta
     if (is_open(replay, &state->lock)) {
         unfinished.lock = state->lock.class;
         unfinished.lock_stack = state->lock.stack;
+        unfinished.route = state->lock.operation.route;
         unfinished.waited_ns = end_ns - MIN(end_ns, state->wait_start_ns);
     }
     if ((unfinished.calls || unfinished.lock) &&

@@ -13,6 +13,7 @@ struct unfinished {
     const struct stack *calls; /* null if none was open */
     const struct symbol *lock; /* null unless it waited for one */
     const struct stack *lock_stack;
+    const struct symbol *route; /* of that wait; may be null */
     guint64 waited_ns;
 };
 

@@ -166,6 +166,7 @@ static struct interval interval_before(const struct event *event, guint64 end_ns
                              .thread = cell.thread,
                              .stack = cell.stack,
                              .class = cell.class,
+                             .operation = event_operation(event),
                              .start_ns = start_ns,
                              .end_ns = start_ns + ns,
                              .start_event = event->recording->event_count,
@@ -205,6 +206,7 @@ static void add_pause(struct timeline *timeline, const struct event *event, cons
     struct cell cell = {event->thread,
                         timeline->catalog->root,
                         catalog_symbol(timeline->catalog, name, ""),
+                        NULL,
                         {.of[MEASURE_NS] = ns}};
     struct interval pause = interval_before(event, pause_end_ns(event), TOPIC_GC, cell);
     add_slice(timeline, &pause, 0);

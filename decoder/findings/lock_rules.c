@@ -47,6 +47,7 @@ void find_stuck_waits(struct survey *survey)
         struct cell wait = {open->thread,
                             open->lock_stack,
                             open->lock,
+                            open->route,
                             {.of = {[MEASURE_COUNT] = 1, [MEASURE_NS] = open->waited_ns}}};
         if (is_stuck(survey, open) && stack_filter_wants(verdicts, wait.stack, wait.class))
             g_ptr_array_add(survey->stuck_waits, g_memdup2(&wait, sizeof wait));

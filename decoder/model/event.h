@@ -49,16 +49,47 @@ enum {
     EVENT_GAP = 0
 };
 
+/* A request or a job, as far as an event tells of it. */
+struct operation {
+    guint64 id; /* 0 outside any, and then ROUTE is null */
+    const struct symbol *route;
+    guint64 trace;   /* the low half of the trace id */
+    guint64 resumed; /* the await that the thread's async method came back from, or 0 */
+};
+
 struct event {
     guint code;
     guint64 time_ns;
     struct thread *thread; /* for events of the process, a thread with the id 0 */
     const struct recording *recording;
+    struct operation operation; /* its stream's latest; see event_operation() */
     union {
         union field fields[EVENT_FIELD_LIMIT]; /* in the order of log_schema */
         LOG_EVENTS(EVENT_STRUCT, EVENT_MEMBER)
     } as;
 };
+
+/* Takes the fields of ROW, which is a member of an event's `as`. */
+#define OPERATION_IN(row)                                                                   \
+    ((struct operation){(row).operation, (row).operation ? (row).route : NULL, (row).trace, \
+                        (row).resumed})
+
+/* What the event belongs to. It is all 0 for the kinds of event that never belong to an operation.
+ */
+static inline struct operation event_operation(const struct event *event)
+{
+    switch (event->code) {
+    case EVENT_sample:
+        return OPERATION_IN(event->as.sample);
+    case EVENT_wall_sample:
+        return OPERATION_IN(event->as.wall_sample);
+    case EVENT_await_begin:
+        return OPERATION_IN(event->as.await_begin);
+    default:
+        return event_has_flag(event->code, EVENT_IS_OF_OPERATION) ? event->operation
+                                                                  : (struct operation){0};
+    }
+}
 
 struct event_sink {
     void (*take)(const struct event *event, gpointer data);

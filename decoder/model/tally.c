@@ -5,15 +5,13 @@
 static guint hash_cell(gconstpointer key)
 {
     const struct cell *cell = key;
-    return hash_pointers(cell->thread, cell->stack, cell->class);
+    return hash_cell_keys(cell->thread, cell->stack, cell->class, cell->route);
 }
 
 static gboolean cells_equal(gconstpointer a, gconstpointer b)
 {
-    const struct cell *first = a;
-    const struct cell *second = b;
-    return first->thread == second->thread && first->stack == second->stack &&
-           first->class == second->class;
+    const struct cell *keys = b;
+    return cell_has_keys(a, keys->thread, keys->stack, keys->class, keys->route);
 }
 
 static void start_without_cells(struct tally *tally)
@@ -104,8 +102,7 @@ void buckets_widen(struct buckets *buckets)
         } else if (bucket) {
             for (guint j = 0; j < bucket->cells->len; j++) {
                 const struct cell *cell = g_ptr_array_index(bucket->cells, j);
-                amounts_add(tally_at(wider, cell->thread, cell->stack, cell->class),
-                            &cell->amounts);
+                amounts_add(tally_at_keys(wider, cell), &cell->amounts);
             }
             tally_free(bucket);
         }
@@ -141,7 +138,7 @@ struct amounts *buckets_at(struct buckets *buckets, const struct cell *keys, gui
     guint index = bucket_index(buckets, time_ns);
     if (!buckets->at[index])
         buckets->at[index] = tally_new();
-    return tally_at(buckets->at[index], keys->thread, keys->stack, keys->class);
+    return tally_at_keys(buckets->at[index], keys);
 }
 
 void buckets_add_span(struct buckets *buckets, const struct cell *keys, guint64 from_ns,
@@ -174,7 +171,8 @@ static void replace_in_sums(struct tally *tally, struct replacements new)
         const struct stack *stack = new.stacks ? new.stacks[cell->stack->index] : cell->stack;
         const struct symbol *class =
             new.map_class && cell->class ? new.map_class(cell->class, new.data) : cell->class;
-        amounts_add(tally_at(tally, cell->thread, stack, class), &cell->amounts);
+        amounts_add(&tally_cell(tally, cell->thread, stack, class, cell->route)->amounts,
+                    &cell->amounts);
     }
     g_hash_table_remove_all(old_set);
 }

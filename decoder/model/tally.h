@@ -1,4 +1,4 @@
-/* The sums of one topic, by thread, stack and class. */
+/* The sums of one topic, by thread, stack, class and route. */
 #ifndef DECODER_MODEL_TALLY_H
 #define DECODER_MODEL_TALLY_H
 
@@ -28,6 +28,7 @@ struct cell {
     const struct thread *thread;
     const struct stack *stack;
     const struct symbol *class; /* null for topics that have none */
+    const struct symbol *route; /* null outside requests */
     struct amounts amounts;
 };
 
@@ -57,47 +58,63 @@ struct tally *tally_new(void);
 void tally_free(struct tally *tally);
 struct cell *tally_find_or_add(struct tally *tally, struct cell key);
 
-static inline struct cell **tally_recent_place(struct tally *tally, const struct thread *thread,
-                                               const struct stack *stack,
-                                               const struct symbol *class)
+static inline guint hash_cell_keys(const struct thread *thread, const struct stack *stack,
+                                   const struct symbol *class, const struct symbol *route)
 {
-    return &tally->recent[hash_pointers(thread, stack, class) % TALLY_RECENT_CELLS];
+    return hash_pointers(thread, stack, class) + (guint)((guintptr)route >> 4);
+}
+
+static inline gboolean cell_has_keys(const struct cell *cell, const struct thread *thread,
+                                     const struct stack *stack, const struct symbol *class,
+                                     const struct symbol *route)
+{
+    return cell->stack == stack && cell->thread == thread && cell->class == class &&
+           cell->route == route;
 }
 
 /* Returns the cell with those keys if it was used recently, and otherwise null. */
 static inline struct cell *tally_recent_cell(struct tally *tally, const struct thread *thread,
-                                             const struct stack *stack, const struct symbol *class)
+                                             const struct stack *stack, const struct symbol *class,
+                                             const struct symbol *route)
 {
-    struct cell *cell = *tally_recent_place(tally, thread, stack, class);
-    return cell && cell->stack == stack && cell->thread == thread && cell->class == class ? cell
-                                                                                          : NULL;
+    struct cell *cell =
+        tally->recent[hash_cell_keys(thread, stack, class, route) % TALLY_RECENT_CELLS];
+    return cell && cell_has_keys(cell, thread, stack, class, route) ? cell : NULL;
 }
 
 /* Returns the cell with those keys, adding it if there is none. */
 static inline struct cell *tally_cell(struct tally *tally, const struct thread *thread,
-                                      const struct stack *stack, const struct symbol *class)
+                                      const struct stack *stack, const struct symbol *class,
+                                      const struct symbol *route)
 {
-    struct cell *cell = tally_recent_cell(tally, thread, stack, class);
+    struct cell *cell = tally_recent_cell(tally, thread, stack, class, route);
     if (!cell) {
-        cell = tally_find_or_add(tally,
-                                 (struct cell){.thread = thread, .stack = stack, .class = class});
-        *tally_recent_place(tally, thread, stack, class) = cell;
+        cell = tally_find_or_add(
+            tally, (struct cell){.thread = thread, .stack = stack, .class = class, .route = route});
+        tally->recent[hash_cell_keys(thread, stack, class, route) % TALLY_RECENT_CELLS] = cell;
     }
     return cell;
 }
 
+/* The amounts for those keys and no route. */
 static inline struct amounts *tally_at(struct tally *tally, const struct thread *thread,
                                        const struct stack *stack, const struct symbol *class)
 {
-    return &tally_cell(tally, thread, stack, class)->amounts;
+    return &tally_cell(tally, thread, stack, class, NULL)->amounts;
+}
+
+/* The amounts for all the keys of KEYS, which may be a cell of another tally. */
+static inline struct amounts *tally_at_keys(struct tally *tally, const struct cell *keys)
+{
+    return &tally_cell(tally, keys->thread, keys->stack, keys->class, keys->route)->amounts;
 }
 
 /* Makes the tally keep buckets too. Call this before any event. No event may be earlier than
  * ORIGIN_NS. */
 void tally_keep_buckets(struct tally *tally, guint64 origin_ns);
 
-/* Returns the amounts for the thread, stack and class of KEYS in the bucket that holds TIME_NS.
- * They are valid until the buckets are next used. */
+/* Returns the amounts for the keys of KEYS in the bucket that holds TIME_NS. They are valid until
+ * the buckets are next used. */
 struct amounts *buckets_at(struct buckets *buckets, const struct cell *keys, guint64 time_ns);
 
 /* Spreads LENGTH_NS, which is not 0, over the buckets from FROM_NS on. */
@@ -122,7 +139,7 @@ void tally_replace_classes(struct tally *tally, class_mapper *map, gpointer data
 /* Adds the amounts of CELL, for something that happened at TIME_NS. */
 static inline void tally_add(struct tally *tally, struct cell cell, guint64 time_ns)
 {
-    amounts_add(tally_at(tally, cell.thread, cell.stack, cell.class), &cell.amounts);
+    amounts_add(tally_at_keys(tally, &cell), &cell.amounts);
     if (G_UNLIKELY(tally->buckets))
         amounts_add(buckets_at(tally->buckets, &cell, time_ns), &cell.amounts);
 }

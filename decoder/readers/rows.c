@@ -30,6 +30,12 @@ struct defined_frame {
     guint64 token;
 };
 
+/* What lasts from one chunk of a stream to the next. */
+struct stream_state {
+    guint64 position; /* where the next chunk should start */
+    struct operation operation;
+};
+
 struct row_reader {
     struct catalog *catalog;
     struct native_symbols *natives;
@@ -43,7 +49,7 @@ struct row_reader {
     gboolean is_midway;
     gboolean takes_only_process;
     gboolean has_unknown_starts; /* a stream's first position is no sign of a gap */
-    GArray *positions;           /* by thread index: where the thread's next chunk should start */
+    GArray *streams;             /* struct stream_state, by thread index */
     GString *texts[EVENT_FIELD_LIMIT];
     GHashTable *origins;
     struct steps steps;
@@ -364,6 +370,9 @@ static inline gboolean dispatch(struct row_reader *reader, struct event *event)
             reader->recording->stops,
             &(struct stop){event->time_ns, catalog_text(catalog, as->stopped.events)}, 1);
         break;
+    case EVENT_operation:
+        event->operation = OPERATION_IN(as->operation);
+        break;
     case EVENT_thread_end:
         event->thread->end_ns = event->time_ns;
         break;
@@ -435,20 +444,21 @@ static void send_gap(struct row_reader *reader)
 {
     if (reader->event.thread->first == reader->stepping_thread)
         reader->stepping_thread = NULL;
+    reader->event.operation = (struct operation){0};
     reader->event.code = EVENT_GAP;
     reader->sink.take(&reader->event, reader->sink.data);
 }
 
-static guint64 *position_of(struct row_reader *reader, const struct thread *thread)
+static struct stream_state *stream_of(struct row_reader *reader, const struct thread *thread)
 {
-    g_array_set_size(reader->positions, reader->catalog->thread_count);
-    return &g_array_index(reader->positions, guint64, thread->index);
+    g_array_set_size(reader->streams, reader->catalog->thread_count);
+    return &g_array_index(reader->streams, struct stream_state, thread->index);
 }
 
 guint64 row_reader_position(struct row_reader *reader, guint64 thread)
 {
     const struct thread *known = g_hash_table_lookup(reader->recording->threads_by_id, &thread);
-    return known ? *position_of(reader, known) : 0;
+    return known ? stream_of(reader, known)->position : 0;
 }
 
 void row_reader_start_midway(struct row_reader *reader, gboolean midway)
@@ -476,16 +486,19 @@ gboolean row_reader_read(struct row_reader *reader, const struct chunk *chunk,
     event->time_ns = clock_map_time(reader->clock, chunk->mark_ticks);
     event->thread =
         recording_thread(reader->recording, reader->catalog, chunk->thread, event->time_ns);
-    guint64 *position = position_of(reader, event->thread);
+    const struct thread *thread = event->thread;
+    struct stream_state stream = *stream_of(reader, thread);
+    event->operation = stream.operation;
     take_current_name(reader);
-    if (*position != chunk->position && (*position != 0 || !reader->has_unknown_starts))
+    if (stream.position != chunk->position && (stream.position != 0 || !reader->has_unknown_starts))
         send_gap(reader);
-    *position = chunk->position + chunk->rows_size;
 
     id_tables_select(&reader->ids, (guint32)chunk->epoch);
     gboolean whole = read_rows(reader, chunk, rows, marks);
     if (!whole)
         send_gap(reader);
+    *stream_of(reader, thread) =
+        (struct stream_state){chunk->position + chunk->rows_size, event->operation};
     return whole;
 }
 
@@ -512,7 +525,7 @@ struct row_reader *row_reader_new(const struct reading *reading, struct recordin
     reader->natives = native_symbols_new(catalog, paths ? paths->sysroot : NULL);
     reader->managed = managed_symbols_new(catalog, recording, paths);
     reader->unknown_frame = (struct defined_frame){.frame.method = catalog->unknown};
-    reader->positions = g_array_new(FALSE, TRUE, sizeof(guint64));
+    reader->streams = g_array_new(FALSE, TRUE, sizeof(struct stream_state));
     reader->unknown_site = (struct site){catalog->unknown, catalog->cut, 0};
     reader->origins = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     id_tables_init(&reader->ids, catalog);
@@ -537,7 +550,7 @@ void row_reader_finish(struct row_reader *reader)
     native_symbols_free(reader->natives);
     managed_symbols_free(reader->managed);
     id_tables_clear(&reader->ids);
-    g_array_unref(reader->positions);
+    g_array_unref(reader->streams);
     g_hash_table_unref(reader->origins);
     for (guint i = 0; i < EVENT_FIELD_LIMIT; i++)
         if (reader->texts[i])

@@ -96,8 +96,11 @@ static void allocate_lopsidedly(struct run *run, double scale)
 static void sample(struct run *run, int method, guint64 ns)
 {
     const struct stack *where = stack(run, method);
-    send(run, (struct event){EVENT_sample, .as.sample = {run->thread, where, ns, 0}});
-    send(run, (struct event){EVENT_wall_sample, .as.wall_sample = {run->thread, where, ns, 0}});
+    send(run, (struct event){EVENT_sample,
+                             .as.sample = {.thread = run->thread, .stack = where, .cpu_ns = ns}});
+    send(run,
+         (struct event){EVENT_wall_sample,
+                        .as.wall_sample = {.thread = run->thread, .stack = where, .wall_ns = ns}});
 }
 
 static void compute(struct run *run, double scale)

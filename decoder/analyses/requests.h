@@ -1,0 +1,60 @@
+/* Sums requests up by route, and keeps a few of each route whole. Memory does not grow with the
+ * number of requests. Only what the filter wants is taken in. */
+#ifndef DECODER_ANALYSES_REQUESTS_H
+#define DECODER_ANALYSES_REQUESTS_H
+
+#include "decoder/analyses/filter.h"
+#include "decoder/analyses/latencies.h"
+#include "decoder/analyses/request.h"
+#include "decoder/model/dispatcher.h"
+
+enum {
+    SLOWEST_REQUEST_LIMIT = 10,
+    TYPICAL_REQUEST_LIMIT = 3,
+    SELECTED_REQUEST_LIMIT = 100,
+};
+
+struct route {
+    const struct symbol *name;  /* as in "GET /books/{id}" */
+    struct latencies latencies; /* with the count of requests, and the longest */
+    guint64 error_count;
+    guint64 total_ns;
+    guint64 parts_ns[PART_COUNT];
+    guint64 allocated; /* in bytes; FIELD_ABSENT if no request tells */
+
+    GPtrArray *slowest; /* struct request, the slowest first */
+    GPtrArray *typical; /* others, near the median; those with awaits are preferred */
+
+    struct route_details *details; /* see route_details.h */
+};
+
+/* Is given each request once its steps are known, which is somewhat after its end and in no order.
+ * The request is valid during the call. Roles are not assigned yet. */
+struct request_sink {
+    void (*take)(const struct request *request, gpointer data);
+    gpointer data;
+};
+
+struct requests {
+    GPtrArray *routes;   /* struct route; after requests_finish(), those with the most time first */
+    GPtrArray *selected; /* struct request: the first of those that --request names, by start */
+    guint64 count;
+    guint64 total_ns;
+    struct request_sink listener; /* a command may set it, before any event */
+
+    struct catalog *catalog;
+    const struct filter *filter;
+    GHashTable *routes_by_name;
+};
+
+void requests_init(struct requests *requests, struct dispatcher *events, struct catalog *catalog,
+                   const struct filter *filter);
+void requests_clear(struct requests *requests);
+
+/* Call this once all logs are read and the roles are assigned. */
+void requests_finish(struct requests *requests);
+
+/* Returns null if no request of that route has ended. */
+const struct route *requests_route(const struct requests *requests, const struct symbol *name);
+
+#endif
