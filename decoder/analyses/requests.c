@@ -4,7 +4,7 @@
 
 static void free_route(gpointer data)
 {
-    struct route *route = data;
+    struct route_summary *route = data;
     latencies_clear(&route->latencies);
     g_ptr_array_unref(route->slowest);
     g_ptr_array_unref(route->typical);
@@ -16,16 +16,16 @@ static GPtrArray *new_request_list(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)request_free);
 }
 
-static struct route *route_named(struct requests *requests, const struct symbol *name)
+static struct route_summary *route_named(struct requests *requests, const struct symbol *name)
 {
-    struct route *route = g_hash_table_lookup(requests->routes_by_name, name);
+    struct route_summary *route = g_hash_table_lookup(requests->routes_by_name, name);
     if (route)
         return route;
-    route = g_new(struct route, 1);
-    *route = (struct route){.name = name,
-                            .allocated = FIELD_ABSENT,
-                            .slowest = new_request_list(),
-                            .typical = new_request_list()};
+    route = g_new(struct route_summary, 1);
+    *route = (struct route_summary){.name = name,
+                                    .allocated = FIELD_ABSENT,
+                                    .slowest = new_request_list(),
+                                    .typical = new_request_list()};
     g_hash_table_insert(requests->routes_by_name, (gpointer)name, route);
     g_ptr_array_add(requests->routes, route);
     return route;
@@ -45,7 +45,7 @@ static void keep_if_slow(GPtrArray *slowest, const struct request *request)
 
 static void add_request(struct requests *requests, const struct request *request)
 {
-    struct route *route = route_named(requests, request->route);
+    struct route_summary *route = route_named(requests, request->route);
     requests->count++;
     requests->total_ns += request->duration_ns;
     latencies_add(&route->latencies, request->duration_ns);
@@ -87,14 +87,15 @@ void requests_clear(struct requests *requests)
     g_hash_table_unref(requests->routes_by_name);
 }
 
-DEFINE_POINTER_ORDER(more_time_first, route, total_ns, DESCENDING)
+DEFINE_POINTER_ORDER(more_time_first, route_summary, total_ns, DESCENDING)
 
 void requests_finish(struct requests *requests)
 {
     g_ptr_array_sort(requests->routes, more_time_first);
 }
 
-const struct route *requests_route(const struct requests *requests, const struct symbol *name)
+const struct route_summary *requests_route(const struct requests *requests,
+                                           const struct symbol *name)
 {
     return g_hash_table_lookup(requests->routes_by_name, name);
 }

@@ -14,7 +14,7 @@ enum {
     SELECTED_REQUEST_LIMIT = 100,
 };
 
-struct route {
+struct route_summary {
     const struct symbol *name;  /* as in "GET /books/{id}" */
     struct latencies latencies; /* with the count of requests, and the longest */
     guint64 error_count;
@@ -36,7 +36,8 @@ struct request_sink {
 };
 
 struct requests {
-    GPtrArray *routes;   /* struct route; after requests_finish(), those with the most time first */
+    GPtrArray
+        *routes; /* struct route_summary; after requests_finish(), those with the most time first */
     GPtrArray *selected; /* struct request: the first of those that --request names, by start */
     guint64 count;
     guint64 total_ns;
@@ -55,6 +56,7 @@ void requests_clear(struct requests *requests);
 void requests_finish(struct requests *requests);
 
 /* Returns null if no request of that route has ended. */
-const struct route *requests_route(const struct requests *requests, const struct symbol *name);
+const struct route_summary *requests_route(const struct requests *requests,
+                                           const struct symbol *name);
 
 #endif

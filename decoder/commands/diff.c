@@ -20,7 +20,7 @@ enum diff_format {
     DIFF_HTML,
 };
 
-struct request {
+struct diff_request {
     const struct metric *metric; /* null for all that both logs have */
     double fail_over;            /* negative if not asked */
     enum diff_format format;
@@ -29,7 +29,8 @@ struct request {
     gboolean with_arguments;
 };
 
-static gboolean parse_format(char *name, gboolean json, struct request *request, GError **error)
+static gboolean parse_format(char *name, gboolean json, struct diff_request *request,
+                             GError **error)
 {
     static const char *const names[] = {
         [DIFF_TEXT] = "text", [DIFF_JSON] = "json", [DIFF_HTML] = "html"};
@@ -48,7 +49,7 @@ static gboolean parse_format(char *name, gboolean json, struct request *request,
     return !name || FAIL_USAGE(error, "unknown format '%s'; choose from text, json, html", name);
 }
 
-static gboolean parse_percent(char *text, struct request *request, GError **error)
+static gboolean parse_percent(char *text, struct diff_request *request, GError **error)
 {
     if (!text)
         return TRUE;
@@ -78,7 +79,7 @@ static char *explain_lack(const struct profile *profile, const struct metric *me
 
 /* Without --kind, the text has only one metric of each topic, to stay short. */
 static gboolean is_wanted(const struct metric *metric, const struct profile *before,
-                          const struct profile *after, const struct request *request)
+                          const struct profile *after, const struct diff_request *request)
 {
     if (request->metric)
         return metric == request->metric;
@@ -88,7 +89,7 @@ static gboolean is_wanted(const struct metric *metric, const struct profile *bef
 }
 
 static GArray *compare_metrics(const struct profile *before, const struct profile *after,
-                               const struct request *request, GError **error)
+                               const struct diff_request *request, GError **error)
 {
     GArray *comparisons = g_array_new(FALSE, FALSE, sizeof(struct comparison));
     g_array_set_clear_func(comparisons, (GDestroyNotify)comparison_clear);
@@ -115,8 +116,8 @@ static GArray *compare_metrics(const struct profile *before, const struct profil
     return comparisons;
 }
 
-static void answer(struct profile *before, struct profile *after, const struct request *request,
-                   GError **error)
+static void answer(struct profile *before, struct profile *after,
+                   const struct diff_request *request, GError **error)
 {
     g_autoptr(GArray) comparisons = compare_metrics(before, after, request, error);
     struct output_file file;
@@ -149,7 +150,7 @@ static void answer(struct profile *before, struct profile *after, const struct r
 }
 
 static int compare(char **paths, const struct filter *filter, const struct search_paths *search,
-                   const struct request *request, GError **error)
+                   const struct diff_request *request, GError **error)
 {
     /* Otherwise a first process would be compared with a part of itself. */
     enum log_extent extent =
@@ -201,7 +202,8 @@ static int diff(int argc, char **argv, struct filter *filter, GError **error)
     char **paths = parse_arguments(&syntax, argc, argv, error);
     if (paths && !paths[1])
         return FAIL_USAGE(error, "diff needs two logs; write logprof diff BEFORE AFTER");
-    struct request request = {.fail_over = -1, .output = output, .with_arguments = with_arguments};
+    struct diff_request request = {
+        .fail_over = -1, .output = output, .with_arguments = with_arguments};
     if (!paths || !output_check(output, paths, error) ||
         !parse_format(format, json, &request, error))
         return STATUS_USAGE;

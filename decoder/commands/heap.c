@@ -11,7 +11,7 @@ enum {
     NEAREST_LIMIT = 5
 };
 
-struct request {
+struct heap_request {
     guint earlier;          /* 0 unless two shots are compared */
     gboolean is_from_first; /* the earlier one was given as "first" */
     guint shot;
@@ -35,7 +35,8 @@ static gboolean parse_shot(char *text, guint *number)
     return TRUE;
 }
 
-static gboolean parse_shots(char *shot, const char *diff, struct request *request, GError **error)
+static gboolean parse_shots(char *shot, const char *diff, struct heap_request *request,
+                            GError **error)
 {
     if (shot && diff)
         return FAIL_USAGE(error, "--diff names its own shots; leave --shot out");
@@ -97,7 +98,8 @@ static void refuse_class(const struct heap_shot *shot, const char *class, const 
                shot->number, names->str);
 }
 
-static void answer(const struct profile *profile, const struct request *request, GError **error)
+static void answer(const struct profile *profile, const struct heap_request *request,
+                   GError **error)
 {
     struct heap_shot *shot = shots_find(profile->shots, request->shot);
     struct heap_shot *earlier = shots_find(profile->shots, request->earlier);
@@ -154,7 +156,7 @@ static void note_processes(const struct shots *shots, struct recording *noted)
 
 /* For --diff=first,N: the first shot of the process that shot N is of, if shot 1 is of another
  * process of the same recording. Otherwise it is the earlier shot as requested. */
-static guint earlier_shot(const struct shots *shots, const struct request *request)
+static guint earlier_shot(const struct shots *shots, const struct heap_request *request)
 {
     const struct heap_shot *later = shots_find(shots, request->shot);
     if (!request->is_from_first || !later || !*later->recording->id ||
@@ -166,7 +168,7 @@ static guint earlier_shot(const struct shots *shots, const struct request *reque
 
 /* Otherwise the answer would be that nothing grew. */
 static gboolean check_two_shots(const struct shots *shots, const char *path,
-                                const struct request *request, GError **error)
+                                const struct heap_request *request, GError **error)
 {
     const struct heap_shot *later = shots_find(shots, request->shot);
     return later->number != request->earlier ||
@@ -177,8 +179,8 @@ static gboolean check_two_shots(const struct shots *shots, const char *path,
 }
 
 static struct profile *read_shots(char **paths, const struct filter *filter,
-                                  const struct search_paths *search, const struct request *request,
-                                  GError **error)
+                                  const struct search_paths *search,
+                                  const struct heap_request *request, GError **error)
 {
     struct profile *profile = profile_new_for_heap_shots(filter);
     profile->shots->with_graph[0] = request->earlier;
@@ -188,7 +190,7 @@ static struct profile *read_shots(char **paths, const struct filter *filter,
 }
 
 static int run(char **paths, const struct filter *filter, const struct search_paths *search,
-               struct request *request, GError **error)
+               struct heap_request *request, GError **error)
 {
     struct profile *profile = read_shots(paths, filter, search, request, error);
     guint earlier = *error ? request->earlier : earlier_shot(profile->shots, request);
@@ -209,7 +211,8 @@ static int run(char **paths, const struct filter *filter, const struct search_pa
 
 static int heap(int argc, char **argv, struct filter *filter, GError **error)
 {
-    struct request request = {.shot = LAST_SHOT, .view = {.rows = 10, .stacks = 2, .frames = 3}};
+    struct heap_request request = {.shot = LAST_SHOT,
+                                   .view = {.rows = 10, .stacks = 2, .frames = 3}};
     g_auto(SearchPaths) search = {0};
     g_autofree char *shot = NULL;
     g_autofree char *why = NULL;

@@ -10,7 +10,7 @@
 
 #include <inttypes.h>
 
-struct request {
+struct symbols_request {
     char **operands;
     gboolean json;
     const struct search_paths *paths;
@@ -24,15 +24,16 @@ static void print_and_free(JsonObject *object)
     json_object_unref(object);
 }
 
-static const struct image *image_in(const struct request *request, const struct symbol_file *file,
-                                    const char *path)
+static const struct image *image_in(const struct symbols_request *request,
+                                    const struct symbol_file *file, const char *path)
 {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     return catalog_image(request->catalog,
                          (struct image){"", absolute, file->identity.mvid, &file->identity});
 }
 
-static gboolean describe_file(const struct request *request, const char *path, GError **error)
+static gboolean describe_file(const struct symbols_request *request, const char *path,
+                              GError **error)
 {
     g_autoptr(SymbolFile) file = symbol_file_open(path, error);
     if (!file)
@@ -51,7 +52,7 @@ static gboolean describe_file(const struct request *request, const char *path, G
     return TRUE;
 }
 
-static int describe_log(const struct request *request, const struct log_group *pieces,
+static int describe_log(const struct symbols_request *request, const struct log_group *pieces,
                         GError **error)
 {
     struct logged_images log;
@@ -82,7 +83,7 @@ static gboolean check_is_log(const char *path, GError **error)
                           path);
 }
 
-static int describe(const struct request *request, GError **error)
+static int describe(const struct symbols_request *request, GError **error)
 {
     g_autoptr(GPtrArray) logs = g_ptr_array_new();
     for (char **path = request->operands; *path; path++) {
@@ -114,7 +115,7 @@ static struct symbol_file *open_symbols(const char *path, GError **error)
     return NULL;
 }
 
-static int match(const struct request *request, GError **error)
+static int match(const struct symbols_request *request, GError **error)
 {
     if (g_strv_length(request->operands) != 2)
         return FAIL_USAGE(error, "write logprof symbols --match IMAGE SYMBOLFILE");
@@ -144,8 +145,8 @@ static int match(const struct request *request, GError **error)
     return matches ? STATUS_DONE : STATUS_FAILED;
 }
 
-static const struct symbol_file *map_of(const struct request *request, const struct image *image,
-                                        GError **error)
+static const struct symbol_file *map_of(const struct symbols_request *request,
+                                        const struct image *image, GError **error)
 {
     const struct symbol_result *finding = symbol_search_find(request->search, image, FOR_NAMES);
     if (finding->file)
@@ -175,7 +176,7 @@ static gboolean parse_rva(const char *text, guint64 *rva, GError **error)
                text);
 }
 
-static int resolve(const struct request *request, GError **error)
+static int resolve(const struct symbols_request *request, GError **error)
 {
     guint64 rva;
     if (g_strv_length(request->operands) != 2)
@@ -209,7 +210,7 @@ static int resolve(const struct request *request, GError **error)
     return STATUS_DONE;
 }
 
-static int list_lines(const struct request *request, GError **error)
+static int list_lines(const struct symbols_request *request, GError **error)
 {
     for (char **path = request->operands; *path; path++) {
         g_autoptr(SymbolFile) file = open_symbols(*path, error);
@@ -222,7 +223,7 @@ static int list_lines(const struct request *request, GError **error)
     return STATUS_DONE;
 }
 
-static int write_perf_map(const struct request *request, GError **error)
+static int write_perf_map(const struct symbols_request *request, GError **error)
 {
     g_autoptr(GPtrArray) groups = group_logs(request->operands);
     if (groups->len != 1)
@@ -267,11 +268,11 @@ static int write_perf_map(const struct request *request, GError **error)
 
 int command_symbols(int argc, char **argv, GError **error)
 {
-    static int (*const modes[])(const struct request *, GError **) = {match, resolve, list_lines,
-                                                                      write_perf_map};
+    static int (*const modes[])(const struct symbols_request *,
+                                GError **) = {match, resolve, list_lines, write_perf_map};
     gboolean chosen[G_N_ELEMENTS(modes)] = {FALSE};
     g_auto(SearchPaths) paths = {0};
-    struct request request = {.paths = &paths};
+    struct symbols_request request = {.paths = &paths};
     const GOptionEntry options[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &request.json, "Print a JSON object for each file", NULL},
         {"match", 0, 0, G_OPTION_ARG_NONE, &chosen[0],
@@ -292,7 +293,7 @@ int command_symbols(int argc, char **argv, GError **error)
                             .search_paths = &paths};
     if (!(request.operands = parse_arguments(&syntax, argc, argv, error)))
         return STATUS_USAGE;
-    int (*mode)(const struct request *, GError **) = describe;
+    int (*mode)(const struct symbols_request *, GError **) = describe;
     for (gsize i = 0; i < G_N_ELEMENTS(modes); i++) {
         if (chosen[i] && mode != describe)
             return FAIL_USAGE(error, "give only one of --match, --resolve, --lines and --perf-map");
