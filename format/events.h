@@ -115,7 +115,7 @@
     EVENT(83, request, F(UINT, operation) F(CLASS, route) F(ADDRESS, trace) \
                        F(ADDRESS, trace_high) F(OPTIONAL, status) F(UINT, duration_ns) \
                        F(UINT, cpu_ns) F(UINT, wait_ns) F(UINT, await_ns) F(UINT, gc_ns) \
-                       F(OPTIONAL, allocated) F(UINT, await_weight)) \
+                       F(OPTIONAL, allocated) F(UINT, await_weight) F(UINT, ago_ns)) \
     EVENT(84, async_span_begin, IS(OF_OPERATION) F(CLASS, class) F(STACK, stack) F(UINT, span) \
                                 F(UINT, parent) F(UINT, kind) F(TEXT, peer)) \
     EVENT(85, async_span_end, F(UINT, span) F(OPTIONAL, status)) \

@@ -107,6 +107,8 @@ libprofiler_la_SOURCES = \
 	profiler/base/memory.h \
 	profiler/base/message.c \
 	profiler/base/message.h \
+	profiler/base/pause_clock.c \
+	profiler/base/pause_clock.h \
 	profiler/base/process.c \
 	profiler/base/process.h \
 	profiler/base/quiet_signals.c \
@@ -137,6 +139,8 @@ libprofiler_la_SOURCES = \
 	profiler/core/images.h \
 	profiler/core/inlining.c \
 	profiler/core/inlining.h \
+	profiler/core/operation_mark.h \
+	profiler/core/operation_state.h \
 	profiler/core/stack_cache.h \
 	profiler/core/thread.c \
 	profiler/core/thread.h \
@@ -147,6 +151,8 @@ libprofiler_la_SOURCES = \
 	profiler/core/tracking.h \
 	profiler/events/allocations.c \
 	profiler/events/allocations.h \
+	profiler/events/awaits.c \
+	profiler/events/awaits.h \
 	profiler/events/call_clock.c \
 	profiler/events/call_clock.h \
 	profiler/events/calls.c \
@@ -156,8 +162,16 @@ libprofiler_la_SOURCES = \
 	profiler/events/compile_timer.h \
 	profiler/events/events.h \
 	profiler/events/image_events.c \
+	profiler/events/operation_names.c \
+	profiler/events/operation_names.h \
+	profiler/events/operation_table.c \
+	profiler/events/operation_table.h \
+	profiler/events/operations.c \
+	profiler/events/operations.h \
 	profiler/events/process_events.c \
 	profiler/events/thread_events.c \
+	profiler/events/thread_pool.c \
+	profiler/events/thread_pool.h \
 	profiler/heap/collection.c \
 	profiler/heap/collection.h \
 	profiler/heap/origins.c \

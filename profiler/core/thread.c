@@ -99,6 +99,7 @@ static void move_to_epoch(struct thread *thread, struct epoch *epoch)
     thread->epoch = epoch;
     thread->is_in_log = false;
     thread->stack.count = 0;
+    thread->operation.needs_stating |= thread->operation.mark.operation != 0;
     thread->calls.stated = NULL;
 }
 

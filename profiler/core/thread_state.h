@@ -3,6 +3,7 @@
 #define PROFILER_CORE_THREAD_STATE_H
 
 #include "profiler/core/epoch.h"
+#include "profiler/core/operation_state.h"
 #include "profiler/core/stack_cache.h"
 
 #include <pthread.h>
@@ -109,6 +110,7 @@ struct thread {
     struct allocation_sampling sampling;
     struct allocation_sampling line_sampling; /* for the lines of exact allocations */
     struct compile_timer compiling;
+    struct operation_state operation;
     _Atomic uint64_t wait; /* a union open_wait, or 0 if the log knows of none */
     bool in_runtime;       /* asking the runtime something, which may raise events of its own */
     bool is_exiting;

@@ -1,5 +1,6 @@
 #include "profiler/events/allocations.h"
 
+#include "profiler/core/operation_mark.h"
 #include "profiler/events/call_clock.h"
 #include "profiler/heap/origins.h"
 #include "profiler/options/settings.h"
@@ -33,6 +34,7 @@ static NEVER_INLINE struct thread *find_site(const struct runtime *runtime, cons
         if (LIKELY(site->id)) {
             if (detail == STACK_OF_METHODS)
                 site_cache_learn(thread, class_key, caller, stack, *site);
+            state_operation(thread);
             return thread;
         }
     }
@@ -146,6 +148,7 @@ static NEVER_INLINE uint32_t write_at_site(const struct runtime *runtime, const 
                                            const void *object, const struct arch_frame *caller,
                                            struct thread *thread, struct site_ref site)
 {
+    state_operation(thread);
     uint64_t ticks = coarse_ticks(thread);
     uint64_t size = site.size ? site.size : runtime->object_size(object);
     if (site.size)

@@ -1,6 +1,7 @@
 #include "profiler/events/events.h"
 
-#include "profiler/core/ids.h"
+#include "profiler/core/operation_mark.h"
+#include "profiler/events/operations.h"
 #include "profiler/options/settings.h"
 #include "profiler/unwind/unwind.h"
 
@@ -27,8 +28,10 @@ struct thread *find_class_and_stack(const struct runtime *runtime, const void *c
     for (struct thread *thread = thread_ready(); thread; thread = thread_retry(thread)) {
         *class = class_key ? class_id(thread, runtime, class_key).id : 0;
         *stack = *class || !class_key ? unwind_stack(thread, runtime, caller, STACK_OF_LINES) : 0;
-        if (*stack)
+        if (*stack) {
+            state_operation(thread);
             return thread;
+        }
     }
     return NULL;
 }
@@ -83,6 +86,8 @@ void record_lock_wait(const struct runtime *runtime, const void *class_key, cons
 {
     if (!is_recording(FEATURE_MONITOR))
         return;
+    if (thread_state->wait) /* the end of that one was not reported */
+        operation_wait_end(thread_state);
     uint64_t ticks = clock_ticks(); /* the lock is unavailable during the walk too */
     uint32_t class;
     uint32_t stack;
@@ -92,12 +97,16 @@ void record_lock_wait(const struct runtime *runtime, const void *class_key, cons
     THREAD_WRITE(thread, ticks, lock_wait, .class = class, .stack = stack,
                  .object = address_if_wanted(object));
     thread->wait = open_wait_pack(thread->epoch, class, stack);
+    operation_wait_begin(thread);
 }
 
 void record_lock_end(bool acquired)
 {
     /* Cleared first, so that a wait that was restated in a new epoch also ends there. */
-    struct thread *thread = atomic_exchange(&thread_state->wait, 0) ? thread_ready() : NULL;
+    if (!atomic_exchange(&thread_state->wait, 0))
+        return;
+    operation_wait_end(thread_state);
+    struct thread *thread = thread_ready();
     if (thread)
         THREAD_WRITE(thread, clock_ticks(), lock_end, .acquired = acquired);
 }

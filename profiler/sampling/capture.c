@@ -3,7 +3,7 @@
 
 #include "profiler/base/clock.h"
 #include "profiler/base/memory.h"
-#include "profiler/core/stack_cache.h"
+#include "profiler/core/thread.h"
 #include "profiler/sampling/timer_signal.h"
 #include "profiler/unwind/libunwind_setup.h"
 
@@ -16,7 +16,7 @@
 enum {
     RING_SIZE = 4 << 20,
     WAKE_SIZE = RING_SIZE / 4,
-    RECORD_ALIGNMENT = 128,
+    RECORD_ALIGNMENT = 256,
     TRIGGER_COPY_LIMIT = 64 << 10,
     TRIGGER_FILL_LIMIT = RING_SIZE / 2, /* a storm of collections must leave room for samples */
 };
@@ -114,6 +114,7 @@ static struct raw_sample *begin_sample(struct sample_source *source, uint64_t we
     sample->ticks = clock_ticks();
     sample->weight_ns = weight_ns;
     sample->stack_size = stack_size;
+    sample->mark = (struct operation_mark){0};
     sample->hijack = (struct hijack){0};
     return sample;
 }
@@ -188,6 +189,7 @@ static void capture(struct sample_source *source, void *context)
     sample->at = at;
     sample->link_register = link_register;
     sample->thread_pointer = (uintptr_t)pthread_self();
+    sample->mark = shared_mark_read(&thread_state->operation.mark);
     if (thread_hijack)
         sample->hijack = *thread_hijack;
     copy_stack(sample);
@@ -203,6 +205,7 @@ bool capture_sleeper(struct sample_source *source, uint64_t weight_ns, const str
     sample->activity = ACTIVITY_OTHER;
     sample->at = found ? found->at : (struct arch_frame){0};
     sample->link_register = sample->thread_pointer = 0;
+    sample->mark = shared_mark_read(source->mark);
     if (found)
         memcpy(sample->stack, found->stack, found->stack_size);
     end_sample(sample, false);

@@ -7,6 +7,7 @@
 
 #include "arch/arch.h"
 #include "profiler/base/attributes.h"
+#include "profiler/core/operation_state.h"
 #include "profiler/sampling/time_pool.h"
 
 #include <signal.h>
@@ -63,6 +64,7 @@ struct sample_source {
     _Atomic uint64_t running_ns; /* time spent running, which the next signal's sample gets */
     bool is_new;                 /* it began during the recording, and has not been looked at */
     uint64_t asleep_at_cpu_ns;   /* the thread's CPU clock when its stack was last copied, or 0 */
+    const struct shared_mark *mark; /* the thread's; the registry's lock keeps it there */
     struct raw_sample *last_asleep; /* the sampler thread's copy of that sample */
 };
 
@@ -83,6 +85,7 @@ struct raw_sample {
     uint32_t trigger; /* 0 unless it is no sample, but the stack of triggers.h with this number */
     uint64_t ticks;
     uint64_t weight_ns;
+    struct operation_mark mark;
     struct arch_frame at;
     uintptr_t link_register;
     struct hijack hijack;     /* the latest, which may be long over */

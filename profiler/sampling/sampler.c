@@ -3,6 +3,7 @@
 #include "profiler/base/array.h"
 #include "profiler/base/helper_thread.h"
 #include "profiler/base/message.h"
+#include "profiler/core/operation_mark.h"
 #include "profiler/options/settings.h"
 #include "profiler/runtime/runtime_guard.h"
 #include "profiler/sampling/closed_libraries.h"
@@ -67,17 +68,21 @@ static void write_sample(const struct runtime *runtime, const struct raw_sample 
     const struct raw_sample *walked = with_stack(sample);
     for (struct thread *self = thread_ready(); self; self = thread_retry(self)) {
         uint32_t stack = walk_sample(self, runtime, walked, frames, max_frames);
-        if (!stack)
+        const struct operation_mark *mark = &sample->mark;
+        uint32_t route = name_id(self, mark->route);
+        if (!stack || (mark->route && !route))
             continue;
         if (sample->trigger)
             THREAD_WRITE(self, sample->ticks, gc_trigger, .thread = sample->thread, .stack = stack,
                          .trigger = sample->trigger);
         else if (sample->source->kind == SAMPLE_CPU)
             THREAD_WRITE(self, sample->ticks, sample, .thread = sample->thread, .stack = stack,
-                         .cpu_ns = sample->weight_ns);
+                         .cpu_ns = sample->weight_ns, .operation = mark->operation, .route = route,
+                         .trace = mark->trace, .resumed = mark->resumed);
         else
             THREAD_WRITE(self, sample->ticks, wall_sample, .thread = sample->thread, .stack = stack,
-                         .wall_ns = sample->weight_ns);
+                         .wall_ns = sample->weight_ns, .operation = mark->operation, .route = route,
+                         .trace = mark->trace, .resumed = mark->resumed);
         return;
     }
 }

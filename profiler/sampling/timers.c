@@ -169,6 +169,7 @@ static void start_sampling(struct thread *thread)
         struct sample_timer *timer = &own->of[kind];
         struct sample_source *source = &timer->source;
         source->thread = thread->id;
+        source->mark = &thread->operation.mark;
         /* By the wall clock, a collector's thread is mostly just waiting. */
         source->fixed_activity =
             thread->only_collects && kind == SAMPLE_CPU ? ACTIVITY_COLLECTION : ACTIVITY_OTHER;

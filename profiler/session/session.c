@@ -2,6 +2,7 @@
 
 #include "profiler/events/call_clock.h"
 #include "profiler/events/events.h"
+#include "profiler/events/operations.h"
 #include "profiler/heap/schedule.h"
 #include "profiler/log/destination.h"
 #include "profiler/log/earlier_logs.h"
@@ -101,6 +102,18 @@ static bool release_events(struct session *session UNUSED)
     epochs_release();
     rotation_release();
     return true;
+}
+
+static bool start_operations(struct session *session, struct failure *failure UNUSED)
+{
+    if (session->adapter && (session->options.features & FEATURE_REQUESTS))
+        record_notice("requests that began before this log are not in it");
+    return true;
+}
+
+static void stop_operations(struct session *session UNUSED)
+{
+    operations_finish_recording();
 }
 
 static bool start_perf_files(struct session *session, struct failure *failure UNUSED)
@@ -242,6 +255,7 @@ static const struct part {
     {"writer", start_writer, stop_writer, release_writer, writer_abandon},
     {"events", start_events, stop_events, release_events, NULL},
     {"adapter", resume_adapter, flush_adapter, suspend_adapter, NULL},
+    {"requests", start_operations, stop_operations, NULL, NULL},
     {"files for perf", start_perf_files, stop_perf_files, NULL, NULL},
     {"sampler", start_sampler, stop_sampler, release_sampler, NULL},
     {"call clock", start_call_clock, stop_call_clock, release_call_clock, NULL},

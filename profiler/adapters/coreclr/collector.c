@@ -7,6 +7,7 @@
 #include "profiler/adapters/coreclr/precompiled.h"
 #include "profiler/adapters/coreclr/shots.h"
 #include "profiler/base/helper_thread.h"
+#include "profiler/base/pause_clock.h"
 #include "profiler/core/epoch.h"
 #include "profiler/events/events.h"
 #include "profiler/heap/schedule.h"
@@ -98,6 +99,7 @@ static clr_result on_suspending(CLR_SELF, uint32_t reason)
         collector.pausing_thread_activity = &thread_activity;
         collector.activity_before_pause = thread_activity;
         thread_activity = ACTIVITY_COLLECTION;
+        pause_clock_stop();
     }
     unlock();
     return CLR_OK;
@@ -112,6 +114,7 @@ static clr_result on_suspended(CLR_SELF)
 static clr_result on_resuming(CLR_SELF)
 {
     uint64_t end = take_time_asked();
+    pause_clock_resume();
     if (!lock())
         return CLR_OK;
     struct clr_gc_report report = clr_gc_end_pause(&collector.pairing, end);

@@ -3,6 +3,7 @@
 #include "profiler/adapters/mono/heap.h"
 #include "profiler/base/clock.h"
 #include "profiler/base/helper_thread.h"
+#include "profiler/base/pause_clock.h"
 #include "profiler/events/events.h"
 #include "profiler/heap/collection.h"
 #include "profiler/heap/origins.h"
@@ -84,6 +85,7 @@ static void on_phase(MonoProfiler *profiler UNUSED, MonoProfilerGCEvent phase, u
     case MONO_GC_EVENT_PRE_STOP_WORLD:
         current = (struct pause){.start = clock_ticks(), .interrupted = thread_activity};
         thread_activity = ACTIVITY_COLLECTION;
+        pause_clock_stop();
         break;
     case MONO_GC_EVENT_START:
         begin_collection(generation);
@@ -96,6 +98,7 @@ static void on_phase(MonoProfiler *profiler UNUSED, MonoProfilerGCEvent phase, u
         if (current.collection.shot)
             take_shot();
         current.collection.heap_bytes = (uint64_t)mono.gc_get_heap_size();
+        pause_clock_resume();
         break;
     case MONO_GC_EVENT_POST_START_WORLD:
         current.end = clock_ticks();
