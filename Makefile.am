@@ -15,9 +15,13 @@ CLEANFILES =
 EXTRA_DIST = CHANGELOG.md LICENSE README.md autogen.sh debian docs examples scripts \
 	.clang-format .clang-tidy .shellcheckrc decoder/.clang-tidy runtime_stub/.clang-tidy tests/.clang-tidy
 
+# Defines the shell function `embed NAME`, which prints its input as a C array with a 0 at the end.
+EMBED = embed() { echo "const unsigned char $$1[] = {"; od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'; echo '0};'; }
+
 include format/Makefile.inc
 include arch/Makefile.inc
 include profiler/Makefile.inc
+include profiler/adapters/hook/Makefile.inc
 include runtime_stub/Makefile.inc
 include decoder/Makefile.inc
 include decoder/page/Makefile.inc

@@ -94,6 +94,13 @@ WARNING_CFLAGS="$WARNING_CFLAGS -Wstrict-prototypes -Wmissing-prototypes -Wpoint
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 AC_SUBST([WARNING_CFLAGS])
 
+AC_ARG_VAR([CSC], [the C# compiler for the managed hook, such as mcs or Mono's csc])
+AC_CHECK_PROGS([CSC], [mcs csc])
+AS_IF([test $enable_recorder = yes && test -z "$CSC"],
+    [AC_MSG_WARN([there is no C@%:@ compiler, so this build will not record ASP.NET Core's requests or awaits; install mono-mcs (Debian, Ubuntu) or mono-core (Fedora)])])
+AS_IF([test "$enable_werror" = yes], [CSC_WARNING_FLAGS="-warn:4 -warnaserror+"])
+AC_SUBST([CSC_WARNING_FLAGS])
+
 AC_ARG_ENABLE([libfuzzer], [AS_HELP_STRING([--enable-libfuzzer], [link the fuzz targets with libFuzzer])])
 AM_CONDITIONAL([LIBFUZZER], [test "$enable_libfuzzer" = yes])
 

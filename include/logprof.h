@@ -55,6 +55,7 @@ enum logprof_event {
     LOGPROF_ALLOCATIONS = 1 << 0,
     LOGPROF_CALLS = 1 << 1,
     LOGPROF_COLLECTIONS = 1 << 2,
+    LOGPROF_OPERATIONS = 1 << 3,
 };
 
 /* The events now being recorded, so that a runtime can leave the other hooks out. Any context. */
@@ -206,6 +207,23 @@ void logprof_leave(const logprof_method *method);
  * Ordinary context. */
 void logprof_span_begin(const char *name);
 void logprof_span_end(void);
+
+/* Operations: requests and jobs that may move between threads. They need the option `requests`.
+ * C# code has a call that follows awaits by itself; see docs/requests.md. */
+
+typedef uint64_t logprof_operation; /* 0 stands for none. One that has ended is harmless. */
+
+/* Begins one, on which the calling thread then works. ROUTE names its kind, and must not hold ids.
+ * TRACE_ID is the 16 bytes of a W3C trace id, or null for one that is made up. Returns 0 if it is
+ * not recorded. Ordinary context. */
+logprof_operation logprof_operation_begin(const char *route, const uint8_t *trace_id);
+
+/* Makes the calling thread work on OPERATION from now on, and returns the one that it worked on.
+ * Time in which no thread works on an operation counts as awaiting. Ordinary context. */
+logprof_operation logprof_operation_switch(logprof_operation operation);
+
+/* STATUS is as in HTTP, or negative for none. Ordinary context, on any thread. */
+void logprof_operation_end(logprof_operation operation, int status);
 
 #pragma GCC visibility pop
 

@@ -46,6 +46,8 @@ libprofiler_la_SOURCES = \
 	profiler/adapters/coreclr/layouts.h \
 	profiler/adapters/coreclr/lock_class.c \
 	profiler/adapters/coreclr/lock_class.h \
+	profiler/adapters/coreclr/managed_hook.c \
+	profiler/adapters/coreclr/managed_hook.h \
 	profiler/adapters/coreclr/metadata.c \
 	profiler/adapters/coreclr/metadata.h \
 	profiler/adapters/coreclr/module_events.c \
@@ -81,6 +83,8 @@ libprofiler_la_SOURCES = \
 	profiler/adapters/coreclr/unwound_calls.c \
 	profiler/adapters/coreclr/unwound_calls.h \
 	profiler/adapters/embed/logprof.c \
+	profiler/adapters/hook/calls.c \
+	profiler/adapters/hook/hook.h \
 	profiler/base/array.h \
 	profiler/base/ascii.h \
 	profiler/base/attributes.h \
@@ -300,6 +304,8 @@ MONO_ADAPTER = \
 	profiler/adapters/mono/lines.c \
 	profiler/adapters/mono/lines.h \
 	profiler/adapters/mono/loader.c \
+	profiler/adapters/mono/managed_hook.c \
+	profiler/adapters/mono/managed_hook.h \
 	profiler/adapters/mono/managed_lock.c \
 	profiler/adapters/mono/managed_lock.h \
 	profiler/adapters/mono/metadata.c \

@@ -58,6 +58,6 @@ EXTRA_DIST += $(PAGE_FILES) .npmrc eslint.config.js package.json package-lock.js
 CLEANFILES += page_files.c
 
 page_files.c: $(PAGE_FILES) Makefile
-	$(AM_V_GEN)embed() { echo "const unsigned char $$1[] = {"; od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'; echo '0};'; }; \
+	$(AM_V_GEN)$(EMBED); \
 	(cd $(srcdir) && embed page_markup < decoder/page/page.html && embed page_style < decoder/page/page.css && \
 		sed '/^import /d; s/^export //' $(PAGE_MODULES) | embed page_script) > $@.tmp && mv $@.tmp $@

@@ -43,6 +43,8 @@ FEATURE(FEATURE_LINES, "lines", "", NULL,
 FEATURE(FEATURE_JITDUMP, "jitdump", "[=DIR]", set_jitdump,
     "jit-PID.dump for perf; keeps frame pointers, turns precompiled code off")
 FEATURE(FEATURE_PERFMAP, "perfmap", "", NULL, "/tmp/perf-PID.map for perf")
+OPTION(0, "service", "", set_service,
+    "the defaults, requests, awaits, waits and alloc-sample, as far as the runtime allows")
 OPTION(0, "nodefaults", "", set_no_defaults, "record only what other options turn on")
 OPTION(FEATURE_CALLS, "callspec", "=SPEC", set_callspec,
     "calls of some methods only, as in callspec='program,-T:App.Log'")

@@ -13,6 +13,8 @@
 
 #define DEFAULT_FEATURES \
     (FEATURE_SAMPLE | FEATURE_GC | FEATURE_JIT | FEATURE_EXCEPTION | FEATURE_MONITOR)
+#define SERVICE_FEATURES \
+    (DEFAULT_FEATURES | FEATURE_REQUESTS | FEATURE_AWAITS | FEATURE_WAITS | FEATURE_ALLOC_SAMPLE)
 #define DEFAULT_OUTPUT "%n.%p.logprof"
 
 enum {
@@ -25,6 +27,7 @@ enum {
 struct request {
     struct options *options;
     unsigned defaults;
+    unsigned wished; /* by `service` */
     unsigned enabled;
     unsigned disabled;
 };
@@ -229,6 +232,13 @@ static const char *set_no_defaults(struct request *request, const char *value)
     return NULL;
 }
 
+static const char *set_service(struct request *request, const char *value)
+{
+    (void)value;
+    request->wished = SERVICE_FEATURES;
+    return NULL;
+}
+
 static const char *set_help(struct request *request, const char *value)
 {
     (void)value;
@@ -402,7 +412,9 @@ static bool reconcile(struct request *request)
         request->enabled |= FEATURE_GC;
     if (request->enabled & ~request->disabled & FEATURE_EXCEPTION_MESSAGES)
         request->enabled |= FEATURE_EXCEPTION;
-    options->features = (request->defaults | request->enabled) & ~request->disabled;
+    options->features =
+        (request->defaults | request->wished | request->enabled) & ~request->disabled;
+    options->optional_features = request->wished & ~request->enabled;
     if (options->features & FEATURE_ALLOC)
         options->features &= ~(unsigned)FEATURE_ALLOC_SAMPLE;
     if (!(options->features & FEATURE_EXCEPTION))
@@ -449,6 +461,15 @@ bool options_parse(struct options *options, const char *text)
     if (!parsed && !options->error[0])
         return FAIL(&request, "out of memory");
     return parsed;
+}
+
+void options_leave_out(struct options *options, unsigned features)
+{
+    options->left_out |= options->features & options->optional_features & features;
+    options->features &= ~options->left_out;
+    options->stopped_at_first &= ~options->left_out;
+    if (!(options->features & FEATURE_SAMPLE))
+        options->sample_hertz = 0;
 }
 
 void options_free(struct options *options)

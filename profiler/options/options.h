@@ -68,6 +68,8 @@ struct label {
 #define OPTION_MEMBER(type, name) type name;
 struct options {
     unsigned features;
+    unsigned optional_features; /* those that only `service` has asked for */
+    unsigned left_out;          /* those of them that cannot be had */
     unsigned stopped_at_first;
     OPTION_NUMBERS(OPTION_MEMBER)
     uint64_t rotate_bytes; /* these three are 0 for no limit */
@@ -98,6 +100,9 @@ static inline bool options_rotate(const struct options *options)
 bool options_parse(struct options *options, const char *text);
 void options_free(struct options *options);
 void options_print_help(FILE *out);
+
+/* Turns off those of FEATURES that are optional. */
+void options_leave_out(struct options *options, unsigned features);
 
 /* Visits the options that are in force, with the values that they have settled on. VALUE is empty
  * for a plain switch. The output and the labels are not among them. */

@@ -161,6 +161,7 @@ static bool can_adapter_serve(struct options *options, struct failure *failure)
         return FAIL(failure, "this process writes only the log that it was launched for; launch it "
                              "with `logprof record` to record more than once");
     unsigned servable = adapter->later_features(options) | FEATURE_CONTROL | FEATURE_PAUSED;
+    options_leave_out(options, ~servable);
     if (!adapter_serves(adapter, options, failure))
         return false;
     options_spell_features(options->features & ~servable, names);

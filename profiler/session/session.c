@@ -69,6 +69,19 @@ static void tell_of_earlier_log(void)
     record_notice(text);
 }
 
+static void tell_of_left_out(const struct options *options)
+{
+    char names[FEATURE_NAMES_SIZE];
+    char text[FEATURE_NAMES_SIZE + 128];
+    options_spell_features(options->left_out, names);
+    snprintf(text, sizeof text,
+             "service leaves out %s, which cannot begin in this running process; start the program "
+             "with `logprof record -e service`",
+             names);
+    if (*names)
+        record_notice(text);
+}
+
 /* Other threads may report from the moment that there is an epoch, but they need its lock for their
  * first event. So the description of the process comes first in the log. */
 static bool start_events(struct session *session, struct failure *failure)
@@ -83,6 +96,7 @@ static bool start_events(struct session *session, struct failure *failure)
     restate_domains();
     epoch_unlock();
     tell_of_earlier_log();
+    tell_of_left_out(&session->options);
     switches_init(session->options.stopped_at_first);
     return true;
 }

@@ -4,11 +4,6 @@
 #include "profiler/events/events.h"
 #include "profiler/options/options.h"
 
-enum {
-    IL_LDARG_0 = 0x02,
-    IL_LDNULL = 0x14,
-};
-
 /* Set at launch, and constant afterwards. */
 static bool is_wanted;
 

@@ -174,6 +174,13 @@ static const struct feature_row feature_rows[] UNUSED = {
     {.also_for = FEATURE_MONITOR | FEATURE_CONTROL, .applies = has_lock_class,
      .for_process = {.mask = CLR_PRECOMPILED_CODE_SEARCHES, .set_up = lock_class_listen}},
 
+    /* The managed hook has to run before the program does; see managed_hook.h. */
+    {.serves = FEATURE_REQUESTS,
+     .for_process = {.mask = CLR_PRECOMPILED_CODE_SEARCHES, .set_up = il_patches_listen}},
+
+    {.serves = FEATURE_AWAITS,
+     .for_process = {.mask = CLR_PRECOMPILED_CODE_SEARCHES, .set_up = il_patches_listen}},
+
     /* The hooks are compiled into the methods. */
     {.serves = FEATURE_CALLS, .applies = has_call_hooks,
      .for_process = {.mask = CLR_CALLS, .set_up = coreclr_listen_to_calls}},

@@ -3,19 +3,13 @@
 #include <stdlib.h>
 
 enum {
-    STALE_LIMIT = 256,
+    STALE_LIMIT = 1024,
     METHODS_OF_TYPE_LIMIT = 256,
     TYPE_NAME_SIZE = 128,
 
     DETOUR_SIZE_LIMIT = 48,
-    DETOUR_STACK_DEPTH = 2, /* a hook's argument and its address */
+    ADDED_STACK_DEPTH = 4, /* the most that any added code needs */
 
-    /* A signature has the convention, the number of parameters, the result's type, and theirs. */
-    C_CALLING_CONVENTION = 1,
-    NATIVE_CALLING_CONVENTION = 9,
-    TYPE_VOID = 1,
-    TYPE_INT32 = 8,
-    TYPE_INTPTR = 0x18,
     FIRST_SIGNATURE_TOKEN = 0x11000001,
 
     FAT_HEADER = 0x3003, /* kind 3, and a size of three 32-bit words */
@@ -32,9 +26,9 @@ static struct {
 /* Set at launch, and constant afterwards. */
 static bool are_wanted;
 
-/* Returns 0 if there is no type of that NAME. */
-static clr_token find_type(struct clr_object *metadata, const char16_t *name)
+clr_token il_find_type(const struct core_library *library, const char16_t *name)
 {
+    struct clr_object *metadata = library->metadata;
     char16_t part[TYPE_NAME_SIZE];
     clr_token type = 0;
     do {
@@ -52,7 +46,7 @@ uint32_t il_find_methods(const struct core_library *library, const char16_t *typ
                          const char16_t *name, clr_token *methods, uint32_t capacity)
 {
     struct clr_object *metadata = library->metadata;
-    clr_token token = find_type(metadata, type);
+    clr_token token = il_find_type(library, type);
     void *position = NULL;
     uint32_t count = 0;
     if (token)
@@ -154,44 +148,35 @@ static clr_token define_signature(clr_id module, const uint8_t *signature, uint3
 }
 
 /* To define a signature, the runtime copies all metadata, which takes 6 ms and 4 MB. So one that
- * the library has is preferred. Returns 0 on failure. */
-static clr_token signature_token(const struct core_library *library, const uint8_t *signature,
-                                 uint32_t size)
+ * the library has is preferred. */
+clr_token il_signature_token(const struct core_library *library, struct span signature)
 {
     const uint8_t *found;
     uint32_t found_size;
     for (clr_token token = FIRST_SIGNATURE_TOKEN;
          CLR_ON(library->metadata, GetSigFromToken, token, &found, &found_size); token++)
-        if (found_size == size && memcmp(found, signature, size) == 0)
+        if (found_size == signature.size && memcmp(found, signature.bytes, found_size) == 0)
             return token;
-    return define_signature(library->module, signature, size);
+    return define_signature(library->module, signature.bytes, (uint32_t)signature.size);
 }
 
 static bool define_signatures(const struct core_library *library, struct detour *detour)
 {
-    static const uint8_t before[] = {C_CALLING_CONVENTION, 0, TYPE_VOID};
-    static const uint8_t after[] = {C_CALLING_CONVENTION, 1, TYPE_VOID, TYPE_INT32};
+    static const uint8_t before[] = {IL_C_CONVENTION, 0, IL_TYPE_VOID};
+    static const uint8_t after[] = {IL_C_CONVENTION, 1, IL_TYPE_VOID, IL_TYPE_INT32};
     detour->before_signature = define_signature(library->module, before, sizeof before);
     detour->after_signature = define_signature(library->module, after, sizeof after);
     return detour->before_signature && detour->after_signature;
 }
 
-static uint8_t *put_instruction(uint8_t *at, uint8_t opcode, uint64_t operand, size_t size)
-{
-    *at = opcode;
-    return wire_put_fixed(at + 1, operand, size);
-}
-
 static uint8_t *put_native_call(uint8_t *at, uintptr_t function, clr_token signature)
 {
-    at = put_instruction(at, IL_LDC_I8, function, sizeof(uint64_t));
-    *at++ = IL_CONV_I;
-    return put_instruction(at, IL_CALLI, signature, sizeof signature);
+    return il_put(il_put_address(at, function), IL_CALLI, signature, sizeof signature);
 }
 
 static uint8_t *put_jump(uint8_t *at, const uint8_t *target)
 {
-    return put_instruction(at, IL_BR, (uint64_t)(target - (at + IL_CALL_SIZE)), sizeof(int32_t));
+    return il_put(at, IL_BR, (uint64_t)(target - (at + IL_CALL_SIZE)), sizeof(int32_t));
 }
 
 /* The call at SITE becomes a jump of the same size to new code at END, so no other jump changes.
@@ -224,7 +209,7 @@ static void put_header(uint8_t *body, const uint8_t *end, struct span old)
     uint32_t stack_depth = is_tiny ? TINY_STACK_DEPTH : span_u16(old, IL_FAT_STACK_DEPTH_OFFSET);
     clr_token locals = is_tiny ? 0 : span_u32(old, IL_FAT_LOCALS_OFFSET);
     uint8_t *at = wire_put_fixed(body, is_tiny ? FAT_HEADER : span_u16(old, 0), sizeof(uint16_t));
-    at = wire_put_fixed(at, stack_depth + DETOUR_STACK_DEPTH, sizeof(uint16_t));
+    at = wire_put_fixed(at, stack_depth + ADDED_STACK_DEPTH, sizeof(uint16_t));
     at = wire_put_fixed(at, (uint64_t)(end - (body + IL_FAT_HEADER_SIZE)), sizeof(uint32_t));
     wire_put_fixed(at, locals, sizeof locals);
 }
@@ -247,23 +232,70 @@ static uint8_t *rewrite(const struct detour *detour, struct span old)
     return body;
 }
 
-bool il_hook_entry(const struct core_library *library, clr_token method, il_entry_hook *hook)
+/* HANDLERS is the section that follows the code, and may be empty. */
+static bool prepend(const struct core_library *library, clr_token method, struct span code,
+                    struct span handlers)
 {
-    static const uint8_t signature[] = {NATIVE_CALLING_CONVENTION, 1, TYPE_INT32, TYPE_INTPTR};
     struct span old = body_of(library, method);
     struct span old_code = old.bytes ? code_without_handlers(old) : old;
-    clr_token token = old_code.bytes ? signature_token(library, signature, sizeof signature) : 0;
-    uint8_t *body = token ? malloc(IL_FAT_HEADER_SIZE + DETOUR_SIZE_LIMIT + old_code.size) : NULL;
+    size_t section = (IL_FAT_HEADER_SIZE + code.size + old_code.size + 3) / 4 * 4;
+    uint8_t *body = old_code.bytes ? calloc(1, section + handlers.size) : NULL;
     if (!body)
         return false;
-    uint8_t *at = body + IL_FAT_HEADER_SIZE;
+    uint8_t *at = mempcpy(body + IL_FAT_HEADER_SIZE, code.bytes, code.size);
+    put_header(body, mempcpy(at, old_code.bytes, old_code.size), old);
+    if (handlers.size > 0) {
+        body[0] |= HAS_HANDLERS;
+        memcpy(body + section, handlers.bytes, handlers.size);
+    }
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the runtime keeps the body */
+    return replace_body(library, method, body);
+}
+
+bool il_prepend(const struct core_library *library, clr_token method, struct span code)
+{
+    return prepend(library, method, code, (struct span){0});
+}
+
+/* Returns null on failure. */
+static uint8_t *put_hook_call(const struct core_library *library, uint8_t *at, il_entry_hook *hook)
+{
+    static const uint8_t signature[] = {IL_NATIVE_CONVENTION, 1, IL_TYPE_INT32, IL_TYPE_INTPTR};
+    clr_token token = il_signature_token(library, (struct span){signature, sizeof signature});
     *at++ = IL_LDC_I4_0;
     *at++ = IL_CONV_I;
     at = put_native_call(at, (uintptr_t)hook, token);
     *at++ = IL_POP;
-    put_header(body, mempcpy(at, old_code.bytes, old_code.size), old);
-    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the runtime keeps the body */
-    return replace_body(library, method, body);
+    return token ? at : NULL;
+}
+
+bool il_hook_entry(const struct core_library *library, clr_token method, il_entry_hook *hook)
+{
+    uint8_t code[DETOUR_SIZE_LIMIT];
+    const uint8_t *end = put_hook_call(library, code, hook);
+    return end && il_prepend(library, method, (struct span){code, (size_t)(end - code)});
+}
+
+bool il_prepend_guarded(const struct core_library *library, clr_token method, struct span tried,
+                        il_entry_hook *afterwards)
+{
+    static const uint8_t leave_and_catch[] = {IL_LEAVE_SHORT, 3, IL_POP, IL_LEAVE_SHORT, 0};
+    const uint8_t leave_size = 2;
+    uint8_t code[UINT8_MAX + DETOUR_SIZE_LIMIT];
+    clr_token anything = il_find_type(library, u"System.Object");
+    if (!anything || tried.size + sizeof leave_and_catch > UINT8_MAX)
+        return false;
+    uint8_t *at = mempcpy(code, tried.bytes, tried.size);
+    at = put_hook_call(library, mempcpy(at, leave_and_catch, sizeof leave_and_catch), afterwards);
+
+    /* A small section with one clause: its kind, the offset and size of each block, and a class. */
+    uint8_t try_size = (uint8_t)(tried.size + leave_size);
+    uint8_t catch_size = (uint8_t)(sizeof leave_and_catch - leave_size);
+    uint8_t handlers[16] = {1, sizeof handlers, 0,        0, 0,         0, 0,
+                            0, try_size,        try_size, 0, catch_size};
+    wire_put_fixed(handlers + sizeof handlers - sizeof anything, anything, sizeof anything);
+    return at && prepend(library, method, (struct span){code, (size_t)(at - code)},
+                         (struct span){handlers, sizeof handlers});
 }
 
 bool il_wrap_calls(const struct core_library *library, const char16_t *type, const char16_t *method,
@@ -273,7 +305,7 @@ bool il_wrap_calls(const struct core_library *library, const char16_t *type, con
     clr_token methods[METHODS_OF_TYPE_LIMIT];
     if (!il_find_methods(library, type, method, methods, 1) || !define_signatures(library, &detour))
         return false;
-    put_instruction(detour.call, IL_CALL, methods[0], sizeof *methods);
+    il_put(detour.call, IL_CALL, methods[0], sizeof *methods);
 
     bool found = false;
     uint32_t count = il_find_methods(library, type, NULL, methods, ARRAY_LENGTH(methods));

@@ -21,8 +21,14 @@ enum {
 void il_patches_listen(void);
 bool il_patches_are_wanted(void);
 
+/* Returns 0 if there is none. A nested type is written as Outer/Inner. */
+clr_token il_find_type(const struct core_library *library, const char16_t *name);
+
+/* The token of a signature for an indirect call, or 0. */
+clr_token il_signature_token(const struct core_library *library, struct span signature);
+
 /* Finds up to CAPACITY methods of TYPE that have NAME, or any name if that is null. Returns how
- * many. A nested type is written as Outer/Inner. */
+ * many. */
 uint32_t il_find_methods(const struct core_library *library, const char16_t *type,
                          const char16_t *name, clr_token *methods, uint32_t capacity);
 
@@ -33,8 +39,12 @@ bool il_overwrite(const struct core_library *library, clr_token method, const ui
 /* The argument and the result mean nothing. The core library already has this signature. */
 typedef int32_t il_entry_hook(intptr_t unused);
 
-/* Makes METHOD start with a native call of HOOK. Fails if it has exception handlers. */
+/* These three put code at the start of METHOD, and fail if that has exception handlers. The code is
+ * CODE; or a native call of HOOK; or TRIED, whose exceptions are dropped, and then such a call. */
+bool il_prepend(const struct core_library *library, clr_token method, struct span code);
 bool il_hook_entry(const struct core_library *library, clr_token method, il_entry_hook *hook);
+bool il_prepend_guarded(const struct core_library *library, clr_token method, struct span tried,
+                        il_entry_hook *afterwards);
 
 /* The hooks run as native calls, so they may wait while the collector works. Either may be null. */
 struct il_hooks {

@@ -9,6 +9,7 @@
 #include "profiler/adapters/coreclr/il_patches.h"
 #include "profiler/adapters/coreclr/inlined_code.h"
 #include "profiler/adapters/coreclr/lock_class.h"
+#include "profiler/adapters/coreclr/managed_hook.h"
 #include "profiler/adapters/coreclr/modules.h"
 #include "profiler/adapters/coreclr/source_lines.h"
 #include "profiler/adapters/coreclr/statics.h"
@@ -20,6 +21,7 @@ static void patch_core_library(clr_id id, bool is_precompiled)
     struct core_library library = {id, metadata_open(id), is_precompiled};
     if (!library.metadata)
         return;
+    managed_hook_install(&library);
     boxing_disable_fast_path(&library);
     forced_gc_follow_program(&library);
     lock_class_report_all_waits(&library);

@@ -5,11 +5,13 @@
 #include "profiler/events/allocations.h"
 #include "profiler/events/calls.h"
 #include "profiler/events/events.h"
+#include "profiler/events/operations.h"
 #include "profiler/options/settings.h"
 #include "profiler/runtime/metadata_copy.h"
 #include "profiler/sampling/sampler.h"
 #include "profiler/session/launch.h"
 
+#include <endian.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,7 +73,8 @@ unsigned logprof_recording(void)
 {
     return (records(ALLOC_FEATURES) ? LOGPROF_ALLOCATIONS : 0U) |
            (records(FEATURE_CALLS) ? LOGPROF_CALLS : 0U) |
-           (records(FEATURE_GC) ? LOGPROF_COLLECTIONS : 0U);
+           (records(FEATURE_GC) ? LOGPROF_COLLECTIONS : 0U) |
+           (records(FEATURE_REQUESTS) ? LOGPROF_OPERATIONS : 0U);
 }
 
 uint64_t logprof_clock(void)
@@ -270,4 +273,30 @@ void logprof_span_end(void)
 {
     if (epochs_running())
         record_span_end();
+}
+
+logprof_operation logprof_operation_begin(const char *route, const uint8_t *trace_id)
+{
+    uint64_t halves[2] = {0};
+    if (!records(FEATURE_REQUESTS))
+        return 0;
+    if (trace_id)
+        memcpy(halves, trace_id, sizeof halves);
+    return operation_begin(operation_name_of(route),
+                           (struct trace_id){be64toh(halves[0]), be64toh(halves[1])},
+                           UNKNOWN_BYTES);
+}
+
+logprof_operation logprof_operation_switch(logprof_operation operation)
+{
+    logprof_operation previous = operation_current();
+    if (operation && records(FEATURE_REQUESTS))
+        record_thread_start();
+    operation_switch(operation, 0, UNKNOWN_BYTES);
+    return previous;
+}
+
+void logprof_operation_end(logprof_operation operation, int status)
+{
+    operation_end(operation, status, UNKNOWN_BYTES);
 }

@@ -17,8 +17,9 @@ static const struct {
     {"mono_profiler_set_" #name "_callback", offsetof(struct mono_api, set_##name), false},
     MONO_REQUIRED_FUNCTIONS(REQUIRED) MONO_OPTIONAL_FUNCTIONS(OPTIONAL)
         MONO_HEAP_FUNCTIONS(OPTIONAL) MONO_COUNTER_FUNCTIONS(OPTIONAL)
-            MONO_MESSAGE_FUNCTIONS(OPTIONAL) MONO_THREAD_STATE_FUNCTIONS(OPTIONAL)
-                MONO_STOCK_FUNCTIONS(OPTIONAL) MONO_CALLBACKS(SETTER)};
+            MONO_MESSAGE_FUNCTIONS(OPTIONAL) MONO_HOOK_FUNCTIONS(OPTIONAL)
+                MONO_THREAD_STATE_FUNCTIONS(OPTIONAL) MONO_STOCK_FUNCTIONS(OPTIONAL)
+                    MONO_CALLBACKS(SETTER)};
 
 /* A host that opened Mono with RTLD_LOCAL hides it from the default scope. */
 static void *find_runtime(const void *caller)

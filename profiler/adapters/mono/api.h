@@ -75,6 +75,9 @@ void mono_threads_exit_gc_unsafe_region(void *cookie, void **stack);
 #define MONO_MESSAGE_FUNCTIONS(X) \
     X(class_get_field_from_name) X(class_is_subclass_of) X(get_exception_class) X(string_chars) \
     X(string_length)
+#define MONO_HOOK_FUNCTIONS(X) \
+    X(assembly_load_from) X(get_method) X(image_get_entry_point) \
+    X(image_open_from_data_with_name) X(runtime_invoke)
 #define MONO_THREAD_STATE_FUNCTIONS(X) \
     X(threads_enter_gc_safe_region) X(threads_enter_gc_unsafe_region) \
     X(threads_exit_gc_safe_region) X(threads_exit_gc_unsafe_region)
@@ -109,6 +112,7 @@ struct mono_api {
     MONO_HEAP_FUNCTIONS(MONO_FUNCTION_MEMBER)
     MONO_COUNTER_FUNCTIONS(MONO_FUNCTION_MEMBER)
     MONO_MESSAGE_FUNCTIONS(MONO_FUNCTION_MEMBER)
+    MONO_HOOK_FUNCTIONS(MONO_FUNCTION_MEMBER)
     MONO_THREAD_STATE_FUNCTIONS(MONO_FUNCTION_MEMBER)
     MONO_STOCK_FUNCTIONS(MONO_FUNCTION_MEMBER)
     MONO_CALLBACKS(MONO_SETTER_MEMBER)

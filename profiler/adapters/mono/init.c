@@ -4,6 +4,7 @@
 #include "profiler/adapters/mono/feature_table.h"
 #include "profiler/adapters/mono/layouts.h"
 #include "profiler/adapters/mono/lines.h"
+#include "profiler/adapters/mono/managed_hook.h"
 #include "profiler/adapters/mono/managed_lock.h"
 #include "profiler/adapters/mono/metadata.h"
 #include "profiler/adapters/mono/shutdown.h"
@@ -36,6 +37,7 @@ static void on_initialized(MonoProfiler *profiler UNUSED)
     mono_layouts_start();
     runtime_has_started(&mono_runtime);
     mono_expect_shutdown();
+    mono_start_hook();
 }
 
 static bool serve_helper_threads(MonoProfilerHandle handle)

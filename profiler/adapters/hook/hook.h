@@ -1,0 +1,26 @@
+/* The managed hook: a small assembly, built from managed/ and embedded in this library, which
+ * follows requests and awaits where only managed code can. A runtime's adapter loads it from memory
+ * and runs its Main() before the program's. It then calls the functions of calls.c. */
+#ifndef PROFILER_ADAPTERS_HOOK_HOOK_H
+#define PROFILER_ADAPTERS_HOOK_HOOK_H
+
+#include "format/span.h"
+#include "profiler/runtime/runtime.h"
+
+#define HOOK_FEATURES (FEATURE_REQUESTS | FEATURE_AWAITS)
+
+/* Returns the assembly, after which the hook's calls use RUNTIME for their stacks. If this build
+ * has none, the log says so and the result has no bytes. */
+struct span hook_prepare(const struct runtime *runtime);
+
+/* Call this after the attempt to run the hook. If that has failed, the log says so. */
+void hook_check_start(void);
+
+/* The entry points of two static methods, for the code of async methods to call as they suspend.
+ * The first is null until both can be called. */
+extern struct await_methods {
+    _Atomic(void *) wants_await; /* bool () */
+    void *take_await;            /* void (object awaiter) */
+} hook_await_methods;
+
+#endif

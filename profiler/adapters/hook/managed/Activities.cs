@@ -1,0 +1,81 @@
+// The activities of the program's and its libraries' own sources, as spans and as requests.
+//
+// To listen to a source makes it create activities, which must not change the program's own tracing. So where a source has another
+// listener, that one alone decides. Where it has none, each activity is taken out of Activity.Current as it starts. It then becomes
+// nobody's parent, and HttpClient passes on what it would have without it.
+using System;
+using System.Diagnostics;
+using System.Reflection;
+
+namespace LogProf {
+    static class Activities {
+        const string ScopeKey = "logprof";
+        const BindingFlags PrivateField = BindingFlags.Instance | BindingFlags.NonPublic;
+
+        static FieldInfo listenersOfSource, previousOfActivity;
+        static PropertyInfo countOfListeners;
+
+        public static void Start() {
+            listenersOfSource = typeof(ActivitySource).GetField("_listeners", PrivateField);
+            previousOfActivity = typeof(Activity).GetField("_previousActiveActivity", PrivateField);
+            countOfListeners = listenersOfSource == null ? null : listenersOfSource.FieldType.GetProperty("Count");
+            if (previousOfActivity == null || countOfListeners == null)
+                throw new MissingMemberException();
+            ActivitySource.AddActivityListener(new ActivityListener {
+                ShouldListenTo = IsOfProgram, Sample = Sample, ActivityStarted = OnStarted, ActivityStopped = OnStopped
+            });
+        }
+
+        public static TraceId TraceOf(object activity) {
+            return TraceId.Parse(((Activity)activity).TraceId.ToHexString(), 0);
+        }
+
+        // Hosting and HttpClient would behave differently with a listener, and are followed in other ways.
+        static bool IsOfProgram(object source) {
+            string name = ((ActivitySource)source).Name;
+            return name != "" && name != "Microsoft.AspNetCore" && name != "System.Net.Http" &&
+                !name.StartsWith("Experimental.System.", StringComparison.Ordinal);
+        }
+
+        static bool IsOursAlone(object source) {
+            return (int)countOfListeners.GetValue(listenersOfSource.GetValue(source), null) == 1;
+        }
+
+        // A library may pass the activity's context on in a message, so that has the sampling flag of its parent.
+        static ActivitySamplingResult Sample(ref ActivityCreationOptions<ActivityContext> options) {
+            try {
+                if (IsOursAlone(options.Source))
+                    return (options.Parent.TraceFlags & ActivityTraceFlags.Recorded) != 0
+                        ? ActivitySamplingResult.AllDataAndRecorded : ActivitySamplingResult.PropagationData;
+            } catch (Exception error) {
+                Hook.NoteFailure(error);
+            }
+            return ActivitySamplingResult.None;
+        }
+
+        static void OnStarted(object started) {
+            try {
+                var activity = (Activity)started;
+                if (IsOursAlone(activity.Source))
+                    Activity.Current = (Activity)previousOfActivity.GetValue(activity);
+                ActivityKind kind = activity.Kind;
+                IntPtr name = Recorder.Name(activity.OperationName);
+                bool isEntry = kind == ActivityKind.Server || kind == ActivityKind.Consumer;
+                Scope span = isEntry ? null : Scope.BeginSpan(name, kind == ActivityKind.Internal ? SpanKind.Internal : SpanKind.Client, null);
+                activity.SetCustomProperty(ScopeKey, span ?? Scope.BeginOperation(name, TraceOf(activity)));
+            } catch (Exception error) {
+                Hook.NoteFailure(error);
+            }
+        }
+
+        static void OnStopped(object activity) {
+            try {
+                var scope = ((Activity)activity).GetCustomProperty(ScopeKey) as Scope;
+                if (scope != null)
+                    scope.End(Recorder.NoStatus);
+            } catch (Exception error) {
+                Hook.NoteFailure(error);
+            }
+        }
+    }
+}

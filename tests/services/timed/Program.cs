@@ -1,0 +1,39 @@
+// A service that knows the truth about its own requests; see ../README.md. With the argument `telemetry` it uses OpenTelemetry.
+using System.Diagnostics;
+using Timed;
+
+ThreadPool.SetMinThreads(8, 8);
+using IDisposable telemetry = args.Contains("telemetry") ? Tracing.StartOpenTelemetry() : null;
+
+var builder = WebApplication.CreateBuilder();
+builder.Logging.ClearProviders();
+builder.Services.AddControllers();
+var app = builder.Build();
+app.Use(async (context, next) => {
+    long start = Stopwatch.GetTimestamp();
+    try {
+        await next(context);
+    } finally {
+        if (context.GetEndpoint() is RouteEndpoint endpoint)
+            Ledger.Add(endpoint.RoutePattern.RawText, "total_ns", start);
+    }
+});
+app.MapGet("/json", () => new { Message = "Hello" });
+app.MapPost("/json", () => Results.StatusCode(201));
+app.MapGet("/fails", string () => throw new TimeZoneNotFoundException());
+app.MapGet("/mixed/{id}", Work.MixedAsync);
+app.MapGet("/collect", Work.Collect);
+app.MapGet("/apples/{count}", Work.AllocateAsync<Apple>);
+app.MapGet("/pears/{count}", Work.AllocateAsync<Pear>);
+app.MapGet("/checkout", Work.CheckoutAsync);
+app.MapGet("/traced", () => Tracing.CallAsync(app.Urls.First()));
+app.MapGet("/consume", () => Tracing.ConsumeAsync(app.Urls.First()));
+app.MapGet("/echo", (HttpRequest request) => Tracing.Describe(request.Headers.TraceParent));
+app.MapControllerRoute("pages", "pages/{controller}/{action=Index}/{id?}");
+app.MapGet("/quit", app.Lifetime.StopApplication);
+
+app.Urls.Add("http://127.0.0.1:0");
+await app.StartAsync();
+Console.WriteLine(app.Urls.First());
+await app.WaitForShutdownAsync();
+Ledger.Save("ledger.json");
