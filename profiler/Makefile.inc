@@ -56,6 +56,8 @@ libprofiler_la_SOURCES = \
 	profiler/adapters/coreclr/names.c \
 	profiler/adapters/coreclr/names.h \
 	profiler/adapters/coreclr/objects.c \
+	profiler/adapters/coreclr/outside_callbacks.c \
+	profiler/adapters/coreclr/outside_callbacks.h \
 	profiler/adapters/coreclr/pointer_types.c \
 	profiler/adapters/coreclr/pointer_types.h \
 	profiler/adapters/coreclr/precompiled.c \

@@ -27,11 +27,13 @@ struct adapter {
     void (*suspend)(void);
 };
 
-/* Whether the adapter's runtime can serve all of the options at its launch. */
-static inline bool adapter_serves(const struct adapter *adapter, const struct options *options,
+/* Whether the adapter's runtime can serve the options at its launch, without those that are
+ * optional. */
+static inline bool adapter_serves(const struct adapter *adapter, struct options *options,
                                   struct failure *failure)
 {
     char names[FEATURE_NAMES_SIZE];
+    options_leave_out(options, adapter->unserved_features);
     options_spell_features(options->features & adapter->unserved_features, names);
     if (*names)
         return FAIL(failure, "%s cannot serve the option '%s'; leave it out", adapter->runtime_name,

@@ -75,8 +75,8 @@ static void tell_of_left_out(const struct options *options)
     char text[FEATURE_NAMES_SIZE + 128];
     options_spell_features(options->left_out, names);
     snprintf(text, sizeof text,
-             "service leaves out %s, which cannot begin in this running process; start the program "
-             "with `logprof record -e service`",
+             "service leaves out %s, which this runtime cannot serve, or can only from the "
+             "program's launch with `logprof record -e service`",
              names);
     if (*names)
         record_notice(text);

@@ -143,7 +143,11 @@ typedef clr_id clr_function_mapper(clr_id function, void *data, clr_bool *hooked
     X(93, EnumerateObjectReferences, clr_id, clr_reference_visitor *, void *) \
     X(101, EventPipeStartSession, uint32_t, const struct clr_provider *, clr_bool, uint64_t *) \
     X(103, EventPipeStopSession, uint64_t) \
+    X(104, EventPipeCreateProvider, const char16_t *, clr_id *) \
     X(105, EventPipeGetProviderInfo, clr_id, CLR_LIST(char16_t)) \
+    X(106, EventPipeDefineEvent, clr_id, const char16_t *, uint32_t, uint64_t, uint32_t, uint32_t, \
+                                 uint8_t, clr_bool, uint32_t, const void *, clr_id *) \
+    X(107, EventPipeWriteEvent, clr_id, uint32_t, const void *, const void *, const void *) \
     X(108, CreateHandle, clr_id, uint32_t, clr_id *) \
     X(109, DestroyHandle, clr_id) \
     X(110, GetObjectIDFromHandle, clr_id, clr_id *)

@@ -13,6 +13,7 @@ enum {
 static const char16_t provider_names[PROVIDER_COUNT][PROVIDER_NAME_SIZE] = {
     [PROVIDER_RUNTIME] = CLR_RUNTIME_PROVIDER_NAME,
     [PROVIDER_PRIVATE] = CLR_PRIVATE_PROVIDER_NAME,
+    [PROVIDER_OWN] = OWN_PROVIDER_NAME,
 };
 
 /* It is never changed or freed once it is in a list, so events are delivered without a lock. */

@@ -10,8 +10,12 @@
 enum event_provider {
     PROVIDER_RUNTIME,
     PROVIDER_PRIVATE,
+    PROVIDER_OWN, /* see outside_callbacks.h */
     PROVIDER_COUNT
 };
+
+#define OWN_PROVIDER_NAME u"logprof"
+#define OWN_KEYWORD UINT64_C(1)
 
 /* The keywords that are wanted from each provider, at each of two levels. */
 struct event_keywords {

@@ -9,6 +9,7 @@
 #include "profiler/adapters/coreclr/event_pipe.h"
 #include "profiler/adapters/coreclr/faults.h"
 #include "profiler/adapters/coreclr/lock_class.h"
+#include "profiler/adapters/coreclr/outside_callbacks.h"
 #include "profiler/events/events.h"
 #include "profiler/heap/origins.h"
 #include "profiler/options/options.h"
@@ -173,6 +174,10 @@ static const struct feature_row feature_rows[] UNUSED = {
 
     {.also_for = FEATURE_MONITOR | FEATURE_CONTROL, .applies = has_lock_class,
      .for_process = {.mask = CLR_PRECOMPILED_CODE_SEARCHES, .set_up = lock_class_listen}},
+
+    {.also_for = FEATURE_REQUESTS | FEATURE_AWAITS | FEATURE_WAITS,
+     .for_process = {.keywords.informational[PROVIDER_OWN] = OWN_KEYWORD,
+                     .set_up = outside_callbacks_listen}},
 
     /* The managed hook has to run before the program does; see managed_hook.h. */
     {.serves = FEATURE_REQUESTS,

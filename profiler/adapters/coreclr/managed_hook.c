@@ -1,6 +1,6 @@
 #include "profiler/adapters/coreclr/managed_hook.h"
 
-#include "profiler/adapters/coreclr/metadata.h"
+#include "profiler/adapters/coreclr/outside_callbacks.h"
 #include "profiler/adapters/hook/hook.h"
 #include "profiler/events/events.h"
 #include "profiler/options/settings.h"
@@ -137,8 +137,9 @@ static bool follow_awaits(const struct core_library *library)
 
 void managed_hook_install(const struct core_library *library)
 {
-    struct span assembly =
-        launch.features & HOOK_FEATURES ? hook_prepare(&coreclr_runtime) : (struct span){0};
+    struct span assembly = launch.features & HOOK_FEATURES
+                               ? hook_prepare(&coreclr_runtime_outside_callbacks)
+                               : (struct span){0};
     if (!assembly.bytes)
         return;
     if (!load_at_start_up(library, assembly))

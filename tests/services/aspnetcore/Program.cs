@@ -7,10 +7,12 @@ ThreadPool.SetMinThreads(8, 8);
 
 var builder = WebApplication.CreateBuilder(args);
 builder.Logging.ClearProviders();
+builder.Services.Configure<HostOptions>(options => options.ShutdownTimeout = TimeSpan.FromMilliseconds(300)); // for deadlocked requests
 builder.Services.AddDbContextPool<ShopContext>(options => options.UseSqlite("Data Source=bookshop.db"));
 builder.Services.AddScoped<OrderHistory>();
 builder.Services.AddSingleton<Catalog>().AddSingleton<Invoices>().AddSingleton<Stock>().AddSingleton<Coupons>();
 builder.Services.AddSingleton<Sales>().AddSingleton<Shipping>().AddSingleton<Prices>().AddSingleton<Suggestions>();
+builder.Services.AddSingleton<Accounts>().AddSingleton<Partner>().AddSingleton<Reviews>().AddSingleton<Basket>();
 
 var app = builder.Build();
 app.MapGet("/books/{id}", async (int id, ShopContext shop) =>
@@ -26,6 +28,11 @@ app.MapGet("/orders/{customer}", async (int customer, OrderHistory history) =>
 app.MapGet("/shipping/{parcel}", async (int parcel, Shipping shipping) => Results.Ok(await shipping.QuoteAsync(parcel)));
 app.MapGet("/prices/{book}", (int book, Prices prices) => prices.InEuros(book));
 app.MapGet("/suggestions/{visit}", (int visit, Suggestions suggestions) => suggestions.Best(visit));
+app.MapGet("/reviews/{book}", (int book, Reviews reviews) => reviews.LatestAsync(book));
+app.MapGet("/basket/{customer}", (int customer, Basket basket) => basket.CountAvailableAsync(customer));
+app.MapGet("/audit/{book}", (int book, Stock stock) => stock.Audit(book));
+app.MapGet("/stock/{book}", (int book, Stock stock) => stock.CountReserved(book));
+app.MapGet("/transfer/{customer}", (int customer, Accounts accounts) => accounts.Transfer(customer));
 app.MapGet("/quit", (IHostApplicationLifetime lifetime) => lifetime.StopApplication());
 
 await PrepareDatabaseAsync();

@@ -12,6 +12,18 @@ namespace Bookshop {
             }
         }
 
+        public int CountReserved(int book) {
+            lock (gate)
+                return reserved[book % Catalog.Size];
+        }
+
+        public int Audit(int book) {
+            lock (gate) {
+                Thread.Sleep(40); // problem: audit
+                return reserved[book % Catalog.Size];
+            }
+        }
+
         // Stands for a blocking call to another system.
         static void TellWarehouse() => Thread.Sleep(4);
     }

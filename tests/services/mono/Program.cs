@@ -16,6 +16,7 @@ namespace Bookshop {
             var shipping = new Shipping();
             var prices = new Prices(catalog);
             var suggestions = new Suggestions();
+            var accounts = new Accounts();
 
             var server = new Server();
             server.Map("books", id => catalog.Find(id).Title);
@@ -27,6 +28,9 @@ namespace Bookshop {
             server.MapAsync("shipping", async parcel => await shipping.QuoteAsync(parcel));
             server.Map("prices", book => prices.InEuros(book));
             server.Map("suggestions", visit => suggestions.Best(visit));
+            server.Map("audit", book => stock.Audit(book));
+            server.Map("stock", book => stock.CountReserved(book));
+            server.Map("transfer", customer => accounts.Transfer(customer));
 
             Console.WriteLine(server.Listen());
             server.ServeUntilQuit();

@@ -11,6 +11,10 @@ namespace Bookshop {
         readonly Dictionary<string, Func<int, Task<object>>> handlers = new Dictionary<string, Func<int, Task<object>>>();
         HttpListener listener;
 
+        // It is null unless logprof records requests.
+        static readonly Func<string, IDisposable> beginOperation =
+            AppDomain.CurrentDomain.GetData("logprof.BeginOperation") as Func<string, IDisposable>;
+
         public void Map(string endpoint, Func<int, object> handler) => MapAsync(endpoint, number => Task.FromResult(handler(number)));
 
         public void MapAsync(string endpoint, Func<int, Task<object>> handler) => handlers.Add(endpoint, handler);
@@ -50,7 +54,9 @@ namespace Bookshop {
             object answer;
             try {
                 string[] path = context.Request.RawUrl.Split('/');
-                answer = await handlers[path[1]](int.Parse(path[2]));
+                Func<int, Task<object>> handler = handlers[path[1]];
+                using (beginOperation?.Invoke("GET /" + path[1] + "/{number}"))
+                    answer = await handler(int.Parse(path[2]));
             } catch (Exception error) {
                 context.Response.StatusCode = 500;
                 answer = error;
