@@ -8,7 +8,7 @@ build_packages=(gcc make autoconf automake libtool pkg-config libc6-dev "${libra
 mono_packages=(mono-runtime mono-mcs)
 test_packages=(jq bash-completion socat procps mono-utils libmono-profiler libmono-system-xml-linq4.0-cil)
 slow_test_packages=(linux-perf llvm lld libmono-compilerservices-symbolwriter4.0-cil strace systemd libseccomp-dev locales e2fsprogs
-    curl)
+    curl wrk)
 lint_packages=(libseccomp-dev clang-format clang-tidy shellcheck mandoc
     gcc-s390x-linux-gnu libc6-dev-s390x-cross gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 debian_packages=(build-essential debhelper lintian git jq)
@@ -108,12 +108,14 @@ install_dotnet_tool() {
     [ -x "$1/build/$2/$2" ] || run_dotnet_sdk "$1" tool install "$2" --version "$3" --tool-path "$1/build/$2" > /dev/null
 }
 
-# install_dotnet_programs FOLDER: ASP.NET Core, PowerShell, the ILSpy decompiler and the compiler of ReadyToRun images, in
+# install_dotnet_programs FOLDER: ASP.NET Core 10 and 8, PowerShell, the ILSpy decompiler and the compiler of ReadyToRun images, in
 # FOLDER/build. It names each to the tests, which say so if one is missing.
 install_dotnet_programs() {
     export ASPNETCORE_DOTNET=$1/build/aspnetcore/lib/dotnet/dotnet POWERSHELL=$1/build/powershell/bin/pwsh
     export CROSSGEN2=$1/build/crossgen2/tools/crossgen2 ILSPYCMD=$1/build/ilspycmd/ilspycmd
-    conda_install "$1/build/aspnetcore" dotnet-aspnetcore=10 && conda_install "$1/build/powershell" powershell ||
+    export OLDER_ASPNETCORE_DOTNET=$1/build/aspnetcore-8/lib/dotnet/dotnet
+    conda_install "$1/build/aspnetcore" dotnet-aspnetcore=10 && conda_install "$1/build/aspnetcore-8" dotnet-aspnetcore=8 &&
+        conda_install "$1/build/powershell" powershell ||
         echo "Cannot install ASP.NET Core and PowerShell from conda-forge; that needs micromamba" >&2
     [ -x "$CROSSGEN2" ] ||
         { download_dotnet_pack "$1" Microsoft.NETCore.App.Crossgen2.linux-x64 "$1/build/crossgen2" && chmod +x "$CROSSGEN2"; } ||

@@ -183,7 +183,7 @@ WORKLOADS = \
 	tests/workloads/trees.exe
 
 EXTRA_DIST += $(END_TO_END_TESTS) $(CROSS_TESTS) $(PACKAGE_TESTS) $(SOAK_TESTS) $(SUBJECTS:.exe=.cs) $(WORKLOADS:.exe=.cs) \
-	tests/bench/run.sh tests/fuzz/seeds.sh tests/helpers/spinner.c tests/helpers/ReadMlpd.cs tests/programs/Steer.cs \
+	tests/bench/run.sh tests/bench/service.sh tests/workloads/json_service.cs tests/fuzz/seeds.sh tests/helpers/spinner.c tests/helpers/ReadMlpd.cs tests/programs/Steer.cs \
 	tests/programs/BrokenWaits.cs tests/programs/ReusedCode.cs tests/programs/RuntimeLimits.cs tests/programs/Unwinds.cs \
 	tests/programs/CoreShapes.cs tests/programs/CoreStacks.cs tests/programs/DeadPlugins.cs tests/programs/PinnedHeap.cs \
 	tests/programs/Layers.cs tests/programs/Owners.cs tests/programs/PauseTotal.cs \

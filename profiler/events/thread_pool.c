@@ -16,17 +16,12 @@ static bool is_of_pool(const struct thread *thread)
 }
 
 /* Needs the epoch lock. */
-static uint64_t count_blocked(void)
+static uint64_t count_threads(bool only_blocked)
 {
     uint64_t count = 0;
     for (const struct thread *thread = threads_first(); thread; thread = thread->next)
-        count += thread->operation.wait_depth > 0 && is_of_pool(thread);
+        count += (!only_blocked || thread->operation.wait_depth > 0) && is_of_pool(thread);
     return count;
-}
-
-static uint64_t optional(int64_t value)
-{
-    return value < 0 ? 0 : (uint64_t)value + 1;
 }
 
 /* Each epoch gets a reading, as it may be the first of a file. */
@@ -37,11 +32,11 @@ void record_thread_pool(int64_t threads, int64_t busy, int64_t queued)
     const struct epoch *epoch = is_recording(FEATURE_REQUESTS) ? epoch_lock() : NULL;
     if (!epoch)
         return;
-    struct thread_pool_row row = {.threads = optional(threads),
+    struct thread_pool_row row = {.threads = 1 + (threads < 0 ? count_threads(false) : (uint64_t)threads),
                                   .busy = busy > 0 ? (uint64_t)busy : 0,
-                                  .queued = optional(queued)};
+                                  .queued = queued < 0 ? 0 : (uint64_t)queued + 1};
     if (is_recording(FEATURE_WAITS | FEATURE_MONITOR)) {
-        uint64_t blocked = row.busy > 0 ? count_blocked() : 0;
+        uint64_t blocked = row.busy > 0 ? count_threads(true) : 0;
         row.blocked = 1 + (blocked < row.busy ? blocked : row.busy);
     }
     bool is_same = epoch->serial == last_serial && row.threads == last.threads &&

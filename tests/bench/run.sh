@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # `make bench`: bare Mono, the stock log profiler and logprof side by side, taking turns.
-# BENCH selects parts (alloc calls threads defaults alloc_sample dotnet heap startup memory); RUNS sets how often each command runs.
+# BENCH selects parts (alloc calls threads defaults alloc_sample dotnet service heap startup memory); RUNS sets how often each command runs.
 set -euo pipefail
 
 runs=${RUNS:-5}
@@ -9,6 +9,10 @@ read -ra emulator <<< "${EMULATOR:-}"
 mono=("${emulator[@]}" "$MONO")
 logprof=("${emulator[@]}" "$BUILD_DIR/logprof")
 export LD_LIBRARY_PATH=$BUILD_DIR/module:$BUILD_DIR/tests/.libs
+coreclr_module=(CORECLR_ENABLE_PROFILING=1 DOTNET_RichDebugInfo=1 "CORECLR_PROFILER={6C6F6770-726F-4F66-8E4E-45544C4F4750}"
+    "CORECLR_PROFILER_PATH=$BUILD_DIR/module/libmono-profiler-logprof.so")
+# shellcheck source=tests/lib/dotnet.sh
+. "$SOURCE_DIR/tests/lib/dotnet.sh"
 
 command -v mprof-report > /dev/null ||
     { echo "bench: install Mono's stock profiler: libmono-profiler and mono-utils" >&2; exit 1; }
@@ -153,9 +157,12 @@ in_pairs() {
         wait
         "$check"
     done
-    read -r mean error < <(paste bare.times ours.times | awk '
-        { added = 100 * ($4 / $1 - 1); sum += added; squares += added * added }
-        END { mean = sum / NR; print mean, sqrt((squares / NR - mean * mean) / (NR - 1)) }')
+    read -r mean error < <(paste bare.times ours.times | awk '{ print 100 * ($4 / $1 - 1) }' | mean_and_error)
+}
+
+# Of the numbers on its input.
+mean_and_error() {
+    awk '{ sum += $1; squares += $1 * $1 } END { mean = sum / NR; print mean, sqrt((squares / NR - mean * mean) / (NR - 1)) }'
 }
 
 # percent_line PROGRAM WHAT TARGET_PERCENT
@@ -176,25 +183,21 @@ has_trace() {
 
 # EventPipe is set to record collections, images, compilations, locks, exceptions and samples, as our defaults do.
 bench_dotnet() {
-    # shellcheck source=tests/lib/dotnet.sh
-    . "$SOURCE_DIR/tests/lib/dotnet.sh"
     has_dotnet || { echo "SKIP .NET: name the dotnet of an SDK with DOTNET="; return; }
     compile_for_dotnet "$SOURCE_DIR/tests/workloads/orders.cs" -optimize+
-    local program=("$DOTNET" "$PWD/orders.dll" 6000) module ours
-    module=(CORECLR_ENABLE_PROFILING=1 DOTNET_RichDebugInfo=1 "CORECLR_PROFILER={6C6F6770-726F-4F66-8E4E-45544C4F4750}"
-        "CORECLR_PROFILER_PATH=$BUILD_DIR/module/libmono-profiler-logprof.so")
-    in_pairs verify "${module[@]}" LOGPROF_OPTIONS=output=ours.logprof -- "${program[@]}"
+    local program=("$DOTNET" "$PWD/orders.dll" 6000) ours
+    in_pairs verify "${coreclr_module[@]}" LOGPROF_OPTIONS=output=ours.logprof -- "${program[@]}"
     percent_line ".NET orders" defaults 3
     ours=$mean
     in_pairs has_trace DOTNET_EnableEventPipe=1 DOTNET_EventPipeOutputPath=trace.nettrace DOTNET_EventPipeThreadSamplingRate=10 \
         DOTNET_EventPipeConfig=Microsoft-Windows-DotNETRuntime:c019:5,Microsoft-DotNETCore-SampleProfiler:0:5 -- "${program[@]}"
     line ".NET orders: the same, against EventPipe" "$(calc "$ours" %.2f%%)" "$(calc "$mean" %.2f%%)" "+-$(calc "$error" %.2f)" "no more" "$ours <= $mean"
-    in_pairs verify "${module[@]}" LOGPROF_OPTIONS=output=ours.logprof,alloc-sample -- "${program[@]}"
+    in_pairs verify "${coreclr_module[@]}" LOGPROF_OPTIONS=output=ours.logprof,alloc-sample -- "${program[@]}"
     percent_line ".NET orders" alloc-sample ""
     local option
     program=("$DOTNET" "$PWD/orders.dll" 500)
     for option in alloc callspec=program; do
-        in_pairs verify "${module[@]}" LOGPROF_OPTIONS=output=ours.logprof,$option -- "${program[@]}"
+        in_pairs verify "${coreclr_module[@]}" LOGPROF_OPTIONS=output=ours.logprof,$option -- "${program[@]}"
         percent_line ".NET orders" $option ""
     done
 }
@@ -299,9 +302,12 @@ bench_memory() {
     memory alloc,calls,rotate=1M,keep=2 churn 200
 }
 
+# shellcheck source=tests/bench/service.sh
+. "$SOURCE_DIR/tests/bench/service.sh"
+
 printf '%-40s %11s %11s %9s  %s\n' "Medians of $runs runs${EMULATOR:+, emulated}" logprof stock ratio target
 parts="alloc calls"
-[ "${EMULATOR:-}" ] || parts+=" threads defaults alloc_sample dotnet heap startup memory"
+[ "${EMULATOR:-}" ] || parts+=" threads defaults alloc_sample dotnet service heap startup memory"
 for part in ${BENCH:-$parts}; do
     "bench_$part"
 done

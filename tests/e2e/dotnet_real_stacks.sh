@@ -26,9 +26,7 @@ agrees_with_walker() {
 }
 
 if [ -x "${ASPNETCORE_DOTNET:-}" ]; then
-    references=("$(newest_in_dotnet packs/Microsoft.AspNetCore.App.Ref)"/ref/*/*.dll)
-    checked compile_for_dotnet "$SOURCE_DIR/tests/programs/WebShop.cs" -optimize+ "${references[@]/#/-r:}"
-    sed -i 's/Microsoft.NETCore.App/Microsoft.AspNetCore.App/' WebShop.runtimeconfig.json
+    checked compile_for_aspnetcore "$SOURCE_DIR/tests/programs/WebShop.cs" -optimize+
     record_real "ASP.NET Core" "done" "$ASPNETCORE_DOTNET" WebShop.dll 6000
     agrees_with_walker 1
     between "a route's handler is on the stacks of what it calls" \

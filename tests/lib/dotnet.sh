@@ -42,6 +42,13 @@ compile_for_dotnet() {
             {name: "Microsoft.NETCore.App", version: ($version | sub("[0-9]+$"; "0"))}}}' > "$name.runtimeconfig.json"
 }
 
+# compile_for_aspnetcore SOURCE.cs [CSC_FLAG...]: the same, for $ASPNETCORE_DOTNET.
+compile_for_aspnetcore() {
+    local references=("$(newest_in_dotnet packs/Microsoft.AspNetCore.App.Ref)"/ref/*/*.dll)
+    compile_for_dotnet "$@" "${references[@]/#/-r:}" &&
+        sed -i 's/Microsoft.NETCore.App/Microsoft.AspNetCore.App/' "$(basename "$1" .cs).runtimeconfig.json"
+}
+
 # For tests in which .NET loads the module.
 need_dotnet_profiling() {
     need_dotnet

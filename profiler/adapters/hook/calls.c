@@ -10,6 +10,8 @@
 
 #include <stdio.h>
 
+#define POOL_READING_INTERVAL_NS (100 * NS_PER_MS)
+
 /* The build makes these; see Makefile.inc. */
 extern const unsigned char hook_assembly[];
 extern const size_t hook_assembly_size;
@@ -19,6 +21,7 @@ struct await_methods hook_await_methods;
 static struct {
     const struct runtime *runtime;
     atomic_bool has_started;
+    sem_t pool_watcher_wake;
 } hook;
 
 static void tell_of_missing_hook(const char *cause)
@@ -34,6 +37,7 @@ static void tell_of_missing_hook(const char *cause)
 struct span hook_prepare(const struct runtime *runtime)
 {
     hook.runtime = runtime;
+    sem_init(&hook.pool_watcher_wake, 0, 0);
     if (hook_assembly_size > 0)
         return (struct span){hook_assembly, hook_assembly_size};
     tell_of_missing_hook("this logprof was built without a C# compiler such as mcs");
@@ -131,5 +135,10 @@ HOOK_CALL(void, end_await, uint64_t await)
 HOOK_CALL(void, report_pool, int64_t threads, int64_t busy, int64_t queued)
 {
     record_thread_pool(threads, busy, queued);
-    clock_sleep(100 * NS_PER_MS);
+    clock_wait(&hook.pool_watcher_wake, clock_ns(CLOCK_MONOTONIC) + POOL_READING_INTERVAL_NS);
+}
+
+HOOK_CALL(void, wake_pool_watcher, void)
+{
+    sem_post(&hook.pool_watcher_wake);
 }

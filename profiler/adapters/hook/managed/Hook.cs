@@ -8,6 +8,8 @@ using System.Threading;
 
 namespace LogProf {
     static class Hook {
+        public static readonly bool IsOnClassicMono = typeof(object).Assembly.GetName().Name == "mscorlib";
+
         static int hasFailed;
 
         static void Main() {
@@ -18,7 +20,7 @@ namespace LogProf {
                 return;
             AppDomain.CurrentDomain.SetData("logprof.BeginOperation", new Func<string, IDisposable>(Scope.BeginNamed));
             StartPart(PoolWatcher.Start, "the thread pool's readings");
-            if (typeof(object).Assembly.GetName().Name == "mscorlib") {
+            if (IsOnClassicMono) {
                 Recorder.NoteLimit("Mono tells nothing of requests, so they are only those that the program begins itself, with " +
                     "logprof.BeginOperation or logprof.h");
                 return;
@@ -47,9 +49,9 @@ namespace LogProf {
             }
         }
 
-        // Returns null if the runtime lacks that public static method.
+        // Returns null if the runtime lacks that static method.
         public static Func<T> FindGetter<T>(Type type, string name) {
-            MethodInfo method = type.GetMethod(name, Type.EmptyTypes);
+            MethodInfo method = type.GetMethod(name, BindingFlags.Static | BindingFlags.Public | BindingFlags.NonPublic, null, Type.EmptyTypes, null);
             return method == null ? null : (Func<T>)Delegate.CreateDelegate(typeof(Func<T>), method);
         }
     }

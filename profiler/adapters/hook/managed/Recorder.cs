@@ -82,5 +82,8 @@ namespace LogProf {
 
         [DllImport(Library, EntryPoint = "logprof_hook_report_pool")]
         public static extern void ReportPoolAndSleep(long threads, long busy, long queued);
+
+        [DllImport(Library, EntryPoint = "logprof_hook_wake_pool_watcher")]
+        public static extern void WakePoolWatcher();
     }
 }

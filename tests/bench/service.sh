@@ -1,0 +1,104 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2154,SC2034 # run.sh sets and reads the variables
+# Sourced by run.sh: the cost of a request to a JSON endpoint of ASP.NET Core, under wrk. SERVICE_OPTIONS lists the options to time.
+
+service_cpu=$(($(nproc) - 1))
+
+# start_service NAME [OPTIONS]: unprofiled without OPTIONS. It leaves NAME.pid and NAME.address.
+start_service() {
+    local module=()
+    [ $# = 1 ] || module=("${coreclr_module[@]}" "LOGPROF_OPTIONS=output=$1.logprof,$2")
+    rm -f "$1".*
+    env "${module[@]}" taskset -c $service_cpu "$ASPNETCORE_DOTNET" json_service.dll > "$1.address" &
+    echo $! > "$1.pid"
+    until [ -s "$1.address" ]; do
+        kill -0 $!
+        sleep 0.1
+    done
+}
+
+stop_service() {
+    kill "$(< "$1.pid")"
+    wait "$(< "$1.pid")"
+}
+
+cpu_ticks() {
+    awk '{ print $14 + $15 }' "/proc/$(< "$1.pid")/stat"
+}
+
+# load_service NAME SECONDS: prints the requests that were answered, and the service's CPU time for each in microseconds.
+load_service() {
+    local before requests
+    before=$(cpu_ticks "$1")
+    requests=$(taskset -c 0 wrk -t 1 -c 16 -d "$2" "$(< "$1.address")/orders/42" | awk '/ requests in / { print $1 } /^ *Non-2xx/ { exit 1 }')
+    echo "$requests $(calc "($(cpu_ticks "$1") - $before) / $(getconf CLK_TCK) * 1e6 / $requests")"
+}
+
+load_both() {
+    load_service bare "$1" > bare.load &
+    load_service ours "$1" > ours.load
+    wait $!
+}
+
+# Two equal services can differ by several percent through tiering alone. So each round starts a new pair, which runs at once on one CPU.
+# service_pairs [OPTIONS]: sets $mean and $error, in percent, and $bare_us.
+service_pairs() {
+    : > pairs
+    for ((run = 0; run < 2 * runs; run++)); do
+        start_service bare
+        start_service ours "$@"
+        load_both 10
+        load_both 6
+        paste bare.load ours.load >> pairs
+        stop_service bare
+        stop_service ours
+        [ $# = 0 ] || "${logprof[@]}" check ours.logprof > /dev/null
+    done
+    read -r mean error < <(awk '{ print 100 * ($4 / $2 - 1) }' pairs | mean_and_error)
+    bare_us=$(awk '{ sum += $2 } END { printf "%.1f", sum / NR }' pairs)
+}
+
+resident_kb() {
+    awk '/^VmRSS:/ { print $2 }' "/proc/$(< "$1.pid")/status"
+}
+
+# serve_until NAME REQUESTS: adds to $served until it has that many.
+serve_until() {
+    while ((served < $2)); do
+        served=$((served + $(load_service "$1" 1 | cut -d ' ' -f 1)))
+    done
+}
+
+# The first reading is taken once the JIT and the collector have settled.
+service_memory() {
+    local served=0 early_kb grown_kb
+    start_service ours service
+    load_service ours 10 > /dev/null
+    sleep 0.2
+    cp ours.logprof early.logprof
+    early_kb=$(resident_kb ours)
+    serve_until ours 1000000
+    grown_kb=$(($(resident_kb ours) - early_kb))
+    stop_service ours
+    line "service: growth over $served requests" "$(calc "$grown_kb / 1e3" "%.1f MB")" "" "" "4 MB" "$grown_kb < 4e3"
+    rm -f ./*.times
+    "$MEASURE" early.times "${logprof[@]}" report early.logprof > /dev/null 2>&1 || [ $? = 3 ] # the copy has no end
+    measure ours "${logprof[@]}" report ours.logprof
+    grown_kb=$(calc "$(median ours $MEMORY) - $(median early $MEMORY)")
+    line "service: the same, in the decoder" "$(calc "$grown_kb / 1e3" "%.1f MB")" "" "" "4 MB" "$grown_kb < 4e3"
+}
+
+bench_service() {
+    local options
+    if ! has_dotnet || [ ! -x "${ASPNETCORE_DOTNET:-}" ] || ! command -v wrk > /dev/null; then
+        echo "SKIP the service: it needs wrk, DOTNET= for an SDK, and ASPNETCORE_DOTNET= for a dotnet that has ASP.NET Core"
+        return
+    fi
+    compile_for_aspnetcore "$SOURCE_DIR/tests/workloads/json_service.cs" -optimize+
+    for options in ${SERVICE_OPTIONS:-bare sample service}; do
+        if [ "$options" = bare ]; then service_pairs; else service_pairs "$options"; fi
+        line "JSON endpoint ($bare_us us), ${options/#sample/defaults}: added CPU" "$(calc "$mean" %.2f%%)" "" "+-$(calc "$error" %.2f)" \
+            "$([ "$options" != service ] || echo 4%)" "$mean < 4"
+    done
+    [ "${SERVICE_OPTIONS:-}" ] || service_memory
+}
