@@ -43,11 +43,17 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/grouping.h \
 	decoder/analyses/handles.c \
 	decoder/analyses/handles.h \
+	decoder/analyses/idle.c \
+	decoder/analyses/idle.h \
 	decoder/analyses/interval.h \
 	decoder/analyses/latencies.c \
 	decoder/analyses/latencies.h \
 	decoder/analyses/loader.c \
 	decoder/analyses/loader.h \
+	decoder/analyses/lock_rows.c \
+	decoder/analyses/lock_rows.h \
+	decoder/analyses/locks.c \
+	decoder/analyses/locks.h \
 	decoder/analyses/noise.c \
 	decoder/analyses/noise.h \
 	decoder/analyses/omissions.c \
@@ -89,6 +95,8 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/topic_table.h \
 	decoder/analyses/topics.c \
 	decoder/analyses/topics.h \
+	decoder/analyses/wait_kinds.c \
+	decoder/analyses/wait_kinds.h \
 	decoder/findings/collection_rules.c \
 	decoder/findings/exception_rules.c \
 	decoder/findings/finding.h \
@@ -169,6 +177,8 @@ libdecoder_a_SOURCES = \
 	decoder/outputs/diff_report.h \
 	decoder/outputs/escape.c \
 	decoder/outputs/escape.h \
+	decoder/outputs/holder_text.c \
+	decoder/outputs/holder_text.h \
 	decoder/outputs/export/chrome.c \
 	decoder/outputs/export/chrome.h \
 	decoder/outputs/export/export.h \
@@ -200,6 +210,8 @@ libdecoder_a_SOURCES = \
 	decoder/outputs/json/json.h \
 	decoder/outputs/json/listing.c \
 	decoder/outputs/json/listing.h \
+	decoder/outputs/json/locks.c \
+	decoder/outputs/json/locks.h \
 	decoder/outputs/json/parts.c \
 	decoder/outputs/json/parts.h \
 	decoder/outputs/json/processes.c \
@@ -239,6 +251,8 @@ libdecoder_a_SOURCES = \
 	decoder/outputs/text/heap.h \
 	decoder/outputs/text/listing.c \
 	decoder/outputs/text/listing.h \
+	decoder/outputs/text/locks.c \
+	decoder/outputs/text/locks.h \
 	decoder/outputs/text/processes.c \
 	decoder/outputs/text/processes.h \
 	decoder/outputs/text/report.c \

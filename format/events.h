@@ -51,7 +51,8 @@
     EVENT(24, call_too_deep, ) \
     EVENT(25, throw, IS(OF_OPERATION) F(CLASS, class) F(STACK, stack) F(ADDRESS, object) \
                      F(TEXT, message)) \
-    EVENT(26, lock_wait, IS(OF_OPERATION) F(CLASS, class) F(STACK, stack) F(ADDRESS, object)) \
+    EVENT(26, lock_wait, IS(OF_OPERATION) F(CLASS, class) F(STACK, stack) F(ADDRESS, object) \
+                         F(ADDRESS, lock) F(UINT, holder_tid)) \
     EVENT(27, lock_end, F(UINT, acquired)) \
     EVENT(28, stack_fallback, ) \
     EVENT(29, span_begin, F(TEXT, name)) \
@@ -89,7 +90,7 @@
     EVENT(52, finalizer_end, ) \
     EVENT(53, counter, F(TEXT, section) F(TEXT, name) F(UINT, unit) F(REAL, value)) \
     EVENT(54, still_calling, F(THREAD, thread) F(STACK, stack)) \
-    EVENT(55, still_waiting, F(THREAD, thread) F(CLASS, class) F(STACK, stack)) \
+    EVENT(55, still_waiting, F(THREAD, thread) F(CLASS, class) F(STACK, stack) F(ADDRESS, lock)) \
     EVENT(56, alloc_at, F(SITE, site) F(UINT, size) F(ADDRESS, object)) \
     EVENT(57, clause, F(UINT, type) F(UINT, index) F(FRAME, method) F(ADDRESS, object)) \
     EVENT(58, code_buffer, F(UINT, type) F(ADDRESS, address) F(UINT, size) F(TEXT, name)) \
@@ -124,7 +125,12 @@
                            F(UINT, resumed)) \
     EVENT(87, await_end, F(UINT, await)) \
     EVENT(88, thread_pool, F(OPTIONAL, threads) F(UINT, busy) F(OPTIONAL, blocked) \
-                           F(OPTIONAL, queued))
+                           F(OPTIONAL, queued)) \
+    EVENT(90, wait_begin, IS(OF_OPERATION) F(STACK, stack)) \
+    EVENT(91, wait_end, ) \
+    EVENT(92, still_blocked, F(THREAD, thread) F(STACK, stack)) \
+    EVENT(93, lock_holder, F(THREAD, thread) F(STACK, stack) F(ADDRESS, lock) \
+                           F(UINT, waited_ns) F(UINT, state))
 /* clang-format on */
 
 #define LOG_IGNORE(...)
@@ -249,6 +255,12 @@ enum pdb_format {
     PDB_PORTABLE,
     PDB_WINDOWS,
     PDB_FORMAT_COUNT
+};
+
+enum holder_state {
+    HOLDER_RUNNING,
+    HOLDER_BLOCKED,
+    HOLDER_WAITING_FOR_LOCK,
 };
 
 enum span_kind {

@@ -1,6 +1,8 @@
 # The recorder and its adapters, apart from the shared object so that tests can reach inside.
 libprofiler_la_SOURCES = \
 	profiler/adapters/coreclr/api.h \
+	profiler/adapters/coreclr/blocking_calls.c \
+	profiler/adapters/coreclr/blocking_calls.h \
 	profiler/adapters/coreclr/boxing.c \
 	profiler/adapters/coreclr/boxing.h \
 	profiler/adapters/coreclr/calls.c \
@@ -13,6 +15,8 @@ libprofiler_la_SOURCES = \
 	profiler/adapters/coreclr/compiler.c \
 	profiler/adapters/coreclr/composite_images.c \
 	profiler/adapters/coreclr/composite_images.h \
+	profiler/adapters/coreclr/contention.c \
+	profiler/adapters/coreclr/contention.h \
 	profiler/adapters/coreclr/entry.c \
 	profiler/adapters/coreclr/event_pipe.c \
 	profiler/adapters/coreclr/event_pipe.h \
@@ -178,6 +182,8 @@ libprofiler_la_SOURCES = \
 	profiler/events/thread_events.c \
 	profiler/events/thread_pool.c \
 	profiler/events/thread_pool.h \
+	profiler/events/waits.c \
+	profiler/events/waits.h \
 	profiler/heap/collection.c \
 	profiler/heap/collection.h \
 	profiler/heap/origins.c \
@@ -226,10 +232,14 @@ libprofiler_la_SOURCES = \
 	profiler/sampling/discovery.h \
 	profiler/sampling/frames.c \
 	profiler/sampling/frames.h \
+	profiler/sampling/lock_holders.c \
+	profiler/sampling/lock_holders.h \
 	profiler/sampling/sampler.c \
 	profiler/sampling/sampler.h \
 	profiler/sampling/signal_frame.c \
 	profiler/sampling/signal_frame.h \
+	profiler/sampling/sleepers.c \
+	profiler/sampling/sleepers.h \
 	profiler/sampling/time_pool.c \
 	profiler/sampling/time_pool.h \
 	profiler/sampling/timer_signal.c \
@@ -286,6 +296,8 @@ libprofiler_la_SOURCES = \
 MONO_ADAPTER = \
 	profiler/adapters/mono/api.c \
 	profiler/adapters/mono/api.h \
+	profiler/adapters/mono/blocking_calls.c \
+	profiler/adapters/mono/blocking_calls.h \
 	profiler/adapters/mono/calls.c \
 	profiler/adapters/mono/collector.c \
 	profiler/adapters/mono/compiler.c \
@@ -312,6 +324,7 @@ MONO_ADAPTER = \
 	profiler/adapters/mono/managed_lock.h \
 	profiler/adapters/mono/metadata.c \
 	profiler/adapters/mono/metadata.h \
+	profiler/adapters/mono/monitors.c \
 	profiler/adapters/mono/objects.c \
 	profiler/adapters/mono/overflow.c \
 	profiler/adapters/mono/overflow.h \

@@ -37,7 +37,7 @@ G_ALWAYS_INLINE static inline void activity_add(struct tally *tally, const struc
         cell = activity_find_cell(tally, interval);
     cell->amounts.of[MEASURE_COUNT] += count;
     cell->amounts.of[MEASURE_NS] += ns;
-    if (interval->topic == TOPIC_LOCKS)
+    if (is_topic_of_waits(interval->topic))
         cell->amounts.variance[MEASURE_NS] += variance_of_wait(ns);
     if (tally->buckets && count > 0)
         buckets_at(tally->buckets, cell, interval->start_ns)->of[MEASURE_COUNT] += count;

@@ -180,6 +180,15 @@ static void note_empty_program(GPtrArray *sentences, const struct profile *profi
             profile->filter->program);
 }
 
+static void note_idle_time(GPtrArray *sentences, guint64 ns, const char *what)
+{
+    if (ns > 0)
+        ADD(sentences,
+            "the %s leave out %.3f s in which threads of the pool, the runtime or libraries had no "
+            "work; --idle keeps that",
+            what, (double)ns / 1e9);
+}
+
 GPtrArray *profile_notes(const struct profile *profile)
 {
     GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
@@ -218,6 +227,12 @@ GPtrArray *profile_notes(const struct profile *profile)
                        "dropped, and the counts of messages can be too low");
     if (profile->omissions.calls_too_deep)
         ADD(sentences, "calls beyond calldepth= are left out, and their time is in their callers'");
+    note_idle_time(sentences, profile->idle_wall_ns, "wall samples");
+    note_idle_time(sentences, profile->idle_wait_ns, "blocking waits");
+    if (profile->locks.has_dropped)
+        ADD(sentences,
+            "only the first %d contended locks are told apart; the rest count by their class alone",
+            LOCK_LIMIT);
     note_unusable_libraries(sentences, profile);
     note_empty_program(sentences, profile);
     if (callspec_selected_nothing(profile))

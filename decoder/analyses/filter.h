@@ -25,6 +25,7 @@ struct filter {
     gboolean managed_only;   /* native frames' time goes to the method that called them */
     gboolean managed_waits;  /* does that only for the topics that include waiting */
     gboolean keeps_glue;     /* stubs, unnamed native frames and the recorder's are not folded */
+    gboolean keeps_idle;     /* see idle.h */
     gboolean shows_no_lines; /* the output has none, so nothing need be said about them */
     enum grouping grouping;
 };
@@ -53,6 +54,12 @@ static inline guint64 filter_overlap(const struct filter *filter, guint64 from_n
     from_ns = MAX(from_ns, filter->from_ns);
     to_ns = MIN(to_ns, filter->to_ns);
     return to_ns > from_ns ? to_ns - from_ns : 0;
+}
+
+/* Whoever chooses threads wants to see them, idle or not. */
+static inline gboolean filter_wants_idle_time(const struct filter *filter)
+{
+    return filter->keeps_idle || filter->thread || filter->tid;
 }
 
 gboolean filter_wants_thread(const struct filter *filter, const struct thread *thread);

@@ -1,5 +1,7 @@
 #include "decoder/analyses/folding.h"
 
+#include "decoder/analyses/wait_kinds.h"
+
 /* Were such a function, as start_thread is, to stay, it would be charged for all of the runtime's
  * own threads. */
 static gboolean is_thread_start(const struct stack *stack)
@@ -54,6 +56,12 @@ static const struct stack *skip_locking(struct catalog *catalog, const struct st
     return is_locking_frame(stack->method) ? parent : keep(catalog, parent, stack);
 }
 
+static const struct stack *skip_waiting(struct catalog *catalog, const struct stack *parent,
+                                        const struct stack *stack)
+{
+    return is_waiting_frame(stack->method) ? parent : keep(catalog, parent, stack);
+}
+
 static void fold(const GPtrArray *tallies, struct catalog *catalog, stack_mapper *skip)
 {
     gboolean has_cells = FALSE;
@@ -84,4 +92,9 @@ void fold_native_frames(const GPtrArray *tallies, struct catalog *catalog)
 void fold_locking_frames(const GPtrArray *tallies, struct catalog *catalog)
 {
     fold(tallies, catalog, skip_locking);
+}
+
+void fold_waiting_frames(const GPtrArray *tallies, struct catalog *catalog)
+{
+    fold(tallies, catalog, skip_waiting);
 }

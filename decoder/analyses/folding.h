@@ -18,5 +18,6 @@ gboolean is_locking_frame(const struct symbol *method);
 void fold_glue(const GPtrArray *tallies, struct catalog *catalog);
 void fold_native_frames(const GPtrArray *tallies, struct catalog *catalog);
 void fold_locking_frames(const GPtrArray *tallies, struct catalog *catalog);
+void fold_waiting_frames(const GPtrArray *tallies, struct catalog *catalog);
 
 #endif

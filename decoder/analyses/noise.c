@@ -22,7 +22,7 @@ static void settle_waits(struct amounts *waits)
 
 static void settle_cell(const struct topic *topic, struct amounts *amounts)
 {
-    if (topic->id == TOPIC_LOCKS)
+    if (is_topic_of_waits(topic->id))
         settle_waits(amounts);
     else if (!topic_has(topic, TOPIC_SAMPLES_TIME))
         amounts->variance[MEASURE_NS] = (double)amounts->of[MEASURE_NS] * CLOCKED_STEP_NS;
@@ -47,7 +47,7 @@ struct population noise_settle(const struct topic *topic, struct tally *tally,
         amounts_add(&threads[cell->thread->index].amounts, &cell->amounts);
     }
     struct population population = {.is_measured = topic->metrics->measure == MEASURE_NS &&
-                                                   topic->id != TOPIC_LOCKS};
+                                                   !is_topic_of_waits(topic->id)};
     for (guint i = 0; i < catalog->thread_count; i++) {
         if (!threads[i].thread || !filter_wants_thread(filter, threads[i].thread))
             continue;

@@ -5,7 +5,7 @@
  * - Samples of time divide up a total that was measured. What one part gains, the others lose.
  * - Times that were read from a clock are treated as samples of half a millisecond, which is the
  *   step of the cheap clock for calls and the order of an interruption.
- * - Lock waits vary as much as the waits at one place differ from each other.
+ * - Waits vary as much as the waits at one place differ from each other.
  * - What is counted exactly has no variance. */
 #ifndef DECODER_ANALYSES_NOISE_H
 #define DECODER_ANALYSES_NOISE_H

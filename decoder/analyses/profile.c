@@ -3,6 +3,7 @@
 #include "decoder/analyses/allocation_lines.h"
 #include "decoder/analyses/folding.h"
 #include "decoder/analyses/grouping.h"
+#include "decoder/analyses/idle.h"
 #include "decoder/analyses/plain_events.h"
 #include "decoder/analyses/roles.h"
 #include "decoder/analyses/stack_filter.h"
@@ -73,10 +74,11 @@ struct profile *profile_new(const struct filter *filter)
     exception_messages_init(&profile->exception_messages, events, filter);
     handles_init(&profile->handles, events, filter, unfreed_handles);
     loader_init(&profile->loader, events, catalog);
+    locks_init(&profile->locks, events, catalog, filter);
     omissions_init(&profile->omissions, events, catalog, filter, add_tally(profile));
     requests_init(&profile->requests, events, catalog, filter);
     tiers_init(&profile->tiers, events, catalog, filter, add_tally(profile));
-    profile->replay = replay_new(events, catalog, filter, profile->tallies);
+    profile->replay = replay_new(events, catalog, filter, profile->tallies, &profile->locks);
     profile->shots = shots_new(catalog);
     subscribe_heap_shots(profile);
     return profile;
@@ -99,6 +101,7 @@ void profile_free(struct profile *profile)
     replay_free(profile->replay);
     requests_clear(&profile->requests);
     omissions_clear(&profile->omissions);
+    locks_clear(&profile->locks);
     loader_clear(&profile->loader);
     handles_clear(&profile->handles);
     cpu_pressure_clear(&profile->cpu_pressure);
@@ -123,6 +126,7 @@ struct event_sink profile_sink(struct profile *profile)
 void profile_add_recording(struct profile *profile, struct recording *recording)
 {
     replay_end_recording(profile->replay, recording, profile->unfinished);
+    locks_end_recording(&profile->locks, recording);
     shots_end_recording(profile->shots);
     collector_end_recording(&profile->collector, recording);
     handles_end_recording(&profile->handles);
@@ -171,9 +175,29 @@ static void apply_filter(struct profile *profile)
     }
     for (guint i = 0; i < profile->all_tallies->len; i++)
         filter_apply(profile->filter, profile->catalog, g_ptr_array_index(profile->all_tallies, i));
+    filter_apply(profile->filter, profile->catalog, profile->locks.waits);
     filter_apply(profile->filter, profile->catalog, recorder);
     profile->recorder_ns = tally_total(recorder).of[MEASURE_NS];
     tally_free(recorder);
+}
+
+static void leave_out_idle_time(struct profile *profile)
+{
+    if (filter_wants_idle_time(profile->filter))
+        return;
+    profile->idle_wall_ns = drop_idle_samples(profile->tallies[TOPIC_WALL]);
+    profile->idle_wait_ns = drop_idle_waits(profile->tallies[TOPIC_WAITS]);
+    GArray *unfinished = profile->unfinished;
+    guint kept = 0;
+    for (guint i = 0; i < unfinished->len; i++) {
+        struct unfinished open = g_array_index(unfinished, struct unfinished, i);
+        if (open.wait && is_idle_wait(&(struct cell){
+                             .thread = open.thread, .stack = open.wait_stack, .route = open.route}))
+            open.wait = NULL;
+        if (open.calls || open.lock || open.wait)
+            g_array_index(unfinished, struct unfinished, kept++) = open;
+    }
+    g_array_set_size(unfinished, kept);
 }
 
 DEFINE_ORDER(longer_wait_first, unfinished, waited_ns, DESCENDING)
@@ -182,6 +206,7 @@ void profile_finish(struct profile *profile)
 {
     catalog_name_state_machines(profile->catalog);
     assign_roles(profile->catalog, profile->recordings, profile->filter->program);
+    leave_out_idle_time(profile);
     g_array_sort(profile->unfinished, longer_wait_first);
     requests_finish(&profile->requests);
     counters_rank(&profile->counters);
@@ -202,13 +227,15 @@ void profile_fold(struct profile *profile)
 {
     g_autoptr(GPtrArray) with_stacks = tallies_with(profile, TOPIC_SAMPLES_TIME | TOPIC_BY_CLASS);
     g_autoptr(GPtrArray) waiting = tallies_with(profile, TOPIC_INCLUDES_WAITING);
+    g_ptr_array_add(with_stacks, profile->locks.holders);
     if (!profile->filter->keeps_glue)
         fold_glue(with_stacks, profile->catalog);
     if (profile->filter->managed_waits)
         fold_native_frames(waiting, profile->catalog);
 }
 
-/* The classes of two tallies are tiers and the reasons for collections, and stay. */
+/* The classes of three tallies are kinds of wait, tiers and the reasons for collections, and stay.
+ */
 void profile_group(struct profile *profile)
 {
     if (!profile->filter->grouping)
@@ -217,6 +244,8 @@ void profile_group(struct profile *profile)
     g_autoptr(GPtrArray) waits = g_ptr_array_new();
     g_ptr_array_add(waits, profile->tallies[TOPIC_LOCKS]);
     fold_locking_frames(waits, profile->catalog);
+    g_ptr_array_index(waits, 0) = profile->tallies[TOPIC_WAITS];
+    fold_waiting_frames(waits, profile->catalog);
     profile->groups = code_groups_new(profile->catalog, profile->filter->grouping);
     g_autoptr(GPtrArray) tallies = g_ptr_array_new();
     g_ptr_array_extend(tallies, profile->all_tallies, NULL, NULL);
@@ -224,6 +253,7 @@ void profile_group(struct profile *profile)
         if (!topic_can_be_grouped(topic))
             g_ptr_array_remove(tallies, profile->tallies[topic->id]);
     group_frames(profile->groups, tallies);
+    g_ptr_array_remove(tallies, profile->tallies[TOPIC_WAITS]);
     g_ptr_array_remove(tallies, profile->tiers.tally);
     g_ptr_array_remove(tallies, profile->collector.triggers);
     group_classes(profile->groups, tallies);

@@ -35,6 +35,7 @@ struct profile {
     struct exception_messages exception_messages;
     struct handles handles;
     struct loader loader;
+    struct locks locks;
     struct omissions omissions;
     struct requests requests;
     struct tiers tiers;
@@ -43,7 +44,9 @@ struct profile {
     struct code_groups *groups; /* null until profile_group() has made them */
     GArray *unfinished;         /* struct unfinished, the longest waits first */
     GPtrArray *findings;        /* struct finding; empty until find_problems() has run */
-    guint64 recorder_ns; /* the CPU time in the recorder's code, even if its frames are hidden */
+    guint64 recorder_ns;  /* the CPU time in the recorder's code, even if its frames are hidden */
+    guint64 idle_wall_ns; /* what idle.h has taken out of the wall samples */
+    guint64 idle_wait_ns; /* and out of the blocking waits */
 };
 
 /* FILTER must outlive the profile. */

@@ -1,6 +1,7 @@
 #include "decoder/analyses/replay.h"
 
 #include "decoder/analyses/activity.h"
+#include "decoder/analyses/wait_kinds.h"
 #include "decoder/model/order.h"
 #include "decoder/model/thread_names.h"
 
@@ -10,15 +11,19 @@ struct thread_state {
     struct interval call;
     struct interval span;
     struct interval lock;
+    struct interval blocked;
     struct interval finalizer;
-    guint64 named_since_ns; /* the last rename that the intervals have followed */
-    guint64 wait_start_ns;  /* a rename splits the interval of a wait, but the wait goes on */
+    guint64 named_since_ns;   /* the last rename that the intervals have followed */
+    guint64 wait_start_ns;    /* a rename splits the interval of a wait, but the wait goes on */
+    guint64 blocked_since_ns; /* the same for a blocking wait */
 };
 
 struct replay {
     struct catalog *catalog;
     const struct filter *filter;
     struct tally *const *tallies;
+    struct locks *locks;
+    GHashTable *wait_kinds; /* by stack */
     struct interval_sink listener;
     GHashTable *states;                 /* of the threads of the current log, by thread */
     GPtrArray *state_list;              /* the same, in the order of their first events */
@@ -45,8 +50,10 @@ static struct thread_state *switch_thread(struct replay *replay, const struct th
         *state = (struct thread_state){idle(replay, thread, TOPIC_CALLS),
                                        idle(replay, thread, TOPIC_SPANS),
                                        idle(replay, thread, TOPIC_LOCKS),
+                                       idle(replay, thread, TOPIC_WAITS),
                                        idle(replay, thread, TOPIC_FINALIZERS),
                                        time_ns,
+                                       0,
                                        0};
         g_hash_table_insert(replay->states, thread->first, state);
         g_ptr_array_add(replay->state_list, state);
@@ -84,6 +91,8 @@ G_ALWAYS_INLINE static inline void advance(struct replay *replay, struct interva
     current->end_event = current->thread->recording->event_count;
     if (is_open(replay, current)) {
         activity_add(replay->tallies[current->topic], replay->filter, current);
+        if (current->lock)
+            locks_add_wait(replay->locks, current);
         if (replay->listener.take)
             replay->listener.take(current, replay->listener.data);
     }
@@ -97,7 +106,8 @@ G_ALWAYS_INLINE static inline void advance(struct replay *replay, struct interva
 /* What is open when a thread is renamed goes on under its new name. */
 static void follow_renames(struct replay *replay, struct thread_state *state, guint64 until_ns)
 {
-    struct interval *all[] = {&state->call, &state->span, &state->lock, &state->finalizer};
+    struct interval *all[] = {&state->call, &state->span, &state->lock, &state->blocked,
+                              &state->finalizer};
     for (;;) {
         guint64 time_ns = thread_next_rename(state->call.thread, state->named_since_ns);
         if (time_ns > until_ns || time_ns == G_MAXUINT64)
@@ -244,6 +254,8 @@ static void take_lock_wait(const struct event *event, gpointer data)
     abandon(replay, lock, replay->catalog->root);
     replay->recent_state->wait_start_ns = event->time_ns;
     lock->operation = event->operation;
+    lock->lock = locks_begin_wait(replay->locks, event, event->as.lock_wait.lock,
+                                  event->as.lock_wait.class, event->as.lock_wait.holder_tid);
     begin(replay, lock, event->time_ns, event->as.lock_wait.stack, event->as.lock_wait.class);
 }
 
@@ -256,12 +268,44 @@ static void take_still_waiting(const struct event *event, gpointer data)
     abandon(replay, lock, replay->catalog->root);
     replay->recent_state->wait_start_ns = event->time_ns;
     lock->operation = (struct operation){0};
+    lock->lock = locks_begin_wait(replay->locks, event, wait->lock, wait->class, 0);
     advance(replay, lock, event->time_ns, wait->stack, wait->class);
 }
 
 static void take_lock_end(const struct event *event, gpointer replay)
 {
     end_all(replay, &state_of(replay, event->thread, event->time_ns)->lock, event->time_ns);
+}
+
+static struct interval *start_blocking(struct replay *replay, const struct event *event,
+                                       const struct thread *thread, const struct stack *stack)
+{
+    struct thread_state *state = state_of(replay, thread, event->time_ns);
+    const struct symbol *kind = g_hash_table_lookup(replay->wait_kinds, stack);
+    if (!kind) {
+        kind = kind_of_wait(replay->catalog, stack);
+        g_hash_table_insert(replay->wait_kinds, (gpointer)stack, (gpointer)kind);
+    }
+    abandon(replay, &state->blocked, replay->catalog->root);
+    state->blocked_since_ns = event->time_ns;
+    state->blocked.operation = event_operation(event);
+    advance(replay, &state->blocked, event->time_ns, stack, kind);
+    return &state->blocked;
+}
+
+static void take_wait_begin(const struct event *event, gpointer replay)
+{
+    start_blocking(replay, event, event->thread, event->as.wait_begin.stack)->is_first = TRUE;
+}
+
+static void take_still_blocked(const struct event *event, gpointer replay)
+{
+    start_blocking(replay, event, event->as.still_blocked.thread, event->as.still_blocked.stack);
+}
+
+static void take_wait_end(const struct event *event, gpointer replay)
+{
+    end_all(replay, &state_of(replay, event->thread, event->time_ns)->blocked, event->time_ns);
 }
 
 static void take_finalizer_begin(const struct event *event, gpointer data)
@@ -286,6 +330,7 @@ static void take_gap(const struct event *event, gpointer data)
     abandon(replay, &state->call, replay->catalog->cut);
     abandon(replay, &state->span, replay->catalog->cut);
     abandon(replay, &state->lock, replay->catalog->root);
+    abandon(replay, &state->blocked, replay->catalog->root);
     abandon(replay, &state->finalizer, replay->catalog->root);
 }
 
@@ -294,6 +339,7 @@ static void end_thread(struct replay *replay, struct thread_state *state, guint6
     end_all(replay, &state->call, end_of_calls(&state->call, time_ns));
     end_all(replay, &state->span, time_ns);
     end_all(replay, &state->lock, time_ns);
+    end_all(replay, &state->blocked, time_ns);
     end_all(replay, &state->finalizer, time_ns);
 }
 
@@ -319,8 +365,14 @@ static void note_unfinished(const struct replay *replay, const struct thread_sta
         unfinished.lock_stack = state->lock.stack;
         unfinished.route = state->lock.operation.route;
         unfinished.waited_ns = end_ns - MIN(end_ns, state->wait_start_ns);
+        unfinished.which_lock = state->lock.lock;
+    } else if (is_open(replay, &state->blocked)) {
+        unfinished.wait = state->blocked.class;
+        unfinished.wait_stack = state->blocked.stack;
+        unfinished.route = state->blocked.operation.route;
+        unfinished.waited_ns = end_ns - MIN(end_ns, state->blocked_since_ns);
     }
-    if ((unfinished.calls || unfinished.lock) &&
+    if ((unfinished.calls || unfinished.lock || unfinished.wait) &&
         filter_wants_thread(replay->filter, unfinished.thread))
         g_array_append_val(list, unfinished);
 }
@@ -343,12 +395,15 @@ void replay_end_recording(struct replay *replay, const struct recording *recordi
 }
 
 struct replay *replay_new(struct dispatcher *events, struct catalog *catalog,
-                          const struct filter *filter, struct tally *const *tallies)
+                          const struct filter *filter, struct tally *const *tallies,
+                          struct locks *locks)
 {
     struct replay *replay = g_new(struct replay, 1);
     *replay = (struct replay){.catalog = catalog,
                               .filter = filter,
                               .tallies = tallies,
+                              .locks = locks,
+                              .wait_kinds = g_hash_table_new(NULL, NULL),
                               .states = g_hash_table_new(NULL, NULL),
                               .state_list = g_ptr_array_new_with_free_func(g_free)};
     subscribe(events, EVENT_enter, take_enter, replay);
@@ -361,6 +416,9 @@ struct replay *replay_new(struct dispatcher *events, struct catalog *catalog,
     subscribe(events, EVENT_lock_wait, take_lock_wait, replay);
     subscribe(events, EVENT_still_waiting, take_still_waiting, replay);
     subscribe(events, EVENT_lock_end, take_lock_end, replay);
+    subscribe(events, EVENT_wait_begin, take_wait_begin, replay);
+    subscribe(events, EVENT_still_blocked, take_still_blocked, replay);
+    subscribe(events, EVENT_wait_end, take_wait_end, replay);
     subscribe(events, EVENT_finalizer_begin, take_finalizer_begin, replay);
     subscribe(events, EVENT_finalizer_end, take_finalizer_end, replay);
     subscribe(events, EVENT_GAP, take_gap, replay);
@@ -371,6 +429,7 @@ struct replay *replay_new(struct dispatcher *events, struct catalog *catalog,
 
 void replay_free(struct replay *replay)
 {
+    g_hash_table_unref(replay->wait_kinds);
     g_hash_table_unref(replay->states);
     g_ptr_array_unref(replay->state_list);
     g_free(replay);

@@ -86,6 +86,17 @@ TOPIC(LOCKS,
         {METRIC(COUNT, "waits", "contentions"), .pprof_type = "contentions"}},
     .trace = {.name = "lock", .shape = SLICES_SINGLE, .limit = 30000, .prefix = "Wait for "})
 
+/* What was waited for stands in for the class; see wait_kinds.h. */
+TOPIC(WAITS,
+    .name = "waits", .title = "Blocking waits", .options = {"waits"},
+    .json_key = "waits", .subject = "call", .noun = "wait", .priority = 4,
+    .flags = TOPIC_BY_CLASS | TOPIC_SHOWS_STACKS | TOPIC_STACKS_IN_JSON | TOPIC_MAY_BE_EMPTY,
+    .metrics = {
+        {METRIC(NS, "waited", "wait_ns"), .pprof_type = "wait_time",
+         .name = "wait", .label = "Blocking waits"},
+        {METRIC(COUNT, "waits", "count"), .pprof_type = "waits"}},
+    .trace = {.name = "wait", .shape = SLICES_SINGLE, .limit = 20000})
+
 TOPIC(EXCEPTIONS,
     .name = "exceptions", .title = "Exceptions", .options = {"exception"},
     .json_key = "exceptions", .subject = "class", .noun = "exception", .priority = 3,

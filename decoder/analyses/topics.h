@@ -114,6 +114,11 @@ static inline gboolean topic_has(const struct topic *topic, enum topic_flag flag
     return (topic->flags & flag) != 0;
 }
 
+static inline gboolean is_topic_of_waits(enum topic_id id)
+{
+    return id == TOPIC_LOCKS || id == TOPIC_WAITS;
+}
+
 /* A topic without metrics has no tally to show, and each output has its own code for it. */
 guint topic_metric_count(const struct topic *topic);
 

@@ -82,6 +82,8 @@ static void add_filter_options(GOptionContext *context, struct filter *filter, c
          "Leave out native frames, and give their time to their callers", NULL},
         {"native", 0, 0, G_OPTION_ARG_NONE, &filter->keeps_glue,
          "Show stubs, native frames without names, and logprof's own", NULL},
+        {"idle", 0, 0, G_OPTION_ARG_NONE, &filter->keeps_idle,
+         "Keep the waits and wall samples of threads that have no work", NULL},
         {"group", 0, 0, OPTION_TEXT, grouping,
          "Sum methods and classes by one of: assembly, namespace", "KEY"},
         {0},

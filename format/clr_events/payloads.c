@@ -213,9 +213,10 @@ struct clr_contention clr_read_contention(struct clr_payload payload)
     struct cursor at = {payload, 0};
     struct clr_contention contention;
     contention.is_native = take(&at, U8) != 0;
-    skip(&at, U16);        /* ClrInstanceID */
-    skip_pointers(&at, 1); /* LockID */
+    skip(&at, U16); /* ClrInstanceID */
+    contention.lock = take_pointer(&at);
     contention.object = take_pointer(&at);
+    contention.holder_tid = take(&at, U64);
     return contention;
 }
 

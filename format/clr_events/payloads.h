@@ -78,8 +78,12 @@ uint32_t clr_read_heap_count(struct clr_payload payload);
 
 /* ContentionStart. */
 struct clr_contention {
-    bool is_native;  /* the lock is one of the runtime's own */
-    uint64_t object; /* 0 before version 2 of the event */
+    bool is_native; /* the lock is one of the runtime's own */
+
+    /* These are 0 before version 2 of the event. */
+    uint64_t lock; /* unlike the object, it does not move */
+    uint64_t object;
+    uint64_t holder_tid;
 };
 struct clr_contention clr_read_contention(struct clr_payload payload);
 

@@ -40,7 +40,7 @@ struct call_stack {
     bool told_too_deep;
 };
 
-/* The ids of a wait for a lock, in one word so that another thread can replace them. */
+/* The ids of a wait, in one word so that another thread can replace them. */
 union open_wait {
     uint64_t bits;
     struct {
@@ -67,6 +67,17 @@ static inline bool open_wait_is_of(union open_wait wait, const struct epoch *epo
 {
     return wait.bits && wait.epoch == (epoch->serial & OPEN_WAIT_EPOCH_MASK);
 }
+
+/* Returns the kernel's id of the thread that holds LOCK now, or 0. It only loads from memory that
+ * is never unmapped, so any thread and any signal handler may call it. An adapter has only one. */
+typedef pid_t holder_reader(uint64_t lock);
+
+/* The lock that a thread waits for, as the sampler reads it; see sampling/lock_holders.h. */
+struct wanted_lock {
+    _Atomic uint64_t lock; /* 0 for none */
+    _Atomic(holder_reader *) read_holder;
+    _Atomic uint64_t since_ns;
+};
 
 /* See unwind/site_cache.h. */
 struct site_history {
@@ -111,8 +122,10 @@ struct thread {
     struct allocation_sampling line_sampling; /* for the lines of exact allocations */
     struct compile_timer compiling;
     struct operation_state operation;
-    _Atomic uint64_t wait; /* a union open_wait, or 0 if the log knows of none */
-    bool in_runtime;       /* asking the runtime something, which may raise events of its own */
+    _Atomic uint64_t wait; /* for a lock: a union open_wait, or 0 if the log knows of none */
+    _Atomic uint64_t blocking_wait; /* the same for the option `waits`; it has no class */
+    struct wanted_lock wanted;
+    bool in_runtime; /* asking the runtime something, which may raise events of its own */
     bool is_exiting;
 
     /* Who it is. The epoch lock guards the members from the name on; the rest never changes. */

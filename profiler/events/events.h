@@ -12,7 +12,7 @@
 #include "profiler/runtime/runtime.h"
 
 /* Events of the calling thread. They may ask the runtime for names and stacks.
- * CALLER is where the stack walk starts; for a throw or wait, null leaves it to the runtime. */
+ * CALLER is where the stack walk starts; for a throw, null leaves it to the runtime. */
 
 void record_thread_start(void);
 void record_throw(const struct runtime *runtime, const void *class_key, const void *object,
@@ -24,9 +24,6 @@ void record_throw_with_message(const struct runtime *runtime, const void *class_
 void record_rethrow(const struct runtime *runtime, const void *class_key,
                     const struct arch_frame *caller);
 void record_clause(const struct runtime *runtime, const void *method, struct clause_row clause);
-void record_lock_wait(const struct runtime *runtime, const void *class_key, const void *object,
-                      const struct arch_frame *caller);
-void record_lock_end(bool acquired);
 void record_handle_new(const struct runtime *runtime, uint64_t handle, enum handle_type type,
                        const void *class_key /* may be null */, const void *object,
                        const struct arch_frame *caller);
@@ -36,6 +33,9 @@ void record_finalizer_begin(const struct runtime *runtime, const void *class_key
 void record_finalizer_end(void);
 void record_span_begin(const char *name);
 void record_span_end(void);
+
+/* For the field `object` of an event. Only some kinds of log have addresses. */
+uint64_t address_if_wanted(const void *object);
 
 /* Returns the calling thread with the ids set, or null. CLASS_KEY may be null. */
 struct thread *find_class_and_stack(const struct runtime *runtime, const void *class_key,

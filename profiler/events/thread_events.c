@@ -1,7 +1,6 @@
 #include "profiler/events/events.h"
 
 #include "profiler/core/operation_mark.h"
-#include "profiler/events/operations.h"
 #include "profiler/options/settings.h"
 #include "profiler/unwind/unwind.h"
 
@@ -16,7 +15,7 @@ void record_thread_start(void)
     thread_ready();
 }
 
-static uint64_t address_if_wanted(const void *object)
+uint64_t address_if_wanted(const void *object)
 {
     return settings.features & FEATURE_OBJECT_ADDRESSES ? (uintptr_t)object : 0;
 }
@@ -79,36 +78,6 @@ void record_clause(const struct runtime *runtime, const void *method, struct cla
             return;
         }
     }
-}
-
-void record_lock_wait(const struct runtime *runtime, const void *class_key, const void *object,
-                      const struct arch_frame *caller)
-{
-    if (!is_recording(FEATURE_MONITOR))
-        return;
-    if (thread_state->wait) /* the end of that one was not reported */
-        operation_wait_end(thread_state);
-    uint64_t ticks = clock_ticks(); /* the lock is unavailable during the walk too */
-    uint32_t class;
-    uint32_t stack;
-    struct thread *thread = find_class_and_stack(runtime, class_key, caller, &class, &stack);
-    if (!thread)
-        return;
-    THREAD_WRITE(thread, ticks, lock_wait, .class = class, .stack = stack,
-                 .object = address_if_wanted(object));
-    thread->wait = open_wait_pack(thread->epoch, class, stack);
-    operation_wait_begin(thread);
-}
-
-void record_lock_end(bool acquired)
-{
-    /* Cleared first, so that a wait that was restated in a new epoch also ends there. */
-    if (!atomic_exchange(&thread_state->wait, 0))
-        return;
-    operation_wait_end(thread_state);
-    struct thread *thread = thread_ready();
-    if (thread)
-        THREAD_WRITE(thread, clock_ticks(), lock_end, .acquired = acquired);
 }
 
 void record_handle_new(const struct runtime *runtime, uint64_t handle, enum handle_type type,

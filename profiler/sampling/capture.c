@@ -111,6 +111,7 @@ static struct raw_sample *begin_sample(struct sample_source *source, uint64_t we
     sample->source = source;
     sample->thread = source->thread;
     sample->trigger = 0;
+    sample->lock = 0;
     sample->ticks = clock_ticks();
     sample->weight_ns = weight_ns;
     sample->stack_size = stack_size;
@@ -169,6 +170,20 @@ static uint64_t take_wall_weight(struct sample_source *source)
     return atomic_exchange(&source->running_ns, 0) + (pool ? time_pool_take(pool, age_ns, 0) : 0);
 }
 
+static void fill_in_interrupted(struct raw_sample *sample, struct arch_frame at,
+                                uintptr_t link_register)
+{
+    enum activity fixed = sample->source->fixed_activity;
+    sample->state = THREAD_RUNNING;
+    sample->activity = fixed ? fixed : (enum activity)thread_activity;
+    sample->at = at;
+    sample->link_register = link_register;
+    sample->thread_pointer = (uintptr_t)pthread_self();
+    if (thread_hijack)
+        sample->hijack = *thread_hijack;
+    copy_stack(sample);
+}
+
 /* Until a thread's stack is known, a sample only shows where that is. Its time goes to the next. */
 static void capture(struct sample_source *source, void *context)
 {
@@ -183,17 +198,19 @@ static void capture(struct sample_source *source, void *context)
     struct raw_sample *sample = begin_sample(source, weight_ns, copyable_size(source, at.sp));
     if (!sample)
         return;
-    sample->state = THREAD_RUNNING;
-    sample->activity =
-        source->fixed_activity ? source->fixed_activity : (enum activity)thread_activity;
-    sample->at = at;
-    sample->link_register = link_register;
-    sample->thread_pointer = (uintptr_t)pthread_self();
+    fill_in_interrupted(sample, at, link_register);
     sample->mark = shared_mark_read(&thread_state->operation.mark);
-    if (thread_hijack)
-        sample->hijack = *thread_hijack;
-    copy_stack(sample);
     end_sample(sample, is_scouting);
+}
+
+static void fill_in_sleeper(struct raw_sample *sample, const struct sleeper *found)
+{
+    sample->state = found ? THREAD_ASLEEP : THREAD_STILL_ASLEEP;
+    sample->activity = ACTIVITY_OTHER;
+    sample->at = found ? found->at : (struct arch_frame){0};
+    sample->link_register = sample->thread_pointer = 0;
+    if (found)
+        memcpy(sample->stack, found->stack, found->stack_size);
 }
 
 bool capture_sleeper(struct sample_source *source, uint64_t weight_ns, const struct sleeper *found)
@@ -201,15 +218,59 @@ bool capture_sleeper(struct sample_source *source, uint64_t weight_ns, const str
     struct raw_sample *sample = begin_sample(source, weight_ns, found ? found->stack_size : 0);
     if (!sample)
         return false;
-    sample->state = found ? THREAD_ASLEEP : THREAD_STILL_ASLEEP;
-    sample->activity = ACTIVITY_OTHER;
-    sample->at = found ? found->at : (struct arch_frame){0};
-    sample->link_register = sample->thread_pointer = 0;
+    fill_in_sleeper(sample, found);
     sample->mark = shared_mark_read(source->mark);
-    if (found)
-        memcpy(sample->stack, found->stack, found->stack_size);
     end_sample(sample, false);
     return true;
+}
+
+/* The time is not the source's own, so it must not count as missed if the ring is full. */
+static struct raw_sample *begin_holder(struct sample_source *source, uint64_t lock,
+                                       uint64_t waited_ns, size_t stack_size)
+{
+    struct raw_sample *sample = begin_sample(source, 0, stack_size);
+    if (sample) {
+        sample->lock = lock;
+        sample->weight_ns = waited_ns;
+    }
+    return sample;
+}
+
+void capture_sleeping_holder(struct sample_source *source, uint64_t lock, uint64_t waited_ns,
+                             const struct sleeper *found)
+{
+    struct raw_sample *sample = begin_holder(source, lock, waited_ns, found->stack_size);
+    if (!sample)
+        return;
+    fill_in_sleeper(sample, found);
+    end_sample(sample, false);
+}
+
+void capture_waiting_holder(struct sample_source *source, uint64_t lock, uint64_t waited_ns,
+                            union open_wait wait)
+{
+    struct raw_sample *sample = begin_holder(source, lock, waited_ns, sizeof wait);
+    if (!sample)
+        return;
+    sample->state = THREAD_IN_KNOWN_WAIT;
+    memcpy(sample->stack, &wait, sizeof wait);
+    end_sample(sample, false);
+}
+
+static void capture_running_holder(struct sample_source *source, void *context)
+{
+    struct held_lock *held = &source->held;
+    uint64_t lock = held->waited_ns ? held->lock : 0;
+    if (!lock || held->read_holder(lock) != source->tid)
+        return;
+    uintptr_t link_register;
+    struct arch_frame at = interrupted_frame(context, &link_register);
+    struct raw_sample *sample = begin_holder(source, lock, atomic_exchange(&held->waited_ns, 0),
+                                             copyable_size(source, at.sp));
+    if (!sample)
+        return;
+    fill_in_interrupted(sample, at, link_register);
+    end_sample(sample, false);
 }
 
 bool capture_trigger(uint32_t number, uint32_t thread, struct arch_frame at, uintptr_t stack_high)
@@ -237,8 +298,10 @@ bool capture_trigger(uint32_t number, uint32_t thread, struct arch_frame at, uin
 static void on_timer(void *value, void *context)
 {
     struct sample_source *source = value;
-    if (source->tid == gettid())
-        capture(source, context);
+    if (source->tid != gettid())
+        return;
+    capture(source, context);
+    capture_running_holder(source, context);
 }
 
 static bool set_up(void)

@@ -7,7 +7,7 @@
 
 #include "arch/arch.h"
 #include "profiler/base/attributes.h"
-#include "profiler/core/operation_state.h"
+#include "profiler/core/thread_state.h"
 #include "profiler/sampling/time_pool.h"
 
 #include <signal.h>
@@ -40,6 +40,14 @@ struct hijack {
 extern INTERNAL FAST_THREAD_LOCAL const volatile struct hijack
     *volatile thread_hijack; /* or null */
 
+/* A lock that a running thread was seen to hold, and how long others have waited for it meanwhile.
+ * The next signal that finds the thread holding it takes that time; see lock_holders.h. */
+struct held_lock {
+    _Atomic uint64_t lock;
+    _Atomic(holder_reader *) read_holder;
+    _Atomic uint64_t waited_ns;
+};
+
 /* What a timer's signal points to. Late signals are possible, so these are reused, never freed. */
 struct sample_source {
     _Atomic pid_t tid; /* 0 while unused */
@@ -60,6 +68,8 @@ struct sample_source {
     _Atomic uint64_t period_ns;
     _Atomic uint64_t phase_ns; /* each signal adds a tick, and a sample is due at each period */
 
+    struct held_lock held;
+
     /* The rest is for the wall clock; see wall_clock.h. */
     _Atomic uint64_t running_ns; /* time spent running, which the next signal's sample gets */
     bool is_new;                 /* it began during the recording, and has not been looked at */
@@ -71,7 +81,8 @@ struct sample_source {
 enum thread_state {
     THREAD_RUNNING,
     THREAD_ASLEEP,
-    THREAD_STILL_ASLEEP, /* as in its last sample that was THREAD_ASLEEP */
+    THREAD_STILL_ASLEEP,  /* as in its last sample that was THREAD_ASLEEP */
+    THREAD_IN_KNOWN_WAIT, /* in the place of a stack, the sample has a union open_wait */
 };
 
 struct raw_sample {
@@ -83,6 +94,7 @@ struct raw_sample {
     enum thread_state state;
     enum activity activity;
     uint32_t trigger; /* 0 unless it is no sample, but the stack of triggers.h with this number */
+    uint64_t lock;    /* 0 unless it is no sample, but the stack of this lock's holder */
     uint64_t ticks;
     uint64_t weight_ns;
     struct operation_mark mark;
@@ -108,6 +120,14 @@ struct sleeper {
 /* Adds a wall-clock sample of such a thread; without FOUND, one that repeats the last. Fails if the
  * ring is full. */
 bool capture_sleeper(struct sample_source *source, uint64_t weight_ns, const struct sleeper *found);
+
+/* Adds the stack of a blocked thread that holds LOCK, unless the ring is full. */
+void capture_sleeping_holder(struct sample_source *source, uint64_t lock, uint64_t waited_ns,
+                             const struct sleeper *found);
+
+/* The same for one that is in WAIT, whose stack is defined already. */
+void capture_waiting_holder(struct sample_source *source, uint64_t lock, uint64_t waited_ns,
+                            union open_wait wait);
 
 /* Adds the stack of the calling thread, whose id is THREAD, from AT to STACK_HIGH. Fails if the
  * ring is half full. */

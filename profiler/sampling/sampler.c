@@ -8,6 +8,7 @@
 #include "profiler/runtime/runtime_guard.h"
 #include "profiler/sampling/closed_libraries.h"
 #include "profiler/sampling/discovery.h"
+#include "profiler/sampling/lock_holders.h"
 #include "profiler/sampling/timer_signal.h"
 #include "profiler/sampling/timers.h"
 #include "profiler/sampling/walk.h"
@@ -50,6 +51,27 @@ static const struct raw_sample *with_stack(const struct raw_sample *sample)
                                                                        : sample;
 }
 
+static union open_wait known_wait_in(const struct raw_sample *sample)
+{
+    union open_wait wait;
+    memcpy(&wait, sample->stack, sizeof wait);
+    return wait;
+}
+
+static enum holder_state state_of_holder(const struct raw_sample *sample)
+{
+    if (sample->state == THREAD_IN_KNOWN_WAIT && known_wait_in(sample).class)
+        return HOLDER_WAITING_FOR_LOCK;
+    return sample->state == THREAD_RUNNING ? HOLDER_RUNNING : HOLDER_BLOCKED;
+}
+
+/* The wait's ids are void if the epoch has changed since. */
+static uint32_t stack_of_known_wait(const struct thread *self, const struct raw_sample *sample)
+{
+    union open_wait wait = known_wait_in(sample);
+    return open_wait_is_of(wait, self->epoch) ? wait.stack : STACK_CUT;
+}
+
 static void write_sample(const struct runtime *runtime, const struct raw_sample *sample)
 {
     uint32_t max_frames = settings.max_frames; /* which the program may change */
@@ -60,14 +82,16 @@ static void write_sample(const struct runtime *runtime, const struct raw_sample 
         return;
     }
     sampler.frames = frames;
-    if (!sample->trigger) {
+    if (!sample->trigger && !sample->lock) {
         discovery_note_sample(sample);
         if (sample->state == THREAD_RUNNING && sample->weight_ns == 0)
             return;
     }
-    const struct raw_sample *walked = with_stack(sample);
+    const struct raw_sample *walked = sample->lock ? sample : with_stack(sample);
     for (struct thread *self = thread_ready(); self; self = thread_retry(self)) {
-        uint32_t stack = walk_sample(self, runtime, walked, frames, max_frames);
+        uint32_t stack = sample->state == THREAD_IN_KNOWN_WAIT
+                             ? stack_of_known_wait(self, sample)
+                             : walk_sample(self, runtime, walked, frames, max_frames);
         const struct operation_mark *mark = &sample->mark;
         uint32_t route = name_id(self, mark->route);
         if (!stack || (mark->route && !route))
@@ -75,6 +99,10 @@ static void write_sample(const struct runtime *runtime, const struct raw_sample 
         if (sample->trigger)
             THREAD_WRITE(self, sample->ticks, gc_trigger, .thread = sample->thread, .stack = stack,
                          .trigger = sample->trigger);
+        else if (sample->lock)
+            THREAD_WRITE(self, sample->ticks, lock_holder, .thread = sample->thread, .stack = stack,
+                         .lock = sample->lock, .waited_ns = sample->weight_ns,
+                         .state = state_of_holder(sample));
         else if (sample->source->kind == SAMPLE_CPU)
             THREAD_WRITE(self, sample->ticks, sample, .thread = sample->thread, .stack = stack,
                          .cpu_ns = sample->weight_ns, .operation = mark->operation, .route = route,
@@ -113,7 +141,8 @@ static void run_sampler(void)
     closed_libraries_begin_batch(sampler_catch_up);
     uint64_t next_discovery = clock_ns(CLOCK_MONOTONIC) + DRAIN_INTERVAL_NS;
     while (should_go_on()) {
-        capture_wait(clock_ns(CLOCK_MONOTONIC) + DRAIN_INTERVAL_NS);
+        capture_wait(lock_holders_next_look(clock_ns(CLOCK_MONOTONIC) + DRAIN_INTERVAL_NS));
+        lock_holders_look();
         /* Attaching to the runtime waits for a collection, which may wait for a thread in
          * sampler_catch_up(). So it is done at once, before the program has code to free. */
         runtime_guard_enter(&sampler.guard);
@@ -129,6 +158,7 @@ static void run_sampler(void)
     }
     timers_stop();
     drain();
+    lock_holders_release();
 }
 
 void sampler_start(void)

@@ -173,6 +173,7 @@ static void start_sampling(struct thread *thread)
         /* By the wall clock, a collector's thread is mostly just waiting. */
         source->fixed_activity =
             thread->only_collects && kind == SAMPLE_CPU ? ACTIVITY_COLLECTION : ACTIVITY_OTHER;
+        source->held.waited_ns = 0;
         source->missed_ns = source->running_ns = source->asleep_at_cpu_ns = 0;
         source->sampled_until_ns = clock_ns(clock_of(thread->tid, kind));
         if (kind == SAMPLE_CPU)
@@ -186,6 +187,14 @@ static void start_sampling(struct thread *thread)
             source->pool = NULL;
         }
     }
+}
+
+struct sample_source *timers_any_source(const struct thread *thread)
+{
+    for (int kind = 0; thread->timers && kind < SAMPLE_KIND_COUNT; kind++)
+        if (thread->timers->of[kind].exists)
+            return &thread->timers->of[kind].source;
+    return NULL;
 }
 
 void timers_put_thread_in_log(struct thread *thread)

@@ -42,6 +42,9 @@ void timers_count_spare(void);
 /* For a thread that has timers. Its samples copy only what lies within STACK. */
 void timers_set_stack(struct thread *thread, struct address_range stack);
 
+/* Returns null if the thread has no timer. */
+struct sample_source *timers_any_source(const struct thread *thread);
+
 /* Names a discovered thread in the log, unless that has been done. */
 void timers_put_thread_in_log(struct thread *thread);
 

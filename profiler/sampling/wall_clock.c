@@ -3,13 +3,10 @@
 #include "profiler/base/helper_thread.h"
 #include "profiler/core/epoch.h"
 #include "profiler/options/settings.h"
+#include "profiler/sampling/sleepers.h"
 #include "profiler/sampling/timers.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
 #define STOPPED_PERIOD_NS (100 * NS_PER_MS)
 
@@ -18,61 +15,16 @@
 
 enum {
     LOOKS = 3, /* a thread may wake while its stack is copied, and is then looked at again */
-    UNKNOWN_STACK_SIZE = 32 << 10,
 };
 
 static void run_wall_clock(void);
 
 static struct {
     struct helper_thread thread;
-    void *stack;            /* room for one copy */
+    struct sleeper_finder finder;
     uint64_t last_round_ns; /* when the last look at all threads ended */
-    bool has_failed;
     bool has_told;
 } wall = {.thread = {.name = "logprof-wall", .run = run_wall_clock}};
-
-/* The file says "running", or ends in the stack pointer and the address of the next instruction. */
-static bool find_registers(char *text, struct arch_frame *at)
-{
-    char *pc = strrchr(text, ' ');
-    if (pc)
-        *pc++ = '\0';
-    const char *sp = strrchr(text, ' ');
-    if (pc && sp)
-        *at = (struct arch_frame){.pc = strtoul(pc, NULL, 16), .sp = strtoul(sp, NULL, 16)};
-    return pc && sp;
-}
-
-/* This way of reading fails, rather than faults, if the thread has gone. */
-static ssize_t copy_stack(const struct sample_source *source, uintptr_t sp)
-{
-    uintptr_t high = source->stack_high;
-    size_t size = high - sp < STACK_COPY_LIMIT ? high - sp : STACK_COPY_LIMIT;
-    if (sp < source->stack_low || sp >= high)
-        size = UNKNOWN_STACK_SIZE;
-    return process_vm_readv(getpid(), &(struct iovec){wall.stack, size}, 1,
-                            &(struct iovec){(void *)sp, size}, 1, 0);
-}
-
-/* Returns false if the thread is running. */
-static bool find_sleeper(const struct sample_source *source, struct sleeper *found)
-{
-    char text[256];
-    *found = (struct sleeper){.stack = wall.stack};
-    if (!process_read_thread_file(source->tid, "syscall", text, sizeof text)) {
-        wall.has_failed |= errno == EACCES || errno == EPERM;
-        return process_thread_is_blocked(source->tid);
-    }
-    if (!find_registers(text, &found->at))
-        return false;
-    ssize_t size = copy_stack(source, found->at.sp);
-    if (size > 0)
-        found->stack_size = (size_t)size / sizeof(uintptr_t) * sizeof(uintptr_t);
-    else
-        found->at = (struct arch_frame){0};
-    wall.has_failed |= size < 0 && errno != EFAULT;
-    return true;
-}
 
 /* A new thread's first look stands for the whole time since the last round. That makes up for the
  * time after its last look, and for the threads that came and went in between. */
@@ -106,7 +58,7 @@ static void sample_thread(struct sample_source *source)
     }
     source->asleep_at_cpu_ns = 0;
     struct sleeper found;
-    for (int looks = 0; looks < LOOKS && find_sleeper(source, &found); looks++) {
+    for (int looks = 0; looks < LOOKS && find_sleeper(&wall.finder, source, &found); looks++) {
         uint64_t before_ns = cpu_ns;
         cpu_ns = clock_ns(cpu_clock);
         if (cpu_ns != before_ns)
@@ -127,12 +79,12 @@ static void skip_thread(struct sample_source *source)
 
 static void tell_of_failure(void)
 {
-    if (wall.has_failed && !wall.has_told)
+    if (wall.finder.has_failed && !wall.has_told)
         SHARED_WRITE(clock_ticks(), notice,
                      .text = "the system does not show where a blocked thread is, so that time is "
                              "[unknown] in the wall samples; it shows it to root, and to a process "
                              "that has not changed its user, but not under an emulator");
-    wall.has_told = wall.has_failed;
+    wall.has_told = wall.finder.has_failed;
 }
 
 /* Each period has one look, at a random point, so as to match no rhythm of the program. */
@@ -156,10 +108,10 @@ void wall_clock_start(void)
 {
     if (!settings.wall_sample_hertz)
         return;
-    wall.has_failed = wall.has_told = false;
+    wall.finder.has_failed = wall.has_told = false;
     wall.last_round_ns = clock_ns(CLOCK_MONOTONIC);
-    wall.stack = malloc(STACK_COPY_LIMIT);
-    if (!wall.stack || helper_thread_start(&wall.thread) != 0)
+    wall.finder.stack = malloc(STACK_COPY_LIMIT);
+    if (!wall.finder.stack || helper_thread_start(&wall.thread) != 0)
         SHARED_WRITE(clock_ticks(), notice, .text = "wall-clock sampling could not be started");
 }
 
@@ -172,7 +124,7 @@ bool wall_clock_release(void)
 {
     if (!helper_thread_join(&wall.thread))
         return false;
-    free(wall.stack);
-    wall.stack = NULL;
+    free(wall.finder.stack);
+    wall.finder.stack = NULL;
     return true;
 }

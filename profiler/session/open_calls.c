@@ -82,9 +82,9 @@ static __attribute__((no_sanitize("thread"))) void save_calls(struct transfer *t
     calls->saved_stack = is_recording(FEATURE_CALLS) ? stack : 0;
 }
 
-static void save_wait(struct transfer *transfer, struct thread *thread)
+static void save_wait(struct transfer *transfer, _Atomic uint64_t *bits)
 {
-    union open_wait wait = {thread->wait};
+    union open_wait wait = {*bits};
     if (!open_wait_is_of(wait, transfer->old))
         return;
     const struct class_info *info =
@@ -92,7 +92,7 @@ static void save_wait(struct transfer *transfer, struct thread *thread)
     uint32_t class =
         info ? (uint32_t)define_described_class(transfer->next, key_for(wait.class), info) : 0;
     atomic_compare_exchange_strong(
-        &thread->wait, &wait.bits,
+        bits, &wait.bits,
         open_wait_pack(transfer->next, class, redefine_stack(transfer, wait.stack)));
 }
 
@@ -101,7 +101,8 @@ void open_calls_save(struct epoch *old, struct epoch *next)
     struct transfer transfer = {.archive = archive_take(), .old = old, .next = next};
     for (struct thread *thread = threads_first(); thread; thread = thread->next) {
         save_calls(&transfer, thread);
-        save_wait(&transfer, thread);
+        save_wait(&transfer, &thread->wait);
+        save_wait(&transfer, &thread->blocking_wait);
     }
     free(transfer.frames);
     archive_free(&transfer.archive);
@@ -112,13 +113,18 @@ static void restate(const struct thread *thread)
     struct stream *shared = epoch_shared_stream();
     const struct epoch *epoch = epoch_current();
     union open_wait wait = {thread->wait};
+    union open_wait blocking = {thread->blocking_wait};
     uint32_t calls = thread->calls.saved_stack;
     if (calls > STACK_ROOT &&
         !STREAM_WRITE(shared, UNTIMED, still_calling, .thread = thread->id, .stack = calls))
         count_lost_event();
     if (epoch && open_wait_is_of(wait, epoch) &&
         !STREAM_WRITE(shared, UNTIMED, still_waiting, .thread = thread->id, .class = wait.class,
-                      .stack = wait.stack))
+                      .stack = wait.stack, .lock = thread->wanted.lock))
+        count_lost_event();
+    if (epoch && open_wait_is_of(blocking, epoch) &&
+        !STREAM_WRITE(shared, UNTIMED, still_blocked, .thread = thread->id,
+                      .stack = blocking.stack))
         count_lost_event();
 }
 
@@ -133,5 +139,6 @@ void open_calls_forget(void)
     for (struct thread *thread = threads_first(); thread; thread = thread->next) {
         thread->calls.saved_stack = 0;
         thread->wait = 0;
+        thread->blocking_wait = 0;
     }
 }

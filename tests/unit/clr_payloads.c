@@ -208,11 +208,13 @@ static void test_contention(struct builder *out)
 {
     put(out, 1, 0);                    /* ContentionFlags */
     put(out, 2, UNREAD);               /* ClrInstanceID, the end of version 1 */
-    put_pointer(out, UNREAD);          /* LockID */
+    put_pointer(out, address(out, 2)); /* LockID */
     put_pointer(out, address(out, 1)); /* AssociatedObjectID */
-    put(out, 8, UNREAD);               /* LockOwnerThreadID */
+    put(out, 8, 4321);                 /* LockOwnerThreadID */
     g_assert_false(clr_read_contention(whole(out)).is_native);
     g_assert_cmphex(clr_read_contention(whole(out)).object, ==, address(out, 1));
+    g_assert_cmphex(clr_read_contention(whole(out)).lock, ==, address(out, 2));
+    g_assert_cmpuint(clr_read_contention(whole(out)).holder_tid, ==, 4321);
     g_assert_cmphex(clr_read_contention(cut_to(out, 3)).object, ==, 0);
     out->bytes[0] = 1;
     g_assert_true(clr_read_contention(whole(out)).is_native);

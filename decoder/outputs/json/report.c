@@ -7,6 +7,7 @@
 #include "decoder/outputs/json/gc.h"
 #include "decoder/outputs/json/heap.h"
 #include "decoder/outputs/json/listing.h"
+#include "decoder/outputs/json/locks.h"
 #include "decoder/outputs/json/parts.h"
 #include "decoder/outputs/json/processes.h"
 #include "decoder/outputs/json/table.h"
@@ -76,6 +77,16 @@ static void add_unfinished(JsonObject *root, const struct profile *profile, guin
             json_set_symbol(lock, "class", open->lock);
             json_set_number(lock, "wait_ns", open->waited_ns);
             json_add_frames(lock, open->lock_stack);
+            g_autofree char *holder =
+                unfinished_holder(open) ? thread_label(unfinished_holder(open)) : NULL;
+            if (holder)
+                json_object_set_string_member(lock, "holder", holder);
+        }
+        if (open->wait) {
+            JsonObject *wait = json_add_object(object, "wait");
+            json_object_set_string_member(wait, "call", open->wait->name);
+            json_set_number(wait, "wait_ns", open->waited_ns);
+            json_add_frames(wait, open->wait_stack);
         }
     }
 }
@@ -111,6 +122,7 @@ static topic_writer *const special_writers[TOPIC_COUNT] = {
     [TOPIC_HEAPSHOTS] = add_shots,        [TOPIC_HANDLES] = json_add_handles,
     [TOPIC_COUNTERS] = json_add_counters, [TOPIC_THREADS] = json_add_thread_pools,
     [TOPIC_FINDINGS] = json_add_findings, [TOPIC_EXCEPTIONS] = add_exception_messages,
+    [TOPIC_LOCKS] = json_add_each_lock,
 };
 
 static void add_topic(JsonObject *root, const struct profile *profile, const struct topic *topic,
@@ -155,6 +167,8 @@ void print_json_report(FILE *out, const struct profile *profile, const struct re
                                    profile->allocations.sample_count > 0);
     json_set_number(root, "recorder_ns", profile->recorder_ns);
     json_set_number(root, "unsampled_ns", tally_total(profile->omissions.unsampled).of[MEASURE_NS]);
+    json_set_number(root, "idle_wall_ns", profile->idle_wall_ns);
+    json_set_number(root, "idle_wait_ns", profile->idle_wait_ns);
     json_set_number(root, "stack_fallbacks", profile->omissions.stack_fallbacks);
     json_add_cpu_pressure(root, &profile->cpu_pressure);
     for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++)

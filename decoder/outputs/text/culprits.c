@@ -1,6 +1,7 @@
 #include "decoder/outputs/text/culprits.h"
 
 #include "decoder/analyses/culprit_rows.h"
+#include "decoder/analyses/wait_kinds.h"
 #include "decoder/outputs/escape.h"
 #include "decoder/outputs/names.h"
 #include "decoder/outputs/text/table.h"
@@ -19,7 +20,8 @@ static void append_part(GString *line, guint64 part, guint64 whole)
         g_string_append_printf(line, "%.0f%% ", 100 * (double)part / (double)whole);
 }
 
-static void append_description(GString *line, const struct culprit *culprit)
+static void append_description(GString *line, const struct topic *layout,
+                               const struct culprit *culprit)
 {
     append_method_at(line, culprit->method, culprit->line);
     if (culprit->class) {
@@ -28,7 +30,8 @@ static void append_description(GString *line, const struct culprit *culprit)
         append_part(line, culprit->class_weight, culprit->weight);
         g_string_append(line, strlen(name) > CLASS_WIDTH ? short_name : name);
     }
-    if (culprit->beneath) {
+    /* The kind of a wait has named the call already. */
+    if (culprit->beneath && !(layout->id == TOPIC_WAITS && is_waiting_frame(culprit->beneath))) {
         g_autofree char *callee = name_without_namespace(culprit->beneath);
         append_part(line, culprit->beneath_weight, culprit->weight);
         g_string_append_printf(line, "in %s", callee);
@@ -81,7 +84,7 @@ gboolean print_culprits(FILE *out, const struct topic *layout, const struct tall
             break;
         g_autoptr(GString) line =
             spell_figures(layout, &g_array_index(rows, struct row, shown), whole);
-        append_description(line, culprit);
+        append_description(line, layout, culprit);
         print_line(out, "%s", line->str);
         if (view->stacks > 0)
             print_paths(out, layout, culprit, whole, catalog, view);

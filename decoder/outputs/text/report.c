@@ -10,6 +10,7 @@
 #include "decoder/outputs/text/gc.h"
 #include "decoder/outputs/text/heap.h"
 #include "decoder/outputs/text/listing.h"
+#include "decoder/outputs/text/locks.h"
 #include "decoder/outputs/text/summary.h"
 #include "decoder/outputs/text/table.h"
 #include "decoder/outputs/text/threads.h"
@@ -18,6 +19,7 @@
 
 enum {
     BRIEF_ROWS = 3,
+    BRIEF_WAIT_NS = 10000000,
     RUNTIME_PINNED_BYTES = 100000 /* up to here, the framework pins as much by itself */
 };
 
@@ -72,11 +74,14 @@ static topic_printer *const special_printers[TOPIC_COUNT] = {
     [TOPIC_GC] = print_collections,  [TOPIC_HEAPSHOTS] = print_shots,
     [TOPIC_HANDLES] = print_handles, [TOPIC_COUNTERS] = print_counters,
     [TOPIC_JIT] = print_tiers,       [TOPIC_EXCEPTIONS] = print_exception_messages,
+    [TOPIC_LOCKS] = print_each_lock,
 };
 
 static gboolean is_unremarkable(const struct profile *profile, const struct topic *topic)
 {
     struct amounts total = tally_total(profile->tallies[topic->id]);
+    if (topic->id == TOPIC_WAITS)
+        return total.of[MEASURE_NS] < BRIEF_WAIT_NS;
     if (topic->id == TOPIC_RETHROWS)
         return !profile_reuses_exceptions(profile);
     return topic->id == TOPIC_PINNED && total.of[MEASURE_BYTES] < RUNTIME_PINNED_BYTES;
@@ -104,7 +109,8 @@ static void print_ranking(FILE *out, const struct profile *profile, const struct
     const struct tally *tally = profile->tallies[topic->id];
     const char *remark = profile_is_estimated(profile, topic) ? " (estimated from samples)" : "";
     g_autofree char *title = g_strconcat(topic->title, remark, NULL);
-    g_autofree char *second_title = g_strconcat(topic->title, ", by class", remark, NULL);
+    g_autofree char *second_title =
+        g_strconcat(topic->title, ", by ", topic->subject, remark, NULL);
     struct topic layout = *topic;
     layout.title = title;
     struct report_view shown = *view;

@@ -134,6 +134,10 @@ static void print_totals(FILE *out, const struct profile *profile)
     if (sum[MEASURE_COUNT])
         print_line(out, "  %-12s %s for %s", "Waited", as_time(sum[MEASURE_NS]).text,
                    as_many(sum[MEASURE_COUNT], "contended lock", "contended locks").text);
+    sum = totals[TOPIC_WAITS].of;
+    if (sum[MEASURE_COUNT])
+        print_line(out, "  %-12s %s in %s", "Blocked", as_time(sum[MEASURE_NS]).text,
+                   as_many(sum[MEASURE_COUNT], "wait", "waits").text);
     sum = totals[TOPIC_EXCEPTIONS].of;
     guint64 rethrows = totals[TOPIC_RETHROWS].of[MEASURE_COUNT];
     if (rethrows)

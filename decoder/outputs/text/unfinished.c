@@ -14,10 +14,18 @@ static void print_thread(FILE *out, const struct unfinished *open, guint frames)
 {
     g_autofree char *label = thread_label(open->thread);
     if (open->lock) {
-        print_line(out, "  %s had waited %s for a lock on %s", label, as_time(open->waited_ns).text,
-                   open->lock->source_name);
+        const struct thread *holder = unfinished_holder(open);
+        g_autofree char *holders_label = holder ? thread_label(holder) : NULL;
+        print_line(out, "  %s had waited %s for a lock on %s%s%s", label,
+                   as_time(open->waited_ns).text, open->lock->source_name,
+                   holder ? ", held by " : "", holder ? holders_label : "");
         print_frames(out, "     at",
                      &(struct stack_group){.stack = open->lock_stack, .depth = frames}, FALSE);
+    } else if (open->wait) {
+        print_line(out, "  %s had waited %s in %s", label, as_time(open->waited_ns).text,
+                   open->wait->name);
+        struct stack_group group = {.stack = open->wait_stack, .depth = frames};
+        print_frames(out, "     at", &group, FALSE);
     } else {
         print_line(out, "  %s had %s open", label,
                    as_many(open->calls->depth, "call", "calls").text);
@@ -38,8 +46,8 @@ static void print_nothing_open(FILE *out, const struct profile *profile)
                                        : "no call and no wait for a lock");
 }
 
-/* Some calls are open even at a clean exit, so they are shown only on request or if the log was cut
- * short. */
+/* Some calls and waits are open even at a clean exit, so they are shown only on request or if the
+ * log was cut short. */
 void print_unfinished(FILE *out, const struct profile *profile, const struct report_view *view)
 {
     guint limit = MAX(view->rows, LEAST_THREADS);

@@ -5,7 +5,9 @@
 #define PROFILER_ADAPTERS_CORECLR_FEATURE_TABLE_H
 
 #include "profiler/adapters/coreclr/api.h"
+#include "profiler/adapters/coreclr/blocking_calls.h"
 #include "profiler/adapters/coreclr/boxing.h"
+#include "profiler/adapters/coreclr/contention.h"
 #include "profiler/adapters/coreclr/event_pipe.h"
 #include "profiler/adapters/coreclr/faults.h"
 #include "profiler/adapters/coreclr/lock_class.h"
@@ -32,7 +34,6 @@ void coreclr_flush_collector(void);
 
 /* objects.c */
 void coreclr_listen_to_exceptions(void);
-void coreclr_listen_to_contention(void);
 void coreclr_listen_to_every_allocation(void);
 void coreclr_listen_to_pinned_allocations(void);
 void coreclr_listen_to_sampled_allocations(void);
@@ -168,7 +169,7 @@ static const struct feature_row feature_rows[] UNUSED = {
      .for_recording = {.mask = CLR_ALLOCATIONS, .set_up = coreclr_listen_to_every_allocation}},
 
     {.serves = FEATURE_MONITOR, .can_begin_late = true,
-     .for_process = {.set_up = coreclr_listen_to_contention},
+     .for_process = {.set_up = contention_listen},
      .for_recording = {.keywords.informational[PROVIDER_RUNTIME] = CLR_KEYWORD_CONTENTION,
                        .set_up = lock_class_tell_of_limits}},
 
@@ -178,6 +179,9 @@ static const struct feature_row feature_rows[] UNUSED = {
     {.also_for = FEATURE_REQUESTS | FEATURE_AWAITS | FEATURE_WAITS,
      .for_process = {.keywords.informational[PROVIDER_OWN] = OWN_KEYWORD,
                      .set_up = outside_callbacks_listen}},
+
+    {.serves = FEATURE_WAITS,
+     .for_process = {.mask = CLR_PRECOMPILED_CODE_SEARCHES, .set_up = blocking_calls_listen}},
 
     /* The managed hook has to run before the program does; see managed_hook.h. */
     {.serves = FEATURE_REQUESTS,

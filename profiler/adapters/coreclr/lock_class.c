@@ -1,6 +1,7 @@
 #include "profiler/adapters/coreclr/lock_class.h"
 
 #include "format/wire.h"
+#include "profiler/adapters/coreclr/contention.h"
 #include "profiler/events/events.h"
 #include "profiler/options/options.h"
 
@@ -37,7 +38,7 @@ static bool always_raise_events(const struct core_library *library, clr_token me
 
 static int32_t on_giving_up(intptr_t unused UNUSED)
 {
-    record_lock_end(false);
+    contention_end(false);
     return 0;
 }
 

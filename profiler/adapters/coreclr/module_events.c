@@ -1,4 +1,5 @@
 /* Tells the parts of the adapter of each module that is loaded or unloaded. */
+#include "profiler/adapters/coreclr/blocking_calls.h"
 #include "profiler/adapters/coreclr/boxing.h"
 #include "profiler/adapters/coreclr/collectible_classes.h"
 #include "profiler/adapters/coreclr/collectible_code.h"
@@ -22,6 +23,7 @@ static void patch_core_library(clr_id id, bool is_precompiled)
     if (!library.metadata)
         return;
     managed_hook_install(&library);
+    blocking_calls_report(&library);
     boxing_disable_fast_path(&library);
     forced_gc_follow_program(&library);
     lock_class_report_all_waits(&library);

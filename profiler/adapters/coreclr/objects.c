@@ -1,12 +1,14 @@
-/* Events about one object: its allocation, being thrown, and its lock. */
+/* Events about one object: its allocation, and being thrown. */
+#include "profiler/adapters/coreclr/contention.h"
 #include "profiler/adapters/coreclr/event_pipe.h"
 #include "profiler/adapters/coreclr/exception_objects.h"
 #include "profiler/adapters/coreclr/faults.h"
 #include "profiler/adapters/coreclr/feature_table.h"
 #include "profiler/adapters/coreclr/heap_ranges.h"
 #include "profiler/adapters/coreclr/metadata.h"
+#include "profiler/adapters/coreclr/types.h"
 #include "profiler/events/allocations.h"
-#include "profiler/events/events.h"
+#include "profiler/events/waits.h"
 #include "profiler/options/settings.h"
 #include "profiler/session/ending.h"
 
@@ -15,7 +17,6 @@
 enum {
     RUNTIME_SAMPLING_INTERVAL = 100 << 10,
     FIRST_VERSION_THAT_REPORTS_PINNED = 6,
-    FIRST_VERSION_THAT_NAMES_LOCKS = 8,
     FIRST_VERSION_THAT_SAMPLES = 10,
 };
 
@@ -68,12 +69,6 @@ static void on_sampled_allocation(struct clr_payload payload)
                             RUNTIME_SAMPLING_INTERVAL, &caller);
 }
 
-static clr_id class_of(clr_id object)
-{
-    clr_id class;
-    return object && CLR(GetClassFromObject, object, &class) ? class : NULL;
-}
-
 /* The runtime looks for a handler before it unwinds, and aborts if there is none. Until then the
  * program may throw and catch others, deeper in the stack. One that the runtime catches itself is
  * never heard of again, and is forgotten at the next throw that is not deeper. */
@@ -94,7 +89,7 @@ static clr_result on_handler_found(CLR_SELF, clr_id function UNUSED)
 
 static void record_raise(clr_id exception, const struct arch_frame *thrower)
 {
-    clr_id class = class_of(exception);
+    clr_id class = class_of_object(exception);
     if (class && exception_was_raised_before(exception, class))
         record_rethrow(&coreclr_runtime, class, thrower);
     else if (class && is_recording(FEATURE_EXCEPTION_MESSAGES))
@@ -108,7 +103,9 @@ static clr_result on_throw(CLR_SELF, clr_id exception)
 {
     struct arch_frame thrower = ARCH_CALLER_FRAME();
     faults_note_throw(&thrower);
-    record_lock_end(false); /* the runtime sends no event when a wait is interrupted */
+    /* Nothing else tells of a wait that is interrupted. */
+    contention_end(false);
+    record_wait_end();
     uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
     bool is_deeper = frame < outermost_throw_frame; /* stacks grow downwards */
     uncaught_count = is_deeper ? uncaught_count + 1 : 1;
@@ -117,56 +114,6 @@ static clr_result on_throw(CLR_SELF, clr_id exception)
     if (is_recording(FEATURE_EXCEPTION))
         record_raise(exception, &thrower);
     return CLR_OK;
-}
-
-static bool note_innermost(const void *method, uintptr_t pc UNUSED, void *data)
-{
-    *(clr_id *)data = method;
-    return false;
-}
-
-/* System.Threading.Lock raises its events from C#, through a call during which its object may move.
- * So an object is asked for its class only if the stack shows that it is a monitor's. */
-static const void *class_of_lock(clr_id object)
-{
-    if (!runtime_has_lock_class())
-        return class_of(object);
-    clr_id innermost = NULL;
-    coreclr_runtime.walk_stack(note_innermost, &innermost);
-    struct thread *thread = innermost ? thread_ready() : NULL;
-    struct method_ref method =
-        thread ? method_id(thread, &coreclr_runtime, innermost) : (struct method_ref){0};
-    if (!method.id)
-        return NULL;
-    /* The methods that raise such events are hidden. */
-    return method.is_hidden ? &coreclr_lock_class : class_of(object);
-}
-
-static void tell_of_unnamed_locks(void)
-{
-    static atomic_bool has_told;
-    if (!has_told && !atomic_exchange(&has_told, true))
-        record_limit((struct notice_scope){.with = FEATURE_MONITOR},
-                     "before version 8, .NET does not say which object a thread waits for, so "
-                     "each lock's class is [unknown]; the stacks tell the locks apart");
-}
-
-static void on_contention(struct clr_payload payload)
-{
-    struct arch_frame caller = ARCH_CALLER_FRAME();
-    struct clr_contention contention = clr_read_contention(payload);
-    if (!is_recording(FEATURE_MONITOR) || contention.is_native)
-        return;
-    clr_id object = clr_id_from(contention.object);
-    record_lock_end(false); /* in case the last one timed out unseen; see lock_class.h */
-    if (coreclr.major_version < FIRST_VERSION_THAT_NAMES_LOCKS)
-        tell_of_unnamed_locks();
-    record_lock_wait(&coreclr_runtime, class_of_lock(object), object, &caller);
-}
-
-static void on_contention_over(struct clr_payload payload UNUSED)
-{
-    record_lock_end(true);
 }
 
 void coreclr_listen_to_sampled_allocations(void)
@@ -197,10 +144,4 @@ void coreclr_listen_to_exceptions(void)
     ending_watch((struct ending_runtime){.code = code_of_runtime,
                                          .aborts = true,
                                          .has_unhandled_exception = has_unhandled_exception});
-}
-
-void coreclr_listen_to_contention(void)
-{
-    event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_CONTENTION_START, on_contention);
-    event_pipe_listen(PROVIDER_RUNTIME, CLR_EVENT_CONTENTION_STOP, on_contention_over);
 }

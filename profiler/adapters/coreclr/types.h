@@ -44,4 +44,11 @@ void add_type_name(struct text *text, struct clr_object *metadata, clr_token typ
 /* Takes the `1 of generic types out of TEXT, from FROM on. */
 void remove_arities(struct text *text, size_t from);
 
+/* Returns null if OBJECT is null, or the runtime does not tell. */
+static inline clr_id class_of_object(clr_id object)
+{
+    clr_id class;
+    return object && CLR(GetClassFromObject, object, &class) ? class : NULL;
+}
+
 #endif

@@ -27,6 +27,9 @@
 void *mono_thread_info_attach(void);
 void mono_thread_info_set_flags(int flags);
 
+/* The calling thread's number in the monitors that it holds. No header has it either. */
+int mono_thread_info_get_small_id(void);
+
 /* Every Mono exports these, also without a header. STACK is the address of a local variable. */
 void *mono_threads_enter_gc_safe_region(void **stack);
 void mono_threads_exit_gc_safe_region(void *cookie, void **stack);
@@ -57,6 +60,7 @@ void mono_threads_exit_gc_unsafe_region(void *cookie, void **stack);
     X(image_is_dynamic) X(image_rva_map) X(jit_parse_options) X(runtime_is_shutting_down) \
     X(method_signature) X(object_hash) X(signature_get_return_type) X(type_full_name) \
     X(thread_info_attach) X(thread_info_set_flags) X(threads_attach_tools_thread) \
+    X(thread_info_get_small_id) \
     X(jit_set_aot_mode) X(profiler_enable_allocations) X(profiler_enable_clauses) \
     X(profiler_set_call_instrumentation_filter_callback)
 

@@ -1,8 +1,12 @@
-/* Chooses the methods that Mono instruments, and passes their calls on. */
+/* Chooses the methods that Mono instruments, for `calls` and for `waits`, and passes their calls
+ * on.
+ */
 #include "profiler/events/calls.h"
 
+#include "profiler/adapters/mono/blocking_calls.h"
 #include "profiler/adapters/mono/feature_table.h"
 #include "profiler/adapters/mono/metadata.h"
+#include "profiler/events/waits.h"
 #include "profiler/options/settings.h"
 
 #include <string.h>
@@ -67,7 +71,9 @@ static bool is_wanted(MonoMethod *method)
 static MonoProfilerCallInstrumentationFlags choose_hooks(MonoProfiler *profiler UNUSED,
                                                          MonoMethod *method)
 {
-    if (!is_wanted(method))
+    bool is_counted = (launch.features & FEATURE_CALLS) && is_wanted(method);
+    bool blocks = (launch.features & FEATURE_WAITS) && blocking_calls_consider(method, is_counted);
+    if (!is_counted && !blocks)
         return MONO_PROFILER_CALL_INSTRUMENTATION_NONE;
     return MONO_PROFILER_CALL_INSTRUMENTATION_ENTER | MONO_PROFILER_CALL_INSTRUMENTATION_LEAVE |
            MONO_PROFILER_CALL_INSTRUMENTATION_TAIL_CALL |
@@ -86,16 +92,36 @@ static void on_leave(MonoProfiler *profiler UNUSED, MonoMethod *method,
     record_leave(method);
 }
 
-static void on_tail_call(MonoProfiler *profiler UNUSED, MonoMethod *method,
-                         MonoMethod *target UNUSED)
+/* These two take the place of the two above under `waits`, which spares plain calls the search. */
+static void on_enter_or_block(MonoProfiler *profiler UNUSED, MonoMethod *method,
+                              MonoProfilerCallContext *context UNUSED)
 {
-    record_leave(method);
+    struct arch_frame caller = ARCH_CALLER_FRAME();
+    enum blocking_role role = blocking_role_of(method);
+    if (role != BLOCKS)
+        record_enter(&mono_runtime, method);
+    if (role != BLOCKS_NOT)
+        record_wait_begin(&mono_runtime, &caller);
 }
 
-static void on_unwound(MonoProfiler *profiler UNUSED, MonoMethod *method,
-                       MonoObject *exception UNUSED)
+static void on_leave_or_unblock(MonoProfiler *profiler UNUSED, MonoMethod *method,
+                                MonoProfilerCallContext *context UNUSED)
 {
-    record_leave(method);
+    enum blocking_role role = blocking_role_of(method);
+    if (role != BLOCKS_NOT)
+        record_wait_end();
+    if (role != BLOCKS)
+        record_leave(method);
+}
+
+static void on_tail_call(MonoProfiler *profiler, MonoMethod *method, MonoMethod *target UNUSED)
+{
+    on_leave_or_unblock(profiler, method, NULL);
+}
+
+static void on_unwound(MonoProfiler *profiler, MonoMethod *method, MonoObject *exception UNUSED)
+{
+    on_leave_or_unblock(profiler, method, NULL);
 }
 
 static bool can_match_callspec(void)
@@ -106,12 +132,14 @@ static bool can_match_callspec(void)
 
 bool mono_listen_to_calls(MonoProfilerHandle handle)
 {
+    bool has_waits = launch.features & FEATURE_WAITS;
     if (!mono.profiler_set_call_instrumentation_filter_callback ||
+        (has_waits && !mono.class_get_name) ||
         (launch.callspec.count > 0 && !can_match_callspec()) ||
-        !MONO_LISTEN(handle, method_leave, on_leave) ||
+        !MONO_LISTEN(handle, method_leave, has_waits ? on_leave_or_unblock : on_leave) ||
         !MONO_LISTEN(handle, method_tail_call, on_tail_call) ||
         !MONO_LISTEN(handle, method_exception_leave, on_unwound) ||
-        !MONO_LISTEN(handle, method_enter, on_enter))
+        !MONO_LISTEN(handle, method_enter, has_waits ? on_enter_or_block : on_enter))
         return false;
     mono.profiler_set_call_instrumentation_filter_callback(handle, choose_hooks);
     return true;

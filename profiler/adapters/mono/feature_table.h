@@ -20,6 +20,9 @@ bool mono_read_exception_messages(MonoProfilerHandle handle);
 bool mono_listen_to_monitors(MonoProfilerHandle handle);
 bool mono_listen_to_calls(MonoProfilerHandle handle);
 
+/* Call this on each thread as it starts, so that it can be named as the holder of a monitor. */
+void mono_note_small_id(void);
+
 /* The features that have callbacks of their own. Those that can begin late are set for the first
  * recording that wants them. The others need the runtime's start-up, or its compiler's help. */
 static const struct mono_listener {
@@ -38,7 +41,7 @@ static const struct mono_listener {
     {mono_read_exception_messages, FEATURE_EXCEPTION_MESSAGES, .can_begin_late = true},
     {mono_listen_to_exceptions, FEATURE_EXCEPTION, .can_begin_late = true},
     {mono_listen_to_monitors, FEATURE_MONITOR, .can_begin_late = true},
-    {mono_listen_to_calls, FEATURE_CALLS, .can_begin_late = false},
+    {mono_listen_to_calls, FEATURE_CALLS | FEATURE_WAITS, .can_begin_late = false},
 };
 
 #endif

@@ -69,11 +69,17 @@ static bool can_choose_aot_mode(void)
     return is_free && mono.jit_set_aot_mode;
 }
 
-/* The hooks of `calls` and the frame pointers that perf follows are only in code from the JIT. */
+/* The hooks of `calls` and `waits`, and the frame pointers that perf follows, are only in code from
+ * the JIT. */
 static void adjust_compiler(void)
 {
-    if ((settings.features & (FEATURE_CALLS | FEATURE_JITDUMP)) && can_choose_aot_mode())
+    if ((settings.features & (FEATURE_CALLS | FEATURE_WAITS | FEATURE_JITDUMP)) &&
+        can_choose_aot_mode())
         mono.jit_set_aot_mode(MONO_AOT_MODE_NONE);
+    else if (settings.features & FEATURE_WAITS)
+        record_limit((struct notice_scope){.with = FEATURE_WAITS},
+                     "precompiled code cannot be turned off in this host, so waits are missing if "
+                     "its core library is precompiled");
     if ((settings.features & FEATURE_JITDUMP) && mono.jit_parse_options)
         mono.jit_parse_options(1, (char *[]){(char[]){"--disable_omit_fp"}});
     if ((settings.features & FEATURE_LINES) && !mono_lines_enable())
@@ -106,11 +112,13 @@ static void resume(void)
     mono_tell_of_managed_lock();
 }
 
-/* The hook for allocations is either the exact or the sampling one, as at launch. */
+/* The hook for allocations is either the exact or the sampling one, as at launch. Likewise, only
+ * the methods that were wanted then have hooks. */
 static unsigned later_features(const struct options *options UNUSED)
 {
+    const unsigned chosen_at_launch = ALLOC_FEATURES | FEATURE_CALLS | FEATURE_WAITS;
     unsigned features = launch.features | FEATURE_GC | FEATURE_JIT | FEATURE_SAMPLE |
-                        FEATURE_WALL_SAMPLE | (hooks.listened_features & ~(unsigned)ALLOC_FEATURES);
+                        FEATURE_WALL_SAMPLE | (hooks.listened_features & ~chosen_at_launch);
     for (size_t i = 0; i < ARRAY_LENGTH(mono_listeners); i++)
         if (mono_listeners[i].can_begin_late)
             features |= mono_listeners[i].features;

@@ -6,6 +6,7 @@
 
 static void on_thread_started(MonoProfiler *profiler UNUSED, uintptr_t thread UNUSED)
 {
+    mono_note_small_id();
     record_thread_start();
 }
 

@@ -1,4 +1,4 @@
-/* Events about one object: its allocation, lock, handles and finalizer. */
+/* Events about one object: its allocation, handles and finalizer. */
 #include "profiler/adapters/mono/feature_table.h"
 #include "profiler/adapters/mono/metadata.h"
 #include "profiler/adapters/mono/overflow.h"
@@ -43,29 +43,6 @@ bool mono_listen_to_allocations(MonoProfilerHandle handle)
         return true; /* whoever asks for those sets a callback of their own */
     return MONO_LISTEN(handle, gc_allocation,
                        launch.features & FEATURE_ALLOC ? exact : on_sampled_allocation);
-}
-
-static void on_contention(MonoProfiler *profiler UNUSED, MonoObject *object)
-{
-    struct arch_frame caller = ARCH_CALLER_FRAME();
-    record_lock_wait(&mono_runtime, object->vtable, object, &caller);
-}
-
-static void on_acquired(MonoProfiler *profiler UNUSED, MonoObject *object UNUSED)
-{
-    record_lock_end(true);
-}
-
-static void on_gave_up(MonoProfiler *profiler UNUSED, MonoObject *object UNUSED)
-{
-    record_lock_end(false);
-}
-
-bool mono_listen_to_monitors(MonoProfilerHandle handle)
-{
-    return MONO_LISTEN(handle, monitor_acquired, on_acquired) &&
-           MONO_LISTEN(handle, monitor_failed, on_gave_up) &&
-           MONO_LISTEN(handle, monitor_contention, on_contention);
 }
 
 _Static_assert((int)MONO_GC_HANDLE_WEAK == HANDLE_WEAK &&

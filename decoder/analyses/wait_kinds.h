@@ -1,0 +1,29 @@
+/* What a blocked thread waits for, as its stack tells. Tasks, semaphores and the rest are built on
+ * a few ways to block, so it is the outermost such call that counts, as in "Task.Result". */
+#ifndef DECODER_ANALYSES_WAIT_KINDS_H
+#define DECODER_ANALYSES_WAIT_KINDS_H
+
+#include "decoder/model/catalog.h"
+
+enum wait_family {
+    WAIT_FOR_TASK,
+    WAIT_FOR_TURN,   /* for something that only so many threads may have at once */
+    WAIT_FOR_HANDLE, /* which may be a turn or an event */
+    WAIT_FOR_OTHER,
+};
+
+/* Returns null if STACK does not end in a call that is known to block. */
+const char *name_of_wait(const struct stack *stack);
+
+/* The same as a symbol, which is the catalog's unknown one in the place of null. */
+const struct symbol *kind_of_wait(struct catalog *catalog, const struct stack *stack);
+
+enum wait_family family_of_wait(const struct symbol *kind);
+
+/* Whether it is of the core library's classes for threads and tasks, through which a wait goes. */
+gboolean is_waiting_frame(const struct symbol *method);
+
+/* Whether STACK is within a work item of the thread pool. */
+gboolean is_pool_work(const struct stack *stack);
+
+#endif
