@@ -110,9 +110,11 @@ libdecoder_a_SOURCES = \
 	decoder/findings/phrases.c \
 	decoder/findings/phrases.h \
 	decoder/findings/rules.h \
+	decoder/findings/stuck_rules.c \
 	decoder/findings/survey.c \
 	decoder/findings/survey.h \
 	decoder/findings/time_rules.c \
+	decoder/findings/wait_rules.c \
 	decoder/heap/address_index.c \
 	decoder/heap/address_index.h \
 	decoder/heap/answers.c \

@@ -62,6 +62,12 @@ static const struct stack *skip_waiting(struct catalog *catalog, const struct st
     return is_waiting_frame(stack->method) ? parent : keep(catalog, parent, stack);
 }
 
+static const struct stack *skip_inside_of_wait(struct catalog *catalog, const struct stack *parent,
+                                               const struct stack *stack)
+{
+    return is_inside_of_wait(stack) ? parent : keep(catalog, parent, stack);
+}
+
 static void fold(const GPtrArray *tallies, struct catalog *catalog, stack_mapper *skip)
 {
     gboolean has_cells = FALSE;
@@ -97,4 +103,9 @@ void fold_locking_frames(const GPtrArray *tallies, struct catalog *catalog)
 void fold_waiting_frames(const GPtrArray *tallies, struct catalog *catalog)
 {
     fold(tallies, catalog, skip_waiting);
+}
+
+void fold_insides_of_waits(const GPtrArray *tallies, struct catalog *catalog)
+{
+    fold(tallies, catalog, skip_inside_of_wait);
 }

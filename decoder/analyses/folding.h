@@ -20,4 +20,7 @@ void fold_native_frames(const GPtrArray *tallies, struct catalog *catalog);
 void fold_locking_frames(const GPtrArray *tallies, struct catalog *catalog);
 void fold_waiting_frames(const GPtrArray *tallies, struct catalog *catalog);
 
+/* Leaves only the call by which each wait is known; see is_inside_of_wait(). */
+void fold_insides_of_waits(const GPtrArray *tallies, struct catalog *catalog);
+
 #endif

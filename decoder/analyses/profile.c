@@ -228,8 +228,13 @@ void profile_fold(struct profile *profile)
     g_autoptr(GPtrArray) with_stacks = tallies_with(profile, TOPIC_SAMPLES_TIME | TOPIC_BY_CLASS);
     g_autoptr(GPtrArray) waiting = tallies_with(profile, TOPIC_INCLUDES_WAITING);
     g_ptr_array_add(with_stacks, profile->locks.holders);
-    if (!profile->filter->keeps_glue)
+    g_autoptr(GPtrArray) blocking = g_ptr_array_new();
+    g_ptr_array_add(blocking, profile->tallies[TOPIC_WAITS]);
+    g_ptr_array_add(blocking, profile->locks.holders);
+    if (!profile->filter->keeps_glue) {
         fold_glue(with_stacks, profile->catalog);
+        fold_insides_of_waits(blocking, profile->catalog);
+    }
     if (profile->filter->managed_waits)
         fold_native_frames(waiting, profile->catalog);
 }

@@ -23,7 +23,7 @@ struct replay {
     const struct filter *filter;
     struct tally *const *tallies;
     struct locks *locks;
-    GHashTable *wait_kinds; /* by stack */
+    GHashTable *judged_waits; /* by stack */
     struct interval_sink listener;
     GHashTable *states;                 /* of the threads of the current log, by thread */
     GPtrArray *state_list;              /* the same, in the order of their first events */
@@ -277,30 +277,38 @@ static void take_lock_end(const struct event *event, gpointer replay)
     end_all(replay, &state_of(replay, event->thread, event->time_ns)->lock, event->time_ns);
 }
 
-static struct interval *start_blocking(struct replay *replay, const struct event *event,
-                                       const struct thread *thread, const struct stack *stack)
+struct judged_wait {
+    const struct symbol *kind;
+    gboolean is_counted; /* to spin is part of a wait, and no wait of its own */
+};
+
+static void start_blocking(struct replay *replay, const struct event *event,
+                           const struct thread *thread, const struct stack *stack, gboolean is_new)
 {
     struct thread_state *state = state_of(replay, thread, event->time_ns);
-    const struct symbol *kind = g_hash_table_lookup(replay->wait_kinds, stack);
-    if (!kind) {
-        kind = kind_of_wait(replay->catalog, stack);
-        g_hash_table_insert(replay->wait_kinds, (gpointer)stack, (gpointer)kind);
+    struct judged_wait *wait = g_hash_table_lookup(replay->judged_waits, stack);
+    if (!wait) {
+        wait = g_new(struct judged_wait, 1);
+        *wait =
+            (struct judged_wait){kind_of_wait(replay->catalog, stack), !is_spinning_wait(stack)};
+        g_hash_table_insert(replay->judged_waits, (gpointer)stack, wait);
     }
     abandon(replay, &state->blocked, replay->catalog->root);
     state->blocked_since_ns = event->time_ns;
     state->blocked.operation = event_operation(event);
-    advance(replay, &state->blocked, event->time_ns, stack, kind);
-    return &state->blocked;
+    advance(replay, &state->blocked, event->time_ns, stack, wait->kind);
+    state->blocked.is_first = is_new && wait->is_counted;
 }
 
 static void take_wait_begin(const struct event *event, gpointer replay)
 {
-    start_blocking(replay, event, event->thread, event->as.wait_begin.stack)->is_first = TRUE;
+    start_blocking(replay, event, event->thread, event->as.wait_begin.stack, TRUE);
 }
 
 static void take_still_blocked(const struct event *event, gpointer replay)
 {
-    start_blocking(replay, event, event->as.still_blocked.thread, event->as.still_blocked.stack);
+    start_blocking(replay, event, event->as.still_blocked.thread, event->as.still_blocked.stack,
+                   FALSE);
 }
 
 static void take_wait_end(const struct event *event, gpointer replay)
@@ -403,7 +411,7 @@ struct replay *replay_new(struct dispatcher *events, struct catalog *catalog,
                               .filter = filter,
                               .tallies = tallies,
                               .locks = locks,
-                              .wait_kinds = g_hash_table_new(NULL, NULL),
+                              .judged_waits = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                               .states = g_hash_table_new(NULL, NULL),
                               .state_list = g_ptr_array_new_with_free_func(g_free)};
     subscribe(events, EVENT_enter, take_enter, replay);
@@ -429,7 +437,7 @@ struct replay *replay_new(struct dispatcher *events, struct catalog *catalog,
 
 void replay_free(struct replay *replay)
 {
-    g_hash_table_unref(replay->wait_kinds);
+    g_hash_table_unref(replay->judged_waits);
     g_hash_table_unref(replay->states);
     g_ptr_array_unref(replay->state_list);
     g_free(replay);

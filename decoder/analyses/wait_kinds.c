@@ -112,6 +112,20 @@ enum wait_family family_of_wait(const struct symbol *kind)
     return WAIT_FOR_OTHER;
 }
 
+gboolean is_inside_of_wait(const struct stack *stack)
+{
+    return is_waiting_frame(stack->method) && !runs_other_code(stack->method->name) &&
+           stack->parent->method && is_waiting_frame(stack->parent->method) &&
+           name_of_wait(stack->parent);
+}
+
+gboolean is_spinning_wait(const struct stack *stack)
+{
+    const char *kind = name_of_wait(stack);
+    return kind && !g_str_equal(kind, "Thread.Sleep") &&
+           strstr(stack->method->name, "Thread:Sleep");
+}
+
 gboolean is_pool_work(const struct stack *stack)
 {
     for (; stack->method; stack = stack->parent)

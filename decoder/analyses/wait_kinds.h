@@ -23,6 +23,13 @@ enum wait_family family_of_wait(const struct symbol *kind);
 /* Whether it is of the core library's classes for threads and tasks, through which a wait goes. */
 gboolean is_waiting_frame(const struct symbol *method);
 
+/* Whether the innermost frame of STACK only carries out a wait that its callers have named. */
+gboolean is_inside_of_wait(const struct stack *stack);
+
+/* Whether STACK ends in one of the short sleeps with which a wait of another kind spins at first.
+ */
+gboolean is_spinning_wait(const struct stack *stack);
+
 /* Whether STACK is within a work item of the thread pool. */
 gboolean is_pool_work(const struct stack *stack);
 

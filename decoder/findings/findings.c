@@ -15,6 +15,8 @@ static void (*const rules[])(struct survey *survey) = {
     find_jit_startup,
     find_stuck_waits,
     find_lock_convoys,
+    find_sync_over_async,
+    find_wait_queues,
     find_exception_storms,
     find_induced_collections,
     find_long_pauses,

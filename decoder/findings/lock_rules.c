@@ -1,63 +1,10 @@
-/* Waits for locks: those that never ended, and those of threads that queue again and again. */
+/* Locks for which threads queue again and again, and the methods that hold them. */
 #include "decoder/analyses/folding.h"
-#include "decoder/analyses/stack_filter.h"
 #include "decoder/findings/next_command.h"
 #include "decoder/findings/phrases.h"
 #include "decoder/findings/rules.h"
-
-static gboolean is_stuck(const struct survey *survey, const struct unfinished *open)
-{
-    guint64 end_ns = open->thread->recording->duration_ns;
-    return open->lock && survey->profile->filter->to_ns >= end_ns &&
-           open->waited_ns >= CLAMP(end_ns / 2, MILLISECONDS(100), MILLISECONDS(1000));
-}
-
-/* The first of the culprit's cells has its longest wait. */
-static void add_stuck_wait(struct survey *survey, const struct culprit *culprit)
-{
-    const struct cell *longest = g_ptr_array_index(culprit->cells, 0);
-    gboolean is_own = culprit->method->role == ROLE_PROGRAM;
-    g_autofree char *thread = thread_label(longest->thread);
-    g_autofree char *place = place_phrase(culprit->method, culprit->line);
-    g_autofree char *lock = class_phrase(longest->class, "an object");
-    g_autofree char *others =
-        culprit->cells->len > 1
-            ? g_strdup_printf(", where %s waited too",
-                              as_many(culprit->cells->len - 1, "more thread", "more threads").text)
-            : g_strdup("");
-    /* A thread that never goes on loses all its time, however soon the log was ended. */
-    add_finding(survey,
-                (struct finding){.problem = "stuck-wait",
-                                 .gain = 1,
-                                 .cure = "If it is a deadlock, take the locks in one order.",
-                                 .command = report_command(survey, "--section=open", NULL),
-                                 .method = is_own ? culprit->method : NULL,
-                                 .line = culprit->line,
-                                 .topic = TOPIC_LOCKS},
-                "When the log ended, %s had been waiting %s for a lock on %s in %s%s.", thread,
-                as_time(longest->amounts.of[MEASURE_NS]).text, lock, place, others);
-}
-
-void find_stuck_waits(struct survey *survey)
-{
-    const struct profile *profile = survey->profile;
-    struct stack_filter *verdicts = stack_filter_new(profile->filter);
-    for (guint i = 0; i < profile->unfinished->len; i++) {
-        const struct unfinished *open = &g_array_index(profile->unfinished, struct unfinished, i);
-        struct cell wait = {open->thread,
-                            open->lock_stack,
-                            open->lock,
-                            open->route,
-                            {.of = {[MEASURE_COUNT] = 1, [MEASURE_NS] = open->waited_ns}}};
-        if (is_stuck(survey, open) && stack_filter_wants(verdicts, wait.stack, wait.class))
-            g_ptr_array_add(survey->stuck_waits, g_memdup2(&wait, sizeof wait));
-    }
-    stack_filter_free(verdicts);
-    g_autoptr(GPtrArray) culprits =
-        rank_culprits(survey->stuck_waits, profile->catalog, MEASURE_NS);
-    for (guint i = 0; i < MIN(culprits->len, FINDING_LIMIT); i++)
-        add_stuck_wait(survey, g_ptr_array_index(culprits, i));
-}
+#include "decoder/outputs/holder_text.h"
+#include "decoder/outputs/names.h"
 
 /* A thread that wakes from an idle wait takes its lock again, and one that finds a class being
  * set up waits for that. Neither says anything about the program's locks. */
@@ -93,6 +40,94 @@ static double gain_of_waits(const struct survey *survey, guint64 ns)
     return (double)ns / MAX((double)survey->run_ns, busy_ns);
 }
 
+/* The method that kept others waiting for at least half of the time, with what it did most. Returns
+ * null if no method of the program did. */
+static const struct lock_holder *main_holder(const struct lock_row *row, guint64 *ns)
+{
+    *ns = 0;
+    if (row->holders->len == 0)
+        return NULL;
+    const struct lock_holder *first = &g_array_index(row->holders, struct lock_holder, 0);
+    for (guint i = 0; i < row->holders->len; i++)
+        if (first[i].method == first->method)
+            *ns += first[i].ns;
+    return first->method->role == ROLE_PROGRAM && *ns >= row->amounts.of[MEASURE_NS] / 2 ? first
+                                                                                         : NULL;
+}
+
+static char *activity_phrase(const struct lock_holder *holder, guint64 held_ns)
+{
+    g_autofree char *activity = holder_activity(holder);
+    return g_strconcat(holder->ns >= held_ns / 10 * 9 ? "in "
+                       : holder->ns > held_ns / 2     ? "mostly in "
+                                                      : "partly in ",
+                       activity, NULL);
+}
+
+static const struct culprit *main_waiter(const struct lock_row *row)
+{
+    return g_ptr_array_index(row->waiters, 0);
+}
+
+/* For a convoy whose threads wait for each other in one method: what that does with the lock. */
+static char *own_holding_phrase(const struct survey *survey, const struct culprit *culprit)
+{
+    for (guint i = 0; i < survey->locks->len; i++) {
+        const struct lock_row *row = g_ptr_array_index(survey->locks, i);
+        guint64 held_ns;
+        const struct lock_holder *holder = main_holder(row, &held_ns);
+        if (holder && holder->method == culprit->method && (holder->wait || holder->callee) &&
+            row->amounts.of[MEASURE_NS] >= culprit->weight / 2) {
+            g_autofree char *activity = activity_phrase(holder, held_ns);
+            return g_strdup_printf(" It holds the lock %s.", activity);
+        }
+    }
+    return g_strdup("");
+}
+
+static gboolean is_stuck_lock(const struct survey *survey, const struct lock_row *row)
+{
+    guint64 stuck_ns = 0;
+    const GArray *unfinished = survey->profile->unfinished;
+    for (guint i = 0; i < unfinished->len; i++) {
+        const struct unfinished *open = &g_array_index(unfinished, struct unfinished, i);
+        stuck_ns += open->which_lock == row->lock && is_stuck(survey, open) ? open->waited_ns : 0;
+    }
+    return stuck_ns > row->amounts.of[MEASURE_NS] / 2;
+}
+
+/* Where the holder is also the main waiter, that is a convoy. */
+static void find_lock_holder(struct survey *survey, const struct lock_row *row,
+                             GHashTable *explained)
+{
+    guint64 held_ns;
+    const struct lock_holder *holder = main_holder(row, &held_ns);
+    g_autoptr(GPtrArray) waits = select_cells(row->cells, is_contention, NULL);
+    struct amounts sum = sum_cells(waits);
+    double gain = gain_of_waits(survey, MIN(held_ns, sum.of[MEASURE_NS]));
+    if (!holder || holder->method == main_waiter(row)->method || sum.of[MEASURE_COUNT] < 3 ||
+        sum.of[MEASURE_NS] < MILLISECONDS(200) || gain < 0.1 || is_stuck_lock(survey, row))
+        return;
+    for (guint i = 0; i < waits->len; i++)
+        g_hash_table_add(explained,
+                         (gpointer)((const struct cell *)g_ptr_array_index(waits, i))->stack);
+    g_autofree char *place = place_phrase(holder->method, holder->line);
+    g_autofree char *lock = class_phrase(row->lock->class, "an object");
+    g_autofree char *activity = activity_phrase(holder, held_ns);
+    g_autofree char *waiter = name_without_namespace(main_waiter(row)->method);
+    add_finding(survey,
+                (struct finding){.problem = "lock-holder",
+                                 .gain = gain,
+                                 .cure = "Do that outside the lock.",
+                                 .command = report_command(survey, "--section=locks", NULL),
+                                 .method = holder->method,
+                                 .line = holder->line,
+                                 .topic = TOPIC_LOCKS},
+                "%s holds a lock on %s %s, and keeps %s%s waiting for about %s in a run of %s.",
+                place, lock, activity, waiter, row->waiters->len > 1 ? " and others" : "",
+                as_time(held_ns).text, as_time(survey->run_ns).text);
+}
+
 static void find_lock_convoy(struct survey *survey, const struct culprit *culprit)
 {
     g_autoptr(GPtrArray) stuck = select_cells(survey->stuck_waits, is_blamed_on, culprit->method);
@@ -111,6 +146,7 @@ static void find_lock_convoy(struct survey *survey, const struct culprit *culpri
     g_autofree char *place = place_phrase(culprit->method, culprit->line);
     g_autofree char *lock = class_phrase(culprit->class, "an object");
     g_autofree char *beneath = is_own_lock ? g_strdup("") : beneath_phrase(culprit);
+    g_autofree char *holding = own_holding_phrase(survey, culprit);
     add_finding(
         survey,
         (struct finding){.problem = "lock-convoy",
@@ -120,14 +156,23 @@ static void find_lock_convoy(struct survey *survey, const struct culprit *culpri
                          .method = culprit->method,
                          .line = culprit->line,
                          .topic = TOPIC_LOCKS},
-        "%s waits %s times for a lock on %s%s: %s over all threads, in a run of %s.", place,
+        "%s waits %s times for a lock on %s%s: %s over all threads, in a run of %s.%s", place,
         as_count(waits).text, lock, beneath, as_time(culprit->weight).text,
-        as_time(survey->run_ns).text);
+        as_time(survey->run_ns).text, holding);
+}
+
+static gboolean is_unexplained_contention(const struct cell *cell, gconstpointer explained)
+{
+    return is_contention(cell, NULL) &&
+           !g_hash_table_contains((GHashTable *)explained, cell->stack);
 }
 
 void find_lock_convoys(struct survey *survey)
 {
-    g_autoptr(GPtrArray) waits =
-        select_cells(survey->profile->tallies[TOPIC_LOCKS]->cells, is_contention, NULL);
+    g_autoptr(GHashTable) explained = g_hash_table_new(NULL, NULL); /* the stacks of waits */
+    for (guint i = 0; i < survey->locks->len; i++)
+        find_lock_holder(survey, g_ptr_array_index(survey->locks, i), explained);
+    g_autoptr(GPtrArray) waits = select_cells(survey->profile->tallies[TOPIC_LOCKS]->cells,
+                                              is_unexplained_contention, explained);
     find_for_each(survey, waits, MEASURE_NS, find_lock_convoy);
 }

@@ -12,9 +12,18 @@ void find_jit_startup(struct survey *survey);
 void find_hot_methods(struct survey *survey);
 void find_time_leaders(struct survey *survey);
 
-/* lock_rules.c */
+/* stuck_rules.c */
 void find_stuck_waits(struct survey *survey);
+
+/* Whether OPEN is a wait for a lock that had lasted too long when its log ended. */
+gboolean is_stuck(const struct survey *survey, const struct unfinished *open);
+
+/* lock_rules.c */
 void find_lock_convoys(struct survey *survey);
+
+/* wait_rules.c */
+void find_sync_over_async(struct survey *survey);
+void find_wait_queues(struct survey *survey);
 
 /* exception_rules.c */
 void find_exception_storms(struct survey *survey);

@@ -63,6 +63,7 @@ void survey_init(struct survey *survey, const struct profile *profile, char **pa
                               .stretch = measure_stretch(profile),
                               .is_narrowed = filter->thread || filter->assembly || filter->name,
                               .is_on_mono = is_on_mono(profile),
+                              .locks = rank_locks(&profile->locks, FINDING_LIMIT, NULL),
                               .unexplained = g_ptr_array_new(),
                               .findings = g_ptr_array_new_with_free_func(finding_free),
                               .stuck_waits = g_ptr_array_new_with_free_func(g_free)};
@@ -71,6 +72,7 @@ void survey_init(struct survey *survey, const struct profile *profile, char **pa
 
 void survey_clear(struct survey *survey)
 {
+    g_ptr_array_unref(survey->locks);
     g_ptr_array_unref(survey->stuck_waits);
     g_ptr_array_unref(survey->findings);
     g_ptr_array_unref(survey->unexplained);

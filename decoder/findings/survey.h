@@ -2,7 +2,7 @@
 #ifndef DECODER_FINDINGS_SURVEY_H
 #define DECODER_FINDINGS_SURVEY_H
 
-#include "decoder/analyses/attribution.h"
+#include "decoder/analyses/lock_rows.h"
 #include "decoder/analyses/profile.h"
 #include "decoder/findings/finding.h"
 #include "decoder/model/search_paths.h"
@@ -26,6 +26,7 @@ struct survey {
 
     gboolean is_on_mono;
 
+    GPtrArray *locks;       /* struct lock_row, for the few that were waited for most */
     GPtrArray *unexplained; /* cells of CPU samples */
     GPtrArray *findings;
 

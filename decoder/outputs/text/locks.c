@@ -32,7 +32,7 @@ static void print_holders_stack(FILE *out, const struct lock_holder *holder,
     while (holder->wait && stack->depth > 1 && stack->method->kind == SYMBOL_NATIVE)
         stack = stack->parent;
     g_autofree char *thread = thread_label(holder->heaviest->thread);
-    print_line(out, "%*s    as on the thread %s:", MARGIN, "", thread);
+    print_line(out, "%*s    for example on %s:", MARGIN, "", thread);
     g_autofree char *lead = g_strdup_printf("%*s   ", MARGIN, "");
     print_frames(out, lead, &(struct stack_group){.stack = stack, .depth = view->frames}, FALSE);
 }
@@ -52,8 +52,7 @@ static void print_holders(FILE *out, const struct lock_row *row, const struct re
     }
     if (row->holders->len == 0 && row->lock->holder && !view->is_brief) {
         g_autofree char *thread = thread_label(row->lock->holder);
-        print_line(out, "%*s  last held by the thread %s, of which there is no sample", MARGIN, "",
-                   thread);
+        print_line(out, "%*s  last held by %s, of which there is no sample", MARGIN, "", thread);
     }
 }
 
