@@ -13,8 +13,14 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/allocation_lines.h \
 	decoder/analyses/allocations.c \
 	decoder/analyses/allocations.h \
+	decoder/analyses/async_stacks.c \
+	decoder/analyses/async_stacks.h \
 	decoder/analyses/attribution.c \
 	decoder/analyses/attribution.h \
+	decoder/analyses/await_sources.c \
+	decoder/analyses/await_sources.h \
+	decoder/analyses/awaits.c \
+	decoder/analyses/awaits.h \
 	decoder/analyses/call_tree.c \
 	decoder/analyses/call_tree.h \
 	decoder/analyses/caveats.c \
@@ -46,6 +52,8 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/idle.c \
 	decoder/analyses/idle.h \
 	decoder/analyses/interval.h \
+	decoder/analyses/kept_requests.c \
+	decoder/analyses/kept_requests.h \
 	decoder/analyses/latencies.c \
 	decoder/analyses/latencies.h \
 	decoder/analyses/loader.c \
@@ -58,6 +66,8 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/noise.h \
 	decoder/analyses/omissions.c \
 	decoder/analyses/omissions.h \
+	decoder/analyses/operation_filter.c \
+	decoder/analyses/operation_filter.h \
 	decoder/analyses/own_assemblies.c \
 	decoder/analyses/own_assemblies.h \
 	decoder/analyses/plain_events.c \
@@ -78,8 +88,12 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/requests.h \
 	decoder/analyses/roles.c \
 	decoder/analyses/roles.h \
+	decoder/analyses/route_details.c \
+	decoder/analyses/route_details.h \
 	decoder/analyses/slices.c \
 	decoder/analyses/slices.h \
+	decoder/analyses/slow_requests.c \
+	decoder/analyses/slow_requests.h \
 	decoder/analyses/stack_filter.c \
 	decoder/analyses/stack_filter.h \
 	decoder/analyses/subtrees.c \
@@ -97,9 +111,12 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/topics.h \
 	decoder/analyses/wait_kinds.c \
 	decoder/analyses/wait_kinds.h \
+	decoder/analyses/waterfalls.c \
+	decoder/analyses/waterfalls.h \
 	decoder/findings/collection_rules.c \
 	decoder/findings/exception_rules.c \
 	decoder/findings/finding.h \
+	decoder/findings/finding_routes.c \
 	decoder/findings/findings.c \
 	decoder/findings/findings.h \
 	decoder/findings/heap_rules.c \
@@ -109,6 +126,7 @@ libdecoder_a_SOURCES = \
 	decoder/findings/next_command.h \
 	decoder/findings/phrases.c \
 	decoder/findings/phrases.h \
+	decoder/findings/request_rules.c \
 	decoder/findings/rules.h \
 	decoder/findings/stuck_rules.c \
 	decoder/findings/survey.c \
@@ -167,6 +185,8 @@ libdecoder_a_SOURCES = \
 	decoder/model/order.h \
 	decoder/model/perf_record.c \
 	decoder/model/perf_record.h \
+	decoder/model/recent_map.c \
+	decoder/model/recent_map.h \
 	decoder/model/recording.c \
 	decoder/model/recording.h \
 	decoder/model/search_paths.h \
@@ -220,6 +240,8 @@ libdecoder_a_SOURCES = \
 	decoder/outputs/json/processes.h \
 	decoder/outputs/json/report.c \
 	decoder/outputs/json/report.h \
+	decoder/outputs/json/requests.c \
+	decoder/outputs/json/requests.h \
 	decoder/outputs/json/symbols.c \
 	decoder/outputs/json/symbols.h \
 	decoder/outputs/json/table.c \
@@ -259,6 +281,8 @@ libdecoder_a_SOURCES = \
 	decoder/outputs/text/processes.h \
 	decoder/outputs/text/report.c \
 	decoder/outputs/text/report.h \
+	decoder/outputs/text/requests.c \
+	decoder/outputs/text/requests.h \
 	decoder/outputs/text/summary.c \
 	decoder/outputs/text/summary.h \
 	decoder/outputs/text/symbols.c \
@@ -271,6 +295,8 @@ libdecoder_a_SOURCES = \
 	decoder/outputs/text/tree.h \
 	decoder/outputs/text/unfinished.c \
 	decoder/outputs/text/unfinished.h \
+	decoder/outputs/text/waterfall.c \
+	decoder/outputs/text/waterfall.h \
 	decoder/outputs/units.c \
 	decoder/outputs/units.h \
 	decoder/readers/chunks.c \

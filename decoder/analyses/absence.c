@@ -109,3 +109,39 @@ const char *explain_no_origins(const struct recording *recording)
     return has_shot_option ? "This log does not tell who allocated them."
                            : "To see who allocated them, record with heapshot=ondemand too.";
 }
+
+static char *offer_routes(const char *pattern, const GPtrArray *routes)
+{
+    enum {
+        NAMED_LIMIT = 10
+    };
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "no route matches '%s'; choose from", pattern);
+    for (guint i = 0; i < MIN(routes->len, NAMED_LIMIT); i++)
+        g_string_append_printf(text, "%s '%s'", i > 0 ? "," : "",
+                               ((const struct symbol *)routes->pdata[i])->name);
+    if (routes->len > NAMED_LIMIT)
+        g_string_append(
+            text, ", and others that `logprof report --section=requests --top=all LOG` lists");
+    return g_string_free(text, FALSE);
+}
+
+char *explain_unmatched_requests(const struct profile *profile)
+{
+    const struct filter *filter = profile->filter;
+    const struct operation_filter *wanted = &profile->operation_filter;
+    if (!filter_picks_requests(filter) || profile->requests.count > 0)
+        return NULL;
+    if (wanted->routes->len == 0)
+        return g_strdup(option_in_force(profile, &topics[TOPIC_REQUESTS])
+                            ? "no request ended while the log was recorded, so none can be chosen"
+                            : "the log has no requests to choose from; record with `-e service`");
+    if (!wanted->has_matched_route)
+        return offer_routes(filter->route, wanted->routes);
+    const char *where = filter_limits_time(filter) ? "that time" : "this log";
+    if (!filter->request)
+        return g_strdup_printf("no request of that route ended in %s", where);
+    return g_strdup_printf("no request%s with the trace id %s ended in %s; `logprof report "
+                           "--section=requests LOG` lists the slowest ones",
+                           filter->route ? " of that route" : "", filter->request, where);
+}

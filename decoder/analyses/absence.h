@@ -20,4 +20,7 @@ char *explain_no_heap_shot(const struct profile *profile);
 /* Returns a sentence, for a heap shot of RECORDING that lacks its objects' allocation stacks. */
 const char *explain_no_origins(const struct recording *recording);
 
+/* Returns null unless --route or --request has matched no request. The caller frees the text. */
+char *explain_unmatched_requests(const struct profile *profile);
+
 #endif

@@ -189,6 +189,37 @@ static void note_idle_time(GPtrArray *sentences, guint64 ns, const char *what)
             what, (double)ns / 1e9);
 }
 
+static void note_requests(GPtrArray *sentences, const struct profile *profile)
+{
+    guint64 inferred = async_stacks_inferred_count(profile->async_stacks);
+    if (profile->awaits.is_sampled)
+        ADD(sentences,
+            "awaits were sampled under load, and are estimates from %" PRIu64
+            " of them; the requests' own figures are exact",
+            profile->awaits.recorded_count);
+    if (profile->awaits.idle_ns > 0)
+        ADD(sentences,
+            "the awaits leave out %.3f s in which libraries waited outside requests, or the host "
+            "for its shutdown; --idle keeps that",
+            (double)profile->awaits.idle_ns / 1e9);
+    if (inferred > 0)
+        ADD(sentences,
+            "the async callers of %" PRIu64
+            " samples and spans are inferred from other requests of their route",
+            inferred);
+    if (profile->awaits.dropped_count > 0)
+        ADD(sentences, "%" PRIu64 " awaits are left out, as too many were open at once",
+            profile->awaits.dropped_count);
+    if (profile->requests.omitted_steps > 0)
+        ADD(sentences,
+            "some requests have too many spans, awaits and waits, so their routes' details lack "
+            "%" PRIu64,
+            profile->requests.omitted_steps);
+    if (profile->requests.has_too_many_routes)
+        ADD(sentences,
+            "there are too many routes, so the later ones are summed as " ROUTE_BEYOND_LIMIT);
+}
+
 GPtrArray *profile_notes(const struct profile *profile)
 {
     GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
@@ -233,6 +264,7 @@ GPtrArray *profile_notes(const struct profile *profile)
         ADD(sentences,
             "only the first %d contended locks are told apart; the rest count by their class alone",
             LOCK_LIMIT);
+    note_requests(sentences, profile);
     note_unusable_libraries(sentences, profile);
     note_empty_program(sentences, profile);
     if (callspec_selected_nothing(profile))

@@ -4,7 +4,8 @@
 
 gboolean filter_is_active(const struct filter *filter)
 {
-    return filter->thread || filter->assembly || filter->name || filter_limits_time(filter);
+    return filter->thread || filter->assembly || filter->name || filter_picks_requests(filter) ||
+           filter_limits_time(filter);
 }
 
 gboolean pattern_matches(const char *pattern, const char *text)

@@ -19,7 +19,11 @@ struct filter {
     char *assembly; /* a whole name */
     char *name;     /* any part of a method's or class's name */
     char *program;  /* patterns with commas between; it leaves nothing out, see roles.h */
-    guint64 tid;    /* 0 for any */
+    char *route;    /* a whole route, or what follows its method */
+    char *request;  /* no pattern, but 32 hexadecimal digits, which the next two hold as numbers */
+    guint64 trace_high;
+    guint64 trace;
+    guint64 tid; /* 0 for any */
     guint64 from_ns;
     guint64 to_ns;
     gboolean managed_only;   /* native frames' time goes to the method that called them */
@@ -41,6 +45,11 @@ void drop_assembly_extension(char *name);
 static inline gboolean filter_wants_time(const struct filter *filter, guint64 ns)
 {
     return ns >= filter->from_ns && ns < filter->to_ns;
+}
+
+static inline gboolean filter_picks_requests(const struct filter *filter)
+{
+    return filter->route || filter->request;
 }
 
 static inline gboolean filter_limits_time(const struct filter *filter)

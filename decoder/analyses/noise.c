@@ -25,7 +25,7 @@ static void settle_cell(const struct topic *topic, struct amounts *amounts)
     if (is_topic_of_waits(topic->id))
         settle_waits(amounts);
     else if (!topic_has(topic, TOPIC_SAMPLES_TIME))
-        amounts->variance[MEASURE_NS] = (double)amounts->of[MEASURE_NS] * CLOCKED_STEP_NS;
+        amounts->variance[MEASURE_NS] += (double)amounts->of[MEASURE_NS] * CLOCKED_STEP_NS;
 }
 
 /* A thread's samples cover its time, except for rounding to whole samples at its two ends. But a

@@ -50,6 +50,21 @@ static void subscribe_heap_shots(struct profile *profile)
     subscribe(profile->events, EVENT_GAP, take_heap_walk, profile);
 }
 
+static void start_requests(struct profile *profile)
+{
+    requests_init(&profile->requests, profile->events, profile->catalog,
+                  &profile->operation_filter);
+    struct waterfalls *waterfalls = profile->requests.waterfalls;
+    replay_set_operation_listener(profile->replay,
+                                  (struct interval_sink){waterfalls_take_wait, waterfalls});
+    profile->awaits = (struct awaits){.tally = profile->tallies[TOPIC_AWAITS],
+                                      .catalog = profile->catalog,
+                                      .stacks = profile->async_stacks,
+                                      .wanted = &profile->operation_filter,
+                                      .waterfalls = waterfalls};
+    awaits_init(&profile->awaits, profile->events);
+}
+
 struct profile *profile_new(const struct filter *filter)
 {
     struct profile *profile = g_new0(struct profile, 1);
@@ -62,6 +77,9 @@ struct profile *profile_new(const struct filter *filter)
     profile->all_tallies = g_ptr_array_new_with_free_func((GDestroyNotify)tally_free);
     profile->unfinished = g_array_new(FALSE, FALSE, sizeof(struct unfinished));
     profile->findings = g_ptr_array_new();
+    /* These two change what all later subscribers get. */
+    operation_filter_init(&profile->operation_filter, events, filter);
+    profile->async_stacks = async_stacks_new(events, catalog);
     start_topics(profile);
 
     struct tally *unfreed_handles[HANDLE_TYPE_COUNT];
@@ -76,10 +94,10 @@ struct profile *profile_new(const struct filter *filter)
     loader_init(&profile->loader, events, catalog);
     locks_init(&profile->locks, events, catalog, filter);
     omissions_init(&profile->omissions, events, catalog, filter, add_tally(profile));
-    requests_init(&profile->requests, events, catalog, filter);
     tiers_init(&profile->tiers, events, catalog, filter, add_tally(profile));
     profile->replay = replay_new(events, catalog, filter, profile->tallies, &profile->locks);
     profile->shots = shots_new(catalog);
+    start_requests(profile);
     subscribe_heap_shots(profile);
     return profile;
 }
@@ -99,6 +117,9 @@ void profile_free(struct profile *profile)
     g_clear_pointer(&profile->groups, code_groups_free);
     shots_free(profile->shots);
     replay_free(profile->replay);
+    awaits_clear(&profile->awaits);
+    async_stacks_free(profile->async_stacks);
+    operation_filter_clear(&profile->operation_filter);
     requests_clear(&profile->requests);
     omissions_clear(&profile->omissions);
     locks_clear(&profile->locks);
@@ -131,6 +152,9 @@ void profile_add_recording(struct profile *profile, struct recording *recording)
     collector_end_recording(&profile->collector, recording);
     handles_end_recording(&profile->handles);
     loader_end_recording(&profile->loader);
+    awaits_end_recording(&profile->awaits, recording);
+    async_stacks_end_recording(profile->async_stacks);
+    waterfalls_end_recording(profile->requests.waterfalls);
     g_ptr_array_add(profile->recordings, recording);
 }
 
@@ -186,6 +210,7 @@ static void leave_out_idle_time(struct profile *profile)
     if (filter_wants_idle_time(profile->filter))
         return;
     profile->idle_wall_ns = drop_idle_samples(profile->tallies[TOPIC_WALL]);
+    awaits_drop_idle(&profile->awaits);
     profile->idle_wait_ns = drop_idle_waits(profile->tallies[TOPIC_WAITS]);
     GArray *unfinished = profile->unfinished;
     guint kept = 0;
@@ -209,6 +234,7 @@ void profile_finish(struct profile *profile)
     leave_out_idle_time(profile);
     g_array_sort(profile->unfinished, longer_wait_first);
     requests_finish(&profile->requests);
+    awaits_begin_at_program(&profile->awaits);
     counters_rank(&profile->counters);
     exception_messages_finish(&profile->exception_messages);
     for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++) {
@@ -320,6 +346,8 @@ guint64 profile_sample_count(const struct profile *profile, const struct topic *
 {
     if (topic_has(topic, TOPIC_SAMPLES_TIME))
         return tally_total(profile->tallies[topic->id]).of[MEASURE_COUNT];
+    if (topic->id == TOPIC_AWAITS)
+        return profile->awaits.is_sampled ? profile->awaits.recorded_count : 0;
     return topic->id == TOPIC_ALLOCATIONS ? profile->allocations.sample_count : 0;
 }
 

@@ -3,6 +3,7 @@
 #define DECODER_ANALYSES_PROFILE_H
 
 #include "decoder/analyses/allocations.h"
+#include "decoder/analyses/awaits.h"
 #include "decoder/analyses/collector.h"
 #include "decoder/analyses/counters.h"
 #include "decoder/analyses/cpu_pressure.h"
@@ -29,6 +30,8 @@ struct profile {
     struct population populations[TOPIC_COUNT]; /* set by profile_finish() */
 
     struct allocations allocations;
+    struct async_stacks *async_stacks;
+    struct awaits awaits;
     struct collector collector;
     struct counters counters;
     struct cpu_pressure cpu_pressure;
@@ -37,6 +40,7 @@ struct profile {
     struct loader loader;
     struct locks locks;
     struct omissions omissions;
+    struct operation_filter operation_filter;
     struct requests requests;
     struct tiers tiers;
     struct shots *shots;

@@ -25,6 +25,7 @@ struct replay {
     struct locks *locks;
     GHashTable *judged_waits; /* by stack */
     struct interval_sink listener;
+    struct interval_sink operation_listener;
     GHashTable *states;                 /* of the threads of the current log, by thread */
     GPtrArray *state_list;              /* the same, in the order of their first events */
     const struct thread *recent_thread; /* events come in long runs from one thread */
@@ -95,6 +96,8 @@ G_ALWAYS_INLINE static inline void advance(struct replay *replay, struct interva
             locks_add_wait(replay->locks, current);
         if (replay->listener.take)
             replay->listener.take(current, replay->listener.data);
+        if (current->operation.id && replay->operation_listener.take)
+            replay->operation_listener.take(current, replay->operation_listener.data);
     }
     current->is_first = FALSE;
     current->stack = stack;
@@ -446,4 +449,9 @@ void replay_free(struct replay *replay)
 void replay_set_listener(struct replay *replay, struct interval_sink listener)
 {
     replay->listener = listener;
+}
+
+void replay_set_operation_listener(struct replay *replay, struct interval_sink listener)
+{
+    replay->operation_listener = listener;
 }

@@ -35,6 +35,9 @@ void replay_free(struct replay *replay);
 /* There is at most one listener. Set it before any event. */
 void replay_set_listener(struct replay *replay, struct interval_sink listener);
 
+/* This one is given just the intervals that belong to an operation. */
+void replay_set_operation_listener(struct replay *replay, struct interval_sink listener);
+
 /* Closes what is still open at the end of a log, and appends it to UNFINISHED. */
 void replay_end_recording(struct replay *replay, const struct recording *recording,
                           GArray *unfinished);

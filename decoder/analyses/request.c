@@ -19,13 +19,14 @@ struct request request_of_event(const struct event *event)
 {
     const __typeof__(event->as.request) *row = &event->as.request;
     guint64 duration_ns = MIN(row->duration_ns, LONGEST_NS);
+    guint64 end_ns = event->time_ns - MIN(event->time_ns, row->ago_ns);
     struct request request = {.thread = event->thread,
                               .route = row->route,
                               .operation = row->operation,
                               .trace_high = row->trace_high,
                               .trace = row->trace,
                               .status = row->status,
-                              .start_ns = event->time_ns - MIN(event->time_ns, duration_ns),
+                              .start_ns = end_ns - MIN(end_ns, duration_ns),
                               .duration_ns = duration_ns,
                               .parts_ns = {[PART_CPU] = MIN(row->cpu_ns, LONGEST_NS),
                                            [PART_BLOCKED] = MIN(row->wait_ns, LONGEST_NS),

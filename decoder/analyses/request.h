@@ -26,7 +26,7 @@ enum step_kind {
     STEP_SPAN,
     STEP_AWAIT,
     STEP_WAIT, /* a thread was blocked */
-    STEP_CPU,  /* a sample; these are in no waterfall */
+    STEP_CPU,  /* a sample, which lasts from 0 to its weight, and is in no waterfall */
     STEP_KIND_COUNT
 };
 
@@ -45,6 +45,7 @@ struct request_step {
     guint64 status;         /* of a span, or FIELD_ABSENT */
     guint64 id;             /* of a span or an await */
     guint64 parent;         /* the span around a span, or 0 */
+    guint64 weight;         /* how many it stands for; over 1 only for a sampled await */
     guint depth;            /* how many spans are around it */
     gboolean is_unfinished; /* its end is not known, and END_NS is that of the request */
 };
@@ -75,6 +76,13 @@ void request_free(struct request *request);
 static inline guint request_step_count(const struct request *request)
 {
     return request->steps ? request->steps->len : 0;
+}
+
+/* The time from the request's start to the step's. */
+static inline guint64 request_step_offset(const struct request *request,
+                                          const struct request_step *step)
+{
+    return step->start_ns - MIN(step->start_ns, request->start_ns);
 }
 
 /* Whether its status is that of a server error. */

@@ -3,10 +3,9 @@
 #ifndef DECODER_ANALYSES_REQUESTS_H
 #define DECODER_ANALYSES_REQUESTS_H
 
-#include "decoder/analyses/filter.h"
 #include "decoder/analyses/latencies.h"
-#include "decoder/analyses/request.h"
-#include "decoder/model/dispatcher.h"
+#include "decoder/analyses/operation_filter.h"
+#include "decoder/analyses/waterfalls.h"
 
 enum {
     SLOWEST_REQUEST_LIMIT = 10,
@@ -41,15 +40,20 @@ struct requests {
     GPtrArray *selected; /* struct request: the first of those that --request names, by start */
     guint64 count;
     guint64 total_ns;
+    guint64 omitted_steps;        /* of requests that had too many */
+    gboolean has_too_many_routes; /* the later ones are summed as ROUTE_BEYOND_LIMIT */
     struct request_sink listener; /* a command may set it, before any event */
 
     struct catalog *catalog;
-    const struct filter *filter;
+    struct operation_filter *wanted;
+    struct waterfalls *waterfalls;
     GHashTable *routes_by_name;
+    gint64 room;      /* see route_details_add() */
+    guint kept_steps; /* see kept_requests.c */
 };
 
 void requests_init(struct requests *requests, struct dispatcher *events, struct catalog *catalog,
-                   const struct filter *filter);
+                   struct operation_filter *wanted);
 void requests_clear(struct requests *requests);
 
 /* Call this once all logs are read and the roles are assigned. */
@@ -58,5 +62,9 @@ void requests_finish(struct requests *requests);
 /* Returns null if no request of that route has ended. */
 const struct route_summary *requests_route(const struct requests *requests,
                                            const struct symbol *name);
+
+/* The route's spans by name and peer, as struct route_activity of route_details.h. The caller frees
+ * the array. */
+GPtrArray *route_spans(const struct route_summary *route, struct catalog *catalog);
 
 #endif

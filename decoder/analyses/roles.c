@@ -34,7 +34,8 @@ static const char system_library_pattern[] =
 static gboolean is_recorder(const struct symbol *symbol)
 {
     return is_in_family(symbol->assembly, "liblogprof.so") ||
-           is_in_family(symbol->assembly, "libmono-profiler-logprof.so");
+           is_in_family(symbol->assembly, "libmono-profiler-logprof.so") ||
+           g_str_equal(symbol->assembly, "logprof-hook");
 }
 
 /* A dynamic method is spelled like a wrapper, but it is code that somebody generated. */
@@ -79,14 +80,26 @@ static gboolean is_chosen(char **patterns, const struct symbol *symbol)
     return FALSE;
 }
 
-struct judge {
+struct role_patterns {
     GRegex *resumer;
     GRegex *plumbing;
-    char **patterns;        /* null without --program */
-    GHashTable *assemblies; /* null with it */
 };
 
-static enum role role_of(const struct judge *judge, const struct symbol *symbol)
+struct role_patterns *role_patterns_new(void)
+{
+    struct role_patterns patterns = {g_regex_new(resumer_pattern, 0, 0, NULL),
+                                     g_regex_new(plumbing_pattern, 0, 0, NULL)};
+    return g_memdup2(&patterns, sizeof patterns);
+}
+
+void role_patterns_free(struct role_patterns *patterns)
+{
+    g_regex_unref(patterns->resumer);
+    g_regex_unref(patterns->plumbing);
+    g_free(patterns);
+}
+
+enum role role_by_name(const struct role_patterns *patterns, const struct symbol *symbol)
 {
     const char *name = symbol->name;
     if (is_recorder(symbol))
@@ -95,16 +108,29 @@ static enum role role_of(const struct judge *judge, const struct symbol *symbol)
         return ROLE_GLUE;
     if (g_str_equal(name, "[GC]") || g_str_equal(name, "[JIT]"))
         return ROLE_ACTIVITY;
-    if (name[0] == '[') /* no method, but a mark such as [stack cut] */
-        return ROLE_LIBRARY;
     if (starts_threads(symbol))
         return ROLE_PLUMBING;
     if (g_str_has_prefix(name, "System.Threading.") || g_str_has_prefix(name, "System.Runtime.")) {
-        if (g_regex_match(judge->resumer, name, 0, NULL))
+        if (g_regex_match(patterns->resumer, name, 0, NULL))
             return ROLE_RESUMER;
-        if (g_regex_match(judge->plumbing, name, 0, NULL))
+        if (g_regex_match(patterns->plumbing, name, 0, NULL))
             return ROLE_PLUMBING;
     }
+    return ROLE_LIBRARY;
+}
+
+struct judge {
+    struct role_patterns *roles;
+    char **patterns;        /* null without --program */
+    GHashTable *assemblies; /* null with it */
+};
+
+static enum role role_of(const struct judge *judge, const struct symbol *symbol)
+{
+    enum role role = role_by_name(judge->roles, symbol);
+    if (role != ROLE_LIBRARY ||
+        symbol->name[0] == '[') /* no method, but a mark such as [stack cut] */
+        return role;
     gboolean is_own = judge->patterns ? is_chosen(judge->patterns, symbol)
                                       : g_hash_table_contains(judge->assemblies, symbol->assembly);
     return is_own ? ROLE_PROGRAM : ROLE_LIBRARY;
@@ -164,15 +190,14 @@ static char **split_patterns(const char *text)
 
 void assign_roles(struct catalog *catalog, const GPtrArray *recordings, const char *patterns)
 {
-    g_autoptr(GRegex) resumer = g_regex_new(resumer_pattern, 0, 0, NULL);
-    g_autoptr(GRegex) plumbing = g_regex_new(plumbing_pattern, 0, 0, NULL);
     g_auto(GStrv) chosen = patterns ? split_patterns(patterns) : NULL;
     g_autoptr(GHashTable) assemblies = patterns ? NULL : own_assemblies(catalog, recordings);
-    struct judge judge = {resumer, plumbing, chosen, assemblies};
+    struct judge judge = {role_patterns_new(), chosen, assemblies};
     for (guint i = 0; i < catalog->symbols->len; i++) {
         struct symbol *symbol = g_ptr_array_index(catalog->symbols, i);
         symbol->role = role_of(&judge, symbol);
     }
+    role_patterns_free(judge.roles);
     if (!patterns)
         adopt_native_libraries(catalog);
 }

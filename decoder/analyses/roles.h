@@ -11,4 +11,11 @@ void assign_roles(struct catalog *catalog, const GPtrArray *recordings, const ch
  * most first. The caller frees the array, but not the texts. */
 GPtrArray *program_parts(const struct catalog *catalog);
 
+/* For those who need to know plumbing while a log is being read. */
+struct role_patterns *role_patterns_new(void);
+void role_patterns_free(struct role_patterns *patterns);
+
+/* The role as far as the symbol alone tells it. The program's code gets ROLE_LIBRARY. */
+enum role role_by_name(const struct role_patterns *patterns, const struct symbol *symbol);
+
 #endif

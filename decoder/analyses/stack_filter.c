@@ -93,6 +93,8 @@ struct cell_filter {
 static gboolean keep_cell(const struct cell *cell, gpointer data)
 {
     const struct cell_filter *cells = data;
+    if (!cell->route && filter_picks_requests(cells->filter))
+        return FALSE;
     enum thread_verdict *verdict = &cells->threads[cell->thread->index];
     if (*verdict == THREAD_NOT_ASKED)
         *verdict =

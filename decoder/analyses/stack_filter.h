@@ -13,7 +13,8 @@ void stack_filter_free(struct stack_filter *verdicts);
 gboolean stack_filter_wants(struct stack_filter *verdicts, const struct stack *stack,
                             const struct symbol *class);
 
-/* Keeps the cells of wanted threads that stack_filter_wants(). */
+/* Keeps the cells of wanted threads that stack_filter_wants(). A filter on requests drops the
+ * cells without a route here, and the rest of what it does not want in operation_filter.h. */
 void filter_apply(const struct filter *filter, const struct catalog *catalog, struct tally *tally);
 
 #endif

@@ -75,8 +75,10 @@ static void add_slice(struct timeline *timeline, const struct interval *whole, g
     const struct trace_style *style = &topics[whole->topic].trace;
     gboolean in_range = filter_wants_time(filter, whole->start_ns) ||
                         filter_overlap(filter, whole->start_ns, whole->end_ns) > 0;
-    if (!in_range || (whole->topic != TOPIC_GC &&
-                      !stack_filter_wants(timeline->stack_filter, whole->stack, whole->class)))
+    gboolean lacks_route = filter_picks_requests(filter) && !whole->operation.route;
+    if (!in_range ||
+        (whole->topic != TOPIC_GC &&
+         (lacks_route || !stack_filter_wants(timeline->stack_filter, whole->stack, whole->class))))
         return;
 
     const struct symbol *name = whole->class ? whole->class : whole->stack->method;

@@ -15,6 +15,19 @@ TOPIC(SUMMARY, .name = "summary")
 
 TOPIC(OPEN, .name = "open")
 
+TOPIC(REQUESTS, .name = "requests", .title = "Requests", .options = {"requests"})
+
+/* The innermost frame of a stack is what was awaited. */
+TOPIC(AWAITS,
+    .name = "awaits", .title = "Awaits (time suspended)", .options = {"awaits"},
+    .json_key = "awaits", .subject = "method", .noun = "await", .priority = 2,
+    .flags = TOPIC_SHOWS_STACKS | TOPIC_STACKS_IN_JSON | TOPIC_MAY_BE_EMPTY,
+    .metrics = {
+        {METRIC(NS, "self", "self_ns"), .pprof_type = "await_time",
+         .name = "await", .label = "Await time"},
+        {METRIC(NS, "total", "total_ns"), .with_callees = TRUE},
+        {METRIC(COUNT, "awaits", "count"), .pprof_type = "awaits"}})
+
 TOPIC(CPU,
     .name = "cpu", .title = "CPU time (sampled)", .options = {"sample"},
     .json_key = "samples", .subject = "method", .noun = "sample", .priority = 5,

@@ -1,6 +1,7 @@
 #include "decoder/commands/arguments.h"
 
 #include "decoder/analyses/grouping.h"
+#include "decoder/analyses/request.h"
 #include "decoder/model/error.h"
 #include "format/launch/duration.h"
 
@@ -38,6 +39,32 @@ static void tidy_pattern(char **pattern)
     *pattern = g_utf8_make_valid(g_strstrip(typed), -1);
 }
 
+/* Takes 32 hexadecimal digits, the same with the dashes of a UUID, or a whole traceparent. */
+static gboolean parse_trace_id(struct filter *filter, GError **error)
+{
+    g_autoptr(GRegex) forms =
+        g_regex_new("^(?|([0-9a-f]{32})|([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})|"
+                    "(?:traceparent: *)?[0-9a-f]{2}-([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2})$",
+                    G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(forms, filter->request, 0, &match))
+        return FAIL_USAGE(
+            error,
+            "bad value '%s' for --request; give a trace id of 32 hexadecimal digits, or "
+            "a traceparent. --section=requests lists those of the slowest requests",
+            filter->request);
+    g_autofree char *found = g_match_info_fetch(match, 1);
+    for (const char *at = found; *at; at++) {
+        if (*at == '-')
+            continue;
+        filter->trace_high = filter->trace_high << 4 | filter->trace >> 60;
+        filter->trace = filter->trace << 4 | (guint64)g_ascii_xdigit_value(*at);
+    }
+    g_free(filter->request);
+    filter->request = g_strdup(trace_id_text(filter->trace_high, filter->trace).text);
+    return TRUE;
+}
+
 static gboolean finish_filter(struct filter *filter, const char *time_range, GError **error)
 {
     tidy_pattern(&filter->process);
@@ -45,6 +72,10 @@ static gboolean finish_filter(struct filter *filter, const char *time_range, GEr
     tidy_pattern(&filter->assembly);
     tidy_pattern(&filter->name);
     tidy_pattern(&filter->program);
+    tidy_pattern(&filter->route);
+    tidy_pattern(&filter->request);
+    if (filter->request && !parse_trace_id(filter, error))
+        return FALSE;
     if (filter->program && !filter->program[strspn(filter->program, ", ")])
         return FAIL_USAGE(error, "--program needs a name, as in --program='Shop*,Billing'");
     if (filter->keeps_glue && filter->managed_only)
@@ -78,6 +109,10 @@ static void add_filter_options(GOptionContext *context, struct filter *filter, c
          "Only classes of this assembly, and what its methods do themselves", "PATTERN"},
         {"name", 0, 0, OPTION_TEXT, &filter->name,
          "Only classes with this in their name, and all beneath methods with it", "PATTERN"},
+        {"route", 0, 0, OPTION_TEXT, &filter->route,
+         "Only requests of this route, as in 'GET /books/{id}' or '/books/*'", "PATTERN"},
+        {"request", 0, 0, OPTION_TEXT, &filter->request,
+         "Only the requests with this trace id or traceparent", "TRACE_ID"},
         {"managed", 0, 0, G_OPTION_ARG_NONE, &filter->managed_only,
          "Leave out native frames, and give their time to their callers", NULL},
         {"native", 0, 0, G_OPTION_ARG_NONE, &filter->keeps_glue,
@@ -163,6 +198,8 @@ void filter_clear(struct filter *filter)
     g_free(filter->assembly);
     g_free(filter->name);
     g_free(filter->program);
+    g_free(filter->route);
+    g_free(filter->request);
 }
 
 gboolean parse_count(const char *option, const char *text, guint least, guint *count,

@@ -1,5 +1,6 @@
 #include "decoder/commands/load.h"
 
+#include "decoder/analyses/absence.h"
 #include "decoder/analyses/caveats.h"
 #include "decoder/findings/findings.h"
 #include "decoder/model/error.h"
@@ -16,6 +17,11 @@ char *describe_process(const struct recording *recording)
 
 static void warn_of_empty_filter(const struct profile *profile)
 {
+    g_autofree char *no_requests = explain_unmatched_requests(profile);
+    if (no_requests)
+        print_line(stderr, "logprof: %s", no_requests);
+    if (no_requests || (filter_picks_requests(profile->filter) && profile->requests.count > 0))
+        return;
     for (guint i = 0; i < profile->all_tallies->len; i++)
         if (!tally_is_empty(g_ptr_array_index(profile->all_tallies, i)))
             return;

@@ -23,6 +23,7 @@ struct finding {
 
     const struct symbol *method; /* null unless the sentence names one of the program's */
     const struct location *line; /* may be null */
+    const struct symbol *route;  /* null unless it mostly arises on one */
     enum topic_id topic;         /* where the evidence is */
 };
 

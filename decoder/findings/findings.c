@@ -18,6 +18,7 @@ static void (*const rules[])(struct survey *survey) = {
     find_sync_over_async,
     find_wait_queues,
     find_exception_storms,
+    find_waiting_requests,
     find_induced_collections,
     find_long_pauses,
     find_heavy_allocation,
@@ -28,6 +29,7 @@ static void (*const rules[])(struct survey *survey) = {
     find_hot_methods,
     find_time_leaders,
     find_recorder_overhead,
+    name_routes_of_findings,
 };
 /* clang-format on */
 

@@ -55,6 +55,8 @@ static void append_filter(GString *command, const struct filter *filter)
     append_option(command, "--thread", filter->thread);
     append_option(command, "--assembly", filter->assembly);
     append_option(command, "--name", filter->name);
+    append_option(command, "--route", filter->route);
+    append_option(command, "--request", filter->request);
     append_option(command, "--program", filter->program);
     if (filter->managed_only)
         g_string_append(command, " --managed");
@@ -119,6 +121,17 @@ char *report_command(const struct survey *survey, const char *options, const str
         append_option(command, "--name", name);
     }
     append_filter(command, filter);
+    return finish_with_logs(command, survey);
+}
+
+char *route_command(const struct survey *survey, const char *options, const struct symbol *route)
+{
+    struct filter narrowed = *survey->profile->filter;
+    g_autofree char *name = g_strdup(route->name);
+    narrowed.route = narrowed.request ? narrowed.route : name;
+    GString *command = g_string_new("logprof report ");
+    g_string_append(command, options);
+    append_filter(command, &narrowed);
     return finish_with_logs(command, survey);
 }
 

@@ -9,6 +9,9 @@
  * read a second time, as from a pipe. The caller frees the text. */
 char *report_command(const struct survey *survey, const char *options, const struct symbol *method);
 
+/* As report_command(), narrowed to a route. */
+char *route_command(const struct survey *survey, const char *options, const struct symbol *route);
+
 /* As report_command(), for `logprof heap OPTIONS` on one process. */
 char *heap_command(const struct survey *survey, const char *options,
                    const struct recording *recording);

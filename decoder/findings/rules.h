@@ -25,6 +25,12 @@ void find_lock_convoys(struct survey *survey);
 void find_sync_over_async(struct survey *survey);
 void find_wait_queues(struct survey *survey);
 
+/* request_rules.c */
+void find_waiting_requests(struct survey *survey);
+
+/* finding_routes.c. This one adds no finding, but completes the others. */
+void name_routes_of_findings(struct survey *survey);
+
 /* exception_rules.c */
 void find_exception_storms(struct survey *survey);
 

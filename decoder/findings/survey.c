@@ -61,7 +61,8 @@ void survey_init(struct survey *survey, const struct profile *profile, char **pa
                               .run_ns = measure_run(profile),
                               .cpu_ns = tally_total(cpu).of[MEASURE_NS],
                               .stretch = measure_stretch(profile),
-                              .is_narrowed = filter->thread || filter->assembly || filter->name,
+                              .is_narrowed = filter->thread || filter->assembly || filter->name ||
+                                             filter_picks_requests(filter),
                               .is_on_mono = is_on_mono(profile),
                               .locks = rank_locks(&profile->locks, FINDING_LIMIT, NULL),
                               .unexplained = g_ptr_array_new(),

@@ -4,12 +4,19 @@
  * that sink into a pair. */
 struct dispatcher {
     struct event_sink by_code[EVENT_CODE_LIMIT];
+    struct event_sink *joined[EVENT_CODE_LIMIT]; /* where the next subscriber goes */
     GPtrArray *copies;
 };
 
 struct sink_pair {
     struct event_sink earlier;
     struct event_sink later;
+};
+
+struct interception {
+    event_interceptor *interceptor;
+    gpointer data;
+    struct event_sink next;
 };
 
 static void ignore_event(const struct event *event G_GNUC_UNUSED, gpointer data G_GNUC_UNUSED)
@@ -26,8 +33,10 @@ static void send_to_pair(const struct event *event, gpointer data)
 struct dispatcher *dispatcher_new(void)
 {
     struct dispatcher *dispatcher = g_new(struct dispatcher, 1);
-    for (guint code = 0; code < EVENT_CODE_LIMIT; code++)
+    for (guint code = 0; code < EVENT_CODE_LIMIT; code++) {
         dispatcher->by_code[code] = (struct event_sink){ignore_event, NULL};
+        dispatcher->joined[code] = &dispatcher->by_code[code];
+    }
     dispatcher->copies = g_ptr_array_new_with_free_func(g_free);
     return dispatcher;
 }
@@ -48,12 +57,28 @@ gpointer dispatcher_keep_copy(struct dispatcher *dispatcher, gconstpointer data,
 void subscribe(struct dispatcher *dispatcher, guint code, event_handler *handler, gpointer data)
 {
     struct event_sink sink = {handler, data};
-    if (dispatcher->by_code[code].take != ignore_event) {
-        struct sink_pair pair = {dispatcher->by_code[code], sink};
+    if (dispatcher->joined[code]->take != ignore_event) {
+        struct sink_pair pair = {*dispatcher->joined[code], sink};
         sink =
             (struct event_sink){send_to_pair, dispatcher_keep_copy(dispatcher, &pair, sizeof pair)};
     }
-    dispatcher->by_code[code] = sink;
+    *dispatcher->joined[code] = sink;
+}
+
+static void send_to_interceptor(const struct event *event, gpointer data)
+{
+    const struct interception *interception = data;
+    interception->interceptor(event, interception->next, interception->data);
+}
+
+void intercept(struct dispatcher *dispatcher, guint code, event_interceptor *interceptor,
+               gpointer data)
+{
+    struct interception *interception = dispatcher_keep_copy(
+        dispatcher, &(struct interception){interceptor, data, {ignore_event, NULL}},
+        sizeof *interception);
+    subscribe(dispatcher, code, send_to_interceptor, interception);
+    dispatcher->joined[code] = &interception->next;
 }
 
 void subscribe_to_flag(struct dispatcher *dispatcher, enum event_flag flag, event_handler *handler,

@@ -8,6 +8,9 @@ struct dispatcher;
 
 typedef void event_handler(const struct event *event, gpointer data);
 
+/* May pass the event, or a changed copy, on to NEXT. */
+typedef void event_interceptor(const struct event *event, struct event_sink next, gpointer data);
+
 struct dispatcher *dispatcher_new(void);
 void dispatcher_free(struct dispatcher *dispatcher);
 
@@ -16,6 +19,10 @@ void subscribe(struct dispatcher *dispatcher, guint code, event_handler *handler
 void subscribe_to_flag(struct dispatcher *dispatcher, enum event_flag flag, event_handler *handler,
                        gpointer data);
 void subscribe_to_all(struct dispatcher *dispatcher, event_handler *handler, gpointer data);
+
+/* Those who subscribe to CODE from now on get only what INTERCEPTOR passes on. */
+void intercept(struct dispatcher *dispatcher, guint code, event_interceptor *interceptor,
+               gpointer data);
 
 /* Returns a copy of DATA that lasts as long as the dispatcher, for use as a handler's data. */
 gpointer dispatcher_keep_copy(struct dispatcher *dispatcher, gconstpointer data, gsize size);

@@ -141,14 +141,14 @@ struct amounts *buckets_at(struct buckets *buckets, const struct cell *keys, gui
     return tally_at_keys(buckets->at[index], keys);
 }
 
-void buckets_add_span(struct buckets *buckets, const struct cell *keys, guint64 from_ns,
-                      guint64 length_ns)
+void buckets_add_spans(struct buckets *buckets, const struct cell *keys, guint64 from_ns,
+                       guint64 length_ns, guint64 count)
 {
     bucket_index(buckets, from_ns + length_ns - 1); /* widening first keeps the loop short */
     while (length_ns > 0) {
         guint64 into_bucket_ns = from_ns - bucket_start_ns(buckets, bucket_index(buckets, from_ns));
         guint64 ns = MIN(buckets->width_ns - into_bucket_ns, length_ns);
-        buckets_at(buckets, keys, from_ns)->of[MEASURE_NS] += ns;
+        buckets_at(buckets, keys, from_ns)->of[MEASURE_NS] += ns * count;
         from_ns += ns;
         length_ns -= ns;
     }

@@ -117,9 +117,15 @@ void tally_keep_buckets(struct tally *tally, guint64 origin_ns);
  * the buckets are next used. */
 struct amounts *buckets_at(struct buckets *buckets, const struct cell *keys, guint64 time_ns);
 
-/* Spreads LENGTH_NS, which is not 0, over the buckets from FROM_NS on. */
-void buckets_add_span(struct buckets *buckets, const struct cell *keys, guint64 from_ns,
-                      guint64 length_ns);
+/* Spreads LENGTH_NS, which is not 0, over the buckets from FROM_NS on, COUNT times. */
+void buckets_add_spans(struct buckets *buckets, const struct cell *keys, guint64 from_ns,
+                       guint64 length_ns, guint64 count);
+
+static inline void buckets_add_span(struct buckets *buckets, const struct cell *keys,
+                                    guint64 from_ns, guint64 length_ns)
+{
+    buckets_add_spans(buckets, keys, from_ns, length_ns, 1);
+}
 
 /* Doubles the width of the buckets, by merging them in pairs. */
 void buckets_widen(struct buckets *buckets);

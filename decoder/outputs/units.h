@@ -15,6 +15,12 @@ struct figure as_share(guint64 part, guint64 whole); /* 12.3% */
 struct figure as_change(struct figure (*as)(guint64), gint64 change);       /* +1.23 MB */
 struct figure as_many(guint64 count, const char *one, const char *several); /* 2 classes */
 
+/* Rounds a mean or an estimate. A value that is out of range gives the nearest that is not. */
+static inline guint64 whole_number(double value)
+{
+    return value > 0 ? (guint64)MIN(value + 0.5, 0x1p62) : 0;
+}
+
 /* Calls as_count(), as_bytes() or as_time(). */
 struct figure as_measure(enum measure measure, guint64 amount);
 

@@ -17,6 +17,10 @@ static JsonObject *append_finding(JsonArray *list, const struct finding *finding
         json_set_symbol(object, "method", finding->method);
     else
         json_object_set_null_member(object, "method");
+    if (finding->route)
+        json_object_set_string_member(object, "route", finding->route->name);
+    else
+        json_object_set_null_member(object, "route");
     return object;
 }
 
@@ -27,7 +31,6 @@ void json_add_findings(JsonObject *root, const struct profile *profile, guint li
         const struct finding *finding = g_ptr_array_index(profile->findings, i);
         JsonObject *object = append_finding(list, finding);
         json_set_location(object, finding->line);
-        json_object_set_null_member(object, "route");
         json_object_set_string_member(object, "next",
                                       finding->command ? finding->command : finding->cure);
     }

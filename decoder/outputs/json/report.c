@@ -10,6 +10,7 @@
 #include "decoder/outputs/json/locks.h"
 #include "decoder/outputs/json/parts.h"
 #include "decoder/outputs/json/processes.h"
+#include "decoder/outputs/json/requests.h"
 #include "decoder/outputs/json/table.h"
 #include "decoder/outputs/json/thread_pools.h"
 
@@ -118,11 +119,12 @@ typedef void topic_writer(JsonObject *root, const struct profile *profile, guint
 
 /* For the topics that have more to say than a table does. */
 static topic_writer *const special_writers[TOPIC_COUNT] = {
-    [TOPIC_OPEN] = add_unfinished,        [TOPIC_GC] = json_add_collections,
-    [TOPIC_HEAPSHOTS] = add_shots,        [TOPIC_HANDLES] = json_add_handles,
-    [TOPIC_COUNTERS] = json_add_counters, [TOPIC_THREADS] = json_add_thread_pools,
-    [TOPIC_FINDINGS] = json_add_findings, [TOPIC_EXCEPTIONS] = add_exception_messages,
-    [TOPIC_LOCKS] = json_add_each_lock,
+    [TOPIC_OPEN] = add_unfinished,           [TOPIC_GC] = json_add_collections,
+    [TOPIC_HEAPSHOTS] = add_shots,           [TOPIC_HANDLES] = json_add_handles,
+    [TOPIC_COUNTERS] = json_add_counters,    [TOPIC_THREADS] = json_add_thread_pools,
+    [TOPIC_FINDINGS] = json_add_findings,    [TOPIC_EXCEPTIONS] = add_exception_messages,
+    [TOPIC_LOCKS] = json_add_each_lock,      [TOPIC_REQUESTS] = json_add_requests,
+    [TOPIC_AWAITS] = json_add_await_remarks,
 };
 
 static void add_topic(JsonObject *root, const struct profile *profile, const struct topic *topic,

@@ -1,0 +1,41 @@
+/* Sums up the time for which async methods were suspended. A stack of the tally is an async call
+ * chain, and its innermost frame is what was awaited. */
+#ifndef DECODER_ANALYSES_AWAITS_H
+#define DECODER_ANALYSES_AWAITS_H
+
+#include "decoder/analyses/async_stacks.h"
+#include "decoder/analyses/operation_filter.h"
+#include "decoder/analyses/waterfalls.h"
+
+struct awaits {
+    struct tally *tally;
+    guint64 recorded_count;
+    gboolean is_sampled;   /* some stand for others, so the tally holds estimates */
+    guint64 dropped_count; /* those that began while too many were open */
+    guint64 idle_ns;       /* what awaits_drop_idle() took out */
+
+    struct catalog *catalog;
+    struct async_stacks *stacks;
+    struct operation_filter *wanted;
+    struct waterfalls *waterfalls;
+    GHashTable *open;    /* by their numbers */
+    GHashTable *latest;  /* the number of each thread's latest await */
+    GHashTable *sources; /* a cache of find_await_source() */
+};
+
+/* The caller has set TALLY, CATALOG, STACKS, WANTED and WATERFALLS, and cleared the rest. */
+void awaits_init(struct awaits *awaits, struct dispatcher *events);
+void awaits_clear(struct awaits *awaits);
+
+/* The awaits that are still open count up to the end of the log. */
+void awaits_end_recording(struct awaits *awaits, const struct recording *recording);
+
+/* Takes out the awaits outside requests that only wait for work or for the end: those without a
+ * program frame, and those for the host's shutdown. It needs the roles. */
+void awaits_drop_idle(struct awaits *awaits);
+
+/* Cuts off the server's frames before the program's first, so that chains which differ only there
+ * become one. It needs the roles. */
+void awaits_begin_at_program(struct awaits *awaits);
+
+#endif
