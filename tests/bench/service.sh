@@ -9,7 +9,8 @@ start_service() {
     local module=()
     [ $# = 1 ] || module=("${coreclr_module[@]}" "LOGPROF_OPTIONS=output=$1.logprof,$2")
     rm -f "$1".*
-    env "${module[@]}" taskset -c $service_cpu "$ASPNETCORE_DOTNET" json_service.dll > "$1.address" &
+    # On one CPU, .NET would wait ten times as long before it optimizes the code.
+    env DOTNET_TC_DelaySingleProcMultiplier=1 "${module[@]}" taskset -c $service_cpu "$ASPNETCORE_DOTNET" json_service.dll > "$1.address" &
     echo $! > "$1.pid"
     until [ -s "$1.address" ]; do
         kill -0 $!
