@@ -72,6 +72,8 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/own_assemblies.h \
 	decoder/analyses/plain_events.c \
 	decoder/analyses/plain_events.h \
+	decoder/analyses/pool_load.c \
+	decoder/analyses/pool_load.h \
 	decoder/analyses/processes.c \
 	decoder/analyses/processes.h \
 	decoder/analyses/profile.c \
@@ -84,12 +86,18 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/replay.h \
 	decoder/analyses/request.c \
 	decoder/analyses/request.h \
+	decoder/analyses/request_slices.c \
+	decoder/analyses/request_slices.h \
 	decoder/analyses/requests.c \
 	decoder/analyses/requests.h \
 	decoder/analyses/roles.c \
 	decoder/analyses/roles.h \
+	decoder/analyses/route_comparison.c \
+	decoder/analyses/route_comparison.h \
 	decoder/analyses/route_details.c \
 	decoder/analyses/route_details.h \
+	decoder/analyses/route_spread.c \
+	decoder/analyses/route_spread.h \
 	decoder/analyses/slices.c \
 	decoder/analyses/slices.h \
 	decoder/analyses/slow_requests.c \
@@ -126,6 +134,7 @@ libdecoder_a_SOURCES = \
 	decoder/findings/next_command.h \
 	decoder/findings/phrases.c \
 	decoder/findings/phrases.h \
+	decoder/findings/pool_rules.c \
 	decoder/findings/request_rules.c \
 	decoder/findings/rules.h \
 	decoder/findings/stuck_rules.c \
@@ -203,6 +212,8 @@ libdecoder_a_SOURCES = \
 	decoder/outputs/holder_text.h \
 	decoder/outputs/export/chrome.c \
 	decoder/outputs/export/chrome.h \
+	decoder/outputs/export/chrome_requests.c \
+	decoder/outputs/export/chrome_requests.h \
 	decoder/outputs/export/export.h \
 	decoder/outputs/export/folded.c \
 	decoder/outputs/export/folded.h \
@@ -236,6 +247,8 @@ libdecoder_a_SOURCES = \
 	decoder/outputs/json/locks.h \
 	decoder/outputs/json/parts.c \
 	decoder/outputs/json/parts.h \
+	decoder/outputs/json/pool_load.c \
+	decoder/outputs/json/pool_load.h \
 	decoder/outputs/json/processes.c \
 	decoder/outputs/json/processes.h \
 	decoder/outputs/json/report.c \
@@ -277,6 +290,8 @@ libdecoder_a_SOURCES = \
 	decoder/outputs/text/listing.h \
 	decoder/outputs/text/locks.c \
 	decoder/outputs/text/locks.h \
+	decoder/outputs/text/pool_load.c \
+	decoder/outputs/text/pool_load.h \
 	decoder/outputs/text/processes.c \
 	decoder/outputs/text/processes.h \
 	decoder/outputs/text/report.c \

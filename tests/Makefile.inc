@@ -12,11 +12,13 @@ MAIN_END_TO_END_TESTS = \
 	tests/e2e/cpu_pressure.sh \
 	tests/e2e/gc_triggers.sh \
 	tests/e2e/pause_totals.sh \
+	tests/e2e/pool.sh \
 	tests/e2e/compile_time.sh \
 	tests/e2e/restart.sh \
 	tests/e2e/faults.sh \
 	tests/e2e/damage.sh \
 	tests/e2e/diff.sh \
+	tests/e2e/diff_requests.sh \
 	tests/e2e/rethrows.sh \
 	tests/e2e/exception_messages.sh \
 	tests/e2e/advice.sh \
@@ -87,6 +89,7 @@ VIEWER_TESTS = \
 	tests/e2e/page.sh \
 	tests/e2e/page_browsing.sh \
 	tests/e2e/page_details.sh \
+	tests/e2e/request_views.sh \
 	tests/e2e/exports.sh \
 	tests/e2e/groups.sh \
 	tests/e2e/pprof_diff.sh \
@@ -110,7 +113,8 @@ ASAN_TESTS = tests/e2e/fuzz.sh $(STUB_TESTS)
 SMOKE_TESTS = $(STUB_TESTS) tests/e2e/install.sh
 # Little in these depends on the CPU, so an emulator runs them only without QUICK.
 CPU_NEUTRAL_TESTS = tests/e2e/diff.sh tests/e2e/exports.sh tests/e2e/facts.sh tests/e2e/namesakes.sh tests/e2e/processes.sh \
-	tests/e2e/rotation.sh tests/e2e/sharing.sh tests/e2e/source_names.sh tests/e2e/whole_recording.sh
+	tests/e2e/rotation.sh tests/e2e/sharing.sh tests/e2e/source_names.sh tests/e2e/whole_recording.sh \
+	tests/e2e/diff_requests.sh
 # What `scripts/cross s390x` repeats on the Mono that imitates .NET's.
 LIKE_DOTNET_TESTS = tests/e2e/frame_shapes.sh tests/e2e/mono_in_dotnet.sh
 
@@ -145,6 +149,7 @@ SUBJECTS = \
 	tests/programs/GeneratedNames.exe \
 	tests/programs/Handlers.exe \
 	tests/programs/Hosted.exe \
+	tests/programs/Kiosk.exe \
 	tests/programs/LastShot.exe \
 	tests/programs/Limits.exe \
 	tests/programs/LockConvoy.exe \

@@ -18,7 +18,9 @@ UNIT_TESTS = \
 	tests/unit/namesakes \
 	tests/unit/source_names \
 	tests/unit/perf_readers \
+	tests/unit/pool_load \
 	tests/unit/reader \
+	tests/unit/route_views \
 	tests/unit/symbol_files
 if WITH_RECORDER
 UNIT_TESTS += \

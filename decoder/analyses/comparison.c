@@ -6,7 +6,6 @@
 #include <math.h>
 
 enum {
-    STANDARD_ERRORS = 3,
     /* A run has dozens of large methods and classes, and each is a chance for a false alarm. */
     STANDARD_ERRORS_OF_PARTS = 4,
     LEAST_SHARE_PERCENT = 5
@@ -18,18 +17,53 @@ struct side {
     const struct metric *metric;
     const struct population *population;
     struct amounts whole;
+    guint64 request_count; /* 0 if totals are compared */
 };
 
 static struct side side_of(const struct profile *profile, const struct metric *metric)
 {
     const struct tally *tally = profile_tally(profile, metric);
-    return (struct side){tally, profile->catalog, metric,
-                         &profile->populations[metric_topic(metric)->id], tally_total(tally)};
+    return (struct side){tally,
+                         profile->catalog,
+                         metric,
+                         &profile->populations[metric_topic(metric)->id],
+                         tally_total(tally),
+                         is_compared_per_request(profile) ? profile->requests.count : 0};
+}
+
+gboolean is_compared_per_request(const struct profile *profile)
+{
+    return filter_picks_requests(profile->filter);
+}
+
+static guint64 common_count(const struct side sides[2])
+{
+    return MIN(sides[0].request_count, sides[1].request_count);
+}
+
+/* Scales both runs to their common count of requests. A request that had not ended with its log
+ * has left work but is not counted, so the work of one request is noise too. page/diff.js has the
+ * same formula. */
+static struct change scaled_change(const struct side sides[2], const struct amounts *amounts[2])
+{
+    enum measure measure = sides->metric->measure;
+    double count = (double)common_count(sides);
+    double scaled[2];
+    double variance = 0;
+    for (int i = 0; i < 2; i++) {
+        double scale = count / (double)sides[i].request_count;
+        scaled[i] = MIN(round((double)amounts[i]->of[measure] * scale), 1e18);
+        variance += scale * scale * noise_variance(sides[i].population, amounts[i], measure);
+    }
+    double noise = STANDARD_ERRORS * sqrt(variance) + ceil(MAX(scaled[0], scaled[1]) / count);
+    return (struct change){(guint64)scaled[0], (guint64)scaled[1], (guint64)MIN(noise, 1e18)};
 }
 
 static struct change change_of(const struct side sides[2], const struct amounts *before,
                                const struct amounts *after)
 {
+    if (sides[0].request_count != sides[1].request_count)
+        return scaled_change(sides, (const struct amounts *[]){before, after});
     enum measure measure = sides->metric->measure;
     double noise = STANDARD_ERRORS * sqrt(noise_variance(sides[0].population, before, measure) +
                                           noise_variance(sides[1].population, after, measure));
@@ -80,7 +114,8 @@ struct comparison compare_profiles(const struct profile *before, const struct pr
 {
     const struct side sides[] = {side_of(before, metric), side_of(after, metric)};
     gboolean has_classes = topic_has(metric_topic(metric), TOPIC_BY_CLASS);
-    return (struct comparison){metric, change_of(sides, &sides[0].whole, &sides[1].whole),
+    return (struct comparison){metric, common_count(sides),
+                               change_of(sides, &sides[0].whole, &sides[1].whole),
                                compare_rows(sides, FALSE),
                                has_classes ? compare_rows(sides, TRUE)
                                            : g_array_new(FALSE, FALSE, sizeof(struct changed_row))};

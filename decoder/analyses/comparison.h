@@ -4,6 +4,10 @@
 
 #include "decoder/analyses/profile.h"
 
+enum {
+    STANDARD_ERRORS = 3
+};
+
 struct change {
     guint64 before;
     guint64 after;
@@ -33,6 +37,9 @@ struct changed_row {
 
 struct comparison {
     const struct metric *metric;
+    /* 0 if the figures are totals. Otherwise they are to be read per request: both runs are scaled
+     * to this many requests, which is as many as the shorter had. */
+    guint64 request_count;
     struct change whole;
     /* Both hold struct changed_row, sorted by the change in `self`: growth first, and noise last.
      */
@@ -40,6 +47,10 @@ struct comparison {
     GArray *classes; /* empty for a topic without classes */
 };
 
+/* Whether the filter keeps only the work of requests, so that figures are compared per request. */
+gboolean is_compared_per_request(const struct profile *profile);
+
+/* If the figures are per request, both profiles must have requests. */
 struct comparison compare_profiles(const struct profile *before, const struct profile *after,
                                    const struct metric *metric);
 void comparison_clear(struct comparison *comparison);

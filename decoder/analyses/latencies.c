@@ -63,7 +63,11 @@ void latencies_add(struct latencies *latencies, guint64 ns)
 
 guint64 latencies_percentile(const struct latencies *latencies, guint percent)
 {
-    guint64 rank = MAX((latencies->count * percent + 99) / 100, 1);
+    return latencies_at_rank(latencies, MAX((latencies->count * percent + 99) / 100, 1));
+}
+
+guint64 latencies_at_rank(const struct latencies *latencies, guint64 rank)
+{
     if (rank >= latencies->count)
         return latencies->longest_ns;
     if (latencies->exact)

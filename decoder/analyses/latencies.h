@@ -20,6 +20,10 @@ void latencies_add(struct latencies *latencies, guint64 ns);
 /* The shortest duration that PERCENT of the requests did not exceed. Returns 0 without any. */
 guint64 latencies_percentile(const struct latencies *latencies, guint percent);
 
+/* The duration at that place in rising order, counted from 1. Beyond the last, it is the longest.
+ */
+guint64 latencies_at_rank(const struct latencies *latencies, guint64 rank);
+
 /* Numbers durations so that each doubling has 2 to the power of BITS steps. */
 guint latency_step(guint64 ns, guint bits);
 

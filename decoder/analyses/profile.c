@@ -94,6 +94,7 @@ struct profile *profile_new(const struct filter *filter)
     loader_init(&profile->loader, events, catalog);
     locks_init(&profile->locks, events, catalog, filter);
     omissions_init(&profile->omissions, events, catalog, filter, add_tally(profile));
+    pool_load_init(&profile->pool_load, events, filter);
     tiers_init(&profile->tiers, events, catalog, filter, add_tally(profile));
     profile->replay = replay_new(events, catalog, filter, profile->tallies, &profile->locks);
     profile->shots = shots_new(catalog);
@@ -123,6 +124,7 @@ void profile_free(struct profile *profile)
     requests_clear(&profile->requests);
     omissions_clear(&profile->omissions);
     locks_clear(&profile->locks);
+    pool_load_clear(&profile->pool_load);
     loader_clear(&profile->loader);
     handles_clear(&profile->handles);
     cpu_pressure_clear(&profile->cpu_pressure);
@@ -151,6 +153,7 @@ void profile_add_recording(struct profile *profile, struct recording *recording)
     shots_end_recording(profile->shots);
     collector_end_recording(&profile->collector, recording);
     handles_end_recording(&profile->handles);
+    pool_load_end_recording(&profile->pool_load, recording);
     loader_end_recording(&profile->loader);
     awaits_end_recording(&profile->awaits, recording);
     async_stacks_end_recording(profile->async_stacks);

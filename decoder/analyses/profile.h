@@ -12,6 +12,7 @@
 #include "decoder/analyses/loader.h"
 #include "decoder/analyses/noise.h"
 #include "decoder/analyses/omissions.h"
+#include "decoder/analyses/pool_load.h"
 #include "decoder/analyses/replay.h"
 #include "decoder/analyses/requests.h"
 #include "decoder/analyses/tiers.h"
@@ -42,6 +43,7 @@ struct profile {
     struct omissions omissions;
     struct operation_filter operation_filter;
     struct requests requests;
+    struct pool_load pool_load;
     struct tiers tiers;
     struct shots *shots;
     struct replay *replay;

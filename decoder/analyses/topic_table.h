@@ -110,6 +110,8 @@ TOPIC(WAITS,
         {METRIC(COUNT, "waits", "count"), .pprof_type = "waits"}},
     .trace = {.name = "wait", .shape = SLICES_SINGLE, .limit = 20000})
 
+TOPIC(POOL, .name = "pool", .title = "Thread pool", .options = {"requests"})
+
 TOPIC(EXCEPTIONS,
     .name = "exceptions", .title = "Exceptions", .options = {"exception"},
     .json_key = "exceptions", .subject = "class", .noun = "exception", .priority = 3,

@@ -110,15 +110,57 @@ static GArray *compare_metrics(const struct profile *before, const struct profil
             print_line(stderr, "logprof: %s is not compared, as %s", metric->name, lacking);
         }
     }
-    if (comparisons->len == 0 && !*error)
+    gboolean have_requests = before->requests.count > 0 && after->requests.count > 0;
+    if (comparisons->len == 0 && !have_requests && !*error)
         (void)FAIL(error, "the logs have no kind of data in common%s",
                    filter_is_active(before->filter) ? " that the filter keeps" : "");
     return comparisons;
 }
 
-static void answer(struct profile *before, struct profile *after,
-                   const struct diff_request *request, GError **error)
+/* One of the two recordings. */
+struct run {
+    struct profile *profile;
+    struct route_spreads *spreads;
+};
+
+/* Figures per request need some requests to be divided by. */
+static gboolean check_requests(const struct profile *profile, GError **error)
 {
+    const struct recording *first = g_ptr_array_index(profile->recordings, 0);
+    return !is_compared_per_request(profile) || profile->requests.count > 0 ||
+           FAIL(error,
+                "%s has no request that the filter keeps; `logprof report --section=requests` "
+                "lists its routes",
+                first->path);
+}
+
+static void fail_for(const struct regression *regression, const struct diff_report *report,
+                     double percent, GError **error)
+{
+    const struct comparison *judged = &g_array_index(report->comparisons, struct comparison, 0);
+    guint64 before = report->before->requests.count;
+    guint64 after = report->after->requests.count;
+    gboolean had_more_load = judged->request_count == 0 && before > 0 && after > before;
+    g_autofree char *growth = describe_change(regression->change, judged);
+    (void)FAIL(error, "regression over %g%% in %s of %s: %s%s", percent, judged->metric->name,
+               regression->name            ? regression->name->source_name
+               : judged->request_count > 0 ? "the chosen requests"
+                                           : "the whole run",
+               growth,
+               had_more_load ? "; the later run had more requests, so judge per request with "
+                               "--route='*'"
+                             : "");
+}
+
+static void answer(const struct run runs[2], const struct diff_request *request, GError **error)
+{
+    struct profile *before = runs[0].profile;
+    struct profile *after = runs[1].profile;
+    if (!check_requests(before, error) || !check_requests(after, error))
+        return;
+    g_autoptr(GArray) routes =
+        compare_routes((struct route_side){&before->requests, runs[0].spreads},
+                       (struct route_side){&after->requests, runs[1].spreads});
     g_autoptr(GArray) comparisons = compare_metrics(before, after, request, error);
     struct output_file file;
     if (*error || !output_open(&file, request->output, error))
@@ -128,25 +170,23 @@ static void answer(struct profile *before, struct profile *after,
         profile_hide_arguments(before);
         profile_hide_arguments(after);
     }
-    const struct comparison *first = &g_array_index(comparisons, struct comparison, 0);
-    struct regression regression = request->fail_over >= 0
-                                       ? find_regression(first, request->fail_over)
-                                       : (struct regression){0};
-    struct diff_report report = {before, after, comparisons, request->rows,
-                                 request->fail_over >= 0 ? &regression : NULL};
+    struct regression regression =
+        request->fail_over >= 0
+            ? find_regression(&g_array_index(comparisons, struct comparison, 0), request->fail_over)
+            : (struct regression){0};
+    struct diff_report report = {before,        after,
+                                 comparisons,   routes,
+                                 request->rows, request->fail_over >= 0 ? &regression : NULL};
     if (request->format == DIFF_HTML)
-        write_diff_page(out, before, after, comparisons);
+        write_diff_page(out, before, after, comparisons, routes);
     else if (request->format == DIFF_JSON)
         print_json_diff(out, &report);
     else
         print_text_diff(out, &report);
     fflush(out);
 
-    g_autofree char *growth = describe_change(regression.change, first->metric->measure);
     if (output_close(&file, error) && regression.found)
-        (void)FAIL(error, "regression over %g%% in %s of %s: %s", request->fail_over,
-                   first->metric->name,
-                   regression.name ? regression.name->source_name : "the whole run", growth);
+        fail_for(&regression, &report, request->fail_over, error);
 }
 
 static int compare(char **paths, const struct filter *filter, const struct search_paths *search,
@@ -155,16 +195,25 @@ static int compare(char **paths, const struct filter *filter, const struct searc
     /* Otherwise a first process would be compared with a part of itself. */
     enum log_extent extent =
         are_parts_of_one_recording(paths[0], paths[1]) ? ONE_FILE : WHOLE_RECORDING;
-    struct profile *before =
-        load_profile((char *[]){paths[0], NULL}, extent, filter, search, error);
-    struct profile *after = before ? load_profile(paths + 1, extent, filter, search, error) : NULL;
-    if (after) {
+    struct run runs[2] = {0};
+    for (int i = 0; i < 2 && !*error; i++) {
+        runs[i].profile = profile_new(filter);
+        runs[i].spreads = route_spreads_new(&runs[i].profile->requests);
+        if (!read_extent_into_profile(runs[i].profile, (char *[]){paths[i], NULL}, extent, search,
+                                      error))
+            g_clear_pointer(&runs[i].profile, profile_free);
+    }
+    struct profile *before = runs[0].profile;
+    struct profile *after = runs[1].profile;
+    if (before && after) {
         namesakes_match(before->catalog, after->catalog);
         match_renamed_assemblies(before, after);
         profile_group(before);
         profile_group(after);
-        answer(before, after, request, error);
+        answer(runs, request, error);
     }
+    g_clear_pointer(&runs[0].spreads, route_spreads_free);
+    g_clear_pointer(&runs[1].spreads, route_spreads_free);
     int status = after ? unload_profile(after) : STATUS_FAILED;
     return before && unload_profile(before) == STATUS_INCOMPLETE ? STATUS_INCOMPLETE : status;
 }

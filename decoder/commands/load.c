@@ -113,12 +113,18 @@ gboolean read_into_profile(struct profile *profile, char **paths, const struct s
     return TRUE;
 }
 
+gboolean read_extent_into_profile(struct profile *profile, char **paths, enum log_extent extent,
+                                  const struct search_paths *search, GError **error)
+{
+    return extent == WHOLE_RECORDING ? read_into_profile(profile, paths, search, error)
+                                     : read_files(profile, paths, paths, search, error);
+}
+
 struct profile *load_profile(char **paths, enum log_extent extent, const struct filter *filter,
                              const struct search_paths *search, GError **error)
 {
     struct profile *profile = profile_new(filter);
-    if (!(extent == WHOLE_RECORDING ? read_into_profile(profile, paths, search, error)
-                                    : read_files(profile, paths, paths, search, error)))
+    if (!read_extent_into_profile(profile, paths, extent, search, error))
         g_clear_pointer(&profile, profile_free);
     return profile;
 }

@@ -17,6 +17,10 @@ struct profile *load_profile(char **paths, enum log_extent extent, const struct 
 gboolean read_into_profile(struct profile *profile, char **paths, const struct search_paths *search,
                            GError **error);
 
+/* The same for paths that stand for EXTENT. */
+gboolean read_extent_into_profile(struct profile *profile, char **paths, enum log_extent extent,
+                                  const struct search_paths *search, GError **error);
+
 /* For outputs that have no place for them: prints problems and notes on standard error. */
 void warn_of_caveats(const struct profile *profile);
 

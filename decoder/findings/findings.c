@@ -17,6 +17,7 @@ static void (*const rules[])(struct survey *survey) = {
     find_lock_convoys,
     find_sync_over_async,
     find_wait_queues,
+    find_pool_starvation,
     find_exception_storms,
     find_waiting_requests,
     find_induced_collections,

@@ -31,6 +31,9 @@ void find_waiting_requests(struct survey *survey);
 /* finding_routes.c. This one adds no finding, but completes the others. */
 void name_routes_of_findings(struct survey *survey);
 
+/* pool_rules.c */
+void find_pool_starvation(struct survey *survey);
+
 /* exception_rules.c */
 void find_exception_storms(struct survey *survey);
 

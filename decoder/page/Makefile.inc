@@ -15,6 +15,8 @@ libpage_a_SOURCES = \
 	decoder/page/metric_data.h \
 	decoder/page/page.c \
 	decoder/page/page.h \
+	decoder/page/request_data.c \
+	decoder/page/request_data.h \
 	decoder/page/source_data.c \
 	decoder/page/source_data.h \
 	decoder/page/stack_data.c \
@@ -45,12 +47,18 @@ PAGE_MODULES = \
 	decoder/page/source.js \
 	decoder/page/methods.js \
 	decoder/page/threads.js \
+	decoder/page/pool_lanes.js \
 	decoder/page/timeline.js \
+	decoder/page/time_split.js \
+	decoder/page/histogram.js \
+	decoder/page/waterfall.js \
+	decoder/page/requests.js \
 	decoder/page/allocators.js \
 	decoder/page/heap.js \
 	decoder/page/findings.js \
 	decoder/page/overview.js \
 	decoder/page/report.js \
+	decoder/page/route_diff.js \
 	decoder/page/diff.js \
 	decoder/page/main.js
 PAGE_FILES = decoder/page/page.html decoder/page/page.css $(PAGE_MODULES)

@@ -26,6 +26,9 @@ export const flagField = (key) => choiceField(key, [false, true], (isOn) => (isO
 /** A name that the profile lacks is harmless, as it then matches no row or frame. @param {string} key @returns {AddressField<Keyed | undefined>} */
 export const nameField = (key) => ({ key, write: (name) => name?.key ?? '', read: (text) => (text ? { key: text } : undefined), isGradual: true });
 
+/** A text from the profile, such as a route, whose letter case matters. @param {string} key @returns {AddressField<string | undefined>} */
+export const textField = (key) => ({ key, write: (text) => text ?? '', read: (text) => text || undefined, isGradual: true });
+
 /** @param {string} key @returns {AddressField<Sorting>} */
 export const sortingField = (key) => ({
   key,

@@ -21,8 +21,8 @@
 /** @typedef {'library' | 'program' | 'plumbing' | 'resumer' | 'activity' | 'glue' | 'recorder'} Role as in model/catalog.h */
 /** @typedef {{name: string, id: string, assembly: string, native: boolean, role: Role, group?: boolean, file?: string, line?: number}} SymbolData */
 /**
- * A table, column by column. Stacks and symbols are numbered from 1, as 0 stands for the empty stack or for no class.
- * @typedef {Record<'bucket' | 'thread' | 'stack' | 'class' | Measure, number[]> & {variance?: Partial<Record<Measure, number[]>>}} Rows
+ * A table, column by column. Stacks and symbols are numbered from 1, as 0 stands for the empty stack or for no class or route.
+ * @typedef {Record<'bucket' | 'thread' | 'stack' | 'class' | 'route' | Measure, number[]> & {variance?: Partial<Record<Measure, number[]>>}} Rows
  */
 /** @typedef {{is_measured: boolean, amount: number, variance: number, error: number}} Population as in analyses/noise.h */
 /**
@@ -66,7 +66,7 @@
 /**
  * Weights by line, column by column. Places are numbered from 1. `beneath` is 0 if the place was the innermost frame, 1 if only native
  * frames were beneath it, and else 2. `is_blamed` is 1 if the place was the program frame. `amounts` has a column for each metric.
- * @typedef {Record<'bucket' | 'thread' | 'place' | 'beneath' | 'is_blamed', number[]> & {by_time: boolean, by_thread: boolean, amounts: Record<string, number[]>}} LineTable
+ * @typedef {Record<'bucket' | 'thread' | 'route' | 'place' | 'beneath' | 'is_blamed', number[]> & {by_time: boolean, by_thread: boolean, amounts: Record<string, number[]>}} LineTable
  */
 /**
  * A method's part of one file. Only one that matches has text, by line number.
@@ -79,18 +79,48 @@
  *   classes: HeapClass[], holders?: Paths, grown?: Paths, allocators?: Allocators[]}} Shot
  */
 /**
+ * A bar of a waterfall. `place` is the program's method and line, and `beneath` what that called.
+ * @typedef {{kind: 'span' | 'await' | 'wait', name: string, offset_ns: number, duration_ns: number, depth: number, place?: string,
+ *   beneath?: string, status?: number, is_unfinished?: boolean, peer?: string}} StepData
+ */
+/**
+ * `parts_ns` is in the order of timeParts in time_split.js.
+ * @typedef {{trace_id: string, start_ns: number, duration_ns: number, parts_ns: number[], status?: number, allocated?: number,
+ *   has_failed: boolean, has_awaits: boolean, steps: StepData[], omitted_steps: number}} RequestData
+ */
+/**
+ * `symbol` is what the rows have as their `route`, or 0 if none has this one.
+ * @typedef {{name: string, symbol: number, count: number, error_count: number, p50_ns: number, p99_ns: number, longest_ns: number,
+ *   total_ns: number, parts_ns: number[], allocated?: number, bins: {from_ns: number, to_ns: number, count: number}[],
+ *   slowest: RequestData[], typical: RequestData[]}} RouteData
+ */
+/** @typedef {{mean: number, most: number, steps: number[]}} GaugeData */
+/**
+ * The runtime's thread pool in one process; see analyses/pool_load.h.
+ * @typedef {{log: number, pid: number, from_ns: number, to_ns: number, step_ns: number, threads?: GaugeData, busy: GaugeData,
+ *   blocked?: GaugeData, queued?: GaugeData, starved_ns?: number, starvations?: {start_ns: number, duration_ns: number}[]}} PoolData
+ */
+/**
  * `method` is the id of a name, and `name_in_text` is how the sentence spells it.
  * @typedef {{problem: string, text: string, cure: string, section: string, remark: boolean, metric?: string,
- *   method: string | null, assembly?: string, name_in_text?: string}} FindingData
+ *   method: string | null, route?: string | null, assembly?: string, name_in_text?: string}} FindingData
  */
 /**
  * @typedef {ProfileData & {threads: Thread[], thread_sets: ThreadSet[], pauses: Collection[], other_pauses: Pause[], unsampled_ns: number,
  *   places: {symbol: number, file?: string, line?: number}[], line_tables: LineTable[], excerpts?: Excerpt[],
- *   allocators: Allocators[], origins_advice?: string,
+ *   allocators: Allocators[], origins_advice?: string, routes: RouteData[], route_count: number, pools: PoolData[],
  *   shots: Shot[], findings: FindingData[]}} RunData
  */
 /** @typedef {{metrics: MetricData[], first_metric: string, run: RunData}} ReportData */
-/** @typedef {{metrics: MetricData[], compared: string[], before: ProfileData, after: ProfileData}} DiffData */
+/** @typedef {{before: number, after: number, change: number, noise: number, within_noise: boolean}} ChangeData */
+/**
+ * @typedef {{route: string, count: {before: number, after: number},
+ *   per_request: Partial<Record<'p50_ns' | 'p99_ns' | 'cpu_ns' | 'wait_ns' | 'await_ns' | 'gc_ns' | 'allocated_bytes', ChangeData>>}} RouteChange
+ */
+/**
+ * With `request_counts`, which are those before and after, the kinds are compared per request.
+ * @typedef {{metrics: MetricData[], compared: string[], before: ProfileData, after: ProfileData, requests: RouteChange[], request_counts?: number[]}} DiffData
+ */
 
 /** @param {string} base64 @returns {Promise<ReportData | DiffData>} */
 export function unpack(base64) {

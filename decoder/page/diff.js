@@ -8,11 +8,12 @@ import { frameTitle } from './methods.js';
 import { withFormats } from './metrics.js';
 import { sumByName } from './ranking.js';
 import { metricChoice } from './report.js';
+import { routeChanges } from './route_diff.js';
 import { Run } from './run.js';
 import { nameMatcher } from './search.js';
 import { Stacks } from './stacks.js';
 import { nameLabel, sortableTable } from './table.js';
-import { asChange, asShare, shortCommand } from './text.js';
+import { asChange, asCount, asCountEach, asShare, shortCommand } from './text.js';
 /** @import { DiffData, Population, ProfileData } from './data.js' */
 /** @import { FlameState } from './flame.js' */
 /** @import { Metric } from './metrics.js' */
@@ -24,7 +25,8 @@ import { asChange, asShare, shortCommand } from './text.js';
 /** @typedef {{before: number, after: number, amount: number, noise: number, isNoise: boolean}} Change */
 /**
  * There are four weights: the metric before and after, and then its variance before and after.
- * @typedef {{stacks: Stacks, weights: Weights[], changeOf: (amounts: number[]) => Change}} Comparison
+ * @typedef {{stacks: Stacks, weights: Weights[], changeOf: (amounts: number[]) => Change, divisors: number[]}} Comparison
+ * `divisors` are the counts of requests before and after, or 1 where totals are compared.
  */
 
 const STANDARD_ERRORS = 3;
@@ -38,19 +40,24 @@ function noiseVariance(all, amount, variance) {
   return (1 - share) ** 2 * variance + share ** 2 * (Math.max(all.variance - variance, 0) + all.error) + step + unseen;
 }
 
-/** @param {Run<ProfileData>[]} runs @param {Metric} metric @returns {Comparison} */
-function compare(runs, metric) {
+/** This follows change_of() of analyses/comparison.c. @param {Run<ProfileData>[]} runs @param {Metric} metric @param {number[]} divisors @returns {Comparison} */
+function compare(runs, metric, divisors) {
+  const common = Math.min(...divisors);
+  const scales = divisors.map((count) => common / count);
   const weights = [...runs.map((run) => run.weigh(metric, {})), ...runs.map((run) => run.variances(metric))];
   const populations = runs.map((run) => run.population(metric));
   /** @param {number[]} amounts @param {number} side */
-  const variance = (amounts, side) => noiseVariance(populations[side], amounts[side], amounts[side + 2]);
+  const variance = (amounts, side) => scales[side] ** 2 * noiseVariance(populations[side], amounts[side], amounts[side + 2]);
   return {
     stacks: runs[0].stacks,
     weights,
+    divisors,
     changeOf(amounts) {
-      const [before, after] = amounts;
-      const noise = Math.floor(STANDARD_ERRORS * Math.sqrt(variance(amounts, 0) + variance(amounts, 1)));
-      return { before, after, amount: after - before, noise, isNoise: noise > 0 && Math.abs(after - before) <= noise };
+      const [before, after] = scales.map((scale, side) => Math.round(amounts[side] * scale));
+      const oneRequest = divisors[0] === divisors[1] ? 0 : Math.ceil(Math.max(before, after) / common);
+      const noise = Math.floor(STANDARD_ERRORS * Math.sqrt(variance(amounts, 0) + variance(amounts, 1))) + oneRequest;
+      const isNoise = noise > 0 && Math.abs(after - before) <= noise;
+      return { before: before / common, after: after / common, amount: (after - before) / common, noise: noise / common, isNoise };
     },
   };
 }
@@ -78,11 +85,12 @@ function changeColour({ before, after, amount, isNoise }) {
 }
 
 /** @param {Comparison} comparison @param {DiffState} state */
-function differentialFlame({ stacks, weights, changeOf }, state) {
+function differentialFlame({ stacks, weights, changeOf, divisors }, state) {
+  const side = state.widthsBefore ? 0 : 1;
   return flameGraph({
     stacks,
-    weights: [weights[state.widthsBefore ? 0 : 1], ...weights],
-    format: state.metric.format,
+    weights: [weights[side], ...weights],
+    format: (amount) => state.metric.format(amount / divisors[side]),
     legend: [['var(--more)', 'More'], ['var(--less)', 'Less'], ['var(--native)', 'Same, or within noise']],
     brief({ totals }) {
       const { amount, isNoise } = changeOf(totals.slice(1));
@@ -117,7 +125,7 @@ function changeTable({ stacks, weights, changeOf }, state, update) {
   /** @type {ChangeColumn[]} */
   const columns = [
     changeColumn(classes ? 'Change' : 'Self change', 'self'),
-    { title: 'Relative', value: ({ self }) => self.amount / Math.max(self.before, 1), tier: ({ self }) => tierOf(self), cell: ({ self }) => relativeChange(self) },
+    { title: 'Relative', value: ({ self }) => self.amount / (self.before || 1), tier: ({ self }) => tierOf(self), cell: ({ self }) => relativeChange(self) },
     { title: 'Before', value: ({ self }) => self.before, cell: ({ self }) => format(self.before) },
     { title: 'After', value: ({ self }) => self.after, cell: ({ self }) => format(self.after) },
     ...(classes ? [] : [changeColumn('With callees', 'total')]),
@@ -134,8 +142,8 @@ function changeTable({ stacks, weights, changeOf }, state, update) {
 }
 
 /** @param {DiffData} data */
-export function showDiff({ metrics, compared, before, after }) {
-  const allMetrics = withFormats(metrics);
+export function showDiff({ metrics, compared, before, after, requests, request_counts: counts }) {
+  const allMetrics = withFormats(metrics).map((metric) => (counts && metric.measure === 'count' ? { ...metric, format: asCountEach } : metric));
   const stacks = new Stacks();
   const runs = [new Run(before, stacks, allMetrics), new Run(after, stacks, allMetrics)];
   const choices = allMetrics.filter(({ name }) => compared.includes(name));
@@ -143,28 +151,35 @@ export function showDiff({ metrics, compared, before, after }) {
     title: `${before.logs[0].path} → ${after.logs[0].path}`,
     subtitle: [...new Set([before, after].map((run) => [shortCommand(run.logs[0].command), ...labelTexts(run)].join(' · ')))].join(' → '),
     problems: [...before.problems, ...after.problems],
-    views: ['Flame graph', 'Methods'],
+    views: [...(choices.length > 0 ? ['Flame graph', 'Methods'] : []), ...(requests.length > 0 ? ['Requests'] : [])],
   };
   const notes = [...new Set([before, after].flatMap(caveats))];
+  const basis = counts ? `Figures are per request, of ${counts.map(asCount).join(' before and ')} after.`
+    : requests.length > 0 && 'Figures are totals. The Requests view has them per request, and so does a page written with --route.';
   /** @type {DiffState} */
   const state = {
-    view: heading.views[0], metric: choices.find(({ name }) => name === compared[0]) ?? choices[0], widthsBefore: false,
+    view: heading.views[0], metric: choices.find(({ name }) => name === compared[0]) ?? allMetrics[0], widthsBefore: false,
     search: '', inverted: false, zoom: [], classes: false, sorting: { title: '', reversed: false },
   };
   /** @param {Partial<DiffState>} changes */
   function update(changes) {
     Object.assign(state, changes);
-    const comparison = compare(runs, state.metric);
+    const frame = { ...heading, view: state.view, open: (/** @type {string} */ view) => update({ view }) };
+    if (state.view === 'Requests') {
+      showFrame(frame, [routeChanges(requests, state)]);
+      return;
+    }
+    const comparison = compare(runs, state.metric, counts ?? [1, 1]);
     const isFlame = state.view === 'Flame graph';
     const whole = comparison.changeOf(comparison.weights.map(({ total }) => total[0]));
-    showFrame({ ...heading, view: state.view, open: (view) => update({ view }) }, [
+    showFrame(frame, [
       box('filters',
         metricChoice(choices, state.metric, (metric) => update({ metric })),
         span('gap'),
         isFlame && choice('Widths', [[true, 'Widths before'], [false, 'Widths after']], state.widthsBefore, (widthsBefore) => update({ widthsBefore }))),
-      box('card', box('big verdict', changeText(whole, state.metric)), ...notes.map((note) => remark(note))),
+      box('card', box('big verdict', changeText(whole, state.metric)), basis && remark(basis), ...notes.map((note) => remark(note))),
       isFlame ? differentialFlame(comparison, state) : changeTable(comparison, state, update),
     ]);
   }
-  keepInAddress(state, { ...commonFields(heading.views, choices), widthsBefore: flagField('widths-before') }, () => update({ selected: undefined }));
+  keepInAddress(state, { ...commonFields(heading.views, [state.metric, ...choices]), widthsBefore: flagField('widths-before') }, () => update({ selected: undefined }));
 }

@@ -9,8 +9,9 @@ import { showRow } from './methods.js';
  * @param {Report} report @param {FindingData} finding @returns {Partial<ReportState>}
  */
 function evidenceFor({ run }, finding) {
-  const wholeRun = { range: undefined, thread: undefined, search: '', zoom: [] };
+  const wholeRun = { range: undefined, thread: undefined, route: undefined, search: '', zoom: [] };
   if (finding.section === 'heapshots') return { ...wholeRun, view: 'Heap', shot: run.data.shots.length - 1 };
+  if (finding.section === 'requests' && run.data.routes.length > 0) return { ...wholeRun, view: 'Requests', routeRow: finding.route ?? undefined, request: undefined };
   const metric = run.metrics.find(({ name }) => name === finding.metric);
   if (!metric) return { ...wholeRun, view: 'Timeline' };
   const chosen = run.stacks.names.find(({ id, assembly, isClass }) => !isClass && id === finding.method && assembly === finding.assembly);

@@ -15,7 +15,8 @@ enum beneath {
     BENEATH_COUNT
 };
 
-/* What the rows tell apart. A table that has too many falls back on the next. */
+/* What the rows tell apart; routes go with threads. A table that has too many falls back on the
+ * next. */
 enum detail {
     BY_TIME_AND_THREAD,
     BY_THREAD,
@@ -34,19 +35,20 @@ struct weighing {
     const struct stack **place_of; /* by stack: its innermost frame alone; null if not weighed */
     guint64 *last_visit;           /* by place: the last walk of a stack that met it */
     guint64 visit;
+    GHashTable *symbol_numbers;
     GHashTable *place_numbers;
     GPtrArray *places;
 };
 
 /* A method that has lines anywhere also gets a place for its frames without one. */
-static void find_places(struct weighing *weighing, GHashTable *symbol_numbers)
+static void find_places(struct weighing *weighing)
 {
     struct catalog *catalog = weighing->catalog;
     guint count = catalog->stacks->len;
     g_autofree gboolean *has_lines = g_new0(gboolean, catalog->symbols->len);
     for (guint i = 1; i < count; i++) {
         const struct stack *stack = g_ptr_array_index(catalog->stacks, i);
-        if (stack->location && g_hash_table_contains(symbol_numbers, stack->method))
+        if (stack->location && g_hash_table_contains(weighing->symbol_numbers, stack->method))
             has_lines[stack->method->index] = TRUE;
     }
     weighing->place_of = g_new0(const struct stack *, count);
@@ -70,9 +72,12 @@ static void weigh_cell(struct weighing *weighing, const struct cell *cell, enum 
         const struct stack *place = weighing->place_of[stack->index];
         if (place && weighing->last_visit[place->index] != weighing->visit) {
             weighing->last_visit[place->index] = weighing->visit;
-            amounts_add(tally_at(sums[stack == blamed][beneath],
-                                 detail == BY_PLACE_ONLY ? NULL : cell->thread, place, NULL),
-                        &cell->amounts);
+            struct cell keys = {.stack = place};
+            if (detail != BY_PLACE_ONLY) {
+                keys.thread = cell->thread;
+                keys.route = cell->route;
+            }
+            amounts_add(tally_at_keys(sums[stack == blamed][beneath], &keys), &cell->amounts);
         }
         beneath =
             stack->method->kind == SYMBOL_NATIVE ? MAX(beneath, BENEATH_NATIVE) : BENEATH_MANAGED;
@@ -130,6 +135,7 @@ static void describe_rows(JsonObject *table, struct weighing *weighing, const GA
 {
     JsonArray *buckets = json_add_array(table, "bucket");
     JsonArray *threads = json_add_array(table, "thread");
+    JsonArray *routes = json_add_array(table, "route");
     JsonArray *places = json_add_array(table, "place");
     JsonArray *beneath = json_add_array(table, "beneath");
     JsonArray *blamed = json_add_array(table, "is_blamed");
@@ -137,6 +143,8 @@ static void describe_rows(JsonObject *table, struct weighing *weighing, const GA
         const struct row *row = &g_array_index(rows, struct row, i);
         json_array_add_int_element(buckets, row->bucket);
         json_array_add_int_element(threads, row->cell.thread ? row->cell.thread->index : 0);
+        json_array_add_int_element(routes, GPOINTER_TO_UINT(g_hash_table_lookup(
+                                               weighing->symbol_numbers, row->cell.route)));
         json_array_add_int_element(places, place_number(weighing, row->cell.stack));
         json_array_add_int_element(beneath, row->beneath);
         json_array_add_int_element(blamed, row->is_blamed);
@@ -184,9 +192,11 @@ static void describe_places(JsonObject *root, const GPtrArray *places, GHashTabl
 GPtrArray *add_line_data(JsonObject *root, struct profile *profile, GHashTable *symbol_numbers)
 {
     g_autoptr(GHashTable) place_numbers = g_hash_table_new(NULL, NULL);
-    struct weighing weighing = {
-        .catalog = profile->catalog, .place_numbers = place_numbers, .places = g_ptr_array_new()};
-    find_places(&weighing, symbol_numbers);
+    struct weighing weighing = {.catalog = profile->catalog,
+                                .symbol_numbers = symbol_numbers,
+                                .place_numbers = place_numbers,
+                                .places = g_ptr_array_new()};
+    find_places(&weighing);
     JsonArray *tables = json_add_array(root, "line_tables");
     for (int topic = 0; topic < TOPIC_COUNT; topic++) {
         const struct tally *tally = profile->tallies[topic];

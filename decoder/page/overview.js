@@ -4,6 +4,7 @@ import { findingsCard } from './findings.js';
 import { caveats } from './frame.js';
 import { culpritsWithLines, showRow } from './methods.js';
 import { rank } from './ranking.js';
+import { routeCard } from './requests.js';
 import { barList } from './table.js';
 import { asCount, asMany, asTime } from './text.js';
 import { chosenThreadCount, processCard } from './threads.js';
@@ -26,7 +27,7 @@ const summedMetrics = ({ run }) => run.metrics.filter(({ isSecondary }) => !isSe
 function tiles(report) {
   const { run, state, update } = report;
   const pauses = pauseSummary(report);
-  const pausesScope = state.thread === undefined ? '' : ' of the whole process';
+  const pausesScope = state.thread === undefined && !run.route ? '' : ' of the whole process';
   const openTimeline = () => update({ view: 'Timeline' });
   return box('tiles',
     tile(state.range ? 'Range' : 'Ran', asTime(run.duration(state)), asMany(chosenThreadCount(report), 'thread'), openTimeline),
@@ -59,11 +60,11 @@ export function overviewView(report) {
   const { data } = report.run;
   const notes = caveats(data);
   if (data.unsampled_ns > 0) notes.push(`The run used another ${asTime(data.unsampled_ns)} of CPU time that no sample covers.`);
-  if (notes.length > 0 && (report.state.range || report.state.thread !== undefined)) notes.unshift('These notes are of the whole run.');
+  if (notes.length > 0 && (report.state.range || report.state.thread !== undefined || report.run.route)) notes.unshift('These notes are of the whole run.');
   return box('scroller',
     tiles(report),
     findingsCard(report),
     notes.length > 0 && element('section', { class: 'notes', 'aria-label': 'Notes' }, ...notes.map((note) => box('faint', note))),
     processCard(report),
-    box('cards', ...summedMetrics(report).flatMap((metric) => leaderCards(report, metric, metric.leadsByMethodToo))));
+    box('cards', routeCard(report), ...summedMetrics(report).flatMap((metric) => leaderCards(report, metric, metric.leadsByMethodToo))));
 }

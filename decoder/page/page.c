@@ -1,13 +1,15 @@
 #include "decoder/page/page.h"
 
-#include "decoder/analyses/comparison.h"
+#include "decoder/outputs/json/diff.h"
 #include "decoder/outputs/json/findings.h"
 #include "decoder/outputs/json/parts.h"
+#include "decoder/outputs/json/pool_load.h"
 #include "decoder/outputs/json/processes.h"
 #include "decoder/page/document.h"
 #include "decoder/page/heap_data.h"
 #include "decoder/page/line_data.h"
 #include "decoder/page/metric_data.h"
+#include "decoder/page/request_data.h"
 #include "decoder/page/source_data.h"
 #include "decoder/page/stack_data.h"
 #include "decoder/page/thread_data.h"
@@ -94,6 +96,18 @@ static void add_pauses(JsonArray *list, const GArray *all, gboolean are_collecti
     }
 }
 
+static void add_worker_pools(JsonArray *list, const GArray *pools,
+                             const struct processes *processes)
+{
+    for (guint i = 0; i < pools->len; i++) {
+        const struct process_pool *pool = &g_array_index(pools, struct process_pool, i);
+        const struct process *process = process_of(processes, pool->recording);
+        JsonObject *object = json_append_object(list);
+        json_set_number(object, "log", process->log_index);
+        json_describe_pool(object, pool, process->axis_ns, G_MAXUINT);
+    }
+}
+
 /* Returns what add_stack_data() does. */
 static GHashTable *describe_profile(JsonObject *root, struct profile *profile)
 {
@@ -121,12 +135,14 @@ void write_page(FILE *out, struct profile *profile, const struct export *export)
     add_pauses(json_add_array(run, "pauses"), profile->collector.collections, TRUE, processes);
     add_pauses(json_add_array(run, "other_pauses"), profile->collector.other_pauses, FALSE,
                processes);
+    add_worker_pools(json_add_array(run, "pools"), profile->pool_load.processes, processes);
+    add_request_data(run, profile, processes, symbol_numbers, export->with_arguments);
     add_heap_data(run, profile);
     write_document(out, root);
 }
 
 void write_diff_page(FILE *out, struct profile *before, struct profile *after,
-                     const GArray *comparisons)
+                     const GArray *comparisons, const GArray *routes)
 {
     g_autoptr(JsonObject) root = json_object_new();
     add_metric_data(root, after->filter->grouping);
@@ -134,6 +150,12 @@ void write_diff_page(FILE *out, struct profile *before, struct profile *after,
     for (guint i = 0; i < comparisons->len; i++)
         json_array_add_string_element(
             names, g_array_index(comparisons, struct comparison, i).metric->name);
+    json_add_route_changes(root, routes, G_MAXUINT);
+    if (is_compared_per_request(after)) {
+        JsonArray *counts = json_add_array(root, "request_counts");
+        json_array_add_int_element(counts, (gint64)before->requests.count);
+        json_array_add_int_element(counts, (gint64)after->requests.count);
+    }
     g_hash_table_unref(describe_profile(json_add_object(root, "before"), before));
     g_hash_table_unref(describe_profile(json_add_object(root, "after"), after));
     write_document(out, root);

@@ -1,5 +1,5 @@
 // The page for one profile: its state, its filters, and which view is shown.
-import { choiceField, commonFields, flagField, keepInAddress, nameField, sortingField } from './address.js';
+import { choiceField, commonFields, flagField, keepInAddress, nameField, sortingField, textField } from './address.js';
 import { box, button, choice, span } from './dom.js';
 import { flameGraph } from './flame.js';
 import { labelTexts, showFrame } from './frame.js';
@@ -7,6 +7,7 @@ import { heapView } from './heap.js';
 import { methodsView, openRow } from './methods.js';
 import { withFormats } from './metrics.js';
 import { leaderCards, overviewView } from './overview.js';
+import { requestsView, routeMenu } from './requests.js';
 import { Run } from './run.js';
 import { Stacks } from './stacks.js';
 import { asMany, asShare, shortCommand } from './text.js';
@@ -23,7 +24,9 @@ import { rangeText, timelineView, timeStrip } from './timeline.js';
 
 /**
  * @typedef {Scope & FlameState & {view: string, metric: Metric, classes: boolean, bySelf: boolean, chosen?: Keyed, sorting: Sorting,
- *   hidesNative: boolean, shot: number, heapClass?: Keyed, heapSorting: Sorting}} ReportState
+ *   hidesNative: boolean, shot: number, heapClass?: Keyed, heapSorting: Sorting,
+ *   route?: string, routeRow?: string, routeSorting: Sorting, request?: string, requestSorting: Sorting}} ReportState
+ * `route` narrows the stacks, and `routeRow` is the route that the Requests view shows.
  */
 /** @typedef {{run: Run<RunData>, state: ReportState, update: (changes: Partial<ReportState>) => void}} Report */
 
@@ -64,6 +67,7 @@ function filterBar(report) {
   return box('filters',
     hasMetric && run.metrics.length > 0 && metricChoice(run.metrics, state.metric, (metric) => update({ metric })),
     threadMenu(report),
+    routeMenu(report),
     (hasMetric ? [state.metric] : run.metrics).some(({ samplesTime }) => samplesTime) &&
       button('Hide native frames', () => update({ hidesNative: !state.hidesNative }),
         { 'aria-pressed': state.hidesNative, title: 'Their time goes to the method that called them' }),
@@ -79,6 +83,7 @@ const reportViews = {
   Methods: (report) => [filterBar(report), timeStrip(report), methodsView(report)],
   Timeline: (report) => [filterBar(report), box('scroller', timelineView(report), box('cards', ...leaderCards(report, report.state.metric, true)))],
   Heap: heapView,
+  Requests: requestsView,
 };
 
 /** It is in milliseconds, as --time takes it, and so keeps its meaning in a page with other steps. @param {Run<RunData>} run @returns {AddressField<BucketRange | undefined>} */
@@ -98,7 +103,7 @@ function rangeField(run) {
 
 /** @param {Run<RunData>} run @param {ReportState} state @param {string[]} views @returns {AddressFields<ReportState>} */
 function reportFields(run, state, views) {
-  const { threads, thread_sets: threadSets, shots } = run.data;
+  const { threads, thread_sets: threadSets, shots, routes } = run.data;
   return {
     ...commonFields(views, [state.metric, ...run.metrics]),
     range: rangeField(run),
@@ -109,6 +114,11 @@ function reportFields(run, state, views) {
     shot: choiceField('shot', [state.shot, ...shots.keys()], (shot) => String(shot + 1)),
     heapClass: nameField('class'),
     heapSorting: sortingField('heap-sort'),
+    route: { ...textField('route'), read: (text) => routes.find(({ name }) => name === text)?.name },
+    routeRow: textField('route-row'),
+    routeSorting: sortingField('route-sort'),
+    request: { ...textField('request'), read: (text) => text.trim().toLowerCase() || undefined },
+    requestSorting: sortingField('request-sort'),
   };
 }
 
@@ -124,19 +134,21 @@ export function showReport({ metrics, first_metric: firstMetric, run: data }) {
     title: shortCommand(command) || path,
     subtitle: [...process, ...labelTexts(data)].filter(Boolean).join(' · '),
     problems: data.problems,
-    views: Object.keys(reportViews).filter((view) => view !== 'Heap' || data.shots.length > 0),
+    views: Object.keys(reportViews).filter((view) => (view !== 'Heap' || data.shots.length > 0) && (view !== 'Requests' || data.routes.length > 0)),
   };
   /** @type {ReportState} */
   const state = {
     view: 'Overview', metric: run.metrics.find(({ name }) => name === firstMetric) ?? run.metrics[0] ?? allMetrics[0],
     search: '', inverted: false, zoom: [], classes: false, bySelf: false, sorting: { title: '', reversed: false },
     hidesNative, shot: data.shots.length - 1, heapSorting: { title: '', reversed: false },
+    routeSorting: { title: '', reversed: false }, requestSorting: { title: '', reversed: false },
   };
   /** @param {Partial<ReportState>} changes */
   function update(changes) {
     const scrolled = changes.view ? 0 : document.querySelector('.scroller')?.scrollTop;
     Object.assign(state, changes);
     if (run.stacks.hidesNative !== state.hidesNative) run = new Run(data, new Stacks(state.hidesNative), allMetrics);
+    run.route = data.routes.find(({ name }) => name === state.route);
     showFrame({ ...heading, view: state.view, open: (view) => update({ view }) }, reportViews[state.view]({ run, state, update }));
     document.querySelector('.scroller')?.scrollTo(0, scrolled ?? 0);
     document.querySelector('.shots [aria-pressed=true]')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });

@@ -1,5 +1,5 @@
 // Sums over the rows of one run.
-/** @import { Measure, ProfileData, Rows } from './data.js' */
+/** @import { Measure, ProfileData, RouteData, Rows } from './data.js' */
 /** @import { Metric } from './metrics.js' */
 /** @import { Stacks } from './stacks.js' */
 
@@ -8,10 +8,13 @@
 /** @typedef {{self: Float64Array, total: Float64Array}} Weights by stack */
 
 /** @type {Rows} */
-const noRows = { bucket: [], thread: [], stack: [], class: [], count: [], bytes: [], ns: [] };
+const noRows = { bucket: [], thread: [], stack: [], class: [], route: [], count: [], bytes: [], ns: [] };
 
 /** @template {ProfileData} Data */
 export class Run {
+  /** @type {RouteData | undefined} all sums are of this route alone */
+  route;
+
   /** @param {Data} data @param {Stacks} stacks @param {Metric[]} allMetrics */
   constructor(data, stacks, allMetrics) {
     this.data = data;
@@ -55,8 +58,19 @@ export class Run {
     const stackOfRow = this.stackOfRow[table];
     const threads = this.threadsOf({ thread });
     for (let row = 0; row < rows.bucket.length; row++) {
-      if (rows.bucket[row] >= from && rows.bucket[row] < to && (!threads || threads.has(rows.thread[row]))) visit(rows, row, stackOfRow[row]);
+      const isWanted = (!threads || threads.has(rows.thread[row])) && this.wantsRoute(rows.route[row]);
+      if (isWanted && rows.bucket[row] >= from && rows.bucket[row] < to) visit(rows, row, stackOfRow[row]);
     }
+  }
+
+  /** @param {number} symbol a row's route */
+  wantsRoute(symbol) {
+    return !this.route || (symbol > 0 && symbol === this.route.symbol);
+  }
+
+  /** @param {Metric} metric @param {RouteData} route */
+  hasDataOfRoute(metric, { symbol }) {
+    return symbol > 0 && (this.data.tables[this.#recorded(metric)?.table ?? -1] ?? noRows).route.includes(symbol);
   }
 
   /** @param {Metric} metric */

@@ -26,7 +26,7 @@ const sourceAbsences = {
 const lineTableOf = ({ run, state }) => run.data.line_tables.find(({ amounts }) => state.metric.name in amounts);
 
 /**
- * Visits the rows that have weight within the range and the threads, as far as the table tells those apart.
+ * Visits the rows that have weight within the range, the threads and the route, as far as the table tells those apart.
  * @param {Report} report @param {LineTable} table @param {(place: RunData['places'][number], amount: number, isSelf: boolean, row: number) => void} visit
  */
 function eachLineRow({ run, state }, table, visit) {
@@ -34,6 +34,7 @@ function eachLineRow({ run, state }, table, visit) {
   const threads = table.by_thread ? run.threadsOf(state) : undefined;
   table.amounts[state.metric.name].forEach((amount, row) => {
     if (amount === 0 || table.bucket[row] < from || table.bucket[row] >= to || threads?.has(table.thread[row]) === false) return;
+    if (table.by_thread && !run.wantsRoute(table.route[row])) return;
     visit(run.data.places[table.place[row] - 1], amount, table.beneath[row] <= Number(run.stacks.hidesNative), row);
   });
 }
@@ -104,8 +105,9 @@ function listing(weights, text, whole, format) {
 
 /** @param {Report} report @param {LineTable} table */
 function scopeRemark({ state }, table) {
-  const ignored = [state.range && !table.by_time && 'the whole run', state.thread !== undefined && !table.by_thread && 'all threads'].filter(Boolean);
-  return ignored.length > 0 && `To keep the page small, these figures are of ${ignored.join(' and ')}. For a part, write a page with --time or --thread.`;
+  const ignored = [state.range && !table.by_time && 'the whole run', state.thread !== undefined && !table.by_thread && 'all threads',
+    state.route !== undefined && !table.by_thread && 'all routes'].filter(Boolean);
+  return ignored.length > 0 && `To keep the page small, these figures are of ${ignored.join(' and ')}. For a part, write a page with --time, --thread or --route.`;
 }
 
 /** Whether the details need room for source. @param {RunData} data */

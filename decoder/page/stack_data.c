@@ -110,9 +110,13 @@ static GPtrArray *merge_rows(const struct packing *packing, const struct tally *
         struct tally *merged = tally_new();
         for (guint j = 0; bucket && j < bucket->cells->len; j++) {
             const struct cell *cell = g_ptr_array_index(bucket->cells, j);
-            amounts_add(tally_at(merged, whole->buckets ? cell->thread : NULL,
-                                 shown_stack(packing, cell->stack->plain), cell->class),
-                        &cell->amounts);
+            struct cell keys = {.stack = shown_stack(packing, cell->stack->plain),
+                                .class = cell->class};
+            if (whole->buckets) {
+                keys.thread = cell->thread;
+                keys.route = cell->route;
+            }
+            amounts_add(tally_at_keys(merged, &keys), &cell->amounts);
         }
         *rows += merged->cells->len;
         g_ptr_array_add(buckets, merged);
@@ -209,7 +213,7 @@ static void describe_population(JsonObject *object, const struct population *pop
 static void add_rows(struct packing *packing, JsonObject *object, const GPtrArray *buckets)
 {
     static const char *const names[] = {"bucket", "thread", "stack", "class",
-                                        "count",  "bytes",  "ns"};
+                                        "route",  "count",  "bytes", "ns"};
     JsonArray *columns[G_N_ELEMENTS(names)];
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
         columns[i] = json_add_array(object, names[i]);
@@ -218,10 +222,12 @@ static void add_rows(struct packing *packing, JsonObject *object, const GPtrArra
         for (guint i = 0; i < cells->len; i++) {
             const struct cell *cell = g_ptr_array_index(cells, i);
             gint64 stack = stack_number(packing, cell->stack);
+            gint64 class = symbol_number(packing, cell->class);
             gint64 row[] = {bucket,
                             cell->thread ? cell->thread->index : 0,
                             stack,
-                            symbol_number(packing, cell->class),
+                            class,
+                            symbol_number(packing, cell->route),
                             (gint64)cell->amounts.of[MEASURE_COUNT],
                             (gint64)cell->amounts.of[MEASURE_BYTES],
                             (gint64)cell->amounts.of[MEASURE_NS]};

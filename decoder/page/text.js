@@ -17,6 +17,8 @@ export const asBytes = (bytes) => scaled(bytes, ['B', 'kB', 'MB', 'GB', 'TB']);
 export const asTime = (ns) => scaled(ns, ['ns', 'µs', 'ms', 's']);
 /** @type {Record<Measure, (amount: number) => string>} */
 export const asMeasure = { count: asCount, bytes: asBytes, ns: asTime };
+/** One request in a thousand may throw, so a small share keeps its decimals. @param {number} share */
+export const asCountEach = (share) => (Number.isInteger(share) || share >= 100 ? asCount(share) : share.toFixed(share < 0.1 ? 4 : 2));
 /** @param {number} part @param {number} whole */
 export const asShare = (part, whole) => `${(whole ? (100 * part) / whole : 0).toFixed(1)}%`;
 /** @param {number} count @param {string} noun */

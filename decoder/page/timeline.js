@@ -1,5 +1,6 @@
 // Lanes over time, on which a range is selected by dragging or by keys.
 import { box, element, hideTooltip, percent, remark, showTooltip, span } from './dom.js';
+import { workerPoolLanes, workerPoolRemark } from './pool_lanes.js';
 import { asBytes, asCount, asMany, asTime } from './text.js';
 import { busiestFirst, busiestProcesses, memberName, poolsOf, processName, startText, threadButton } from './threads.js';
 /** @import { Collection, Pause, ThreadSet } from './data.js' */
@@ -212,17 +213,15 @@ function plot({ shapes, style }, bucketCount) {
   return box(`lane ${style}`, picture);
 }
 
-/** @param {Report} report */
-function axis(report) {
-  const { run } = report;
-  const length = run.bucketCount * run.data.bucket_ns;
+/** Ticks at round times, and at most LIMIT of them. @param {number} from @param {number} length @param {number} limit up to 12 */
+export function timeAxis(from, length, limit) {
   const decade = 10 ** Math.floor(Math.log10(length / 10));
-  const step = decade * ([1, 2, 5].find((factor) => length / (decade * factor) <= 12) ?? 10);
+  const step = decade * ([1, 2, 5, 10].find((factor) => length / (decade * factor) <= limit) ?? 20);
   const ticks = [];
   for (let i = 0; i < 13; i++) {
-    const ns = (Math.ceil(run.data.from_ns / step) + i) * step;
-    const place = bucketAt(report, ns) / run.bucketCount;
-    if (place < 0.96) ticks.push(element('span', { style: `left:${percent(place)}` }, ns ? asTime(ns).replace(/\.0+ |(\.\d)0 /, '$1 ') : '0'));
+    const ns = (Math.ceil(from / step) + i) * step;
+    const place = (ns - from) / length;
+    if (place < 1 - 0.48 / limit) ticks.push(element('span', { style: `left:${percent(place)}` }, ns ? asTime(ns).replace(/\.0+ |(\.\d)0 /, '$1 ') : '0'));
   }
   return box('axis', ...ticks);
 }
@@ -250,7 +249,7 @@ function chart(report, lanes) {
   const area = element('div', {
     class: 'plots', tabindex: 0, role: 'application', 'data-key': 'plots', mouseleave: hideTooltip,
     'aria-label': 'Time range. Arrows move it, Shift and arrows resize it, Escape clears it.',
-  }, axis(report), ...plots, ...gapMarks(report), marker);
+  }, timeAxis(report.run.data.from_ns, bucketCount * report.run.data.bucket_ns, 12), ...plots, ...gapMarks(report), marker);
   /** @type {number | undefined} */
   let anchor;
 
@@ -306,10 +305,11 @@ export function timelineView(report) {
   const threads = threadLanes(report, pools);
   const summed = Math.max(0, ...pauses.map(({ count }) => count));
   return box('card timeline',
-    chart(report, [...collectorLanes(report), ...metrics.toReversed().map((metric) => metricLane(report, metric)),
+    chart(report, [...collectorLanes(report), ...workerPoolLanes(report), ...metrics.toReversed().map((metric) => metricLane(report, metric)),
       ...(logs.length > 1 ? processLanes(report, processes, threads) : threads)]),
     remark(`Bars and ranges go in steps of ${asTime(bucketNs)}. A thread's lane is shaded while it lives, and all are on one scale. `,
       pools.some((pool) => pool.threads.length > 1) && 'Threads of one name share a lane; choose it to see each. ',
+      workerPoolRemark(report),
       logs.length > 1 && 'Times count from the start of the first process. ',
       logs.some((log) => log.follows_gap) && 'At a dashed line, the axis leaves out a long gap in which no process ran. ',
       logs.length > PROCESS_LANE_LIMIT && `These are the ${PROCESS_LANE_LIMIT} busiest of ${asCount(logs.length)} processes. `,

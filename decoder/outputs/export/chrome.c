@@ -5,8 +5,10 @@
 #include "decoder/analyses/caveats.h"
 #include "decoder/analyses/processes.h"
 #include "decoder/analyses/ranking.h"
+#include "decoder/analyses/request_slices.h"
 #include "decoder/analyses/timeline.h"
 #include "decoder/outputs/escape.h"
+#include "decoder/outputs/export/chrome_requests.h"
 #include "decoder/outputs/export/trace_events.h"
 #include "decoder/outputs/json/json.h"
 #include "decoder/outputs/units.h"
@@ -30,10 +32,27 @@ struct writer {
     GPtrArray *notes;
 };
 
+/* What is gathered while the logs are read. */
+struct gathered {
+    struct timeline *timeline;
+    struct request_slices requests;
+};
+
+static void free_gathered(gpointer data)
+{
+    struct gathered *gathered = data;
+    timeline_free(gathered->timeline);
+    request_slices_clear(&gathered->requests);
+    g_free(gathered);
+}
+
 void prepare_chrome(struct profile *profile, struct export *export)
 {
-    export->state = timeline_new(profile, export->granularity_ns);
-    export->free_state = (GDestroyNotify)timeline_free;
+    struct gathered *gathered = g_new(struct gathered, 1);
+    gathered->timeline = timeline_new(profile, export->granularity_ns);
+    request_slices_init(&gathered->requests, &profile->requests, export->granularity_ns);
+    export->state = gathered;
+    export->free_state = free_gathered;
 }
 
 /* A topic that is asked for stands alone, with the collections. Otherwise the trace has every
@@ -250,6 +269,63 @@ static void put_counters(struct writer *writer)
     }
 }
 
+/* A pool has few enough steps to need no thinning. */
+static void put_pool(struct writer *writer, const struct process_pool *pool)
+{
+    for (enum pool_gauge gauge = 0; gauge < GAUGE_COUNT; gauge++) {
+        g_autofree char *name = g_strconcat("Thread pool: ", gauge_names[gauge], NULL);
+        for (guint i = 0; pool->tells[gauge] && i < pool->steps->len; i++)
+            if (i == 0 || pool_level_at(pool, i, gauge) != pool_level_at(pool, i - 1, gauge))
+                put_point(writer, pool->recording, name, pool->from_ns + i * pool->step_ns,
+                          pool_level_at(pool, i, gauge));
+    }
+    for (guint i = 0; i < pool->starvations->len; i++) {
+        const struct starvation *stretch = &g_array_index(pool->starvations, struct starvation, i);
+        put_point(writer, pool->recording, "Thread pool: starved", stretch->start_ns, 1);
+        put_point(writer, pool->recording, "Thread pool: starved", stretch->end_ns, 0);
+    }
+}
+
+static void put_pools(struct writer *writer)
+{
+    const GArray *pools = writer->profile->pool_load.processes;
+    for (guint i = 0; i < pools->len; i++)
+        put_pool(writer, &g_array_index(pools, struct process_pool, i));
+}
+
+static const char *advice_on_dropped(gboolean is_bounded)
+{
+    return is_bounded ? ". Narrow it with --time, or choose with --granularity" : "";
+}
+
+static void put_requests(struct writer *writer, struct request_slices *slices, gboolean with_peers)
+{
+    request_slices_finish(slices);
+    struct request_writer *requests =
+        request_writer_new(&writer->trace, writer->profile->filter, with_peers);
+    guint64 cut_count = 0;
+    for (guint i = 0; i < slices->requests->len; i++) {
+        const struct request *request = g_ptr_array_index(slices->requests, i);
+        const struct recording *recording = request->thread->recording;
+        put_request(requests, request, pid_of(writer, recording),
+                    process_of(writer->processes, recording)->axis_ns);
+        cut_count += request->omitted_steps > 0;
+    }
+    request_writer_free(requests);
+    if (slices->dropped_requests > 0)
+        g_ptr_array_add(
+            writer->notes,
+            g_strdup_printf("dropped %s shorter than %s, with their spans; the totals by route "
+                            "have them%s",
+                            as_many(slices->dropped_requests, "request", "requests").text,
+                            as_time(slices->shortest_ns).text,
+                            advice_on_dropped(slices->is_bounded)));
+    if (cut_count > 0)
+        g_ptr_array_add(writer->notes,
+                        g_strdup_printf("%s had too many spans, awaits and waits to keep them all",
+                                        as_many(cut_count, "request", "requests").text));
+}
+
 /* The totals all start at time 0 and come longest first, so they nest and can share a track. A
  * track for each, as LLVM has, would make thousands. */
 static void put_total(struct writer *writer, guint64 pid, const struct topic *topic, guint place,
@@ -298,10 +374,22 @@ static void put_totals(struct writer *writer, guint64 pid, const struct topic *t
     }
 }
 
-static void account_for_dropped(struct writer *writer, const struct timeline *timeline,
+static void put_route_totals(struct writer *writer, guint64 pid)
+{
+    static const struct topic layout = {.trace.name = "request"};
+    const GPtrArray *routes = writer->profile->requests.routes;
+    for (guint i = 0; i < routes->len; i++) {
+        const struct route_summary *route = g_ptr_array_index(routes, i);
+        put_total(writer, pid, &layout, i, route->name->name, NULL,
+                  (struct amounts){.of = {route->latencies.count, 0, route->total_ns}});
+    }
+}
+
+static void account_for_dropped(struct writer *writer, const struct gathered *gathered,
                                 topic_set wanted)
 {
-    gboolean with_totals = !timeline->is_bounded;
+    const struct timeline *timeline = gathered->timeline;
+    gboolean with_totals = !timeline->is_bounded || gathered->requests.dropped_requests > 0;
     for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++) {
         const struct slice_list *list = &timeline->lists[topic->id];
         if (!(wanted & TOPIC_BIT(topic->id)) || !list->dropped)
@@ -313,11 +401,9 @@ static void account_for_dropped(struct writer *writer, const struct timeline *ti
                 : g_strconcat("shorter than ", as_time(list->shortest_ns).text, NULL);
         g_ptr_array_add(
             writer->notes,
-            g_strdup_printf(
-                "dropped %s of the category %s, %s; the totals by name have them%s",
-                as_many(list->dropped, "slice", "slices").text, topic->trace.name, which,
-                timeline->is_bounded ? ". Narrow it with --time, or choose with --granularity"
-                                     : ""));
+            g_strdup_printf("dropped %s of the category %s, %s; the totals by name have them%s",
+                            as_many(list->dropped, "slice", "slices").text, topic->trace.name,
+                            which, advice_on_dropped(timeline->is_bounded)));
     }
     guint64 pid = unused_pid(writer, 1);
     if (with_totals)
@@ -325,6 +411,8 @@ static void account_for_dropped(struct writer *writer, const struct timeline *ti
     for (const struct topic *topic = topics; with_totals && topic < topics + TOPIC_COUNT; topic++)
         if (wanted & TOPIC_BIT(topic->id))
             put_totals(writer, pid, topic);
+    if (with_totals)
+        put_route_totals(writer, pid);
 }
 
 static void put_sentences(FILE *out, const char *key, GPtrArray *sentences)
@@ -352,13 +440,16 @@ void write_chrome(FILE *out, struct profile *profile, const struct export *expor
     for (int topic = 0; topic < TOPIC_COUNT; topic++)
         writer.names[topic] = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     topic_set wanted = wanted_topics(export);
-    g_autoptr(GArray) slices = timeline_finish(export->state, wanted, profile->groups);
+    struct gathered *gathered = export->state;
+    g_autoptr(GArray) slices = timeline_finish(gathered->timeline, wanted, profile->groups);
 
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", out);
     put_processes(&writer);
     put_threads(&writer, slices);
+    put_requests(&writer, &gathered->requests, export->with_arguments);
     put_counters(&writer);
-    account_for_dropped(&writer, export->state, wanted);
+    put_pools(&writer);
+    account_for_dropped(&writer, gathered, wanted);
     for (guint i = 0; i < writer.notes->len; i++)
         print_line(export->messages, "logprof: %s",
                    (const char *)g_ptr_array_index(writer.notes, i));

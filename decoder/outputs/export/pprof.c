@@ -172,6 +172,8 @@ static void put_sample(struct writer *writer, const struct cell *cell, const str
     g_autofree char *pid = g_strdup_printf("%" G_GUINT64_FORMAT, cell->thread->recording->pid);
     add_part(sample, SAMPLE_LABEL, new_text_pair(writer, "thread", thread));
     add_part(sample, SAMPLE_LABEL, new_text_pair(writer, "pid", pid));
+    if (cell->route)
+        add_part(sample, SAMPLE_LABEL, new_text_pair(writer, "route", cell->route->name));
     put_part(writer, PROFILE_SAMPLE, sample);
 }
 

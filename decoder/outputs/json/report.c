@@ -9,6 +9,7 @@
 #include "decoder/outputs/json/listing.h"
 #include "decoder/outputs/json/locks.h"
 #include "decoder/outputs/json/parts.h"
+#include "decoder/outputs/json/pool_load.h"
 #include "decoder/outputs/json/processes.h"
 #include "decoder/outputs/json/requests.h"
 #include "decoder/outputs/json/table.h"
@@ -124,7 +125,7 @@ static topic_writer *const special_writers[TOPIC_COUNT] = {
     [TOPIC_COUNTERS] = json_add_counters,    [TOPIC_THREADS] = json_add_thread_pools,
     [TOPIC_FINDINGS] = json_add_findings,    [TOPIC_EXCEPTIONS] = add_exception_messages,
     [TOPIC_LOCKS] = json_add_each_lock,      [TOPIC_REQUESTS] = json_add_requests,
-    [TOPIC_AWAITS] = json_add_await_remarks,
+    [TOPIC_AWAITS] = json_add_await_remarks, [TOPIC_POOL] = json_add_pool_load,
 };
 
 static void add_topic(JsonObject *root, const struct profile *profile, const struct topic *topic,

@@ -9,6 +9,6 @@
 void print_text_diff(FILE *out, const struct diff_report *report);
 
 /* "+20.0% (1 s to 1.2 s)". The caller frees the result. */
-char *describe_change(struct change change, enum measure measure);
+char *describe_change(struct change change, const struct comparison *comparison);
 
 #endif

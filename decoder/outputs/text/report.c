@@ -11,6 +11,7 @@
 #include "decoder/outputs/text/heap.h"
 #include "decoder/outputs/text/listing.h"
 #include "decoder/outputs/text/locks.h"
+#include "decoder/outputs/text/pool_load.h"
 #include "decoder/outputs/text/requests.h"
 #include "decoder/outputs/text/summary.h"
 #include "decoder/outputs/text/table.h"
@@ -76,6 +77,7 @@ static topic_printer *const special_printers[TOPIC_COUNT] = {
     [TOPIC_HANDLES] = print_handles, [TOPIC_COUNTERS] = print_counters,
     [TOPIC_JIT] = print_tiers,       [TOPIC_EXCEPTIONS] = print_exception_messages,
     [TOPIC_LOCKS] = print_each_lock, [TOPIC_REQUESTS] = print_requests,
+    [TOPIC_POOL] = print_pool_load,
 };
 
 static gboolean is_unremarkable(const struct profile *profile, const struct topic *topic)

@@ -1,0 +1,55 @@
+// One request from its start to its end, with a bar for each of its spans, awaits and waits.
+import { box, card, element, percent, remark, span } from './dom.js';
+import { asBytes, asMany, asTime, withoutNamespaces } from './text.js';
+import { splitBar, splitLegend } from './time_split.js';
+import { timeAxis } from './timeline.js';
+/** @import { RequestData, StepData } from './data.js' */
+
+const DEEPEST_INDENT = 8;
+
+/** @param {StepData} step */
+function stepTitle({ kind, name, beneath, peer }) {
+  if (kind === 'span') return peer ? `${name} (${peer})` : name;
+  const what = withoutNamespaces(name);
+  return kind === 'await' ? `await ${beneath ?? what}` : `Blocked in ${beneath ?? 'a wait'}${what && `, on ${what}`}`;
+}
+
+/** @param {StepData} step @param {number} lengthNs of the request */
+function stepRow(step, lengthNs) {
+  const start = Math.min(step.offset_ns / lengthNs, 1);
+  const width = Math.min(step.duration_ns / lengthNs, 1 - start);
+  const detail = [step.place, step.status !== undefined && `status ${step.status}`, step.is_unfinished && 'had not ended'].filter(Boolean).join(' · ');
+  const title = [stepTitle(step), detail, `from ${asTime(step.offset_ns)}, for ${asTime(step.duration_ns)}`].filter(Boolean).join('\n');
+  const row = element('div', { class: 'step', role: 'listitem' },
+    element('span', { class: 'two-lines', style: `padding-left:${12 * Math.min(step.depth, DEEPEST_INDENT)}px` }, span('label', stepTitle(step)), detail && span('doing', detail)),
+    span('figure', `${step.is_unfinished ? '≥ ' : ''}${asTime(step.duration_ns)}`),
+    span('track', element('span', { class: `is-${step.kind}`, style: `left:min(${percent(start)}, 100% - 2px);width:${percent(width)}` })));
+  row.title = title;
+  return row;
+}
+
+/** @param {RequestData} request @param {boolean} othersHaveAwaits */
+function waterfallRemark({ steps, omitted_steps: omitted, has_awaits: hasAwaits }, othersHaveAwaits) {
+  const sentences = [
+    steps.length + omitted === 0 && 'No span, await or wait was recorded in this request.',
+    omitted > 0 && `${asMany(omitted, 'more step')} did not fit.`,
+    !hasAwaits && (othersHaveAwaits ? 'Awaits are sampled under load, and those of this request were not taken.' : 'On .NET, the option awaits records what a request awaits.'),
+  ].filter(Boolean);
+  return sentences.length > 0 && remark(sentences.join(' '));
+}
+
+/** @param {RequestData} request @param {boolean} othersHaveAwaits */
+export function waterfallCard(request, othersHaveAwaits) {
+  const lengthNs = Math.max(request.duration_ns, 1);
+  const facts = [
+    `${asTime(request.duration_ns)}, from ${asTime(request.start_ns)} into the run`,
+    request.status !== undefined && `status ${request.status}`,
+    request.allocated !== undefined && `${asBytes(request.allocated)} allocated`,
+  ];
+  return card('Waterfall',
+    box('figures', 'Trace ', span('trace-id', request.trace_id), span('faint', ` · ${facts.filter(Boolean).join(' · ')}`)),
+    splitBar(request.parts_ns), splitLegend(request.parts_ns, 1),
+    request.steps.length > 0 && box('step heading', span(''), span(''), timeAxis(0, lengthNs, 6)),
+    request.steps.length > 0 && element('div', { class: 'steps', role: 'list', tabindex: 0, 'aria-label': 'Steps' }, ...request.steps.map((step) => stepRow(step, lengthNs))),
+    waterfallRemark(request, othersHaveAwaits));
+}

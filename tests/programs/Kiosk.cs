@@ -1,0 +1,105 @@
+// Kiosk COUNT RECEIPTS DELAY_MS serves COUNT operations of each of two routes, one after another, and prints how many microseconds
+// each order took.
+// - "order" allocates RECEIPTS objects of the class Receipt in Print. Its span "pay" holds the span "bank", which awaits DELAY_MS.
+//   After that, the spans "pack" and "label" run side by side.
+// - The route with markup in its name allocates 7 objects of the class Leaflet in Browse.
+// Outside any operation, Stock allocates 500 objects of the class Crate.
+//
+// Kiosk starve blocks all threads of the pool in Hog for a second, with more work queued. Kiosk compute keeps them as busy
+// without blocking. Both print how many microseconds that lasted, the size of the pool, and how many items found no thread.
+using System;
+using System.Diagnostics;
+using System.Runtime.CompilerServices;
+using System.Threading;
+using System.Threading.Tasks;
+
+class Receipt { public decimal Net = 1, Tax = 2, Tip = 3, Sum = 6; }
+class Leaflet { }
+class Crate { }
+
+static class Kiosk {
+    const string Markup = "</script><img src=x onerror=alert(1)> \"Café\"";
+    const int Items = 40;
+
+    static readonly Func<string, IDisposable> Begin = AppDomain.CurrentDomain.GetData("logprof.BeginOperation") as Func<string, IDisposable>;
+    static readonly ManualResetEvent Gate = new ManualResetEvent(false);
+    static volatile bool isOver;
+    public static object Kept;
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static void Print(int count) {
+        for (int i = 0; i < count; i++) Kept = new Receipt();
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static void Browse() {
+        for (int i = 0; i < 7; i++) Kept = new Leaflet();
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static void Stock() {
+        for (int i = 0; i < 500; i++) Kept = new Crate();
+    }
+
+    static async Task Step(string name, Task end) {
+        using (Begin(name)) await end;
+    }
+
+    static async Task Order(int receipts, int delay) {
+        using (Begin("order")) {
+            Print(receipts);
+            using (Begin("pay"))
+            using (Begin("bank")) await Task.Delay(delay);
+            var end = new TaskCompletionSource<bool>();
+            Task both = Task.WhenAll(Step("pack", end.Task), Step("label", end.Task));
+            await Task.Delay(2);
+            end.SetResult(true);
+            await both;
+        }
+    }
+
+    static void Serve(int count, int receipts, int delay) {
+        Stock();
+        for (int i = 0; i < count; i++) {
+            var watch = Stopwatch.StartNew();
+            Order(receipts, delay).Wait();
+            Console.WriteLine(watch.Elapsed.Ticks / 10);
+            using (Begin(Markup)) Browse();
+        }
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static void Hog() {
+        Gate.WaitOne();
+        Kept = null;
+    }
+
+    static void Compute() {
+        while (!isOver) Kept = null;
+    }
+
+    static void Fill(Action work) {
+        int size = Environment.ProcessorCount;
+        ThreadPool.SetMaxThreads(size, size);
+        var left = new CountdownEvent(size + Items);
+        var started = new ManualResetEvent(false);
+        for (int i = 0; i < size + Items; i++)
+            ThreadPool.QueueUserWorkItem(_ => {
+                started.Set();
+                work();
+                left.Signal();
+            });
+        started.WaitOne();
+        var watch = Stopwatch.StartNew();
+        Thread.Sleep(1000);
+        isOver = true;
+        Gate.Set();
+        Console.WriteLine("{0} {1} {2}", watch.Elapsed.Ticks / 10, size, Items);
+        left.Wait();
+    }
+
+    static void Main(string[] args) {
+        if (args.Length == 1) Fill(args[0] == "starve" ? (Action)Hog : Compute);
+        else Serve(int.Parse(args[0]), int.Parse(args[1]), int.Parse(args[2]));
+    }
+}
