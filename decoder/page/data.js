@@ -79,9 +79,9 @@
  *   classes: HeapClass[], holders?: Paths, grown?: Paths, allocators?: Allocators[]}} Shot
  */
 /**
- * A bar of a waterfall. `place` is the program's method and line, and `beneath` what that called.
+ * A bar of a waterfall. `place` is the program's method and line.
  * @typedef {{kind: 'span' | 'await' | 'wait', name: string, offset_ns: number, duration_ns: number, depth: number, place?: string,
- *   beneath?: string, status?: number, is_unfinished?: boolean, peer?: string}} StepData
+ *   status?: number, is_unfinished?: boolean, peer?: string}} StepData
  */
 /**
  * `parts_ns` is in the order of timeParts in time_split.js.

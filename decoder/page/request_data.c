@@ -12,7 +12,6 @@ enum {
 };
 
 struct writer {
-    struct catalog *catalog;
     const struct processes *processes;
     gboolean with_peers;
     guint steps_left;
@@ -49,28 +48,27 @@ static void add_histogram(JsonObject *object, const struct latencies *latencies)
     }
 }
 
-static void set_place(JsonObject *object, const struct stack *stack, struct catalog *catalog)
+static void set_place(JsonObject *object, const struct stack *stack)
 {
-    struct blame blame = stack ? blame_stack(stack, catalog) : (struct blame){0};
-    if (!blame.frame)
+    const struct stack *frame = program_frame(stack);
+    if (!frame)
         return;
     g_autoptr(GString) place = g_string_new(NULL);
-    append_method_at(place, blame.method, blame.frame->location);
+    append_method_at(place, frame->method, frame->location);
     json_object_set_string_member(object, "place", place->str);
-    g_autofree char *beneath = blame.beneath ? name_without_namespace(blame.beneath) : NULL;
-    if (beneath)
-        json_object_set_string_member(object, "beneath", beneath);
 }
 
 static void describe_step(const struct writer *writer, JsonObject *object,
                           const struct request_step *step, const struct request *request)
 {
     json_object_set_string_member(object, "kind", step_kind_names[step->kind]);
-    json_object_set_string_member(object, "name", step->name ? step->name->source_name : "");
+    g_autofree char *name = step->kind == STEP_SPAN ? g_strdup(step->name->name)
+                                                    : name_without_namespace(step->name);
+    json_object_set_string_member(object, "name", name);
     json_set_number(object, "offset_ns", request_step_offset(request, step));
     json_set_number(object, "duration_ns", step->end_ns - MIN(step->end_ns, step->start_ns));
     json_set_number(object, "depth", step->depth);
-    set_place(object, step->stack, writer->catalog);
+    set_place(object, step->stack);
     if (step->kind == STEP_SPAN)
         set_if_told(object, "status", step->status);
     if (step->is_unfinished)
@@ -130,7 +128,7 @@ void add_request_data(JsonObject *run, const struct profile *profile,
                       const struct processes *processes, GHashTable *symbol_numbers,
                       gboolean with_peers)
 {
-    struct writer writer = {profile->catalog, processes, with_peers, STEP_LIMIT};
+    struct writer writer = {processes, with_peers, STEP_LIMIT};
     const GPtrArray *routes = profile->requests.routes;
     json_set_number(run, "route_count", routes->len);
     JsonArray *list = json_add_array(run, "routes");

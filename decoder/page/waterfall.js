@@ -1,18 +1,14 @@
 // One request from its start to its end, with a bar for each of its spans, awaits and waits.
 import { box, card, element, percent, remark, span } from './dom.js';
-import { asBytes, asMany, asTime, withoutNamespaces } from './text.js';
-import { splitBar, splitLegend } from './time_split.js';
+import { asBytes, asMany, asTime } from './text.js';
+import { splitBar, splitLegend, timeParts } from './time_split.js';
 import { timeAxis } from './timeline.js';
 /** @import { RequestData, StepData } from './data.js' */
 
 const DEEPEST_INDENT = 8;
 
 /** @param {StepData} step */
-function stepTitle({ kind, name, beneath, peer }) {
-  if (kind === 'span') return peer ? `${name} (${peer})` : name;
-  const what = withoutNamespaces(name);
-  return kind === 'await' ? `await ${beneath ?? what}` : `Blocked in ${beneath ?? 'a wait'}${what && `, on ${what}`}`;
-}
+const stepTitle = ({ kind, name, peer }) => `${{ span: '', await: 'await ', wait: 'wait for ' }[kind]}${name}${peer ? ` to ${peer}` : ''}`;
 
 /** @param {StepData} step @param {number} lengthNs of the request */
 function stepRow(step, lengthNs) {
@@ -29,11 +25,12 @@ function stepRow(step, lengthNs) {
 }
 
 /** @param {RequestData} request @param {boolean} othersHaveAwaits */
-function waterfallRemark({ steps, omitted_steps: omitted, has_awaits: hasAwaits }, othersHaveAwaits) {
+function waterfallRemark({ steps, omitted_steps: omitted, has_awaits: hasAwaits, parts_ns: parts }, othersHaveAwaits) {
   const sentences = [
     steps.length + omitted === 0 && 'No span, await or wait was recorded in this request.',
     omitted > 0 && `${asMany(omitted, 'more step')} did not fit.`,
-    !hasAwaits && (othersHaveAwaits ? 'Awaits are sampled under load, and those of this request were not taken.' : 'On .NET, the option awaits records what a request awaits.'),
+    !hasAwaits && parts[timeParts.findIndex(({ style }) => style === 'await')] > 0 &&
+      (othersHaveAwaits ? 'Awaits are sampled under load, and those of this request were not taken.' : 'On .NET, the option awaits records what a request awaits.'),
   ].filter(Boolean);
   return sentences.length > 0 && remark(sentences.join(' '));
 }

@@ -19,10 +19,6 @@ pools() {
     logprof export -o starve.json starve.log 2> /dev/null
     is "a trace has a counter of the blocked threads" \
         "$(jq '[.traceEvents[] | select(.ph == "C" and .name == "Thread pool: blocked") | .args.value] | max' starve.json)" "$size"
-    if [ "$runtime" = mono ]; then
-        like "the section says what Mono does not tell" "$(logprof report --section=pool starve.log)" "does not tell the queue's length"
-        return
-    fi
     between "the queue's length is the program's" "$(query '.pool[0].starvations[0].queued')" "$items" $((items + size))
     # A reading may be late at either end.
     between "the pool starves for as long as the program held it" "$(query '.pool[0].starved_ns / 1000')" $((held_us - 500000)) $((held_us + 500000))

@@ -2,8 +2,6 @@
 # Requests and the thread pool as the page in Chromium, the trace engine of DevTools and `go tool pprof` show them.
 # shellcheck source=tests/lib/tap.sh
 . "$SOURCE_DIR/tests/lib/tap.sh"
-# shellcheck source=tests/lib/dotnet.sh
-. "$SOURCE_DIR/tests/lib/dotnet.sh"
 [ -z "$EMULATOR" ] || skip_all "page.sh compares an emulated decoder's pages with the native one's"
 need_mono
 need_tool node
@@ -16,6 +14,7 @@ markup='</script><img src=x onerror=alert(1)> "Café"'
 record() {
     checked mono "--profile=logprof:output=$1.log,nodefaults,requests,$2" "$programs/Kiosk.exe" "${@:3}" > "$1.out"
 }
+record starved waits starve &
 record earlier alloc 20 100 1 &
 record served alloc 5 150 200
 wait
@@ -23,15 +22,9 @@ load served.log
 slowest=$(query '.requests[] | select(.route == "order").slowest[0].trace_id')
 
 logprof export -o served.html served.log
-pages=(served compared)
-if has_dotnet; then
-    profile_dotnet Kiosk requests,waits starve
-    read -r _ size _ <<< "$out"
-    logprof export -o starved.html Kiosk.logprof
-    pages+=(starved)
-fi
+logprof export -o starved.html starved.log 2> /dev/null
 logprof diff --route=order -o compared.html earlier.log served.log 2> /dev/null
-checked node "$SOURCE_DIR/tests/consumers/requests.mjs" "${pages[@]}" > seen.json
+checked node "$SOURCE_DIR/tests/consumers/requests.mjs" served starved compared > seen.json
 
 seen() {
     jq -rc "$1" seen.json
@@ -54,11 +47,8 @@ is "a route leads to its own stacks" "$(seen ".served.classesOfRoute | $own")" '
 is "the menu leads back to all" "$(seen ".served.classesOfAll | $own")" '[["750","Receipt"],["500","Crate"],["35","Leaflet"]]'
 is "a search finds a route" "$(seen '.served.found[]')" "$markup"
 is "the view fits a narrow window" "$(seen .served.overflow)" 0
-if has_dotnet; then
-    is "the finding of starvation leads to the pool's lanes" "$(seen '.starved.lanes | [.["Pool threads"], has("Pool starved")]')" "[\"up to $size\",true]"
-else
-    skip "the lanes of a starved pool" "there is no .NET SDK, and Mono does not tell its queue"
-fi
+read -r _ size _ < starved.out
+is "the finding of starvation leads to the pool's lanes" "$(seen '.starved.lanes | [.["Pool threads"], has("Pool starved")]')" "[\"up to $size\",true]"
 is "the page of a diff says that it is per request" "$(seen .compared.basis)" "Figures are per request, of 20 before and 5 after."
 is "its classes are per request" "$(seen '.compared.classes[] | select(.[4] == "Receipt")')" '["+50","+50.0%","100","150","Receipt"]'
 is "its flame graph has only the route" "$(seen '.compared.frames | [any(. == "Kiosk:Print"), any(. == "Kiosk:Stock")]')" '[true,false]'

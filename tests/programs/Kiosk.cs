@@ -82,15 +82,15 @@ static class Kiosk {
         int size = Environment.ProcessorCount;
         ThreadPool.SetMaxThreads(size, size);
         var left = new CountdownEvent(size + Items);
-        var started = new ManualResetEvent(false);
+        int started = 0;
+        var watch = Stopwatch.StartNew();
         for (int i = 0; i < size + Items; i++)
             ThreadPool.QueueUserWorkItem(_ => {
-                started.Set();
+                Interlocked.Increment(ref started);
                 work();
                 left.Signal();
             });
-        started.WaitOne();
-        var watch = Stopwatch.StartNew();
+        while (Volatile.Read(ref started) < size) Thread.Sleep(10);
         Thread.Sleep(1000);
         isOver = true;
         Gate.Set();
