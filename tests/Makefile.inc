@@ -57,6 +57,8 @@ MAIN_TESTS = $(MAIN_END_TO_END_TESTS) $(UNIT_TESTS)
 SLOW_TESTS = \
 	tests/e2e/harm.sh \
 	tests/e2e/service_findings.sh \
+	tests/e2e/requests.sh \
+	tests/e2e/slow_requests.sh \
 	tests/e2e/endings.sh \
 	tests/e2e/threads.sh \
 	tests/e2e/dotnet_inlining.sh \

@@ -14,18 +14,18 @@ app.Use(async (context, next) => {
     try {
         await next(context);
     } finally {
-        if (context.GetEndpoint() is RouteEndpoint endpoint)
-            Ledger.Add(endpoint.RoutePattern.RawText, "total_ns", start);
+        Ledger.Add(context, "total_ns", start);
     }
 });
 app.MapGet("/json", () => new { Message = "Hello" });
 app.MapPost("/json", () => Results.StatusCode(201));
 app.MapGet("/fails", string () => throw new TimeZoneNotFoundException());
-app.MapGet("/mixed/{id}", Work.MixedAsync);
-app.MapGet("/collect", Work.Collect);
+app.Map("/mixed/{id}", Work.MixedAsync); // a POST warms these up
+app.Map("/collect", Work.Collect);
+app.Map("/fill", Work.Fill);
 app.MapGet("/apples/{count}", Work.AllocateAsync<Apple>);
 app.MapGet("/pears/{count}", Work.AllocateAsync<Pear>);
-app.MapGet("/checkout", Work.CheckoutAsync);
+app.Map("/checkout", Work.CheckoutAsync);
 app.MapGet("/traced", () => Tracing.CallAsync(app.Urls.First()));
 app.MapGet("/consume", () => Tracing.ConsumeAsync(app.Urls.First()));
 app.MapGet("/echo", (HttpRequest request) => Tracing.Describe(request.Headers.TraceParent));

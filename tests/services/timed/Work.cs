@@ -15,9 +15,13 @@ public class HelpController : ControllerBase {
 }
 
 static class Work {
-    static readonly SemaphoreSlim neverFree = new(0);
+    const int Crowd = 64;
+
+    static readonly ManualResetEvent neverSet = new(false);
+    static readonly TaskCompletionSource allHaveCome = new(TaskCreationOptions.RunContinuationsAsynchronously);
     static readonly SemaphoreSlim till = new(1);
-    static object kept;
+    static object kept, lastBlock;
+    static int arrivals;
 
     [DllImport("libc")]
     static extern int clock_gettime(int clock, long[] time);
@@ -29,31 +33,40 @@ static class Work {
         return time[0] * 1_000_000_000 + time[1];
     }
 
-    // Returns the CPU time that it has used.
     [MethodImpl(MethodImplOptions.NoInlining)]
-    static long Compute(long ns) {
-        long start = ThreadCpuNs(), now = start;
-        for (; now - start < ns; now = ThreadCpuNs())
+    static void Compute(long ns) {
+        for (long start = ThreadCpuNs(); ThreadCpuNs() - start < ns;)
             Thread.SpinWait(1000);
-        return now - start;
     }
 
     // Computes, awaits, computes on another thread, and blocks.
-    public static async Task MixedAsync() {
-        const string Route = "/mixed/{id}";
-        Ledger.AddAmount(Route, "cpu_ns", Compute(10_000_000));
+    public static async Task MixedAsync(HttpContext context) {
+        long cpuStart = ThreadCpuNs();
+        Compute(30_000_000);
+        Ledger.AddAmount(context, "cpu_ns", ThreadCpuNs() - cpuStart);
         long start = Stopwatch.GetTimestamp();
-        await Task.Delay(60);
-        Ledger.Add(Route, "await_ns", start);
-        Ledger.AddAmount(Route, "cpu_ns", Compute(10_000_000));
+        await Task.Delay(150);
+        Ledger.Add(context, "await_ns", start);
+        cpuStart = ThreadCpuNs();
+        Compute(30_000_000);
         start = Stopwatch.GetTimestamp();
-        neverFree.Wait(40);
-        Ledger.Add(Route, "wait_ns", start);
+        neverSet.WaitOne(150);
+        Ledger.Add(context, "wait_ns", start);
+        Ledger.AddAmount(context, "cpu_ns", ThreadCpuNs() - cpuStart);
     }
 
-    public static void Collect() {
-        kept ??= Enumerable.Range(0, 500_000).Select(number => new int[1]).ToArray();
+    public static void Collect(HttpContext context) {
+        TimeSpan before = GC.GetTotalPauseDuration();
+        kept ??= Enumerable.Range(0, 2_000_000).Select(number => new int[1]).ToArray();
         GC.Collect();
+        Ledger.AddAmount(context, "gc_ns", (long)(GC.GetTotalPauseDuration() - before).TotalNanoseconds);
+    }
+
+    public static void Fill(HttpContext context) {
+        long before = GC.GetAllocatedBytesForCurrentThread();
+        for (int i = 0; i < 1000; i++)
+            lastBlock = new byte[1000];
+        Ledger.AddAmount(context, "allocated_bytes", GC.GetAllocatedBytesForCurrentThread() - before);
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
@@ -62,12 +75,15 @@ static class Work {
             GC.KeepAlive(new T());
     }
 
-    // Makes five times COUNT objects, with each way of changing threads in between.
+    // Makes five times COUNT objects, with each way of changing threads in between. It goes on only once a whole crowd is here.
     public static async Task AllocateAsync<T>(int count) where T : new() {
         Allocate<T>(count);
         await Task.Yield();
         Allocate<T>(count);
-        await Task.Delay(100).ConfigureAwait(false);
+        if (Interlocked.Increment(ref arrivals) == Crowd)
+            allHaveCome.SetResult();
+        await allHaveCome.Task;
+        await Task.Delay(1).ConfigureAwait(false);
         await Task.Run(() => Allocate<T>(count));
         Parallel.For(0, count, _ => Allocate<T>(1));
         var channel = Channel.CreateUnbounded<int>();
@@ -78,16 +94,16 @@ static class Work {
         await channel.Reader.ReadAsync();
     }
 
-    public static async Task CheckoutAsync() {
-        await ReserveAsync();
-        await ConfirmAsync();
+    public static async Task CheckoutAsync(HttpContext context) {
+        await ReserveAsync(context);
+        await ConfirmAsync(context);
     }
 
-    static async Task ReserveAsync() {
+    static async Task ReserveAsync(HttpContext context) {
         await Task.Yield();
         long start = Stopwatch.GetTimestamp();
         await till.WaitAsync();
-        Ledger.Add("/checkout", "semaphore_ns", start);
+        Ledger.Add(context, "semaphore_ns", start);
         try {
             await Task.Delay(20);
             Compute(15_000_000);
@@ -96,11 +112,11 @@ static class Work {
         }
     }
 
-    static async Task ConfirmAsync() {
+    static async Task ConfirmAsync(HttpContext context) {
         var channel = Channel.CreateUnbounded<int>();
-        using var timer = new Timer(_ => channel.Writer.TryWrite(0), null, 50, Timeout.Infinite);
+        using var timer = new Timer(_ => channel.Writer.TryWrite(0), null, 150, Timeout.Infinite);
         long start = Stopwatch.GetTimestamp();
         await channel.Reader.ReadAsync();
-        Ledger.Add("/checkout", "channel_ns", start);
+        Ledger.Add(context, "channel_ns", start);
     }
 }
