@@ -17,6 +17,7 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/async_stacks.h \
 	decoder/analyses/attribution.c \
 	decoder/analyses/attribution.h \
+	decoder/analyses/await_coverage.h \
 	decoder/analyses/await_sources.c \
 	decoder/analyses/await_sources.h \
 	decoder/analyses/awaits.c \

@@ -6,6 +6,7 @@ check_PROGRAMS = $(UNIT_TESTS)
 # Every unit test uses GLib, which a build without the decoder may lack.
 if WITH_DECODER
 UNIT_TESTS = \
+	tests/unit/awaits \
 	tests/unit/clr_gc_pairing \
 	tests/unit/clr_payloads \
 	tests/unit/command_line \
@@ -20,6 +21,7 @@ UNIT_TESTS = \
 	tests/unit/perf_readers \
 	tests/unit/pool_load \
 	tests/unit/reader \
+	tests/unit/requests \
 	tests/unit/route_views \
 	tests/unit/symbol_files
 if WITH_RECORDER
@@ -70,8 +72,9 @@ endif
 # target, which has no main() of its own, gets that of replay.c.
 LDADD =
 if WITH_DECODER
-LDADD += tests/libfuzz.a libpage.a $(DECODER_LIBS)
-check_LIBRARIES = tests/libfuzz.a
+LDADD += tests/libfuzz.a tests/libservice.a libpage.a $(DECODER_LIBS)
+check_LIBRARIES = tests/libfuzz.a tests/libservice.a
+tests_libservice_a_SOURCES = tests/unit/simulated_service.c tests/unit/simulated_service.h
 tests_libfuzz_a_SOURCES = tests/fuzz/fuzz.c tests/fuzz/fuzz.h tests/fuzz/symbol_files.c tests/fuzz/symbol_files.h
 if LIBFUZZER
 AM_LDFLAGS = $$(test $(@D) != tests/fuzz || echo -fsanitize=fuzzer)

@@ -22,6 +22,7 @@ static const struct rule by_method[] = {
     {"System.Threading.SemaphoreSlim/", "", AWAIT_QUEUE, SEMAPHORE_WAIT},
     {TASKS "TaskCompletionSourceWithCancellation", "", AWAIT_QUEUE, HTTP_POOL},
     {"System.Net.Http.", "HttpConnectionWaiter", AWAIT_QUEUE, HTTP_POOL},
+    {"System.Net.Sockets.", "", AWAIT_NETWORK, "[socket]"},
     {"Npgsql.", "PoolingDataSource/", AWAIT_QUEUE, DATABASE_POOL},
     {"Npgsql.", "ConnectorPool/", AWAIT_QUEUE, DATABASE_POOL},
     {CHANNELS "ChannelReader", "", AWAIT_OTHER, CHANNELS "ChannelReader:ReadAsync"},

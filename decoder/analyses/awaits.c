@@ -67,6 +67,7 @@ static void take_begin(const struct event *event, gpointer data)
     struct awaits *awaits = data;
     const __typeof__(event->as.await_begin) *row = &event->as.await_begin;
     struct operation operation = event_operation(event);
+    awaits->is_in_log = TRUE;
     if (!operation_filter_wants(awaits->wanted, operation))
         return;
     if (g_hash_table_size(awaits->open) >= OPEN_AWAIT_LIMIT) {
@@ -94,7 +95,7 @@ static void add_to_tally(struct awaits *awaits, const struct open_await *await, 
     if (count == 0 && ns == 0)
         return;
     awaits->recorded_count++;
-    awaits->is_sampled |= await->weight > 1;
+    awaits->is_sampled |= await->weight > 1 && !filter->request;
     double variance = (double)await->weight * (double)(await->weight - 1);
     struct cell *cell =
         tally_cell(awaits->tally, await->thread, await->stack, NULL, await->operation.route);
@@ -176,17 +177,22 @@ void awaits_drop_idle(struct awaits *awaits)
     tally_retain(awaits->tally, keep_unless_idle, awaits);
 }
 
-static const struct stack *from_first_program_frame(const struct stack *stack,
-                                                    struct catalog *catalog)
+/* A chain begins at its first program frame or, without any, after the server's frames. */
+static const struct stack *without_server(const struct stack *stack, struct catalog *catalog)
 {
     g_autoptr(GPtrArray) frames = g_ptr_array_new();
-    guint kept = 0;
+    guint in_program = 0;
+    guint past_server = 0;
     for (const struct stack *frame = stack; frame->method; frame = frame->parent) {
         g_ptr_array_add(frames, (gpointer)frame);
-        kept = frame->method->role == ROLE_PROGRAM ? frames->len : kept;
+        if (frame->method->role == ROLE_PROGRAM)
+            in_program = frames->len;
+        if (frames->len <= 2 ||
+            !g_str_has_prefix(frame->method->name, "Microsoft.AspNetCore.Server."))
+            past_server = frames->len;
     }
-    if (kept > 0)
-        stack = catalog->root;
+    guint kept = in_program ? in_program : past_server;
+    stack = catalog->root;
     while (kept > 0) {
         const struct stack *frame = frames->pdata[--kept];
         stack = catalog_stack_at(catalog, stack, (struct frame){frame->method, frame->location});
@@ -194,19 +200,55 @@ static const struct stack *from_first_program_frame(const struct stack *stack,
     return stack;
 }
 
-void awaits_begin_at_program(struct awaits *awaits)
+static void shorten_chains(struct awaits *awaits)
 {
     const GPtrArray *cells = awaits->tally->cells;
-    if (cells->len == 0)
-        return;
     g_autofree const struct stack **shorter =
         g_new0(const struct stack *, awaits->catalog->stacks->len);
     for (guint i = 0; i < cells->len; i++) {
         const struct stack *stack = ((const struct cell *)cells->pdata[i])->stack;
         if (!shorter[stack->index])
-            shorter[stack->index] = from_first_program_frame(stack, awaits->catalog);
+            shorter[stack->index] = without_server(stack, awaits->catalog);
     }
     tally_replace_stacks(awaits->tally, shorter);
+}
+
+static void scale(struct amounts *amounts, enum measure measure, double factor)
+{
+    amounts->of[measure] = (guint64)MIN((double)amounts->of[measure] * factor + 0.5, 0x1p62);
+    amounts->variance[measure] *= factor * factor;
+}
+
+/* Returns whether any cell has changed. */
+static gboolean correct_weights(const struct tally *tally, const struct requests *requests)
+{
+    gboolean has_changed = FALSE;
+    for (guint i = 0; i < tally->cells->len; i++) {
+        struct cell *cell = tally->cells->pdata[i];
+        const struct route_summary *route = requests_route(requests, cell->route);
+        struct request_sums factors =
+            route ? await_correction(&route->await_coverage) : (struct request_sums){1, 1};
+        if (factors.count == 1 && factors.ns == 1)
+            continue;
+        scale(&cell->amounts, MEASURE_COUNT, factors.count);
+        scale(&cell->amounts, MEASURE_NS, factors.ns);
+        has_changed = TRUE;
+    }
+    return has_changed;
+}
+
+/* For --request, the correction takes the weights away again, and leaves exact figures. */
+void awaits_finish(struct awaits *awaits, const struct requests *requests)
+{
+    const struct buckets *buckets = awaits->tally->buckets;
+    if (tally_is_empty(awaits->tally))
+        return;
+    if (correct_weights(awaits->tally, requests) && !awaits->wanted->filter->request)
+        awaits->is_sampled = TRUE;
+    for (int i = 0; buckets && i < BUCKET_LIMIT; i++)
+        if (buckets->at[i])
+            correct_weights(buckets->at[i], requests);
+    shorten_chains(awaits);
 }
 
 static guint hash_source(gconstpointer key)

@@ -4,11 +4,11 @@
 #define DECODER_ANALYSES_AWAITS_H
 
 #include "decoder/analyses/async_stacks.h"
-#include "decoder/analyses/operation_filter.h"
-#include "decoder/analyses/waterfalls.h"
+#include "decoder/analyses/requests.h"
 
 struct awaits {
     struct tally *tally;
+    gboolean is_in_log; /* even if the filter keeps none */
     guint64 recorded_count;
     gboolean is_sampled;   /* some stand for others, so the tally holds estimates */
     guint64 dropped_count; /* those that began while too many were open */
@@ -34,8 +34,8 @@ void awaits_end_recording(struct awaits *awaits, const struct recording *recordi
  * program frame, and those for the host's shutdown. It needs the roles. */
 void awaits_drop_idle(struct awaits *awaits);
 
-/* Cuts off the server's frames before the program's first, so that chains which differ only there
- * become one. It needs the roles. */
-void awaits_begin_at_program(struct awaits *awaits);
+/* Corrects the weights by what REQUESTS tell, and cuts off the server's frames, so that chains
+ * which differ only in those become one. It needs the roles. */
+void awaits_finish(struct awaits *awaits, const struct requests *requests);
 
 #endif

@@ -237,7 +237,7 @@ void profile_finish(struct profile *profile)
     leave_out_idle_time(profile);
     g_array_sort(profile->unfinished, longer_wait_first);
     requests_finish(&profile->requests);
-    awaits_begin_at_program(&profile->awaits);
+    awaits_finish(&profile->awaits, &profile->requests);
     counters_rank(&profile->counters);
     exception_messages_finish(&profile->exception_messages);
     for (const struct topic *topic = topics; topic < topics + TOPIC_COUNT; topic++) {

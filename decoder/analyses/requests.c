@@ -55,6 +55,7 @@ static void add_request(const struct request *request, const GArray *samples, gp
         route->allocated =
             request->allocated + (route->allocated == FIELD_ABSENT ? 0 : route->allocated);
     requests->omitted_steps += request->omitted_steps;
+    await_coverage_add(&route->await_coverage, request);
     route_details_add(route->details, request, samples, &requests->room);
     keep_if_telling(requests, route, request);
     if (requests->wanted->filter->request && requests->selected->len < SELECTED_REQUEST_LIMIT)

@@ -3,6 +3,7 @@
 #ifndef DECODER_ANALYSES_REQUESTS_H
 #define DECODER_ANALYSES_REQUESTS_H
 
+#include "decoder/analyses/await_coverage.h"
 #include "decoder/analyses/latencies.h"
 #include "decoder/analyses/operation_filter.h"
 #include "decoder/analyses/waterfalls.h"
@@ -24,6 +25,7 @@ struct route_summary {
     GPtrArray *slowest; /* struct request, the slowest first */
     GPtrArray *typical; /* others, near the median; those with awaits are preferred */
 
+    struct await_coverage await_coverage;
     struct route_details *details; /* see route_details.h */
 };
 

@@ -1,6 +1,7 @@
 #include "decoder/analyses/route_details.h"
 
 #include "decoder/analyses/attribution.h"
+#include "decoder/analyses/await_coverage.h"
 #include "decoder/analyses/latencies.h"
 #include "decoder/model/order.h"
 
@@ -20,8 +21,7 @@ struct band {
     double duration_ns;
     double parts_ns[PART_COUNT];
     double allocated;
-    double awaited_count; /* what the requests with recorded awaits stand for */
-    double awaited_duration_ns;
+    struct await_coverage coverage;
     GHashTable *set;
     GPtrArray *sums; /* struct stack_sums, in the order of first appearance */
 };
@@ -192,8 +192,7 @@ void route_details_add(struct route_details *details, const struct request *requ
     for (int part = 0; part < PART_COUNT; part++)
         band->parts_ns[part] += (double)request->parts_ns[part];
     band->allocated += request->allocated == FIELD_ABSENT ? 0 : (double)request->allocated;
-    band->awaited_count += (double)request->await_weight;
-    band->awaited_duration_ns += (double)request->await_weight * (double)request->duration_ns;
+    await_coverage_add(&band->coverage, request);
     if (request_step_count(request) > 0)
         add_steps(band, request, room);
     for (guint i = 0; samples && i < samples->len; i++) {
@@ -208,7 +207,7 @@ struct grouping_state {
     struct group_query query;
     struct catalog *catalog;
     GHashTable *set; /* of the group's activities */
-    double awaited_count;
+    struct await_coverage coverage;
 };
 
 static void merge_sums(struct grouping_state *state, const struct stack_sums *sums, double share)
@@ -245,28 +244,30 @@ static void merge_band(struct grouping_state *state, const struct band *band, do
     for (int part = 0; part < PART_COUNT; part++)
         group->parts_ns[part] += share * band->parts_ns[part];
     group->allocated += share * band->allocated;
-    group->awaited_duration_ns += share * band->awaited_duration_ns;
-    state->awaited_count += share * band->awaited_count;
+    request_sums_add(&state->coverage.actual, band->coverage.actual, share);
+    request_sums_add(&state->coverage.weighted, band->coverage.weighted, share);
     for (guint i = 0; band->sums && i < band->sums->len; i++)
         merge_sums(state, band->sums->pdata[i], share);
 }
 
-/* Awaits are known only for a sample of the requests, so their means are over those. */
-static void take_means(struct request_group *group, double awaited_count)
+static void take_means(struct request_group *group, const struct await_coverage *coverage)
 {
-    group->has_awaits = awaited_count > 0;
-    awaited_count = group->has_awaits ? awaited_count : group->count;
     group->duration_ns /= group->count;
     for (int part = 0; part < PART_COUNT; part++)
         group->parts_ns[part] /= group->count;
     group->allocated /= group->count;
-    group->awaited_duration_ns =
-        group->has_awaits ? group->awaited_duration_ns / awaited_count : group->duration_ns;
+    group->lacks_awaits =
+        coverage->weighted.count == 0 && group->parts_ns[PART_AWAITING] > group->duration_ns / 100;
+    struct request_sums correction = await_correction(coverage);
     for (guint i = 0; i < group->activities->len; i++) {
         struct route_activity *activity = group->activities->pdata[i];
         struct step_sums means = {0};
-        add_sums(&means, &activity->sums,
-                 1 / (activity->kind == STEP_AWAIT ? awaited_count : group->count));
+        add_sums(&means, &activity->sums, 1 / group->count);
+        if (activity->kind == STEP_AWAIT) {
+            means.count *= correction.count;
+            means.ns *= correction.ns;
+            means.covered_ns *= correction.ns;
+        }
         activity->sums = means;
     }
 }
@@ -277,8 +278,10 @@ struct request_group route_details_group(const struct route_details *details,
                                          struct group_query query, struct catalog *catalog)
 {
     g_autoptr(GHashTable) set = g_hash_table_new(route_activity_hash, route_activities_equal);
-    struct grouping_state state = {
-        {.activities = g_ptr_array_new_with_free_func(g_free)}, query, catalog, set, 0};
+    struct grouping_state state = {.group.activities = g_ptr_array_new_with_free_func(g_free),
+                                   .query = query,
+                                   .catalog = catalog,
+                                   .set = set};
     guint64 place = 0;
     for (guint i = 0; i < details->bands->len; i++) {
         const struct band *band = details->bands->pdata[i];
@@ -289,7 +292,7 @@ struct request_group route_details_group(const struct route_details *details,
             merge_band(&state, band, (double)(to - from) / (double)band->count);
     }
     if (state.group.count > 0)
-        take_means(&state.group, state.awaited_count);
+        take_means(&state.group, &state.coverage);
     g_ptr_array_sort(state.group.activities, more_time_first);
     return state.group;
 }

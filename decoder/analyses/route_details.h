@@ -40,8 +40,7 @@ struct request_group {
     double duration_ns; /* this and the next two are means */
     double parts_ns[PART_COUNT];
     double allocated;
-    gboolean has_awaits;        /* those of at least one request were recorded */
-    double awaited_duration_ns; /* the mean duration that the sums of awaits belong to */
+    gboolean lacks_awaits; /* they spent time awaiting, but none had its awaits recorded */
     GPtrArray *activities; /* struct route_activity, with sums for one request; most time first */
 };
 

@@ -8,17 +8,11 @@ enum {
 
 DEFINE_ORDER(larger_first, slow_excess, more_ns, DESCENDING)
 
-/* Requests that were not sampled look like those that never awaited. The split tells them apart. */
-static gboolean knows_awaits(const struct request_group *group)
-{
-    return group->has_awaits || group->parts_ns[PART_AWAITING] < group->duration_ns / 100;
-}
-
 static void find_excesses(struct slow_requests *comparison)
 {
     const struct request_group *slow = &comparison->slow;
     const struct request_group *typical = &comparison->typical;
-    double least_ns = MAX(slow->duration_ns - typical->duration_ns, slow->duration_ns / 10) / 20;
+    double least_ns = slow->duration_ns / 25;
     g_autoptr(GHashTable) usual = g_hash_table_new(route_activity_hash, route_activities_equal);
     for (guint i = 0; i < typical->activities->len; i++)
         g_hash_table_add(usual, typical->activities->pdata[i]);
@@ -28,11 +22,12 @@ static void find_excesses(struct slow_requests *comparison)
         if (same)
             excess.typical = same->sums;
         excess.more_ns = excess.slow->sums.ns - excess.typical.ns;
-        if (excess.more_ns > least_ns && (excess.slow->kind != STEP_AWAIT || knows_awaits(typical)))
+        if (excess.more_ns > least_ns &&
+            (excess.slow->kind != STEP_AWAIT || !typical->lacks_awaits))
             g_array_append_val(comparison->excesses, excess);
     }
     g_array_sort(comparison->excesses, larger_first);
-    comparison->lacks_awaits = !knows_awaits(slow) || !knows_awaits(typical);
+    comparison->lacks_awaits = slow->lacks_awaits || typical->lacks_awaits;
 }
 
 gboolean compare_slow_requests(struct slow_requests *comparison, const struct route_summary *route,

@@ -19,7 +19,7 @@ TOPIC(REQUESTS, .name = "requests", .title = "Requests", .options = {"requests"}
 
 /* The innermost frame of a stack is what was awaited. */
 TOPIC(AWAITS,
-    .name = "awaits", .title = "Awaits (time suspended)", .options = {"awaits"},
+    .name = "awaits", .title = "Time in awaits", .options = {"awaits"},
     .json_key = "awaits", .subject = "method", .noun = "await", .priority = 2,
     .flags = TOPIC_SHOWS_STACKS | TOPIC_STACKS_IN_JSON | TOPIC_MAY_BE_EMPTY,
     .metrics = {

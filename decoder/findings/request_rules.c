@@ -18,12 +18,9 @@ struct route_case {
 };
 
 /* The share of the route's time, given a mean for each request. */
-static double share_of_route(const struct route_case *seen, const struct route_activity *activity,
-                             double ns)
+static double share_of_route(const struct route_case *seen, double ns)
 {
-    double whole_ns =
-        activity->kind == STEP_AWAIT ? seen->all.awaited_duration_ns : seen->all.duration_ns;
-    return whole_ns > 0 ? MIN(ns / whole_ns, 1) : 0;
+    return seen->all.duration_ns > 0 ? MIN(ns / seen->all.duration_ns, 1) : 0;
 }
 
 /* A service's first requests are slow for reasons of their own, so a few prove nothing. */
@@ -76,7 +73,7 @@ static const char *about(const struct survey *survey, const struct route_activit
 static void find_queue(struct survey *survey, const struct route_case *seen,
                        const struct route_activity *await)
 {
-    double share = share_of_route(seen, await, await->sums.covered_ns);
+    double share = share_of_route(seen, await->sums.covered_ns);
     if (await->kind != STEP_AWAIT || await_kind_of(await->name) != AWAIT_QUEUE || share < 0.3 ||
         await->sums.ns < await->sums.count * (double)MILLISECONDS(1) ||
         !is_worth_telling(survey, seen, share))
@@ -115,7 +112,7 @@ static double count_series(const struct route_case *seen, const struct route_act
 static void find_calls_in_turn(struct survey *survey, const struct route_case *seen,
                                const struct route_activity *call)
 {
-    double share = share_of_route(seen, call, call->sums.series_ns);
+    double share = share_of_route(seen, call->sums.series_ns);
     if (!is_call(call) || share < 0.25 || !is_worth_telling(survey, seen, share))
         return;
     double series = count_series(seen, call);
@@ -136,7 +133,7 @@ static void find_calls_in_turn(struct survey *survey, const struct route_case *s
 static void find_slow_server(struct survey *survey, const struct route_case *seen,
                              const struct route_activity *call)
 {
-    double share = share_of_route(seen, call, call->sums.covered_ns);
+    double share = share_of_route(seen, call->sums.covered_ns);
     if (share < 0.5 || call->sums.ns < call->sums.count * (double)MILLISECONDS(10) ||
         !is_worth_telling(survey, seen, share) ||
         is_explained(survey, seen, call, gain_of_share(survey, seen, share)))

@@ -97,11 +97,11 @@ static void print_excess(FILE *out, const struct slow_excess *excess)
     print_difference(out, as_time, slow->sums.ns, excess->typical.ns, what->str);
 }
 
-static void print_comparison(FILE *out, const struct route_summary *route, struct catalog *catalog,
-                             guint limit)
+static void print_comparison(FILE *out, const struct route_summary *route,
+                             const struct profile *profile, guint limit)
 {
     struct slow_requests comparison;
-    if (!compare_slow_requests(&comparison, route, catalog))
+    if (!compare_slow_requests(&comparison, route, profile->catalog))
         return;
     const struct request_group *slow = &comparison.slow;
     const struct request_group *typical = &comparison.typical;
@@ -118,7 +118,7 @@ static void print_comparison(FILE *out, const struct route_summary *route, struc
         print_difference(out, as_bytes, slow->allocated, typical->allocated, "allocated");
     for (guint i = 0; i < MIN(comparison.excesses->len, limit); i++)
         print_excess(out, &g_array_index(comparison.excesses, struct slow_excess, i));
-    if (comparison.lacks_awaits)
+    if (comparison.lacks_awaits && profile->awaits.is_in_log)
         fputs("  Awaits are not compared, as they were not recorded for both kinds of request.\n",
               out);
     slow_requests_clear(&comparison);
@@ -142,12 +142,12 @@ static void print_spans(FILE *out, const struct route_summary *route, struct cat
     print_remainder(out, limit, spans->len);
 }
 
-static void print_selected(FILE *out, const struct requests *requests,
-                           const struct report_view *view)
+static void print_selected(FILE *out, const struct profile *profile, const struct report_view *view)
 {
+    const struct requests *requests = &profile->requests;
     const GPtrArray *selected = requests->selected;
     for (guint i = 0; i < MIN(selected->len, view->rows); i++)
-        print_waterfall(out, selected->pdata[i], view->rows);
+        print_waterfall(out, selected->pdata[i], view->rows, profile->awaits.is_in_log);
     print_remainder(out, MIN(selected->len, view->rows), (guint)MIN(requests->count, G_MAXUINT));
 }
 
@@ -159,7 +159,7 @@ void print_requests(FILE *out, const struct profile *profile, const struct repor
         return;
     }
     if (profile->filter->request) {
-        print_selected(out, requests, view);
+        print_selected(out, profile, view);
         return;
     }
     print_routes(out, requests->routes, view->rows);
@@ -170,7 +170,7 @@ void print_requests(FILE *out, const struct profile *profile, const struct repor
     for (guint i = 0; i < MIN(requests->routes->len, view->rows); i++) {
         const struct route_summary *route = requests->routes->pdata[i];
         print_slowest(out, route, view->rows);
-        print_comparison(out, route, profile->catalog, view->rows);
+        print_comparison(out, route, profile, view->rows);
         print_spans(out, route, profile->catalog, view->rows);
     }
 }

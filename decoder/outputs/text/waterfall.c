@@ -87,7 +87,7 @@ static void print_heading(FILE *out, const struct request *request)
     fputc('\n', out);
 }
 
-void print_waterfall(FILE *out, const struct request *request, guint rows)
+void print_waterfall(FILE *out, const struct request *request, guint rows, gboolean log_has_awaits)
 {
     guint count = request_step_count(request);
     guint shown = (guint)MIN(count, (guint64)rows * STEPS_FOR_EACH_ROW);
@@ -103,9 +103,10 @@ void print_waterfall(FILE *out, const struct request *request, guint rows)
         fprintf(out, "  %s more steps were too many to keep.\n",
                 as_count(request->omitted_steps).text);
     if (request->await_weight == 0 && request->parts_ns[PART_AWAITING] > 0)
-        fputs(recording_setting(request->thread->recording, "awaits")
+        fputs(log_has_awaits
                   ? "  Its awaits are not shown: under load, only those of some requests are "
                     "recorded.\n"
-                  : "  Its awaits are not shown; the option awaits records them.\n",
+                  : "  Its awaits are not shown, as the log has none; on .NET, the option awaits "
+                    "records them.\n",
               out);
 }

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 /* ROWS is as for --top, and each stands for several steps. */
-void print_waterfall(FILE *out, const struct request *request, guint rows);
+void print_waterfall(FILE *out, const struct request *request, guint rows, gboolean log_has_awaits);
 
 /* Appends "await Task:Delay" or the like. NAME and PEER may be null. */
 void append_step_name(GString *out, enum step_kind kind, const struct symbol *name,
