@@ -8,6 +8,7 @@ MAIN_END_TO_END_TESTS = \
 	tests/e2e/programs.sh \
 	tests/e2e/dotnet_heap.sh \
 	tests/e2e/findings.sh \
+	tests/e2e/waits.sh \
 	tests/e2e/short_threads.sh \
 	tests/e2e/cpu_pressure.sh \
 	tests/e2e/gc_triggers.sh \
@@ -179,6 +180,7 @@ SUBJECTS = \
 	tests/programs/Steady.exe \
 	tests/programs/SuddenEnd.exe \
 	tests/programs/ThreadChurn.exe \
+	tests/programs/Waits.exe \
 	tests/programs/Worker.exe
 WORKLOADS = \
 	tests/workloads/calls.exe \
