@@ -56,7 +56,7 @@ gboolean is_waiting_frame(const struct symbol *method)
 {
     const char *name = without_wrapper(method->name);
     return g_str_has_prefix(name, "System.Threading.") ||
- g_str_has_prefix(name, "Internal.Runtime.Augments.RuntimeThread:") ||
+           g_str_has_prefix(name, "Internal.Runtime.Augments.RuntimeThread:") ||
            g_str_has_prefix(name, "System.Collections.Concurrent.BlockingCollection") ||
            (g_str_has_prefix(name, "System.Runtime.CompilerServices.") && strstr(name, "Awaiter"));
 }

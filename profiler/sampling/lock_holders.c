@@ -26,7 +26,7 @@ static struct {
     uint64_t last_look_ns;
     unsigned short random[3];
     struct sleeper_finder finder;
-} looks = {.random = {7, 8, 9}};
+} looks = {.random = {7, 8, 9}, .finder.reads_directly = true};
 
 /* One lock, with the waiting that a look stands for. */
 struct queue {
@@ -128,7 +128,7 @@ static void sample_holder(const struct queue *queue, const struct epoch *epoch)
     if (!wait.bits)
         wait.bits = holder->blocking_wait;
     struct sample_source *source = timers_any_source(holder);
-    if (!source)
+    if (!source || holder->kind != THREAD_OF_PROGRAM)
         return;
     if (open_wait_is_of(wait, epoch) && queue->read_holder(queue->lock) == tid)
         capture_waiting_holder(source, queue->lock, queue->waited_ns, wait);

@@ -24,14 +24,21 @@ static bool find_registers(char *text, struct arch_frame *at)
     return pc && sp;
 }
 
-/* This way of reading fails, rather than faults, if the thread has gone. */
-static ssize_t copy_stack(void *copy, const struct sample_source *source, uintptr_t sp)
+/* process_vm_readv() fails, rather than faults, if the thread has gone. */
+static ssize_t copy_stack(const struct sleeper_finder *finder, const struct sample_source *source,
+                          uintptr_t sp)
 {
     uintptr_t high = source->stack_high;
+    bool is_known = sp >= source->stack_low && sp < high && sp % sizeof sp == 0;
     size_t size = high - sp < STACK_COPY_LIMIT ? high - sp : STACK_COPY_LIMIT;
-    if (sp < source->stack_low || sp >= high)
-        size = UNKNOWN_STACK_SIZE;
-    return process_vm_readv(getpid(), &(struct iovec){copy, size}, 1,
+    if (finder->reads_directly) {
+        uintptr_t *copy = finder->stack;
+        for (size_t i = 0; is_known && i < size / sizeof sp; i++)
+            copy[i] = read_stack_word((const uintptr_t *)sp + i);
+        return is_known ? (ssize_t)size : 0;
+    }
+    size = is_known ? size : UNKNOWN_STACK_SIZE;
+    return process_vm_readv(getpid(), &(struct iovec){finder->stack, size}, 1,
                             &(struct iovec){(void *)sp, size}, 1, 0);
 }
 
@@ -46,7 +53,7 @@ bool find_sleeper(struct sleeper_finder *finder, const struct sample_source *sou
     }
     if (!find_registers(text, &found->at))
         return false;
-    ssize_t size = copy_stack(finder->stack, source, found->at.sp);
+    ssize_t size = copy_stack(finder, source, found->at.sp);
     if (size > 0)
         found->stack_size = (size_t)size / sizeof(uintptr_t) * sizeof(uintptr_t);
     else

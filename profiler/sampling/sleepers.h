@@ -7,6 +7,10 @@
 struct sleeper_finder {
     void *stack;     /* room for STACK_COPY_LIMIT bytes */
     bool has_failed; /* is set once the system has refused to show a thread */
+
+    /* This spares a system call that a sandbox may forbid. It is only for a thread of the program,
+     * under the registry's lock, which keeps it from ending. */
+    bool reads_directly;
 };
 
 /* Returns false if the thread is running. The copy is good only if the thread's CPU clock has stood
