@@ -43,6 +43,7 @@ MAIN_END_TO_END_TESTS = \
 	tests/e2e/mono_in_dotnet.sh \
 	tests/e2e/mprof_report.sh \
 	tests/e2e/open.sh \
+	tests/e2e/operations.sh \
 	tests/e2e/perf_files.sh \
 	tests/e2e/record.sh \
 	tests/e2e/report.sh \
@@ -110,7 +111,7 @@ TESTS = tests/e2e/layout.sh
 endif
 STUB_TESTS = $(UNIT_TESTS) tests/e2e/golden.sh tests/e2e/stub.sh
 # The decoder has one thread, so its tests show nothing under ThreadSanitizer.
-TSAN_UNITS = tests/unit/restart tests/unit/embedding tests/unit/id_map
+TSAN_UNITS = tests/unit/restart tests/unit/operations tests/unit/embedding tests/unit/id_map
 TSAN_TESTS = $(TSAN_UNITS) tests/e2e/stub.sh
 ASAN_TESTS = tests/e2e/fuzz.sh $(STUB_TESTS)
 SMOKE_TESTS = $(STUB_TESTS) tests/e2e/install.sh
@@ -162,6 +163,7 @@ SUBJECTS = \
 	tests/programs/NativeFrames.exe \
 	tests/programs/NativeThreads.exe \
 	tests/programs/OddMethods.exe \
+	tests/programs/Operations.exe \
 	tests/programs/Overheads.exe \
 	tests/programs/Phases.exe \
 	tests/programs/Races.exe \

@@ -29,6 +29,7 @@ UNIT_TESTS += \
 	tests/unit/cpu_quota \
 	tests/unit/embedding \
 	tests/unit/id_map \
+	tests/unit/operations \
 	tests/unit/inlining \
 	tests/unit/options \
 	tests/unit/restart \

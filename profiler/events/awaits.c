@@ -31,7 +31,7 @@ static uint32_t draw(struct thread *thread, const struct await_rate *rate)
 uint32_t await_draw_weight(void)
 {
     struct thread *thread = thread_state;
-    if (!is_recording(FEATURE_AWAITS) || !thread->id)
+    if (!is_recording(FEATURE_AWAITS) || !thread->id || !is_tracking())
         return 0;
     struct operation *operation = operation_table_lock(operation_current());
     if (!operation)

@@ -217,7 +217,7 @@ uint64_t operation_current(void)
 void operation_set_route(uint64_t id, struct operation_name *route)
 {
     struct thread *thread = thread_state;
-    struct operation *operation = lock_running(id);
+    struct operation *operation = is_tracking() ? lock_running(id) : NULL;
     if (!operation)
         return;
     operation->route = route;

@@ -9,7 +9,7 @@ need_dotnet_profiling
 
 $CC -shared -fPIC -D_GNU_SOURCE "$SOURCE_DIR/tests/helpers/jitter.c" -o "$scratch/jitter.so"
 families=(
-    "heapshot=10ms"
+    "heapshot=10ms,service"
     "heapshot,alloc,sample=1000,exception-messages"
     "heapshot=10ms,callspec=program,alloc-sample,sample-real=200,rotate=500ms,keep=1000"
 )

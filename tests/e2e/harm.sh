@@ -15,6 +15,7 @@ families=(
     "sample-real=1000"
     "alloc,maxframes=64"
     "alloc-sample,exception-messages"
+    "service,requests,awaits,waits"
     "calls,calldepth=200"
     "callspec=program"
     "heapshot"
@@ -24,7 +25,7 @@ families=(
     "rotate=100ms,keep=1000"
 )
 mono_families=("gcmove,gcroot,gchandle,finalization,counter")
-everything=sample=1000,sample-real,alloc,callspec=program,heapshot,control,rotate=1s,exception-messages
+everything=service,sample=1000,sample-real,alloc,callspec=program,heapshot,control,rotate=1s,exception-messages
 
 if has_part mono; then
     provide logprof-stub "$BUILD_DIR/logprof-stub"
@@ -93,7 +94,8 @@ compare_all() {
     choose Everyday
     run_unprofiled
     exits_showing "unprofiled, the program finds nothing wrong" 3 "^wrong results: 0.*stray signals: 0.cancelled threads: 1.faults missed: 0.\
-interrupted sleeps: 0.received: hello.timed out.depth: 1000.plug-ins: 100.*child: 143.collector: "
+interrupted sleeps: 0.received: hello.timed out.depth: 1000.plug-ins: 100.*child: 143.\
+awaited: True, False, outer, none.unlistable assemblies: [0-9]+.collector: "
     says_nothing unprofiled
     for options in "${chosen[@]}"; do
         compare "$options"

@@ -9,7 +9,8 @@ MAKEFLAGS='' run make -s -C "$BUILD_DIR" install DESTDIR="$PWD/staged"
 exits "make install" 0
 module=$(find staged -name libmono-profiler-logprof.so -not -path '*/logprof/*')
 declared=$(sed -nE 's/^[a-z].*[ *](logprof_[a-z_]+)\(.*/\1/p' "$SOURCE_DIR/include/logprof.h")
-is "the module exports logprof.h and the entry points for the runtimes, and nothing else" \
+declared+=$'\n'$(grep -o 'logprof_hook_[a-z_]*' "$SOURCE_DIR/profiler/adapters/hook/managed/Recorder.cs")
+is "the module exports logprof.h and the entry points for the runtimes and its managed hook, and nothing else" \
     "$($NM -D --defined-only --format=just-symbols "$module" | sort | xargs)" \
     "$(printf '%s\n' "$declared" DllGetClassObject mono_profiler_init_logprof logprof_stand_in_for_stock | sort | xargs)"
 like "its soname has a version" "$($OBJDUMP -p "$module")" "SONAME +liblogprof\.so\.[0-9]+"

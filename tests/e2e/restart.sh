@@ -40,6 +40,12 @@ check_control() {
     control begin -o missing/second.log
     refused "an output that cannot be opened" 1 "cannot open .*missing/second.log: No such file"
 
+    control begin -o service.log -e service
+    exits "service, of which some parts need a launch" 0
+    control end
+    load service.log
+    like "the report says what service has left out" "$(query '.notes[]')" "service leaves out [a-z,-]*requests,awaits, "
+
     control begin -o second.log -e alloc,sample=1000
     exits_printing begin 0 "recording to $PWD/second.log"
     tell keep 300

@@ -10,10 +10,10 @@ need_part recorder
 [ -z "$EMULATOR" ] || skip_all "an emulator changes what is slow"
 need_tool wrk
 
-# record_flood PATH=CLIENTS...: loads all of them at once for two seconds.
+# record_flood PATH=CLIENTS...: loads all of them at once for two seconds, after one request that has the code compiled.
 record_flood() {
     local load job jobs=() failed=0
-    start_bookshop "$host" -o run.logprof -e service || failed=1
+    start_bookshop "$host" -o run.logprof -e service && ask_web_service "${1%=*}" > /dev/null || failed=1
     for load; do
         flood_web_service "${load%=*}" "${load#*=}" 2 &
         jobs+=($!)
@@ -64,8 +64,8 @@ for host in aspnetcore mono; do
     [ $host = aspnetcore ] || continue
 
     serves shipping/1=16
-    finds semaphore-queue shipping Shipping:QuoteAsync
-    has_route semaphore-queue /shipping
+    finds request-queue shipping Shipping:QuoteAsync
+    has_route request-queue /shipping
     serves reviews/1=8
     finds slow-dependency reviews Reviews:LatestAsync
     serves basket/1=4

@@ -10,6 +10,7 @@ using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Text;
 using System.Threading;
+using System.Threading.Tasks;
 #if NET
 using System.Runtime.Intrinsics;
 using System.Runtime.Loader;
@@ -120,6 +121,38 @@ static class Everyday {
         Console.WriteLine("depth: " + depth);
     }
 
+    static readonly Func<string, IDisposable> Begin = AppDomain.CurrentDomain.GetData("logprof.BeginOperation") as Func<string, IDisposable>;
+    static readonly AsyncLocal<string> Ambient = new AsyncLocal<string>();
+
+    static async Task FailLater() {
+        Ambient.Value = "inner";
+        await Task.Yield();
+        throw new TimeoutException();
+    }
+
+    // It prints the names in the exception's stack trace that are its own.
+    static async Task Await() {
+        using (Begin?.Invoke("job")) {
+            Ambient.Value = "outer";
+            Task<string> unflowed;
+            using (ExecutionContext.SuppressFlow()) unflowed = Task.Run(async () => { await Task.Delay(1); return Ambient.Value ?? "none"; });
+            try {
+                await FailLater();
+            } catch (TimeoutException error) {
+                Console.Write("awaited: {0}, {1}, ", error.StackTrace.Contains("FailLater"), error.StackTrace.Contains("LogProf"));
+            }
+            Console.WriteLine(Ambient.Value + ", " + await unflowed);
+        }
+    }
+
+    // Containers of services look at every type of every assembly.
+    static void ListTypes() {
+        int failures = 0;
+        foreach (var assembly in AppDomain.CurrentDomain.GetAssemblies())
+            try { assembly.GetTypes(); } catch (System.Reflection.ReflectionTypeLoadException) { failures++; }
+        Console.WriteLine("unlistable assemblies: " + failures);
+    }
+
     [MethodImpl(MethodImplOptions.NoInlining)]
     static int RunPluginOnce() {
         string path = typeof(Plugin).Assembly.Location;
@@ -174,6 +207,8 @@ static class Everyday {
         UseSmallStack();
         LoadPlugins(int.Parse(args[0]));
         RunChild();
+        Await().Wait();
+        ListTypes();
         ShowCollector();
         return 3;
     }
