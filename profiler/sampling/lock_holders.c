@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-#define PERIOD_NS (5 * NS_PER_MS)
+#define PERIOD_NS (10 * NS_PER_MS)
 #define LEAST_DELAY_NS NS_PER_MS
 #define LONGEST_DELAY_NS (250 * NS_PER_MS) /* the sampler wakes that often anyway */
 

@@ -1,6 +1,6 @@
 /* Samples what the holders of locks do while other threads wait for them.
  *
- * A wait alerts the sampler thread, which then looks at all waits about 200 times a second, and
+ * A wait alerts the sampler thread, which then looks at all waits about 100 times a second, and
  * less often as they grow old. Each look stands for the waiting since the last. The holder is read
  * from the lock each time, as it may change during a wait. Its stack comes from one of three
  * places:

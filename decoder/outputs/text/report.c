@@ -71,13 +71,13 @@ typedef void topic_printer(FILE *out, const struct profile *profile,
 
 /* For the topics that have more to say than a table does. */
 static topic_printer *const special_printers[TOPIC_COUNT] = {
-    [TOPIC_OPEN] = print_unfinished, [TOPIC_CPU] = print_cpu_details,
-    [TOPIC_TREE] = print_call_tree,  [TOPIC_INVERTED] = print_inverted_tree,
-    [TOPIC_GC] = print_collections,  [TOPIC_HEAPSHOTS] = print_shots,
-    [TOPIC_HANDLES] = print_handles, [TOPIC_COUNTERS] = print_counters,
-    [TOPIC_JIT] = print_tiers,       [TOPIC_EXCEPTIONS] = print_exception_messages,
-    [TOPIC_LOCKS] = print_each_lock, [TOPIC_REQUESTS] = print_requests,
-    [TOPIC_POOL] = print_pool_load,
+    [TOPIC_OPEN] = print_unfinished,   [TOPIC_CPU] = print_cpu_details,
+    [TOPIC_TREE] = print_call_tree,    [TOPIC_INVERTED] = print_inverted_tree,
+    [TOPIC_GC] = print_collections,    [TOPIC_HEAPSHOTS] = print_shots,
+    [TOPIC_HANDLES] = print_handles,   [TOPIC_COUNTERS] = print_counters,
+    [TOPIC_JIT] = print_tiers,         [TOPIC_EXCEPTIONS] = print_exception_messages,
+    [TOPIC_LOCKS] = print_each_lock,   [TOPIC_WAITS] = print_count_of_open_waits,
+    [TOPIC_REQUESTS] = print_requests, [TOPIC_POOL] = print_pool_load,
 };
 
 static gboolean is_unremarkable(const struct profile *profile, const struct topic *topic)

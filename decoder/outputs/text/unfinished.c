@@ -47,14 +47,23 @@ static void print_nothing_open(FILE *out, const struct profile *profile)
 }
 
 /* Some calls and waits are open even at a clean exit, so they are shown only on request or if the
- * log was cut short. */
+ * log was cut short. A program that hangs is often ended by a signal. */
+static gboolean is_for_first_look(const struct unfinished *open)
+{
+    const guint64 long_wait_ns = 1000000000;
+    const struct recording *recording = open->thread->recording;
+    return open->lock || recording->is_cut_short ||
+           (open->wait && open->waited_ns >= long_wait_ns &&
+            recording->ending.cause == ENDING_SIGNAL);
+}
+
 void print_unfinished(FILE *out, const struct profile *profile, const struct report_view *view)
 {
     guint limit = MAX(view->rows, LEAST_THREADS);
     guint count = 0;
     for (guint i = 0; i < profile->unfinished->len; i++) {
         const struct unfinished *open = &g_array_index(profile->unfinished, struct unfinished, i);
-        if (!open->lock && !open->thread->recording->is_cut_short && !view->names_empty_topics)
+        if (!is_for_first_look(open) && !view->names_empty_topics)
             continue;
         fputs(count == 0 ? "\nStill open when the log ended\n" : "", out);
         if (count++ < limit)
@@ -63,4 +72,15 @@ void print_unfinished(FILE *out, const struct profile *profile, const struct rep
     print_remainder(out, limit, count);
     if (count == 0 && view->names_empty_topics)
         print_nothing_open(out, profile);
+}
+
+void print_count_of_open_waits(FILE *out, const struct profile *profile,
+                               const struct report_view *view)
+{
+    guint count = 0;
+    for (guint i = 0; i < profile->unfinished->len; i++)
+        count += g_array_index(profile->unfinished, struct unfinished, i).wait != NULL;
+    if (count > 0 && !view->is_brief && !(view->topics & TOPIC_BIT(TOPIC_OPEN)))
+        fprintf(out, "  %s still blocked when the log ended; --section=open shows where\n",
+                as_many(count, "thread was", "threads were").text);
 }

@@ -9,4 +9,8 @@
 
 void print_unfinished(FILE *out, const struct profile *profile, const struct report_view *view);
 
+/* A line under the table of blocking waits. */
+void print_count_of_open_waits(FILE *out, const struct profile *profile,
+                               const struct report_view *view);
+
 #endif
