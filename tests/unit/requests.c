@@ -475,10 +475,15 @@ static gsize allocated_bytes(void)
  * ends. The first round fills every bounded table. Under a sanitizer, malloc tells no sizes. */
 SCENARIO(memory_stays_flat)
 {
+    const char *emulator = g_getenv("EMULATOR");
+    service_stack(service, "App:Handle ()");
+    if (emulator && *emulator) {
+        g_test_skip("it is slow, and does not depend on the CPU");
+        return;
+    }
     const guint64 round_length = 110000;
     guint64 steps_heard = 0;
     gsize sizes[2];
-    service_stack(service, "App:Handle ()");
     service->profile->requests.listener = (struct request_sink){count_request, &steps_heard};
     for (int round = 0; round < 2; round++) {
         for (guint64 i = 0; i < round_length; i++) {
