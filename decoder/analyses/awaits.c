@@ -94,8 +94,8 @@ static void add_to_tally(struct awaits *awaits, const struct open_await *await, 
     guint64 ns = filter_overlap(filter, await->start_ns, end_ns);
     if (count == 0 && ns == 0)
         return;
-    awaits->recorded_count++;
-    awaits->is_sampled |= await->weight > 1 && !filter->request;
+    tally_cell(awaits->recorded, NULL, await->stack, NULL, await->operation.route)
+        ->amounts.of[MEASURE_COUNT]++;
     double variance = (double)await->weight * (double)(await->weight - 1);
     struct cell *cell =
         tally_cell(awaits->tally, await->thread, await->stack, NULL, await->operation.route);
@@ -175,6 +175,7 @@ static gboolean keep_unless_idle(const struct cell *cell, gpointer data)
 void awaits_drop_idle(struct awaits *awaits)
 {
     tally_retain(awaits->tally, keep_unless_idle, awaits);
+    tally_retain(awaits->recorded, keep_unless_idle, awaits);
 }
 
 /* A chain begins at its first program frame or, without any, after the server's frames. */
@@ -243,8 +244,10 @@ void awaits_finish(struct awaits *awaits, const struct requests *requests)
     const struct buckets *buckets = awaits->tally->buckets;
     if (tally_is_empty(awaits->tally))
         return;
-    if (correct_weights(awaits->tally, requests) && !awaits->wanted->filter->request)
-        awaits->is_sampled = TRUE;
+    gboolean has_weights = tally_total(awaits->tally).variance[MEASURE_COUNT] > 0;
+    gboolean is_corrected = correct_weights(awaits->tally, requests);
+    awaits->is_sampled = (has_weights || is_corrected) && !awaits->wanted->filter->request;
+    awaits->recorded_count = tally_total(awaits->recorded).of[MEASURE_COUNT];
     for (int i = 0; buckets && i < BUCKET_LIMIT; i++)
         if (buckets->at[i])
             correct_weights(buckets->at[i], requests);
@@ -266,6 +269,7 @@ static gboolean sources_equal(gconstpointer a, gconstpointer b)
 
 void awaits_init(struct awaits *awaits, struct dispatcher *events)
 {
+    awaits->recorded = tally_new();
     awaits->open = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     awaits->latest = g_hash_table_new(NULL, NULL);
     awaits->sources = g_hash_table_new_full(hash_source, sources_equal, g_free, NULL);
@@ -275,6 +279,7 @@ void awaits_init(struct awaits *awaits, struct dispatcher *events)
 
 void awaits_clear(struct awaits *awaits)
 {
+    tally_free(awaits->recorded);
     g_hash_table_unref(awaits->open);
     g_hash_table_unref(awaits->latest);
     g_hash_table_unref(awaits->sources);

@@ -8,19 +8,20 @@
 
 struct awaits {
     struct tally *tally;
-    gboolean is_in_log; /* even if the filter keeps none */
-    guint64 recorded_count;
-    gboolean is_sampled;   /* some stand for others, so the tally holds estimates */
-    guint64 dropped_count; /* those that began while too many were open */
-    guint64 idle_ns;       /* what awaits_drop_idle() took out */
+    gboolean is_in_log;     /* even if the filter keeps none */
+    guint64 recorded_count; /* this and the next are set by awaits_finish() */
+    gboolean is_sampled;    /* some stand for others, so the tally holds estimates */
+    guint64 dropped_count;  /* those that began while too many were open */
+    guint64 idle_ns;        /* what awaits_drop_idle() took out */
 
     struct catalog *catalog;
     struct async_stacks *stacks;
     struct operation_filter *wanted;
     struct waterfalls *waterfalls;
-    GHashTable *open;    /* by their numbers */
-    GHashTable *latest;  /* the number of each thread's latest await */
-    GHashTable *sources; /* a cache of find_await_source() */
+    struct tally *recorded; /* counts the same awaits without their weights */
+    GHashTable *open;       /* by their numbers */
+    GHashTable *latest;     /* the number of each thread's latest await */
+    GHashTable *sources;    /* a cache of find_await_source() */
 };
 
 /* The caller has set TALLY, CATALOG, STACKS, WANTED and WATERFALLS, and cleared the rest. */

@@ -3,7 +3,7 @@
 #include "decoder/model/order.h"
 
 enum {
-    CANDIDATE_LIMIT = 24,
+    CANDIDATE_LIMIT = 16,
     STEPS_OF_ONE = 500, /* --request shows the rest */
     STEPS_OF_ALL = 300000,
 };
@@ -51,32 +51,58 @@ static guint64 slowness(const struct request *request)
     return request->duration_ns;
 }
 
-/* It is random, but the same each time that the log is read. Any request with awaits beats all
- * without. The weight makes up for the times at which few requests had theirs recorded. */
+/* It is random, but the same each time that the log is read. */
 static guint64 luck(const struct request *request)
 {
     const guint64 odd = G_GUINT64_CONSTANT(0x9E3779B97F4A7C15);
     guint64 mixed = (request->operation ^ request->start_ns) * odd;
-    guint64 draw = (mixed ^ mixed >> 32) * odd >> 32;
-    return request->await_weight ? G_MAXUINT64 - draw / request->await_weight : draw;
+    return (mixed ^ mixed >> 32) * odd;
+}
+
+/* The weight makes up for the times at which few requests had their awaits recorded. */
+static guint64 weighted_luck(const struct request *request)
+{
+    return ~(~luck(request) / request->await_weight);
 }
 
 void keep_if_telling(struct requests *requests, struct route_summary *route,
                      const struct request *request)
 {
     keep_among_best(requests, route->slowest, SLOWEST_REQUEST_LIMIT, slowness, request);
-    keep_among_best(requests, route->typical, CANDIDATE_LIMIT, luck, request);
+    if (request->await_weight > 0)
+        keep_among_best(requests, route->with_awaits, CANDIDATE_LIMIT, weighted_luck, request);
+    else
+        keep_among_best(requests, route->typical, CANDIDATE_LIMIT, luck, request);
 }
 
-static guint64 distance(gconstpointer element, guint64 ns)
+struct quartiles {
+    guint64 lower_ns;
+    guint64 median_ns;
+    guint64 upper_ns;
+};
+
+static gboolean is_in_middle_with_awaits(const struct request *request,
+                                         const struct quartiles *quartiles)
 {
-    guint64 duration_ns = (*(const struct request *const *)element)->duration_ns;
-    return duration_ns > ns ? duration_ns - ns : ns - duration_ns;
+    return request->await_weight > 0 && request->duration_ns >= quartiles->lower_ns &&
+           request->duration_ns <= quartiles->upper_ns;
 }
 
-static int nearer_first(gconstpointer a, gconstpointer b, gpointer median_ns)
+static guint64 distance(const struct request *request, guint64 ns)
 {
-    return ASCENDING(distance(a, *(guint64 *)median_ns), distance(b, *(guint64 *)median_ns));
+    return request->duration_ns > ns ? request->duration_ns - ns : ns - request->duration_ns;
+}
+
+static int more_typical_first(gconstpointer a, gconstpointer b, gpointer data)
+{
+    const struct quartiles *quartiles = data;
+    const struct request *first = *(const struct request *const *)a;
+    const struct request *second = *(const struct request *const *)b;
+    int order = DESCENDING(is_in_middle_with_awaits(first, quartiles),
+                           is_in_middle_with_awaits(second, quartiles));
+    return order ? order
+                 : ASCENDING(distance(first, quartiles->median_ns),
+                             distance(second, quartiles->median_ns));
 }
 
 static gboolean are_one_request(gconstpointer a, gconstpointer b)
@@ -90,11 +116,15 @@ static gboolean are_one_request(gconstpointer a, gconstpointer b)
 void settle_typical_requests(struct route_summary *route)
 {
     GPtrArray *typical = route->typical;
+    while (route->with_awaits->len > 0)
+        g_ptr_array_add(typical, g_ptr_array_steal_index(route->with_awaits, 0));
     for (guint i = typical->len; i-- > 0;)
         if (g_ptr_array_find_with_equal_func(route->slowest, typical->pdata[i], are_one_request,
                                              NULL))
             g_ptr_array_remove_index(typical, i);
-    guint64 median_ns = latencies_percentile(&route->latencies, 50);
-    g_ptr_array_sort_with_data(typical, nearer_first, &median_ns);
+    struct quartiles quartiles = {latencies_percentile(&route->latencies, 25),
+                                  latencies_percentile(&route->latencies, 50),
+                                  latencies_percentile(&route->latencies, 75)};
+    g_ptr_array_sort_with_data(typical, more_typical_first, &quartiles);
     g_ptr_array_set_size(typical, (gint)MIN(typical->len, TYPICAL_REQUEST_LIMIT));
 }

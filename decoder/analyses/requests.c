@@ -15,6 +15,7 @@ static void free_route(gpointer data)
     latencies_clear(&route->latencies);
     g_ptr_array_unref(route->slowest);
     g_ptr_array_unref(route->typical);
+    g_ptr_array_unref(route->with_awaits);
     route_details_free(route->details);
     g_free(route);
 }
@@ -34,6 +35,7 @@ static struct route_summary *route_named(struct requests *requests, const struct
                                     .allocated = FIELD_ABSENT,
                                     .slowest = request_list_new(),
                                     .typical = request_list_new(),
+                                    .with_awaits = request_list_new(),
                                     .details = route_details_new()};
     g_hash_table_insert(requests->routes_by_name, (gpointer)name, route);
     g_ptr_array_add(requests->routes, route);

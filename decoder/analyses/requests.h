@@ -25,6 +25,7 @@ struct route_summary {
     GPtrArray *slowest; /* struct request, the slowest first */
     GPtrArray *typical; /* others, near the median; those with awaits are preferred */
 
+    GPtrArray *with_awaits; /* further candidates for TYPICAL, until requests_finish() */
     struct await_coverage await_coverage;
     struct route_details *details; /* see route_details.h */
 };

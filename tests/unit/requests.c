@@ -167,6 +167,19 @@ SCENARIO(slow_requests_are_told_from_typical_ones)
     slow_requests_clear(&comparison);
 }
 
+SCENARIO(requests_are_not_typical_just_for_having_awaits)
+{
+    for (int i = 0; i < 1000; i++) {
+        begin_request(service, "GET /books");
+        if (i < 50)
+            await_for(service, CALL("WarmUp"), DELAY, MS(300));
+        compute(service, "App:Render ()", MS(1));
+        end_request(service);
+    }
+    const struct request *typical = finish_with_route(service)->typical->pdata[0];
+    g_assert_cmpuint(typical->duration_ns, ==, MS(1));
+}
+
 SCENARIO(parallel_spans_cover_their_time_once)
 {
     begin_request(service, "GET /both");
@@ -511,6 +524,7 @@ int main(int argc, char **argv)
     ADD_SCENARIO(a_waterfall_has_spans_awaits_and_waits);
     ADD_SCENARIO(streams_have_no_order);
     ADD_SCENARIO(slow_requests_are_told_from_typical_ones);
+    ADD_SCENARIO(requests_are_not_typical_just_for_having_awaits);
     ADD_SCENARIO(parallel_spans_cover_their_time_once);
     ADD_SCENARIO(a_route_is_chosen_whole);
     ADD_SCENARIO(a_route_is_chosen_without_its_method);
