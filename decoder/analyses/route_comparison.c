@@ -37,8 +37,8 @@ static struct change change_of_mean(const struct route_in_run runs[2], enum requ
 
 /* How far above or below its value a percentile may truly be. How many requests lie below the true
  * one is binomial, which gives the rank to look at. Where there are too few requests for that rank,
- * their spread stands in for what has not been seen, with a margin in case the few happen to be
- * alike. */
+ * a margin is added in case they happen to be alike, and their spread stands in for the slow tail
+ * that has not been seen. */
 static double reach_of_percentile(const struct route_in_run *run, guint percent, gboolean upwards)
 {
     const struct latencies *latencies = &run->route->latencies;
@@ -51,7 +51,9 @@ static double reach_of_percentile(const struct route_in_run *run, guint percent,
     double value = (double)latencies_percentile(latencies, percent);
     double reach = fabs((double)latencies_at_rank(latencies, (guint64)MAX(rank, 1)) - value);
     if (rank < 1 || rank > count)
-        reach += standard_errors_for(latencies->count) * sqrt(spread.variance) + 3 * value / count;
+        reach += 3 * value / count;
+    if (rank > count)
+        reach += standard_errors_for(latencies->count) * sqrt(spread.variance);
     /* Of many requests, the durations are kept only to within 1%. */
     return latencies->exact ? reach : reach + value / 100;
 }

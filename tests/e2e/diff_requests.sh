@@ -9,8 +9,8 @@ need_mono
 record() {
     checked mono "--profile=logprof:output=$1.log,nodefaults,$2" "$programs/Kiosk.exe" "${@:3}" > "$1.out"
 }
-record base requests,alloc 12 100 1 &
-record busy requests,alloc 36 100 1 &
+record base requests,alloc 40 100 1 &
+record busy requests,alloc 120 100 1 &
 record bare requests 3 100 1 &
 record plain_requests requests 5 100 1 &
 record worse requests,alloc 7 150 300
@@ -23,15 +23,15 @@ compared() {
 order='.requests[] | select(.route == "order")'
 receipts='.kinds[0].classes[] | select(.class == "Receipt") | [.before, .after] | map(. + 0)'
 
-is "each route has its counts" "$(compared busy "$order | .count")" '{"before":12,"after":36}'
+is "each route has its counts" "$(compared busy "$order | .count")" '{"before":40,"after":120}'
 is "a slower route's median grows beyond noise" "$(compared worse "$order | .per_request.p50_ns | [.change > 0, .within_noise]")" '[true,false]'
 median_us=$(sort -n worse.out | sed -n 4p)
 between "the later median is the program's own" "$(compared worse "$order | .per_request.p50_ns.after / 1000")" 300000 "$median_us"
 between "the time went into awaiting" "$(compared worse "$order | .per_request.await_ns.change / 1e6")" 200 1000
 is "the route that changed comes first" "$(compared worse '.requests[0].route')" '"order"'
-like "the text says that routes are compared per request" "$(logprof diff base.log worse.log)" "compared per request.*order: 12 requests before, 7 after.*median"
+like "the text says that routes are compared per request" "$(logprof diff base.log worse.log)" "compared per request.*order: 40 requests before, 7 after.*median"
 
-is "without --route, kinds are totals" "$(compared busy "$receipts" --kind=alloc-count)" '[1200,3600]'
+is "without --route, kinds are totals" "$(compared busy "$receipts" --kind=alloc-count)" '[4000,12000]'
 like "and the text says so" "$(logprof diff base.log busy.log)" "figures below are totals"
 is "with --route, they are per request" "$(compared worse "$receipts" --kind=alloc-count --route=order)" '[100,150]'
 is "and the JSON says so" "$(compared worse '.kinds[0].per_request' --kind=alloc-count --route=order)" true

@@ -15,7 +15,7 @@ record() {
     checked mono "--profile=logprof:output=$1.log,nodefaults,requests,$2" "$programs/Kiosk.exe" "${@:3}" > "$1.out"
 }
 record starved waits starve &
-record earlier alloc 20 100 1 &
+record earlier alloc 40 100 1 &
 record served alloc 5 150 200
 wait
 load served.log
@@ -49,10 +49,10 @@ is "a search finds a route" "$(seen '.served.found[]')" "$markup"
 is "the view fits a narrow window" "$(seen .served.overflow)" 0
 read -r _ size _ < starved.out
 is "the finding of starvation leads to the pool's lanes" "$(seen '.starved.lanes | [.["Pool threads"], has("Pool starved")]')" "[\"up to $size\",true]"
-is "the page of a diff says that it is per request" "$(seen .compared.basis)" "Figures are per request, of 20 before and 5 after."
+is "the page of a diff says that it is per request" "$(seen .compared.basis)" "Figures are per request, of 40 before and 5 after."
 is "its classes are per request" "$(seen '.compared.classes[] | select(.[4] == "Receipt")')" '["+50","+50.0%","100","150","Receipt"]'
 is "its flame graph has only the route" "$(seen '.compared.frames | [any(. == "Kiosk:Print"), any(. == "Kiosk:Stock")]')" '[true,false]'
-is "it lists the route with its counts" "$(seen .compared.route)" "order 20 → 5 requests"
+is "it lists the route with its counts" "$(seen .compared.route)" "order 40 → 5 requests"
 like "and its median as a change beyond noise" "$(seen .compared.median)" '^\+[0-9.]+% '
 
 # timings JQ_FILTER [EXPORT_OPTION...]
@@ -73,7 +73,7 @@ logprof export -o trace.json --route='*café*' served.log
 is "--route keeps one route" "$(jq -r '[.traceEvents[] | select(.ph == "b").name] | unique[]' trace.json)" "$markup"
 run logprof export -o trace.json --granularity=190ms earlier.log
 exits_saying "a trace without short requests" 0 "dropped [0-9]+ requests shorter than 190 ms"
-is "the totals still count them" "$(jq '.traceEvents[] | select(.name == "Total order").args.count' trace.json)" 20
+is "the totals still count them" "$(jq '.traceEvents[] | select(.name == "Total order").args.count' trace.json)" 40
 
 # objects FILE [PPROF_OPTION...]: of the program's own classes.
 objects() {
