@@ -106,6 +106,7 @@ static void hold_until(struct pool_load *load, guint64 now_ns)
         pool->from_ns = from_ns;
     pool->to_ns = to_ns;
     pool->covered_ns += to_ns - from_ns;
+    pool->working_ns += load->levels.of[GAUGE_BUSY] > 0 ? to_ns - from_ns : 0;
     raise_peak(&pool->peak, load->levels);
     for (int gauge = 0; gauge < GAUGE_COUNT; gauge++)
         pool->sums[gauge] += (double)load->levels.of[gauge] * (double)(to_ns - from_ns);

@@ -35,6 +35,7 @@ struct process_pool {
     guint64 from_ns;             /* the readings cover the time between these two */
     guint64 to_ns;
     guint64 covered_ns; /* that time, without any in which the recording was stopped */
+    guint64 working_ns; /* the part of it in which any thread had work */
     struct pool_levels peak;
     double sums[GAUGE_COUNT]; /* of each level times the nanoseconds for which it held */
 

@@ -18,9 +18,18 @@ static GPtrArray *waits_of_workers(const struct profile *profile, const struct p
     return waits;
 }
 
+/* Of a wait for a lock, the class would only tell what was locked. */
+static char *wait_phrase(const struct culprit *culprit)
+{
+    return culprit->class && family_of_wait(culprit->class) != WAIT_FOR_OTHER
+               ? g_strconcat(" in ", culprit->class->name, NULL)
+               : beneath_phrase(culprit);
+}
+
+/* Nothing is won while the pool is idle, so the gain is a share of the time in which it worked. */
 static void find_starvation_of(struct survey *survey, const struct process_pool *pool)
 {
-    double gain = ratio(pool->starved_ns, survey->run_ns);
+    double gain = ratio(pool->starved_ns, pool->working_ns);
     if (pool->starved_ns < MILLISECONDS(500) || gain < 0.05)
         return;
     const struct profile *profile = survey->profile;
@@ -33,7 +42,7 @@ static void find_starvation_of(struct survey *survey, const struct process_pool 
 
     g_autofree char *process = process_phrase(profile->recordings, pool->recording);
     g_autofree char *place = culprit ? place_phrase(culprit->method, culprit->line) : NULL;
-    g_autofree char *beneath = culprit ? beneath_phrase(culprit) : NULL;
+    g_autofree char *beneath = culprit ? wait_phrase(culprit) : NULL;
     g_autofree char *cause = culprit ? g_strconcat(place, " blocks its threads", beneath, NULL)
                                      : g_strdup("most of its threads are blocked");
     add_finding(
@@ -45,8 +54,8 @@ static void find_starvation_of(struct survey *survey, const struct process_pool 
                          .method = culprit ? culprit->method : NULL,
                          .line = culprit ? culprit->line : NULL,
                          .topic = TOPIC_POOL},
-        "The thread pool%s starves for %s (%s of the run), with up to %s queued, as %s.", process,
-        as_time(pool->starved_ns).text, as_percent(gain).text,
+        "The thread pool%s starves for %s (%s of its busy time), with up to %s queued, as %s.",
+        process, as_time(pool->starved_ns).text, as_percent(gain).text,
         as_many(pool->starved_peak.of[GAUGE_QUEUED], "work item", "work items").text, cause);
 }
 

@@ -11,6 +11,8 @@ libpage_a_SOURCES = \
 	decoder/page/heap_data.h \
 	decoder/page/line_data.c \
 	decoder/page/line_data.h \
+	decoder/page/lock_data.c \
+	decoder/page/lock_data.h \
 	decoder/page/metric_data.c \
 	decoder/page/metric_data.h \
 	decoder/page/page.c \
@@ -55,6 +57,7 @@ PAGE_MODULES = \
 	decoder/page/requests.js \
 	decoder/page/allocators.js \
 	decoder/page/heap.js \
+	decoder/page/locks.js \
 	decoder/page/findings.js \
 	decoder/page/overview.js \
 	decoder/page/report.js \

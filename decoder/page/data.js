@@ -78,10 +78,11 @@
  * @typedef {{time_ns: number, count: number, bytes: number, pinned_bytes: number, class_count: number, has_previous: boolean,
  *   classes: HeapClass[], holders?: Paths, grown?: Paths, allocators?: Allocators[]}} Shot
  */
+/** @typedef {{kind: 'span' | 'await' | 'wait' | 'cpu', name: string, place?: string}} Activity `place` is the program's method and line */
+/** @typedef {Activity & {offset_ns: number, duration_ns: number, depth: number, status?: number, is_unfinished?: boolean}} StepData */
 /**
- * A bar of a waterfall. `place` is the program's method and line.
- * @typedef {{kind: 'span' | 'await' | 'wait', name: string, offset_ns: number, duration_ns: number, depth: number, place?: string,
- *   status?: number, is_unfinished?: boolean, peer?: string}} StepData
+ * The slowest 1% of a route's requests against its middle half. The times are for one request.
+ * @typedef {{count: number, slow_ns: number, typical_ns: number, lacks_awaits: boolean, more: (Activity & {more_ns: number})[]}} SlowRequests
  */
 /**
  * `parts_ns` is in the order of timeParts in time_split.js.
@@ -92,8 +93,9 @@
  * `symbol` is what the rows have as their `route`, or 0 if none has this one.
  * @typedef {{name: string, symbol: number, count: number, error_count: number, p50_ns: number, p99_ns: number, longest_ns: number,
  *   total_ns: number, parts_ns: number[], allocated?: number, bins: {from_ns: number, to_ns: number, count: number}[],
- *   slowest: RequestData[], typical: RequestData[]}} RouteData
+ *   slowest: RequestData[], typical: RequestData[], slow?: SlowRequests}} RouteData
  */
+/** @typedef {{class: string, ns: number, waiter?: string, waiter_count: number, holders: {text: string, ns: number}[]}} LockData */
 /** @typedef {{mean: number, most: number, steps: number[]}} GaugeData */
 /**
  * The runtime's thread pool in one process; see analyses/pool_load.h.
@@ -109,6 +111,7 @@
  * @typedef {ProfileData & {threads: Thread[], thread_sets: ThreadSet[], pauses: Collection[], other_pauses: Pause[], unsampled_ns: number,
  *   places: {symbol: number, file?: string, line?: number}[], line_tables: LineTable[], excerpts?: Excerpt[],
  *   allocators: Allocators[], origins_advice?: string, routes: RouteData[], route_count: number, pools: PoolData[],
+ *   locks: LockData[], lock_count: number,
  *   shots: Shot[], findings: FindingData[]}} RunData
  */
 /** @typedef {{metrics: MetricData[], first_metric: string, run: RunData}} ReportData */

@@ -2,9 +2,10 @@
 import { box, card, element, remark, span } from './dom.js';
 import { findingsCard } from './findings.js';
 import { caveats } from './frame.js';
+import { holderCard } from './locks.js';
 import { culpritsWithLines, showRow } from './methods.js';
 import { rank } from './ranking.js';
-import { routeCard } from './requests.js';
+import { requestCount, routeCard } from './requests.js';
 import { barList } from './table.js';
 import { asCount, asMany, asTime } from './text.js';
 import { chosenThreadCount, processCard } from './threads.js';
@@ -14,6 +15,7 @@ import { pauseSummary } from './timeline.js';
 /** @import { Report } from './report.js' */
 
 const LEADER_LIMIT = 6;
+const TILES_IN_A_LINE = 9;
 
 /** @param {string} label @param {string} figure @param {string} detail @param {() => void} click */
 function tile(label, figure, detail, click) {
@@ -29,14 +31,19 @@ function tiles(report) {
   const pauses = pauseSummary(report);
   const pausesScope = state.thread === undefined && !run.route ? '' : ' of the whole process';
   const openTimeline = () => update({ view: 'Timeline' });
-  return box('tiles',
+  const { routes } = run.data;
+  const row = box('tiles',
     tile(state.range ? 'Range' : 'Ran', asTime(run.duration(state)), asMany(chosenThreadCount(report), 'thread'), openTimeline),
+    routes.length > 0 && tile('Requests', asCount(requestCount(report)), `of ${asMany(routes.length, 'route')}, in the whole run`, () => update({ view: 'Requests' })),
     ...summedMetrics(report).map((metric) => {
       const estimated = !metric.samplesTime && run.samples(metric) > 0 ? 'about ' : '';
       const detail = metric.measure === 'count' ? metric.heading : estimated + asMany(run.sum(metric, state, 'count'), metric.noun);
       return tile(metric.label, metric.format(run.sum(metric, state)), detail, () => update({ view: 'Flame graph', metric }));
     }),
     run.data.pauses.length + run.data.other_pauses.length > 0 && tile('GC pauses', asTime(pauses.ns), asMany(pauses.count, 'collection') + pausesScope, openTimeline));
+  // Too many for one line make two even ones.
+  if (row.childElementCount > TILES_IN_A_LINE) row.style.setProperty('--least-share', `${100 / Math.ceil(row.childElementCount / 2)}%`);
+  return row;
 }
 
 /** The leading methods of a metric, and its leading classes if they are wanted. @param {Report} report @param {Metric} metric @param {boolean} withClasses */
@@ -66,5 +73,5 @@ export function overviewView(report) {
     findingsCard(report),
     notes.length > 0 && element('section', { class: 'notes', 'aria-label': 'Notes' }, ...notes.map((note) => box('faint', note))),
     processCard(report),
-    box('cards', routeCard(report), ...summedMetrics(report).flatMap((metric) => leaderCards(report, metric, metric.leadsByMethodToo))));
+    box('cards', routeCard(report), ...summedMetrics(report).flatMap((metric) => leaderCards(report, metric, metric.leadsByMethodToo)), holderCard(report)));
 }

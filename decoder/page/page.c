@@ -8,6 +8,7 @@
 #include "decoder/page/document.h"
 #include "decoder/page/heap_data.h"
 #include "decoder/page/line_data.h"
+#include "decoder/page/lock_data.h"
 #include "decoder/page/metric_data.h"
 #include "decoder/page/request_data.h"
 #include "decoder/page/source_data.h"
@@ -137,6 +138,7 @@ void write_page(FILE *out, struct profile *profile, const struct export *export)
                processes);
     add_worker_pools(json_add_array(run, "pools"), profile->pool_load.processes, processes);
     add_request_data(run, profile, processes, symbol_numbers, export->with_arguments);
+    add_lock_data(run, profile);
     add_heap_data(run, profile);
     write_document(out, root);
 }

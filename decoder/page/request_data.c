@@ -1,17 +1,20 @@
 #include "decoder/page/request_data.h"
 
 #include "decoder/analyses/attribution.h"
-#include "decoder/outputs/json/parts.h"
-#include "decoder/outputs/names.h"
+#include "decoder/analyses/slow_requests.h"
+#include "decoder/findings/phrases.h"
+#include "decoder/outputs/text/waterfall.h"
 
 enum {
     ROUTE_LIMIT = 1000,
     STEP_LIMIT = 50000, /* of all requests together */
+    EXCESS_LIMIT = 4,
     MOST_BINS = 64,
     FINEST_BIN_BITS = 6,
 };
 
 struct writer {
+    struct catalog *catalog;
     const struct processes *processes;
     gboolean with_peers;
     guint steps_left;
@@ -48,33 +51,37 @@ static void add_histogram(JsonObject *object, const struct latencies *latencies)
     }
 }
 
-static void set_place(JsonObject *object, const struct stack *stack)
+/* Ignores the sums of WHAT. */
+static void name_activity(const struct writer *writer, JsonObject *object,
+                          const struct route_activity *what)
 {
-    const struct stack *frame = program_frame(stack);
-    if (!frame)
+    g_autoptr(GString) name = g_string_new(NULL);
+    append_step_name(name, what->kind, what->name, writer->with_peers ? what->peer : NULL);
+    json_object_set_string_member(object, "kind", step_kind_names[what->kind]);
+    json_object_set_string_member(object, "name", name->str);
+    if (!what->method)
         return;
-    g_autoptr(GString) place = g_string_new(NULL);
-    append_method_at(place, frame->method, frame->location);
-    json_object_set_string_member(object, "place", place->str);
+    g_autofree char *place = place_phrase(what->method, what->line);
+    json_object_set_string_member(object, "place", place);
 }
 
 static void describe_step(const struct writer *writer, JsonObject *object,
                           const struct request_step *step, const struct request *request)
 {
-    json_object_set_string_member(object, "kind", step_kind_names[step->kind]);
-    g_autofree char *name = step->kind == STEP_SPAN ? g_strdup(step->name->name)
-                                                    : name_without_namespace(step->name);
-    json_object_set_string_member(object, "name", name);
+    const struct stack *frame = program_frame(step->stack);
+    name_activity(writer, object,
+                  &(struct route_activity){.kind = step->kind,
+                                           .name = step->name,
+                                           .peer = step->peer,
+                                           .method = frame ? frame->method : NULL,
+                                           .line = frame ? frame->location : NULL});
     json_set_number(object, "offset_ns", request_step_offset(request, step));
-    json_set_number(object, "duration_ns", step->end_ns - MIN(step->end_ns, step->start_ns));
+    json_set_number(object, "duration_ns", step->end_ns - step->start_ns);
     json_set_number(object, "depth", step->depth);
-    set_place(object, step->stack);
     if (step->kind == STEP_SPAN)
         set_if_told(object, "status", step->status);
     if (step->is_unfinished)
         json_object_set_boolean_member(object, "is_unfinished", TRUE);
-    if (step->peer && *step->peer && writer->with_peers)
-        json_object_set_string_member(object, "peer", step->peer);
 }
 
 static void describe_request(struct writer *writer, JsonObject *object,
@@ -107,6 +114,28 @@ static void add_examples(struct writer *writer, JsonArray *list, const GPtrArray
         describe_request(writer, json_append_object(list), g_ptr_array_index(requests, i));
 }
 
+static void add_slow_requests(const struct writer *writer, JsonObject *parent,
+                              const struct route_summary *route)
+{
+    struct slow_requests comparison;
+    if (!compare_slow_requests(&comparison, route, writer->catalog))
+        return;
+    JsonObject *object = json_add_object(parent, "slow");
+    json_set_number(object, "count", whole_number(comparison.slow.count));
+    json_set_number(object, "slow_ns", whole_number(comparison.slow.duration_ns));
+    json_set_number(object, "typical_ns", whole_number(comparison.typical.duration_ns));
+    json_object_set_boolean_member(object, "lacks_awaits", comparison.lacks_awaits);
+    JsonArray *list = json_add_array(object, "more");
+    for (guint i = 0; i < MIN(comparison.excesses->len, EXCESS_LIMIT); i++) {
+        const struct slow_excess *excess =
+            &g_array_index(comparison.excesses, struct slow_excess, i);
+        JsonObject *row = json_append_object(list);
+        name_activity(writer, row, excess->slow);
+        json_set_number(row, "more_ns", whole_number(excess->more_ns));
+    }
+    slow_requests_clear(&comparison);
+}
+
 static void describe_route(struct writer *writer, JsonObject *object,
                            const struct route_summary *route)
 {
@@ -120,6 +149,7 @@ static void describe_route(struct writer *writer, JsonObject *object,
     add_parts(object, route->parts_ns);
     set_if_told(object, "allocated", route->allocated);
     add_histogram(object, &route->latencies);
+    add_slow_requests(writer, object, route);
     add_examples(writer, json_add_array(object, "slowest"), route->slowest);
     add_examples(writer, json_add_array(object, "typical"), route->typical);
 }
@@ -128,7 +158,7 @@ void add_request_data(JsonObject *run, const struct profile *profile,
                       const struct processes *processes, GHashTable *symbol_numbers,
                       gboolean with_peers)
 {
-    struct writer writer = {processes, with_peers, STEP_LIMIT};
+    struct writer writer = {profile->catalog, processes, with_peers, STEP_LIMIT};
     const GPtrArray *routes = profile->requests.routes;
     json_set_number(run, "route_count", routes->len);
     JsonArray *list = json_add_array(run, "routes");

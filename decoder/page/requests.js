@@ -65,6 +65,15 @@ function flameLinks({ run, update }, route) {
     ...metrics.map((metric) => button(metric.label, () => update({ ...whole, view: 'Flame graph', metric, route: route.name }))));
 }
 
+/** @param {RouteData} route */
+function slowCard({ slow }) {
+  return slow && slow.more.length > 0 && card('What the slowest 1% did more of',
+    box('faint', `${asMany(slow.count, 'request')} of ${asTime(slow.slow_ns)}, against ${asTime(slow.typical_ns)} in the middle half`),
+    ...slow.more.map(({ kind, name, place, more_ns: ns }) => element('div', { class: 'excess', title: [name, place].filter(Boolean).join(' in ') },
+      span(`key is-${kind}`, `+${asTime(ns)}`), span('label', name, place && span('faint', ` in ${place}`)))),
+    slow.lacks_awaits && remark('Awaits are not compared, as those of one group were not recorded.'));
+}
+
 /** @param {Report} report @param {RouteData} route */
 function routeDetails(report, route) {
   const { run, state } = report;
@@ -88,7 +97,7 @@ function routeDetails(report, route) {
   return [
     box('cards', card(`Latency of ${route.name}`, histogram),
       card(`The mean of ${asMany(route.count, 'request')}: ${asTime(route.total_ns / route.count)}`,
-        splitBar(route.parts_ns), splitLegend(route.parts_ns, route.count), flameLinks(report, route))),
+        splitBar(route.parts_ns), splitLegend(route.parts_ns, route.count), flameLinks(report, route)), slowCard(route)),
     box('examples', element('section', { class: 'panel', 'aria-label': 'Slowest and typical requests' }, box('list', list)), waterfall),
   ];
 }
@@ -117,11 +126,14 @@ export function requestsView(report) {
   }
   drawTable();
   const summary = data.route_count > data.routes.length ? `The ${asCount(data.routes.length)} routes with the most time, of ${asCount(data.route_count)}`
-    : `${asMany(sumOfRoutes(data.routes, ({ count }) => count), 'request')} of ${asMany(data.routes.length, 'route')}`;
+    : `${asMany(requestCount(report), 'request')} of ${asMany(data.routes.length, 'route')}`;
   const scope = state.range || state.thread !== undefined ? ', whichever range or thread is chosen' : '';
   return [box('scroller', element('section', { class: 'panel routes', 'aria-label': 'Routes' },
     box('tools', searchBox(state, drawTable), span('faint', summary + scope)), list), details)];
 }
+
+/** @param {Report} report */
+export const requestCount = ({ run }) => sumOfRoutes(run.data.routes, ({ count }) => count);
 
 /** For the Overview. Returns nothing for a profile without requests. @param {Report} report */
 export function routeCard({ run: { data: { routes, route_count: count } }, update }) {
@@ -137,7 +149,7 @@ export function routeCard({ run: { data: { routes, route_count: count } }, updat
 export function routeMenu({ run: { data: { routes } }, state, update }) {
   if (routes.length === 0) return undefined;
   const menu = element('select', { 'aria-label': 'Route', 'data-key': 'route', class: state.route === undefined ? undefined : 'narrowing' },
-    element('option', {}, 'In and outside requests'), ...routes.map(({ name }) => element('option', {}, name)));
+    element('option', {}, 'Any route, or none'), ...routes.map(({ name }) => element('option', {}, name)));
   menu.selectedIndex = 1 + routes.findIndex(({ name }) => name === state.route);
   menu.addEventListener('change', () => update({ route: routes[menu.selectedIndex - 1]?.name }));
   return menu;

@@ -11,7 +11,7 @@ import { asBytes, asChange, asCount, asShare, asTime } from './text.js';
 /** @param {ChangeData} change @param {(amount: number) => string} format */
 function changeCell({ before, after, change, noise, within_noise: isNoise }, format) {
   if (before + after === 0) return span('faint', '–');
-  const asRelative = (/** @type {number} */ amount) => (before > 0 ? asShare(amount, before) : format(amount));
+  const asRelative = (/** @type {number} */ amount) => (after < 11 * before ? asShare(amount, before) : format(amount));
   const cell = span('two-lines', isNoise ? span('faint', `~ ${asChange(asRelative, change)}`) : changeLabel(asRelative, change), span('doing', `${format(before)} → ${format(after)}`));
   cell.title = `${asChange(format, change)}, ${isNoise ? 'within' : 'beyond'} the noise of ±${format(noise)}`;
   return cell;

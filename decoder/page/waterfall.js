@@ -7,17 +7,16 @@ import { timeAxis } from './timeline.js';
 
 const DEEPEST_INDENT = 8;
 
-/** @param {StepData} step */
-const stepTitle = ({ kind, name, peer }) => `${{ span: '', await: 'await ', wait: 'wait for ' }[kind]}${name}${peer ? ` to ${peer}` : ''}`;
-
-/** @param {StepData} step @param {number} lengthNs of the request */
-function stepRow(step, lengthNs) {
+/** A place is not repeated from the row above. @param {StepData} step @param {StepData | undefined} previous @param {number} lengthNs of the request */
+function stepRow(step, previous, lengthNs) {
   const start = Math.min(step.offset_ns / lengthNs, 1);
   const width = Math.min(step.duration_ns / lengthNs, 1 - start);
-  const detail = [step.place, step.status !== undefined && `status ${step.status}`, step.is_unfinished && 'had not ended'].filter(Boolean).join(' · ');
-  const title = [stepTitle(step), detail, `from ${asTime(step.offset_ns)}, for ${asTime(step.duration_ns)}`].filter(Boolean).join('\n');
+  const ending = step.is_unfinished ? 'had not ended' : step.status !== undefined && `status ${step.status}`;
+  const place = step.place !== previous?.place && (step.place ?? "outside the program's methods");
+  const title = [step.name, step.place, ending, `from ${asTime(step.offset_ns)}, for ${asTime(step.duration_ns)}`].filter(Boolean).join('\n');
   const row = element('div', { class: 'step', role: 'listitem' },
-    element('span', { class: 'two-lines', style: `padding-left:${12 * Math.min(step.depth, DEEPEST_INDENT)}px` }, span('label', stepTitle(step)), detail && span('doing', detail)),
+    element('span', { class: 'two-lines', style: `padding-left:${12 * Math.min(step.depth, DEEPEST_INDENT)}px` },
+      span('label', step.name, ending && span('assembly', ending)), place && span('doing', place)),
     span('figure', `${step.is_unfinished ? '≥ ' : ''}${asTime(step.duration_ns)}`),
     span('track', element('span', { class: `is-${step.kind}`, style: `left:min(${percent(start)}, 100% - 2px);width:${percent(width)}` })));
   row.title = title;
@@ -47,6 +46,6 @@ export function waterfallCard(request, othersHaveAwaits) {
     box('figures', 'Trace ', span('trace-id', request.trace_id), span('faint', ` · ${facts.filter(Boolean).join(' · ')}`)),
     splitBar(request.parts_ns), splitLegend(request.parts_ns, 1),
     request.steps.length > 0 && box('step heading', span(''), span(''), timeAxis(0, lengthNs, 6)),
-    request.steps.length > 0 && element('div', { class: 'steps', role: 'list', tabindex: 0, 'aria-label': 'Steps' }, ...request.steps.map((step) => stepRow(step, lengthNs))),
+    request.steps.length > 0 && element('div', { class: 'steps', role: 'list', tabindex: 0, 'aria-label': 'Steps' }, ...request.steps.map((step, i, all) => stepRow(step, all[i - 1], lengthNs))),
     waterfallRemark(request, othersHaveAwaits));
 }

@@ -57,6 +57,9 @@ await runVisits({
     await page.locator('.finding', { hasText: 'thread pool starves' }).click();
     seen.lanes = Object.fromEntries(await page.$$eval('.titles .lane', (lanes) => lanes.map(({ children: [title, figure] }) => [title.textContent, figure.textContent])));
   },
+  async locked(seen) {
+    seen.holders = await text('.lock');
+  },
   async compared(seen) {
     await click('Allocated objects');
     seen.basis = await text('.card .remark');

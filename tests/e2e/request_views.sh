@@ -15,16 +15,18 @@ record() {
     checked mono "--profile=logprof:output=$1.log,nodefaults,requests,$2" "$programs/Kiosk.exe" "${@:3}" > "$1.out"
 }
 record starved waits starve &
+checked mono --profile=logprof:output=locked.log "$programs/Kiosk.exe" contend &
 record earlier alloc 40 100 1 &
 record served alloc 5 150 200
 wait
 load served.log
 slowest=$(query '.requests[] | select(.route == "order").slowest[0].trace_id')
 
+logprof export -o locked.html locked.log 2> /dev/null
 logprof export -o served.html served.log
 logprof export -o starved.html starved.log 2> /dev/null
 logprof diff --route=order -o compared.html earlier.log served.log 2> /dev/null
-checked node "$SOURCE_DIR/tests/consumers/requests.mjs" served starved compared > seen.json
+checked node "$SOURCE_DIR/tests/consumers/requests.mjs" served starved locked compared > seen.json
 
 seen() {
     jq -rc "$1" seen.json
@@ -35,7 +37,7 @@ is "a route has its count" "$(seen .served.count)" 5
 is "the histogram has each request" "$(seen .served.binned)" 5
 is "the slowest request is shown first" "$(seen .served.slowest)" "$slowest"
 is "its waterfall has its spans, indented as they nest" "$(seen '[.served.steps[] | [.name, .indent > 0]]')" \
-    '[["pay",false],["bank",true],["pack",false],["label",false]]'
+    '[["span pay",false],["span bank",true],["span pack",false],["span label",false]]'
 is "a bar begins where the one that it follows has ended" "$(seen '.served.steps | .[2].left >= .[0].right - 1')" true
 between "a bar's length is its share of the request" "$(seen '.served.steps[1] | .right - .left')" $((200000 * 100 / $(sort -n served.out | tail -1) - 1)) 100
 is "an arrow key chooses the next request" "$(seen '.served | .second != .slowest')" true
@@ -49,6 +51,7 @@ is "a search finds a route" "$(seen '.served.found[]')" "$markup"
 is "the view fits a narrow window" "$(seen .served.overflow)" 0
 read -r _ size _ < starved.out
 is "the finding of starvation leads to the pool's lanes" "$(seen '.starved.lanes | [.["Pool threads"], has("Pool starved")]')" "[\"up to $size\",true]"
+like "the Overview says who held a lock" "$(seen .locked.holders)" "for Till, wanted by Kiosk:Contend.*% held by Kiosk:CountCash"
 is "the page of a diff says that it is per request" "$(seen .compared.basis)" "Figures are per request, of 40 before and 5 after."
 is "its classes are per request" "$(seen '.compared.classes[] | select(.[4] == "Receipt")')" '["+50","+50.0%","100","150","Receipt"]'
 is "its flame graph has only the route" "$(seen '.compared.frames | [any(. == "Kiosk:Print"), any(. == "Kiosk:Stock")]')" '[true,false]'

@@ -7,6 +7,8 @@
 //
 // Kiosk starve blocks all threads of the pool in Hog for a second, with more work queued. Kiosk compute keeps them as busy
 // without blocking. Both print how many microseconds that lasted, the size of the pool, and how many items found no thread.
+//
+// Kiosk contend waits in Contend for a lock on a Till, which another thread holds while it sleeps in CountCash.
 using System;
 using System.Diagnostics;
 using System.Runtime.CompilerServices;
@@ -16,6 +18,7 @@ using System.Threading.Tasks;
 class Receipt { public decimal Net = 1, Tax = 2, Tip = 3, Sum = 6; }
 class Leaflet { }
 class Crate { }
+class Till { }
 
 static class Kiosk {
     const string Markup = "</script><img src=x onerror=alert(1)> \"Café\"";
@@ -98,8 +101,25 @@ static class Kiosk {
         left.Wait();
     }
 
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static void CountCash(Till till) {
+        lock (till) {
+            Gate.Set();
+            Thread.Sleep(1000);
+        }
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static void Contend() {
+        var till = new Till();
+        new Thread(() => CountCash(till)).Start();
+        Gate.WaitOne();
+        lock (till) Kept = till;
+    }
+
     static void Main(string[] args) {
-        if (args.Length == 1) Fill(args[0] == "starve" ? (Action)Hog : Compute);
+        if (args[0] == "contend") Contend();
+        else if (args.Length == 1) Fill(args[0] == "starve" ? (Action)Hog : Compute);
         else Serve(int.Parse(args[0]), int.Parse(args[1]), int.Parse(args[2]));
     }
 }

@@ -150,13 +150,14 @@ SCENARIO(only_the_pool_is_blamed)
     block(run, 2, dispatch, "App:Fetch ()", 3000);
     block(run, 3, dispatch, "App:Log ()", 100);
     read_pool(run, 0, 8, 8, 25);
-    read_pool(run, 3000, 0, 0, 0);
+    read_pool(run, 3000, 2, 0, 0);
+    read_pool(run, 6000, 0, 0, 0);
     finish(run);
     g_assert_cmpuint(run->profile->findings->len, ==, 1);
     const struct finding *finding = g_ptr_array_index(run->profile->findings, 0);
     g_assert_cmpstr(finding->problem, ==, "pool-starvation");
     g_assert_cmpstr(finding->method->name, ==, "App:Fetch ()");
-    g_assert_nonnull(strstr(finding->text, "3.00 s (30% of the run), with up to 25 work items"));
+    g_assert_nonnull(strstr(finding->text, "3.00 s (50% of its busy time), with up to 25 work"));
 }
 
 int main(int argc, char **argv)

@@ -1,9 +1,13 @@
-/* How `diff` tells a route's changes from noise, and which requests a trace keeps. The requests are
- * simulated from seeded random numbers. */
+/* How `diff` tells a route's changes from noise, which requests a trace keeps, and what stays
+ * private. The requests are simulated from seeded random numbers. */
 #include "decoder/analyses/request_slices.h"
 #include "decoder/analyses/route_comparison.h"
+#include "decoder/outputs/export/chrome.h"
+#include "decoder/page/request_data.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum {
     PAIRS = 100,
@@ -31,21 +35,27 @@ static void start(struct run *run)
     run->recording = recording_new(run->profile->catalog, "simulated");
 }
 
+static void send(struct run *run, struct event event)
+{
+    struct event_sink sink = profile_sink(run->profile);
+    event.time_ns = run->recording->duration_ns;
+    event.thread = recording_thread(run->recording, run->profile->catalog, 1, 0);
+    event.recording = run->recording;
+    sink.take(&event, sink.data);
+}
+
 static void serve(struct run *run, guint64 ns)
 {
     struct catalog *catalog = run->profile->catalog;
     run->count++;
     run->recording->duration_ns += ns;
-    struct event event = {EVENT_request, run->recording->duration_ns,
-                          recording_thread(run->recording, catalog, 1, 0), run->recording,
-                          .as.request = {.operation = run->count,
-                                         .route = catalog_symbol(catalog, "GET /", ""),
-                                         .duration_ns = ns,
-                                         .cpu_ns = ns / 4,
-                                         .await_ns = ns - ns / 4,
-                                         .allocated = 1000}};
-    struct event_sink sink = profile_sink(run->profile);
-    sink.take(&event, sink.data);
+    send(run,
+         (struct event){EVENT_request, .as.request = {.operation = run->count,
+                                                      .route = catalog_symbol(catalog, "GET /", ""),
+                                                      .duration_ns = ns,
+                                                      .cpu_ns = ns / 4,
+                                                      .await_ns = ns - ns / 4,
+                                                      .allocated = 1000}});
 }
 
 static void finish(struct run *run)
@@ -142,6 +152,62 @@ static void a_trace_keeps_the_longest(void)
     profile_free(run.profile);
 }
 
+/* Of 200 requests, only the slowest makes a call, so that it is also what that one did more of. */
+static void serve_with_a_call(struct run *run, const char *peer)
+{
+    struct catalog *catalog = run->profile->catalog;
+    while (run->count < 199)
+        serve(run, MS);
+    send(run, (struct event){EVENT_async_span_begin,
+                             .operation = {200, catalog_symbol(catalog, "GET /", "")},
+                             .as.async_span_begin = {.class = catalog_symbol(catalog, "call", ""),
+                                                     .stack = catalog->root,
+                                                     .span = 1,
+                                                     .kind = SPAN_HTTP_CALL,
+                                                     .peer = peer}});
+    run->recording->duration_ns += 50 * (guint64)MS;
+    send(run, (struct event){EVENT_async_span_end, .as.async_span_end = {1, 200}});
+    run->recording->duration_ns -= 50 * (guint64)MS;
+    serve(run, 60 * (guint64)MS);
+    finish(run);
+}
+
+static char *page_data_of(const struct profile *profile, gboolean with_peers)
+{
+    g_autoptr(Processes) processes = place_processes(profile->recordings);
+    g_autoptr(GHashTable) symbol_numbers = g_hash_table_new(NULL, NULL);
+    g_autoptr(JsonObject) object = json_object_new();
+    add_request_data(object, profile, processes, symbol_numbers, with_peers);
+    g_autoptr(JsonNode) node = json_node_init_object(json_node_alloc(), object);
+    return json_to_string(node, FALSE);
+}
+
+static void peers_are_private(void)
+{
+    for (gboolean is_asked = FALSE; is_asked <= TRUE; is_asked++) {
+        struct run run;
+        struct export export = {
+            .with_arguments = is_asked, .granularity_ns = FIELD_ABSENT, .messages = stderr};
+        start(&run);
+        prepare_chrome(run.profile, &export);
+        serve_with_a_call(&run, "vault.invalid:443");
+        g_autofree char *page = page_data_of(run.profile, is_asked);
+        g_assert_nonnull(strstr(page, "span call"));
+        g_assert_cmpint(strstr(page, "vault") != NULL, ==, is_asked);
+
+        char *trace;
+        size_t size;
+        FILE *out = open_memstream(&trace, &size);
+        write_chrome(out, run.profile, &export);
+        fclose(out);
+        g_assert_nonnull(strstr(trace, "\"call\""));
+        g_assert_cmpint(strstr(trace, "vault") != NULL, ==, is_asked);
+        free(trace);
+        export.free_state(export.state);
+        profile_free(run.profile);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -149,5 +215,6 @@ int main(int argc, char **argv)
     g_test_add_func("/routes/a_moody_machine_is_no_change", a_moody_machine_is_no_change);
     g_test_add_func("/routes/a_slowdown_is_seen", a_slowdown_is_seen);
     g_test_add_func("/routes/a_trace_keeps_the_longest", a_trace_keeps_the_longest);
+    g_test_add_func("/routes/peers_are_private", peers_are_private);
     return g_test_run();
 }
