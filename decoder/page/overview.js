@@ -34,7 +34,7 @@ function tiles(report) {
   const { routes } = run.data;
   const row = box('tiles',
     tile(state.range ? 'Range' : 'Ran', asTime(run.duration(state)), asMany(chosenThreadCount(report), 'thread'), openTimeline),
-    routes.length > 0 && tile('Requests', asCount(requestCount(report)), `of ${asMany(routes.length, 'route')}, in the whole run`, () => update({ view: 'Requests' })),
+    routes.length > 0 && tile('Requests', asCount(requestCount(report)), `${asMany(routes.length, 'route')}${state.range || state.thread !== undefined || run.route ? ' in the whole run' : ''}`, () => update({ view: 'Requests' })),
     ...summedMetrics(report).map((metric) => {
       const estimated = !metric.samplesTime && run.samples(metric) > 0 ? 'about ' : '';
       const detail = metric.measure === 'count' ? metric.heading : estimated + asMany(run.sum(metric, state, 'count'), metric.noun);
@@ -73,5 +73,6 @@ export function overviewView(report) {
     findingsCard(report),
     notes.length > 0 && element('section', { class: 'notes', 'aria-label': 'Notes' }, ...notes.map((note) => box('faint', note))),
     processCard(report),
-    box('cards', routeCard(report), ...summedMetrics(report).flatMap((metric) => leaderCards(report, metric, metric.leadsByMethodToo)), holderCard(report)));
+    box('cards', routeCard(report), ...summedMetrics(report).flatMap((metric) =>
+      [...leaderCards(report, metric, metric.leadsByMethodToo), metric.name === 'lock' && holderCard(report)])));
 }

@@ -70,7 +70,7 @@ function slowCard({ slow }) {
   return slow && slow.more.length > 0 && card('What the slowest 1% did more of',
     box('faint', `${asMany(slow.count, 'request')} of ${asTime(slow.slow_ns)}, against ${asTime(slow.typical_ns)} in the middle half`),
     ...slow.more.map(({ kind, name, place, more_ns: ns }) => element('div', { class: 'excess', title: [name, place].filter(Boolean).join(' in ') },
-      span(`key is-${kind}`, `+${asTime(ns)}`), span('label', name, place && span('faint', ` in ${place}`)))),
+      span(`key is-${kind}`, `+${asTime(ns)}`), span('two-lines', span('label', name), place && span('doing', place)))),
     slow.lacks_awaits && remark('Awaits are not compared, as those of one group were not recorded.'));
 }
 

@@ -31,12 +31,12 @@ export class Stacks {
     this.hidesNative = hidesNative;
   }
 
-  /** @param {SymbolData} symbol @param {boolean} isClass */
-  #intern(symbol, isClass) {
+  /** @param {SymbolData} symbol @param {boolean} isClass @param {boolean} isWhole its name must not be shortened */
+  #intern(symbol, isClass, isWhole = symbol.native || symbol.group === true || symbol.name.startsWith('[')) {
     const identity = `${isClass}\0${symbol.id}\0${symbol.assembly}`;
     let name = this.#namesByIdentity.get(identity);
     if (!name) {
-      name = { ...symbol, key: nameKey(symbol.id, symbol.assembly, isClass), number: this.names.length, short: symbol.native || symbol.group || symbol.name.startsWith('[') ? symbol.name : shortName(symbol.name), isClass };
+      name = { ...symbol, key: nameKey(symbol.id, symbol.assembly, isClass), number: this.names.length, short: isWhole ? symbol.name : shortName(symbol.name), isClass };
       this.names.push(name);
       this.#namesByIdentity.set(identity, name);
     }
@@ -65,7 +65,7 @@ export class Stacks {
   }
 
   /** Returns the stack of each row of each table. @param {ProfileData} profile */
-  add({ symbols, stacks, tables }) {
+  add({ symbols, stacks, tables, recorded }) {
     /** @type {Name[][]} */
     const [methods, classes] = [[], []];
     const own = [0];
@@ -76,10 +76,12 @@ export class Stacks {
       const parent = own[i + 1 - stacks.back_to_parent[i]];
       own.push(this.hidesNative && method.native ? parent : this.#child(parent, method));
     });
+    // Waits have calls such as Task.Result in the place of classes, and those have no namespace to leave out.
+    const waits = tables[recorded.find(({ name }) => name === 'wait')?.table ?? -1];
     return tables.map((rows) => rows.class.map((symbol, i) => {
       const wasAllNative = rows.stack[i] !== 0 && own[rows.stack[i]] === 0;
       const stack = wasAllNative ? this.#child(0, this.standIn()) : own[rows.stack[i]];
-      return symbol ? this.#child(stack, (classes[symbol] ??= this.#intern(symbols[symbol - 1], true))) : stack;
+      return symbol ? this.#child(stack, (classes[symbol] ??= this.#intern(symbols[symbol - 1], true, rows === waits || undefined))) : stack;
     }));
   }
 
