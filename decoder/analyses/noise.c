@@ -47,7 +47,8 @@ struct population noise_settle(const struct topic *topic, struct tally *tally,
         amounts_add(&threads[cell->thread->index].amounts, &cell->amounts);
     }
     struct population population = {.is_measured = topic->metrics->measure == MEASURE_NS &&
-                                                   !is_topic_of_waits(topic->id)};
+                                                   !is_topic_of_waits(topic->id) &&
+                                                   topic->id != TOPIC_AWAITS};
     for (guint i = 0; i < catalog->thread_count; i++) {
         if (!threads[i].thread || !filter_wants_thread(filter, threads[i].thread))
             continue;

@@ -6,6 +6,7 @@
  * - Times that were read from a clock are treated as samples of half a millisecond, which is the
  *   step of the cheap clock for calls and the order of an interruption.
  * - Waits vary as much as the waits at one place differ from each other.
+ * - Sampled awaits add the variance of their estimate, and no measured total bounds them.
  * - What is counted exactly has no variance. */
 #ifndef DECODER_ANALYSES_NOISE_H
 #define DECODER_ANALYSES_NOISE_H

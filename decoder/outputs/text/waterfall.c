@@ -22,7 +22,9 @@ void append_step_name(GString *out, enum step_kind kind, const struct symbol *na
                                                        [STEP_CPU] = "CPU"};
     g_string_append(out, leads[kind]);
     if (name) {
-        g_autofree char *short_name = kind == STEP_SPAN ? NULL : name_without_namespace(name);
+        /* A wait such as Task.Result is of no assembly, and has no namespace to leave out. */
+        gboolean is_whole = kind == STEP_SPAN || (kind == STEP_WAIT && !*name->assembly);
+        g_autofree char *short_name = is_whole ? NULL : name_without_namespace(name);
         g_string_append(out, short_name ? short_name : name->name);
     }
     if (peer)
