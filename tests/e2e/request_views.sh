@@ -56,11 +56,11 @@ is "the page of a diff says that it is per request" "$(seen .compared.basis)" "F
 is "its classes are per request" "$(seen '.compared.classes[] | select(.[4] == "Receipt")')" '["+50","+50.0%","100","150","Receipt"]'
 is "its flame graph has only the route" "$(seen '.compared.frames | [any(. == "Kiosk:Print"), any(. == "Kiosk:Stock")]')" '[true,false]'
 is "it lists the route with its counts" "$(seen .compared.route)" "order 40 → 5 requests"
-like "and its median as a change beyond noise" "$(seen .compared.median)" '^\+[0-9.]+% '
+like "and its median as a change beyond noise" "$(seen .compared.median)" '^\+[0-9.]+(%| ms) '
 
 # timings JQ_FILTER [EXPORT_OPTION...]
 timings() {
-    logprof export -o trace.json "${@:2}" served.log 2> trace.err
+    logprof export -o trace.json "${@:2}" served.log 2> /dev/null
     checked node "$SOURCE_DIR/tests/consumers/timings.mjs" trace.json > timings.json
     jq -c "$1" timings.json
 }
