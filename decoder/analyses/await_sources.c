@@ -48,8 +48,8 @@ static const struct rule by_class[] = {
     {TASKS "ValueTask", "/ValueTaskSourceAsTask", AWAIT_WRAPPER, TASKS "ValueTask:AsTask"},
     {TASKS "Task", "", AWAIT_WRAPPER, "[Task.Run or TaskCompletionSource]"},
     {CHANNELS, "Write", AWAIT_OTHER, CHANNELS "ChannelWriter:WriteAsync"},
-    {CHANNELS, "Read", AWAIT_OTHER, CHANNELS "ChannelReader:ReadAsync"},
-    {CHANNELS, "", AWAIT_OTHER, "[channel]"},
+    {CHANNELS, "WithData", AWAIT_OTHER, CHANNELS "ChannelWriter:WriteAsync"}, /* before .NET 10 */
+    {CHANNELS, "AsyncOperation", AWAIT_OTHER, CHANNELS "ChannelReader:ReadAsync"},
     {"System.IO.Pipelines.", "PipeReader", AWAIT_OTHER, "System.IO.Pipelines.PipeReader:ReadAsync"},
     {"System.IO.Pipelines.", "PipeWriter", AWAIT_OTHER,
      "System.IO.Pipelines.PipeWriter:FlushAsync"},

@@ -103,6 +103,18 @@ SCENARIO(an_api_stands_for_its_insides)
         "Enter WaitAsync=6, Custom App.Awaiter=2, Generic [Task.Run or TaskCompletionSource]=1");
 }
 
+SCENARIO(channels_have_other_classes_in_each_version)
+{
+    await_for(service, CALL("Ten"), "System.Threading.Channels.BlockedReadAsyncOperation`1", MS(1));
+    await_for(service, CALL("Ten"), "System.Threading.Channels.BlockedWriteAsyncOperation`1",
+              MS(2));
+    await_for(service, CALL("Eight"), "System.Threading.Channels.AsyncOperation`1", MS(3));
+    await_for(service, CALL("Eight"), "System.Threading.Channels.VoidAsyncOperationWithData`1",
+              MS(4));
+    assert_awaits(service,
+                  "Ten ReadAsync=1, Ten WriteAsync=2, Eight ReadAsync=3, Eight WriteAsync=4");
+}
+
 static void idle_beside_a_job(struct service *service)
 {
     begin_await(
@@ -185,6 +197,7 @@ int main(int argc, char **argv)
     ADD_SCENARIO(callers_come_only_from_an_await_of_the_same_method);
     ADD_SCENARIO(a_wrapper_has_time_only_without_awaits_beneath);
     ADD_SCENARIO(an_api_stands_for_its_insides);
+    ADD_SCENARIO(channels_have_other_classes_in_each_version);
     ADD_SCENARIO(open_awaits_count_to_the_end_unless_idle);
     ADD_SCENARIO(idle_awaits_can_be_kept);
     ADD_SCENARIO(weights_follow_the_count_of_requests);
