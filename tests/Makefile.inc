@@ -115,10 +115,13 @@ TSAN_UNITS = tests/unit/restart tests/unit/operations tests/unit/embedding tests
 TSAN_TESTS = $(TSAN_UNITS) tests/e2e/stub.sh
 ASAN_TESTS = tests/e2e/fuzz.sh $(STUB_TESTS)
 SMOKE_TESTS = $(STUB_TESTS) tests/e2e/install.sh
+# These take minutes on aarch64, whose emulation is slow. The smoke test leaves them to s390x.
+LONG_UNITS = tests/unit/reader tests/unit/restart
 # Little in these depends on the CPU, so an emulator runs them only without QUICK.
 CPU_NEUTRAL_TESTS = tests/e2e/diff.sh tests/e2e/exports.sh tests/e2e/facts.sh tests/e2e/namesakes.sh tests/e2e/processes.sh \
 	tests/e2e/rotation.sh tests/e2e/sharing.sh tests/e2e/source_names.sh tests/e2e/whole_recording.sh \
-	tests/e2e/diff_requests.sh
+	tests/e2e/diff_requests.sh tests/e2e/advice.sh tests/e2e/attribution.sh tests/e2e/diff_assemblies.sh tests/e2e/heap_paths.sh \
+	tests/e2e/open.sh tests/e2e/record.sh tests/e2e/report.sh tests/e2e/threads.sh tests/unit/gate tests/unit/requests
 # What `scripts/cross s390x` repeats on the Mono that imitates .NET's.
 LIKE_DOTNET_TESTS = tests/e2e/frame_shapes.sh tests/e2e/mono_in_dotnet.sh
 

@@ -147,7 +147,7 @@ for host in "$ASPNETCORE_DOTNET" "${OLDER_ASPNETCORE_DOTNET:-}"; do
     label=".NET $(DOTNET_ROOT=${host%/*} dotnet_framework | sed -E 's|.*/([0-9]+).*|\1|')"
     check_requests
     check_beside_opentelemetry
-    check_allocations
+    [[ ${QUICK:-} && $host != "$ASPNETCORE_DOTNET" ]] || check_allocations
 done
 
 done_testing
