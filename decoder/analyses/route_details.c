@@ -296,3 +296,14 @@ struct request_group route_details_group(const struct route_details *details,
     g_ptr_array_sort(state.group.activities, more_time_first);
     return state.group;
 }
+
+struct route_activity activity_of_step(const struct request_step *step)
+{
+    const struct stack *frame = program_frame(step->stack);
+    return (struct route_activity){.kind = step->kind,
+                                   .span_kind = step->span_kind,
+                                   .name = step->name,
+                                   .peer = step->peer,
+                                   .method = frame ? frame->method : NULL,
+                                   .line = frame ? frame->location : NULL};
+}

@@ -69,6 +69,9 @@ void route_details_add(struct route_details *details, const struct request *requ
 struct request_group route_details_group(const struct route_details *details,
                                          struct group_query query, struct catalog *catalog);
 
+/* What STEP is, and its place in the program, without any sums. It needs the roles. */
+struct route_activity activity_of_step(const struct request_step *step);
+
 /* For tables of struct route_activity. They ignore the sums. */
 guint route_activity_hash(gconstpointer activity);
 gboolean route_activities_equal(gconstpointer a, gconstpointer b);

@@ -223,6 +223,8 @@ static int export(int argc, char **argv, struct filter *filter, GError **error)
                           "%s gets a log's events unfiltered; leave the filter out, and use "
                           "mprof-report's --thread and --time",
                           format->name);
+    /* A trace draws the whole time of every thread, and its totals must agree with that. */
+    filter->keeps_idle |= format->write == write_chrome;
     filter->shows_no_lines =
         !export.lines && format->write != write_page && format->write != write_pprof;
     return convert(format, paths, filter, &export, output, error);

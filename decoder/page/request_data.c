@@ -1,6 +1,5 @@
 #include "decoder/page/request_data.h"
 
-#include "decoder/analyses/attribution.h"
 #include "decoder/analyses/slow_requests.h"
 #include "decoder/findings/phrases.h"
 #include "decoder/outputs/text/waterfall.h"
@@ -68,13 +67,8 @@ static void name_activity(const struct writer *writer, JsonObject *object,
 static void describe_step(const struct writer *writer, JsonObject *object,
                           const struct request_step *step, const struct request *request)
 {
-    const struct stack *frame = program_frame(step->stack);
-    name_activity(writer, object,
-                  &(struct route_activity){.kind = step->kind,
-                                           .name = step->name,
-                                           .peer = step->peer,
-                                           .method = frame ? frame->method : NULL,
-                                           .line = frame ? frame->location : NULL});
+    struct route_activity activity = activity_of_step(step);
+    name_activity(writer, object, &activity);
     json_set_number(object, "offset_ns", request_step_offset(request, step));
     json_set_number(object, "duration_ns", step->end_ns - step->start_ns);
     json_set_number(object, "depth", step->depth);

@@ -96,7 +96,8 @@ done
 view devtools out.json
 is "DevTools: lock waits have their count" "$(seen 'map(select(.cat == "lock").count) | add')" "$(query '.locks | map(.contentions) | add')"
 is "DevTools: lock waits have their time" "$(seen 'map(select(.cat == "lock").ns) | add')" "$(query '.locks | map(.wait_ns) | add')"
-is "DevTools: samples, as the main kind, have their total" "$(seen '[.[] | select(.cat == "wall") | .selfNs] | add')" "$(query '[.wall_samples[].self_ns] | add')"
+load "$log" --idle
+is "DevTools: samples, as the main kind, have their total, with the idle threads'" "$(seen '[.[] | select(.cat == "wall") | .selfNs] | add')" "$(query '[.wall_samples[].self_ns] | add')"
 
 if ! is_quick_emulation; then
     label="symbols from another folder"

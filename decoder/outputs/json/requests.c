@@ -1,6 +1,5 @@
 #include "decoder/outputs/json/requests.h"
 
-#include "decoder/analyses/attribution.h"
 #include "decoder/analyses/slow_requests.h"
 #include "decoder/outputs/json/parts.h"
 #include "decoder/outputs/units.h"
@@ -43,14 +42,8 @@ static JsonObject *append_activity(JsonArray *list, const struct route_activity 
 static void append_step(JsonArray *list, const struct request *request,
                         const struct request_step *step)
 {
-    const struct stack *frame = program_frame(step->stack);
-    JsonObject *object =
-        append_activity(list, &(struct route_activity){.kind = step->kind,
-                                                       .span_kind = step->span_kind,
-                                                       .name = step->name,
-                                                       .peer = step->peer,
-                                                       .method = frame ? frame->method : NULL,
-                                                       .line = frame ? frame->location : NULL});
+    struct route_activity activity = activity_of_step(step);
+    JsonObject *object = append_activity(list, &activity);
     json_set_number(object, "offset_ns", request_step_offset(request, step));
     json_set_number(object, "duration_ns", step->end_ns - step->start_ns);
     json_set_number(object, "depth", step->depth);
