@@ -7,8 +7,8 @@
 
 enum wait_family {
     WAIT_FOR_TASK,
-    WAIT_FOR_TURN,   /* for something that only so many threads may have at once */
-    WAIT_FOR_HANDLE, /* which may be a turn or an event */
+    WAIT_FOR_LOCK, /* one that is no monitor */
+    WAIT_FOR_TURN, /* at a semaphore or a handle, which may also just be a signal */
     WAIT_FOR_OTHER,
 };
 

@@ -106,6 +106,32 @@ struct amounts sum_cells(const GPtrArray *cells)
     return sum;
 }
 
+static gboolean is_on_route(const struct cell *cell, gconstpointer route)
+{
+    return cell->route == route;
+}
+
+/* Different routes cancel each other out, so only one with a majority can be left. */
+const struct symbol *main_route(const GPtrArray *cells)
+{
+    const struct symbol *leader = NULL;
+    guint64 lead_ns = 0;
+    for (guint i = 0; i < cells->len; i++) {
+        const struct cell *cell = g_ptr_array_index(cells, i);
+        guint64 ns = cell->amounts.of[MEASURE_NS];
+        if (cell->route == leader) {
+            lead_ns += ns;
+        } else if (ns > lead_ns) {
+            leader = cell->route;
+            lead_ns = ns - lead_ns;
+        } else {
+            lead_ns -= ns;
+        }
+    }
+    g_autoptr(GPtrArray) own = select_cells(cells, is_on_route, leader);
+    return sum_cells(own).of[MEASURE_NS] > sum_cells(cells).of[MEASURE_NS] / 2 ? leader : NULL;
+}
+
 struct amounts explain_cpu(struct survey *survey, cell_test *passes, gconstpointer data)
 {
     g_autoptr(GPtrArray) cells = survey->unexplained;

@@ -18,7 +18,7 @@ static gboolean is_sync_over_async(const struct cell *cell, gconstpointer catalo
 static gboolean may_be_queueing(const struct cell *cell, gconstpointer data G_GNUC_UNUSED)
 {
     enum wait_family family = family_of_wait(cell->class);
-    return family == WAIT_FOR_TURN || family == WAIT_FOR_HANDLE;
+    return family == WAIT_FOR_LOCK || family == WAIT_FOR_TURN;
 }
 
 static gboolean is_holding_up_work(const struct cell *cell, gconstpointer data G_GNUC_UNUSED)
@@ -78,6 +78,7 @@ static struct finding draft_for(const struct survey *survey, const struct culpri
                             .command = report_command(survey, "--section=waits", culprit->method),
                             .method = culprit->method,
                             .line = culprit->line,
+                            .route = main_route(culprit->cells),
                             .topic = TOPIC_WAITS};
 }
 
@@ -109,26 +110,30 @@ void find_sync_over_async(struct survey *survey)
     find_for_each(survey, waits, MEASURE_NS, find_one_sync_over_async);
 }
 
-/* Workers that wait for work look like a queue too. But in a true one, some thread is having its
- * turn most of the time. */
+/* In a queue, some thread is having its turn nearly all the time. But the program's own workers
+ * look the same if they are that busy, and wait on a semaphore or an event for more to do. */
 static void find_wait_queue(struct survey *survey, const struct culprit *culprit)
 {
     struct crowd crowd = crowd_of(survey, culprit);
     gboolean takes_turns = crowd.threads >= 3 && culprit->weight >= crowd.longest_life_ns &&
-                           crowd.lives_ns >= culprit->weight + crowd.longest_life_ns / 2;
-    if (!is_weighty(survey, culprit, 10) || crowd.threads < 2 ||
-        !(takes_turns || mostly_holds_up_work(culprit)))
+                           crowd.lives_ns >= culprit->weight + crowd.longest_life_ns / 5 * 4;
+    gboolean is_certain =
+        family_of_wait(culprit->class) == WAIT_FOR_LOCK || mostly_holds_up_work(culprit);
+    if (!is_weighty(survey, culprit, 10) || crowd.threads < 2 || !(is_certain || takes_turns))
         return;
     g_autofree char *place = place_phrase(culprit->method, culprit->line);
     g_autofree char *beneath = culprit->beneath && !is_waiting_frame(culprit->beneath)
                                    ? beneath_phrase(culprit)
                                    : g_strdup("");
-    add_finding(
-        survey,
-        draft_for(survey, culprit, "wait-queue", "Shorten each turn, or allow more at once."),
-        "%s queues %s times at %s%s: %s over %u threads, in a run of %s.", place,
-        as_count(culprit->amounts.of[MEASURE_COUNT]).text, culprit->class->name, beneath,
-        as_time(culprit->weight).text, crowd.threads, as_time(survey->run_ns).text);
+    struct finding finding =
+        draft_for(survey, culprit, "wait-queue",
+                  is_certain ? "Shorten each turn, or allow more at once."
+                             : "Unless they are waiting for work, allow more at once.");
+    finding.standing = is_certain ? STANDING_CODE : STANDING_REMARK;
+    add_finding(survey, finding, "%s queues %s times at %s%s: %s over %u threads, in a run of %s.",
+                place, as_count(culprit->amounts.of[MEASURE_COUNT]).text, culprit->class->name,
+                beneath, as_time(culprit->weight).text, crowd.threads,
+                as_time(survey->run_ns).text);
 }
 
 void find_wait_queues(struct survey *survey)

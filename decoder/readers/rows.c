@@ -354,6 +354,7 @@ static inline gboolean dispatch(struct row_reader *reader, struct event *event)
     /* These only repeat what the piece before has told, if that was read. */
     case EVENT_still_calling:
     case EVENT_still_waiting:
+    case EVENT_still_blocked:
         is_wanted = reader->is_midway;
         break;
     case EVENT_process:

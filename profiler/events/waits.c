@@ -6,14 +6,27 @@
 
 #include <errno.h>
 
+/* Whether operations.h has been told of each kind of wait. A new recording clears the thread's own
+ * words for them, so those cannot tell. */
+static FAST_THREAD_LOCAL bool is_in_lock_wait;
+static FAST_THREAD_LOCAL bool is_in_blocking_wait;
+
+static void tell_operation(bool *is_told, bool is_waiting)
+{
+    if (is_waiting && !*is_told)
+        operation_wait_begin(thread_state);
+    else if (!is_waiting && *is_told)
+        operation_wait_end(thread_state);
+    *is_told = is_waiting;
+}
+
 void record_lock_wait(const struct runtime *runtime, const struct contended_lock *lock,
                       const struct arch_frame *caller)
 {
     if (!is_recording(FEATURE_MONITOR))
         return;
-    if (thread_state->wait) /* the end of that one was not reported */
-        operation_wait_end(thread_state);
-    uint64_t ticks = clock_ticks(); /* the lock is unavailable during the walk too */
+    tell_operation(&is_in_lock_wait, false); /* in case the end of the last was not reported */
+    uint64_t ticks = clock_ticks();          /* the lock is unavailable during the walk too */
     uint32_t class;
     uint32_t stack;
     struct thread *thread = find_class_and_stack(runtime, lock->class_key, caller, &class, &stack);
@@ -24,23 +37,21 @@ void record_lock_wait(const struct runtime *runtime, const struct contended_lock
                  .holder_tid = (uint64_t)lock->holder);
     lock_holders_note_wait(thread, lock->id, lock->read_holder);
     thread->wait = open_wait_pack(thread->epoch, class, stack);
-    operation_wait_begin(thread);
+    tell_operation(&is_in_lock_wait, true);
 }
 
 /* WAIT is cleared first, so that a wait that was restated in a new epoch also ends there. Returns
  * the thread if there is an end to write. */
 static struct thread *close_wait(_Atomic uint64_t *wait)
 {
-    if (!*wait || !atomic_exchange(wait, 0))
-        return NULL;
-    operation_wait_end(thread_state);
-    return thread_ready();
+    return *wait && atomic_exchange(wait, 0) ? thread_ready() : NULL;
 }
 
 void record_lock_end(bool acquired)
 {
     if (thread_state->wanted.lock)
         thread_state->wanted.lock = 0;
+    tell_operation(&is_in_lock_wait, false);
     struct thread *thread = close_wait(&thread_state->wait);
     if (thread)
         THREAD_WRITE(thread, clock_ticks(), lock_end, .acquired = acquired);
@@ -59,13 +70,14 @@ void record_wait_begin(const struct runtime *runtime, const struct arch_frame *c
     if (thread) {
         THREAD_WRITE(thread, clock_ticks(), wait_begin, .stack = stack);
         thread->blocking_wait = open_wait_pack(thread->epoch, 0, stack);
-        operation_wait_begin(thread);
+        tell_operation(&is_in_blocking_wait, true);
     }
     errno = host_errno;
 }
 
 void record_wait_end(void)
 {
+    tell_operation(&is_in_blocking_wait, false);
     struct thread *thread = close_wait(&thread_state->blocking_wait);
     if (thread)
         THREAD_WRITE(thread, clock_ticks(), wait_end, );

@@ -124,7 +124,7 @@ check_findings() {
     play tasks waits
     is "blocking on a task is found, but not in Main" "$(found sync-over-async '[.method, .line]')" "[[\"Waits:Convert ()\",$(line_of convert)]]"
     play queue waits
-    is "the queue is found, but not the idle consumers" "$(found wait-queue '[.method, .line]')" "[[\"Waits:Query ()\",$(line_of query)]]"
+    is "the queue is found, but not the idle consumers" "$(found wait-queue 'select(.remark | not) | [.method, .line]')" "[[\"Waits:Query ()\",$(line_of query)]]"
 
     play stuck "${EMULATOR:+waits}"
     is "there is one deadlock" "$(found deadlock '.method | test("Waits:(Left|Right) ")')" '[true]'

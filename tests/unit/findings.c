@@ -82,6 +82,41 @@ static void wait_for_lock(struct run *run, const char *frames, int count, guint 
     }
 }
 
+/* Each thread has the kernel's id 100 + ID, and none is the main thread. */
+static void go_to_thread(struct run *run, guint id)
+{
+    run->thread = recording_thread(run->recording, run->profile->catalog, id, 0);
+    run->thread->tid = 100 + id;
+    recording_list_thread(run->recording, run->thread);
+    run->now_ns = 0;
+}
+
+/* Four threads each block 100 times in their ten seconds. */
+static void block_crowd(struct run *run, const char *frames, guint ms_each)
+{
+    for (guint id = 1; id <= 4; id++) {
+        go_to_thread(run, id);
+        for (int i = 0; i < 100; i++) {
+            send(run, (struct event){EVENT_wait_begin, .as.wait_begin.stack = stack(run, frames)});
+            run->now_ns += MS(ms_each);
+            send(run, (struct event){.code = EVENT_wait_end});
+            run->now_ns += MS(100 - ms_each);
+        }
+    }
+}
+
+/* Each thread holds the lock that has its own id. */
+static void wait_for_ever(struct run *run, guint id, const char *frames, guint holder)
+{
+    go_to_thread(run, id);
+    send(run, (struct event){
+                  EVENT_lock_wait,
+                  .as.lock_wait = {.class = catalog_symbol(run->profile->catalog, "Gate", "App"),
+                                   .stack = stack(run, frames),
+                                   .lock = holder,
+                                   .holder_tid = 100 + holder}});
+}
+
 static void raise_mishaps(struct run *run, enum event_code code, const char *frames, int count)
 {
     const struct symbol *class = catalog_symbol(run->profile->catalog, "Mishap", "App");
@@ -275,6 +310,46 @@ SCENARIO(spinning_is_part_of_a_convoy)
     assert_first_says(run, "300 times for a lock on Gate: 6.00 s");
 }
 
+#define SEMAPHORE_WAIT ";System.Threading.SemaphoreSlim:Wait ();System.Threading.Monitor:Wait ()"
+
+SCENARIO(own_threads_that_take_turns_are_a_remark)
+{
+    block_crowd(run, "App:Query ()" SEMAPHORE_WAIT, 75);
+    assert_finds(run, "wait-queue App:Query");
+    assert_first_says(run, "400 times at SemaphoreSlim.Wait: 30.0 s over 4 threads");
+    const struct finding *first = g_ptr_array_index(run->profile->findings, 0);
+    g_assert_cmpint(first->standing, ==, STANDING_REMARK);
+}
+
+SCENARIO(idle_workers_are_no_queue)
+{
+    block_crowd(run, "App:Consume ()" SEMAPHORE_WAIT, 90);
+    assert_finds(run, "");
+}
+
+SCENARIO(a_library_that_blocks_on_a_task_is_not_sync_over_async)
+{
+    block_crowd(run, "App:Load ();Client:Send ();System.Threading.Tasks.Task:Wait ()", 90);
+    assert_finds(run, "");
+}
+
+SCENARIO(a_long_cycle_is_one_deadlock)
+{
+    for (guint id = 1; id <= 4; id++)
+        wait_for_ever(run, id, "App:Dine ()", id % 4 + 1);
+    wait_for_ever(run, 5, "App:Serve ()", 1);
+    assert_finds(run, "deadlock App:Dine");
+    assert_first_says(run, "4 threads");
+}
+
+SCENARIO(a_chain_is_no_deadlock)
+{
+    go_to_thread(run, 3);
+    wait_for_ever(run, 1, "App:Dine ()", 2);
+    wait_for_ever(run, 2, "App:Dine ()", 3);
+    assert_finds(run, "stuck-wait App:Dine");
+}
+
 SCENARIO(start_up)
 {
     compute_evenly(run, 4000);
@@ -341,6 +416,11 @@ int main(int argc, char **argv)
         ROW(one_pause_blames_nobody),
         ROW(induced_pauses_are_one_finding),
         ROW(spinning_is_part_of_a_convoy),
+        ROW(own_threads_that_take_turns_are_a_remark),
+        ROW(idle_workers_are_no_queue),
+        ROW(a_library_that_blocks_on_a_task_is_not_sync_over_async),
+        ROW(a_long_cycle_is_one_deadlock),
+        ROW(a_chain_is_no_deadlock),
         ROW(start_up),
         ROW(code_that_warms_up_is_not_hot),
         ROW(generated_code_is_no_start_up),

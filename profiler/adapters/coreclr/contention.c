@@ -13,6 +13,7 @@ enum {
     LAST_VERSION_WITH_NATIVE_MONITORS = 10,
     HOLDER_WORD = 2, /* of a monitor; see is_readable_monitor() */
     TOLD_LOCKS = 256,
+    HANDLE_LIMIT = 1 << 22, /* the id of a Lock is a handle, which is a small number */
 };
 
 /* In the id of a lock whose holder is known only from events. A monitor's is aligned. */
@@ -51,7 +52,7 @@ static pid_t read_holder(uint64_t id)
  * known to have it. */
 static bool is_readable_monitor(const struct contended_lock *lock)
 {
-    return lock->class_key && lock->class_key != &coreclr_lock_class &&
+    return lock->class_key && lock->class_key != &coreclr_lock_class && lock->id >= HANDLE_LIMIT &&
            coreclr.major_version <= LAST_VERSION_WITH_NATIVE_MONITORS;
 }
 
