@@ -14,6 +14,7 @@ struct sums {
 };
 
 struct route_spreads {
+    const struct requests *requests;
     GHashTable *sums_by_route;
 };
 
@@ -37,11 +38,14 @@ static void double_batches(struct sums *sums)
 static void take_request(const struct request *request, gpointer data)
 {
     struct route_spreads *spreads = data;
-    struct sums *sums = g_hash_table_lookup(spreads->sums_by_route, request->route);
+    const struct symbol *route = request->route;
+    if (!requests_route(spreads->requests, route))
+        route = catalog_symbol(spreads->requests->catalog, ROUTE_BEYOND_LIMIT, "");
+    struct sums *sums = g_hash_table_lookup(spreads->sums_by_route, route);
     if (!sums) {
         sums = g_new0(struct sums, 1);
         sums->batch_size = 1;
-        g_hash_table_insert(spreads->sums_by_route, (gpointer)request->route, sums);
+        g_hash_table_insert(spreads->sums_by_route, (gpointer)route, sums);
     }
     if (sums->count / sums->batch_size == BATCH_LIMIT)
         double_batches(sums);
@@ -57,6 +61,7 @@ static void take_request(const struct request *request, gpointer data)
 struct route_spreads *route_spreads_new(struct requests *requests)
 {
     struct route_spreads *spreads = g_new(struct route_spreads, 1);
+    spreads->requests = requests;
     spreads->sums_by_route = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     requests->listener = (struct request_sink){take_request, spreads};
     return spreads;

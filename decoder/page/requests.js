@@ -32,8 +32,9 @@ function routeColumns(routes) {
     routes.some((route) => route.error_count > 0) && figure('Errors', (route) => route.error_count, asCount, 'Requests with a status of 500 or more'),
     figure('Median', (route) => route.p50_ns, asTime),
     figure('99%', (route) => route.p99_ns, asTime, 'Only 1 in 100 took longer'),
-    figure('Longest', (route) => route.longest_ns, asTime),
-    routes.some((route) => route.allocated !== undefined) && figure('Allocated', (route) => (route.allocated ?? 0) / route.count, asBytes, 'By one request, on average'),
+    { ...figure('Longest', (route) => route.longest_ns, asTime), layout: 'minor' },
+    routes.some((route) => route.allocated !== undefined) &&
+      { ...figure('Allocated', (route) => (route.allocated ?? 0) / route.count, asBytes, 'By one request, on average'), layout: 'minor' },
     { title: 'Time split', hint: 'Sorts by the share of CPU time', layout: 'wide', value: (route) => route.parts_ns[0] / (route.total_ns || 1), cell: (route) => splitBar(route.parts_ns) },
     { title: 'Route', layout: 'name', value: ({ name }) => name, cell: ({ name }) => routeLabel(name) },
   ];

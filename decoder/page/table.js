@@ -13,7 +13,7 @@ import { asCount, asShare, shortParameters } from './text.js';
  * @property {(row: Row) => number | string} value what it sorts by
  * @property {(row: Row) => number} [tier] rows of a higher tier come later, in either direction
  * @property {(row: Row) => Child} cell
- * @property {'name' | 'wide' | 'pair'} [layout]
+ * @property {'name' | 'wide' | 'pair' | 'minor'} [layout] a narrow window leaves the minor ones out
  */
 /** @typedef {{title: string, reversed: boolean}} Sorting */
 

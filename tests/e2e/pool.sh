@@ -20,8 +20,8 @@ pools() {
     is "a trace has a counter of the blocked threads" \
         "$(jq '[.traceEvents[] | select(.ph == "C" and .name == "Thread pool: blocked") | .args.value] | max' starve.json)" "$size"
     between "the queue's length is the program's" "$(query '.pool[0].starvations[0].queued')" "$items" $((items + size))
-    # A reading may be late at either end.
-    between "the pool starves for as long as the program held it" "$(query '.pool[0].starved_ns / 1000')" $((held_us - 500000)) $((held_us + 500000))
+    # All threads are blocked for at least a second, and a reading may be late at either end.
+    between "the pool starves for as long as the program held it" "$(query '.pool[0].starved_ns / 1000')" 500000 $((held_us + 500000))
     is "the finding names the method that blocks the pool" \
         "$(query '.findings[] | select(.problem == "pool-starvation") | .method')" "Kiosk:Hog ()"
     like "the section tells of the starvation" "$(logprof report --section=pool starve.log)" "It starved for [0-9.]+ m?s"

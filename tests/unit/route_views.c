@@ -19,6 +19,7 @@ struct run {
     struct profile *profile;
     struct recording *recording;
     struct route_spreads *spreads;
+    const char *route;
     guint64 count;
 };
 
@@ -30,7 +31,7 @@ struct load {
 
 static void start(struct run *run)
 {
-    *run = (struct run){.filter = FILTER_NONE};
+    *run = (struct run){.filter = FILTER_NONE, .route = "GET /"};
     run->profile = profile_new(&run->filter);
     run->recording = recording_new(run->profile->catalog, "simulated");
 }
@@ -49,13 +50,13 @@ static void serve(struct run *run, guint64 ns)
     struct catalog *catalog = run->profile->catalog;
     run->count++;
     run->recording->duration_ns += ns;
-    send(run,
-         (struct event){EVENT_request, .as.request = {.operation = run->count,
-                                                      .route = catalog_symbol(catalog, "GET /", ""),
-                                                      .duration_ns = ns,
-                                                      .cpu_ns = ns / 4,
-                                                      .await_ns = ns - ns / 4,
-                                                      .allocated = 1000}});
+    send(run, (struct event){EVENT_request,
+                             .as.request = {.operation = run->count,
+                                            .route = catalog_symbol(catalog, run->route, ""),
+                                            .duration_ns = ns,
+                                            .cpu_ns = ns / 4,
+                                            .await_ns = ns - ns / 4,
+                                            .allocated = 1000}});
 }
 
 static void finish(struct run *run)
@@ -132,6 +133,27 @@ static void a_slowdown_is_seen(void)
     g_assert_cmpuint(count_changes(before, (struct load){3000, 1.5, FALSE}, "p99_ns"), >=, 90);
 }
 
+static void routes_beyond_the_limit_are_compared_together(void)
+{
+    struct run run;
+    start(&run);
+    struct route_side side = {&run.profile->requests, route_spreads_new(&run.profile->requests)};
+    for (guint i = 0; i < 20000; i++) {
+        g_autofree char *route = g_strdup_printf("GET /%u", i);
+        run.route = route;
+        serve(&run, MS);
+    }
+    finish(&run);
+    g_autoptr(GArray) routes = compare_routes(side, side);
+    g_assert_cmpuint(routes->len, <, 20000);
+    guint64 count = 0;
+    for (guint i = 0; i < routes->len; i++)
+        count += g_array_index(routes, struct route_change, i).counts[1];
+    g_assert_cmpuint(count, ==, 20000);
+    profile_free(run.profile);
+    route_spreads_free((struct route_spreads *)side.spreads);
+}
+
 /* 7,919 is a prime, so each duration from 1 to 100,000 ns comes once. */
 static void a_trace_keeps_the_longest(void)
 {
@@ -159,7 +181,7 @@ static void serve_with_a_call(struct run *run, const char *peer)
     while (run->count < 199)
         serve(run, MS);
     send(run, (struct event){EVENT_async_span_begin,
-                             .operation = {200, catalog_symbol(catalog, "GET /", "")},
+                             .operation = {200, catalog_symbol(catalog, run->route, "")},
                              .as.async_span_begin = {.class = catalog_symbol(catalog, "call", ""),
                                                      .stack = catalog->root,
                                                      .span = 1,
@@ -214,6 +236,7 @@ int main(int argc, char **argv)
     g_test_add_func("/routes/more_load_is_no_change", more_load_is_no_change);
     g_test_add_func("/routes/a_moody_machine_is_no_change", a_moody_machine_is_no_change);
     g_test_add_func("/routes/a_slowdown_is_seen", a_slowdown_is_seen);
+    g_test_add_func("/routes/beyond_the_limit", routes_beyond_the_limit_are_compared_together);
     g_test_add_func("/routes/a_trace_keeps_the_longest", a_trace_keeps_the_longest);
     g_test_add_func("/routes/peers_are_private", peers_are_private);
     return g_test_run();
