@@ -3,7 +3,6 @@
 #include "profiler/core/thread.h"
 #include "profiler/core/thread_registry.h"
 #include "profiler/options/settings.h"
-#include "profiler/sampling/sampler.h"
 #include "profiler/sampling/sleepers.h"
 #include "profiler/sampling/timers.h"
 
@@ -18,8 +17,9 @@ enum {
     LOOKS_PER_AGE = 8, /* an old wait is looked at each time that it has grown by this part */
 };
 
-/* The sampler thread's own, but for is_alerted. */
+/* The sampler thread's own, but for the atomic members. */
 static struct {
+    atomic_bool is_on;
     atomic_bool is_alerted; /* a look comes soon, so a new wait need not ask for one */
     bool is_soon;
     uint64_t due_ns; /* 0 if no thread waits */
@@ -41,11 +41,15 @@ struct look {
     uint64_t youngest_ns; /* the age of the latest wait */
 };
 
-/* Mono's own format has no place for holders. */
+/* Mono's own format, which has the addresses of objects, has no place for holders. */
+void lock_holders_start(void)
+{
+    looks.is_on = !(settings.features & FEATURE_OBJECT_ADDRESSES);
+}
+
 void lock_holders_note_wait(struct thread *thread, uint64_t lock, holder_reader *read_holder)
 {
-    bool is_followed = lock && read_holder && sampler_is_running() &&
-                       !(settings.features & FEATURE_OBJECT_ADDRESSES);
+    bool is_followed = lock && read_holder && looks.is_on;
     struct wanted_lock *wanted = &thread->wanted;
     atomic_store_explicit(&wanted->read_holder, is_followed ? read_holder : NULL,
                           memory_order_relaxed);
@@ -163,8 +167,9 @@ void lock_holders_look(void)
         looks.due_ns = now_ns + (delay_ns < LONGEST_DELAY_NS ? delay_ns : LONGEST_DELAY_NS);
 }
 
-void lock_holders_release(void)
+void lock_holders_stop(void)
 {
+    looks.is_on = false;
     free(looks.finder.stack);
     looks.finder.stack = NULL;
     looks.due_ns = 0;

@@ -13,6 +13,9 @@
 
 #include "profiler/core/thread_state.h"
 
+/* Call this once the sampler thread has been started. */
+void lock_holders_start(void);
+
 /* For the calling THREAD, which begins to wait for LOCK. READ_HOLDER may be null. */
 void lock_holders_note_wait(struct thread *thread, uint64_t lock, holder_reader *read_holder);
 
@@ -24,6 +27,6 @@ uint64_t lock_holders_next_look(uint64_t latest_ns);
 /* Does nothing unless a look is due. */
 void lock_holders_look(void);
 
-void lock_holders_release(void);
+void lock_holders_stop(void);
 
 #endif

@@ -158,7 +158,7 @@ static void run_sampler(void)
     }
     timers_stop();
     drain();
-    lock_holders_release();
+    lock_holders_stop();
 }
 
 void sampler_start(void)
@@ -173,6 +173,7 @@ void sampler_start(void)
     }
     timers_start();
     wall_clock_start();
+    lock_holders_start();
     sampler.running = true;
 }
 

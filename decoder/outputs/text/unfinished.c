@@ -38,9 +38,11 @@ static void print_nothing_open(FILE *out, const struct profile *profile)
 {
     gboolean lacks_calls = topic_was_off(profile, &topics[TOPIC_CALLS]);
     gboolean lacks_locks = topic_was_off(profile, &topics[TOPIC_LOCKS]);
+    gboolean has_waits = !tally_is_empty(profile->tallies[TOPIC_WAITS]);
     fprintf(out, "\nStill open when the log ended%s: %s\n",
             profile->filter->thread ? ", on the chosen threads" : "",
             lacks_calls && lacks_locks ? "not known; the options calls and monitor record this"
+            : lacks_calls && has_waits ? "no wait; calls were not recorded"
             : lacks_calls              ? "no wait for a lock; calls were not recorded"
             : lacks_locks              ? "no call; waits for locks were not recorded"
                                        : "no call and no wait for a lock");

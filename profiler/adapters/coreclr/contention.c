@@ -1,7 +1,6 @@
 #include "profiler/adapters/coreclr/contention.h"
 
 #include "profiler/adapters/coreclr/event_pipe.h"
-#include "profiler/adapters/coreclr/lock_class.h"
 #include "profiler/adapters/coreclr/metadata.h"
 #include "profiler/adapters/coreclr/types.h"
 #include "profiler/core/ids.h"
@@ -10,6 +9,7 @@
 
 enum {
     FIRST_VERSION_THAT_NAMES_LOCKS = 8,
+    FIRST_VERSION_WITH_LOCK_CLASS = 9,
     LAST_VERSION_WITH_NATIVE_MONITORS = 10,
     HOLDER_WORD = 2, /* of a monitor; see is_readable_monitor() */
     TOLD_LOCKS = 256,
@@ -28,6 +28,11 @@ static struct told_lock {
 } told_locks[TOLD_LOCKS];
 
 static FAST_THREAD_LOCAL uint64_t awaited_told_lock;
+
+bool runtime_has_lock_class(void)
+{
+    return coreclr.major_version >= FIRST_VERSION_WITH_LOCK_CLASS;
+}
 
 static struct told_lock *told_lock_for(uint64_t id)
 {

@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* Whether it has System.Threading.Lock. */
+bool runtime_has_lock_class(void);
+
 void contention_listen(void);
 
 /* Ends the calling thread's wait for a lock, if it has one. */

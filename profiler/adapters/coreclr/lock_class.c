@@ -6,7 +6,6 @@
 #include "profiler/options/options.h"
 
 enum {
-    FIRST_VERSION_WITH_LOCK_CLASS = 9,
     OVERLOAD_LIMIT = 8,
 };
 
@@ -66,11 +65,6 @@ void lock_class_tell_of_limits(void)
                      "the process was launched without monitor or control, so a wait for a "
                      "System.Threading.Lock that times out is counted until the thread's next "
                      "wait, and none is seen if event sources are turned off");
-}
-
-bool runtime_has_lock_class(void)
-{
-    return coreclr.major_version >= FIRST_VERSION_WITH_LOCK_CLASS;
 }
 
 void lock_class_listen(void)

@@ -6,8 +6,6 @@
 
 #include "profiler/adapters/coreclr/il_patches.h"
 
-bool runtime_has_lock_class(void);
-
 /* Call this in Initialize() to ask for the changes. */
 void lock_class_listen(void);
 
