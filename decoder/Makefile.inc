@@ -99,6 +99,7 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/route_details.h \
 	decoder/analyses/route_spread.c \
 	decoder/analyses/route_spread.h \
+	decoder/analyses/route_summary.h \
 	decoder/analyses/slices.c \
 	decoder/analyses/slices.h \
 	decoder/analyses/slow_requests.c \

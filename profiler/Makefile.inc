@@ -161,6 +161,8 @@ libprofiler_la_SOURCES = \
 	profiler/core/tracking.h \
 	profiler/events/allocations.c \
 	profiler/events/allocations.h \
+	profiler/events/async_spans.c \
+	profiler/events/async_spans.h \
 	profiler/events/awaits.c \
 	profiler/events/awaits.h \
 	profiler/events/call_clock.c \
@@ -174,6 +176,8 @@ libprofiler_la_SOURCES = \
 	profiler/events/image_events.c \
 	profiler/events/operation_names.c \
 	profiler/events/operation_names.h \
+	profiler/events/operation_rows.c \
+	profiler/events/operation_rows.h \
 	profiler/events/operation_table.c \
 	profiler/events/operation_table.h \
 	profiler/events/operations.c \

@@ -51,6 +51,8 @@ char *explain_empty_topic(const struct profile *profile, const struct topic *top
     const char *option = option_in_force(profile, topic);
     if (tally && !tally_is_empty(tally))
         return g_strdup("the log has these events, but does not tell that amount");
+    if (topic->id == TOPIC_AWAITS && all_ran_on(profile, "Mono"))
+        return g_strdup("this cannot be recorded on Mono");
     if (topic_has(topic, TOPIC_ONLY_ON_DOTNET) && all_ran_on(profile, "Mono"))
         return g_strdup("Mono has no such thing");
     if (topic_has(topic, TOPIC_ONLY_ON_MONO) && all_ran_on(profile, ".NET"))

@@ -14,25 +14,25 @@ GPtrArray *request_list_new(void)
 }
 
 /* Returns a copy with as many of the first steps as there is room for. */
-static struct request *copy_within_limits(struct requests *requests, const struct request *request)
+static struct request *copy_within_limits(guint *kept_steps, const struct request *request)
 {
     struct request *copy = request_copy(request);
-    guint count = MIN(STEPS_OF_ONE, STEPS_OF_ALL - requests->kept_steps);
+    guint count = MIN(STEPS_OF_ONE, STEPS_OF_ALL - *kept_steps);
     if (request_step_count(request) > count) {
         g_array_unref(copy->steps);
         copy->steps = g_array_new(FALSE, FALSE, sizeof(struct request_step));
         g_array_append_vals(copy->steps, request->steps->data, count);
         copy->omitted_steps += request->steps->len - count;
     }
-    requests->kept_steps += request_step_count(copy);
+    *kept_steps += request_step_count(copy);
     return copy;
 }
 
 typedef guint64 request_score(const struct request *request);
 
 /* LIST has the LIMIT requests with the highest scores so far, the highest first. */
-static void keep_among_best(struct requests *requests, GPtrArray *list, guint limit,
-                            request_score *score, const struct request *request)
+static void keep_among_best(guint *kept_steps, GPtrArray *list, guint limit, request_score *score,
+                            const struct request *request)
 {
     guint place = list->len;
     while (place > 0 && score(list->pdata[place - 1]) < score(request))
@@ -40,10 +40,10 @@ static void keep_among_best(struct requests *requests, GPtrArray *list, guint li
     if (place == limit)
         return;
     if (list->len == limit) {
-        requests->kept_steps -= request_step_count(list->pdata[limit - 1]);
+        *kept_steps -= request_step_count(list->pdata[limit - 1]);
         g_ptr_array_remove_index(list, limit - 1);
     }
-    g_ptr_array_insert(list, (gint)place, copy_within_limits(requests, request));
+    g_ptr_array_insert(list, (gint)place, copy_within_limits(kept_steps, request));
 }
 
 static guint64 slowness(const struct request *request)
@@ -65,14 +65,13 @@ static guint64 weighted_luck(const struct request *request)
     return ~(~luck(request) / request->await_weight);
 }
 
-void keep_if_telling(struct requests *requests, struct route_summary *route,
-                     const struct request *request)
+void keep_if_telling(guint *kept_steps, struct route_summary *route, const struct request *request)
 {
-    keep_among_best(requests, route->slowest, SLOWEST_REQUEST_LIMIT, slowness, request);
+    keep_among_best(kept_steps, route->slowest, SLOWEST_REQUEST_LIMIT, slowness, request);
     if (request->await_weight > 0)
-        keep_among_best(requests, route->with_awaits, CANDIDATE_LIMIT, weighted_luck, request);
+        keep_among_best(kept_steps, route->with_awaits, CANDIDATE_LIMIT, weighted_luck, request);
     else
-        keep_among_best(requests, route->typical, CANDIDATE_LIMIT, luck, request);
+        keep_among_best(kept_steps, route->typical, CANDIDATE_LIMIT, luck, request);
 }
 
 struct quartiles {

@@ -59,7 +59,7 @@ static void add_request(const struct request *request, const GArray *samples, gp
     requests->omitted_steps += request->omitted_steps;
     await_coverage_add(&route->await_coverage, request);
     route_details_add(route->details, request, samples, &requests->room);
-    keep_if_telling(requests, route, request);
+    keep_if_telling(&requests->kept_steps, route, request);
     if (requests->wanted->filter->request && requests->selected->len < SELECTED_REQUEST_LIMIT)
         g_ptr_array_add(requests->selected, request_copy(request));
     if (requests->listener.take)

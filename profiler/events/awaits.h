@@ -4,6 +4,7 @@
 #define PROFILER_EVENTS_AWAITS_H
 
 #include "arch/arch.h"
+#include "profiler/base/clock.h"
 #include "profiler/events/operation_names.h"
 
 /* For a method that is about to suspend on the calling thread. Returns how many awaits this one is

@@ -38,6 +38,17 @@ struct operation {
     uint32_t await_count;
 };
 
+static inline bool operation_has_ended(const struct operation *operation)
+{
+    return operation->end.wall_ns != 0;
+}
+
+/* For the time between two readings, which on different threads may be a little out of order. */
+static inline uint64_t excess(uint64_t value, uint64_t over)
+{
+    return value > over ? value - over : 0;
+}
+
 /* Returns a new operation, locked and all 0 but for its id, or null if there are too many. The slot
  * HINT is tried first. */
 struct operation *operation_table_add(uint32_t hint);

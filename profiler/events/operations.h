@@ -8,7 +8,6 @@
 #ifndef PROFILER_EVENTS_OPERATIONS_H
 #define PROFILER_EVENTS_OPERATIONS_H
 
-#include "arch/arch.h"
 #include "profiler/core/thread.h"
 #include "profiler/events/operation_table.h"
 
@@ -23,6 +22,9 @@ void operation_switch(uint64_t operation, uint64_t resumed, uint64_t allocated);
 /* The one that the calling thread works on, or 0. Any context. */
 uint64_t operation_current(void);
 
+/* Whether it has begun and not yet ended. It never blocks. */
+bool operation_is_running(uint64_t operation);
+
 /* For an operation that began as route_not_yet_known. It never blocks either. */
 void operation_set_route(uint64_t operation, struct operation_name *route);
 
@@ -33,26 +35,5 @@ void operation_end(uint64_t operation, int32_t status, uint64_t allocated);
  * and an end without a beginning does nothing. */
 void operation_wait_begin(struct thread *thread);
 void operation_wait_end(struct thread *thread);
-
-struct span_start {
-    const struct operation_name *name;
-    enum span_kind kind;
-    uint64_t parent;  /* or 0 */
-    const char *peer; /* may be null */
-};
-
-/* A span within the calling thread's operation, which may end on any thread. Returns 0 if there is
- * no operation. Ordinary context. */
-uint64_t operation_span_begin(const struct runtime *runtime, const struct arch_frame *caller,
-                              struct span_start start);
-void operation_span_end(uint64_t span, int32_t status);
-
-/* An operation that ends while another thread still works on it is written only once that thread
- * has added its part, or has had time to. So a helper thread calls this now and then. */
-void operations_write_lingering(void);
-
-/* Writes the rest of those, and says how many operations have not ended. It waits for nothing
- * without a limit. */
-void operations_finish_recording(void);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "profiler/base/helper_thread.h"
 #include "profiler/events/awaits.h"
-#include "profiler/events/operations.h"
+#include "profiler/events/operation_rows.h"
 #include "profiler/options/settings.h"
 #include "profiler/session/cpu_pressure.h"
 #include "profiler/session/rotation.h"

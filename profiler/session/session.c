@@ -2,7 +2,7 @@
 
 #include "profiler/events/call_clock.h"
 #include "profiler/events/events.h"
-#include "profiler/events/operations.h"
+#include "profiler/events/operation_rows.h"
 #include "profiler/heap/schedule.h"
 #include "profiler/log/destination.h"
 #include "profiler/log/earlier_logs.h"

@@ -2,6 +2,7 @@
  * of them run without letting a collection start. Those must never block. */
 #include "profiler/adapters/hook/hook.h"
 
+#include "profiler/events/async_spans.h"
 #include "profiler/events/awaits.h"
 #include "profiler/events/events.h"
 #include "profiler/events/operations.h"
@@ -100,13 +101,13 @@ HOOK_CALL(uint64_t, begin_span, const struct operation_name *name, int32_t kind,
           const char *peer)
 {
     struct arch_frame caller = ARCH_CALLER_FRAME();
-    return operation_span_begin(hook.runtime, &caller,
-                                (struct span_start){name, (enum span_kind)kind, parent, peer});
+    return record_async_span_begin(hook.runtime, &caller,
+                                   (struct span_start){name, (enum span_kind)kind, parent, peer});
 }
 
 HOOK_CALL(void, end_span, uint64_t span, int32_t status)
 {
-    operation_span_end(span, status);
+    record_async_span_end(span, status);
 }
 
 HOOK_CALL(void, serve_awaits, void *wants_await, void *take_await)
