@@ -63,7 +63,8 @@ static class Waits {
     static readonly Fork fork = new Fork();
     static readonly Knife knife = new Knife();
     static readonly Spoon spoon = new Spoon();
-    static readonly SemaphoreSlim connections = new SemaphoreSlim(1), work = new SemaphoreSlim(0);
+    static readonly SemaphoreSlim work = new SemaphoreSlim(0);
+    static readonly Semaphore connections = new Semaphore(1, 1); // on a busy machine, a slim one would spin through such short waits
     static readonly ConcurrentDictionary<string, long> figures = new ConcurrentDictionary<string, long>();
     static volatile bool isHeld, isOver;
     static int holding;
@@ -165,7 +166,7 @@ static class Waits {
     }
 
     static async Task<int> FetchAsync() {
-        await Task.Delay(40);
+        await Task.Delay(120);
         return 1;
     }
 
@@ -173,8 +174,8 @@ static class Waits {
 
     [MethodImpl(Apart)]
     static void Query() {
-        connections.Wait(); // [query]
-        Thread.Sleep(15);
+        connections.WaitOne(); // [query]
+        Thread.Sleep(25);
         connections.Release();
     }
 
@@ -183,7 +184,7 @@ static class Waits {
     static void Serve(Action job) {
         ThreadPool.SetMinThreads(16, 16);
         Thread[] consumers = Enumerable.Range(0, 3).Select(i => Start("consumer", Consume)).ToArray();
-        for (int round = 0; round < 6; round++) {
+        for (int round = 0; round < 4; round++) {
             work.Release(2);
             Task.WhenAll(Enumerable.Range(0, 5).Select(i => Task.Run(job)).ToArray()).Wait();
         }
