@@ -10,17 +10,19 @@ enum {
 };
 
 /* Most are internal calls, for which Mono compiles a wrapper of the same class and name. Those are
- * never inlined. The Mono inside .NET has its own waits for handles and sleeps, in C#. */
+ * never inlined. The Mono inside .NET waits for handles and sleeps in C#, so there a method with
+ * the name of such a wrapper leads to the last row. */
 static const struct {
     const char *class;
     const char *method;
+    bool is_wrapper;
 } blocking_calls[] = {
-    {"Monitor", "Monitor_wait"},
-    {"Thread", "JoinInternal"},
-    {"Thread", "SleepInternal"},
-    {"WaitHandle", "Wait_internal"},
-    {"WaitHandle", "SignalAndWait_Internal"},
-    {"ThreadWaitInfo", "Wait"},
+    {"Monitor", "Monitor_wait", true},
+    {"Thread", "JoinInternal", true},
+    {"Thread", "SleepInternal", true},
+    {"WaitHandle", "Wait_internal", true},
+    {"WaitHandle", "SignalAndWait_Internal", true},
+    {"ThreadWaitInfo", "Wait", false},
 };
 
 /* The core library is never unloaded. The low bit of each address is set if it is counted. */
@@ -32,6 +34,7 @@ static bool is_blocking_call(MonoMethod *method)
     MonoClass *class = mono.method_get_class(method);
     for (size_t i = 0; i < ARRAY_LENGTH(blocking_calls); i++)
         if (strcmp(name, blocking_calls[i].method) == 0 &&
+            (mono.method_get_token(method) == 0) == blocking_calls[i].is_wrapper &&
             strcmp(mono.class_get_name(class), blocking_calls[i].class) == 0)
             return mono_is_core_library(mono_describe_image(mono.class_get_image(class)).name);
     return false;
