@@ -22,11 +22,12 @@ namespace LogProf {
             if (text == null || text.Length < start + Digits)
                 return id;
             for (int i = start; i < start + Digits; i++) {
-                uint digit = (uint)(text[i] - '0'), letter = (uint)((text[i] | ' ') - 'a');
-                if (digit > 9 && letter > 5)
+                // Digits and letters come at random, so a branch between them would be mispredicted half of the time.
+                uint code = text[i], value = (code & 15) + 9 * (code >> 6);
+                if (value > 15 || "0123456789abcdef"[(int)value] != (code | ' ') || code < '0')
                     return new TraceId();
                 id.High = id.High << 4 | id.Low >> 60;
-                id.Low = id.Low << 4 | (digit <= 9 ? digit : letter + 10);
+                id.Low = id.Low << 4 | value;
             }
             return id;
         }
