@@ -57,11 +57,12 @@ static size_t compress_columns(const struct chunk *chunk, const uint8_t *rows, c
     if (!zstd || plain_size < SMALLEST_WORTH_COMPRESSING)
         return 0;
     size_t room = CHUNK_PACKED_BOUND(plain_size) - CHUNK_HEADER_SIZE;
-    size_t first = ZSTD_compressCCtx(zstd, out, room, rows, chunk->rows_size, CHUNK_ZSTD_LEVEL);
+    int level = chunk->packs_quickly ? CHUNK_QUICK_ZSTD_LEVEL : CHUNK_ZSTD_LEVEL;
+    size_t first = ZSTD_compressCCtx(zstd, out, room, rows, chunk->rows_size, level);
     if (ZSTD_isError(first))
         return 0;
-    size_t second = ZSTD_compressCCtx(zstd, out + first, room - first, marks, chunk->marks_size,
-                                      CHUNK_ZSTD_LEVEL);
+    size_t second =
+        ZSTD_compressCCtx(zstd, out + first, room - first, marks, chunk->marks_size, level);
     return ZSTD_isError(second) || first + second >= plain_size ? 0 : first + second;
 }
 

@@ -40,6 +40,7 @@ struct clock_pair {
 /* The payload has two columns: the events' rows, then the marks that say at which rows the clock
  * advanced. A mark is two varints: the bytes of rows and the ticks since the previous mark. */
 struct chunk {
+    bool packs_quickly; /* only for chunk_pack(); the header does not have it */
     uint64_t kind;
     uint64_t encoding;
     uint64_t sequence; /* counts the log's chunks from zero */
@@ -62,7 +63,8 @@ void log_put_preamble(uint8_t out[LOG_PREAMBLE_SIZE]);
 #define CHUNK_PACKED_BOUND(size) (CHUNK_HEADER_SIZE + ZSTD_COMPRESSBOUND(size) + 256)
 
 enum {
-    CHUNK_ZSTD_LEVEL = 3
+    CHUNK_ZSTD_LEVEL = 3,
+    CHUNK_QUICK_ZSTD_LEVEL = -1,
 };
 
 /* Writes header and payload to OUT and returns their size. Sets CHUNK's encoding, stored size and

@@ -97,6 +97,14 @@ void record_await_end(uint64_t await)
     SHARED_WRITE(clock_ticks(), await_end, .await = await);
 }
 
+void await_skip(void)
+{
+    if (!epoch_lock())
+        return;
+    count_taken(&awaits.outside);
+    epoch_unlock();
+}
+
 /* A rate doubles if that would still have kept it within its share. */
 static void review(struct await_rate *rate, uint32_t *busy_rates)
 {

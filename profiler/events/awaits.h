@@ -16,6 +16,10 @@ uint64_t record_await_begin(const struct runtime *runtime, const struct arch_fra
                             const struct operation_name *awaited, uint32_t weight);
 void record_await_end(uint64_t await);
 
+/* For an await outside operations that was drawn, but is not worth recording. It still lowers the
+ * rate, as looking at it has a cost too. */
+void await_skip(void);
+
 /* A helper thread calls this at this interval, to raise the rates that the load has left room for.
  */
 #define AWAIT_REVIEW_INTERVAL_NS (250 * NS_PER_MS)

@@ -16,6 +16,7 @@ static struct {
     void *workspace; /* holds the next */
     ZSTD_CCtx *zstd;
     atomic_bool complained;
+    bool is_noisy[256]; /* by the low bits of a stream's id; see pack_chunk() */
     uint8_t packed[CHUNK_PACKED_BOUND(BUFFER_LARGE)];
 } files;
 
@@ -139,13 +140,25 @@ static void require_room(struct log_file *file, size_t size)
     rewrite_facts(file);
 }
 
-/* Returns its size in files.packed, or 0 after a failure. */
+/* Returns its size in files.packed, or 0 after a failure.
+ *
+ * The rows of requests are mostly random trace ids and times. On such noise the usual level takes
+ * four times as long as a quick one, and saves only an eighth. So a stream gets the quick level
+ * while its chunks keep more than three fifths of their size. */
 static size_t pack_chunk(const struct log_file *file, struct chunk chunk, const uint8_t *rows,
                          const uint8_t *marks)
 {
     chunk.sequence = file->sequence;
     chunk.lost_events = file->lost_events;
-    return file->facts.failure ? 0 : chunk_pack(&chunk, rows, marks, files.zstd, files.packed);
+    if (file->facts.failure)
+        return 0;
+    const uint64_t telling_size = 2048;
+    bool *is_noisy = &files.is_noisy[chunk.thread % ARRAY_LENGTH(files.is_noisy)];
+    chunk.packs_quickly = *is_noisy && chunk.rows_size >= telling_size;
+    size_t size = chunk_pack(&chunk, rows, marks, files.zstd, files.packed);
+    if (chunk.rows_size >= telling_size)
+        *is_noisy = chunk.stored_size > (chunk.rows_size + chunk.marks_size) * 3 / 5;
+    return size;
 }
 
 static void write_packed(struct log_file *file, size_t size)

@@ -4,13 +4,16 @@
 
 service_cpu=$(($(nproc) - 1))
 
+# On one CPU, .NET would wait ten times as long before it optimizes code. And a pool that spins and changes its size makes the CPU time of
+# a request vary by a tenth from second to second. Both services get these.
+steady_runtime=(DOTNET_TC_DelaySingleProcMultiplier=1 DOTNET_HillClimbing_Disable=1 DOTNET_ThreadPool_UnfairSemaphoreSpinLimit=0)
+
 # start_service NAME [OPTIONS]: unprofiled without OPTIONS. It leaves NAME.pid and NAME.address.
 start_service() {
     local module=()
     [ $# = 1 ] || module=("${coreclr_module[@]}" "LOGPROF_OPTIONS=output=$1.logprof,$2")
     rm -f "$1".*
-    # On one CPU, .NET would wait ten times as long before it optimizes the code.
-    env DOTNET_TC_DelaySingleProcMultiplier=1 "${module[@]}" taskset -c $service_cpu "$ASPNETCORE_DOTNET" json_service.dll > "$1.address" &
+    env "${steady_runtime[@]}" "${module[@]}" taskset -c $service_cpu "$ASPNETCORE_DOTNET" json_service.dll > "$1.address" &
     echo $! > "$1.pid"
     until [ -s "$1.address" ]; do
         kill -0 $!
@@ -31,7 +34,7 @@ cpu_ticks() {
 load_service() {
     local before requests
     before=$(cpu_ticks "$1")
-    requests=$(taskset -c 0 wrk -t 1 -c 16 -d "$2" "$(< "$1.address")/orders/42" | awk '/ requests in / { print $1 } /^ *Non-2xx/ { exit 1 }')
+    requests=$(taskset -c 0 wrk -t 1 -c 64 -d "$2" "$(< "$1.address")/orders/42" | awk '/ requests in / { print $1 } /^ *Non-2xx/ { exit 1 }')
     echo "$requests $(calc "($(cpu_ticks "$1") - $before) / $(getconf CLK_TCK) * 1e6 / $requests")"
 }
 
@@ -41,15 +44,25 @@ load_both() {
     wait $!
 }
 
+# The JIT optimizes in the background, in several steps, and under load it would get little of the CPU. So it gets pauses.
+warm_up_both() {
+    local round before
+    for ((round = 0; round < 8; round++)); do
+        load_both 1
+        while before=$(($(cpu_ticks bare) + $(cpu_ticks ours))) && sleep 0.3 && (($(cpu_ticks bare) + $(cpu_ticks ours) > before + 3)); do :; done
+    done
+    load_both 3
+}
+
 # Two equal services can differ by several percent through tiering alone. So each round starts a new pair, which runs at once on one CPU.
 # service_pairs [OPTIONS]: sets $mean and $error, in percent, and $bare_us.
 service_pairs() {
     : > pairs
-    for ((run = 0; run < 2 * runs; run++)); do
+    for ((run = 0; run < runs; run++)); do
         start_service bare
         start_service ours "$@"
-        load_both 10
-        load_both 6
+        warm_up_both
+        load_both 8
         paste bare.load ours.load >> pairs
         stop_service bare
         stop_service ours
@@ -74,7 +87,7 @@ serve_until() {
 service_memory() {
     local served=0 early_kb grown_kb
     start_service ours service
-    load_service ours 10 > /dev/null
+    load_service ours 20 > /dev/null
     sleep 0.2
     cp ours.logprof early.logprof
     early_kb=$(resident_kb ours)

@@ -7,6 +7,7 @@
 
 enum il_opcode {
     IL_LDARG_0 = 0x02,
+    IL_LDARG_1 = 0x03,
     IL_LDNULL = 0x14,
     IL_LDC_I4_0 = 0x16,
     IL_LDC_I4_1 = 0x17,

@@ -82,14 +82,14 @@ static bool load_at_start_up(const struct core_library *library, struct span ass
                               on_load_tried);
 }
 
-/* The token by which a generic method names its first type parameter, or 0. */
-static clr_token find_first_type_parameter(const struct core_library *library)
+/* The token by which a generic method names one of its type parameters, or 0. */
+static clr_token find_type_parameter(const struct core_library *library, uint8_t index)
 {
     const uint8_t *found;
     uint32_t size;
     for (clr_token token = FIRST_TYPE_SPEC_TOKEN;
          CLR_ON(library->metadata, GetTypeSpecFromToken, token, &found, &size); token++)
-        if (size == 2 && found[0] == IL_TYPE_METHOD_PARAMETER && found[1] == 0)
+        if (size == 2 && found[0] == IL_TYPE_METHOD_PARAMETER && found[1] == index)
             return token;
     return 0;
 }
@@ -100,15 +100,17 @@ static uint8_t *put_load(uint8_t *at, const void *variable)
 }
 
 /* Puts this before AwaitUnsafeOnCompleted(ref awaiter, ref machine, ref box), a static method:
- *     if (wants_await != null && wants_await()) take_await(awaiter); */
+ *     if (wants_await != null && wants_await()) take_await(awaiter, machine); */
 static bool call_before_suspending(const struct core_library *library, const char16_t *builder)
 {
     clr_token method = find_overload(library, builder, u"AwaitUnsafeOnCompleted",
                                      BYTES(IL_IS_GENERIC, 2, 3), ANY_BYTES);
-    clr_token awaiter = find_first_type_parameter(library);
+    clr_token awaiter = find_type_parameter(library, 0);
+    clr_token machine = find_type_parameter(library, 1);
     clr_token wants = il_signature_token(library, BYTES(0, 0, IL_TYPE_BOOLEAN));
-    clr_token take = il_signature_token(library, BYTES(0, 1, IL_TYPE_VOID, IL_TYPE_OBJECT));
-    if (!method || !awaiter || !wants || !take)
+    clr_token take =
+        il_signature_token(library, BYTES(0, 2, IL_TYPE_VOID, IL_TYPE_OBJECT, IL_TYPE_OBJECT));
+    if (!method || !awaiter || !machine || !wants || !take)
         return false;
 
     uint8_t code[PREFIX_SIZE_LIMIT];
@@ -119,6 +121,8 @@ static bool call_before_suspending(const struct core_library *library, const cha
     at = skips[1] = il_put(at, IL_BRFALSE_SHORT, 0, 1);
     *at++ = IL_LDARG_0;
     at = put_token(put_token(at, IL_LDOBJ, awaiter), IL_BOX, awaiter);
+    *at++ = IL_LDARG_1;
+    at = put_token(put_token(at, IL_LDOBJ, machine), IL_BOX, machine);
     at = put_token(put_load(at, (const void *)&hook_await_methods.take_await), IL_CALLI, take);
     for (size_t i = 0; i < ARRAY_LENGTH(skips); i++)
         skips[i][-1] = (uint8_t)(at - skips[i]);

@@ -127,6 +127,11 @@ HOOK_CALL(uint64_t, begin_await, const struct operation_name *awaited, uint32_t 
     return record_await_begin(hook.runtime, &caller, awaited, weight);
 }
 
+HOOK_CALL(void, skip_await, void)
+{
+    await_skip();
+}
+
 HOOK_CALL(void, end_await, uint64_t await)
 {
     record_await_end(await);

@@ -20,7 +20,7 @@ void hook_check_start(void);
  * The first is null until both can be called. */
 extern struct await_methods {
     _Atomic(void *) wants_await; /* bool () */
-    void *take_await;            /* void (object awaiter) */
+    void *take_await;            /* void (object awaiter, object state_machine) */
 } hook_await_methods;
 
 #endif

@@ -10,12 +10,15 @@ namespace LogProf {
         const BindingFlags AllFields = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
 
         sealed class TypeFacts {
-            public IntPtr Name;
+            public IntPtr Name; // 0 until it is needed, as the recorder keeps only so many names
+            public bool IsOfServer;
             public FieldInfo Inner; // of an awaiter: what leads to the task or other source
         }
 
         // Its keys are weak, so that a collectible assembly can still be unloaded.
         static readonly ConditionalWeakTable<Type, TypeFacts> facts = new ConditionalWeakTable<Type, TypeFacts>();
+
+        static readonly ConditionalWeakTable<Type, TypeFacts>.CreateValueCallback describe = Describe;
 
         [ThreadStatic]
         static uint drawnWeight;
@@ -38,13 +41,19 @@ namespace LogProf {
             return true;
         }
 
-        // Without a flow of the context, nothing would tell of the await's end.
-        public static void TakeAwait(object awaiter) {
+        // Between requests the web server's loops only wait for work. They would keep a position for as long as their connection lasts,
+        // and call OnChange() at each step. And without a flow of the context, nothing would tell of an await's end.
+        public static void TakeAwait(object awaiter, object stateMachine) {
             try {
+                Position position = Position.Current;
+                if ((position == null || position.Operation == 0) && facts.GetValue(stateMachine.GetType(), describe).IsOfServer) {
+                    Recorder.SkipAwait();
+                    return;
+                }
                 ulong id = ExecutionContext.IsFlowSuppressed() ? 0 : Recorder.BeginAwait(NameOfAwaited(awaiter), drawnWeight);
                 if (id == 0)
                     return;
-                Position suspended = Position.CopyOf(Position.Current);
+                Position suspended = Position.CopyOf(position);
                 suspended.Await = id;
                 suspended.IsSuspended = true;
                 Position.Current = suspended;
@@ -53,20 +62,21 @@ namespace LogProf {
             }
         }
 
-        static IntPtr NameOfAwaited(object awaiter) {
-            TypeFacts outermost = facts.GetValue(awaiter.GetType(), Describe), found = outermost;
-            for (object part = awaiter; found.Inner != null; found = facts.GetValue(part.GetType(), Describe)) {
-                part = found.Inner.GetValue(part);
-                if (part == null)
-                    return outermost.Name;
+        static IntPtr NameOfAwaited(object awaited) {
+            TypeFacts found = facts.GetValue(awaited.GetType(), describe);
+            object inner = found.Inner == null ? null : found.Inner.GetValue(awaited);
+            if (inner != null)
+                return NameOfAwaited(inner);
+            if (found.Name == IntPtr.Zero) {
+                Type type = awaited.GetType();
+                found.Name = Recorder.Name((type.IsGenericType ? type.GetGenericTypeDefinition() : type).FullName.Replace('+', '/'));
             }
             return found.Name;
         }
 
         // The core library's awaiters are structs that hold a task, or a ValueTask that holds its source.
         static TypeFacts Describe(Type type) {
-            Type definition = type.IsGenericType ? type.GetGenericTypeDefinition() : type;
-            var found = new TypeFacts { Name = Recorder.Name(definition.FullName.Replace('+', '/')) };
+            var found = new TypeFacts { IsOfServer = type.Assembly.FullName.StartsWith("Microsoft.AspNetCore.Server.", StringComparison.Ordinal) };
             if (type.IsValueType && type.Assembly == typeof(object).Assembly)
                 found.Inner = type.GetField("m_task", AllFields) ?? type.GetField("_value", AllFields) ?? type.GetField("_obj", AllFields);
             return found;

@@ -78,6 +78,9 @@ namespace LogProf {
         [DllImport(Library, EntryPoint = "logprof_hook_begin_await")]
         public static extern ulong BeginAwait(IntPtr awaited, uint weight);
 
+        [DllImport(Library, EntryPoint = "logprof_hook_skip_await")]
+        public static extern void SkipAwait();
+
         [DllImport(Library, EntryPoint = "logprof_hook_end_await")]
         public static extern void EndAwait(ulong id);
 
