@@ -62,4 +62,12 @@ load "$SOURCE_DIR/tests/golden/v1-tail2-s390x.logprof"
 log_has_problem "a log with its tail file" '^\["[^"]*were recovered[^"]*"\]$'
 is "every span is recovered" "$(query '[.spans[].count] | add')" 300
 
+# Operations.cs on .NET with nodefaults,requests,awaits,waits,exception,maxframes=8. It printed 700577200 and 700145600.
+label="version 1, requests"
+opens_whole v1-requests-x86_64.logprof
+is "operations are counted" "$(query '[.requests[] | "\(.route) \(.count)"] | sort | join(", ")')" "export 16, import 16, nap 1"
+is "spans are counted" "$(query '[.requests[].spans[].count] | add')" 32
+between "an await has its time" "$(folded await --route=nap | awk '/NapAsync.*Task:Delay / { print $NF / 700577200 }')" 0.99 1.01
+between "a sleep has its time" "$(query '.requests[] | select(.route == "nap") | .wait_ns / 700145600')" 0.99 1.01
+
 done_testing

@@ -9,6 +9,7 @@ provide logprof-stub "$BUILD_DIR/logprof-stub"
 
 cp "$SOURCE_DIR/tests/golden/v1-stub-s390x.logprof" log/packed
 unpack "$SOURCE_DIR/tests/golden/v1-roots-x86_64.logprof" > log/heap
+unpack "$SOURCE_DIR/tests/golden/v1-requests-x86_64.logprof" > log/requests
 run emitter output=spans.log 20
 unpack spans.log > log/spans
 
