@@ -32,7 +32,8 @@ void record_thread_pool(int64_t threads, int64_t busy, int64_t queued)
     const struct epoch *epoch = is_recording(FEATURE_REQUESTS) ? epoch_lock() : NULL;
     if (!epoch)
         return;
-    struct thread_pool_row row = {.threads = 1 + (threads < 0 ? count_threads(false) : (uint64_t)threads),
+    struct thread_pool_row row = {.threads =
+                                      1 + (threads < 0 ? count_threads(false) : (uint64_t)threads),
                                   .busy = busy > 0 ? (uint64_t)busy : 0,
                                   .queued = queued < 0 ? 0 : (uint64_t)queued + 1};
     if (is_recording(FEATURE_WAITS | FEATURE_MONITOR)) {

@@ -39,4 +39,19 @@ follows_operations() {
 }
 on_each_runtime follows_operations
 
+# Programs that are made for containers often have these switches.
+works_with_features_off() {
+    [ "$runtime" = dotnet ] || return 0
+    choose Operations
+    jq '.runtimeOptions.configProperties = {"System.StartupHookProvider.IsSupported": false,
+        "System.Diagnostics.Tracing.EventSource.IsSupported": false}' "${program[1]%.dll}.runtimeconfig.json" > off.json
+    DOTNET_EnableDiagnostics_IPC=0 run profiled output=run.log,service "${program[0]}" exec --runtimeconfig off.json "${program[1]}"
+    exits_showing "without start-up hooks, event sources and the diagnostic port" 0 '^[0-9]+ [0-9]+$'
+    load run.log
+    is "operations are still counted" "$(query '[.requests[].count] | add')" 33
+    like "awaits still have their chains" "$(folded await --route=nap)" "Operations:NapAsync.*Task:Delay"
+    like "the report says that HTTP calls are missing" "$(query '.notes[]')" "outgoing HTTP calls are not recorded"
+}
+on_mono_and_newest_dotnet works_with_features_off
+
 done_testing

@@ -45,7 +45,7 @@ ask_for_traces() {
 ask_for_everything() {
     local path
     ask_for_traces > traces &&
-        ask_web_service json --request POST && ask_web_service pages/help/topics/7 &&
+        ask_web_service json --request POST && ask_web_service pages/help/topics/7 && ask_web_service forgets &&
         curl_locally "$service_address/fails" "$service_address/nowhere?secret=hunter2" --next --request BREW "$service_address/nowhere" || return
     for path in mixed/0 collect fill checkout; do
         ask_web_service $path --request POST || return
@@ -66,6 +66,7 @@ check_requests() {
     is "an MVC action, missing pages and a root activity have routes too" \
         "$(query '.requests[] | select(.route | test("^(GET|POST) /[^p]") | not) | "\(.route) \(.count)"' | sort)" \
         $'GET /pages/Help/Topics/{id?} 1\nGET [no route] 1\nOTHER [no route] 1\nconsume order 1'
+    like "the report counts what never ended" "$(query '.notes[]')" "still running when the log ended are not counted .1 here"
     is "requests have their status" \
         "$(route "POST /json" '.slowest[0].status') $(route "GET /fails" '.slowest[0].status') $(route "GET [no route]" '.slowest[0].status')" "201 500 404"
 

@@ -1,6 +1,6 @@
 /* Operations through logprof.h, as threads hand them to each other. */
-#include "decoder/readers/read_log.h"
 #include "decoder/model/dispatcher.h"
+#include "decoder/readers/read_log.h"
 #include "include/logprof.h"
 
 #include <glib/gstdio.h>
@@ -101,7 +101,8 @@ static void *pass_on(void *shelf)
 {
     for (int i = 0; i < EACH; i++) {
         logprof_operation own = logprof_operation_begin("passed", NULL);
-        logprof_operation other = __atomic_exchange_n((logprof_operation *)shelf, own, __ATOMIC_SEQ_CST);
+        logprof_operation other =
+            __atomic_exchange_n((logprof_operation *)shelf, own, __ATOMIC_SEQ_CST);
         if (i % 8 == 0)
             g_thread_yield();
         logprof_operation_switch(other);

@@ -3,6 +3,7 @@
 #include "profiler/adapters/coreclr/feature_table.h"
 #include "profiler/adapters/coreclr/features.h"
 #include "profiler/adapters/coreclr/threads.h"
+#include "profiler/adapters/hook/hook.h"
 #include "profiler/base/helper_thread.h"
 #include "profiler/base/message.h"
 #include "profiler/events/events.h"
@@ -50,6 +51,12 @@ static void resume(void)
         record_notice("the runtime did not turn its events on in time, so some may be missing");
 }
 
+static void flush(void)
+{
+    hook_check_start();
+    coreclr_flush_collector();
+}
+
 static void suspend(void)
 {
     switch_and_wait(false);
@@ -61,7 +68,7 @@ bool coreclr_launch(const char *runtime_name, const char *options_text)
                                   "missing; is another profiler loaded?";
     static struct adapter adapter = {.later_features = coreclr_late_features,
                                      .resume = resume,
-                                     .flush = coreclr_flush_collector,
+                                     .flush = flush,
                                      .suspend = suspend};
     adapter.runtime_name = runtime_name;
     adapter.unserved_features = coreclr_unserved_features();

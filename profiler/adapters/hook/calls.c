@@ -47,9 +47,9 @@ struct span hook_prepare(const struct runtime *runtime)
 
 void hook_check_start(void)
 {
-    if (!hook.has_started)
-        tell_of_missing_hook("the runtime could not run logprof's managed code, as happens in a "
-                             "trimmed program");
+    if (hook.runtime && hook_assembly_size > 0 && !hook.has_started)
+        tell_of_missing_hook("logprof's managed code did not run, as happens in a trimmed program "
+                             "or under a host that calls no Main");
 }
 
 /* Only the hook calls these, so they have no header. */

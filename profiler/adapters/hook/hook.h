@@ -13,7 +13,7 @@
  * has none, the log says so and the result has no bytes. */
 struct span hook_prepare(const struct runtime *runtime);
 
-/* Call this after the attempt to run the hook. If that has failed, the log says so. */
+/* Call this once the hook should have run. If it was prepared and has not, the log says so. */
 void hook_check_start(void);
 
 /* The entry points of two static methods, for the code of async methods to call as they suspend.

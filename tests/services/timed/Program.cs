@@ -28,6 +28,7 @@ app.MapGet("/pears/{count}", Work.AllocateAsync<Pear>);
 app.Map("/checkout", Work.CheckoutAsync);
 app.MapGet("/traced", () => Tracing.CallAsync(app.Urls.First()));
 app.MapGet("/consume", () => Tracing.ConsumeAsync(app.Urls.First()));
+app.MapGet("/forgets", Tracing.ForgetToStop);
 app.MapGet("/echo", (HttpRequest request) => Tracing.Describe(request.Headers.TraceParent));
 app.MapControllerRoute("pages", "pages/{controller}/{action=Index}/{id?}");
 app.MapGet("/quit", app.Lifetime.StopApplication);

@@ -36,6 +36,8 @@ static class Tracing {
         return $"current {Activity.Current?.OperationName ?? "none"}, in {Describe(Activity.Current?.Id)}, passed on {passedOn}\n";
     }
 
+    public static void ForgetToStop() => unheard.StartActivity("never stopped", ActivityKind.Consumer);
+
     // Like a queue's consumer, this runs outside any request.
     public static Task<string> ConsumeAsync(string address) {
         using (ExecutionContext.SuppressFlow())

@@ -23,7 +23,7 @@ namespace LogProf {
 
         public static Scope BeginOperation(IntPtr name, TraceId trace) {
             var scope = new Scope();
-            var inside = new Position { Owner = scope };
+            var inside = new Position { Owner = scope, OfRequest = scope.outside?.OfRequest };
             Position.Current = inside;
             inside.Operation = scope.operation = Recorder.Begin(name, trace.High, trace.Low, Position.Allocated);
             if (scope.operation != 0)

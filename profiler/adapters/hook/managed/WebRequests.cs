@@ -47,7 +47,7 @@ namespace LogProf {
                 if (name == Began)
                     Begin(ContextOf(happening.Value, ref contextOfBegan));
                 else if (name == Routed)
-                    Route(Position.Current, happening.Value);
+                    Route(Position.Current?.OfRequest, happening.Value);
                 else if (name == Ended)
                     End(ContextOf(happening.Value, ref contextOfEnded), false);
                 else if (name == Failed)
@@ -89,8 +89,7 @@ namespace LogProf {
         }
 
         // The first route holds, as an error page is routed again.
-        void Route(Position position, object context) {
-            Position first = position == null ? null : position.OfRequest;
+        void Route(Position first, object context) {
             if (first == null || first.HasRoute)
                 return;
             first.HasRoute = true;
@@ -105,12 +104,12 @@ namespace LogProf {
         }
 
         void End(object context, bool hasFailed) {
-            Position position = Position.Current;
-            if (position == null)
+            Position first = Position.Current?.OfRequest;
+            if (first == null)
                 return;
-            Route(position, context);
+            Route(first, context);
             int status = ((HttpContext)context).Response.StatusCode;
-            Recorder.End(position.Operation, hasFailed && status < 400 ? 500 : status, Position.Allocated);
+            Recorder.End(first.Operation, hasFailed && status < 400 ? 500 : status, Position.Allocated);
         }
 
         // With MVC's conventional routes, all actions share one template. Its parameters that select the action get their values.
