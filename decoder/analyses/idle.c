@@ -45,24 +45,23 @@ static gboolean keep_busy_wait(const struct cell *cell, gpointer data G_GNUC_UNU
     return !is_idle_wait(cell);
 }
 
-static gboolean keep_busy_sample(const struct cell *cell, gpointer data G_GNUC_UNUSED)
+static gboolean keep_busy_sample(const struct cell *cell, gpointer idle)
 {
-    return !(is_blocked(cell->stack) && is_idle_wait(cell) && is_runtime_waiting(cell->stack));
-}
-
-static guint64 drop(struct tally *tally, gboolean (*keep)(const struct cell *cell, gpointer data))
-{
-    guint64 before_ns = tally_total(tally).of[MEASURE_NS];
-    tally_retain(tally, keep, NULL);
-    return before_ns - tally_total(tally).of[MEASURE_NS];
+    if (!is_blocked(cell->stack) || !is_idle_wait(cell) || !is_runtime_waiting(cell->stack))
+        return TRUE;
+    tally_add(idle, *cell, 0);
+    return FALSE;
 }
 
 guint64 drop_idle_waits(struct tally *waits)
 {
-    return drop(waits, keep_busy_wait);
+    guint64 before_ns = tally_total(waits).of[MEASURE_NS];
+    tally_retain(waits, keep_busy_wait, NULL);
+    return before_ns - tally_total(waits).of[MEASURE_NS];
 }
 
-guint64 drop_idle_samples(struct tally *wall_samples)
+guint64 move_idle_samples(struct tally *wall_samples, struct tally *idle)
 {
-    return drop(wall_samples, keep_busy_sample);
+    tally_retain(wall_samples, keep_busy_sample, idle);
+    return tally_total(idle).of[MEASURE_NS];
 }

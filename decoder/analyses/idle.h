@@ -8,7 +8,7 @@
 /* Each needs the roles of the symbols, and returns the time that it has taken out. The wall samples
  * must still have their native frames. */
 guint64 drop_idle_waits(struct tally *waits);
-guint64 drop_idle_samples(struct tally *wall_samples);
+guint64 move_idle_samples(struct tally *wall_samples, struct tally *idle);
 
 /* Whether a blocked thread with the keys of CELL is idle. */
 gboolean is_idle_wait(const struct cell *cell);

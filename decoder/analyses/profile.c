@@ -81,6 +81,7 @@ struct profile *profile_new(const struct filter *filter)
     operation_filter_init(&profile->operation_filter, events, filter);
     profile->async_stacks = async_stacks_new(events, catalog);
     start_topics(profile);
+    profile->idle_wall = add_tally(profile);
 
     struct tally *unfreed_handles[HANDLE_TYPE_COUNT];
     for (int type = 0; type < HANDLE_TYPE_COUNT; type++)
@@ -212,7 +213,7 @@ static void leave_out_idle_time(struct profile *profile)
 {
     if (filter_wants_idle_time(profile->filter))
         return;
-    profile->idle_wall_ns = drop_idle_samples(profile->tallies[TOPIC_WALL]);
+    profile->idle_wall_ns = move_idle_samples(profile->tallies[TOPIC_WALL], profile->idle_wall);
     awaits_drop_idle(&profile->awaits);
     profile->idle_wait_ns = drop_idle_waits(profile->tallies[TOPIC_WAITS]);
     GArray *unfinished = profile->unfinished;

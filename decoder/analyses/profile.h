@@ -50,9 +50,10 @@ struct profile {
     struct code_groups *groups; /* null until profile_group() has made them */
     GArray *unfinished;         /* struct unfinished, the longest waits first */
     GPtrArray *findings;        /* struct finding; empty until find_problems() has run */
-    guint64 recorder_ns;  /* the CPU time in the recorder's code, even if its frames are hidden */
-    guint64 idle_wall_ns; /* what idle.h has taken out of the wall samples */
-    guint64 idle_wait_ns; /* and out of the blocking waits */
+    guint64 recorder_ns; /* the CPU time in the recorder's code, even if its frames are hidden */
+    struct tally *idle_wall; /* the idle samples, which still count in their threads' times */
+    guint64 idle_wall_ns;    /* what idle.h has taken out of the wall samples */
+    guint64 idle_wait_ns;    /* and out of the blocking waits */
 };
 
 /* FILTER must outlive the profile. */

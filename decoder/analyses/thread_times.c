@@ -19,6 +19,7 @@ struct thread_time *thread_times(const struct profile *profile)
     add_topic(times, profile->tallies[TOPIC_CPU], offsetof(struct thread_time, cpu_ns));
     add_topic(times, profile->omissions.unsampled, offsetof(struct thread_time, unsampled_ns));
     add_topic(times, profile->tallies[TOPIC_WALL], offsetof(struct thread_time, wall_ns));
+    add_topic(times, profile->idle_wall, offsetof(struct thread_time, wall_ns));
     for (guint i = 0; i < profile->omissions.untimed_threads->len; i++)
         times[((struct thread *)g_ptr_array_index(profile->omissions.untimed_threads, i))->index]
             .lacked_timer = TRUE;

@@ -31,6 +31,9 @@ follows_operations() {
         like "the report says what Mono leaves out" "$(query '.notes[]')" "awaits are not recorded by call chain"
     fi
 
+    run logprof export -o run.mlpd run.log
+    exits_saying "an export to MLPD" 0 "requests are left out .33."
+
     load run.log --route=import
     is "an operation has its own allocations alone" "$(objects)" "Imported 480"
     is "an operation has its throws" "$(row exceptions System.TimeoutException .count)" 16

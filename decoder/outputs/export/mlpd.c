@@ -151,7 +151,8 @@ static guint64 number_for(struct feeder *feeder, enum field_type type, union fie
 
 static gboolean is_left_out(const struct feeder *feeder, guint code)
 {
-    return code == EVENT_alloc_sample || code == EVENT_span_begin ||
+    return code == EVENT_alloc_sample || code == EVENT_span_begin || code == EVENT_request ||
+           code == EVENT_await_begin || code == EVENT_wait_begin ||
            code == (feeder->takes_wall_samples ? EVENT_sample : EVENT_wall_sample);
 }
 
@@ -164,10 +165,10 @@ static void take_event(const struct event *event, gpointer data)
         return;
     if (!feeder->encoder)
         begin(feeder, event->recording);
-    /* Samples, also those that triggered a collection, are written as the process's, so that the
-     * sampler's own thread does not appear. */
+    /* Samples, also those of triggers and of locks' holders, are written as the process's, so that
+     * the sampler's own thread does not appear. */
     gboolean is_sample = event->code == EVENT_sample || event->code == EVENT_wall_sample ||
-                         event->code == EVENT_gc_trigger;
+                         event->code == EVENT_gc_trigger || event->code == EVENT_lock_holder;
     guint32 thread = is_sample ? 0 : thread_id(event->thread);
     if (thread != feeder->thread || is_sample)
         mlpd_encoder_select(feeder->encoder, 0, thread);
@@ -222,6 +223,9 @@ static void tell_left_out(const struct feeder *feeder, FILE *messages)
     } omissions[] = {
         {EVENT_alloc_sample, "sampled allocations", "MLPD has no estimates; record with alloc"},
         {EVENT_span_begin, "spans", "MLPD has none; --format=chrome shows them"},
+        {EVENT_request, "requests", "MLPD has none; --format=chrome shows them"},
+        {EVENT_await_begin, "awaits", "MLPD has none; --format=pprof has them"},
+        {EVENT_wait_begin, "blocking waits", "MLPD has only those for locks"},
         {EVENT_sample, "CPU samples", "MLPD has one kind; without --kind=wall it is these"},
         {EVENT_wall_sample, "wall samples", "MLPD has one kind; with --kind=wall it is these"},
     };

@@ -118,6 +118,15 @@ static void append_details(GString *line, const struct event *event)
     }
 }
 
+/* Most samples belong to no operation, and would all end in the same four empty fields. */
+static gboolean is_left_out(const struct event *event, const char *field)
+{
+    static const char *const of_operation[] = {"operation", "route", "trace", "resumed", NULL};
+    struct operation operation = event_operation(event);
+    return (event->code == EVENT_sample || event->code == EVENT_wall_sample) && !operation.id &&
+           !operation.resumed && g_strv_contains(of_operation, field);
+}
+
 void dump_event(const struct event *event, gpointer data)
 {
     const struct dump *dump = data;
@@ -126,7 +135,8 @@ void dump_event(const struct event *event, gpointer data)
                     event->time_ns / 1000000000, event->time_ns % 1000000000, event->thread->id,
                     event->code == EVENT_GAP ? "gap" : schema->name);
     for (guint i = 0; schema->name && schema->fields[i].name; i++)
-        append_field(dump, &schema->fields[i], event->as.fields[i]);
+        if (!is_left_out(event, schema->fields[i].name))
+            append_field(dump, &schema->fields[i], event->as.fields[i]);
     append_details(dump->line, event);
     g_string_append_c(dump->line, '\n');
     fputs(dump->line->str, dump->out);

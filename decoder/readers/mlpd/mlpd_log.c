@@ -143,10 +143,10 @@ static void take_sample(struct reader *reader, const struct record *record)
     reader->has_samples = TRUE;
     if (reader->header.samples_wall_time)
         EMIT(translator, wall_sample, .thread = thread, .stack = stack,
-             .wall_ns = reader->header.sample_ns);
+             .wall_ns = reader->header.sample_ns, .route = translator->catalog->unknown);
     else
         EMIT(translator, sample, .thread = thread, .stack = stack,
-             .cpu_ns = reader->header.sample_ns);
+             .cpu_ns = reader->header.sample_ns, .route = translator->catalog->unknown);
 }
 
 static void take_thread(struct reader *reader, const struct record *record)
