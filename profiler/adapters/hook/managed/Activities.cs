@@ -21,8 +21,12 @@ namespace LogProf {
             countOfListeners = listenersOfSource == null ? null : listenersOfSource.FieldType.GetProperty("Count");
             if (previousOfActivity == null || countOfListeners == null)
                 throw new MissingMemberException();
+            // Without each `new`, the compiler would keep the delegates in fields of those types.
             ActivitySource.AddActivityListener(new ActivityListener {
-                ShouldListenTo = IsOfProgram, Sample = Sample, ActivityStarted = OnStarted, ActivityStopped = OnStopped
+                ShouldListenTo = new Func<ActivitySource, bool>(IsOfProgram),
+                Sample = new SampleActivity<ActivityContext>(Sample),
+                ActivityStarted = new Action<Activity>(OnStarted),
+                ActivityStopped = new Action<Activity>(OnStopped)
             });
         }
 

@@ -1,7 +1,7 @@
 // The managed hook; see ../hook.h. One assembly serves .NET and Mono, so it keeps to what both have, and to C# 6.
 //
 // Nothing here may throw into the host: every method that the host calls catches all exceptions. Programs may list the types of all
-// assemblies, so no type here derives from, or has a struct of, a library that may be absent.
+// assemblies, so no base type, interface or field here is of a library that may be absent.
 using System;
 using System.Reflection;
 using System.Threading;
