@@ -145,11 +145,14 @@ static class Everyday {
         }
     }
 
-    // Containers of services look at every type of every assembly.
+    // Containers of services look at every type of every assembly, and script hosts pass every assembly's file to a compiler.
     static void ListTypes() {
         int failures = 0;
         foreach (var assembly in AppDomain.CurrentDomain.GetAssemblies())
-            try { assembly.GetTypes(); } catch (System.Reflection.ReflectionTypeLoadException) { failures++; }
+            try {
+                assembly.GetTypes();
+                if (!assembly.IsDynamic) System.IO.File.OpenRead(assembly.Location).Dispose();
+            } catch (Exception) { failures++; }
         Console.WriteLine("unlistable assemblies: " + failures);
     }
 

@@ -11,7 +11,6 @@ enum il_opcode {
     IL_LDNULL = 0x14,
     IL_LDC_I4_0 = 0x16,
     IL_LDC_I4_1 = 0x17,
-    IL_LDC_I4 = 0x20,
     IL_LDC_I8 = 0x21,
     IL_DUP = 0x25,
     IL_POP = 0x26,
@@ -28,12 +27,10 @@ enum il_opcode {
     IL_THROW = 0x7A,
     IL_BOX = 0x8C,
     IL_NEWARR = 0x8D,
-    IL_LDELEMA = 0x8F,
     IL_CONV_I = 0xD3,
     IL_ENDFINALLY = 0xDC,
     IL_LEAVE_SHORT = 0xDE,
     IL_PREFIX = 0xFE, /* the first of an opcode's two bytes */
-    IL_CPBLK = 0x17,  /* after IL_PREFIX */
 };
 
 /* A signature has the convention, the number of parameters, the result's type, and theirs. */
@@ -45,11 +42,11 @@ enum il_signature_byte {
 
     IL_TYPE_VOID = 1,
     IL_TYPE_BOOLEAN = 2,
-    IL_TYPE_BYTE = 5,
+    IL_TYPE_SBYTE = 4,
     IL_TYPE_INT32 = 8,
+    IL_TYPE_POINTER = 0x0F,
     IL_TYPE_INTPTR = 0x18,
     IL_TYPE_OBJECT = 0x1C,
-    IL_TYPE_ARRAY = 0x1D,
     IL_TYPE_METHOD_PARAMETER = 0x1E,
 };
 

@@ -8,13 +8,18 @@ enum {
     TYPE_NAME_SIZE = 128,
 
     DETOUR_SIZE_LIMIT = 48,
-    ADDED_STACK_DEPTH = 4, /* the most that any added code needs */
+    ADDED_STACK_DEPTH = 3, /* the most that any added code needs */
 
     FIRST_SIGNATURE_TOKEN = 0x11000001,
 
     FAT_HEADER = 0x3003, /* kind 3, and a size of three 32-bit words */
     HAS_HANDLERS = 8,
     TINY_STACK_DEPTH = 8,
+
+    HANDLER_SECTION = 1,
+    FAT_SECTION = 0x40,
+    FAT_CLAUSE_SIZE = 24,
+    IS_FILTER = 1,
 };
 
 /* Methods whose precompiled code must not be used, as it contains a body that was replaced. */
@@ -232,21 +237,69 @@ static uint8_t *rewrite(const struct detour *detour, struct span old)
     return body;
 }
 
-/* HANDLERS is the section that follows the code, and may be empty. */
+/* An exception handler, with the members in the order of the body's section. */
+enum clause_member {
+    CLAUSE_KIND,
+    CLAUSE_TRY_OFFSET,
+    CLAUSE_TRY_SIZE,
+    CLAUSE_HANDLER_OFFSET,
+    CLAUSE_HANDLER_SIZE,
+    CLAUSE_CLASS, /* or the offset of a filter */
+    CLAUSE_MEMBERS
+};
+
+static size_t section_offset(size_t code_size)
+{
+    return (IL_FAT_HEADER_SIZE + code_size + 3) / 4 * 4;
+}
+
+/* Writes the clauses of SECTION in their fat form, for code that has moved by SHIFT. */
+static uint8_t *put_moved_clauses(uint8_t *at, struct span section, size_t shift)
+{
+    static const uint8_t small_sizes[CLAUSE_MEMBERS] = {2, 2, 1, 2, 1, 4};
+    uint32_t header = span_u32(section, 0);
+    bool is_fat = header & FAT_SECTION;
+    size_t end = is_fat ? header >> 8 : (header >> 8) & UINT8_MAX;
+    size_t clause_size = is_fat ? FAT_CLAUSE_SIZE : FAT_CLAUSE_SIZE / 2;
+    for (size_t read = sizeof header; read + clause_size <= end && end <= section.size;) {
+        bool has_filter = section.bytes[read] & IS_FILTER;
+        for (int member = 0; member < CLAUSE_MEMBERS; member++) {
+            size_t size = is_fat ? sizeof(uint32_t) : small_sizes[member];
+            bool moves = member == CLAUSE_TRY_OFFSET || member == CLAUSE_HANDLER_OFFSET ||
+                         (member == CLAUSE_CLASS && has_filter);
+            at = wire_put_fixed(at, wire_fixed(section.bytes + read, size) + (moves ? shift : 0),
+                                sizeof(uint32_t));
+            read += size;
+        }
+    }
+    return at;
+}
+
+/* CLAUSE is for CODE, and may be null. */
 static bool prepend(const struct core_library *library, clr_token method, struct span code,
-                    struct span handlers)
+                    const uint32_t *clause)
 {
     struct span old = body_of(library, method);
-    struct span old_code = old.bytes ? code_without_handlers(old) : old;
-    size_t section = (IL_FAT_HEADER_SIZE + code.size + old_code.size + 3) / 4 * 4;
-    uint8_t *body = old_code.bytes ? calloc(1, section + handlers.size) : NULL;
+    struct span old_code = old.bytes ? il_code_of_body(old) : old;
+    size_t start = section_offset(code.size + old_code.size);
+    uint8_t *body = old_code.bytes ? calloc(1, start + 2 * (old.size + FAT_CLAUSE_SIZE)) : NULL;
     if (!body)
         return false;
     uint8_t *at = mempcpy(body + IL_FAT_HEADER_SIZE, code.bytes, code.size);
     put_header(body, mempcpy(at, old_code.bytes, old_code.size), old);
-    if (handlers.size > 0) {
+
+    uint8_t *clauses = at = body + start + sizeof(uint32_t);
+    for (int member = 0; clause && member < CLAUSE_MEMBERS; member++)
+        at = wire_put_fixed(at, clause[member], sizeof *clause);
+    size_t old_start = section_offset(old_code.size);
+    if (!code_without_handlers(old).bytes && old_start < old.size)
+        at = put_moved_clauses(at, (struct span){old.bytes + old_start, old.size - old_start},
+                               code.size);
+    if (at > clauses) {
         body[0] |= HAS_HANDLERS;
-        memcpy(body + section, handlers.bytes, handlers.size);
+        wire_put_fixed(body + start,
+                       (uint64_t)(at - (body + start)) << 8 | FAT_SECTION | HANDLER_SECTION,
+                       sizeof(uint32_t));
     }
     /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the runtime keeps the body */
     return replace_body(library, method, body);
@@ -254,7 +307,7 @@ static bool prepend(const struct core_library *library, clr_token method, struct
 
 bool il_prepend(const struct core_library *library, clr_token method, struct span code)
 {
-    return prepend(library, method, code, (struct span){0});
+    return prepend(library, method, code, NULL);
 }
 
 /* Returns null on failure. */
@@ -288,14 +341,13 @@ bool il_prepend_guarded(const struct core_library *library, clr_token method, st
     uint8_t *at = mempcpy(code, tried.bytes, tried.size);
     at = put_hook_call(library, mempcpy(at, leave_and_catch, sizeof leave_and_catch), afterwards);
 
-    /* A small section with one clause: its kind, the offset and size of each block, and a class. */
-    uint8_t try_size = (uint8_t)(tried.size + leave_size);
-    uint8_t catch_size = (uint8_t)(sizeof leave_and_catch - leave_size);
-    uint8_t handlers[16] = {1, sizeof handlers, 0,        0, 0,         0, 0,
-                            0, try_size,        try_size, 0, catch_size};
-    wire_put_fixed(handlers + sizeof handlers - sizeof anything, anything, sizeof anything);
-    return at && prepend(library, method, (struct span){code, (size_t)(at - code)},
-                         (struct span){handlers, sizeof handlers});
+    uint32_t try_size = (uint32_t)tried.size + leave_size;
+    const uint32_t clause[CLAUSE_MEMBERS] = {[CLAUSE_TRY_SIZE] = try_size,
+                                             [CLAUSE_HANDLER_OFFSET] = try_size,
+                                             [CLAUSE_HANDLER_SIZE] =
+                                                 sizeof leave_and_catch - leave_size,
+                                             [CLAUSE_CLASS] = anything};
+    return at && prepend(library, method, (struct span){code, (size_t)(at - code)}, clause);
 }
 
 bool il_wrap_calls(const struct core_library *library, const char16_t *type, const char16_t *method,

@@ -39,7 +39,7 @@ bool il_overwrite(const struct core_library *library, clr_token method, const ui
 /* The argument and the result mean nothing. The core library already has this signature. */
 typedef int32_t il_entry_hook(intptr_t unused);
 
-/* These three put code at the start of METHOD, and fail if that has exception handlers. The code is
+/* These three put code at the start of METHOD. The code is
  * CODE; or a native call of HOOK; or TRIED, whose exceptions are dropped, and then such a call. */
 bool il_prepend(const struct core_library *library, clr_token method, struct span code);
 bool il_hook_entry(const struct core_library *library, clr_token method, il_entry_hook *hook);

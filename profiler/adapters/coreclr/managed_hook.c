@@ -45,33 +45,26 @@ static int32_t on_load_tried(intptr_t unused UNUSED)
     return 0;
 }
 
-/* try { Assembly.Load(bytes).EntryPoint.Invoke(null, null); } catch { } */
-static bool load_at_start_up(const struct core_library *library, struct span assembly)
+/* try { Assembly.LoadFile(new string(path)).EntryPoint.Invoke(null, null); } catch { } */
+static bool load_at_start_up(const struct core_library *library, const char *path)
 {
     static const char16_t provider[] = u"System.StartupHookProvider";
     static const char16_t assembly_type[] = u"System.Reflection.Assembly";
-    clr_token byte = il_find_type(library, u"System.Byte");
-    clr_token load = find_overload(library, assembly_type, u"Load", BYTES(0, 1),
-                                   BYTES(IL_TYPE_ARRAY, IL_TYPE_BYTE));
+    clr_token new_string = find_overload(library, u"System.String", u".ctor", BYTES(IL_HAS_THIS, 1),
+                                         BYTES(IL_TYPE_POINTER, IL_TYPE_SBYTE));
+    clr_token load = find_overload(library, assembly_type, u"LoadFile", BYTES(0, 1), ANY_BYTES);
     clr_token get_entry =
         find_overload(library, assembly_type, u"get_EntryPoint", ANY_BYTES, ANY_BYTES);
     clr_token invoke = find_overload(library, u"System.Reflection.MethodBase", u"Invoke",
                                      BYTES(IL_HAS_THIS, 2), ANY_BYTES);
     clr_token start_up;
-    if (!byte || !load || !get_entry || !invoke ||
+    if (!new_string || !load || !get_entry || !invoke ||
         !(il_find_methods(library, provider, u"ManagedStartup", &start_up, 1) ||
           il_find_methods(library, provider, u"ProcessStartupHooks", &start_up, 1)))
         return false;
 
     uint8_t code[PREFIX_SIZE_LIMIT];
-    uint8_t *at = il_put(code, IL_LDC_I4, assembly.size, sizeof(int32_t));
-    at = put_token(at, IL_NEWARR, byte);
-    *at++ = IL_DUP;
-    *at++ = IL_LDC_I4_0;
-    at = put_token(at, IL_LDELEMA, byte);
-    at = il_put_address(at, (uintptr_t)assembly.bytes);
-    at = il_put(at, IL_LDC_I4, assembly.size, sizeof(int32_t));
-    at = il_put(at, IL_PREFIX, IL_CPBLK, 1);
+    uint8_t *at = put_token(il_put_address(code, (uintptr_t)path), IL_NEWOBJ, new_string);
     at = put_token(at, IL_CALL, load);
     at = put_token(at, IL_CALLVIRT, get_entry);
     *at++ = IL_LDNULL;
@@ -141,12 +134,11 @@ static bool follow_awaits(const struct core_library *library)
 
 void managed_hook_install(const struct core_library *library)
 {
-    struct span assembly = launch.features & HOOK_FEATURES
-                               ? hook_prepare(&coreclr_runtime_outside_callbacks)
-                               : (struct span){0};
-    if (!assembly.bytes)
+    const struct hook_file *file =
+        launch.features & HOOK_FEATURES ? hook_prepare(&coreclr_runtime_outside_callbacks) : NULL;
+    if (!file)
         return;
-    if (!load_at_start_up(library, assembly))
+    if (!load_at_start_up(library, file->path))
         hook_check_start();
     else if ((launch.features & FEATURE_AWAITS) && !follow_awaits(library))
         record_limit((struct notice_scope){.with = FEATURE_AWAITS},

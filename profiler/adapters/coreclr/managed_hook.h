@@ -1,8 +1,7 @@
 /* Runs the managed hook on .NET, and has async methods call it as they suspend.
  *
- * The runtime's own start-up hooks need a file, end the process if anything fails, and can be
- * turned off. So the core library's start-up code is patched to load the hook from memory instead.
- */
+ * The runtime's own start-up hooks end the process if anything fails, and can be turned off. So
+ * the core library's start-up code is patched to load the hook instead. */
 #ifndef PROFILER_ADAPTERS_CORECLR_MANAGED_HOOK_H
 #define PROFILER_ADAPTERS_CORECLR_MANAGED_HOOK_H
 

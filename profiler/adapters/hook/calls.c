@@ -10,6 +10,8 @@
 #include "profiler/options/settings.h"
 
 #include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define POOL_READING_INTERVAL_NS (100 * NS_PER_MS)
 
@@ -35,19 +37,30 @@ static void tell_of_missing_hook(const char *cause)
     record_limit((struct notice_scope){.with = HOOK_FEATURES}, text);
 }
 
-struct span hook_prepare(const struct runtime *runtime)
+const struct hook_file *hook_prepare(const struct runtime *runtime)
 {
+    static struct hook_file file;
+    if (hook_assembly_size == 0) {
+        tell_of_missing_hook("this logprof was built without a C# compiler such as mcs");
+        return NULL;
+    }
+    int fd = memfd_create("logprof-hook", MFD_CLOEXEC);
+    if (fd < 0 || write(fd, hook_assembly, hook_assembly_size) != (ssize_t)hook_assembly_size) {
+        if (fd >= 0)
+            close(fd);
+        tell_of_missing_hook("memfd_create() gave no file for logprof's managed code");
+        return NULL;
+    }
+    file.bytes = (struct span){hook_assembly, hook_assembly_size};
+    snprintf(file.path, sizeof file.path, "/proc/self/fd/%d", fd);
     hook.runtime = runtime;
     sem_init(&hook.pool_watcher_wake, 0, 0);
-    if (hook_assembly_size > 0)
-        return (struct span){hook_assembly, hook_assembly_size};
-    tell_of_missing_hook("this logprof was built without a C# compiler such as mcs");
-    return (struct span){0};
+    return &file;
 }
 
 void hook_check_start(void)
 {
-    if (hook.runtime && hook_assembly_size > 0 && !hook.has_started)
+    if (hook.runtime && !hook.has_started)
         tell_of_missing_hook("logprof's managed code did not run, as happens in a trimmed program "
                              "or under a host that calls no Main");
 }

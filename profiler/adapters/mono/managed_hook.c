@@ -5,13 +5,12 @@
 #include "profiler/events/events.h"
 #include "profiler/options/settings.h"
 
-static void run(struct span assembly)
+static void run(const struct hook_file *file)
 {
-    static const char name[] = "logprof-hook.exe";
     MonoImageOpenStatus status;
     MonoImage *image = mono.image_open_from_data_with_name(
-        (char *)assembly.bytes, (uint32_t)assembly.size, true, &status, false, name);
-    if (!image || !mono.assembly_load_from(image, name, &status))
+        (char *)file->bytes.bytes, (uint32_t)file->bytes.size, true, &status, false, file->path);
+    if (!image || !mono.assembly_load_from(image, file->path, &status))
         return;
     MonoMethod *entry = mono.get_method(image, mono.image_get_entry_point(image), NULL);
     MonoObject *exception = NULL;
@@ -25,11 +24,11 @@ void mono_start_hook(void)
         record_limit((struct notice_scope){.with = FEATURE_AWAITS},
                      "Mono does not tell what a method awaits, so awaits are not recorded by call "
                      "chain; each request still has its time in awaits");
-    struct span assembly =
-        launch.features & FEATURE_REQUESTS ? hook_prepare(&mono_runtime) : (struct span){0};
-    if (!assembly.bytes)
+    const struct hook_file *file =
+        launch.features & FEATURE_REQUESTS ? hook_prepare(&mono_runtime) : NULL;
+    if (!file)
         return;
     if (MONO_HAS_ALL(MONO_HOOK_FUNCTIONS))
-        run(assembly);
+        run(file);
     hook_check_start();
 }

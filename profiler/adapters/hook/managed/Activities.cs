@@ -19,8 +19,10 @@ namespace LogProf {
             listenersOfSource = typeof(ActivitySource).GetField("_listeners", PrivateField);
             previousOfActivity = typeof(Activity).GetField("_previousActiveActivity", PrivateField);
             countOfListeners = listenersOfSource == null ? null : listenersOfSource.FieldType.GetProperty("Count");
-            if (previousOfActivity == null || countOfListeners == null)
-                throw new MissingMemberException();
+            if (previousOfActivity == null || countOfListeners == null) {
+                Recorder.NoteLimit("activities are not recorded, because this program's System.Diagnostics.DiagnosticSource is not a known version");
+                return;
+            }
             // Without each `new`, the compiler would keep the delegates in fields of those types.
             ActivitySource.AddActivityListener(new ActivityListener {
                 ShouldListenTo = new Func<ActivitySource, bool>(IsOfProgram),
