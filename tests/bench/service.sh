@@ -98,7 +98,7 @@ service_memory() {
     rm -f ./*.times
     "$MEASURE" early.times "${logprof[@]}" report early.logprof > /dev/null 2>&1 || [ $? = 3 ] # the copy has no end
     measure ours "${logprof[@]}" report ours.logprof
-    grown_kb=$(calc "$(median ours $MEMORY) - $(median early $MEMORY)")
+    grown_kb=$(calc "$(median ours "$MEMORY") - $(median early "$MEMORY")")
     line "service: the same, in the decoder" "$(calc "$grown_kb / 1e3" "%.1f MB")" "" "" "4 MB" "$grown_kb < 4e3"
 }
 

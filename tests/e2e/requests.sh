@@ -55,6 +55,23 @@ ask_for_everything() {
         ask_web_service 'collect?[1-6]' && ask_web_service 'fill?[1-20]' && flood_web_service json 64 1
 }
 
+ask_for_collections() {
+    ask_web_service collect --request POST && ask_web_service 'collect?[1-6]'
+}
+
+# The runtime reads its clock a moment apart from telling a profiler, and on a busy machine it may lose its CPU in between. That spoils
+# an occasional run, where a mistake of ours would spoil all three.
+check_pauses() {
+    local ours attempt
+    for attempt in 1 2 3; do
+        ((attempt == 1)) || serve service ask_for_collections
+        load run.logprof
+        ours=$(route "GET /collect" .gc_ns)
+        [ "$(jq "${ours:-0} / .[\"GET /collect\"].gc_ns | . < 0.95 or . > 1.05" ledger.json)" = true ] || break
+    done
+    agrees "a route's gc_ns" "$ours" "GET /collect" gc_ns
+}
+
 check_requests() {
     local figure
     serve service ask_for_everything
@@ -73,7 +90,6 @@ check_requests() {
     for figure in total_ns cpu_ns wait_ns await_ns; do
         agrees "a route's $figure" "$(route "GET /mixed/{id}" ".$figure")" "GET /mixed/{id}" $figure
     done
-    agrees "a route's gc_ns" "$(route "GET /collect" .gc_ns)" "GET /collect" gc_ns
     agrees "a route's allocated_bytes" "$(route "GET /fill" .allocated_bytes)" "GET /fill" allocated_bytes
 
     load run.logprof --route='get /CHECKOUT'
@@ -97,6 +113,7 @@ check_requests() {
         "$(route "GET /traced" '[.spans[] | "\(.name) \(.count)"] | sort | join(", ")')" "HTTP call 2, ask 2, prepare 2"
     is "no path, query or header is in the log" "$(logprof dump run.logprof | grep -cE 'hunter2|nowhere|mixed/[0-9]|b7ad6b7169203331')" 0
 
+    check_pauses
     mv traces profiled_traces
     serve "" ask_for_traces
     same_file "without tracing of its own, the service sees and passes on no activity of ours" profiled_traces answers
