@@ -15,9 +15,9 @@
  * up. Returns 0 if it is not recorded. Ordinary context. */
 uint64_t operation_begin(struct operation_name *route, struct trace_id trace, uint64_t allocated);
 
-/* Makes the calling thread work on OPERATION, or on none if that is 0 or has ended. RESUMED is for
+/* Makes the calling thread work on ID, or on none if that is 0 or has ended. RESUMED is for
  * the thread's mark. This never blocks, so a collection may wait for it. */
-void operation_switch(uint64_t operation, uint64_t resumed, uint64_t allocated);
+void operation_switch(uint64_t id, uint64_t resumed, uint64_t allocated);
 
 /* The one that the calling thread works on, or 0. Any context. */
 uint64_t operation_current(void);
@@ -26,10 +26,10 @@ uint64_t operation_current(void);
 bool operation_is_running(uint64_t operation);
 
 /* For an operation that began as route_not_yet_known. It never blocks either. */
-void operation_set_route(uint64_t operation, struct operation_name *route);
+void operation_set_route(uint64_t id, struct operation_name *route);
 
 /* Any thread may end an operation. STATUS may be NO_STATUS. Ordinary context. */
-void operation_end(uint64_t operation, int32_t status, uint64_t allocated);
+void operation_end(uint64_t id, int32_t status, uint64_t allocated);
 
 /* These bracket each blocking wait of the calling THREAD, in an operation or not. They may nest,
  * and an end without a beginning does nothing. */
