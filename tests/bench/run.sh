@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # `make bench`: bare Mono, the stock log profiler and logprof side by side, taking turns.
-# BENCH selects parts (alloc calls threads defaults alloc_sample dotnet service heap startup memory); RUNS sets how often each command runs.
+# BENCH selects parts (alloc calls threads defaults alloc_sample dotnet service service_memory heap startup memory); RUNS sets how often each command runs.
 set -euo pipefail
 
 runs=${RUNS:-5}
@@ -307,7 +307,7 @@ bench_memory() {
 
 printf '%-40s %11s %11s %9s  %s\n' "Medians of $runs runs${EMULATOR:+, emulated}" logprof stock ratio target
 parts="alloc calls"
-[ "${EMULATOR:-}" ] || parts+=" threads defaults alloc_sample dotnet service heap startup memory"
+[ "${EMULATOR:-}" ] || parts+=" threads defaults alloc_sample dotnet service service_memory heap startup memory"
 for part in ${BENCH:-$parts}; do
     "bench_$part"
 done

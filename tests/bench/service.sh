@@ -83,12 +83,23 @@ serve_until() {
     done
 }
 
+prepare_service() {
+    if ! has_dotnet || [ ! -x "${ASPNETCORE_DOTNET:-}" ] || ! command -v wrk > /dev/null; then
+        echo "SKIP the service: it needs wrk, DOTNET= for an SDK, and ASPNETCORE_DOTNET= for a dotnet that has ASP.NET Core"
+        return 1
+    fi
+    compile_for_aspnetcore "$SOURCE_DIR/tests/workloads/json_service.cs" -optimize+ || exit
+}
+
 # The first reading is taken once the JIT and the collector have settled.
-service_memory() {
-    local served=0 early_kb grown_kb
+bench_service_memory() {
+    local served=0 early_kb grown_kb round
+    prepare_service || return 0
     start_service ours service
-    load_service ours 20 > /dev/null
-    sleep 0.2
+    for ((round = 0; round < 10; round++)); do
+        load_service ours 2 > /dev/null
+        sleep 1
+    done
     cp ours.logprof early.logprof
     early_kb=$(resident_kb ours)
     serve_until ours 1000000
@@ -96,7 +107,8 @@ service_memory() {
     stop_service ours
     line "service: growth over $served requests" "$(calc "$grown_kb / 1e3" "%.1f MB")" "" "" "4 MB" "$grown_kb < 4e3"
     rm -f ./*.times
-    "$MEASURE" early.times "${logprof[@]}" report early.logprof > /dev/null 2>&1 || [ $? = 3 ] # the copy has no end
+    # shellcheck disable=SC2016 # the inner shell expands it
+    measure early sh -c '"$@" 2> /dev/null; [ $? = 3 ]' - "${logprof[@]}" report early.logprof # the copy has no end
     measure ours "${logprof[@]}" report ours.logprof
     grown_kb=$(calc "$(median ours "$MEMORY") - $(median early "$MEMORY")")
     line "service: the same, in the decoder" "$(calc "$grown_kb / 1e3" "%.1f MB")" "" "" "4 MB" "$grown_kb < 4e3"
@@ -104,15 +116,10 @@ service_memory() {
 
 bench_service() {
     local options
-    if ! has_dotnet || [ ! -x "${ASPNETCORE_DOTNET:-}" ] || ! command -v wrk > /dev/null; then
-        echo "SKIP the service: it needs wrk, DOTNET= for an SDK, and ASPNETCORE_DOTNET= for a dotnet that has ASP.NET Core"
-        return
-    fi
-    compile_for_aspnetcore "$SOURCE_DIR/tests/workloads/json_service.cs" -optimize+
+    prepare_service || return 0
     for options in ${SERVICE_OPTIONS:-bare sample service}; do
         if [ "$options" = bare ]; then service_pairs; else service_pairs "$options"; fi
         line "JSON endpoint ($bare_us us), ${options/#sample/defaults}: added CPU" "$(calc "$mean" %.2f%%)" "" "+-$(calc "$error" %.2f)" \
             "$([ "$options" != service ] || echo 4%)" "$mean < 4"
     done
-    [ "${SERVICE_OPTIONS:-}" ] || service_memory
 }
