@@ -95,9 +95,11 @@ static class Kiosk {
             });
         while (Volatile.Read(ref started) < size) Thread.Sleep(10);
         Thread.Sleep(1000);
+        // Mono now and then starts a thread more than its maximum.
+        int waiting = size + Items - Volatile.Read(ref started);
         isOver = true;
         Gate.Set();
-        Console.WriteLine("{0} {1} {2}", watch.Elapsed.Ticks / 10, size, Items);
+        Console.WriteLine("{0} {1} {2}", watch.Elapsed.Ticks / 10, size, waiting);
         left.Wait();
     }
 
