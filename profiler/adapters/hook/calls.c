@@ -2,6 +2,7 @@
  * of them run without letting a collection start. Those must never block. */
 #include "profiler/adapters/hook/hook.h"
 
+#include "profiler/base/quiet_signals.h"
 #include "profiler/events/async_spans.h"
 #include "profiler/events/awaits.h"
 #include "profiler/events/events.h"
@@ -45,7 +46,11 @@ const struct hook_file *hook_prepare(const struct runtime *runtime)
         return NULL;
     }
     int fd = memfd_create("logprof-hook", MFD_CLOEXEC);
-    if (fd < 0 || write(fd, hook_assembly, hook_assembly_size) != (ssize_t)hook_assembly_size) {
+    /* A limit on the size of files holds for one in memory too. */
+    struct quiet_signals quiet = quiet_signals_begin();
+    ssize_t written = fd < 0 ? -1 : write(fd, hook_assembly, hook_assembly_size);
+    quiet_signals_end(&quiet);
+    if (written != (ssize_t)hook_assembly_size) {
         if (fd >= 0)
             close(fd);
         tell_of_missing_hook("memfd_create() gave no file for logprof's managed code");
