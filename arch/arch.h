@@ -69,9 +69,10 @@ struct step_rule arch_interrupted_rule(const uint8_t *code, size_t size, size_t 
  * the CPU's usual chain of frames. */
 struct step_rule arch_trampoline_rule(void);
 
-/* Whether the instruction at CODE is in an entry of a procedure linkage table (PLT). Those have no
- * frame, and some linkers give them no unwind tables. */
-bool arch_is_in_plt(const uint8_t *code);
+/* Whether the instruction at CODE is sure to run without a frame. This is for code without unwind
+ * tables: the entries of a procedure linkage table (PLT), as some linkers leave them, and the start
+ * of a function, where the first use of a page takes long enough to be sampled. */
+bool arch_has_no_frame_at(const uint8_t *code);
 
 /* How far the frame pointer lies above the stack pointer once the prologue of CODE has run, in a
  * function of any compiler that keeps one. Negative if that cannot be told from SIZE bytes. */

@@ -234,6 +234,8 @@ libprofiler_la_SOURCES = \
 	profiler/sampling/closed_libraries.h \
 	profiler/sampling/discovery.c \
 	profiler/sampling/discovery.h \
+	profiler/sampling/fault_watch.c \
+	profiler/sampling/fault_watch.h \
 	profiler/sampling/frames.c \
 	profiler/sampling/frames.h \
 	profiler/sampling/lock_holders.c \

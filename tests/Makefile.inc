@@ -62,6 +62,7 @@ SLOW_TESTS = \
 	tests/e2e/requests.sh \
 	tests/e2e/slow_requests.sh \
 	tests/e2e/endings.sh \
+	tests/e2e/fault_samples.sh \
 	tests/e2e/threads.sh \
 	tests/e2e/dotnet_inlining.sh \
 	tests/e2e/dotnet_real_stacks.sh \
@@ -152,6 +153,7 @@ SUBJECTS = \
 	tests/programs/EventLeak.exe \
 	tests/programs/EarlyCall.exe \
 	tests/programs/Everyday.exe \
+	tests/programs/FaultStorm.exe \
 	tests/programs/FrameShapes.exe \
 	tests/programs/GeneratedNames.exe \
 	tests/programs/Handlers.exe \

@@ -93,7 +93,7 @@ struct step_rule arch_trampoline_rule(void)
 }
 
 /* An entry is these four instructions, with hints among them if it is hardened. */
-bool arch_is_in_plt(const uint8_t *code)
+bool arch_has_no_frame_at(const uint8_t *code)
 {
     static const struct form load_page = {0x90000010, 0x9F00001F};   /* adrp x16, PAGE */
     static const struct form load_target = {0xF9400211, 0xFFC003FF}; /* ldr x17, [x16, #N] */

@@ -22,7 +22,7 @@ struct arch_frame arch_interrupted_frame(const void *context, uintptr_t *link_re
     return (struct arch_frame){0};
 }
 
-bool arch_is_in_plt(const uint8_t *code)
+bool arch_has_no_frame_at(const uint8_t *code)
 {
     (void)code;
     return false;

@@ -123,7 +123,7 @@ static intptr_t take_sp_changes(struct cursor *in)
 }
 
 /* An entry is larl, lg and br. As each leads on to the next, only code is read. */
-bool arch_is_in_plt(const uint8_t *code)
+bool arch_has_no_frame_at(const uint8_t *code)
 {
     struct cursor in = {.code = code, .size = 2 * LONG_INSTRUCTION + jump_to_r1.size};
     if (*code == point_r1.bits >> 40)

@@ -62,10 +62,18 @@ struct step_rule arch_trampoline_rule(void)
     return (struct step_rule){STEP_FROM_FP, 2L * WORD, -WORD, -2L * WORD};
 }
 
-/* The second byte is read only if the first says that there is one. */
-bool arch_is_in_plt(const uint8_t *code)
+/* A byte is read only if those before it say that there is one. */
+static bool begins_with(const uint8_t *code, const char *bytes)
 {
-    return code[0] == (uint8_t)JMP_THROUGH_RIP[0] && code[1] == (uint8_t)JMP_THROUGH_RIP[1];
+    while (*bytes && *code == (uint8_t)*bytes)
+        code++, bytes++;
+    return !*bytes;
+}
+
+bool arch_has_no_frame_at(const uint8_t *code)
+{
+    return begins_with(code, JMP_THROUGH_RIP) || begins_with(code, PUSH_RBP MOV_RBP_RSP) ||
+           begins_with(code, PUSH_RBP MOV_RBP_RSP_ALTERNATE);
 }
 
 /* Mono has two prologues. The left one is for methods with handlers, stack arguments or localloc:

@@ -2,13 +2,16 @@
 
 #include <pthread.h>
 
-bool signal_chain_install(int number, signal_handler *handler, struct sigaction *earlier)
+bool signal_chain_install(int number, signal_handler *handler, const sigset_t *held_back,
+                          struct sigaction *earlier)
 {
     if (sigaction(number, NULL, earlier) != 0)
         return false;
     struct sigaction ours = *earlier;
     ours.sa_sigaction = handler;
     ours.sa_flags |= SA_SIGINFO;
+    if (held_back)
+        sigorset(&ours.sa_mask, &earlier->sa_mask, held_back);
     return sigaction(number, &ours, NULL) == 0;
 }
 

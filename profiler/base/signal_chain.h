@@ -7,8 +7,10 @@
 
 typedef void signal_handler(int number, siginfo_t *info, void *context);
 
-/* Installs HANDLER with the mask and flags of what it replaces, which it puts in EARLIER. */
-bool signal_chain_install(int number, signal_handler *handler, struct sigaction *earlier);
+/* Installs HANDLER with the mask and flags of what it replaces, which it puts in EARLIER. The
+ * signals in HELD_BACK, which may be null, are added to that mask. */
+bool signal_chain_install(int number, signal_handler *handler, const sigset_t *held_back,
+                          struct sigaction *earlier);
 
 /* Does with a signal what EARLIER would have. For signals whose default ends the process. */
 void signal_chain_pass_on(const struct sigaction *earlier, int number, siginfo_t *info,

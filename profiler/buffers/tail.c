@@ -195,7 +195,7 @@ static bool handle_bus_errors(void)
 {
     if (!tail.handles_bus_errors)
         tail.handles_bus_errors =
-            signal_chain_install(SIGBUS, on_bus_error, &tail.earlier_bus_action);
+            signal_chain_install(SIGBUS, on_bus_error, NULL, &tail.earlier_bus_action);
     return tail.handles_bus_errors;
 }
 

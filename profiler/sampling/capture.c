@@ -87,8 +87,12 @@ static size_t copyable_size(const struct sample_source *source, uintptr_t sp)
     return high - sp < STACK_COPY_LIMIT ? high - sp : STACK_COPY_LIMIT;
 }
 
+/* Copies the calling thread's stack, and what a walk needs where the runtime has altered that. */
 static void copy_stack(struct raw_sample *sample)
 {
+    if (thread_hijack)
+        sample->hijack = *thread_hijack;
+    sample->fault = thread_fault;
     const uintptr_t *words = (const uintptr_t *)sample->at.sp;
     for (size_t i = 0; i < sample->stack_size / sizeof *words; i++)
         sample->stack[i] = read_stack_word(&words[i]);
@@ -117,6 +121,7 @@ static struct raw_sample *begin_sample(struct sample_source *source, uint64_t we
     sample->stack_size = stack_size;
     sample->mark = (struct operation_mark){0};
     sample->hijack = (struct hijack){0};
+    sample->fault = (struct fault){0};
     return sample;
 }
 
@@ -179,8 +184,6 @@ static void fill_in_interrupted(struct raw_sample *sample, struct arch_frame at,
     sample->at = at;
     sample->link_register = link_register;
     sample->thread_pointer = (uintptr_t)pthread_self();
-    if (thread_hijack)
-        sample->hijack = *thread_hijack;
     copy_stack(sample);
 }
 
@@ -288,8 +291,6 @@ bool capture_trigger(uint32_t number, uint32_t thread, struct arch_frame at, uin
     sample->activity = ACTIVITY_OTHER;
     sample->at = at;
     sample->link_register = sample->thread_pointer = 0;
-    if (thread_hijack)
-        sample->hijack = *thread_hijack;
     copy_stack(sample);
     end_sample(sample, false);
     return true;

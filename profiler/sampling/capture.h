@@ -8,6 +8,7 @@
 #include "arch/arch.h"
 #include "profiler/base/attributes.h"
 #include "profiler/core/thread_state.h"
+#include "profiler/sampling/fault_watch.h"
 #include "profiler/sampling/time_pool.h"
 
 #include <signal.h>
@@ -101,6 +102,7 @@ struct raw_sample {
     struct arch_frame at;
     uintptr_t link_register;
     struct hijack hijack;     /* the latest, which may be long over */
+    struct fault fault;       /* likewise */
     uintptr_t thread_pointer; /* pthread_self(), which lies at the top of a thread's stack */
     size_t stack_size;        /* in bytes, from at.sp upwards */
     uintptr_t stack[];

@@ -89,7 +89,7 @@ static union rule native_frame(struct thread *sampler, const struct library *lib
     uintptr_t pc = instruction_of(query);
     uintptr_t function = pc;
     struct step_rule step = ARCH_CAN_STEP ? native_rule(pc, &function) : arch_trampoline_rule();
-    if (step.base == STEP_UNKNOWN && query.interrupted && arch_is_in_plt((const uint8_t *)pc))
+    if (step.base == STEP_UNKNOWN && query.interrupted && arch_has_no_frame_at((const uint8_t *)pc))
         step = frameless_step(pc);
     step = fit_to_query(step, query, (const uint8_t *)function);
     struct image_info image = {"", library->path, library->build_id};

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -84,8 +85,16 @@ bool timer_signal_install(void (*on_timer)(void *value, void *context))
     return exchange_action(TIMER_SIGNAL, NULL, &current) && current.handler == on_signal;
 }
 
+sigset_t timer_signal_set(void)
+{
+    const unsigned long first_word = 1UL << (TIMER_SIGNAL - 1);
+    sigset_t set = {0};
+    memcpy(&set, &first_word, sizeof first_word);
+    return set;
+}
+
 void timer_signal_block(bool blocked)
 {
-    unsigned long set[KERNEL_SET_SIZE / sizeof(long)] = {1UL << (TIMER_SIGNAL - 1)};
-    syscall(SYS_rt_sigprocmask, blocked ? SIG_BLOCK : SIG_UNBLOCK, set, NULL, KERNEL_SET_SIZE);
+    sigset_t set = timer_signal_set();
+    syscall(SYS_rt_sigprocmask, blocked ? SIG_BLOCK : SIG_UNBLOCK, &set, NULL, KERNEL_SET_SIZE);
 }

@@ -25,6 +25,9 @@ bool timer_signal_install(void (*on_timer)(void *value, void *context));
  * it again. */
 void timer_signal_keep(void);
 
+/* The set that holds only this signal. */
+sigset_t timer_signal_set(void);
+
 /* For the calling thread, in any context. */
 void timer_signal_block(bool blocked);
 

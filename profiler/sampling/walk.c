@@ -76,6 +76,21 @@ static void pass_signal_frame(const struct raw_sample *sample, struct position *
         *position = interrupted;
 }
 
+/* If POSITION is where the runtime's handling of a fault seems to be called from, goes on to the
+ * instruction that faulted. A call on x86-64 leaves one more word than on other CPUs. */
+static void pass_fault_frame(const struct raw_sample *sample, struct position *position)
+{
+    const struct fault *fault = &sample->fault;
+    if (position->is_interrupted || !fault->made_up_pc || position->at.pc != fault->made_up_pc ||
+        position->at.sp - fault->made_up_sp > STACK_WORD)
+        return;
+    position->at.pc = fault->at.pc;
+    position->at.sp = fault->at.sp;
+    position->link_register = fault->link_register;
+    position->is_interrupted = true;
+    position->pc_slot = 0;
+}
+
 static bool undo_hijack(const struct raw_sample *sample, const struct runtime *runtime,
                         struct position *position)
 {
@@ -145,6 +160,7 @@ static bool find_path(struct thread *sampler, const struct runtime *runtime,
     uintptr_t callee_sp = 0;
     do {
         pass_signal_frame(sample, &position);
+        pass_fault_frame(sample, &position);
         union rule rule = sample_rule(
             sampler, runtime,
             (struct frame_query){position.at.pc, position.is_interrupted, position.lacks_fp,

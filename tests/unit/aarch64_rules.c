@@ -77,9 +77,9 @@ MACHINE_CODE(plt_entry, "hint 34; adrp x16, plt_entry; ldr x17, [x16, 24]; add x
 static void test_plt(void)
 {
     for (size_t i = 0; i < 6; i++)
-        g_assert_true(arch_is_in_plt(plt_entry + i * INSTRUCTION_SIZE));
+        g_assert_true(arch_has_no_frame_at(plt_entry + i * INSTRUCTION_SIZE));
     for (size_t i = 0; i < 21; i++)
-        g_assert_false(arch_is_in_plt(huge + i * INSTRUCTION_SIZE));
+        g_assert_false(arch_has_no_frame_at(huge + i * INSTRUCTION_SIZE));
 }
 
 int main(int argc, char **argv)

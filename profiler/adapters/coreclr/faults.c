@@ -1,8 +1,8 @@
 #include "profiler/adapters/coreclr/faults.h"
 
 #include "profiler/base/attributes.h"
-#include "profiler/base/signal_chain.h"
 #include "profiler/base/thread_exit.h"
+#include "profiler/sampling/fault_watch.h"
 #include "profiler/sampling/timer_signal.h"
 
 #include <stdatomic.h>
@@ -14,51 +14,35 @@ enum {
     SIGNAL_STACK_SIZE = 128 << 10 /* with a page that guards it */
 };
 
-static struct {
-    atomic_bool keeps_samples_out;
-    struct sigaction on_bad_address; /* the runtime's handlers */
-    struct sigaction on_bad_division;
-} faults;
-
+static atomic_bool expects_samples;
 static FAST_THREAD_LOCAL bool is_handling_fault;
-static FAST_THREAD_LOCAL struct arch_frame faulted;
 
-static void end_fault(void)
+/* If a library has put its own handler in front, the mask of ours does not apply. */
+static void on_handling(bool is_handling)
 {
-    if (is_handling_fault && faults.keeps_samples_out)
-        timer_signal_block(false);
-    is_handling_fault = false;
-}
-
-void faults_note_throw(struct arch_frame *thrower)
-{
-    if (is_handling_fault) {
-        *thrower = faulted;
-        thrower->pc++; /* a walk takes it for a return address, and looks one byte back */
-    }
-    end_fault();
-}
-
-static void on_fault(int number, siginfo_t *info, void *context)
-{
-    if (faults.keeps_samples_out)
+    if (is_handling)
         timer_signal_block(true);
-    is_handling_fault = true;
-    faulted = arch_interrupted_frame(context, &(uintptr_t){0});
-    signal_chain_pass_on(number == SIGSEGV ? &faults.on_bad_address : &faults.on_bad_division,
-                         number, info, context);
-    end_fault();
+    is_handling_fault = is_handling;
 }
 
 void faults_listen(void)
 {
-    signal_chain_install(SIGSEGV, on_fault, &faults.on_bad_address);
-    signal_chain_install(SIGFPE, on_fault, &faults.on_bad_division);
+    fault_watch_start(on_handling);
 }
 
-void faults_keep_samples_out(void)
+void faults_note_throw(struct arch_frame *thrower)
 {
-    faults.keeps_samples_out = true;
+    if (!is_handling_fault)
+        return;
+    *thrower = thread_fault.at;
+    thrower->pc++; /* a walk takes it for a return address, and looks one byte back */
+    is_handling_fault = false;
+    timer_signal_block(false);
+}
+
+void faults_expect_samples(void)
+{
+    expects_samples = true;
 }
 
 struct replaced_stack {
@@ -81,7 +65,7 @@ static void restore_signal_stack(void *replaced_stack)
 void faults_enlarge_signal_stack(void)
 {
     stack_t earlier;
-    if (!faults.keeps_samples_out || sigaltstack(NULL, &earlier) != 0 ||
+    if (!expects_samples || sigaltstack(NULL, &earlier) != 0 ||
         earlier.ss_size >= SIGNAL_STACK_SIZE)
         return;
     struct replaced_stack *replaced = malloc(sizeof *replaced);

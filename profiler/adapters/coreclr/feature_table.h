@@ -140,7 +140,7 @@ static const struct feature_row feature_rows[] UNUSED = {
 
     /* Each thread needs a larger signal stack, which it can get only as it starts. */
     {.serves = FEATURE_SAMPLE | FEATURE_WALL_SAMPLE, .also_for = FEATURE_CONTROL,
-     .for_process = {.set_up = faults_keep_samples_out}},
+     .for_process = {.set_up = faults_expect_samples}},
 
     {.serves = FEATURE_PERFMAP,
      .for_process = {.set_up = coreclr_warn_if_perf_map_is_useless}},

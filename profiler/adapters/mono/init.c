@@ -12,6 +12,7 @@
 #include "profiler/base/process.h"
 #include "profiler/events/events.h"
 #include "profiler/options/settings.h"
+#include "profiler/sampling/fault_watch.h"
 #include "profiler/sampling/sampler.h"
 #include "profiler/session/ending.h"
 #include "profiler/session/launch.h"
@@ -32,8 +33,19 @@ static void tell_unserved(unsigned features)
     record_lasting_notice(text);
 }
 
+static atomic_bool has_initialized;
+
+/* A host may load the module before Mono has its signal handlers. */
+static void watch_faults_for_samples(void)
+{
+    if (has_initialized && (settings.features & (FEATURE_SAMPLE | FEATURE_WALL_SAMPLE)))
+        fault_watch_start(NULL);
+}
+
 static void on_initialized(MonoProfiler *profiler UNUSED)
 {
+    has_initialized = true;
+    watch_faults_for_samples();
     mono_layouts_start();
     runtime_has_started(&mono_runtime);
     mono_expect_shutdown();
@@ -109,6 +121,7 @@ static void listen_for_settings(bool is_late)
 static void resume(void)
 {
     listen_for_settings(true);
+    watch_faults_for_samples();
     mono_tell_of_managed_lock();
 }
 
