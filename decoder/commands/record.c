@@ -60,8 +60,9 @@ static gboolean check_output(const char *log, GError **error)
         failure = probe_existing(log, &status);
     else
         failure = log && errno != ENOENT ? errno : probe_folder(folder);
-    return !failure || FAIL(error, "cannot write %s: %s; choose another place with -o",
-                            log ? log : folder, g_strerror(failure));
+    return !failure ||
+           FAIL(error, "cannot write %s: %s; %s", log ? log : folder, g_strerror(failure),
+                failure == EFBIG ? "raise `ulimit -f`" : "choose another place with -o");
 }
 
 /* Options that an enclosing `logprof record` has set are ignored, as the user did not give them. */
@@ -93,6 +94,15 @@ static void ignore_until_exec(int number)
     (void)number;
 }
 
+/* A write of ours that fails must not end us. The command gets the signal's action as it was. */
+static void survive_signal(int number)
+{
+    struct sigaction action;
+    sigaction(number, NULL, &action);
+    if (action.sa_handler == SIG_DFL)
+        signal(number, ignore_until_exec);
+}
+
 int command_record(int argc, char **argv, GError **error)
 {
     g_autofree char *log = NULL;
@@ -115,15 +125,11 @@ int command_record(int argc, char **argv, GError **error)
         .options_first = TRUE};
     char **command = parse_arguments(&syntax, argc, argv, error);
     g_autofree char *inherited = options_from_environment();
+    survive_signal(SIGXFSZ);
     if (!command || !module_options_check("record", log, user_options, error) ||
         ((log || !options_name_output(inherited)) && !check_output(log, error)))
         return STATUS_FAILED;
     g_autofree char *all_options = module_options_join(inherited, log, user_options);
-
-    /* Our own messages must not end us. The command gets the signal's action as it was. */
-    struct sigaction pipe_action;
-    sigaction(SIGPIPE, NULL, &pipe_action);
-    if (pipe_action.sa_handler == SIG_DFL)
-        signal(SIGPIPE, ignore_until_exec);
+    survive_signal(SIGPIPE);
     return record(command, log, all_options, error);
 }

@@ -57,4 +57,14 @@ works_with_features_off() {
 }
 on_mono_and_newest_dotnet works_with_features_off
 
+# The managed hook is written to a file in memory, for which this limit holds too. .NET itself needs a larger one.
+survives_limit_on_file_size() {
+    [ "$runtime" = mono ] || return 0
+    [ -z "$EMULATOR" ] || { skip "a limit of 0 on the size of files" "QEMU itself dies of it"; return; }
+    choose SuddenEnd
+    MONO_DISABLE_SHARED_AREA=1 run without_room_in_files profiled output=/dev/null,service "${program[@]}" exit
+    exits_printing "under a limit of 0 on the size of files" 7 "orders 5000"
+}
+on_mono_and_newest_dotnet survives_limit_on_file_size
+
 done_testing

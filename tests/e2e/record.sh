@@ -53,6 +53,8 @@ exits_saying "an output in a missing folder" 1 "^logprof: cannot write missing/a
 succeeds "that output is refused before the command runs" test ! -e ran
 run logprof record -o /dev/full -- touch ran
 exits_saying "an output that is a full device" 1 "No space left"
+run without_room_in_files logprof record -o a.log -- touch ran
+exits_saying "a limit of 0 on the size of files" 1 "^logprof: cannot write a.log: File too large; raise .ulimit -f.$"
 run logprof record -o sub -- touch ran
 exits_saying "an output that is a folder" 1 "Is a directory"
 

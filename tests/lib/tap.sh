@@ -30,6 +30,14 @@ provide() {
 provide_decoder logprof "$BUILD_DIR/logprof"
 provide mono "$MONO" "${MONO_FLAGS:-}"
 
+# `without_room_in_files COMMAND...` runs it under `ulimit -f 0`. Its output passes through pipes, to which that does not apply.
+cat > "$scratch/bin/without_room_in_files" << 'END'
+#!/usr/bin/env bash
+set -o pipefail
+{ prlimit --fsize=0 "$@" 2>&1 >&3 | cat >&2; } 3>&1 | cat
+END
+chmod +x "$scratch/bin/without_room_in_files"
+
 # Behind an emulator with QUICK set, as in .ci/run, the slowest tests take smaller inputs.
 is_quick_emulation() {
     [ -n "$EMULATOR" ] && [ -n "${QUICK:-}" ]

@@ -334,9 +334,9 @@ bool il_prepend_guarded(const struct core_library *library, clr_token method, st
 {
     static const uint8_t leave_and_catch[] = {IL_LEAVE_SHORT, 3, IL_POP, IL_LEAVE_SHORT, 0};
     const uint8_t leave_size = 2;
-    uint8_t code[UINT8_MAX + DETOUR_SIZE_LIMIT];
+    uint8_t code[IL_PREFIX_SIZE_LIMIT + sizeof leave_and_catch + DETOUR_SIZE_LIMIT];
     clr_token anything = il_find_type(library, u"System.Object");
-    if (!anything || tried.size + sizeof leave_and_catch > UINT8_MAX)
+    if (!anything || tried.size > IL_PREFIX_SIZE_LIMIT)
         return false;
     uint8_t *at = mempcpy(code, tried.bytes, tried.size);
     at = put_hook_call(library, mempcpy(at, leave_and_catch, sizeof leave_and_catch), afterwards);

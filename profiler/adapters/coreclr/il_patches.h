@@ -39,6 +39,10 @@ bool il_overwrite(const struct core_library *library, clr_token method, const ui
 /* The argument and the result mean nothing. The core library already has this signature. */
 typedef int32_t il_entry_hook(intptr_t unused);
 
+enum {
+    IL_PREFIX_SIZE_LIMIT = 128 /* of CODE and TRIED below, in bytes */
+};
+
 /* These three put code at the start of METHOD. The code is
  * CODE; or a native call of HOOK; or TRIED, whose exceptions are dropped, and then such a call. */
 bool il_prepend(const struct core_library *library, clr_token method, struct span code);

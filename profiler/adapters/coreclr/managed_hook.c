@@ -6,7 +6,6 @@
 #include "profiler/options/settings.h"
 
 enum {
-    PREFIX_SIZE_LIMIT = 128,
     OVERLOAD_LIMIT = 16,
     FIRST_TYPE_SPEC_TOKEN = 0x1B000001,
 };
@@ -63,7 +62,7 @@ static bool load_at_start_up(const struct core_library *library, const char *pat
           il_find_methods(library, provider, u"ProcessStartupHooks", &start_up, 1)))
         return false;
 
-    uint8_t code[PREFIX_SIZE_LIMIT];
+    uint8_t code[IL_PREFIX_SIZE_LIMIT];
     uint8_t *at = put_token(il_put_address(code, (uintptr_t)path), IL_NEWOBJ, new_string);
     at = put_token(at, IL_CALL, load);
     at = put_token(at, IL_CALLVIRT, get_entry);
@@ -106,7 +105,7 @@ static bool call_before_suspending(const struct core_library *library, const cha
     if (!method || !awaiter || !machine || !wants || !take)
         return false;
 
-    uint8_t code[PREFIX_SIZE_LIMIT];
+    uint8_t code[IL_PREFIX_SIZE_LIMIT];
     uint8_t *skips[2];
     uint8_t *at = put_load(code, (const void *)&hook_await_methods.wants_await);
     at = skips[0] = il_put(at, IL_BRFALSE_SHORT, 0, 1);
