@@ -72,7 +72,9 @@ static bool begins_with(const uint8_t *code, const char *bytes)
 
 bool arch_has_no_frame_at(const uint8_t *code)
 {
-    return begins_with(code, JMP_THROUGH_RIP) || begins_with(code, PUSH_RBP MOV_RBP_RSP) ||
+    static const char start_of_init[] =
+        "\x48\x83\xEC\x08\x48\x8B\x05"; /* sub rsp, 8; mov rax, [rip + N] */
+    return begins_with(code, JMP_THROUGH_RIP) || begins_with(code, start_of_init) ||
            begins_with(code, PUSH_RBP MOV_RBP_RSP_ALTERNATE);
 }
 

@@ -16,7 +16,7 @@ check_stacks() {
     load run.log
     ran_unharmed "done"
     for method in Compress Converse Handle Probe Divide; do
-        at_least "$method has its time, in whole stacks" "$(weight cpu "$main;HardStacks:$method ")" 120e6
+        at_least "$method has its time, in whole stacks" "$(weight cpu "$main;HardStacks:$method ")" 300e6
     done
     between "under 0.5% of the CPU time is in cut stacks" "$(cut_share)" 0 0.005
     between "handlers are shown as their method" \

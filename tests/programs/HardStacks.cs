@@ -1,4 +1,4 @@
-// For .NET only: code whose callers are hard to find. Each method that Main calls, but for Fail, runs for 200 ms of CPU time.
+// For .NET only: code whose callers are hard to find. Each method that Main calls, but for Fail, runs for 500 ms of CPU time.
 // Ground truth:
 //   - Compress and Converse spend theirs in native code, behind the framework's precompiled stubs.
 //   - Handle spends equal parts in a filter, a finally block and a catch block. Each of those calls Spin.
@@ -19,6 +19,7 @@ using System.Threading;
 static class HardStacks {
     const MethodImplOptions Apart = MethodImplOptions.NoInlining;
     const int ThreadClock = 3;
+    const int RunMs = 500; // long enough that a sample or two of the start-up are under 0.5% of the whole
     struct Time { public long Seconds, Nanoseconds; }
     [DllImport("libc")] static extern int clock_gettime(int clock, out Time time);
     static volatile bool isDividing;
@@ -34,7 +35,7 @@ static class HardStacks {
         var noise = new byte[1 << 18];
         new Random(1).NextBytes(noise);
         using var zip = new GZipStream(Stream.Null, CompressionLevel.Optimal);
-        for (long end = UsedMs() + 200; UsedMs() < end;) zip.Write(noise);
+        for (long end = UsedMs() + RunMs; UsedMs() < end;) zip.Write(noise);
     }
 
     [MethodImpl(Apart)]
@@ -43,7 +44,7 @@ static class HardStacks {
         socket.Bind(new IPEndPoint(IPAddress.Loopback, 0));
         socket.Connect(socket.LocalEndPoint);
         var message = new byte[1000];
-        for (long end = UsedMs() + 200; UsedMs() < end;) {
+        for (long end = UsedMs() + RunMs; UsedMs() < end;) {
             socket.Send(message);
             socket.Receive(message);
         }
@@ -51,7 +52,7 @@ static class HardStacks {
 
     [MethodImpl(Apart)]
     static bool Spin() {
-        for (long end = UsedMs() + 67; UsedMs() < end;)
+        for (long end = UsedMs() + RunMs / 3; UsedMs() < end;)
             for (int i = 0; i < 10000; i++) sink += i;
         return true;
     }
@@ -76,7 +77,7 @@ static class HardStacks {
 
     [MethodImpl(Apart)]
     static void Probe() {
-        for (long end = UsedMs() + 200; UsedMs() < end;)
+        for (long end = UsedMs() + RunMs; UsedMs() < end;)
             for (int i = 0; i < 10000; i++) sink += Wide(i);
     }
 
@@ -101,7 +102,7 @@ static class HardStacks {
         });
         isDividing = true;
         new Thread(() => { while (isDividing) { GC.Collect(0); Thread.Yield(); } }).Start();
-        for (long end = UsedMs() + 200; UsedMs() < end;)
+        for (long end = UsedMs() + RunMs; UsedMs() < end;)
             for (int i = 0; i < 20; i++) sink += longMethod(7);
         isDividing = false;
     }
