@@ -39,7 +39,7 @@ ask_for_traces() {
     ask_web_service traced &&
         ask_web_service traced --header "traceparent: 00-$callers_trace-b7ad6b7169203331-01" &&
         ask_web_service traced --header "traceparent: 00-$callers_trace-b7ad6b7169203331-00" &&
-        ask_web_service consume
+        ask_web_service consume && ask_web_service habits --header "traceparent: 00+$callers_trace+malformed"
 }
 
 ask_for_everything() {
@@ -111,6 +111,10 @@ check_requests() {
     is "the caller's trace id finds its requests" "$(query '.requests[] | "\(.route) \(.count)"')" "GET /traced 2"
     is "an activity that nobody else listens to and an HTTP call are spans" \
         "$(route "GET /traced" '[.spans[] | "\(.name) \(.count)"] | sort | join(", ")')" "HTTP call 2, ask 2, prepare 2"
+    load run.logprof
+    is "an outgoing activity keeps its name only if that is a literal" \
+        "$(route "GET /habits" '[.spans[].name] | sort | join(", ")')" "Timed.Habits, charge card, stopped early"
+    like "the report names a source whose code would notice us" "$(query '.notes[]')" "activities of the source Timed.Habits are missing"
     is "no path, query or header is in the log" "$(logprof dump run.logprof | grep -cE 'hunter2|nowhere|mixed/[0-9]|b7ad6b7169203331')" 0
 
     check_pauses

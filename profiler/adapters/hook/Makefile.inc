@@ -1,6 +1,7 @@
 # The managed hook, as the array hook_assembly. Without a C# compiler that is empty.
 HOOK_FILES = \
 	profiler/adapters/hook/managed/Activities.cs \
+	profiler/adapters/hook/managed/ActivityUsers.cs \
 	profiler/adapters/hook/managed/Awaits.cs \
 	profiler/adapters/hook/managed/Hook.cs \
 	profiler/adapters/hook/managed/HttpCalls.cs \

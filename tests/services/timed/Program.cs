@@ -17,6 +17,8 @@ app.Use(async (context, next) => {
         Ledger.Add(context, "total_ns", start);
     }
 });
+app.UseStatusCodePagesWithReExecute("/problem");
+app.Map("/problem", (HttpContext context) => context.SetEndpoint(null)); // so that the ledger has no route for it
 app.MapGet("/json", () => new { Message = "Hello" });
 app.MapPost("/json", () => Results.StatusCode(201));
 app.MapGet("/fails", string () => throw new TimeZoneNotFoundException());
@@ -28,6 +30,7 @@ app.MapGet("/pears/{count}", Work.AllocateAsync<Pear>);
 app.Map("/checkout", Work.CheckoutAsync);
 app.MapGet("/traced", () => Tracing.CallAsync(app.Urls.First()));
 app.MapGet("/consume", () => Tracing.ConsumeAsync(app.Urls.First()));
+app.MapGet("/habits", ActivityHabits.TryAll);
 app.MapGet("/forgets", Tracing.ForgetToStop);
 app.MapGet("/echo", (HttpRequest request) => Tracing.Describe(request.Headers.TraceParent));
 app.MapControllerRoute("pages", "pages/{controller}/{action=Index}/{id?}");

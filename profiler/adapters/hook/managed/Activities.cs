@@ -2,14 +2,14 @@
 //
 // To listen to a source makes it create activities, which must not change the program's own tracing. So where a source has another
 // listener, that one alone decides. Where it has none, each activity is taken out of Activity.Current as it starts. It then becomes
-// nobody's parent, and HttpClient passes on what it would have without it.
+// nobody's parent, and HttpClient passes on what it would have without it. Code that would notice this gets no activity.
 using System;
 using System.Diagnostics;
 using System.Reflection;
 
 namespace LogProf {
     static class Activities {
-        const string ScopeKey = "logprof";
+        const string ScopeKey = "logprof", HiddenKey = "logprof.hidden";
         const BindingFlags PrivateField = BindingFlags.Instance | BindingFlags.NonPublic;
 
         static FieldInfo listenersOfSource, previousOfActivity;
@@ -50,7 +50,7 @@ namespace LogProf {
         // A library may pass the activity's context on in a message, so that has the sampling flag of its parent.
         static ActivitySamplingResult Sample(ref ActivityCreationOptions<ActivityContext> options) {
             try {
-                if (IsOursAlone(options.Source))
+                if (IsOursAlone(options.Source) && !ActivityUsers.WouldNotice(options.Source, options.Name ?? ""))
                     return (options.Parent.TraceFlags & ActivityTraceFlags.Recorded) != 0
                         ? ActivitySamplingResult.AllDataAndRecorded : ActivitySamplingResult.PropagationData;
             } catch (Exception error) {
@@ -59,24 +59,36 @@ namespace LogProf {
             return ActivitySamplingResult.None;
         }
 
+        // A client may name its activities after a database, a queue or a query. So a name is kept only if it is a literal of the code.
+        static string NameOfOutgoing(object outgoing) {
+            var activity = (Activity)outgoing;
+            return ReferenceEquals(string.IsInterned(activity.OperationName), activity.OperationName) ? activity.OperationName : activity.Source.Name;
+        }
+
         static void OnStarted(object started) {
             try {
                 var activity = (Activity)started;
-                if (IsOursAlone(activity.Source))
+                if (IsOursAlone(activity.Source)) {
                     Activity.Current = (Activity)previousOfActivity.GetValue(activity);
-                ActivityKind kind = activity.Kind;
-                IntPtr name = Recorder.Name(activity.OperationName);
-                bool isEntry = kind == ActivityKind.Server || kind == ActivityKind.Consumer;
-                Scope span = isEntry ? null : Scope.BeginSpan(name, kind == ActivityKind.Internal ? SpanKind.Internal : SpanKind.Client, null);
+                    activity.SetCustomProperty(HiddenKey, HiddenKey);
+                }
+                bool isEntry = activity.Kind == ActivityKind.Server || activity.Kind == ActivityKind.Consumer;
+                bool isOutgoing = !isEntry && activity.Kind != ActivityKind.Internal;
+                IntPtr name = Recorder.Name(isOutgoing ? NameOfOutgoing(activity) : activity.OperationName);
+                Scope span = isEntry ? null : Scope.BeginSpan(name, isOutgoing ? SpanKind.Client : SpanKind.Internal, null);
                 activity.SetCustomProperty(ScopeKey, span ?? Scope.BeginOperation(name, TraceOf(activity)));
             } catch (Exception error) {
                 Hook.NoteFailure(error);
             }
         }
 
-        static void OnStopped(object activity) {
+        // After this, the activity makes its previous one current again. A hidden one must leave in place whichever is current by now.
+        static void OnStopped(object stopped) {
             try {
-                var scope = ((Activity)activity).GetCustomProperty(ScopeKey) as Scope;
+                var activity = (Activity)stopped;
+                if (activity.GetCustomProperty(HiddenKey) != null)
+                    previousOfActivity.SetValue(activity, Activity.Current);
+                var scope = activity.GetCustomProperty(ScopeKey) as Scope;
                 if (scope != null)
                     scope.End(Recorder.NoStatus);
             } catch (Exception error) {

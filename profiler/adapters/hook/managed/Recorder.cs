@@ -15,6 +15,12 @@ namespace LogProf {
     struct TraceId {
         public ulong High, Low;
 
+        // The header has a version, the trace id, a span's id and flags, of fixed lengths and with dashes between them.
+        public static TraceId OfTraceParent(string header) {
+            bool isWellFormed = header != null && header.Length >= 55 && header[2] == '-' && header[35] == '-' && header[52] == '-';
+            return isWellFormed ? Parse(header, 3) : new TraceId();
+        }
+
         // Reads 32 hexadecimal digits at START. Anything else gives 0, for which the recorder makes up an id.
         public static TraceId Parse(string text, int start) {
             const int Digits = 32;

@@ -47,7 +47,7 @@ namespace LogProf {
                 if (name == Began)
                     Begin(ContextOf(happening.Value, ref contextOfBegan));
                 else if (name == Routed)
-                    Route(Position.Current?.OfRequest, happening.Value);
+                    Route(Position.Current?.OfRequest, happening.Value, true);
                 else if (name == Ended)
                     End(ContextOf(happening.Value, ref contextOfEnded), false);
                 else if (name == Failed)
@@ -81,19 +81,19 @@ namespace LogProf {
         static void Begin(object context) {
             Activity activity = Activity.Current;
             TraceId trace = activity != null ? Activities.TraceOf(activity)
-                : TraceId.Parse(((HttpContext)context).Request.Headers["traceparent"].ToString(), "00-".Length);
+                : TraceId.OfTraceParent(((HttpContext)context).Request.Headers["traceparent"].ToString());
             var position = new Position();
             position.OfRequest = position;
             Position.Current = position;
             position.Operation = Recorder.Begin(IntPtr.Zero, trace.High, trace.Low, Position.Allocated);
         }
 
-        // The first route holds, as an error page is routed again.
-        void Route(Position first, object context) {
+        // An error page is routed too. So the first route holds, and one that is found after a failure is not the request's.
+        void Route(Position first, object context, bool isMatched) {
             if (first == null || first.HasRoute)
                 return;
             first.HasRoute = true;
-            object endpoint = ((HttpContext)context).GetEndpoint();
+            object endpoint = isMatched && ((HttpContext)context).Response.StatusCode >= 400 ? null : ((HttpContext)context).GetEndpoint();
             int method = Array.IndexOf(methods, ((HttpContext)context).Request.Method);
             if (method < 0)
                 method = methods.Length - 1;
@@ -107,7 +107,7 @@ namespace LogProf {
             Position first = Position.Current?.OfRequest;
             if (first == null)
                 return;
-            Route(first, context);
+            Route(first, context, false);
             int status = ((HttpContext)context).Response.StatusCode;
             Recorder.End(first.Operation, hasFailed && status < 400 ? 500 : status, Position.Allocated);
         }

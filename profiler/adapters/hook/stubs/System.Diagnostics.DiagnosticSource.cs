@@ -24,6 +24,7 @@ namespace System.Diagnostics {
 
     public struct ActivityCreationOptions<T> {
         public ActivitySource Source => null;
+        public string Name => null;
         public T Parent => default(T);
     }
 
