@@ -320,6 +320,10 @@ libdecoder_a_SOURCES = \
 	decoder/readers/chunks.h \
 	decoder/readers/clock_map.c \
 	decoder/readers/clock_map.h \
+	decoder/readers/code_definitions.c \
+	decoder/readers/code_definitions.h \
+	decoder/readers/descriptions.c \
+	decoder/readers/descriptions.h \
 	decoder/readers/id_tables.c \
 	decoder/readers/id_tables.h \
 	decoder/readers/jitdump.c \

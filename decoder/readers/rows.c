@@ -2,11 +2,9 @@
 
 #include "decoder/model/limits.h"
 #include "decoder/model/namesakes.h"
-#include "decoder/model/option_text.h"
 #include "decoder/model/thread_names.h"
-#include "decoder/readers/id_tables.h"
-#include "decoder/symbols/managed.h"
-#include "decoder/symbols/native.h"
+#include "decoder/readers/code_definitions.h"
+#include "decoder/readers/descriptions.h"
 #include "format/schema.h"
 #include "format/steps.h"
 
@@ -23,13 +21,6 @@ struct row_plan {
         is_simple; /* a call, a return or an allocation, with just the fields of this release */
 };
 
-/* What the id of a frame stands for. Events point to its first member. */
-struct defined_frame {
-    struct frame frame;
-    const struct image *image; /* with the token, finds a method's lines; may be null */
-    guint64 token;
-};
-
 /* What lasts from one chunk of a stream to the next. */
 struct stream_state {
     guint64 position; /* where the next chunk should start */
@@ -38,8 +29,7 @@ struct stream_state {
 
 struct row_reader {
     struct catalog *catalog;
-    struct native_symbols *natives;
-    struct managed_symbols *managed;
+    struct code_definitions code;
     struct recording *recording;
     struct event_sink sink;
     struct clock_map *clock;
@@ -177,114 +167,6 @@ static inline gboolean read_fields(struct row_reader *reader, const struct row_p
     return TRUE;
 }
 
-static gboolean define_image(struct row_reader *reader, const struct event *event)
-{
-    const __typeof__(event->as.image) *row = &event->as.image;
-    enum pdb_format format = row->pdb_format < PDB_FORMAT_COUNT && *row->pdb_guid
-                                 ? (enum pdb_format)row->pdb_format
-                                 : PDB_NONE;
-    struct image_identity identity = {
-        .timestamp = (guint32)row->timestamp,
-        .image_size = (guint32)row->image_size,
-        .codeview = {format, "", (guint32)row->pdb_age, (guint32)row->pdb_stamp, row->pdb_path},
-        .perf_map = {"", (guint32)row->map_version, row->map_path}};
-    g_strlcpy(identity.codeview.guid, row->pdb_guid, sizeof identity.codeview.guid);
-    g_strlcpy(identity.perf_map.signature, row->map_signature, sizeof identity.perf_map.signature);
-    g_strlcpy(identity.version, row->version, sizeof identity.version);
-    gboolean is_identified = row->image_size || format != PDB_NONE || *row->map_signature;
-    struct image image = {row->name, row->path, row->mvid, is_identified ? &identity : NULL};
-    const struct image *defined = catalog_image(reader->catalog, image);
-    namesakes_add_image(reader->catalog, defined);
-    return id_tables_define(&reader->ids, ID_IMAGE, row->id, defined);
-}
-
-static gboolean define_frame(struct row_reader *reader, guint64 id, struct defined_frame frame)
-{
-    return id_tables_define(&reader->ids, ID_FRAME, id, g_memdup2(&frame, sizeof frame));
-}
-
-static gboolean define_method(struct row_reader *reader, const struct event *event)
-{
-    const __typeof__(event->as.method) *row = &event->as.method;
-    struct symbol *method = namesakes_symbol(
-        reader->catalog, &(struct definition){row->name, row->image, row->token, row->result});
-    if (!method->start)
-        method->start = catalog_location(reader->catalog, row->file, row->line);
-    if (!method->start)
-        method->start = managed_symbols_location(reader->managed, row->image, row->token, 0);
-    return define_frame(reader, row->id,
-                        (struct defined_frame){{method, NULL}, row->image, row->token});
-}
-
-static gboolean define_line_frame(struct row_reader *reader, const struct event *event)
-{
-    const __typeof__(event->as.line_frame) *row = &event->as.line_frame;
-    struct defined_frame defined = *(const struct defined_frame *)row->method;
-    defined.frame.location = catalog_location(reader->catalog, row->file, row->line);
-    if (!defined.frame.location && row->il_offset != FIELD_ABSENT)
-        defined.frame.location =
-            managed_symbols_location(reader->managed, defined.image, defined.token, row->il_offset);
-    return define_frame(reader, row->id, defined);
-}
-
-/* Only an ELF library has neither a name nor an identity. */
-static gboolean define_native_frame(struct row_reader *reader, const struct event *event)
-{
-    const __typeof__(event->as.native_frame) *row = &event->as.native_frame;
-    const struct image *image = row->library;
-    struct frame frame =
-        image && (*image->name || image->identity)
-            ? managed_symbols_frame(reader->managed, image, row->address)
-            : native_symbols_frame(reader->natives, image, row->address, row->function);
-    return define_frame(reader, row->id, (struct defined_frame){.frame = frame});
-}
-
-static void describe_process(struct row_reader *reader, const struct event *event)
-{
-    struct recording *recording = reader->recording;
-    recording->pid = event->as.process.pid;
-    if (!recording->start_unix_ns) { /* that of the first piece is the start of the run */
-        recording->start_unix_ns = event->as.process.start_unix_ns;
-        recording->start_stated_ns = event->time_ns;
-    }
-    recording->arch = catalog_text(reader->catalog, event->as.process.arch);
-    recording->runtime = catalog_text(reader->catalog, event->as.process.runtime);
-    recording->options = catalog_text(reader->catalog, event->as.process.options);
-    recording->command = catalog_text(reader->catalog, event->as.process.command);
-    recording->program = catalog_text(reader->catalog, event->as.process.program);
-    recording->host = catalog_text(reader->catalog, event->as.process.host);
-    recording->id = catalog_text(reader->catalog, event->as.process.recording);
-    recording->executable = catalog_text(reader->catalog, event->as.process.executable);
-    /* Each piece of a rotated log repeats the labels and settings after this row. */
-    g_array_set_size(recording->labels, 0);
-    derive_settings(recording, reader->catalog);
-    derive_default_settings(recording, reader->catalog);
-}
-
-static void describe_thread(struct row_reader *reader, const struct event *event)
-{
-    const __typeof__(event->as.thread) *row = &event->as.thread;
-    struct thread *thread = row->thread->first;
-    gboolean had_a_row = thread->listed;
-    recording_list_thread(reader->recording, thread);
-    thread->tid = row->tid;
-    if (row->renamed && had_a_row)
-        thread_rename(thread, reader->recording, reader->catalog, row->name, event->time_ns);
-    else
-        thread_correct_name(thread, reader->catalog, row->name);
-}
-
-/* The first stated setting replaces all that were derived from the text of the options. */
-static void take_setting(struct row_reader *reader, const struct event *event)
-{
-    struct recording *recording = reader->recording;
-    if (!recording->states_settings)
-        g_array_set_size(recording->settings, 0);
-    recording->states_settings = TRUE;
-    named_values_add(recording->settings, reader->catalog, event->as.setting.name,
-                     event->as.setting.value);
-}
-
 /* Turns the event's address differences into addresses. Returns FALSE if they cannot be known. */
 static inline gboolean take_steps(struct row_reader *reader, struct event *event)
 {
@@ -308,13 +190,13 @@ static inline gboolean dispatch(struct row_reader *reader, struct event *event)
     gboolean is_wanted = TRUE;
     switch (event->code) {
     case EVENT_image:
-        return define_image(reader, event);
+        return define_image(&reader->code, event);
     case EVENT_method:
-        return define_method(reader, event);
+        return define_method(&reader->code, event);
     case EVENT_line_frame:
-        return define_line_frame(reader, event);
+        return define_line_frame(&reader->code, event);
     case EVENT_native_frame:
-        return define_native_frame(reader, event);
+        return define_native_frame(&reader->code, event);
     case EVENT_class:
         return id_tables_define(
             ids, ID_CLASS, as->class.id,
@@ -337,7 +219,7 @@ static inline gboolean dispatch(struct row_reader *reader, struct event *event)
         id_tables_end(ids, (guint32)as->epoch_end.epoch);
         return TRUE;
     case EVENT_setting:
-        take_setting(reader, event);
+        apply_setting_row(reader->recording, catalog, event);
         return TRUE;
     case EVENT_label:
         named_values_add(reader->recording->labels, catalog, as->label.key, as->label.value);
@@ -358,10 +240,10 @@ static inline gboolean dispatch(struct row_reader *reader, struct event *event)
         is_wanted = reader->is_midway;
         break;
     case EVENT_process:
-        describe_process(reader, event);
+        apply_process_row(reader->recording, catalog, event);
         break;
     case EVENT_thread:
-        describe_thread(reader, event);
+        apply_thread_row(reader->recording, catalog, event);
         break;
     case EVENT_notice:
         recording_add_note(reader->recording, g_utf8_make_valid(as->notice.text, -1));
@@ -522,9 +404,7 @@ struct row_reader *row_reader_new(const struct reading *reading, struct recordin
     reader->event.recording = reader->recording = recording;
     reader->sink = reading->sink;
     reader->clock = clock;
-    const struct search_paths *paths = reading->search_paths;
-    reader->natives = native_symbols_new(catalog, paths ? paths->sysroot : NULL);
-    reader->managed = managed_symbols_new(catalog, recording, paths);
+    reader->code = code_definitions_new(reading, recording, &reader->ids);
     reader->unknown_frame = (struct defined_frame){.frame.method = catalog->unknown};
     reader->streams = g_array_new(FALSE, TRUE, sizeof(struct stream_state));
     reader->unknown_site = (struct site){catalog->unknown, catalog->cut, 0};
@@ -547,9 +427,7 @@ void row_reader_finish(struct row_reader *reader)
                               "show as [unknown] or [stack cut]",
                               reader->undefined_ids);
 
-    namesakes_end_log(reader->catalog);
-    native_symbols_free(reader->natives);
-    managed_symbols_free(reader->managed);
+    code_definitions_clear(&reader->code);
     id_tables_clear(&reader->ids);
     g_array_unref(reader->streams);
     g_hash_table_unref(reader->origins);
