@@ -273,30 +273,17 @@ guint64 async_stacks_inferred_count(const struct async_stacks *stacks)
     return stacks->inferred_count;
 }
 
-static guint hash_usual(gconstpointer key)
-{
-    const struct usual_callers *usual = key;
-    return hash_pointers(usual->method, usual->route, NULL);
-}
-
-static gboolean usual_equal(gconstpointer a, gconstpointer b)
-{
-    const struct usual_callers *first = a;
-    const struct usual_callers *second = b;
-    return first->method == second->method && first->route == second->route;
-}
-
 struct async_stacks *async_stacks_new(struct dispatcher *events, struct catalog *catalog)
 {
     struct async_stacks *stacks = g_new(struct async_stacks, 1);
-    *stacks = (struct async_stacks){
-        .catalog = catalog,
-        .patterns = role_patterns_new(),
-        .kinds = g_array_new(FALSE, TRUE, 1),
-        .shapes = g_array_new(FALSE, FALSE, sizeof(struct shape)),
-        .open_awaits = g_hash_table_new(NULL, NULL),
-        .past_awaits = recent_map_new(REMEMBERED_AWAITS, NULL),
-        .usual_callers = g_hash_table_new_full(hash_usual, usual_equal, g_free, NULL)};
+    *stacks = (struct async_stacks){.catalog = catalog,
+                                    .patterns = role_patterns_new(),
+                                    .kinds = g_array_new(FALSE, TRUE, 1),
+                                    .shapes = g_array_new(FALSE, FALSE, sizeof(struct shape)),
+                                    .open_awaits = g_hash_table_new(NULL, NULL),
+                                    .past_awaits = recent_map_new(REMEMBERED_AWAITS, NULL),
+                                    .usual_callers = g_hash_table_new_full(
+                                        hash_pointer_pair, pointer_pairs_equal, g_free, NULL)};
     intercept(events, EVENT_sample, pass_with_callers, stacks);
     intercept(events, EVENT_wall_sample, pass_with_callers, stacks);
     intercept(events, EVENT_async_span_begin, pass_with_callers, stacks);

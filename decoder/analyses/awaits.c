@@ -254,25 +254,12 @@ void awaits_finish(struct awaits *awaits, const struct requests *requests)
     shorten_chains(awaits);
 }
 
-static guint hash_source(gconstpointer key)
-{
-    const struct known_source *known = key;
-    return hash_pointers(known->class, known->method, NULL);
-}
-
-static gboolean sources_equal(gconstpointer a, gconstpointer b)
-{
-    const struct known_source *first = a;
-    const struct known_source *second = b;
-    return first->class == second->class && first->method == second->method;
-}
-
 void awaits_init(struct awaits *awaits, struct dispatcher *events)
 {
     awaits->recorded = tally_new();
     awaits->open = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     awaits->latest = g_hash_table_new(NULL, NULL);
-    awaits->sources = g_hash_table_new_full(hash_source, sources_equal, g_free, NULL);
+    awaits->sources = g_hash_table_new_full(hash_pointer_pair, pointer_pairs_equal, g_free, NULL);
     subscribe(events, EVENT_await_begin, take_begin, awaits);
     subscribe(events, EVENT_await_end, take_end, awaits);
 }

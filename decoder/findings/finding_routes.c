@@ -11,18 +11,8 @@ static gboolean weigh_routes(const struct profile *profile, enum topic_id topic,
         return FALSE;
     enum measure by = topics[topic].metrics[0].measure;
     g_autoptr(GPtrArray) cells = select_cells(tally->cells, is_blamed_on, method);
-    guint64 whole = sum_cells(cells).of[by];
-    g_autoptr(GHashTable) weights = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < cells->len; i++) {
-        const struct cell *cell = cells->pdata[i];
-        gsize weight =
-            GPOINTER_TO_SIZE(g_hash_table_lookup(weights, cell->route)) + cell->amounts.of[by];
-        g_hash_table_insert(weights, (gpointer)cell->route, GSIZE_TO_POINTER(weight));
-        if (weight > whole / 2 && cell->route &&
-            !g_str_equal(cell->route->name, ROUTE_NOT_YET_KNOWN))
-            *route = cell->route;
-    }
-    return whole > 0;
+    *route = main_route(cells, by);
+    return sum_cells(cells).of[by] > 0;
 }
 
 /* Collections belong to no request. So the method's allocations tell, or else its CPU time. */

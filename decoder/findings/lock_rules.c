@@ -155,7 +155,7 @@ static void find_lock_convoy(struct survey *survey, const struct culprit *culpri
                          .command = report_command(survey, "--section=locks", culprit->method),
                          .method = culprit->method,
                          .line = culprit->line,
-                         .route = main_route(culprit->cells),
+                         .route = main_route(culprit->cells, MEASURE_NS),
                          .topic = TOPIC_LOCKS},
         "%s waits %s times for a lock on %s%s: %s over all threads, in a run of %s.%s", place,
         as_count(waits).text, lock, beneath, as_time(culprit->weight).text,

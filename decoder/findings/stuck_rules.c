@@ -57,7 +57,7 @@ static void add_stuck_wait(struct survey *survey, const struct culprit *culprit)
                                  .command = report_command(survey, "--section=open", NULL),
                                  .method = is_own ? culprit->method : NULL,
                                  .line = culprit->line,
-                                 .route = main_route(culprit->cells),
+                                 .route = main_route(culprit->cells, MEASURE_NS),
                                  .topic = TOPIC_LOCKS},
                 "When the log ended, %s had been waiting %s for a lock on %s in %s%s.%s", thread,
                 as_time(longest->amounts.of[MEASURE_NS]).text, lock, place, others, holder);

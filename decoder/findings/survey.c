@@ -112,24 +112,26 @@ static gboolean is_on_route(const struct cell *cell, gconstpointer route)
 }
 
 /* Different routes cancel each other out, so only one with a majority can be left. */
-const struct symbol *main_route(const GPtrArray *cells)
+const struct symbol *main_route(const GPtrArray *cells, enum measure by)
 {
     const struct symbol *leader = NULL;
-    guint64 lead_ns = 0;
+    guint64 lead = 0;
     for (guint i = 0; i < cells->len; i++) {
         const struct cell *cell = g_ptr_array_index(cells, i);
-        guint64 ns = cell->amounts.of[MEASURE_NS];
+        guint64 weight = cell->amounts.of[by];
         if (cell->route == leader) {
-            lead_ns += ns;
-        } else if (ns > lead_ns) {
+            lead += weight;
+        } else if (weight > lead) {
             leader = cell->route;
-            lead_ns = ns - lead_ns;
+            lead = weight - lead;
         } else {
-            lead_ns -= ns;
+            lead -= weight;
         }
     }
+    if (!leader || g_str_equal(leader->name, ROUTE_NOT_YET_KNOWN))
+        return NULL;
     g_autoptr(GPtrArray) own = select_cells(cells, is_on_route, leader);
-    return sum_cells(own).of[MEASURE_NS] > sum_cells(cells).of[MEASURE_NS] / 2 ? leader : NULL;
+    return sum_cells(own).of[by] > sum_cells(cells).of[by] / 2 ? leader : NULL;
 }
 
 struct amounts explain_cpu(struct survey *survey, cell_test *passes, gconstpointer data)

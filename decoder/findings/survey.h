@@ -63,8 +63,8 @@ GPtrArray *select_cells(const GPtrArray *cells, cell_test *passes, gconstpointer
 
 struct amounts sum_cells(const GPtrArray *cells);
 
-/* The route that has over half of the time in CELLS, or null. */
-const struct symbol *main_route(const GPtrArray *cells);
+/* The route that has over half of the weight in CELLS, or null. Work before routing has none. */
+const struct symbol *main_route(const GPtrArray *cells, enum measure by);
 
 /* Takes the samples that pass out of the unexplained ones, and returns their sum. */
 struct amounts explain_cpu(struct survey *survey, cell_test *passes, gconstpointer data);

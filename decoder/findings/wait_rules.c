@@ -78,7 +78,7 @@ static struct finding draft_for(const struct survey *survey, const struct culpri
                             .command = report_command(survey, "--section=waits", culprit->method),
                             .method = culprit->method,
                             .line = culprit->line,
-                            .route = main_route(culprit->cells),
+                            .route = main_route(culprit->cells, MEASURE_NS),
                             .topic = TOPIC_WAITS};
 }
 

@@ -5,6 +5,18 @@
 
 #include <string.h>
 
+guint hash_pointer_pair(gconstpointer key)
+{
+    gconstpointer pair[2];
+    memcpy(pair, key, sizeof pair);
+    return hash_pointers(pair[0], pair[1], NULL);
+}
+
+gboolean pointer_pairs_equal(gconstpointer a, gconstpointer b)
+{
+    return memcmp(a, b, 2 * sizeof(gconstpointer)) == 0;
+}
+
 static guint hash_image(gconstpointer key)
 {
     const struct image *image = key;
@@ -33,17 +45,6 @@ int location_compare(const struct location *a, const struct location *b)
 static gboolean locations_equal(gconstpointer a, gconstpointer b)
 {
     return location_compare(a, b) == 0;
-}
-
-static guint hash_symbol(gconstpointer key)
-{
-    const struct symbol *symbol = key;
-    return hash_pointers(symbol->name, symbol->assembly, NULL);
-}
-
-static gboolean symbols_equal(gconstpointer a, gconstpointer b)
-{
-    return memcmp(a, b, offsetof(struct symbol, index)) == 0;
 }
 
 static guint hash_stack(gconstpointer key)
@@ -82,7 +83,7 @@ struct catalog *catalog_new(void)
     catalog->by_source_name = g_hash_table_new(NULL, NULL);
     catalog->image_set = g_hash_table_new_full(hash_image, images_equal, g_free, NULL);
     catalog->location_set = g_hash_table_new_full(hash_location, locations_equal, g_free, NULL);
-    catalog->symbol_set = g_hash_table_new(hash_symbol, symbols_equal);
+    catalog->symbol_set = g_hash_table_new(hash_pointer_pair, pointer_pairs_equal);
     catalog->stack_set = g_hash_table_new(hash_stack, stacks_equal);
 
     struct stack *root =

@@ -198,4 +198,8 @@ static inline guint hash_pointers(gconstpointer a, gconstpointer b, gconstpointe
     return (guint)((((guintptr)a * odd + (guintptr)b) * odd + (guintptr)c) * odd >> 32);
 }
 
+/* For a table of structs whose key is their first two members, both of which are pointers. */
+guint hash_pointer_pair(gconstpointer key);
+gboolean pointer_pairs_equal(gconstpointer a, gconstpointer b);
+
 #endif

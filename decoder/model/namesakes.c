@@ -26,17 +26,6 @@ struct namesakes {
     GHashTable *by_definition; /* the members of all groups, by definition_key() */
 };
 
-static guint hash_group(gconstpointer key)
-{
-    const struct group *group = key;
-    return hash_pointers(group->name, group->assembly, NULL);
-}
-
-static gboolean groups_equal(gconstpointer a, gconstpointer b)
-{
-    return memcmp(a, b, offsetof(struct group, members)) == 0;
-}
-
 static void free_group(gpointer data)
 {
     struct group *group = data;
@@ -65,7 +54,8 @@ static struct namesakes *namesakes_of(struct catalog *catalog)
 {
     if (!catalog->namesakes) {
         struct namesakes namesakes = {
-            builds_new(), g_hash_table_new_full(hash_group, groups_equal, free_group, NULL),
+            builds_new(),
+            g_hash_table_new_full(hash_pointer_pair, pointer_pairs_equal, free_group, NULL),
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_overloads),
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
         catalog->namesakes = g_memdup2(&namesakes, sizeof namesakes);

@@ -91,7 +91,7 @@
  */
 /**
  * `symbol` is what the rows have as their `route`, or 0 if none has this one.
- * @typedef {{name: string, symbol: number, count: number, error_count: number, p50_ns: number, p99_ns: number, longest_ns: number,
+ * @typedef {{name: string, symbol: number, count: number, errors: number, p50_ns: number, p99_ns: number, longest_ns: number,
  *   total_ns: number, parts_ns: number[], allocated?: number, bins: {from_ns: number, to_ns: number, count: number}[],
  *   slowest: RequestData[], typical: RequestData[], slow?: SlowRequests}} RouteData
  */

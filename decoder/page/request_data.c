@@ -2,6 +2,7 @@
 
 #include "decoder/analyses/slow_requests.h"
 #include "decoder/findings/phrases.h"
+#include "decoder/outputs/json/requests.h"
 #include "decoder/outputs/text/waterfall.h"
 
 enum {
@@ -134,12 +135,7 @@ static void describe_route(struct writer *writer, JsonObject *object,
                            const struct route_summary *route)
 {
     json_object_set_string_member(object, "name", route->name->name);
-    json_set_number(object, "count", route->latencies.count);
-    json_set_number(object, "error_count", route->error_count);
-    json_set_number(object, "p50_ns", latencies_percentile(&route->latencies, 50));
-    json_set_number(object, "p99_ns", latencies_percentile(&route->latencies, 99));
-    json_set_number(object, "longest_ns", route->latencies.longest_ns);
-    json_set_number(object, "total_ns", route->total_ns);
+    json_set_route_figures(object, route);
     add_parts(object, route->parts_ns);
     set_if_told(object, "allocated", route->allocated);
     add_histogram(object, &route->latencies);

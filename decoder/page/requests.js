@@ -29,7 +29,7 @@ function routeColumns(routes) {
   const columns = [
     { title: 'Total time', layout: 'wide', value: (route) => route.total_ns, cell: (route) => meter(asTime(route.total_ns), route.total_ns, whole) },
     figure('Requests', (route) => route.count, asCount),
-    routes.some((route) => route.error_count > 0) && figure('Errors', (route) => route.error_count, asCount, 'Requests with a status of 500 or more'),
+    routes.some((route) => route.errors > 0) && figure('Errors', (route) => route.errors, asCount, 'Requests with a status of 500 or more'),
     figure('Median', (route) => route.p50_ns, asTime),
     figure('99%', (route) => route.p99_ns, asTime, 'Only 1 in 100 took longer'),
     { ...figure('Longest', (route) => route.longest_ns, asTime), layout: 'minor' },

@@ -1,22 +1,9 @@
 #include "decoder/outputs/export/frame_table.h"
 
-#include <string.h>
-
-static guint hash_frame(gconstpointer key)
-{
-    const struct frame *frame = key;
-    return hash_pointers(frame->method, frame->location, NULL);
-}
-
-static gboolean frames_equal(gconstpointer a, gconstpointer b)
-{
-    return memcmp(a, b, sizeof(struct frame)) == 0;
-}
-
 struct frame_table frame_table_new(const struct catalog *catalog)
 {
     return (struct frame_table){catalog, g_ptr_array_new_with_free_func(g_free),
-                                g_hash_table_new(hash_frame, frames_equal),
+                                g_hash_table_new(hash_pointer_pair, pointer_pairs_equal),
                                 g_array_new(FALSE, FALSE, sizeof(guint))};
 }
 

@@ -129,17 +129,22 @@ static void add_spans(JsonObject *parent, const struct route_summary *route,
     }
 }
 
-static void append_route(JsonArray *list, const struct route_summary *route,
-                         struct catalog *catalog, guint limit)
+void json_set_route_figures(JsonObject *object, const struct route_summary *route)
 {
-    JsonObject *object = json_append_object(list);
-    json_object_set_string_member(object, "route", route->name->name);
     json_set_number(object, "count", route->latencies.count);
     json_set_number(object, "errors", route->error_count);
     json_set_number(object, "p50_ns", latencies_percentile(&route->latencies, 50));
     json_set_number(object, "p99_ns", latencies_percentile(&route->latencies, 99));
     json_set_number(object, "longest_ns", route->latencies.longest_ns);
     json_set_number(object, "total_ns", route->total_ns);
+}
+
+static void append_route(JsonArray *list, const struct route_summary *route,
+                         struct catalog *catalog, guint limit)
+{
+    JsonObject *object = json_append_object(list);
+    json_object_set_string_member(object, "route", route->name->name);
+    json_set_route_figures(object, route);
     set_split(object, route->parts_ns, route->allocated);
     add_request_list(object, "slowest", route->slowest, limit);
     add_request_list(object, "typical", route->typical, limit);
