@@ -122,7 +122,8 @@ LONG_UNITS = tests/unit/reader tests/unit/restart
 CPU_NEUTRAL_TESTS = tests/e2e/diff.sh tests/e2e/exports.sh tests/e2e/facts.sh tests/e2e/namesakes.sh tests/e2e/processes.sh \
 	tests/e2e/rotation.sh tests/e2e/sharing.sh tests/e2e/source_names.sh tests/e2e/whole_recording.sh \
 	tests/e2e/diff_requests.sh tests/e2e/advice.sh tests/e2e/attribution.sh tests/e2e/diff_assemblies.sh tests/e2e/heap_paths.sh \
-	tests/e2e/open.sh tests/e2e/record.sh tests/e2e/report.sh tests/e2e/threads.sh tests/unit/gate tests/unit/requests
+	tests/e2e/open.sh tests/e2e/record.sh tests/e2e/report.sh tests/e2e/threads.sh tests/unit/gate tests/unit/requests \
+	tests/unit/requests_findings tests/unit/requests_limits
 # What `scripts/cross s390x` repeats on the Mono that imitates .NET's.
 LIKE_DOTNET_TESTS = tests/e2e/frame_shapes.sh tests/e2e/mono_in_dotnet.sh
 

@@ -22,6 +22,8 @@ UNIT_TESTS = \
 	tests/unit/pool_load \
 	tests/unit/reader \
 	tests/unit/requests \
+	tests/unit/requests_findings \
+	tests/unit/requests_limits \
 	tests/unit/route_views \
 	tests/unit/symbol_files
 if WITH_RECORDER

@@ -21,9 +21,7 @@ serves() {
 # finds ENDPOINT PROBLEM_REGEX METHOD
 finds() {
     serves "$1"
-    like "$2 in $3 is among the first three findings, with its line" \
-        "$(query '.findings[:3][] | "\(.problem) \(.file // "" | sub(".*/"; "")):\(.line) \(.text)"')" \
-        "(^|"$'\n'")$2 $(guilty_line "$1") [^"$'\n'"]*$3"
+    finds_guilty_line "$2" "$1" "$3"
 }
 
 # Waiting for a CPU is true of a busy test machine, and a short run is mostly start-up. Neither is said of the service's code.
@@ -33,15 +31,9 @@ is_healthy() {
         "$(query '.findings[] | select(.remark or (.problem | IN("cpu-wait", "cpu-throttled", "jit-startup")) | not) | .text')" ""
 }
 
-for host in aspnetcore mono; do
-    label=$host
-    if ! can_run_bookshop $host; then
-        skip "the service on $host" "that host is not installed"
-        continue
-    fi
-    succeeds "the service builds" build_bookshop $host
+check_service() {
     # The first run fills the database, so that the others do not.
-    [ $host = mono ] || succeeds "the service makes its database" record_bookshop $host seed.logprof
+    [ "$host" = mono ] || succeeds "the service makes its database" record_bookshop "$host" seed.logprof
 
     is_healthy
     finds search hot-method Catalog:Search
@@ -50,7 +42,8 @@ for host in aspnetcore mono; do
     finds coupons exception-storm Coupons:LookUpAsync
     finds sales induced-gc Sales:Total
     # Needless queries cost both time and garbage. A busy machine stretches the pauses, and so decides which is more.
-    [ $host = mono ] || finds orders '(hot-method|heavy-allocation)' OrderHistory:SummarizeAsync
-done
+    [ "$host" = mono ] || finds orders '(hot-method|heavy-allocation)' OrderHistory:SummarizeAsync
+}
 
+on_each_bookshop_host check_service
 done_testing

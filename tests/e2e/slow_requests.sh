@@ -33,46 +33,33 @@ serves() {
     log_is_whole "the recording"
 }
 
-# finds PROBLEM ENDPOINT METHOD: for the guilty lines of that endpoint.
-finds() {
-    like "$1 in $3 is among the first three findings, with its line" \
-        "$(query '.findings[:3][] | "\(.problem) \(.file // "" | sub(".*/"; "")):\(.line) \(.text)"')" \
-        "(^|"$'\n'")$1 ($(guilty_line "$2" | paste -sd '|')) [^"$'\n'"]*$3"
-}
-
 # has_route PROBLEM ROUTE_REGEX
 has_route() {
     like "that finding has its route" "$(query --arg problem "$1" 'first(.findings[] | select(.problem == $problem)) | .route')" "^GET $2/[{][a-z]+[}]$"
 }
 
-for host in aspnetcore mono; do
-    label=$host
-    if ! can_run_bookshop $host; then
-        skip "the service on $host" "that host is not installed"
-        continue
-    fi
-    succeeds "the service builds" build_bookshop $host
-
+check_service() {
     serves prices/1=64
-    finds sync-over-async prices Prices:InEuros
+    finds_guilty_line sync-over-async prices Prices:InEuros
     has_route sync-over-async /prices
-    finds pool-starvation prices Prices:InEuros
+    finds_guilty_line pool-starvation prices Prices:InEuros
     serves audit/1=1 stock/1=6
-    finds lock-holder audit Stock:Audit
+    finds_guilty_line lock-holder audit Stock:Audit
     serves transfer/1=1 transfer/2=1
-    finds deadlock transfer 'Accounts:(Pay|Refund)'
-    [ $host = aspnetcore ] || continue
+    finds_guilty_line deadlock transfer 'Accounts:(Pay|Refund)'
+    [ "$host" = aspnetcore ] || return 0
 
     serves shipping/1=16
-    finds request-queue shipping Shipping:QuoteAsync
+    finds_guilty_line request-queue shipping Shipping:QuoteAsync
     has_route request-queue /shipping
     serves reviews/1=8
-    finds slow-dependency reviews Reviews:LatestAsync
+    finds_guilty_line slow-dependency reviews Reviews:LatestAsync
     serves basket/1=4
-    finds sequential-calls basket Basket:CountAvailableAsync
+    finds_guilty_line sequential-calls basket Basket:CountAvailableAsync
     serves books/1=4
     is "a healthy route has no finding about waiting" \
         "$(query '.findings[] | select(.section | IN("requests", "awaits", "waits", "pool")) | select(.remark | not) | .text')" ""
-done
+}
 
+on_each_bookshop_host check_service
 done_testing

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# shellcheck disable=SC2154 # tap.sh sets $scratch
+# shellcheck disable=SC2154,SC2034 # tap.sh sets $scratch and reads $label
 # Sourced after tap.sh and dotnet.sh: builds, starts, loads and stops the service in tests/services. HOST is aspnetcore or mono.
 # shellcheck source=tests/lib/web_service.sh
 . "$SOURCE_DIR/tests/lib/web_service.sh"
@@ -34,6 +34,20 @@ build_bookshop() {
     aspnetcore) build_web_project aspnetcore ;;
     mono) "$MCS" -optimize+ -debug -out:"$scratch/Bookshop.exe" "$SOURCE_DIR"/tests/services/{mono,common}/*.cs >&2 ;;
     esac
+}
+
+# on_each_bookshop_host COMMAND...: builds the service and runs COMMAND, with $host and $label set. A missing host is skipped.
+on_each_bookshop_host() {
+    local host
+    for host in aspnetcore mono; do
+        label=$host
+        if can_run_bookshop $host; then
+            succeeds "the service builds" build_bookshop $host
+            "$@"
+        else
+            skip "the service on $host" "that host is not installed"
+        fi
+    done
 }
 
 # start_bookshop HOST RECORD_OPTION...: runs it under `logprof record`.
@@ -82,4 +96,11 @@ record_bookshop() {
 # guilty_line ENDPOINT: prints File.cs:LINE.
 guilty_line() {
     grep -rn --include='*.cs' "// problem: $1\$" "$SOURCE_DIR/tests/services" | sed -E 's|^.*/([^/:]+\.cs:[0-9]+):.*|\1|'
+}
+
+# finds_guilty_line PROBLEM_REGEX ENDPOINT METHOD: asserts that the loaded report blames one of that endpoint's guilty lines.
+finds_guilty_line() {
+    like "$1 in $3 is among the first three findings, with its line" \
+        "$(query '.findings[:3][] | "\(.problem) \(.file // "" | sub(".*/"; "")):\(.line) \(.text)"')" \
+        "(^|"$'\n'")$1 ($(guilty_line "$2" | paste -sd '|')) [^"$'\n'"]*$3"
 }

@@ -1,30 +1,12 @@
-/* Routes, waterfalls, the filters on requests and their findings, on a simulated service. */
+/* Routes, waterfalls and the filters on requests, on a simulated service. */
 #include "decoder/analyses/absence.h"
 #include "decoder/analyses/slow_requests.h"
 #include "decoder/outputs/json/report.h"
-#include "decoder/outputs/text/report.h"
-#include "format/schema.h"
 #include "tests/unit/simulated_service.h"
 
 #include <inttypes.h>
 #include <json-glib/json-glib.h>
-#include <malloc.h>
 #include <string.h>
-
-static const struct route_summary *finish_with_route(struct service *service)
-{
-    service_finish(service);
-    g_assert_cmpuint(service->profile->requests.routes->len, >, 0);
-    return service->profile->requests.routes->pdata[0];
-}
-
-static guint64 serve(struct service *service, const char *route, guint64 cpu_ns)
-{
-    guint64 id = begin_request(service, route);
-    compute(service, "App:Handle ()", cpu_ns);
-    end_request(service);
-    return id;
-}
 
 static void few_percentiles_are_exact(void)
 {
@@ -241,167 +223,6 @@ SCENARIO(a_request_is_chosen_by_its_trace_id)
     g_assert_cmpuint(service->profile->requests.selected->len, ==, 1);
 }
 
-/* EXPECTED has "PROBLEM METHOD on ROUTE" for each finding, with commas between. */
-static void assert_finds(struct service *service, const char *expected)
-{
-    service_finish(service);
-    const GPtrArray *findings = service->profile->findings;
-    g_autoptr(GString) found = g_string_new(NULL);
-    for (guint i = 0; i < findings->len; i++) {
-        const struct finding *finding = findings->pdata[i];
-        g_autofree char *method = spell_methods(service_stack(service, finding->method->name));
-        g_string_append_printf(found, "%s%s %s on %s", i > 0 ? ", " : "", finding->problem, method,
-                               finding->route ? finding->route->name : "none");
-        g_assert_null(strstr(finding->text, "private.example"));
-    }
-    g_assert_cmpstr(found->str, ==, expected);
-}
-
-static const struct finding *first_finding(const struct service *service)
-{
-    return service->profile->findings->pdata[0];
-}
-
-SCENARIO(a_healthy_service_has_no_finding)
-{
-    static const char *const steps[] = {CALL("A"), CALL("B"), CALL("C"), CALL("D"), CALL("E"),
-                                        CALL("F"), CALL("G"), CALL("H"), CALL("I")};
-    for (int i = 0; i < 200; i++) {
-        begin_request(service, "GET /book");
-        call_server(service, CALL("Load"), MS(3));
-        await_for(service, CALL("Log"), SEMAPHORE, MS(1) / 2);
-        end_request(service);
-        begin_request(service, "POST /order");
-        for (gsize step = 0; step < G_N_ELEMENTS(steps); step++)
-            call_server(service, steps[step], MS(step == 0 ? 8 : 1));
-        end_request(service);
-    }
-    assert_finds(service, "");
-}
-
-SCENARIO(problems_rank_by_the_time_of_requests)
-{
-    for (int i = 0; i < 40; i++) {
-        service->await_weight = i % 4 == 0 ? 4 : 0;
-        begin_request(service, "GET /reviews");
-        call_server(service, CALL("Fetch"), MS(30));
-        end_request(service);
-        begin_request(service, "GET /shipping/{id}");
-        await_for(service, CALL("Quote"), SEMAPHORE, MS(90));
-        await_for(service, CALL("Quote"), DELAY, MS(10));
-        end_request(service);
-        begin_request(service, "GET /basket");
-        for (int item = 0; item < 25; item++)
-            call_server(service, CALL("Count"), MS(2));
-        end_request(service);
-    }
-    assert_finds(
-        service,
-        "request-queue Quote on GET /shipping/{id}, sequential-calls Count on GET /basket, "
-        "slow-dependency Fetch on GET /reviews");
-    const struct finding *queue = first_finding(service);
-    g_assert_cmpfloat_with_epsilon(queue->gain, 0.5, 0.001);
-    g_assert_nonnull(
-        strstr(queue->text, "about 90% of the time of GET /shipping/{id}, 90.0 ms a request"));
-    g_assert_cmpstr(
-        queue->command, ==,
-        "logprof report --section=awaits --route='GET /shipping/{id}' --program=App log");
-}
-
-SCENARIO(slow_calls_in_turn_are_one_finding)
-{
-    for (int i = 0; i < 5; i++) {
-        begin_request(service, "GET /basket");
-        for (int item = 0; item < 12; item++)
-            call_server(service, CALL("Count"), MS(20));
-        end_request(service);
-    }
-    assert_finds(service, "sequential-calls Count on GET /basket");
-    g_assert_nonnull(strstr(first_finding(service)->text, "makes 12 calls"));
-}
-
-SCENARIO(calls_at_once_are_not_in_turn)
-{
-    for (int i = 0; i < 100; i++) {
-        begin_request(service, "GET /basket");
-        guint64 spans[20];
-        for (gsize item = 0; item < G_N_ELEMENTS(spans); item++)
-            spans[item] = begin_span(service, CALL("Count"), "HTTP call", SPAN_HTTP_CALL, 0);
-        stay_suspended(service, MS(5));
-        for (gsize item = 0; item < G_N_ELEMENTS(spans); item++)
-            end_span(service, spans[item]);
-        end_request(service);
-    }
-    assert_finds(service, "");
-}
-
-SCENARIO(a_socket_without_a_span_is_a_dependency)
-{
-    for (int i = 0; i < 20; i++) {
-        begin_request(service, "GET /cache");
-        await_for(service, CALL("Ask"), SOCKET, MS(40));
-        end_request(service);
-    }
-    assert_finds(service, "slow-dependency Ask on GET /cache");
-}
-
-SCENARIO(a_pool_of_connections_is_a_queue)
-{
-    for (int i = 0; i < 20; i++) {
-        begin_request(service, "GET /rates");
-        guint64 span = begin_span(service, CALL("Ask"), "HTTP call", SPAN_HTTP_CALL, 0);
-        await_for(service,
-                  CALL("Ask") ";System.Threading.Tasks.TaskCompletionSourceWithCancellation`1/"
-                              "<WaitWithCancellationAsync>d__1<T_REF>:MoveNext ()",
-                  "System.Threading.Tasks.Task`1<T>", MS(40));
-        await_for(service, CALL("Ask"), SOCKET, MS(5));
-        end_span(service, span);
-        end_request(service);
-    }
-    assert_finds(service, "request-queue Ask on GET /rates");
-    g_assert_nonnull(strstr(first_finding(service)->text, "for the HTTP connection pool"));
-}
-
-SCENARIO(a_rare_queue_is_not_taken_for_the_whole_route)
-{
-    for (int i = 0; i < 100; i++) {
-        begin_request(service, "GET /book");
-        if (i == 0)
-            await_for(service, CALL("Load"), SEMAPHORE, MS(50));
-        service->now_ns += MS(10);
-        end_request(service);
-    }
-    assert_finds(service, "");
-}
-
-SCENARIO(other_findings_get_the_route_that_has_most_of_them)
-{
-    static const char *const routes[] = {"GET /a", "GET /b", "GET /c"};
-    for (int i = 0; i < 60; i++) {
-        begin_request(service, routes[i % 3]);
-        compute(service, "App:Shared ()", MS(10));
-        if (i % 3 == 1)
-            compute(service, "App:Search ()", MS(50));
-        end_request(service);
-    }
-    assert_finds(service, "hot-method Search on GET /b, hot-method Shared on none");
-}
-
-typedef void report_printer(FILE *out, const struct profile *profile,
-                            const struct report_view *view);
-
-/* The caller frees the text. */
-static char *report_of(const struct service *service, report_printer *print)
-{
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    print(out, service->profile,
-          &(struct report_view){.topics = ALL_TOPICS, .rows = G_MAXUINT, .stacks = 2, .frames = 3});
-    fclose(out);
-    return text;
-}
-
 SCENARIO(a_chosen_request_is_drawn)
 {
     service->filter.request = (char[]){"chosen"};
@@ -427,93 +248,6 @@ SCENARIO(a_chosen_request_is_drawn)
     g_assert_cmpstr(list, ==, "[6000000,6000000]");
 }
 
-static guint64 odd_number(GRand *dice)
-{
-    static const guint64 extremes[] = {G_MAXUINT64, G_MAXINT64, G_MAXUINT32, MS(1500)};
-    gint32 draw = g_rand_int_range(dice, 0, 12);
-    return draw < 4 ? extremes[draw] : (guint64)draw - 4;
-}
-
-/* Numbers repeat, times run backwards and amounts overflow, as they may in a damaged log. */
-SCENARIO(nonsense_does_no_harm)
-{
-    static const guint codes[] = {EVENT_request,     EVENT_async_span_begin, EVENT_async_span_end,
-                                  EVENT_await_begin, EVENT_await_end,        EVENT_sample};
-    static const char *const frames[] = {"",           CALL("A"), RESUMED("A") ";" CALL("B"),
-                                         RESUMED("B"), RESUMER,   DELAY,
-                                         SEMAPHORE,    BOX,       SOCKET};
-    GRand *dice = g_rand_new_with_seed(1);
-    guint64 request_count = 0;
-    for (int i = 0; i < 20000; i++) {
-        struct event event = {.code = codes[g_rand_int_range(dice, 0, G_N_ELEMENTS(codes))],
-                              .time_ns = odd_number(dice) / 2};
-        const struct field_schema *fields = log_schema[event.code].fields;
-        for (guint field = 0; fields[field].name; field++) {
-            const struct stack *stack =
-                service_stack(service, frames[g_rand_int_range(dice, 0, G_N_ELEMENTS(frames))]);
-            const struct symbol *name =
-                stack->method ? stack->method : service->profile->catalog->unknown;
-            enum field_type type = fields[field].type;
-            event.as.fields[field] =
-                type == FIELD_STACK    ? (union field){.pointer = stack}
-                : type == FIELD_CLASS  ? (union field){.pointer = name}
-                : type == FIELD_THREAD ? (union field){.pointer = service->thread}
-                : type == FIELD_TEXT   ? (union field){.pointer = "\xff"}
-                                       : (union field){.number = odd_number(dice)};
-            service->operation = (struct operation){odd_number(dice), name, 0, odd_number(dice)};
-        }
-        request_count += event.code == EVENT_request;
-        service_send(service, event);
-    }
-    g_rand_free(dice);
-    service_finish(service);
-    g_assert_cmpuint(service->profile->requests.count, ==, request_count);
-    g_autofree char *text = report_of(service, print_text_report);
-    g_autofree char *json = report_of(service, print_json_report);
-    g_assert_true(g_utf8_validate(text, -1, NULL) && g_utf8_validate(json, -1, NULL));
-}
-
-static void count_request(const struct request *request, gpointer count)
-{
-    *(guint64 *)count += request_step_count(request);
-}
-
-static gsize allocated_bytes(void)
-{
-    struct mallinfo2 heap = mallinfo2();
-    return heap.uordblks + heap.hblkhd;
-}
-
-/* Each request leaves behind the end of an unknown span, and a span of an operation that never
- * ends. The first round fills every bounded table. Under a sanitizer, malloc tells no sizes. */
-SCENARIO(memory_stays_flat)
-{
-    const char *emulator = g_getenv("EMULATOR");
-    service_stack(service, "App:Handle ()");
-    if (emulator && *emulator) {
-        g_test_skip("it is slow, and does not depend on the CPU");
-        return;
-    }
-    const guint64 round_length = 110000;
-    guint64 steps_heard = 0;
-    gsize sizes[2];
-    service->profile->requests.listener = (struct request_sink){count_request, &steps_heard};
-    for (int round = 0; round < 2; round++) {
-        for (guint64 i = 0; i < round_length; i++) {
-            begin_request(service, "GET /book");
-            call_server(service, MACHINE("Load"), 50000 + i % 1000 * 100);
-            end_request(service);
-            end_span(service, ++service->last_id);
-            begin_request(service, "GET /endless");
-            begin_span(service, "App:Handle ()", "Forgotten", SPAN_INTERNAL, 0);
-        }
-        sizes[round] = allocated_bytes();
-    }
-    g_assert_cmpuint(sizes[1], <=, sizes[0] + 1000000);
-    g_assert_cmpuint(finish_with_route(service)->latencies.count, ==, 2 * round_length);
-    g_assert_cmpuint(steps_heard, ==, 4 * round_length);
-}
-
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -530,16 +264,6 @@ int main(int argc, char **argv)
     ADD_SCENARIO(a_route_is_chosen_without_its_method);
     ADD_SCENARIO(routes_are_offered_if_none_matches);
     ADD_SCENARIO(a_request_is_chosen_by_its_trace_id);
-    ADD_SCENARIO(a_healthy_service_has_no_finding);
-    ADD_SCENARIO(problems_rank_by_the_time_of_requests);
-    ADD_SCENARIO(slow_calls_in_turn_are_one_finding);
-    ADD_SCENARIO(calls_at_once_are_not_in_turn);
-    ADD_SCENARIO(a_socket_without_a_span_is_a_dependency);
-    ADD_SCENARIO(a_pool_of_connections_is_a_queue);
-    ADD_SCENARIO(a_rare_queue_is_not_taken_for_the_whole_route);
-    ADD_SCENARIO(other_findings_get_the_route_that_has_most_of_them);
     ADD_SCENARIO(a_chosen_request_is_drawn);
-    ADD_SCENARIO(nonsense_does_no_harm);
-    ADD_SCENARIO(memory_stays_flat);
     return g_test_run();
 }

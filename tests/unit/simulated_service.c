@@ -192,3 +192,29 @@ char *spell_methods(const struct stack *stack)
     }
     return g_string_free(text, FALSE);
 }
+
+const struct route_summary *finish_with_route(struct service *service)
+{
+    service_finish(service);
+    g_assert_cmpuint(service->profile->requests.routes->len, >, 0);
+    return service->profile->requests.routes->pdata[0];
+}
+
+guint64 serve(struct service *service, const char *route, guint64 cpu_ns)
+{
+    guint64 id = begin_request(service, route);
+    compute(service, "App:Handle ()", cpu_ns);
+    end_request(service);
+    return id;
+}
+
+char *report_of(const struct service *service, report_printer *print)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    print(out, service->profile,
+          &(struct report_view){.topics = ALL_TOPICS, .rows = G_MAXUINT, .stacks = 2, .frames = 3});
+    fclose(out);
+    return text;
+}

@@ -4,6 +4,7 @@
 #define TESTS_UNIT_SIMULATED_SERVICE_H
 
 #include "decoder/findings/findings.h"
+#include "decoder/outputs/text/report.h"
 
 #define MS(count) ((guint64)(count)*1000000)
 
@@ -53,6 +54,15 @@ void service_end(struct service *service, gconstpointer data);
 /* Ends the log at the present moment, and finishes the profile with its findings. */
 void service_finish(struct service *service);
 
+/* Does the same, and returns the route with the most time. */
+const struct route_summary *finish_with_route(struct service *service);
+
+typedef void report_printer(FILE *out, const struct profile *profile,
+                            const struct report_view *view);
+
+/* Has every section and row. The caller frees the text. */
+char *report_of(const struct service *service, report_printer *print);
+
 /* Gives the event the present moment if it has none, and the request at hand. */
 void service_send(struct service *service, struct event event);
 
@@ -62,6 +72,9 @@ const struct stack *service_stack(struct service *service, const char *frames);
 /* Returns the request's number. */
 guint64 begin_request(struct service *service, const char *route);
 void end_request(struct service *service);
+
+/* A whole request that only computes. Returns its number. */
+guint64 serve(struct service *service, const char *route, guint64 cpu_ns);
 
 /* Each of these three lets the time pass. */
 void compute(struct service *service, const char *frames, guint64 ns);
