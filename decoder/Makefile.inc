@@ -106,6 +106,8 @@ libdecoder_a_SOURCES = \
 	decoder/analyses/slow_requests.h \
 	decoder/analyses/stack_filter.c \
 	decoder/analyses/stack_filter.h \
+	decoder/analyses/step_nesting.c \
+	decoder/analyses/step_nesting.h \
 	decoder/analyses/subtrees.c \
 	decoder/analyses/subtrees.h \
 	decoder/analyses/thread_pools.c \

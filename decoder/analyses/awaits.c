@@ -4,6 +4,8 @@
 #include "decoder/analyses/await_sources.h"
 #include "decoder/model/order.h"
 
+#include <string.h>
+
 struct open_await {
     guint64 id;
     const struct thread *thread;
@@ -57,7 +59,8 @@ static const struct stack *stack_with_source(struct awaits *awaits, const struct
         ((source.kind == AWAIT_WRAPPER || source.is_inside_api) && follows_callee(awaits, await)))
         return NULL;
     const struct stack *chain = source.is_inside_api ? await->chain->parent : await->chain;
-    while (chain->method && g_str_has_prefix(chain->method->name, source.name->name))
+    gboolean is_method = strchr(source.name->name, ':') != NULL;
+    while (is_method && chain->method && g_str_has_prefix(chain->method->name, source.name->name))
         chain = chain->parent;
     return catalog_stack(awaits->catalog, chain, source.name);
 }
@@ -68,18 +71,21 @@ static void take_begin(const struct event *event, gpointer data)
     const __typeof__(event->as.await_begin) *row = &event->as.await_begin;
     struct operation operation = event_operation(event);
     awaits->is_in_log = TRUE;
+    awaits->stream = event->thread->first;
+    awaits->read_until_ns = event->time_ns;
     if (!operation_filter_wants(awaits->wanted, operation))
         return;
     if (g_hash_table_size(awaits->open) >= OPEN_AWAIT_LIMIT) {
         awaits->dropped_count++;
         return;
     }
+    guint64 weight = awaits->wanted->filter->request ? 1 : CLAMP(row->weight, 1, G_MAXUINT32);
     struct open_await await = {.id = row->await,
                                .thread = row->thread,
                                .operation = operation,
                                .chain = async_chain(awaits->stacks, row->stack),
                                .start_ns = event->time_ns,
-                               .weight = CLAMP(row->weight, 1, G_MAXUINT32)};
+                               .weight = weight};
     await.stack = stack_with_source(awaits, &await, row->class);
     g_hash_table_insert(awaits->latest, row->thread->first, GSIZE_TO_POINTER(row->await));
     g_hash_table_insert(awaits->open, GSIZE_TO_POINTER(row->await),
@@ -133,6 +139,7 @@ static void take_end(const struct event *event, gpointer data)
     struct awaits *awaits = data;
     gpointer id = GSIZE_TO_POINTER(event->as.await_end.await);
     const struct open_await *await = g_hash_table_lookup(awaits->open, id);
+    awaits->read_until_ns = event->time_ns;
     if (!await)
         return;
     close_await(awaits, await, event->time_ns);
@@ -144,13 +151,27 @@ static int by_id(gconstpointer a, gconstpointer b)
     return ASCENDING(((const struct open_await *)a)->id, ((const struct open_await *)b)->id);
 }
 
-void awaits_end_recording(struct awaits *awaits, const struct recording *recording)
+static void close_all(struct awaits *awaits, guint64 end_ns)
 {
     g_autoptr(GList) open = g_list_sort(g_hash_table_get_values(awaits->open), by_id);
     for (const GList *each = open; each; each = each->next)
-        close_await(awaits, each->data, recording->duration_ns);
+        close_await(awaits, each->data, end_ns);
     g_hash_table_remove_all(awaits->open);
     g_hash_table_remove_all(awaits->latest);
+}
+
+/* The end of any open await may have been lost, so each counts only as far as it is known to have
+ * lasted. */
+static void take_gap(const struct event *event, gpointer data)
+{
+    struct awaits *awaits = data;
+    if (event->thread->first == awaits->stream)
+        close_all(awaits, awaits->read_until_ns);
+}
+
+void awaits_end_recording(struct awaits *awaits, const struct recording *recording)
+{
+    close_all(awaits, recording->duration_ns);
 }
 
 static gboolean is_idle(const struct cell *cell)
@@ -238,19 +259,23 @@ static gboolean correct_weights(const struct tally *tally, const struct requests
     return has_changed;
 }
 
-/* For --request, the correction takes the weights away again, and leaves exact figures. */
-void awaits_finish(struct awaits *awaits, const struct requests *requests)
+static void estimate_all_awaits(struct awaits *awaits, const struct requests *requests)
 {
     const struct buckets *buckets = awaits->tally->buckets;
-    if (tally_is_empty(awaits->tally))
-        return;
     gboolean has_weights = tally_total(awaits->tally).variance[MEASURE_COUNT] > 0;
-    gboolean is_corrected = correct_weights(awaits->tally, requests);
-    awaits->is_sampled = (has_weights || is_corrected) && !awaits->wanted->filter->request;
-    awaits->recorded_count = tally_total(awaits->recorded).of[MEASURE_COUNT];
+    awaits->is_sampled = correct_weights(awaits->tally, requests) || has_weights;
     for (int i = 0; buckets && i < BUCKET_LIMIT; i++)
         if (buckets->at[i])
             correct_weights(buckets->at[i], requests);
+}
+
+void awaits_finish(struct awaits *awaits, const struct requests *requests)
+{
+    if (tally_is_empty(awaits->tally))
+        return;
+    awaits->recorded_count = tally_total(awaits->recorded).of[MEASURE_COUNT];
+    if (!awaits->wanted->filter->request)
+        estimate_all_awaits(awaits, requests);
     shorten_chains(awaits);
 }
 
@@ -262,6 +287,7 @@ void awaits_init(struct awaits *awaits, struct dispatcher *events)
     awaits->sources = g_hash_table_new_full(hash_pointer_pair, pointer_pairs_equal, g_free, NULL);
     subscribe(events, EVENT_await_begin, take_begin, awaits);
     subscribe(events, EVENT_await_end, take_end, awaits);
+    subscribe(events, EVENT_GAP, take_gap, awaits);
 }
 
 void awaits_clear(struct awaits *awaits)

@@ -18,10 +18,12 @@ struct awaits {
     struct async_stacks *stacks;
     struct operation_filter *wanted;
     struct waterfalls *waterfalls;
-    struct tally *recorded; /* counts the same awaits without their weights */
-    GHashTable *open;       /* by their numbers */
-    GHashTable *latest;     /* the number of each thread's latest await */
-    GHashTable *sources;    /* a cache of find_await_source() */
+    struct tally *recorded;      /* counts the same awaits without their weights */
+    GHashTable *open;            /* by their numbers */
+    GHashTable *latest;          /* the number of each thread's latest await */
+    GHashTable *sources;         /* a cache of find_await_source() */
+    const struct thread *stream; /* the one that has all awaits */
+    guint64 read_until_ns;       /* the time of the latest beginning or end */
 };
 
 /* The caller has set TALLY, CATALOG, STACKS, WANTED and WATERFALLS, and cleared the rest. */
@@ -36,7 +38,8 @@ void awaits_end_recording(struct awaits *awaits, const struct recording *recordi
 void awaits_drop_idle(struct awaits *awaits);
 
 /* Corrects the weights by what REQUESTS tell, and cuts off the server's frames, so that chains
- * which differ only in those become one. It needs the roles. */
+ * which differ only in those become one. It needs the roles. Under --request, awaits have no
+ * weights. */
 void awaits_finish(struct awaits *awaits, const struct requests *requests);
 
 #endif

@@ -212,9 +212,12 @@ static void note_requests(GPtrArray *sentences, const struct profile *profile)
             profile->awaits.dropped_count);
     if (profile->requests.omitted_steps > 0)
         ADD(sentences,
-            "some requests have too many spans, awaits and waits, so their routes' details lack "
+            "there are too many spans, awaits and waits to keep, so the routes' details lack "
             "%" PRIu64,
             profile->requests.omitted_steps);
+    if (requests_lack_stacks(&profile->requests))
+        ADD(sentences, "the requests have too many distinct stacks, so in the routes' details the "
+                       "later ones count for [unknown] or are missing");
     if (profile->requests.has_too_many_routes)
         ADD(sentences,
             "there are too many routes, so the later ones are summed as " ROUTE_BEYOND_LIMIT);

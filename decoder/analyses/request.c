@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-/* Sums of millions of durations must not overflow, whatever a damaged log says. */
+/* Sums of a request's parts must not overflow, whatever a damaged log says. */
 #define LONGEST_NS ((guint64)1 << 52)
 
 const struct time_part_names time_part_names[PART_COUNT] = {

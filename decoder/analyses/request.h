@@ -63,7 +63,7 @@ struct request {
     guint64 allocated;     /* in bytes, or FIELD_ABSENT */
     guint64 await_weight;  /* 0 if its awaits were not recorded */
     GArray *steps;         /* struct request_step, by their starts; null if it has none */
-    guint64 omitted_steps; /* those beyond the limit for one request */
+    guint64 omitted_steps; /* those that there was no room for */
 };
 
 /* Fills in all but the steps, from a `request` event. */

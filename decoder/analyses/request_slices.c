@@ -27,15 +27,20 @@ static void keep_longest(struct request_slices *slices)
     }
 }
 
-static struct request *copy_with_spans(const struct request *request, guint64 shortest_ns)
+static struct request *copy_with_spans(struct request_slices *slices, const struct request *request)
 {
+    guint64 shortest_ns = slices->is_bounded ? 0 : slices->shortest_ns;
     struct request bare = *request;
     bare.steps = NULL;
     struct request *copy = request_copy(&bare);
     for (guint i = 0; i < request_step_count(request); i++) {
         const struct request_step *step = &g_array_index(request->steps, struct request_step, i);
-        if (step->kind != STEP_SPAN || step->end_ns - step->start_ns < shortest_ns)
+        if (step->kind != STEP_SPAN)
             continue;
+        if (step->end_ns - step->start_ns < shortest_ns) {
+            slices->dropped_spans++;
+            continue;
+        }
         if (!copy->steps)
             copy->steps = g_array_new(FALSE, FALSE, sizeof *step);
         g_array_append_vals(copy->steps, step, 1);
@@ -50,7 +55,7 @@ static void take_request(const struct request *request, gpointer data)
         slices->dropped_requests++;
         return;
     }
-    struct request *copy = copy_with_spans(request, slices->is_bounded ? 0 : slices->shortest_ns);
+    struct request *copy = copy_with_spans(slices, request);
     g_ptr_array_add(slices->requests, copy);
     slices->slice_count += 1 + request_step_count(copy);
     if (slices->is_bounded && slices->slice_count / 2 >= SLICE_LIMIT)

@@ -9,6 +9,7 @@ struct request_slices {
     GPtrArray *requests; /* struct request, whose only steps are spans */
     guint64 shortest_ns; /* any shorter request was dropped */
     guint64 dropped_requests;
+    guint64 dropped_spans; /* of the requests that were kept */
 
     gboolean is_bounded;
     guint64 slice_count;

@@ -71,6 +71,8 @@ static void take_request(const struct event *event, gpointer data)
     struct requests *requests = data;
     struct request request = request_of_event(event);
     const struct filter *filter = requests->wanted->filter;
+    if (filter->request) /* a chosen request stands for itself alone, as its awaits do */
+        request.await_weight = MIN(request.await_weight, 1);
     struct operation operation = {request.operation, request.route, request.trace, 0};
     waterfalls_end_request(requests->waterfalls, &request,
                            filter_wants_time(filter, request.start_ns + request.duration_ns) &&

@@ -23,7 +23,7 @@ struct requests {
     GPtrArray *selected; /* struct request: the first of those that --request names, by start */
     guint64 count;
     guint64 total_ns;
-    guint64 omitted_steps;        /* of requests that had too many */
+    guint64 omitted_steps;        /* those that there was no room for */
     gboolean has_too_many_routes; /* the later ones are summed as ROUTE_BEYOND_LIMIT */
     struct request_sink listener; /* a command may set it, before any event */
 
@@ -41,6 +41,12 @@ void requests_clear(struct requests *requests);
 
 /* Call this once all logs are read and the roles are assigned. */
 void requests_finish(struct requests *requests);
+
+/* Whether the routes' details have sums without their stacks, or lack some. */
+static inline gboolean requests_lack_stacks(const struct requests *requests)
+{
+    return requests->room < 0;
+}
 
 /* Returns null if no request of that route has ended. */
 const struct route_summary *requests_route(const struct requests *requests,

@@ -1,6 +1,6 @@
 #include "decoder/analyses/waterfalls.h"
 
-#include "decoder/model/order.h"
+#include "decoder/analyses/step_nesting.h"
 #include "decoder/model/recent_map.h"
 
 enum {
@@ -10,6 +10,7 @@ enum {
     HELD_STEP_LIMIT = 400000,
     STEP_LIMIT = 10000, /* of one request */
     SAMPLE_LIMIT = 2000,
+    LOSS_COUNT = 20000,
     EARLY_END_COUNT = 20000,
     PEER_LIMIT = 1000,
 };
@@ -18,9 +19,15 @@ struct draft {
     struct request request; /* only OPERATION and the steps, until it has ended */
     GArray *samples;
     guint64 sample_count;
+    guint halvings; /* of SAMPLES; each of those stands for 2 to that power */
     guint64 due_ns; /* 0 until it has ended */
     gboolean is_wanted;
     GList link; /* in one of the two queues */
+};
+
+struct open_span {
+    struct draft *draft;
+    guint index; /* among its steps */
 };
 
 struct span_end {
@@ -34,7 +41,8 @@ struct waterfalls {
     GHashTable *drafts; /* by operation */
     GQueue unended;     /* the one with the latest step last */
     GQueue ended;
-    GHashTable *open_spans;       /* the draft that has each */
+    GHashTable *open_spans;
+    struct recent_map losses;     /* by unended operation, how many of its steps were dropped */
     struct recent_map early_ends; /* of the spans whose beginnings have not been read */
     GHashTable *peers;
     guint64 now_ns; /* the latest end of a request */
@@ -44,48 +52,6 @@ struct waterfalls {
 static guint count_held(const struct draft *draft)
 {
     return request_step_count(&draft->request) + (draft->samples ? draft->samples->len : 0);
-}
-
-static int in_order_of_starts(gconstpointer a, gconstpointer b)
-{
-    const struct request_step *first = a;
-    const struct request_step *second = b;
-    int order = ASCENDING(first->start_ns, second->start_ns);
-    order = order ? order : ASCENDING(first->kind, second->kind);
-    return order ? order : DESCENDING(first->end_ns, second->end_ns);
-}
-
-/* A span is inside its parent. Awaits and waits do not name one, so they go inside the latest span
- * that covers them. */
-static guint depth_of(const struct request_step *steps, guint index)
-{
-    enum {
-        SEARCH_LIMIT = 200
-    };
-    const struct request_step *step = &steps[index];
-    if (step->kind == STEP_SPAN && !step->parent)
-        return 0;
-    for (guint i = index; i-- > 0 && index - i < SEARCH_LIMIT;)
-        if (steps[i].kind == STEP_SPAN &&
-            (step->kind == STEP_SPAN ? steps[i].id == step->parent
-                                     : steps[i].end_ns >= step->end_ns))
-            return steps[i].depth + 1;
-    return 0;
-}
-
-/* Work that a request starts may go on after it. Only what began in time is in its waterfall. */
-static void arrange_steps(struct request *request)
-{
-    guint64 end_ns = request->start_ns + request->duration_ns;
-    g_array_sort(request->steps, in_order_of_starts);
-    struct request_step *steps = (struct request_step *)request->steps->data;
-    guint count = 0;
-    for (; count < request->steps->len && steps[count].start_ns <= end_ns; count++) {
-        if (steps[count].is_unfinished)
-            steps[count].end_ns = end_ns;
-        steps[count].depth = depth_of(steps, count);
-    }
-    g_array_set_size(request->steps, count);
 }
 
 static void release(struct waterfalls *waterfalls, struct draft *draft)
@@ -108,6 +74,26 @@ static void release(struct waterfalls *waterfalls, struct draft *draft)
     g_free(draft);
 }
 
+/* Returns how many steps of OPERATION were dropped, and forgets that. */
+static guint64 take_loss(struct waterfalls *waterfalls, guint64 operation)
+{
+    guint64 count = GPOINTER_TO_SIZE(recent_map_find(&waterfalls->losses, operation));
+    if (count > 0)
+        recent_map_remove(&waterfalls->losses, operation);
+    return count;
+}
+
+static void drop_quietest(struct waterfalls *waterfalls)
+{
+    struct draft *draft = g_queue_peek_head(&waterfalls->unended);
+    const struct request *request = &draft->request;
+    guint64 count = request_step_count(request) + request->omitted_steps +
+                    take_loss(waterfalls, request->operation);
+    if (count > 0)
+        recent_map_add(&waterfalls->losses, request->operation, GSIZE_TO_POINTER(count));
+    release(waterfalls, draft);
+}
+
 static void release_what_is_due(struct waterfalls *waterfalls)
 {
     struct draft *oldest;
@@ -116,7 +102,7 @@ static void release_what_is_due(struct waterfalls *waterfalls)
             waterfalls->held_steps >= HELD_STEP_LIMIT))
         release(waterfalls, oldest);
     while (waterfalls->unended.length > UNENDED_LIMIT || waterfalls->held_steps >= HELD_STEP_LIMIT)
-        release(waterfalls, g_queue_peek_head(&waterfalls->unended));
+        drop_quietest(waterfalls);
 }
 
 static struct draft *draft_of(struct waterfalls *waterfalls, guint64 operation)
@@ -153,8 +139,10 @@ void waterfalls_add_step(struct waterfalls *waterfalls, guint64 operation, struc
         return;
     }
     append(waterfalls, &draft->request.steps, &step);
+    struct open_span place = {draft, draft->request.steps->len - 1};
     if (step.is_unfinished)
-        g_hash_table_insert(waterfalls->open_spans, GSIZE_TO_POINTER(step.id), draft);
+        g_hash_table_insert(waterfalls->open_spans, GSIZE_TO_POINTER(step.id),
+                            g_memdup2(&place, sizeof place));
 }
 
 void waterfalls_take_wait(const struct interval *wait, gpointer waterfalls)
@@ -169,19 +157,44 @@ void waterfalls_take_wait(const struct interval *wait, gpointer waterfalls)
                                               .weight = 1});
 }
 
-/* The samples beyond the limit are added to the earlier ones in turn. */
+/* Which of the COUNT samples that share a place lends it its stack. A fixed choice would favour one
+ * of two threads that take turns. */
+static guint64 pick_sample(guint64 place, guint64 count)
+{
+    return hash_pointers(GSIZE_TO_POINTER(place), GSIZE_TO_POINTER(count), NULL) % count;
+}
+
+static void halve_samples(struct waterfalls *waterfalls, struct draft *draft)
+{
+    struct request_step *samples = (struct request_step *)draft->samples->data;
+    draft->halvings++;
+    for (gsize i = 0; i < SAMPLE_LIMIT / 2; i++) {
+        guint64 ns = samples[2 * i].end_ns + samples[2 * i + 1].end_ns;
+        samples[i] = samples[2 * i + pick_sample(i + draft->sample_count, 2)];
+        samples[i].end_ns = ns;
+    }
+    g_array_set_size(draft->samples, SAMPLE_LIMIT / 2);
+    waterfalls->held_steps -= SAMPLE_LIMIT / 2;
+}
+
+/* Beyond the limit, the samples are thinned evenly over the request, and keep their sum. */
 static void take_sample(const struct event *event, gpointer waterfalls)
 {
     const __typeof__(event->as.sample) *sample = &event->as.sample;
     if (!sample->operation)
         return;
     struct draft *draft = draft_of(waterfalls, sample->operation);
-    guint64 index = draft->sample_count++;
-    if (index < SAMPLE_LIMIT)
-        append(waterfalls, &draft->samples,
-               &(struct request_step){.kind = STEP_CPU, .stack = sample->stack, .weight = 1});
-    g_array_index(draft->samples, struct request_step, index % SAMPLE_LIMIT).end_ns +=
-        sample->cpu_ns;
+    if (draft->sample_count >> draft->halvings == SAMPLE_LIMIT)
+        halve_samples(waterfalls, draft);
+    guint64 sharing = (guint64)1 << draft->halvings;
+    guint64 place = draft->sample_count / sharing;
+    guint64 turn = draft->sample_count++ % sharing;
+    if (turn == 0)
+        append(waterfalls, &draft->samples, &(struct request_step){.kind = STEP_CPU, .weight = 1});
+    struct request_step *kept = &g_array_index(draft->samples, struct request_step, place);
+    if (turn <= pick_sample(place, sharing))
+        kept->stack = sample->stack;
+    kept->end_ns += sample->cpu_ns;
 }
 
 static const char *keep_peer(struct waterfalls *waterfalls, const char *peer)
@@ -233,19 +246,14 @@ static void take_span_end(const struct event *event, gpointer data)
     struct waterfalls *waterfalls = data;
     guint64 id = event->as.async_span_end.span;
     struct span_end end = {event->time_ns, event->as.async_span_end.status};
-    gpointer draft = NULL;
-    if (!g_hash_table_steal_extended(waterfalls->open_spans, GSIZE_TO_POINTER(id), NULL, &draft)) {
+    const struct open_span *open =
+        g_hash_table_lookup(waterfalls->open_spans, GSIZE_TO_POINTER(id));
+    if (!open) {
         recent_map_add(&waterfalls->early_ends, id, g_memdup2(&end, sizeof end));
         return;
     }
-    GArray *steps = ((struct draft *)draft)->request.steps;
-    for (guint i = steps->len; i-- > 0;) {
-        struct request_step *span = &g_array_index(steps, struct request_step, i);
-        if (span->is_unfinished && span->id == id) {
-            finish_span(span, end);
-            break;
-        }
-    }
+    finish_span(&g_array_index(open->draft->request.steps, struct request_step, open->index), end);
+    g_hash_table_remove(waterfalls->open_spans, GSIZE_TO_POINTER(id));
 }
 
 void waterfalls_end_request(struct waterfalls *waterfalls, const struct request *request,
@@ -261,7 +269,8 @@ void waterfalls_end_request(struct waterfalls *waterfalls, const struct request 
     struct request gathered = draft->request;
     draft->request = *request;
     draft->request.steps = gathered.steps;
-    draft->request.omitted_steps = gathered.omitted_steps;
+    draft->request.omitted_steps =
+        gathered.omitted_steps + take_loss(waterfalls, request->operation);
     draft->is_wanted = is_wanted;
     draft->due_ns = waterfalls->now_ns + HOLD_NS;
     g_queue_unlink(&waterfalls->unended, &draft->link);
@@ -274,6 +283,7 @@ void waterfalls_end_recording(struct waterfalls *waterfalls)
         release(waterfalls, g_queue_peek_head(&waterfalls->ended));
     while (waterfalls->unended.length > 0)
         release(waterfalls, g_queue_peek_head(&waterfalls->unended));
+    recent_map_forget_all(&waterfalls->losses);
     recent_map_forget_all(&waterfalls->early_ends);
     waterfalls->now_ns = 0;
 }
@@ -286,7 +296,8 @@ struct waterfalls *waterfalls_new(struct dispatcher *events, waterfall_handler *
         .handler = handler,
         .data = data,
         .drafts = g_hash_table_new(NULL, NULL),
-        .open_spans = g_hash_table_new(NULL, NULL),
+        .open_spans = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .losses = recent_map_new(LOSS_COUNT, NULL),
         .early_ends = recent_map_new(EARLY_END_COUNT, g_free),
         .peers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     subscribe(events, EVENT_sample, take_sample, waterfalls);
@@ -303,6 +314,7 @@ void waterfalls_free(struct waterfalls *waterfalls)
     waterfalls_end_recording(waterfalls);
     g_hash_table_unref(waterfalls->drafts);
     g_hash_table_unref(waterfalls->open_spans);
+    recent_map_clear(&waterfalls->losses);
     recent_map_clear(&waterfalls->early_ends);
     g_hash_table_unref(waterfalls->peers);
     g_free(waterfalls);

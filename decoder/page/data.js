@@ -110,7 +110,7 @@
 /**
  * @typedef {ProfileData & {threads: Thread[], thread_sets: ThreadSet[], pauses: Collection[], other_pauses: Pause[], unsampled_ns: number,
  *   places: {symbol: number, file?: string, line?: number}[], line_tables: LineTable[], excerpts?: Excerpt[],
- *   allocators: Allocators[], origins_advice?: string, routes: RouteData[], route_count: number, pools: PoolData[],
+ *   allocators: Allocators[], origins_advice?: string, routes: RouteData[], route_count: number, request_count: number, pools: PoolData[],
  *   locks: LockData[], lock_count: number,
  *   shots: Shot[], findings: FindingData[]}} RunData
  */

@@ -5,7 +5,7 @@ import { caveats } from './frame.js';
 import { holderCard } from './locks.js';
 import { culpritsWithLines, showRow } from './methods.js';
 import { rank } from './ranking.js';
-import { requestCount, routeCard } from './requests.js';
+import { routeCard } from './requests.js';
 import { barList } from './table.js';
 import { asCount, asMany, asTime } from './text.js';
 import { chosenThreadCount, processCard } from './threads.js';
@@ -31,10 +31,10 @@ function tiles(report) {
   const pauses = pauseSummary(report);
   const pausesScope = state.thread === undefined && !run.route ? '' : ' of the whole process';
   const openTimeline = () => update({ view: 'Timeline' });
-  const { routes } = run.data;
+  const { request_count: requests, route_count: routes } = run.data;
   const row = box('tiles',
     tile(state.range ? 'Range' : 'Ran', asTime(run.duration(state)), asMany(chosenThreadCount(report), 'thread'), openTimeline),
-    routes.length > 0 && tile('Requests', asCount(requestCount(report)), `${asMany(routes.length, 'route')}${state.range || state.thread !== undefined || run.route ? ' in the whole run' : ''}`, () => update({ view: 'Requests' })),
+    routes > 0 && tile('Requests', asCount(requests), `${asMany(routes, 'route')}${state.range || state.thread !== undefined || run.route ? ' in the whole run' : ''}`, () => update({ view: 'Requests' })),
     ...summedMetrics(report).map((metric) => {
       const estimated = !metric.samplesTime && run.samples(metric) > 0 ? 'about ' : '';
       const detail = metric.measure === 'count' ? metric.heading : estimated + asMany(run.sum(metric, state, 'count'), metric.noun);

@@ -150,6 +150,7 @@ void add_request_data(JsonObject *run, const struct profile *profile,
 {
     struct writer writer = {profile->catalog, processes, with_peers, STEP_LIMIT};
     const GPtrArray *routes = profile->requests.routes;
+    json_set_number(run, "request_count", profile->requests.count);
     json_set_number(run, "route_count", routes->len);
     JsonArray *list = json_add_array(run, "routes");
     for (guint i = 0; i < MIN(routes->len, ROUTE_LIMIT); i++) {

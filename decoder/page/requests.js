@@ -127,14 +127,11 @@ export function requestsView(report) {
   }
   drawTable();
   const summary = data.route_count > data.routes.length ? `The ${asCount(data.routes.length)} routes with the most time, of ${asCount(data.route_count)}`
-    : `${asMany(requestCount(report), 'request')} of ${asMany(data.routes.length, 'route')}`;
+    : `${asMany(data.request_count, 'request')} of ${asMany(data.routes.length, 'route')}`;
   const scope = state.range || state.thread !== undefined ? ', whichever range or thread is chosen' : '';
   return [box('scroller', element('section', { class: 'panel routes', 'aria-label': 'Routes' },
     box('tools', searchBox(state, drawTable), span('faint', summary + scope)), list), details)];
 }
-
-/** @param {Report} report */
-export const requestCount = ({ run }) => sumOfRoutes(run.data.routes, ({ count }) => count);
 
 /** For the Overview. Returns nothing for a profile without requests. @param {Report} report */
 export function routeCard({ run: { data: { routes, route_count: count } }, update }) {

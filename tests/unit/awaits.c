@@ -166,9 +166,7 @@ SCENARIO(weights_follow_the_count_of_requests)
 
 SCENARIO(one_request_has_no_weight)
 {
-    service->filter.request = (char[]){"chosen"};
-    service->filter.trace_high = TRACE_HIGH;
-    service->filter.trace = 1;
+    choose_request(service, 1);
     nap_ten_times(service);
     assert_awaits(service, "Nap Delay=10");
     g_assert_false(profile_is_estimated(service->profile, &topics[TOPIC_AWAITS]));
@@ -188,6 +186,58 @@ SCENARIO(a_time_range_cuts_awaits)
     assert_awaits(service, "Job Delay=30");
 }
 
+/* Beneath Task.Result a thread is blocked, so the request has no time in which it only awaits. */
+SCENARIO(one_request_that_blocks_on_its_await_has_no_weight)
+{
+    choose_request(service, 1);
+    service->await_weight = 8;
+    begin_request(service, "GET /nap");
+    await_for(service, CALL("Nap"), DELAY, MS(10));
+    service->await_ns = 0;
+    end_request(service);
+    assert_awaits(service, "Nap Delay=10");
+}
+
+SCENARIO(requests_of_one_trace_do_not_stand_for_each_other)
+{
+    choose_request(service, 1);
+    for (int i = 0; i < 2; i++) {
+        service->await_weight = i == 0 ? 4 : 0;
+        begin_request(service, "GET /nap");
+        service->operation.trace = 1;
+        await_for(service, CALL("Nap"), DELAY, i == 0 ? MS(10) : MS(70));
+        end_request(service);
+    }
+    assert_awaits(service, "Nap Delay=10");
+}
+
+SCENARIO(a_class_does_not_hide_methods_whose_names_begin_like_it)
+{
+    await_for(service, CALL("Main") ";App.Turnstile/<Enter>d__1:MoveNext ()", "App.Turn", MS(3));
+    assert_awaits(service, "Main Enter App.Turn=3");
+}
+
+/* The end of the first await is lost. It is known to have lasted until the second had ended. */
+SCENARIO(an_await_does_not_outlast_a_gap)
+{
+    begin_await(service, CALL("Lost"), DELAY);
+    await_for(service, CALL("Before"), DELAY, MS(5));
+    service->now_ns += MS(100);
+    service_send(service, (struct event){.code = EVENT_GAP});
+    await_for(service, CALL("After"), DELAY, MS(900));
+    assert_awaits(service, "Before Delay=5, Lost Delay=5, After Delay=900");
+}
+
+SCENARIO(a_gap_in_another_stream_ends_no_await)
+{
+    begin_await(service, CALL("Job"), DELAY);
+    service->now_ns += MS(100);
+    service->thread = recording_thread(service->recording, service->profile->catalog, 2, 0);
+    service_send(service, (struct event){.code = EVENT_GAP});
+    service->now_ns += MS(100);
+    assert_awaits(service, "Job Delay=200");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -204,5 +254,10 @@ int main(int argc, char **argv)
     ADD_SCENARIO(one_request_has_no_weight);
     ADD_SCENARIO(awaits_outside_requests_keep_their_weights);
     ADD_SCENARIO(a_time_range_cuts_awaits);
+    ADD_SCENARIO(one_request_that_blocks_on_its_await_has_no_weight);
+    ADD_SCENARIO(requests_of_one_trace_do_not_stand_for_each_other);
+    ADD_SCENARIO(a_class_does_not_hide_methods_whose_names_begin_like_it);
+    ADD_SCENARIO(an_await_does_not_outlast_a_gap);
+    ADD_SCENARIO(a_gap_in_another_stream_ends_no_await);
     return g_test_run();
 }

@@ -216,18 +216,14 @@ SCENARIO(routes_are_offered_if_none_matches)
 
 SCENARIO(a_request_is_chosen_by_its_trace_id)
 {
-    service->filter.request = (char[]){"chosen"};
-    service->filter.trace_high = TRACE_HIGH;
-    service->filter.trace = 2;
+    choose_request(service, 2);
     g_assert_cmpuint(kept_milliseconds(service), ==, 2);
     g_assert_cmpuint(service->profile->requests.selected->len, ==, 1);
 }
 
 SCENARIO(a_chosen_request_is_drawn)
 {
-    service->filter.request = (char[]){"chosen"};
-    service->filter.trace_high = TRACE_HIGH;
-    service->filter.trace = 1;
+    choose_request(service, 1);
     begin_request(service, "GET /\033[2J");
     compute(service, "App:Handle ()", MS(6));
     call_server(service, CALL("Fetch"), MS(18));
@@ -248,6 +244,29 @@ SCENARIO(a_chosen_request_is_drawn)
     g_assert_cmpstr(list, ==, "[6000000,6000000]");
 }
 
+SCENARIO(steps_nest_however_many_come_before)
+{
+    choose_request(service, 1);
+    begin_request(service, "GET /many");
+    guint64 outer = begin_span(service, "App:Handle ()", "Load", SPAN_INTERNAL, 0);
+    for (int i = 0; i < 300; i++) {
+        guint64 inner = begin_span(service, "App:Handle ()", "Query", SPAN_CLIENT, outer);
+        await_for(service, CALL("Query"), SOCKET, MS(1));
+        end_span(service, inner);
+        await_for(service, CALL("Pause"), DELAY, MS(1));
+    }
+    end_span(service, outer);
+    await_for(service, CALL("Pause"), DELAY, MS(1));
+    end_request(service);
+    service_finish(service);
+    g_autoptr(GString) expected = g_string_new("span 0 0-600");
+    for (int ms = 0; ms < 600; ms += 2)
+        g_string_append_printf(expected, ", span 1 %d-%d, await 2 %d-%d, await 1 %d-%d", ms, ms + 1,
+                               ms, ms + 1, ms + 1, ms + 2);
+    g_string_append(expected, ", await 0 600-601");
+    assert_waterfall(service->profile->requests.selected->pdata[0], expected->str);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -265,5 +284,6 @@ int main(int argc, char **argv)
     ADD_SCENARIO(routes_are_offered_if_none_matches);
     ADD_SCENARIO(a_request_is_chosen_by_its_trace_id);
     ADD_SCENARIO(a_chosen_request_is_drawn);
+    ADD_SCENARIO(steps_nest_however_many_come_before);
     return g_test_run();
 }

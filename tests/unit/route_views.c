@@ -204,6 +204,46 @@ static char *page_data_of(const struct profile *profile, gboolean with_peers)
     return json_to_string(node, FALSE);
 }
 
+static void the_page_counts_the_routes_that_it_leaves_out(void)
+{
+    struct run run;
+    start(&run);
+    for (int i = 0; i < 1200; i++) {
+        g_autofree char *route = g_strdup_printf("GET /%d", i % 1100);
+        run.route = route;
+        serve(&run, MS);
+    }
+    finish(&run);
+    g_autofree char *page = page_data_of(run.profile, FALSE);
+    g_assert_nonnull(strstr(page, "\"request_count\":1200,\"route_count\":1100,"));
+    profile_free(run.profile);
+}
+
+/* Ends RUN. The caller frees the text. */
+static char *take_trace(struct run *run, const struct export *export)
+{
+    char *trace;
+    size_t size;
+    FILE *out = open_memstream(&trace, &size);
+    write_chrome(out, run->profile, export);
+    fclose(out);
+    export->free_state(export->state);
+    profile_free(run->profile);
+    return trace;
+}
+
+static void a_trace_tells_of_the_spans_that_it_drops(void)
+{
+    struct run run;
+    struct export export = {.granularity_ns = 55 * (guint64)MS, .messages = stderr};
+    start(&run);
+    prepare_chrome(run.profile, &export);
+    serve_with_a_call(&run, "");
+    g_autofree char *trace = take_trace(&run, &export);
+    g_assert_null(strstr(trace, "\"call\""));
+    g_assert_nonnull(strstr(trace, "dropped 1 span shorter than 55.0 ms"));
+}
+
 static void peers_are_private(void)
 {
     for (gboolean is_asked = FALSE; is_asked <= TRUE; is_asked++) {
@@ -217,16 +257,9 @@ static void peers_are_private(void)
         g_assert_nonnull(strstr(page, "span call"));
         g_assert_cmpint(strstr(page, "vault") != NULL, ==, is_asked);
 
-        char *trace;
-        size_t size;
-        FILE *out = open_memstream(&trace, &size);
-        write_chrome(out, run.profile, &export);
-        fclose(out);
+        g_autofree char *trace = take_trace(&run, &export);
         g_assert_nonnull(strstr(trace, "\"call\""));
         g_assert_cmpint(strstr(trace, "vault") != NULL, ==, is_asked);
-        free(trace);
-        export.free_state(export.state);
-        profile_free(run.profile);
     }
 }
 
@@ -239,5 +272,7 @@ int main(int argc, char **argv)
     g_test_add_func("/routes/beyond_the_limit", routes_beyond_the_limit_are_compared_together);
     g_test_add_func("/routes/a_trace_keeps_the_longest", a_trace_keeps_the_longest);
     g_test_add_func("/routes/peers_are_private", peers_are_private);
+    g_test_add_func("/routes/all_are_counted", the_page_counts_the_routes_that_it_leaves_out);
+    g_test_add_func("/routes/dropped_spans", a_trace_tells_of_the_spans_that_it_drops);
     return g_test_run();
 }

@@ -14,6 +14,14 @@ void service_end(struct service *service, gconstpointer data G_GNUC_UNUSED)
     profile_free(service->profile);
 }
 
+void choose_request(struct service *service, guint64 number)
+{
+    static char text[] = "chosen";
+    service->filter.request = text;
+    service->filter.trace_high = TRACE_HIGH;
+    service->filter.trace = number;
+}
+
 static struct catalog *catalog_of(struct service *service)
 {
     if (!service->profile) {

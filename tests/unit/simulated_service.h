@@ -51,6 +51,9 @@ struct service {
 void service_start(struct service *service, gconstpointer data);
 void service_end(struct service *service, gconstpointer data);
 
+/* Does what --request does. Call this before the first event. */
+void choose_request(struct service *service, guint64 number);
+
 /* Ends the log at the present moment, and finishes the profile with its findings. */
 void service_finish(struct service *service);
 

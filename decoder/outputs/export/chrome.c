@@ -320,6 +320,12 @@ static void put_requests(struct writer *writer, struct request_slices *slices, g
                             as_many(slices->dropped_requests, "request", "requests").text,
                             as_time(slices->shortest_ns).text,
                             advice_on_dropped(slices->is_bounded)));
+    if (slices->dropped_spans > 0)
+        g_ptr_array_add(
+            writer->notes,
+            g_strdup_printf("dropped %s shorter than %s from the requests that are shown",
+                            as_many(slices->dropped_spans, "span", "spans").text,
+                            as_time(slices->shortest_ns).text));
     if (cut_count > 0)
         g_ptr_array_add(writer->notes,
                         g_strdup_printf("%s had too many spans, awaits and waits to keep them all",
