@@ -22,7 +22,7 @@ void code_definitions_clear(struct code_definitions *code)
     managed_symbols_free(code->managed);
 }
 
-gboolean define_image(struct code_definitions *code, const struct event *event)
+gboolean apply_image_row(struct code_definitions *code, const struct event *event)
 {
     const __typeof__(event->as.image) *row = &event->as.image;
     enum pdb_format format = row->pdb_format < PDB_FORMAT_COUNT && *row->pdb_guid
@@ -48,7 +48,7 @@ static gboolean define_frame(struct code_definitions *code, guint64 id, struct d
     return id_tables_define(code->ids, ID_FRAME, id, g_memdup2(&frame, sizeof frame));
 }
 
-gboolean define_method(struct code_definitions *code, const struct event *event)
+gboolean apply_method_row(struct code_definitions *code, const struct event *event)
 {
     const __typeof__(event->as.method) *row = &event->as.method;
     struct symbol *method = namesakes_symbol(
@@ -61,7 +61,7 @@ gboolean define_method(struct code_definitions *code, const struct event *event)
                         (struct defined_frame){{method, NULL}, row->image, row->token});
 }
 
-gboolean define_line_frame(struct code_definitions *code, const struct event *event)
+gboolean apply_line_frame_row(struct code_definitions *code, const struct event *event)
 {
     const __typeof__(event->as.line_frame) *row = &event->as.line_frame;
     struct defined_frame defined = *(const struct defined_frame *)row->method;
@@ -73,7 +73,7 @@ gboolean define_line_frame(struct code_definitions *code, const struct event *ev
 }
 
 /* Only an ELF library has neither a name nor an identity. */
-gboolean define_native_frame(struct code_definitions *code, const struct event *event)
+gboolean apply_native_frame_row(struct code_definitions *code, const struct event *event)
 {
     const __typeof__(event->as.native_frame) *row = &event->as.native_frame;
     const struct image *image = row->library;

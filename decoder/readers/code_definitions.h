@@ -25,9 +25,9 @@ struct code_definitions code_definitions_new(const struct reading *reading,
 void code_definitions_clear(struct code_definitions *code);
 
 /* Each fails as id_tables_define() does. */
-gboolean define_image(struct code_definitions *code, const struct event *event);
-gboolean define_method(struct code_definitions *code, const struct event *event);
-gboolean define_line_frame(struct code_definitions *code, const struct event *event);
-gboolean define_native_frame(struct code_definitions *code, const struct event *event);
+gboolean apply_image_row(struct code_definitions *code, const struct event *event);
+gboolean apply_method_row(struct code_definitions *code, const struct event *event);
+gboolean apply_line_frame_row(struct code_definitions *code, const struct event *event);
+gboolean apply_native_frame_row(struct code_definitions *code, const struct event *event);
 
 #endif

@@ -190,13 +190,13 @@ static inline gboolean dispatch(struct row_reader *reader, struct event *event)
     gboolean is_wanted = TRUE;
     switch (event->code) {
     case EVENT_image:
-        return define_image(&reader->code, event);
+        return apply_image_row(&reader->code, event);
     case EVENT_method:
-        return define_method(&reader->code, event);
+        return apply_method_row(&reader->code, event);
     case EVENT_line_frame:
-        return define_line_frame(&reader->code, event);
+        return apply_line_frame_row(&reader->code, event);
     case EVENT_native_frame:
-        return define_native_frame(&reader->code, event);
+        return apply_native_frame_row(&reader->code, event);
     case EVENT_class:
         return id_tables_define(
             ids, ID_CLASS, as->class.id,
