@@ -149,6 +149,19 @@ SCENARIO(other_findings_get_the_route_that_has_most_of_them)
     assert_finds(service, "hot-method Search on GET /b, hot-method Shared on none");
 }
 
+SCENARIO(work_before_routing_is_on_no_route)
+{
+    const struct stack *stack =
+        service_stack(service, "App:Authorize ();System.Threading.Tasks.Task:Wait ()");
+    for (int i = 0; i < 10; i++) {
+        begin_request(service, ROUTE_NOT_YET_KNOWN);
+        service_send(service, (struct event){EVENT_wait_begin, .as.wait_begin.stack = stack});
+        service->now_ns += MS(100);
+        service_send(service, (struct event){.code = EVENT_wait_end});
+    }
+    assert_finds(service, "sync-over-async Authorize on none");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -160,5 +173,6 @@ int main(int argc, char **argv)
     ADD_SCENARIO(a_pool_of_connections_is_a_queue);
     ADD_SCENARIO(a_rare_queue_is_not_taken_for_the_whole_route);
     ADD_SCENARIO(other_findings_get_the_route_that_has_most_of_them);
+    ADD_SCENARIO(work_before_routing_is_on_no_route);
     return g_test_run();
 }
