@@ -5,6 +5,12 @@
 /* Sums of a request's parts must not overflow, whatever a damaged log says. */
 #define LONGEST_NS ((guint64)1 << 52)
 
+enum {
+    STATUS_SWITCHING_PROTOCOLS = 101,
+    STATUS_TIMEOUT = 408,
+    STATUS_CLIENT_CLOSED = 499,
+};
+
 const struct time_part_names time_part_names[PART_COUNT] = {
     [PART_CPU] = {"CPU", "cpu_ns"},
     [PART_BLOCKED] = {"blocked", "wait_ns"},
@@ -58,6 +64,21 @@ void request_free(struct request *request)
 gboolean request_has_failed(const struct request *request)
 {
     return request->status != FIELD_ABSENT && request->status >= 500;
+}
+
+gboolean request_was_upgraded(const struct request *request)
+{
+    return request->status == STATUS_SWITCHING_PROTOCOLS;
+}
+
+gboolean request_left_behind(const struct request *request, const struct request_step *step)
+{
+    const guint64 clock_error_ns = 100000;
+    gboolean was_cut_short = request_has_failed(request) || request->status == STATUS_TIMEOUT ||
+                             request->status == STATUS_CLIENT_CLOSED;
+    return !was_cut_short &&
+           (step->is_unfinished ||
+            step->end_ns > request->start_ns + request->duration_ns + clock_error_ns);
 }
 
 struct trace_id_text trace_id_text(guint64 high, guint64 low)

@@ -88,6 +88,13 @@ static inline guint64 request_step_offset(const struct request *request,
 /* Whether its status is that of a server error. */
 gboolean request_has_failed(const struct request *request);
 
+/* Whether it became a WebSocket or the like, and so lasted as long as its connection. */
+gboolean request_was_upgraded(const struct request *request);
+
+/* Whether the request went on without waiting for STEP, as for a task that it only started. One
+ * that failed or was given up may have waited for it until then. */
+gboolean request_left_behind(const struct request *request, const struct request_step *step);
+
 struct trace_id_text {
     char text[33];
 };

@@ -51,6 +51,7 @@ static void add_request(const struct request *request, const GArray *samples, gp
     latencies_add(&route->latencies, request->duration_ns);
     route->error_count += request_has_failed(request) ? 1 : 0;
     route->total_ns += request->duration_ns;
+    route->upgraded_ns += request_was_upgraded(request) ? request->duration_ns : 0;
     for (int part = 0; part < PART_COUNT; part++)
         route->parts_ns[part] += request->parts_ns[part];
     if (request->allocated != FIELD_ABSENT)

@@ -150,6 +150,8 @@ static struct progress **count_turns(const struct request *request, struct progr
         if (!progress && by_name)
             g_hash_table_insert(by_name, key, &all[i]);
         of_steps[i] = progress = progress ? progress : &all[i];
+        if (request_left_behind(request, &steps[i]))
+            continue;
         progress->in_turn += steps[i].start_ns >= progress->end_ns;
         progress->end_ns = MAX(progress->end_ns, steps[i].end_ns);
     }
@@ -166,6 +168,11 @@ static void add_steps(struct band *band, const struct request *request, gint64 *
         struct progress *progress = of_steps[i];
         guint64 start_ns = CLAMP(step->start_ns, request->start_ns, request_end_ns);
         guint64 end_ns = CLAMP(step->end_ns, start_ns, request_end_ns);
+        if (request_left_behind(request, step)) {
+            add_step(band, step, &(struct step_sums){.count = 1, .ns = (double)(end_ns - start_ns)},
+                     room);
+            continue;
+        }
         guint64 reached_ns = progress->has_begun ? progress->end_ns : start_ns;
         struct step_sums sums = {.count = 1,
                                  .ns = (double)(end_ns - start_ns),
@@ -295,6 +302,31 @@ struct request_group route_details_group(const struct route_details *details,
         take_means(&state.group, &state.coverage);
     g_ptr_array_sort(state.group.activities, more_time_first);
     return state.group;
+}
+
+void merge_unknown_lines(struct request_group *group)
+{
+    GPtrArray *activities = group->activities;
+    /* By the activity without its line: the only one with a line, or null if there are several. */
+    g_autoptr(GHashTable) with_line =
+        g_hash_table_new_full(route_activity_hash, route_activities_equal, g_free, NULL);
+    for (guint i = 0; i < activities->len; i++) {
+        struct route_activity key = *(struct route_activity *)activities->pdata[i];
+        if (!g_steal_pointer(&key.line))
+            continue;
+        gboolean is_first = !g_hash_table_contains(with_line, &key);
+        g_hash_table_insert(with_line, g_memdup2(&key, sizeof key),
+                            is_first ? activities->pdata[i] : NULL);
+    }
+    for (guint i = activities->len; i-- > 0;) {
+        const struct route_activity *activity = activities->pdata[i];
+        struct route_activity *known = g_hash_table_lookup(with_line, activity);
+        if (!known)
+            continue;
+        add_sums(&known->sums, &activity->sums, 1);
+        g_ptr_array_remove_index_fast(activities, i);
+    }
+    g_ptr_array_sort(activities, more_time_first);
 }
 
 struct route_activity activity_of_step(const struct request_step *step)

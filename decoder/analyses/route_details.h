@@ -14,7 +14,7 @@ enum {
 struct step_sums {
     double count;
     double ns;
-    double covered_ns; /* the requests' time in which at least one such step went on */
+    double covered_ns; /* the requests' time in which they waited for at least one such step */
 
     /* A series is the spans of one name in one request, where at least LEAST_SERIES_LENGTH follow
      * each other without overlap. Its time includes what lies between them. */
@@ -68,6 +68,10 @@ void route_details_add(struct route_details *details, const struct request *requ
 /* It needs the roles. The caller unrefs the activities. */
 struct request_group route_details_group(const struct route_details *details,
                                          struct group_query query, struct catalog *catalog);
+
+/* Precompiled code has no lines. This adds each activity without one to the same activity of the
+ * same method, if that is known at just one line. */
+void merge_unknown_lines(struct request_group *group);
 
 /* What STEP is, and its place in the program, without any sums. It needs the roles. */
 struct route_activity activity_of_step(const struct request_step *step);

@@ -16,6 +16,7 @@ struct route_summary {
     struct latencies latencies; /* with the count of requests, and the longest */
     guint64 error_count;
     guint64 total_ns;
+    guint64 upgraded_ns; /* the part of that in which requests stood for open connections */
     guint64 parts_ns[PART_COUNT];
     guint64 allocated; /* in bytes; FIELD_ABSENT if no request tells */
 

@@ -122,6 +122,97 @@ SCENARIO(a_pool_of_connections_is_a_queue)
     }
     assert_finds(service, "request-queue Ask on GET /rates");
     g_assert_nonnull(strstr(first_finding(service)->text, "for the HTTP connection pool"));
+    g_assert_nonnull(strstr(first_finding(service)->command, "--section=awaits --by-self"));
+}
+
+SCENARIO(what_a_request_only_starts_is_not_its_problem)
+{
+    for (int i = 0; i < 40; i++) {
+        begin_request(service, "POST /order");
+        guint64 audit = begin_await(service, CALL("Audit"), SEMAPHORE);
+        guint64 notice = begin_span(service, CALL("Notify"), "HTTP call", SPAN_HTTP_CALL, 0);
+        await_for(service, CALL("Store"), DELAY, MS(20));
+        end_request(service);
+        service->now_ns += MS(100);
+        end_await(service, audit);
+        end_span(service, notice);
+    }
+    assert_finds(service, "");
+}
+
+SCENARIO(a_call_that_a_request_gives_up_on_is_its_problem)
+{
+    for (int i = 0; i < 40; i++) {
+        begin_request(service, "GET /rates");
+        guint64 call = begin_span(service, CALL("Ask"), "HTTP call", SPAN_HTTP_CALL, 0);
+        stay_suspended(service, MS(20));
+        service->status = 504;
+        end_request(service);
+        service->now_ns += MS(100);
+        end_span(service, call);
+    }
+    assert_finds(service, "slow-dependency Ask on GET /rates");
+}
+
+SCENARIO(work_on_the_rows_of_a_query_is_no_slow_server)
+{
+    for (int i = 0; i < 20; i++) {
+        begin_request(service, "GET /report");
+        guint64 query = begin_span(service, CALL("Load"), "postgresql", SPAN_CLIENT, 0);
+        await_for(service, CALL("Load"), SOCKET, MS(1));
+        compute(service, "App:Crunch ()", MS(100));
+        end_span(service, query);
+        end_request(service);
+    }
+    assert_finds(service, "hot-method Crunch on GET /report");
+}
+
+SCENARIO(open_connections_do_not_shrink_a_problem)
+{
+    begin_request(service, "GET /socket");
+    stay_suspended(service, MS(5000));
+    service->status = 101;
+    end_request(service);
+    begin_request(service, "GET /events");
+    stay_suspended(service, MS(60000));
+    end_request(service);
+    for (int i = 0; i < 20; i++) {
+        begin_request(service, "GET /quote");
+        await_for(service, CALL("Quote"), SEMAPHORE, MS(80));
+        await_for(service, CALL("Quote"), DELAY, MS(20));
+        end_request(service);
+    }
+    assert_finds(service, "request-queue Quote on GET /quote");
+    g_assert_cmpfloat_with_epsilon(first_finding(service)->gain, 0.8, 0.001);
+}
+
+SCENARIO(a_span_around_each_call_adds_no_finding)
+{
+    for (int i = 0; i < 10; i++) {
+        begin_request(service, "GET /basket");
+        for (int item = 0; item < 12; item++) {
+            guint64 around = begin_span(service, CALL("Count"), "gRPC", SPAN_CLIENT, 0);
+            call_server(service, CALL("Count"), MS(5));
+            end_span(service, around);
+        }
+        end_request(service);
+    }
+    assert_finds(service, "sequential-calls Count on GET /basket");
+}
+
+/* The method is precompiled at first, and then compiled with lines. */
+SCENARIO(a_method_without_lines_joins_its_only_known_line)
+{
+    for (int i = 0; i < 20; i++) {
+        service->line = i < 10 ? 0 : 17;
+        begin_request(service, "GET /quote");
+        await_for(service, CALL("Quote"), SEMAPHORE, MS(80));
+        await_for(service, CALL("Quote"), DELAY, MS(20));
+        end_request(service);
+    }
+    assert_finds(service, "request-queue Quote on GET /quote");
+    g_assert_nonnull(strstr(first_finding(service)->text,
+                            "(App.cs:17) queues in SemaphoreSlim:WaitAsync for 80%"));
 }
 
 SCENARIO(a_rare_queue_is_not_taken_for_the_whole_route)
@@ -171,6 +262,12 @@ int main(int argc, char **argv)
     ADD_SCENARIO(calls_at_once_are_not_in_turn);
     ADD_SCENARIO(a_socket_without_a_span_is_a_dependency);
     ADD_SCENARIO(a_pool_of_connections_is_a_queue);
+    ADD_SCENARIO(what_a_request_only_starts_is_not_its_problem);
+    ADD_SCENARIO(a_call_that_a_request_gives_up_on_is_its_problem);
+    ADD_SCENARIO(work_on_the_rows_of_a_query_is_no_slow_server);
+    ADD_SCENARIO(open_connections_do_not_shrink_a_problem);
+    ADD_SCENARIO(a_span_around_each_call_adds_no_finding);
+    ADD_SCENARIO(a_method_without_lines_joins_its_only_known_line);
     ADD_SCENARIO(a_rare_queue_is_not_taken_for_the_whole_route);
     ADD_SCENARIO(other_findings_get_the_route_that_has_most_of_them);
     ADD_SCENARIO(work_before_routing_is_on_no_route);

@@ -63,8 +63,11 @@ const struct stack *service_stack(struct service *service, const char *frames)
 {
     const struct stack *stack = catalog_of(service)->root;
     g_auto(GStrv) names = g_strsplit(frames, ";", -1);
+    const struct location *location =
+        service->line ? catalog_location(catalog_of(service), "App.cs", service->line) : NULL;
     for (char **name = names; *name; name++)
-        stack = catalog_stack(catalog_of(service), stack, symbol_named(service, *name));
+        stack = catalog_stack_at(catalog_of(service), stack,
+                                 (struct frame){symbol_named(service, *name), location});
     return stack;
 }
 

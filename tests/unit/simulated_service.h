@@ -33,6 +33,7 @@ struct service {
     struct thread *thread;
     guint64 now_ns;
     guint64 last_id;
+    guint64 line; /* unless it is 0, each frame of a new stack is there in App.cs */
 
     /* The request at hand. */
     struct operation operation;
