@@ -69,8 +69,8 @@ answers_control() {
 compare_with_restarts() {
     local pid round=0 families=("alloc,sample=2000" nodefaults "sample-real=1000,heapshot" "alloc,calls,rotate=100ms")
     rm -f run.log*
-    # The shell has a background job ignore these two signals.
-    env --default-signal=INT,QUIT profiled output=run.log,control,alloc,callspec=program "${program[@]}" "$plugins" > out 2> err < /dev/null &
+    # The shell has a background job ignore the first two signals, and nohup the third. The unprofiled run has none ignored.
+    env --default-signal=INT,QUIT,HUP profiled output=run.log,control,alloc,callspec=program "${program[@]}" "$plugins" > out 2> err < /dev/null &
     pid=$!
     await answers_control $pid
     while may_fail logprof control --timeout=100 $pid end > /dev/null 2>&1 &&
