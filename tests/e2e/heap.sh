@@ -17,7 +17,7 @@ is "that path holds every Page" "$(heap --why=Page '.paths[].count')" 6000
 is "that path has their bytes" "$(heap --why=Page '.paths[].bytes')" 144000
 is "Pages have the stack that allocated them" "$(heap --why=Page '.allocated_by[0].stacks[].frames[0]')" "EventLeak:Browse ()"
 is "that stack allocated every Page" "$(heap --why=Page '.allocated_by[0].stacks[].count')" 6000
-between "Toast does not leak" "$(heap --why=Toast '[.paths[].count] | add // 0')" 0 5
+between "Toast does not leak" "$(query '[.heapshots[-1].classes[] | select(.class == "Toast").count] | add // 0')" 0 5
 is "a Page retains its pixels" "$(heap '.classes[] | select(.class == "Page") | .retained_bytes')" $((6000 * (24 + 1032)))
 like "the event is the largest holder" "$(heap '.holders[0].path')" "^static Theme.Changed -> Action.delegates -> Delegate"
 growth=("--diff=$first,last" --why=Page)

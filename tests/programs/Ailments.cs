@@ -82,8 +82,10 @@ static class Ailments
         for (int i = 0; i < links.Length; i++)
             links[i] = new Link();
         for (int i = 0; i < links.Length; i++)
-            links[i].Next = links[(i * 1000003L + 1) % links.Length];
-        Kept = links;
+            links[i].Next = links[(i * 1000021L + 1) % links.Length];
+        // That is one ring in a scattered order. Without the array, the collector has to miss the cache for one link after the other.
+        Kept = links[0];
+        Array.Clear(links, 0, links.Length);
         var pause = Stopwatch.StartNew();
         GC.Collect();
         Console.WriteLine("hoard=" + pause.ElapsedMilliseconds);
